@@ -1,0 +1,41 @@
+function(plugboard_warnings target)
+  # Designated initializers leave out the members whose defaults are wanted.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                                           $<$<BOOL:${PLUGBOARD_WERROR}>:-Werror>)
+endfunction()
+
+# Makes the current folder the library plugboard_NAME, whose headers are included as "plugboard/NAME/...".
+# Each library has an include root of its own, so a file can include only what its target links.
+function(plugboard_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  set(root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${root}/plugboard)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/plugboard/${name} SYMBOLIC)
+  add_library(plugboard_${name} STATIC ${arg_SOURCES})
+  target_compile_features(plugboard_${name} PUBLIC cxx_std_20)
+  target_include_directories(plugboard_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
+  target_link_libraries(plugboard_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+  plugboard_warnings(plugboard_${name})
+endfunction()
+
+function(plugboard_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE fmt::fmt ${arg_LINK})
+  plugboard_warnings(${name})
+endfunction()
+
+# Compiles text files into `target` as the rows {"relative/path", "content"} of the include file `table`.
+function(plugboard_embed target table folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
+  set(rows "")
+  foreach(file IN LISTS files)
+    file(READ ${folder}/${file} content)
+    string(APPEND rows "{\"${file}\", R\"embedded(${content})embedded\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
+  endforeach()
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${table})
+  file(WRITE ${output}.new "${rows}")
+  file(COPY_FILE ${output}.new ${output} ONLY_IF_DIFFERENT)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

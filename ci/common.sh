@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Sourced by the scripts here. It moves to the project's root, and defines how tools get installed.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Caches are keyed by content and live outside the checkout, so a fresh clone can use them.
+cache=${PLUGBOARD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/plugboard}
+mkdir -p "$cache"
+
+# install_packages NAME...: installs those of the Debian packages that are missing.
+install_packages() {
+  local package missing=() sudo=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "Not a Debian system: assuming that you have the equivalents of $*" >&2
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# install_npm FOLDER LINK: installs the packages that FOLDER's lock file pins, and points LINK at their node_modules.
+install_npm() {
+  local target
+  command -v npm >/dev/null || install_packages nodejs npm ca-certificates
+  target=$cache/npm/$(sha256sum "$1/package-lock.json" | cut -c1-16)
+  if [[ ! -e $target/complete ]]; then
+    mkdir -p "$target"
+    cp "$1/package.json" "$1/package-lock.json" "$target"
+    (cd "$target" && npm ci --no-audit --no-fund --loglevel=error >&2)
+    touch "$target/complete"
+  fi
+  mkdir -p "$(dirname "$2")"
+  ln -sfn "$target/node_modules" "$2"
+}

@@ -1,0 +1,10 @@
+plugboard_library(conformance
+  SOURCES frame_diagnosis.cpp probe.cpp rule.cpp runner.cpp target.cpp
+          reports/json.cpp reports/terminal.cpp
+          rules/table.cpp
+          rules/common/frames.cpp rules/common/json.cpp rules/common/jsonrpc.cpp rules/common/process.cpp
+          rules/common/transport.cpp
+          rules/ora_ipc/agent.cpp rules/ora_ipc/conversation.cpp rules/ora_ipc/lifecycle.cpp rules/ora_ipc/messages.cpp
+          rules/ora_ipc/suite.cpp rules/ora_ipc/turns.cpp
+  PUBLIC plugboard_dialects)
+plugboard_program(plugboard-check SOURCES main.cpp LINK plugboard_conformance CLI11::CLI11)

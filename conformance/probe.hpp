@@ -1,0 +1,166 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plugboard/conformance/rule.hpp"
+#include "plugboard/conformance/suite.hpp"
+#include "plugboard/conformance/target.hpp"
+#include "plugboard/process/child.hpp"
+#include "plugboard/process/log_ring.hpp"
+#include "plugboard/process/pipes.hpp"
+
+namespace plugboard::conformance {
+
+// A valid message of either side. It lives as long as its probe.
+struct Message : wire::Envelope {
+  std::string payload;
+
+  // The message, with `part` of it marked.
+  [[nodiscard]] Evidence evidence(wire::JsonView part = {}) const;
+  // "the result ..." or "the error ...".
+  [[nodiscard]] std::string describe_answer() const;
+};
+
+struct Observation {
+  wire::Finding finding;
+  Evidence evidence;
+};
+
+// Thrown when a conversation cannot go on, so that a rule reads as a straight line.
+struct Interrupted {
+  Verdict verdict;
+  std::optional<wire::Finding> finding = {};  // If that was the cause.
+};
+
+inline constexpr std::string_view kUnflushed = "framing/flushed";
+// No plugin has this method, so calling it is safe, and any answer shows that all before it has been read.
+inline constexpr std::string_view kUnknownMethod = "plugboard/no-such-method";
+
+// What all probes of one run share.
+struct Bench {
+  const Target& target;
+  const Suite& suite;
+  const CheckOptions& options;
+  std::shared_ptr<const process::Guardian> guardian;
+};
+
+// One conversation with a fresh process of the plugin, in plain blocking calls. The process starts at the first use.
+// Every message is read through the host's own framing and validator.
+class Probe {
+ public:
+  explicit Probe(const Bench& bench);
+  Probe(const Probe&) = delete;
+  Probe& operator=(const Probe&) = delete;
+  ~Probe();
+
+  [[nodiscard]] const Target& target() const { return bench_.target; }
+  [[nodiscard]] const CheckOptions& options() const { return bench_.options; }
+  [[nodiscard]] const rpc::Protocol& protocol() const { return bench_.suite.dialect.protocol; }
+  template <typename Dialect>
+  Dialect& conversation() {
+    return dynamic_cast<Dialect&>(*conversation_);
+  }
+  // An empty folder that is removed with the probe.
+  const std::filesystem::path& scratch();
+
+  // The dialect's handshake and farewell.
+  void open();
+  // Runs steps that have worked in an earlier conversation. If they fail now, the rule is tried again alone.
+  void set_up(const std::function<void()>& steps);
+  void take_leave() { conversation_->take_leave(*this); }
+  // From here on the checker does what a host would not. What the plugin then gets wrong counts against the rule
+  // that is running, not against the rules that watch normal use.
+  void provoke() { provoked_ = true; }
+
+  // Ids and params are JSON.
+  std::string next_id() { return protocol().id_json(next_id_++); }
+  // Records `payload` as sent, and returns the bytes that carry it, for `write`.
+  std::string frame(std::string payload);
+  void write(std::string bytes);
+  // The plugin has read each piece before the next is written.
+  void write_pieces(const std::vector<std::string>& pieces);
+  // Returns the request's id.
+  std::string request(std::string_view method, std::string_view params = {});
+  void notify(std::string_view method, std::string_view params = {});
+
+  // These throw Interrupted if no answer comes. `patience` is in multiples of the timeout.
+  const Message& reply_to(const std::string& id, int patience = 1);
+  const Message& call(std::string_view method, std::string_view params = {}, int patience = 1);
+  // Also throws if the answer is an error.
+  const Message& succeed(std::string_view method, std::string_view params = {}, int patience = 1);
+  void round_trip() { call(kUnknownMethod, "{}"); }
+  // Null if the plugin exited, or broke the protocol, in place of answering. Throws only if it does nothing.
+  const Message* reply_unless_gone(const std::string& id);
+
+  void close_stdin();
+  void terminate();
+  // Nothing if it is still running after `limit`.
+  std::optional<process::ExitStatus> wait_for_exit(Duration limit);
+  // How long a host waits for an exit before it takes the next step.
+  [[nodiscard]] Duration exit_patience() const;
+  // Once it has exited: the processes of its group that outlive it.
+  std::vector<std::string> survivors();
+  // Closes stdin, and reads what the plugin still writes until it exits.
+  void finish();
+  // "; its last stderr lines: ...", if there are any.
+  [[nodiscard]] std::string quote_log() const;
+
+  // Records a finding about `message` that does not end the conversation.
+  void observe(wire::Finding finding, const Message& message, wire::JsonView part = {});
+  // The same for one that does.
+  void break_off(wire::Finding finding, const Message& message, wire::JsonView part);
+  [[nodiscard]] const std::vector<Observation>& normal_findings() const { return normal_findings_; }
+  [[nodiscard]] const std::vector<Observation>& provoked_findings() const { return provoked_findings_; }
+  void forgive_provoked_findings() { provoked_findings_.clear(); }
+  // Whether it was interrupted before the rule's own part began.
+  [[nodiscard]] bool is_opening() const { return opening_; }
+
+ private:
+  struct Request {
+    std::string method;
+    const Message* reply = nullptr;
+  };
+
+  void start();
+  const Message& keep(std::string payload);
+  void on_output(std::string_view bytes);
+  void on_frame(const wire::Frame& frame, std::string_view following);
+  void on_response(const Message& response);
+  void on_exit(process::ExitStatus status);
+  void record(Observation observation);
+  void break_off(wire::Finding finding, std::string_view bytes);
+  void judge_unfinished_output();
+  bool run_until(const std::function<bool()>& done, Duration limit);
+  bool poll_until(const std::function<bool()>& done, Duration limit);
+  [[noreturn]] void explain_silence(const Request& request, Duration waited);
+
+  const Bench& bench_;
+  std::unique_ptr<Conversation> conversation_;
+  std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
+  std::filesystem::path scratch_;
+  std::unique_ptr<process::Child> child_;
+  std::optional<process::Writer> stdin_;
+  std::optional<process::Reader> stdout_;
+  std::optional<process::Reader> stderr_;
+  process::LogRing log_;
+  wire::FrameDecoder decoder_;
+  std::deque<Message> messages_;
+  std::size_t kept_bytes_ = 0;
+  std::map<std::string, Request> requests_;  // By id.
+  std::uint64_t next_id_;
+  std::vector<Observation> normal_findings_;
+  std::vector<Observation> provoked_findings_;
+  std::optional<Interrupted> broken_;
+  std::optional<process::ExitStatus> exit_;
+  bool stdout_closed_ = false;
+  bool provoked_ = false;
+  bool opening_ = false;
+};
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/reports/reports.hpp"
+#include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/version.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+using wire::ObjectWriter;
+
+ObjectWriter& describe_rule(ObjectWriter& json, const Suite& suite, const Rule& rule) {
+  return json.string("clause", clause_of(suite, rule))
+      .string("requirement", rule.requirement)
+      .string("cause", rule.cause)
+      .string("fix", rule.fix);
+}
+
+std::string seconds(Duration time) { return fmt::format("{:.3f}", to_seconds(time)); }
+
+// One element a line, so that reports can be compared and searched with line tools.
+std::string as_lines(const std::vector<std::string>& elements) {
+  std::string json = "[";
+  for (const std::string& element : elements) json += (json.size() > 1 ? ",\n" : "\n") + element;
+  return json + "\n]";
+}
+
+std::string to_json(const Suite& suite, const RuleResult& result) {
+  const auto& [rule, verdict, time] = result;
+  ObjectWriter json;
+  json.string("id", rule->id).string("level", to_string(rule->level)).string("status", to_string(verdict.status));
+  json.string("message", verdict.status == Status::pass ? rule->requirement : verdict.message);
+  if (verdict.evidence && !verdict.evidence->bytes.empty()) {
+    const std::string_view bytes = verdict.evidence->bytes;
+    ObjectWriter evidence;
+    evidence.string("text", wire::printable(bytes));
+    if (const auto at = verdict.evidence->offset)
+      evidence.integer("mark", std::ssize(wire::printable(bytes.substr(0, *at))));
+    json.json("evidence", evidence.finish());
+  }
+  return describe_rule(json, suite, *rule).json("seconds", seconds(time)).finish();
+}
+
+}  // namespace
+
+std::string clause_of(const Suite& suite, const Rule& rule) {
+  std::string anchor(rule.clause);
+  std::ranges::transform(anchor, anchor.begin(), [](unsigned char c) { return c == ' ' ? '-' : std::tolower(c); });
+  return fmt::format("docs/{}.md#{}", suite.dialect.name, anchor);
+}
+
+std::string json_report(const Report& report) {
+  wire::ArrayWriter untested;
+  for (const std::string& part : report.untested) untested.string(part);
+  std::string head = ObjectWriter()
+                         .boolean("conformant", report.conformant())
+                         .string("dialect", report.suite->dialect.name)
+                         .string("plugin", report.plugin)
+                         .string("checkerVersion", version())
+                         .json("seconds", seconds(report.time))
+                         .json("untested", untested.finish())
+                         .finish();
+  head.pop_back();
+  std::vector<std::string> rules;
+  rules.reserve(report.results.size());
+  for (const RuleResult& result : report.results) rules.push_back(to_json(*report.suite, result));
+  return fmt::format("{},\"rules\":{}}}\n", head, as_lines(rules));
+}
+
+std::string json_rule_list(const std::vector<const Suite*>& suites) {
+  std::vector<std::string> rules;
+  for (const Suite* suite : suites) {
+    for (const Rule& rule : suite->rules) {
+      ObjectWriter json;
+      json.string("id", rule.id).string("dialect", suite->dialect.name).string("level", to_string(rule.level));
+      rules.push_back(describe_rule(json, *suite, rule).string("fault", rule.broken_by).finish());
+    }
+  }
+  return as_lines(rules) + "\n";
+}
+
+}  // namespace plugboard::conformance

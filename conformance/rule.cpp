@@ -1,0 +1,29 @@
+#include "plugboard/conformance/rule.hpp"
+
+namespace plugboard::conformance {
+
+std::string_view to_string(Level level) {
+  return level == Level::must ? "must" : level == Level::should ? "should" : "info";
+}
+
+std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::pass: return "pass";
+    case Status::fail: return "fail";
+    case Status::skip: return "skip";
+    case Status::blocked: break;
+  }
+  return "blocked";
+}
+
+Verdict pass() { return {}; }
+
+Verdict fail(std::string message, std::optional<Evidence> evidence) {
+  return {Status::fail, std::move(message), std::move(evidence)};
+}
+
+Verdict skip(std::string reason) { return {Status::skip, std::move(reason)}; }
+
+Verdict expect(bool holds, std::string otherwise) { return holds ? pass() : fail(std::move(otherwise)); }
+
+}  // namespace plugboard::conformance

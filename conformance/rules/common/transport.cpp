@@ -1,0 +1,112 @@
+#include "plugboard/conformance/probe.hpp"
+#include "plugboard/conformance/rules/common/common.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::conformance::common {
+namespace {
+
+Verdict takes_split_input(Probe& plugin) {
+  plugin.open();
+  const std::string id = plugin.next_id();
+  std::vector<std::string> pieces;
+  for (const char byte : plugin.frame(wire::encode_request(id, kUnknownMethod, "{}"))) pieces.emplace_back(1, byte);
+  plugin.write_pieces(pieces);
+  plugin.reply_to(id);
+  return pass();
+}
+
+Verdict takes_joined_input(Probe& plugin) {
+  plugin.open();
+  const std::vector<std::string> ids{plugin.next_id(), plugin.next_id(), plugin.next_id()};
+  std::string bytes;
+  for (const std::string& id : ids) bytes += plugin.frame(wire::encode_request(id, kUnknownMethod, "{}"));
+  plugin.write(bytes);
+  for (const std::string& id : ids) plugin.reply_to(id);
+  return pass();
+}
+
+Verdict takes_largest_input(Probe& plugin) {
+  plugin.open();
+  const std::string id = plugin.next_id();
+  const auto padded = [&](std::size_t bytes) {
+    return wire::encode_request(id, kUnknownMethod,
+                                wire::ObjectWriter().string("padding", std::string(bytes, 'p')).finish());
+  };
+  plugin.write(plugin.frame(padded(plugin.protocol().max_message_bytes - padded(0).size())));
+  plugin.reply_to(id, 3);
+  return pass();
+}
+
+}  // namespace
+
+Rules joined(std::initializer_list<Rules> groups) {
+  Rules all;
+  for (const Rules& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+Rules transport_rules(const Milestones& after) {
+  return {
+      {.id = wire::findings::kTextOnStdout,
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "stdout carries protocol messages and nothing else",
+       .cause = "the plugin, or a library that it uses, prints a log line or a banner to stdout",
+       .fix = "write logs to stderr (Python: print(..., file=sys.stderr); JavaScript: console.error)",
+       .broken_by = "banner",
+       .after = after.has_spoken},
+      {.id = wire::findings::kTooLarge,
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "no message is over the dialect's size limit",
+       .cause = "a large result is sent whole",
+       .fix = "check the size before writing, and answer with an error or with a reference to the data",
+       .broken_by = "oversized",
+       .after = after.has_spoken},
+      {.id = wire::findings::kCutShort,
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "the output ends only between messages",
+       .cause = "the process exits while a write is still under way",
+       .fix = "write each message whole, and wait for stdout to drain before exiting",
+       .broken_by = "cut-short-at-exit",
+       .after = after.has_spoken},
+      {.id = kUnflushed,
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "each answer is sent at once, without waiting for more input or its end",
+       .cause = "stdout is buffered when it is a pipe, and is never flushed; or stdin is read to its end first",
+       .fix = "flush after every message (Python: sys.stdout.buffer.flush(); C: fflush), and read a message at a time",
+       .broken_by = "unflushed",
+       .after = after.has_spoken},
+      {.id = "framing/split-input",
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "a message is understood however its bytes are split across reads",
+       .cause = "one read is taken for one whole message, or one whole header",
+       .fix = "gather input in a buffer, and take a message out only once all of it is there",
+       .broken_by = "drops-split-input",
+       .after = kUnknownMethodAnswered,
+       .check = takes_split_input},
+      {.id = "framing/joined-input",
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "every message is handled when one read holds several",
+       .cause = "only the first message of a read is handled, and the rest is dropped or waits for the next read",
+       .fix = "after each read, take messages out of the buffer until no whole one is left",
+       .broken_by = "drops-joined-input",
+       .after = kUnknownMethodAnswered,
+       .check = takes_joined_input},
+      {.id = "framing/large-input",
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "a request of the largest size allowed is answered",
+       .cause = "the reader has a smaller limit of its own, or takes a short read for the whole payload",
+       .fix = "raise the reader's limit to the dialect's, and read in a loop until the message is complete",
+       .broken_by = "small-input-buffer",
+       .after = "framing/split-input",
+       .check = takes_largest_input},
+  };
+}
+
+}  // namespace plugboard::conformance::common

@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include "plugboard/conformance/rules/ora_ipc/conversation.hpp"
+#include "plugboard/conformance/rules/ora_ipc/suite.hpp"
+#include "plugboard/dialects/ora_ipc/protocol.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::conformance::ora_ipc {
+namespace {
+
+// Characters of two, three and four bytes, in the one text that every plugin must send back.
+constexpr std::string_view kNonAsciiSession = "séance-会话-😀";
+
+Verdict keeps_non_ascii_text(Probe& plugin) {
+  plugin.provoke();
+  plugin.succeed(spec::kInitialize, initialize_params(plugin, kNonAsciiSession));
+  return pass();
+}
+
+Verdict joins_split_character(Probe& plugin) {
+  plugin.provoke();
+  const std::string id = plugin.next_id();
+  const std::string bytes =
+      plugin.frame(wire::encode_request(id, spec::kInitialize, initialize_params(plugin, kNonAsciiSession)));
+  const std::size_t inside_emoji = bytes.find("😀") + 2;
+  plugin.write_pieces({bytes.substr(0, inside_emoji), bytes.substr(inside_emoji)});
+  plugin.reply_to(id);
+  return pass();
+}
+
+Verdict echoes_any_id(Probe& plugin) {
+  plugin.open();
+  plugin.provoke();
+  for (const std::string& text :
+       {std::string("0"), std::string("a \"quoted\" id"), std::string(spec::kMaxIdBytes, 'x')}) {
+    const std::string id = wire::json_string(text);
+    plugin.write(plugin.frame(wire::encode_request(id, kUnknownMethod, "{}")));
+    plugin.reply_to(id);
+  }
+  return pass();
+}
+
+Verdict pong_has_its_shape(Probe& plugin) {
+  plugin.open();
+  const Message& reply = plugin.call("ping");
+  if (reply.error.present()) return skip("the plugin has no ping, which is optional");
+  return expect(reply.result["pong"].is_true(), "it answered ping with " + reply.describe_answer());
+}
+
+}  // namespace
+
+common::Rules message_rules() {
+  return {
+      {.id = spec::findings::kShapeMismatch,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "a frame's type is that of its message: 1 request, 2 response, 3 notification",
+       .cause = "every frame is sent with the same type, or a response copies the type of its request",
+       .fix = R"(use 2 for a message with "result" or "error", 1 for one with "method" and "id", 3 for "method" alone)",
+       .broken_by = "response-as-request",
+       .after = kInitializeAnswered},
+      {.id = "framing/non-ascii-text",
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "text outside ASCII comes back unchanged, in a frame of the right length",
+       .cause = "the length counts characters instead of bytes, or a stream uses the locale's encoding",
+       .fix = "read and write bytes, decode and encode as UTF-8, and take the length after encoding",
+       .broken_by = "length-in-characters",
+       .after = kInitializeAnswered,
+       .check = keeps_non_ascii_text},
+      {.id = "framing/split-character",
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "a character whose bytes come in two reads stays intact",
+       .cause = "each read is decoded as text on its own",
+       .fix = "gather a whole payload as bytes, and only then decode it",
+       .broken_by = "garbles-split-characters",
+       .after = "framing/non-ascii-text",
+       .check = joins_split_character},
+      {.id = wire::findings::kDuplicateKey,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "no object has the same key twice",
+       .cause = "JSON is put together from pieces of text, or two fields serialise under one name",
+       .fix = "build the value first, and serialise it once",
+       .broken_by = "duplicate-key",
+       .after = kInitializeAnswered},
+      {.id = wire::findings::kBadMethod,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "each method is a string of 1 to 256 bytes without NUL",
+       .cause = "a notification is sent with no name, or a response goes out in a notification's frame",
+       .fix = R"(give every request and notification a "method")",
+       .broken_by = "empty-method",
+       .after = kInitializeAnswered},
+      {.id = wire::findings::kBadParams,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "params are an object, or absent",
+       .cause = "arguments are passed by position, or missing params are written as null",
+       .fix = R"(pass arguments by name, and leave "params" out when there are none)",
+       .broken_by = "array-params",
+       .after = kInitializeAnswered},
+      {.id = findings::kOwnIds,
+       .level = Level::should,
+       .clause = "Messages",
+       .requirement = "the plugin's own requests have ids of the form p:<n>",
+       .cause = "its ids look like the host's, so logs and traces cannot tell the two apart",
+       .fix = "number your requests p:1, p:2 and so on",
+       .broken_by = "host-style-id",
+       .after = kInitializeAnswered},
+      {.id = "jsonrpc/id/opaque",
+       .level = Level::should,
+       .clause = "Messages",
+       .requirement = "any id of up to 128 bytes comes back unchanged, not only h:<n>",
+       .cause = "the id is parsed, shortened, or pasted into the response without escaping",
+       .fix = "treat the id as an opaque string",
+       .broken_by = "truncates-id",
+       .after = common::kUnknownMethodAnswered,
+       .check = echoes_any_id},
+      {.id = "ping/shape",
+       .level = Level::should,
+       .clause = "Lifecycle",
+       .requirement = R"(a plugin that has ping answers it with {"pong": true, ...})",
+       .cause = "ping has a result of the plugin's own design, which health checks do not recognise",
+       .fix = R"(answer {"pong": true, "timestamp": <ms>})",
+       .broken_by = "bad-pong",
+       .after = common::kUnknownMethodAnswered,
+       .check = pong_has_its_shape},
+  };
+}
+
+}  // namespace plugboard::conformance::ora_ipc

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "plugboard/dialects/manifest.hpp"
+
+namespace plugboard::conformance {
+
+// The check could not be made at all, so there is no verdict.
+class CannotRun : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// What is to be checked.
+struct Target {
+  dialects::Manifest manifest;
+  bool is_folder = false;
+  std::optional<std::string> manifest_problem = {};  // Then only the manifest's dialect is known.
+
+  // These throw CannotRun. `dialect` is a name, or empty for the manifest's.
+  static Target from_folder(const std::filesystem::path& folder, const std::string& dialect);
+  static Target from_command(std::vector<std::string> command, const std::string& dialect);
+};
+
+// A call that the plugin's author has declared safe.
+struct SafeCall {
+  std::string method;
+  std::string params;  // JSON, or empty.
+};
+// From a JSON array of {method, params?}. Throws ConfigError.
+std::vector<SafeCall> read_calls(const std::filesystem::path& file);
+
+struct CheckOptions {
+  // For each answer. An agent gets a multiple of it, as it does from a host.
+  Duration timeout = std::chrono::seconds(10);
+  bool exercise = false;  // Allows prompts, which may cost money.
+  std::optional<std::vector<SafeCall>> calls = {};
+  std::vector<std::string> only = {};  // Globs of rule ids. Empty for all.
+  unsigned jobs = 1;
+};
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,5 @@
+plugboard_library(cli
+  SOURCES call.cpp log.cpp one_job.cpp prompt.cpp scan.cpp serve.cpp
+  PUBLIC plugboard_http
+  PRIVATE spdlog::spdlog)
+plugboard_program(plugboard SOURCES main.cpp LINK plugboard_cli CLI11::CLI11)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "plugboard/http/server.hpp"
+#include "plugboard/runtime/options.hpp"
+
+// The subcommands of `plugboard`. Each returns the exit status.
+namespace plugboard::cli {
+
+inline constexpr int kFailed = 1;
+inline constexpr int kCouldNotRun = 2;
+
+int serve(runtime::HostOptions host_options, http::ServerOptions server_options);
+
+int scan(const runtime::HostOptions& options, bool as_json);
+
+struct CallArguments {
+  std::string plugin;  // An id, or a folder.
+  std::string method;
+  std::string params;  // JSON, or "-" to read it from stdin.
+};
+int call(runtime::HostOptions options, const CallArguments& arguments);
+
+struct PromptArguments {
+  std::string plugin;
+  std::string text;  // Or "-" to read it from stdin.
+  std::string cwd = ".";
+  bool as_json = false;
+};
+int prompt(runtime::HostOptions options, const PromptArguments& arguments);
+
+}  // namespace plugboard::cli

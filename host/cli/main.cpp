@@ -1,0 +1,145 @@
+#include <algorithm>
+
+#include <CLI/CLI.hpp>
+
+#include "plugboard/cli/commands.hpp"
+#include "plugboard/cli/log.hpp"
+#include "plugboard/wire/version.hpp"
+
+namespace {
+
+using namespace plugboard;
+using runtime::LogLevel;
+
+template <typename Target>
+void add_seconds(CLI::App& command, const std::string& name, Target& target, const std::string& help) {
+  const auto set = [name, &target](double seconds) {
+    if (!(seconds > 0 && seconds <= kMaxSeconds))
+      throw CLI::ValidationError(name, "must be seconds above 0, up to a year");
+    target = from_seconds(seconds);
+  };
+  command.add_option_function<double>(name, set, help)->type_name("SECONDS");
+}
+
+void add_limit(CLI::App& command, const std::string& name, std::size_t& target, const std::string& help) {
+  command.add_option(name, target, help)
+      ->capture_default_str()
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""))
+      ->type_name("N")
+      ->group("Limits");
+}
+
+template <typename Enum>
+void add_choice(CLI::App& command, const std::string& name, Enum& target, const std::vector<std::string>& words,
+                const std::string& help) {
+  const auto set = [&target, words](const std::string& word) {
+    target = static_cast<Enum>(std::ranges::find(words, word) - words.begin());
+  };
+  command.add_option_function<std::string>(name, set, help)->check(CLI::IsMember(words));
+}
+
+void add_data_dir(CLI::App& command, runtime::HostOptions& options) {
+  command
+      .add_option_function<std::string>(
+          "--data-dir", [&options](const std::string& folder) { options.data_dir = folder; },
+          "The folder with plugins/ and plugin-data/ (default: .data)")
+      ->envname("ORA_DATA_DIR");
+}
+
+void add_plugin_options(CLI::App& command, runtime::HostOptions& options) {
+  add_data_dir(command, options);
+  add_seconds(command, "--call-timeout", options.timeouts.call,
+              "For each call (default: the dialect's; 30 for ora-ipc)");
+  add_seconds(command, "--start-timeout", options.timeouts.start,
+              "For each step of a handshake (default: --call-timeout if given, else the dialect's; 10 for ora-ipc)");
+  add_seconds(command, "--stop-timeout", options.timeouts.stop,
+              "For each stage of stopping a plugin (default: the dialect's; 1.5 for ora-ipc)");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--inherit-env", [&options](const std::vector<std::string>& names) { options.inherited_variables = names; },
+          "Let plugins inherit only these variables (default: all but PLUGBOARD_*)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("NAME,...");
+}
+
+void add_permission_options(CLI::App& command, runtime::HostOptions& options) {
+  add_choice(command, "--permissions", options.permissions, {"ask", "allow", "reject"},
+             "How an agent's permission requests are answered (default: ask)");
+  add_seconds(command, "--permission-timeout", options.permission_timeout,
+              "An unanswered permission request is rejected after this (default: 300)");
+}
+
+void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::ServerOptions& server, LogLevel& log_level) {
+  serve.add_option("--host", server.host, "The address to listen on; any but loopback needs a token")
+      ->envname("ORA_HOST")
+      ->capture_default_str();
+  serve.add_option("--port", server.port, "0 picks a free one")->envname("ORA_PORT")->capture_default_str();
+  serve.add_option("--token", server.token, "Clients must send it as Authorization: Bearer TOKEN")
+      ->envname("PLUGBOARD_TOKEN");
+  serve.add_option("--allow-host", server.allowed_hosts, "A further name that clients may use in Host")
+      ->allow_extra_args(false);
+  add_plugin_options(serve, host);
+  add_permission_options(serve, host);
+  add_choice(serve, "--log-level", log_level, {"debug", "info", "warning", "error"}, "For stderr (default: info)");
+  add_seconds(serve, "--client-timeout", server.client_timeout,
+              "For a client to send a request, read on, or stay idle (default: 60)");
+  add_seconds(serve, "--stream-patience", host.streams.patience,
+              "How long a stream's reader may stay over --max-stream-bytes (default: 1)");
+  add_limit(serve, "--max-instances", host.max_instances, "Instances alive at once");
+  add_limit(serve, "--max-calls", host.connection.max_calls, "Calls in flight on one instance");
+  add_limit(serve, "--max-queued-bytes", host.connection.max_queued_bytes, "Input that one plugin has not read yet");
+  add_limit(serve, "--max-stream-bytes", host.streams.max_bytes, "Events that one stream's reader has not taken yet");
+  add_limit(serve, "--max-body-bytes", server.max_body_bytes, "The body of one request");
+  add_limit(serve, "--max-connections", server.max_connections, "Client connections open at once");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("Hosts JSON-RPC plugins and ACP agents.", "plugboard");
+  app.set_version_flag("--version", "plugboard " + std::string(version()));
+  app.require_subcommand(1);
+  runtime::HostOptions host;
+
+  http::ServerOptions server;
+  LogLevel log_level = LogLevel::info;
+  CLI::App& serve = *app.add_subcommand("serve", "Serve the REST API");
+  add_serve_options(serve, host, server, log_level);
+
+  bool scan_as_json = false;
+  CLI::App& scan = *app.add_subcommand("scan", "List the plugins, and what is wrong with any manifest");
+  add_data_dir(scan, host);
+  scan.add_flag("--json", scan_as_json, "Print what GET /api/plugins/scan gives");
+
+  cli::CallArguments call_arguments;
+  CLI::App& call = *app.add_subcommand("call", "Start a plugin, make one call and print the result");
+  call.add_option("plugin", call_arguments.plugin, "A plugin's id, or its folder")->required();
+  call.add_option("method", call_arguments.method, "The method to call")->required();
+  call.add_option("params", call_arguments.params, "JSON, or - to read it from stdin");
+  add_plugin_options(call, host);
+
+  cli::PromptArguments prompt_arguments;
+  CLI::App& prompt = *app.add_subcommand("prompt", "Start an agent, send one prompt and print the answer as it comes");
+  prompt.add_option("plugin", prompt_arguments.plugin, "A plugin's id, or its folder")->required();
+  prompt.add_option("text", prompt_arguments.text, "The prompt, or - to read it from stdin")->required();
+  prompt.add_option("--cwd", prompt_arguments.cwd, "The session's working directory")->check(CLI::ExistingDirectory);
+  prompt.add_flag("--json", prompt_arguments.as_json, "Print the lines that the /prompt route gives");
+  add_plugin_options(prompt, host);
+  add_permission_options(prompt, host);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : cli::kCouldNotRun;
+  }
+  try {
+    if (scan) return cli::scan(host, scan_as_json);
+    if (call) return cli::call(host, call_arguments);
+    if (prompt) return cli::prompt(host, prompt_arguments);
+    host.log = cli::make_log(log_level);
+    return cli::serve(host, server);
+  } catch (const std::system_error& error) {
+    return cli::complain(error.what(), cli::kCouldNotRun);
+  }
+}

@@ -1,0 +1,63 @@
+#include "plugboard/cli/one_job.hpp"
+
+#include <iostream>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "plugboard/cli/commands.hpp"
+#include "plugboard/cli/log.hpp"
+
+namespace plugboard::cli {
+
+OneJob::OneJob(runtime::HostOptions options)
+    : host_(*loop_, std::move(options)), signals_(*loop_, [this](int signal) {
+        last_signal_ = signal;
+        interrupted_ = true;
+      }) {}
+
+Result<dialects::Manifest> OneJob::find(const std::string& plugin) {
+  const bool is_path = plugin.find('/') != std::string::npos || plugin == "." || plugin == "..";
+  if (!is_path) {
+    auto installed = host_.find_plugin(plugin);
+    if (std::error_code unreadable; installed || !std::filesystem::is_directory(plugin, unreadable)) return installed;
+  }
+  try {
+    if (auto manifest = dialects::read_manifest(plugin)) return std::move(*manifest);
+    return Failure{FailureKind::not_found, "plugin_not_found",
+                   fmt::format("{} is not a folder with a plugin manifest", plugin)};
+  } catch (const dialects::ConfigError& error) {
+    return Failure{FailureKind::bad_request, "invalid_manifest", error.what()};
+  }
+}
+
+int OneJob::run(const std::string& plugin, const std::function<int(runtime::Instance&)>& job) {
+  auto manifest = find(plugin);
+  if (!manifest) return complain(manifest.failure().message, kCouldNotRun);
+  const auto instance = await<std::shared_ptr<runtime::Instance>>(
+      [&](auto done) { host_.start(std::move(*manifest), runtime::Activation::at_start, done); });
+  const int status = instance ? job(**instance) : report(instance.failure());
+
+  const auto stopped = std::make_shared<bool>(false);
+  host_.shut_down([stopped] { *stopped = true; });
+  wait([&] { return *stopped; });
+  return last_signal_ != 0 ? 128 + last_signal_ : status;
+}
+
+bool OneJob::wait(const std::function<bool()>& done) {
+  process::run_until(*loop_, [&] { return interrupted_ || done(); });
+  return !std::exchange(interrupted_, false);
+}
+
+int OneJob::report(const Failure& failure) {
+  const std::string outcome = failure.outcome ? fmt::format(", {}", to_string(*failure.outcome)) : "";
+  return complain(fmt::format("{} [{}{}]", failure.message, failure.code, outcome), kFailed);
+}
+
+std::string argument_or_stdin(const std::string& argument) {
+  std::string text = argument == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : argument;
+  if (text.starts_with(wire::kByteOrderMark)) text.erase(0, wire::kByteOrderMark.size());
+  return text;
+}
+
+}  // namespace plugboard::cli

@@ -1,0 +1,46 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "plugboard/cli/commands.hpp"
+#include "plugboard/cli/log.hpp"
+#include "plugboard/dialects/dialect.hpp"
+#include "plugboard/http/representation.hpp"
+
+namespace plugboard::cli {
+namespace {
+
+void print_table(const std::vector<dialects::Manifest>& plugins) {
+  using Row = std::array<std::string, 5>;
+  std::vector<Row> rows{{"ID", "DIALECT", "KIND", "VERSION", "NAME"}};
+  for (const dialects::Manifest& plugin : plugins) {
+    rows.push_back({plugin.id, std::string(plugin.dialect->name), wire::printable(plugin.kind, 40),
+                    wire::printable(plugin.version, 40), wire::printable(plugin.display_name, 120)});
+  }
+  std::array<std::size_t, 4> widths{};
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) fmt::print("{:{}}  ", row[i], widths[i]);
+    fmt::print("{}\n", row.back());
+  }
+}
+
+}  // namespace
+
+int scan(const runtime::HostOptions& options, bool as_json) {
+  const std::filesystem::path folder = options.data_dir / "plugins";
+  const runtime::Scan found = runtime::scan_plugins(folder);
+  if (as_json) {
+    fmt::print("{}\n", http::to_json(found));
+  } else {
+    if (!found.plugins.empty()) print_table(found.plugins);
+    if (found.plugins.empty()) complain("no plugins in " + folder.string(), 0);
+    for (const auto& [path, message] : found.problems) complain(fmt::format("{}: {}", path.string(), message), 0);
+  }
+  return found.problems.empty() ? 0 : kFailed;
+}
+
+}  // namespace plugboard::cli

@@ -1,0 +1,40 @@
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "plugboard/cli/commands.hpp"
+#include "plugboard/cli/log.hpp"
+#include "plugboard/process/self.hpp"
+
+namespace plugboard::cli {
+
+using runtime::LogLevel;
+
+int serve(runtime::HostOptions host_options, http::ServerOptions server_options) {
+  process::raise_descriptor_limit();
+  const auto log = host_options.log;
+  const auto loop = process::make_event_loop();
+  runtime::Host host(*loop, std::move(host_options));
+  const auto server = http::Server::start(host, std::move(server_options));
+  if (!server) return complain(server.failure().message, kCouldNotRun);
+
+  bool stopping = false;
+  bool done = false;
+  const process::StopSignals signals(*loop, [&](int /*signal*/) {
+    done = std::exchange(stopping, true);
+    log(LogLevel::info, done ? "killing the plugins" : "stopping the plugins; a second signal kills them");
+    if (!done) host.shut_down([&] { (*server)->close([&] { done = true; }); });
+  });
+
+  fmt::print("listening on {}\n", (*server)->url());
+  std::fflush(stdout);
+  const runtime::Scan found = host.scan();
+  log(LogLevel::info, fmt::format("plugins found: {}", found.plugins.size()));
+  for (const auto& [path, message] : found.problems)
+    log(LogLevel::warning, fmt::format("{}: {}", path.string(), message));
+
+  process::run_until(*loop, [&] { return done; });
+  return 0;
+}
+
+}  // namespace plugboard::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "plugboard/rpc/protocol.hpp"
+
+namespace plugboard::dialects::acp {
+
+inline constexpr int kProtocolVersion = 1;
+inline constexpr int kAuthenticationNeeded = -32000;
+
+// The same for a client and for an agent.
+const rpc::Protocol& protocol();
+
+// We offer no file system and no terminals: the agent works with its own.
+std::string initialize_params();
+std::string new_session_params(std::string_view cwd);
+// The content blocks of a prompt that is only text. `text_json` is a JSON string.
+std::string text_content(std::string_view text_json);
+
+enum class Decision { allow, reject };
+// The outcome that carries out `decision` on the options of a permission request: once rather than always, and
+// "cancelled" if nothing of the kind is on offer. Ids and order differ between agents, so only kinds are read.
+std::string choose_outcome(wire::JsonView permission, Decision decision);
+std::string selected_outcome(wire::JsonView option);
+// What is wrong with a client's answer to a permission request, if anything.
+std::optional<std::string> check_outcome(wire::JsonView outcome, wire::JsonView permission);
+
+}  // namespace plugboard::dialects::acp

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "plugboard/dialects/manifest.hpp"
+#include "plugboard/rpc/protocol.hpp"
+
+namespace plugboard::dialects {
+
+class Driver;
+struct DriverContext;
+
+// All that the rest of the host knows of a dialect.
+struct Dialect {
+  std::string_view name;
+  const rpc::Protocol& protocol;  // As the host speaks it.
+  std::string_view default_kind;
+  Timeouts timeouts;  // All set.
+  std::shared_ptr<Driver> (*make_driver)(DriverContext context);
+  // The dialect's own manifest, if it has one. The reader gives nothing for a file that describes no plugin.
+  std::string_view manifest_file = {};
+  std::optional<Manifest> (*read_manifest)(const std::filesystem::path& file) = nullptr;
+};
+
+// In the order in which their manifests are looked for.
+std::span<const Dialect* const> all_dialects();
+std::vector<std::string_view> dialect_names();
+// Null for an unknown name.
+const Dialect* find_dialect(std::string_view name);
+
+}  // namespace plugboard::dialects

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "plugboard/dialects/agent.hpp"
+#include "plugboard/dialects/manifest.hpp"
+#include "plugboard/rpc/peer.hpp"
+
+namespace plugboard::dialects {
+
+enum class ActivateReason { manual_start, lazy_invocation };
+enum class StopReason { manual_stop, shutdown };
+
+// `params` is JSON, or empty. Both are valid only during the call.
+using NotificationHandler = std::function<void(std::string_view method, std::string_view params)>;
+
+// What the runtime gives a driver.
+struct DriverContext {
+  EventLoop& loop;
+  std::shared_ptr<const Manifest> manifest;
+  rpc::Peer::Options process;
+  rpc::Deadline start_deadline;
+  rpc::Deadline call_deadline;
+  Duration stop_patience;
+  std::string session_id;
+  std::filesystem::path storage;  // Absolute, and it exists.
+  NotificationHandler on_notification;
+  std::function<void(const Failure&)> on_ended;  // Once, if the process was started, for whatever reason it ends.
+};
+
+// One plugin process, spoken to in its dialect. The runtime calls `start`, then `activate`, then the rest.
+class Driver : public std::enable_shared_from_this<Driver> {
+ public:
+  explicit Driver(DriverContext context) : context_(std::move(context)) {}
+  virtual ~Driver() = default;
+
+  // Starts the process and shakes hands.
+  void start(DoneHandler done);
+  virtual void activate(ActivateReason reason, DoneHandler done);
+  // Whether a client must leave this method to the host. Also asked before `activate`.
+  [[nodiscard]] virtual bool is_lifecycle_method(std::string_view method) const = 0;
+  virtual void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply);
+  // Null if the dialect has no agents.
+  virtual std::shared_ptr<Agent> agent() { return nullptr; }
+
+  // Stops the process as the dialect prescribes. `on_stopped` comes once it is reaped.
+  void stop(StopReason reason, std::function<void()> on_stopped);
+  // The same with SIGKILL alone, for a plugin that has failed.
+  void kill(std::function<void()> on_stopped);
+  // Kills it and fails its open calls before returning.
+  void kill_now();
+  [[nodiscard]] process::Hold hold() { return peer_ ? peer_->hold() : nullptr; }
+  [[nodiscard]] int pid() const { return peer_ ? peer_->pid() : 0; }
+
+ protected:
+  // Called before the process starts. By default, notifications go to the runtime and requests are refused.
+  virtual rpc::Connection::Handlers handlers();
+  virtual void shake_hands(DoneHandler done) = 0;
+  virtual void take_leave(StopReason reason, std::function<void()> on_stopped) = 0;
+
+  // A handler for a handshake's reply. `check` gives what is wrong with the result, if anything.
+  ReplyHandler checked(std::function<std::optional<Failure>(wire::JsonView result)> check, DoneHandler done);
+  [[nodiscard]] Failure bad_handshake(const wire::Finding& finding,
+                                      std::string_view code = failure_codes::kBadHandshake) const;
+
+  template <typename Derived>
+  std::shared_ptr<Derived> shared(Derived* /*self*/) {
+    return std::static_pointer_cast<Derived>(shared_from_this());
+  }
+  [[nodiscard]] const DriverContext& context() const { return context_; }
+  [[nodiscard]] rpc::Peer& peer() const { return *peer_; }
+  [[nodiscard]] rpc::Connection& connection() const { return peer_->connection(); }
+  // The connection, keeping its process alive.
+  [[nodiscard]] std::shared_ptr<rpc::Connection> shared_connection() const { return {peer_, &peer_->connection()}; }
+
+ private:
+  DriverContext context_;
+  std::shared_ptr<rpc::Peer> peer_;
+};
+
+template <typename Derived>
+std::shared_ptr<Driver> make_driver(DriverContext context) {
+  return std::make_shared<Derived>(std::move(context));
+}
+
+}  // namespace plugboard::dialects

@@ -1,0 +1,121 @@
+#include "plugboard/dialects/manifest.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/dialects/dialect.hpp"
+
+namespace plugboard::dialects {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxIdBytes = 200;
+
+std::optional<Duration> optional_seconds(const Config& value) {
+  return value ? std::optional(value.seconds()) : std::nullopt;
+}
+
+// The file that a command runs: the script after an interpreter if there is one, else the program.
+fs::path entry_of(const Manifest& manifest) {
+  std::error_code unreadable;
+  for (const std::string& word : manifest.command) {
+    if (fs::is_regular_file(manifest.cwd / word, unreadable) && fs::path(word).is_relative()) {
+      return (manifest.cwd / word).lexically_normal();
+    }
+  }
+  return manifest.command.front();
+}
+
+Manifest read_plugboard_toml(const fs::path& file) {
+  const Config root = Config::load(file, Config::Syntax::toml);
+  root.allow_only({"id", "dialect", "command", "cwd", "env", "name", "version", "kind", "description", "timeouts"});
+  const Dialect& dialect = *all_dialects()[root["dialect"].choice(dialect_names())];
+  Manifest manifest = begin_manifest(dialect, root["id"]);
+
+  manifest.command = root["command"].arguments();
+  if (manifest.command.empty() || manifest.command.front().empty()) root["command"].fail("must name a program");
+  if (root["cwd"]) manifest.cwd = (manifest.folder / root["cwd"].argument()).lexically_normal();
+  manifest.entry = entry_of(manifest);
+  for (const auto& [name, value] : root["env"].members()) {
+    if (name.empty() || name.find_first_of({'=', '\0'}) != std::string::npos) value.fail("is not a variable's name");
+    manifest.environment[name] = value.argument();
+  }
+
+  manifest.display_name = root["name"].string_or(manifest.id);
+  manifest.version = root["version"].string_or(manifest.version);
+  manifest.kind = root["kind"].string_or(dialect.default_kind);
+  if (manifest.kind == "agent") {
+    manifest.agent = AgentMetadata{manifest.command.front(), manifest.display_name};
+    if (root["description"]) manifest.agent->description = root["description"].string();
+  }
+
+  const Config timeouts = root["timeouts"];
+  timeouts.allow_only({"start", "call", "stop"});
+  manifest.timeouts = {optional_seconds(timeouts["start"]), optional_seconds(timeouts["call"]),
+                       optional_seconds(timeouts["stop"])};
+  return manifest;
+}
+
+bool has_manifest(const fs::path& file) {
+  std::error_code error;
+  if (fs::symlink_status(file, error).type() == fs::file_type::not_found) return false;
+  // Opening a FIFO or a device could block the host.
+  if (fs::is_regular_file(file, error)) return true;
+  throw ConfigError(file, error ? "cannot be read: " + error.message() : "is not a regular file");
+}
+
+}  // namespace
+
+process::Command Manifest::launch_command(process::Environment inherited) const {
+  for (const auto& [name, value] : environment) inherited[name] = value;
+  return {command, cwd, std::move(inherited)};
+}
+
+std::optional<Manifest> read_manifest(const fs::path& folder) {
+  const fs::path absolute = fs::absolute(folder);
+  if (has_manifest(absolute / "plugboard.toml")) return read_plugboard_toml(absolute / "plugboard.toml");
+  for (const Dialect* dialect : all_dialects()) {
+    if (dialect->read_manifest && has_manifest(absolute / dialect->manifest_file)) {
+      return dialect->read_manifest(absolute / dialect->manifest_file);
+    }
+  }
+  return std::nullopt;
+}
+
+Manifest manifest_for_command(const Dialect& dialect, std::vector<std::string> command) {
+  Manifest manifest{fs::path(command.at(0)).filename().string(), &dialect, std::move(command)};
+  manifest.kind = dialect.default_kind;
+  manifest.folder = manifest.cwd = fs::current_path();
+  manifest.entry = entry_of(manifest);
+  return manifest;
+}
+
+Manifest begin_manifest(const Dialect& dialect, const Config& id) {
+  Manifest manifest{id.string(), &dialect, {}};
+  // The id names the plugin's storage folder.
+  if (manifest.id.empty() || manifest.id.size() > kMaxIdBytes)
+    id.fail(fmt::format("must be 1 to {} bytes", kMaxIdBytes));
+  if (manifest.id == "." || manifest.id == ".." || manifest.id.find_first_of("/\\") != std::string::npos) {
+    id.fail(fmt::format("is {}, a path that would leave the plugin's own folder", wire::quote(manifest.id)));
+  }
+  if (wire::printable(manifest.id) != manifest.id) id.fail("must not contain control characters");
+  manifest.file = id.file().lexically_normal();
+  manifest.folder = manifest.cwd = manifest.file.parent_path();
+  return manifest;
+}
+
+fs::path file_inside(const fs::path& folder, const Config& relative) {
+  const std::string name = relative.argument();
+  const fs::path file = (folder / name).lexically_normal();
+  const fs::path within = file.lexically_relative(folder);
+  if (within.empty() || *within.begin() == "..") {
+    relative.fail(fmt::format("is {}, which is outside the plugin's folder", wire::quote(name)));
+  }
+  std::error_code unreadable;
+  if (!fs::is_regular_file(file, unreadable)) {
+    relative.fail(fmt::format("is {}, but there is no such file", wire::quote(name)));
+  }
+  return file;
+}
+
+}  // namespace plugboard::dialects

@@ -1,0 +1,229 @@
+#include "plugboard/http/api.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/http/ndjson.hpp"
+#include "plugboard/http/representation.hpp"
+#include "plugboard/http/urls.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::http {
+namespace {
+
+using runtime::Instance;
+using wire::JsonKind;
+using wire::JsonView;
+using wire::ObjectWriter;
+
+// Above every dialect's own limit, so that the error for deep params can name that.
+constexpr int kMaxBodyDepth = 256;
+
+// A request on its way through a route.
+struct Call {
+  runtime::Host& host;
+  const std::shared_ptr<Responder>& responder;
+  JsonView body;
+  std::shared_ptr<Instance> instance;
+
+  void reply(std::string json) const { responder->respond({.body = std::move(json)}); }
+  void fail(const Failure& failure) const { responder->respond(error_response(failure)); }
+
+  // Answers 400 and returns false if `value` is of another kind.
+  [[nodiscard]] bool expect(std::string_view name, JsonView value, JsonKind kind) const {
+    if (value.kind() == kind) return true;
+    fail(refusal(FailureKind::bad_request, failure_codes::kInvalidRequest,
+                 fmt::format(R"("{}" must be {}, but is {})", name, describe(kind), describe(value))));
+    return false;
+  }
+
+  [[nodiscard]] ReplyHandler pass_reply_on() const {
+    return [responder = responder, instance = instance](const Result<Reply>& reply) {
+      if (!reply) return responder->respond(error_response(reply.failure()));
+      responder->respond({.body = ObjectWriter()
+                                      .string("instanceId", instance->id())
+                                      .string("requestId", reply->request_id)
+                                      .json("result", reply->result)
+                                      .finish()});
+    };
+  }
+};
+
+void scan(const Call& call) { call.reply(to_json(call.host.scan())); }
+
+void list(const Call& call) {
+  wire::ArrayWriter running;
+  for (const auto& instance : call.host.instances()) running.json(to_json(*instance));
+  call.reply(
+      ObjectWriter().json("running", running.finish()).json("available", to_json(call.host.scan().plugins)).finish());
+}
+
+void start(const Call& call) {
+  const auto [id, lazy] = call.body.pick("id", "lazy");
+  if (!call.expect("id", id, JsonKind::string)) return;
+  if (lazy.has_value() && !call.expect("lazy", lazy, JsonKind::boolean)) return;
+  const auto on_started = [responder = call.responder](const Result<std::shared_ptr<Instance>>& started) {
+    if (!started) return responder->respond(error_response(started.failure()));
+    const Instance& instance = **started;
+    responder->respond(
+        {.body = ObjectWriter()
+                     .string("instanceId", instance.id())
+                     .string("sessionId", instance.session_id())
+                     .string("pluginId", instance.manifest().id)
+                     .string("status", instance.state() == runtime::State::initialized ? "initialized" : "started")
+                     .finish()});
+  };
+  call.host.start(id.string(), lazy.is_true() ? runtime::Activation::on_first_call : runtime::Activation::at_start,
+                  on_started);
+}
+
+void activate(const Call& call) {
+  call.instance->activate(
+      [responder = call.responder, id = call.instance->id()](const std::optional<Failure>& failure) {
+        if (failure) return responder->respond(error_response(*failure));
+        responder->respond({.body = ObjectWriter().string("instanceId", id).string("status", "running").finish()});
+      });
+}
+
+void invoke(const Call& call) {
+  const auto [method, params] = call.body.pick("method", "params");
+  if (!call.expect("method", method, JsonKind::string)) return;
+  call.instance->invoke(method.string(), params.has_value() ? params.raw() : "", call.pass_reply_on());
+}
+
+// The body's agentPath is ignored: the host starts only what a manifest names.
+void connect(const Call& call) { call.instance->connect(call.pass_reply_on()); }
+
+void forward(const Call& call) {
+  auto request = dialects::AgentRequest::from_json(call.body);
+  if (!request) return call.fail(request.failure());
+  const auto interest = std::make_shared<runtime::Interest>();
+  if (request->opens_turn()) call.responder->when_client_gone([interest] { interest->withdraw(); });
+  call.instance->forward(std::move(*request), call.pass_reply_on(), interest);
+}
+
+void prompt(const Call& call) {
+  const auto [session, text, blocks] = call.body.pick("agentSessionId", "text", "prompt");
+  if (!call.expect("agentSessionId", session, JsonKind::string)) return;
+  const bool has_blocks = blocks.has_value() && !text.has_value();
+  if (!(has_blocks ? call.expect("prompt", blocks, JsonKind::array) : call.expect("text", text, JsonKind::string)))
+    return;
+  const std::string content = has_blocks ? std::string(blocks.raw()) : dialects::acp::text_content(text.raw());
+  call.instance->stream(dialects::AgentRequest::prompt(session.string(), content),
+                        [responder = call.responder](Result<std::shared_ptr<runtime::TurnStream>> turn) {
+                          responder->respond(turn ? ndjson_response(std::move(*turn)) : error_response(turn.failure()));
+                        });
+}
+
+void cancel(const Call& call) {
+  const JsonView session = call.body["agentSessionId"];
+  if (call.expect("agentSessionId", session, JsonKind::string))
+    call.instance->cancel(session.string(), call.pass_reply_on());
+}
+
+void permission(const Call& call) {
+  const auto [session, id, outcome] = call.body.pick("agentSessionId", "permissionId", "outcome");
+  if (call.expect("agentSessionId", session, JsonKind::string) && call.expect("permissionId", id, JsonKind::string) &&
+      call.expect("outcome", outcome, JsonKind::object)) {
+    call.instance->answer_permission(session.string(), id.string(), std::string(outcome.raw()), call.pass_reply_on());
+  }
+}
+
+void events(const Call& call) { call.responder->respond(ndjson_response(call.instance->events())); }
+
+void logs(const Call& call) {
+  wire::ArrayWriter lines;
+  for (const std::string& line : call.instance->logs()) lines.string(line);
+  call.reply(ObjectWriter().json("lines", lines.finish()).finish());
+}
+
+void stop(const Call& call) {
+  call.instance->stop([responder = call.responder] { responder->respond({.body = R"({"status":"stopped"})"}); });
+}
+
+struct Route {
+  std::string_view method;
+  std::string_view path;
+  void (*handle)(const Call&);
+};
+
+constexpr std::array kRoutes{
+    Route{"POST", "/api/plugins/{id}/invoke", invoke},
+    Route{"GET", "/api/plugins/scan", scan},
+    Route{"GET", "/api/plugins", list},
+    Route{"POST", "/api/plugins", start},
+    Route{"POST", "/api/plugins/{id}/activate", activate},
+    Route{"POST", "/api/plugins/{id}/connect", connect},
+    Route{"POST", "/api/plugins/{id}/forward", forward},
+    Route{"POST", "/api/plugins/{id}/prompt", prompt},
+    Route{"POST", "/api/plugins/{id}/cancel", cancel},
+    Route{"POST", "/api/plugins/{id}/permission", permission},
+    Route{"GET", "/api/plugins/{id}/events", events},
+    Route{"GET", "/api/plugins/{id}/logs", logs},
+    Route{"POST", "/api/plugins/{id}/stop", stop},
+};
+
+// The one segment that is not fixed, in the routes that have it.
+constexpr std::size_t kIdSegment = 2;
+
+bool matches(std::string_view pattern, const std::vector<std::string>& segments) {
+  for (const std::string& segment : segments) {
+    if (pattern.empty()) return false;
+    const std::string_view expected = pattern.substr(1, pattern.find('/', 1) - 1);
+    if (expected != segment && expected != "{id}") return false;
+    pattern.remove_prefix(expected.size() + 1);
+  }
+  return pattern.empty();
+}
+
+Response no_route(const Request& request, const std::vector<std::string>& segments) {
+  std::string allowed;
+  for (const Route& route : kRoutes) {
+    if (matches(route.path, segments)) allowed.append(allowed.empty() ? "" : ", ").append(route.method);
+  }
+  if (allowed.empty()) {
+    return error_response(
+        {FailureKind::not_found, "route_not_found", "there is no route " + wire::quote(request.target)});
+  }
+  Response response = error_response({FailureKind::bad_request, "method_not_allowed",
+                                      fmt::format("{} takes only {}", wire::quote(request.target), allowed)});
+  response.status = 405;
+  response.headers.emplace_back("Allow", allowed);
+  return response;
+}
+
+// No body counts as an empty object. The content type is not looked at, since curl's default is wrong.
+Result<JsonView> read_body(std::string_view body) {
+  if (body.starts_with(wire::kByteOrderMark)) body.remove_prefix(wire::kByteOrderMark.size());
+  if (!JsonView(body).present()) return JsonView("{}");
+  const auto finding = wire::scan(body, {.max_depth = kMaxBodyDepth});
+  if (!finding && JsonView(body).is_object()) return JsonView(body);
+  return refusal(FailureKind::bad_request, "invalid_body",
+                 finding ? "the body cannot be read: " + rpc::describe(*finding)
+                         : fmt::format("the body must be a JSON object, but is {}", describe(JsonView(body).kind())));
+}
+
+}  // namespace
+
+void handle_api_request(runtime::Host& host, const Request& request, const std::shared_ptr<Responder>& responder) {
+  const std::vector<std::string> segments = path_segments(request.target).value_or(std::vector<std::string>());
+  const auto* const route = std::ranges::find_if(
+      kRoutes, [&](const Route& each) { return each.method == request.method && matches(each.path, segments); });
+  if (route == kRoutes.end()) return responder->respond(no_route(request, segments));
+
+  Call call{host, responder, {}, nullptr};
+  if (route->path.find("{id}") != std::string_view::npos) {
+    auto instance = host.find_instance(segments[kIdSegment]);
+    if (!instance) return call.fail(instance.failure());
+    call.instance = std::move(*instance);
+  }
+  const auto body = read_body(request.body);
+  if (!body) return call.fail(body.failure());
+  call.body = *body;
+  route->handle(call);
+}
+
+}  // namespace plugboard::http

@@ -1,0 +1,55 @@
+#include "plugboard/http/guard.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <openssl/crypto.h>
+#include <strings.h>
+
+#include "plugboard/http/urls.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::http {
+namespace {
+
+bool is_same_origin(std::string_view origin, const Authority& server) {
+  const std::size_t scheme_end = origin.find("://");
+  if (scheme_end == std::string_view::npos || !origin.starts_with("http")) return false;
+  const auto page = parse_authority(origin.substr(scheme_end + 3));
+  return page && page->port == server.port && (page->host == server.host || (page->is_loopback && server.is_loopback));
+}
+
+bool carries_token(std::string_view authorization, std::string_view token) {
+  constexpr std::string_view kScheme = "Bearer ";
+  if (authorization.size() != kScheme.size() + token.size()) return false;
+  return ::strncasecmp(authorization.data(), kScheme.data(), kScheme.size()) == 0 &&
+         ::CRYPTO_memcmp(authorization.data() + kScheme.size(), token.data(), token.size()) == 0;
+}
+
+}  // namespace
+
+std::optional<Response> Guard::screen(const Request& request) const {
+  // Only HTTP/1.0 may leave Host out, and no browser does.
+  const auto host = parse_authority(request.host.value_or("localhost"));
+  const auto is_named = [&](const std::string& name) { return ::strcasecmp(name.c_str(), host->host.c_str()) == 0; };
+  if (!host || !(host->is_loopback || (accepts_any_address && host->is_address) ||
+                 std::ranges::any_of(allowed_hosts, is_named))) {
+    return error_response(refusal(FailureKind::forbidden, "foreign_host",
+                                  fmt::format("the Host header, {}, does not name this server (see allow-host)",
+                                              wire::quote(request.host.value_or("")))));
+  }
+  if (request.origin && !is_same_origin(*request.origin, *host)) {
+    return error_response(
+        refusal(FailureKind::forbidden, "foreign_origin",
+                fmt::format("requests from the Origin {} are not accepted", wire::quote(*request.origin))));
+  }
+  if (token.empty() || carries_token(request.authorization, token)) return std::nullopt;
+  Response response =
+      error_response(refusal(FailureKind::unauthorized, "unauthorized",
+                             request.authorization.empty() ? "this server needs the header Authorization: Bearer TOKEN"
+                                                           : "the bearer token is wrong"));
+  response.headers.emplace_back("WWW-Authenticate", "Bearer");
+  return response;
+}
+
+}  // namespace plugboard::http

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plugboard/http/exchange.hpp"
+
+namespace plugboard::http {
+
+// Whoever reaches the API can make an agent run commands. This keeps out web pages, which can send requests to
+// loopback and can point their own names at it, and anyone without the token.
+struct Guard {
+  std::string token;                       // Empty if none is needed.
+  std::vector<std::string> allowed_hosts;  // Names accepted in Host, besides loopback's.
+  bool accepts_any_address = false;        // In Host. A page cannot disguise itself as a numeric address.
+
+  [[nodiscard]] std::optional<Response> screen(const Request& request) const;
+};
+
+}  // namespace plugboard::http

@@ -1,0 +1,120 @@
+#include "plugboard/http/representation.hpp"
+
+#include "plugboard/dialects/dialect.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::http {
+namespace {
+
+using wire::ArrayWriter;
+using wire::ObjectWriter;
+
+std::string finish_with_details(ObjectWriter& error, const Failure& failure) {
+  if (failure.outcome) error.string("outcome", to_string(*failure.outcome));
+  return error.json("rpc", failure.rpc).finish();
+}
+
+std::string metadata(const dialects::Manifest& plugin) {
+  if (!plugin.agent) return R"({"type":"workbench"})";
+  const auto& [cli, display_name, description] = *plugin.agent;
+  return ObjectWriter()
+      .string("type", "agent")
+      .string("cli", cli)
+      .string("displayName", display_name)
+      .json("description", description ? wire::json_string(*description) : "null")
+      .finish();
+}
+
+// Clients of a stream expect a JSON-RPC code here, so the code of the REST error goes in "reason".
+std::string line(const runtime::Error& error) {
+  ObjectWriter json;
+  json.integer("code", error.code()).string("message", error.message()).string("reason", error.failure.code);
+  return ObjectWriter().string("type", "error").json("error", finish_with_details(json, error.failure)).finish();
+}
+
+std::string line(const runtime::Notification& sent) {
+  return ObjectWriter()
+      .string("type", "notification")
+      .string("method", sent.method)
+      .json("params", sent.params)
+      .finish();
+}
+
+std::string line(const runtime::StateChange& change) {
+  return ObjectWriter()
+      .string("type", "state")
+      .string("status", to_string(change.state))
+      .json("error", change.failure ? to_json(*change.failure) : "")
+      .finish();
+}
+
+std::string line(const runtime::ForwardedTurnEvent& turn) {
+  return ObjectWriter()
+      .string("type", "turn")
+      .string("agentSessionId", turn.session_id)
+      .json("event", dialects::to_json(turn.event))
+      .finish();
+}
+
+std::string line(const runtime::PermissionDecided& decided) {
+  return ObjectWriter()
+      .string("type", "permission_decided")
+      .string("agentSessionId", decided.session_id)
+      .string("permissionId", decided.permission_id)
+      .string("reason", decided.reason)
+      .json("outcome", decided.outcome)
+      .json("permission", decided.permission)
+      .finish();
+}
+
+}  // namespace
+
+std::string to_json(const Failure& failure) {
+  ObjectWriter json;
+  return finish_with_details(json.string("code", failure.code).string("message", failure.message), failure);
+}
+
+std::string to_json(const std::vector<dialects::Manifest>& plugins) {
+  ArrayWriter list;
+  for (const dialects::Manifest& plugin : plugins) {
+    list.json(ObjectWriter()
+                  .string("id", plugin.id)
+                  .string("displayName", plugin.display_name)
+                  .string("kind", plugin.kind)
+                  .string("version", plugin.version)
+                  .json("metadata", metadata(plugin))
+                  .finish());
+  }
+  return list.finish();
+}
+
+std::string to_json(const runtime::Scan& scan) {
+  ArrayWriter problems;
+  for (const auto& [path, message] : scan.problems) {
+    problems.json(ObjectWriter().string("path", path.string()).string("message", message).finish());
+  }
+  return ObjectWriter().json("plugins", to_json(scan.plugins)).json("problems", problems.finish()).finish();
+}
+
+std::string to_json(const runtime::Instance& instance) {
+  ObjectWriter json;
+  json.string("instanceId", instance.id()).string("status", to_string(instance.state()));
+  json.string("pluginId", instance.manifest().id).string("dialect", instance.manifest().dialect->name);
+  if (instance.pid() != 0) json.integer("pid", instance.pid());
+  return json.json("error", instance.failure() ? to_json(*instance.failure()) : "").finish();
+}
+
+void append_lines(std::string& out, const runtime::TurnEvent& event) {
+  if (const auto* error = std::get_if<runtime::Error>(&event)) {
+    out.append(line(*error)).append("\n");
+    return;
+  }
+  out.append(R"({"type":"data","data":)").append(dialects::to_json(event)).append("}\n");
+  if (dialects::ends_turn(event)) out.append(R"({"type":"end"})").append("\n");
+}
+
+void append_lines(std::string& out, const runtime::InstanceEvent& event) {
+  out.append(std::visit([](const auto& each) { return line(each); }, event)).append("\n");
+}
+
+}  // namespace plugboard::http

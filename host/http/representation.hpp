@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plugboard/runtime/discovery.hpp"
+#include "plugboard/runtime/instance.hpp"
+
+// The JSON of the REST API. The command line prints the same with --json. All of it is compact and on one line,
+// because clients cut replies with sed.
+namespace plugboard::http {
+
+std::string to_json(const Failure& failure);
+std::string to_json(const std::vector<dialects::Manifest>& plugins);
+std::string to_json(const runtime::Scan& scan);
+std::string to_json(const runtime::Instance& instance);
+
+// The lines of the two NDJSON streams, each with its line end.
+void append_lines(std::string& out, const runtime::TurnEvent& event);
+void append_lines(std::string& out, const runtime::InstanceEvent& event);
+
+}  // namespace plugboard::http

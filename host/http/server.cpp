@@ -1,0 +1,137 @@
+#include "plugboard/http/server.hpp"
+
+#include <map>
+
+#include <fmt/core.h>
+
+#include "plugboard/http/api.hpp"
+#include "plugboard/http/guard.hpp"
+#include "plugboard/http/session.hpp"
+
+namespace plugboard::http {
+namespace {
+
+using namespace std::chrono_literals;
+using boost::asio::ip::tcp;
+using boost::system::error_code;
+
+constexpr auto kLastResponses = 1s;
+constexpr auto kAcceptAgain = 50ms;
+// Connections over the limit that are told so. Any more are simply closed.
+constexpr std::size_t kMaxTurnedAway = 256;
+
+Result<tcp::endpoint> resolve(EventLoop& loop, const ServerOptions& options) {
+  error_code error;
+  const std::string host = options.host == "localhost" ? "127.0.0.1" : options.host;
+  const auto address = boost::asio::ip::make_address(host, error);
+  if (!error) return tcp::endpoint(address, options.port);
+  const auto found = tcp::resolver(loop).resolve(host, std::to_string(options.port), error);
+  if (!error) return found.begin()->endpoint();
+  return Failure{FailureKind::bad_request, "unknown_host",
+                 fmt::format("cannot listen on {}: {}", host, error.message())};
+}
+
+}  // namespace
+
+struct Server::State : std::enable_shared_from_this<State> {
+  State(EventLoop& loop, ServerOptions settings)
+      : options(std::make_shared<const ServerOptions>(std::move(settings))), acceptor(loop), timer(loop) {}
+
+  void accept() {
+    acceptor.async_accept([weak = weak_from_this()](error_code error, Socket socket) {
+      const auto self = weak.lock();
+      if (!self || !self->acceptor.is_open()) return;
+      // Out of descriptors, most likely. The connection waits in the backlog meanwhile.
+      if (error) return self->timer.start(kAcceptAgain, [state = self.get()] { state->accept(); });
+      self->admit(std::move(socket));
+      self->accept();
+    });
+  }
+
+  void admit(Socket socket) {
+    std::optional<Response> turn_away;
+    if (sessions.size() >= options->max_connections + kMaxTurnedAway) return;
+    if (sessions.size() >= options->max_connections) {
+      turn_away = error_response(
+          refusal(FailureKind::busy, "too_many_connections",
+                  fmt::format("the limit of connections (max-connections) is {}", options->max_connections)));
+    }
+    auto session = Session::start(std::move(socket), options, service, std::move(turn_away),
+                                  while_alive(weak_from_this(), &State::forget));
+    sessions.emplace(session.get(), session);
+  }
+
+  void forget(const Session* session) {
+    sessions.erase(session);
+    if (sessions.empty() && on_closed) std::exchange(on_closed, nullptr)();
+  }
+
+  void close_all() {
+    for (const auto& [key, session] : sessions) session->close();
+  }
+
+  std::shared_ptr<const ServerOptions> options;
+  std::shared_ptr<Service> service;
+  boost::asio::basic_socket_acceptor<tcp, EventLoop::executor_type> acceptor;
+  tcp::endpoint endpoint;
+  process::Timer timer;
+  std::map<const Session*, std::shared_ptr<Session>> sessions;
+  std::function<void()> on_closed;
+};
+
+Result<std::unique_ptr<Server>> Server::start(runtime::Host& host, ServerOptions options) {
+  const auto endpoint = resolve(host.loop(), options);
+  if (!endpoint) return endpoint.failure();
+  const bool is_public = !endpoint->address().is_loopback();
+  if (is_public && options.token.empty()) {
+    return Failure{
+        FailureKind::unauthorized, "token_needed",
+        fmt::format("{} is not a loopback address, so a token is needed: whoever reaches the API can make an "
+                    "agent run commands. Set PLUGBOARD_TOKEN or pass --token",
+                    options.host)};
+  }
+  Guard guard{options.token, options.allowed_hosts, is_public};
+  guard.allowed_hosts.push_back(options.host);
+
+  auto state = std::make_shared<State>(host.loop(), std::move(options));
+  try {
+    state->acceptor = {host.loop(), *endpoint};
+  } catch (const boost::system::system_error& error) {
+    return Failure{
+        FailureKind::wrong_state, "cannot_listen",
+        fmt::format("cannot listen on {} port {}: {}", state->options->host, endpoint->port(), error.code().message())};
+  }
+  state->endpoint = state->acceptor.local_endpoint();
+  state->service = std::make_shared<Service>(
+      Service{[guard = std::move(guard)](const Request& request) { return guard.screen(request); },
+              [&host](const Request& request, const std::shared_ptr<Responder>& to) {
+                handle_api_request(host, request, to);
+              }});
+  state->accept();
+  return std::make_unique<Server>(std::move(state));
+}
+
+Server::Server(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+Server::~Server() {
+  // A request that was read just now may still be handled, and must not reach the host.
+  state_->service->handle = [](const Request&, const std::shared_ptr<Responder>&) {};
+  state_->close_all();
+}
+
+std::uint16_t Server::port() const { return state_->endpoint.port(); }
+
+std::string Server::url() const {
+  const auto address = state_->endpoint.address();
+  return fmt::format("http://{}:{}", address.is_v6() ? '[' + address.to_string() + ']' : address.to_string(), port());
+}
+
+void Server::close(std::function<void()> on_closed) {
+  state_->acceptor.close();
+  state_->timer.start(kLastResponses, [state = state_.get()] { state->close_all(); });
+  if (state_->sessions.empty()) return process::post(state_->acceptor.get_executor().context(), std::move(on_closed));
+  state_->on_closed = std::move(on_closed);
+  for (const auto& [key, session] : state_->sessions) session->finish();
+}
+
+}  // namespace plugboard::http

@@ -1,0 +1,284 @@
+#include "plugboard/http/session.hpp"
+
+#include <boost/asio/as_tuple.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/buffers_to_string.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <fmt/core.h>
+
+// g++ 12 miscompiles some temporaries inside a co_await expression, so every operand here is a named variable, a
+// reference or a trivial value.
+namespace plugboard::http {
+namespace {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast::http;
+using boost::system::error_code;
+using Executor = EventLoop::executor_type;
+template <typename Result>
+using Task = asio::awaitable<Result, Executor>;
+using Parser = beast::request_parser<beast::string_body>;
+
+constexpr auto kAsResult = asio::as_tuple(asio::use_awaitable_t<Executor>());
+constexpr std::uint32_t kMaxHeaderBytes = 16 * 1024;
+constexpr std::size_t kReadBytes = 64 * 1024;
+
+std::optional<std::string> header(const Parser& parser, beast::field name) {
+  const auto found = parser.get().find(name);
+  return found == parser.get().end() ? std::nullopt : std::optional<std::string>(found->value());
+}
+
+Request head_of(const Parser& parser) {
+  return {parser.get().method_string(), parser.get().target(), header(parser, beast::field::host),
+          header(parser, beast::field::origin), header(parser, beast::field::authorization).value_or("")};
+}
+
+template <typename Body>
+beast::response<Body> message_for(const Response& response, unsigned version, bool keep_alive) {
+  beast::response<Body> message(static_cast<beast::status>(response.status), version);
+  message.set(beast::field::content_type, response.content_type);
+  message.set("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) message.set(name, value);
+  message.keep_alive(keep_alive);
+  return message;
+}
+
+class BeastSession final : public Session, public Responder, public std::enable_shared_from_this<BeastSession> {
+ public:
+  BeastSession(Socket socket, std::shared_ptr<const ServerOptions> options, std::shared_ptr<const Service> service)
+      : socket_(std::move(socket)),
+        options_(std::move(options)),
+        service_(std::move(service)),
+        watchdog_(socket_.get_executor().context()),
+        wake_(socket_.get_executor(), Clock::time_point::max()) {}
+
+  Task<void> run(std::optional<Response> turn_away) {
+    check_patience();
+    if (turn_away) {
+      co_await refuse(std::move(*turn_away));
+    } else {
+      while (!finishing_ && co_await serve_request()) {
+      }
+    }
+    close();
+  }
+
+  void finish() override {
+    finishing_ = true;
+    if (!busy_) close();
+  }
+
+  void close() override {
+    error_code ignored;
+    std::ignore = socket_.close(ignored);
+    watchdog_.cancel();
+    wake_.cancel();
+    response_.reset();
+    if (on_client_gone_) std::exchange(on_client_gone_, nullptr)();
+  }
+
+  void respond(Response response) override {
+    on_client_gone_ = nullptr;
+    if (socket_.is_open()) response_ = std::move(response);
+    wake_.cancel();
+  }
+
+  void when_client_gone(std::function<void()> on_gone) override {
+    on_client_gone_ = std::move(on_gone);
+    watch_client();
+  }
+
+ private:
+  // False if the connection cannot take another request.
+  Task<bool> serve_request() {
+    Parser parser;
+    parser.header_limit(kMaxHeaderBytes);
+    parser.body_limit(options_->max_body_bytes);
+    busy_ = false;
+    expect_progress();
+    auto [error, bytes] = co_await beast::async_read_header(socket_, buffer_, parser, kAsResult);
+    busy_ = true;
+    version_ = error ? 11 : parser.get().version();
+    Request request = head_of(parser);
+    std::optional<Response> refusal = error ? answer_to(error) : service_->screen(request);
+
+    if (!error && !refusal && !parser.is_done()) {
+      error = co_await read_body(&parser);
+      if (error) refusal = answer_to(error);
+    }
+    if (refusal) co_await refuse(std::move(*refusal));
+    if (refusal || error) co_return false;
+
+    request.body = std::move(parser.get().body());
+    deadline_.reset();
+    service_->handle(request, shared_from_this());
+    request.body = std::string();
+    while (!response_ && socket_.is_open()) co_await wake_.async_wait(kAsResult);
+    if (!response_) co_return false;
+
+    Response response = *std::exchange(response_, std::nullopt);
+    bool keep_alive = parser.keep_alive() && !finishing_;
+    if (response.stream) {
+      keep_alive = keep_alive && version_ >= 11;
+      error = co_await send_stream(std::move(response), keep_alive);
+    } else {
+      // No route answers HEAD, and its refusal must come without a body.
+      if (request.method == "HEAD") response.body.clear();
+      error = co_await send(std::move(response), keep_alive);
+    }
+    stop_watching_client();
+    co_return keep_alive && !error;
+  }
+
+  Task<error_code> read_body(Parser* parser) {
+    if (version_ >= 11 && boost::beast::iequals(parser->get()[beast::field::expect], "100-continue")) {
+      const beast::response<beast::empty_body> go_on(beast::status::continue_, version_);
+      co_await beast::async_write(socket_, go_on, kAsResult);
+    }
+    // Beast reads no more at a time than the buffer has room for.
+    if (parser->content_length().value_or(kReadBytes) > buffer_.size()) buffer_.reserve(kReadBytes);
+    const auto [error, bytes] = co_await beast::async_read(socket_, buffer_, *parser, kAsResult);
+    co_return error;
+  }
+
+  // Nothing if the client has simply gone.
+  [[nodiscard]] std::optional<Response> answer_to(error_code error) const {
+    if (error == beast::error::body_limit) {
+      return error_response(
+          refusal(FailureKind::too_large, "body_too_large",
+                  fmt::format("the body is over the limit of {} bytes (max-body-bytes)", options_->max_body_bytes)));
+    }
+    if (error == beast::error::header_limit) {
+      return error_response(refusal(FailureKind::too_large, "headers_too_large",
+                                    fmt::format("the headers are over the limit of {} bytes", kMaxHeaderBytes)));
+    }
+    if (error == beast::error::end_of_stream ||
+        error.category() != make_error_code(beast::error::bad_method).category()) {
+      return std::nullopt;
+    }
+    return error_response(refusal(FailureKind::bad_request, "invalid_http", "malformed HTTP: " + error.message()));
+  }
+
+  // Closing with input unread would reset the connection, and a client still sending would never see the answer.
+  Task<void> refuse(Response response) {
+    error_code error = co_await send(std::move(response), false);
+    if (!error) std::ignore = socket_.shutdown(Socket::shutdown_send, error);
+    busy_ = false;
+    buffer_.clear();
+    while (!error && !finishing_) {
+      const auto space = buffer_.prepare(kReadBytes);
+      const auto [read_error, bytes] = co_await socket_.async_read_some(space, kAsResult);
+      error = read_error;
+    }
+  }
+
+  Task<error_code> send(Response response, bool keep_alive) {
+    auto message = message_for<beast::string_body>(response, version_, keep_alive);
+    message.body() = std::move(response.body);
+    message.prepare_payload();
+    expect_progress();
+    const auto [error, bytes] = co_await beast::async_write(socket_, message, kAsResult);
+    co_return error;
+  }
+
+  Task<error_code> send_stream(Response response, bool keep_alive) {
+    auto head = message_for<beast::empty_body>(response, version_, keep_alive);
+    head.set(beast::field::cache_control, "no-store");
+    head.chunked(version_ >= 11);
+    beast::response_serializer<beast::empty_body> serializer(head);
+    expect_progress();
+    auto [error, bytes] = co_await beast::async_write_header(socket_, serializer, kAsResult);
+    watch_client();
+
+    for (bool more = true; more && !error;) {
+      std::string piece;
+      more = response.stream->read(piece);
+      if (!piece.empty() || !more) {
+        error = co_await send_piece(std::move(piece), !more);
+        continue;
+      }
+      deadline_.reset();
+      response.stream->when_ready(while_alive(weak_from_this(), [](BeastSession& self) { self.wake_.cancel(); }));
+      if (socket_.is_open()) co_await wake_.async_wait(kAsResult);
+      if (!socket_.is_open()) error = asio::error::connection_aborted;
+    }
+    co_return error;
+  }
+
+  Task<error_code> send_piece(std::string piece, bool last) {
+    if (version_ >= 11) {
+      if (!piece.empty()) piece = boost::beast::buffers_to_string(beast::make_chunk(asio::buffer(piece)));
+      if (last) piece += boost::beast::buffers_to_string(beast::make_chunk_last());
+    }
+    expect_progress();
+    const auto [error, bytes] = co_await asio::async_write(socket_, asio::buffer(piece), kAsResult);
+    co_return error;
+  }
+
+  // A disconnect shows only to a reader, and a quiet turn may write nothing for a long time.
+  void watch_client() {
+    if (std::exchange(watching_, true)) return;
+    socket_.async_wait(Socket::wait_read, [self = shared_from_this(), watch = watches_ended_](error_code error) {
+      if (watch != self->watches_ended_) return;
+      self->watching_ = false;
+      if (!error) self->buffer_.commit(self->socket_.read_some(self->buffer_.prepare(kMaxHeaderBytes), error));
+      if (error && error != asio::error::would_block) return self->close();
+      if (self->buffer_.size() < kReadBytes) self->watch_client();
+    });
+  }
+
+  void stop_watching_client() {
+    if (!std::exchange(watching_, false)) return;
+    ++watches_ended_;
+    error_code ignored;
+    std::ignore = socket_.cancel(ignored);
+  }
+
+  // Only a time is noted, so that a request costs no timer operation. The watchdog looks at it when it wakes.
+  void expect_progress() { deadline_ = Clock::now() + options_->client_timeout; }
+
+  void check_patience() {
+    const Duration left = deadline_ ? *deadline_ - Clock::now() : options_->client_timeout;
+    if (left <= Duration::zero()) return close();
+    watchdog_.start(left, [this] { check_patience(); });
+  }
+
+  Socket socket_;
+  std::shared_ptr<const ServerOptions> options_;
+  std::shared_ptr<const Service> service_;
+  boost::beast::flat_buffer buffer_;
+  process::Timer watchdog_;
+  std::optional<Clock::time_point> deadline_;  // None while it is the client that waits.
+  asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor> wake_;  // Never expires: cancelled to wake.
+  std::optional<Response> response_;
+  std::function<void()> on_client_gone_;
+  unsigned version_ = 11;
+  std::uint64_t watches_ended_ = 0;
+  bool watching_ = false;
+  bool busy_ = false;
+  bool finishing_ = false;
+};
+
+}  // namespace
+
+std::shared_ptr<Session> Session::start(Socket socket, std::shared_ptr<const ServerOptions> options,
+                                        std::shared_ptr<const Service> service, std::optional<Response> turn_away,
+                                        std::function<void(const Session*)> on_closed) {
+  const Executor executor = socket.get_executor();
+  error_code ignored;
+  std::ignore = socket.set_option(asio::ip::tcp::no_delay(true), ignored);
+  std::ignore = socket.non_blocking(true, ignored);
+  auto session = std::make_shared<BeastSession>(std::move(socket), std::move(options), std::move(service));
+  asio::co_spawn(executor, session->run(std::move(turn_away)),
+                 [session, on_closed = std::move(on_closed)](const std::exception_ptr& bug) {
+                   on_closed(session.get());
+                   if (bug) std::rethrow_exception(bug);
+                 });
+  return session;
+}
+
+}  // namespace plugboard::http

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+
+#include "plugboard/http/exchange.hpp"
+#include "plugboard/http/server.hpp"
+
+namespace plugboard::http {
+
+using Socket = boost::asio::basic_stream_socket<boost::asio::ip::tcp, EventLoop::executor_type>;
+
+// One client's connection, with its requests one after another.
+class Session {
+ public:
+  // `on_closed` comes once, when the connection has ended. With `turn_away`, that is the answer to its first request.
+  static std::shared_ptr<Session> start(Socket socket, std::shared_ptr<const ServerOptions> options,
+                                        std::shared_ptr<const Service> service, std::optional<Response> turn_away,
+                                        std::function<void(const Session*)> on_closed);
+  virtual ~Session() = default;
+
+  // Ends the connection after the request under way, or now if there is none.
+  virtual void finish() = 0;
+  virtual void close() = 0;
+};
+
+}  // namespace plugboard::http

@@ -1,0 +1,34 @@
+#include "plugboard/http/urls.hpp"
+
+#include <algorithm>
+
+#include <boost/url/authority_view.hpp>
+#include <boost/url/grammar/ci_string.hpp>
+#include <boost/url/parse.hpp>
+
+namespace plugboard::http {
+
+namespace urls = boost::urls;
+
+std::optional<std::vector<std::string>> path_segments(std::string_view target) {
+  const auto url = urls::parse_origin_form(target);
+  if (!url) return std::nullopt;
+  std::vector<std::string> segments(url->segments().begin(), url->segments().end());
+  if (!segments.empty() && segments.back().empty()) segments.pop_back();
+  return segments;
+}
+
+std::optional<Authority> parse_authority(std::string_view text) {
+  const auto parsed = urls::parse_authority(text);
+  if (!parsed || parsed->has_userinfo()) return std::nullopt;
+  Authority authority{parsed->host_address(), parsed->port().empty() ? "80" : std::string(parsed->port())};
+  std::ranges::transform(authority.host, authority.host.begin(), [](char c) { return urls::grammar::to_lower(c); });
+  const bool is_v4 = parsed->host_type() == urls::host_type::ipv4;
+  const bool is_v6 = parsed->host_type() == urls::host_type::ipv6;
+  authority.is_address = is_v4 || is_v6;
+  authority.is_loopback = authority.host == "localhost" || (is_v4 && parsed->host_ipv4_address().is_loopback()) ||
+                          (is_v6 && parsed->host_ipv6_address().is_loopback());
+  return authority;
+}
+
+}  // namespace plugboard::http

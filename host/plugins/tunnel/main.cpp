@@ -1,0 +1,27 @@
+#include <CLI/CLI.hpp>
+
+#include "plugboard/process/event_loop.hpp"
+#include "plugboard/sdk/agent_bootstrap.hpp"
+#include "plugboard/wire/version.hpp"
+
+int main(int argc, char** argv) {
+  using namespace plugboard;
+  CLI::App app("An ora-ipc plugin that carries the traffic of an ACP agent.", "plugboard-tunnel");
+  app.set_version_flag("--version", "plugboard-tunnel " + std::string(version()));
+  sdk::AgentOptions options;
+  const auto add_seconds = [&](const std::string& name, Duration& target, const std::string& help) {
+    app.add_option_function<double>(
+           name, [&target](double seconds) { target = from_seconds(seconds); }, help)
+        ->check(CLI::Range(0.001, kMaxSeconds).description(""))
+        ->type_name("SECONDS");
+  };
+  add_seconds("--start-timeout", options.start_timeout, "For the agent to answer initialize (default: 120)");
+  add_seconds("--call-timeout", options.call_timeout, "For it to answer anything else but a prompt (default: 600)");
+  app.add_option("command", options.command, "The agent and its arguments, after --")->required();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return sdk::run_agent_bootstrap(options);
+}

@@ -1,0 +1,91 @@
+#include "plugboard/process/child.hpp"
+
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include <fmt/core.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace plugboard::process {
+
+std::string ExitStatus::describe() const {
+  if (code) return fmt::format("exited with status {}", *code);
+  if (!signal) return "ended";
+  const char* const name = ::sigabbrev_np(*signal);
+  return fmt::format("was killed by signal {}{}", *signal, name ? fmt::format(" (SIG{})", name) : "");
+}
+
+std::variant<Child::Started, LaunchError> Child::start(EventLoop& loop, const Command& command,
+                                                       std::shared_ptr<const Guardian> guardian, ExitHandler on_exit) {
+  auto outcome = launch(command, guardian.get());
+  if (auto* error = std::get_if<LaunchError>(&outcome)) return std::move(*error);
+  auto& [pid, pipes] = std::get<Launched>(outcome);
+  auto child = std::make_unique<Child>(pid, std::move(guardian), std::move(on_exit));
+
+  // Boost's async_wait can block the loop when one child is reaped as another starts, so we wait on a pidfd of our own.
+  Descriptor pidfd(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+  if (!pidfd) {
+    return LaunchError{false, fmt::format("cannot watch \"{}\": {}", command.argv.front(), std::strerror(errno))};
+  }
+  child->exit_watch_.emplace(loop, std::move(pidfd), Watch::For::reading, [self = child.get()] { self->check_exit(); });
+  child->exit_watch_->arm();
+  return Started{std::move(child), std::move(pipes)};
+}
+
+Child::Child(int pid, std::shared_ptr<const Guardian> guardian, ExitHandler on_exit)
+    : pid_(pid), guardian_(std::move(guardian)), on_exit_(std::move(on_exit)) {}
+
+void Child::check_exit() {
+  // WNOWAIT leaves a zombie, which keeps the group's id ours until the group has been killed.
+  siginfo_t info{};
+  const bool known = ::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+  if (known && info.si_pid == 0) return exit_watch_->arm();
+  reaped_ = !known;  // Some other part of an embedding program has collected it.
+  if (reaped_ && guardian_) guardian_->forget(pid_);
+  ExitStatus status;
+  if (known) (info.si_code == CLD_EXITED ? status.code : status.signal) = info.si_status;
+  exit_watch_->close();
+  std::exchange(on_exit_, nullptr)(status);
+}
+
+void Child::send_signal(int signal) const {
+  if (reaped_) return;
+  if (guardian_) ::kill(-pid_, signal);
+  if (!guardian_ || ::getpgid(pid_) != pid_) ::kill(pid_, signal);
+}
+
+void Child::terminate() const { send_signal(SIGTERM); }
+
+void Child::kill() const { send_signal(SIGKILL); }
+
+void Child::reap() {
+  if (reaped_) return;
+  kill();
+  if (guardian_) guardian_->forget(pid_);
+  while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  reaped_ = true;
+  if (exit_watch_) exit_watch_->close();
+}
+
+std::vector<std::string> Child::others_in_group() const {
+  std::vector<std::string> others;
+  if (reaped_ || !guardian_) return others;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
+    const int pid = std::atoi(entry.path().filename().c_str());
+    if (pid <= 0 || pid == pid_ || ::getpgid(pid) != pid_) continue;
+    std::string stat;  // "pid (name) state ..."
+    std::getline(std::ifstream(entry.path() / "stat"), stat);
+    const std::size_t open = stat.find('(');
+    const std::size_t close = stat.rfind(") ");
+    if (close == std::string::npos || stat[close + 2] == 'Z' || stat[close + 2] == 'X') continue;
+    others.push_back(fmt::format("{} ({})", stat.substr(open + 1, close - open - 1), pid));
+  }
+  return others;
+}
+
+}  // namespace plugboard::process

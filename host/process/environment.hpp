@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace plugboard::process {
+
+using Environment = std::map<std::string, std::string, std::less<>>;
+
+Environment own_environment();
+
+// What a plugin inherits: this process's environment without the PLUGBOARD_* variables, where the token and stored
+// credentials live. With `only`, just the variables that it names.
+Environment inherited_environment(const std::optional<std::vector<std::string>>& only = std::nullopt);
+
+// The value of one of this process's variables. An empty one counts as unset.
+std::optional<std::string> variable(const char* name);
+
+}  // namespace plugboard::process

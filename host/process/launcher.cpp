@@ -1,0 +1,163 @@
+#include "plugboard/process/launcher.hpp"
+
+#include <csignal>
+#include <fstream>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/process/v2/environment.hpp>
+#include <boost/process/v2/impl/environment.ipp>
+#include <boost/process/v2/start_dir.hpp>
+#include <boost/process/v2/stdio.hpp>
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include "plugboard/process/self.hpp"
+
+namespace plugboard::process {
+namespace {
+
+namespace bp = boost::process::v2;
+namespace fs = std::filesystem;
+using boost::system::error_code;
+using BoostPath = bp::filesystem::path;
+
+// A Boost.Process initializer that undoes what a child would otherwise inherit from a host.
+struct CleanSlate {
+  const Guardian* guardian;
+
+  error_code on_exec_setup(bp::posix::default_launcher&, const BoostPath&, const char* const*) const {
+    if (guardian) {
+      ::setpgid(0, 0);
+      guardian->watch(::getpid());
+    }
+    ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+    restore_descriptor_limit();
+    struct sigaction by_default{};
+    by_default.sa_handler = SIG_DFL;
+    for (int signal = 1; signal < NSIG; ++signal) ::sigaction(signal, &by_default, nullptr);
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    return {};
+  }
+};
+
+// Boost's default launcher forks, which is slow from a large host. Its vfork launcher runs Asio's fork handlers in
+// shared memory, which breaks the parent's signal_set, and calls exit() after a failed exec. This one does neither.
+class VforkLauncher : public bp::posix::default_launcher {
+ public:
+  // Returns 0, or the errno of the failure. `pid` is set whenever a process was made.
+  template <typename... Initializers>
+  int run(const BoostPath& program, const char* const* argv, Initializers&&... initializers) {
+    auto report = make_pipe();
+    if (!report) return errno;
+    if (const error_code error = bp::posix::detail::on_setup(*this, program, argv, initializers...))
+      return error.value();
+
+    // No handler of ours may run in the child while it shares our memory.
+    sigset_t all;
+    sigset_t before;
+    ::sigfillset(&all);
+    ::pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid = spawn(report->write_end.get(), program, argv, initializers...);
+    int error = pid < 0 ? errno : 0;
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+
+    report->write_end = {};
+    while (::read(report->read_end.get(), &error, sizeof error) < 0 && errno == EINTR) {
+    }
+    return error;
+  }
+
+ private:
+  template <typename... Initializers>
+  [[gnu::noinline]] int spawn(int report, const BoostPath& program, const char* const* argv,
+                              Initializers&... initializers) {
+    const int child = ::vfork();
+    if (child != 0) return child;
+    int error = bp::posix::detail::on_exec_setup(*this, program, argv, initializers...).value();
+    if (error == 0) {
+      ::execve(program.c_str(), const_cast<char* const*>(argv), const_cast<char* const*>(env));
+      error = errno;
+    }
+    std::ignore = ::write(report, &error, sizeof error);
+    ::_exit(127);
+  }
+};
+
+fs::path find_program(const Command& command, const fs::path& cwd) {
+  const std::string& name = command.argv.front();
+  if (name.find('/') != std::string::npos) return (cwd / name).lexically_normal();
+  const auto path = command.environment.find("PATH");
+  const std::array<bp::environment::key_value_pair, 1> search{fmt::format(
+      "PATH={}:{}", path == command.environment.end() ? "/usr/bin:/bin" : path->second, own_folder().string())};
+  const fs::path found = bp::environment::find_executable(name, search).native();
+  return found.empty() ? found : fs::absolute(found);
+}
+
+std::string likely_cause(int error, const fs::path& program, const fs::path& cwd) {
+  std::error_code unknown;
+  if (!fs::is_directory(cwd, unknown)) return fmt::format("its working directory {} does not exist", cwd.string());
+  const fs::file_status file = fs::status(program, unknown);
+  if (error == ENOENT && !fs::exists(file)) return fmt::format("there is no file {}", program.string());
+  if (error == EACCES && fs::is_directory(file)) return "it is a directory";
+  if (error == EACCES && fs::exists(file)) {
+    return fmt::format("it is not executable (mode {:o}); try chmod +x", static_cast<unsigned>(file.permissions()));
+  }
+  if (error != ENOENT && error != ENOEXEC) return std::generic_category().message(error);
+
+  std::string first_line(256, '\0');
+  std::ifstream(program).get(first_line.data(), static_cast<std::streamsize>(first_line.size()));
+  first_line.resize(first_line.find('\0'));
+  if (first_line.starts_with("\xef\xbb\xbf#!")) return "a byte order mark stands before its #! line";
+  if (!first_line.starts_with("#!")) return "it is neither a program for this machine nor a script with a #! line";
+  if (first_line.ends_with('\r')) return "its #! line ends in CR LF; save the file with LF line ends";
+  return fmt::format("the interpreter in its first line ({}) was not found", first_line);
+}
+
+}  // namespace
+
+std::variant<Launched, LaunchError> launch(const Command& command, const Guardian* guardian) {
+  if (command.argv.empty() || command.argv.front().empty()) return LaunchError{true, "the command is empty"};
+  const auto failure = [&](bool not_found, std::string_view cause) {
+    return LaunchError{not_found, fmt::format("cannot start \"{}\": {}", command.argv.front(), cause)};
+  };
+  std::error_code unknown;
+  const fs::path cwd = fs::absolute(command.cwd.empty() ? "." : command.cwd, unknown);
+  const fs::path program = find_program(command, cwd);
+  if (program.empty()) return failure(true, "no executable of that name is on PATH");
+
+  std::array<Pipe, 3> pipes;
+  for (Pipe& pipe : pipes) {
+    auto made = make_pipe();
+    if (!made) return failure(false, std::generic_category().message(errno));
+    pipe = std::move(*made);
+  }
+  auto& [input, output, error] = pipes;
+
+  std::vector<const char*> argv;
+  argv.reserve(command.argv.size() + 1);
+  for (const std::string& argument : command.argv) argv.push_back(argument.c_str());
+  argv.push_back(nullptr);
+  // Python and others find their own installation through argv[0].
+  argv.front() = program.c_str();
+  std::vector<std::string> variables;
+  variables.reserve(command.environment.size());
+  for (const auto& [name, value] : command.environment) variables.push_back(fmt::format("{}={}", name, value));
+
+  VforkLauncher launcher;
+  const int cause =
+      launcher.run(program.native(), argv.data(),
+                   bp::process_stdio{input.read_end.get(), output.write_end.get(), error.write_end.get()},
+                   bp::process_start_dir(cwd.native()), bp::process_environment(variables), CleanSlate{guardian});
+  if (cause == 0) {
+    return Launched{launcher.pid, {std::move(input.write_end), std::move(output.read_end), std::move(error.read_end)}};
+  }
+  if (launcher.pid > 0) {
+    if (guardian) guardian->forget(launcher.pid);
+    ::waitpid(launcher.pid, nullptr, 0);
+  }
+  return failure(cause == ENOENT, likely_cause(cause, program, cwd));
+}
+
+}  // namespace plugboard::process

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "plugboard/process/descriptor.hpp"
+#include "plugboard/process/environment.hpp"
+#include "plugboard/process/guardian.hpp"
+
+namespace plugboard::process {
+
+struct Command {
+  // No shell is involved. A bare program name is looked for in the environment's PATH, then beside the running
+  // program. A relative path starts from `cwd`.
+  std::vector<std::string> argv;
+  std::filesystem::path cwd = {};  // Empty for this process's own.
+  Environment environment = {};
+};
+
+struct LaunchError {
+  bool not_found = false;
+  std::string message;  // Names the program and the likely cause.
+};
+
+// This process's ends of a child's standard streams.
+struct ChildPipes {
+  Descriptor input;
+  Descriptor output;
+  Descriptor error;
+};
+
+struct Launched {
+  int pid = -1;
+  ChildPipes pipes;
+};
+
+// Starts a process with default signal handling and no descriptors but its three pipes. With a guardian it leads a
+// process group of its own; without one it stays in this process's group. The caller must reap it: see Child.
+std::variant<Launched, LaunchError> launch(const Command& command, const Guardian* guardian);
+
+}  // namespace plugboard::process

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace plugboard::process {
+
+// The last of what a process wrote to stderr, however much that was.
+class LogRing {
+ public:
+  static constexpr std::size_t kKeptBytes = 64 * 1024;
+
+  void append(std::string_view bytes);
+  // A line of the host's own, set apart from any unfinished line of the process.
+  void note(std::string_view line);
+  // Oldest first, without line ends. The bytes are the process's own, and may be anything.
+  [[nodiscard]] std::vector<std::string> last_lines(std::size_t count = kKeptBytes) const;
+
+ private:
+  std::string bytes_;
+};
+
+}  // namespace plugboard::process

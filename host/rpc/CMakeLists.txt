@@ -1,0 +1,3 @@
+plugboard_library(rpc
+  SOURCES connection.cpp peer.cpp protocol.cpp result.cpp
+  PUBLIC plugboard_process plugboard_wire)

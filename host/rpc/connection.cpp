@@ -1,0 +1,233 @@
+#include "plugboard/rpc/connection.hpp"
+
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::rpc {
+
+using wire::MessageKind;
+
+void fail_later(EventLoop& loop, ReplyHandler on_reply, Failure failure) {
+  process::post(loop, [on_reply = std::move(on_reply), failure = std::move(failure)] { on_reply(failure); });
+}
+
+Connection::Connection(EventLoop& loop, const Protocol& protocol, process::Outbox& outbox, std::string peer,
+                       Handlers handlers, ConnectionLimits limits)
+    : loop_(loop),
+      protocol_(protocol),
+      outbox_(outbox),
+      peer_(std::move(peer)),
+      handlers_(std::move(handlers)),
+      limits_(limits),
+      decoder_(protocol.framing, protocol.max_message_bytes),
+      next_id_(protocol.first_id),
+      timer_(loop) {}
+
+std::optional<Connection::CallId> Connection::call(std::string_view method, std::string_view params,
+                                                   std::optional<Deadline> deadline, ReplyHandler on_reply) {
+  const auto refuse = [&](Failure failure) {
+    fail_later(loop_, std::move(on_reply), std::move(failure));
+    return std::nullopt;
+  };
+  if (calls_.size() >= limits_.max_calls) {
+    return refuse(
+        refusal(FailureKind::busy, failure_codes::kBusy,
+                fmt::format("{} is busy: the limit of calls in flight (max-calls) is {}", peer_, limits_.max_calls)));
+  }
+  const auto ticket = send(MessageKind::request, wire::encode_request(protocol_.id_json(next_id_), method, params));
+  if (!ticket) return refuse(ticket.failure());
+  // The outbox writes only on a later turn of the loop, so the call is recorded before it can be answered.
+  const auto added =
+      calls_.emplace_hint(calls_.end(), next_id_, Call{std::string(method), std::move(on_reply), *ticket});
+  if (deadline) set_deadline(added->second, *deadline);
+  return next_id_++;
+}
+
+void Connection::limit(CallId call, Deadline deadline) {
+  if (const auto open = calls_.find(call); open != calls_.end()) set_deadline(open->second, deadline);
+}
+
+void Connection::abandon(CallId call, const Failure& why) {
+  if (const auto open = calls_.find(call); open != calls_.end()) fail(open, why);
+}
+
+std::optional<Failure> Connection::notify(std::string_view method, std::string_view params) {
+  const auto ticket = send(MessageKind::notification, wire::encode_notification(method, params));
+  return ticket ? std::nullopt : std::optional(ticket.failure());
+}
+
+void Connection::respond(std::string_view id, std::string_view result) {
+  send_response(id, wire::encode_result(id, result));
+}
+
+void Connection::respond_error(std::string_view id, std::string_view error) {
+  send_response(id, wire::encode_error(id, error));
+}
+
+void Connection::send_response(std::string_view id, std::string payload) {
+  const auto ticket = send(MessageKind::response, std::move(payload));
+  if (ticket || closed_) return;
+  if (ticket.failure().kind == FailureKind::busy) {
+    return close({FailureKind::plugin, std::string(failure_codes::kStdinFailed), ticket.failure().message});
+  }
+  const std::string error = wire::error_object(wire::error_codes::kInternalError, ticket.failure().message);
+  std::ignore = send(MessageKind::response, wire::encode_error(id, error));
+}
+
+Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string payload) {
+  if (closed_) return closed_->with(Outcome::not_started);
+  if (payload.size() > protocol_.max_message_bytes) {
+    return refusal(FailureKind::too_large, failure_codes::kRequestTooLarge,
+                   fmt::format("the {} would be {} bytes, over the dialect's message size limit of {}", to_string(kind),
+                               payload.size(), protocol_.max_message_bytes));
+  }
+  if (outbox_.queued_bytes() + payload.size() > limits_.max_queued_bytes) {
+    return refusal(FailureKind::busy, failure_codes::kBusy,
+                   fmt::format("{} is not reading its input: the limit of unsent bytes (max-queued-bytes) is {}", peer_,
+                               limits_.max_queued_bytes));
+  }
+  wire::Envelope envelope;
+  if (const auto finding = protocol_.read({payload, kind}, envelope)) {
+    return refusal(FailureKind::bad_request, failure_codes::kInvalidRequest,
+                   fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));
+  }
+  return outbox_.push(wire::encode_frame(protocol_.framing, kind, std::move(payload)));
+}
+
+void Connection::feed(std::string_view bytes) {
+  outbox_.cork();
+  while (!closed_) {
+    const auto event = decoder_.next(bytes);
+    if (const auto* frame = std::get_if<wire::Frame>(&event)) {
+      receive(*frame);
+    } else if (const auto* finding = std::get_if<wire::Finding>(&event)) {
+      close(protocol_failure(peer_, *finding));
+    } else {
+      break;
+    }
+  }
+  outbox_.uncork();
+}
+
+void Connection::receive(const wire::Frame& frame) {
+  wire::Envelope message;
+  if (const auto finding = protocol_.read(frame, message)) {
+    if (protocol_.bad_message == Protocol::BadMessage::is_skipped) return skip(frame, message, *finding);
+    return close(protocol_failure(peer_, *finding));
+  }
+  switch (message.kind()) {
+    case MessageKind::response: return receive_response(message);
+    case MessageKind::notification: return handlers_.on_notification ? handlers_.on_notification(message) : void();
+    case MessageKind::request: break;
+  }
+  if (handlers_.on_request) return handlers_.on_request(message);
+  respond_error(message.id.raw(), wire::method_not_found(message.method.string()));
+}
+
+Connection::Calls::iterator Connection::find_call(wire::JsonView id) {
+  const auto number = protocol_.id_number(id);
+  return number ? calls_.find(*number) : calls_.end();
+}
+
+void Connection::receive_response(const wire::Envelope& response) {
+  const auto found = find_call(response.id);
+  if (found == calls_.end()) {
+    ++discarded_replies_;
+    const bool issued = protocol_.id_number(response.id).value_or(next_id_) < next_id_;
+    if (!issued) last_unknown_id_ = describe(response.id);
+    return discard(fmt::format("a reply with the id {}, which {}", describe(response.id),
+                               issued ? "is no longer awaited" : "no request had"));
+  }
+  const auto node = calls_.extract(found);
+  const Call& call = node.mapped();
+  if (response.result.present()) {
+    return call.on_reply(Reply{protocol_.id_text(node.key()), std::string(response.result.raw())});
+  }
+  const auto [code, message] = response.error.pick("code", "message");
+  call.on_reply(Failure{FailureKind::plugin, std::string(failure_codes::kRpcError),
+                        fmt::format("{} answered {} with error {}: {}", peer_, wire::quote(call.method), code.raw(),
+                                    wire::printable(message.string(), 4096)),
+                        Outcome::completed, std::string(response.error.raw())});
+}
+
+void Connection::skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding) {
+  if (frame.payload.find_first_not_of(" \t\r") == std::string_view::npos) return;
+  discard(fmt::format("the stdout line {}: {}", wire::quote(frame.payload, 400), describe(finding)));
+  if (partial.kind() == MessageKind::notification && handlers_.on_damaged_notification) {
+    handlers_.on_damaged_notification(partial, protocol_failure(peer_, finding));
+  }
+  // Someone is waiting on a damaged request or response. A log line that is JSON by chance has no "jsonrpc".
+  if (!partial.id.has_value()) return;
+  if (partial.method.present()) {
+    if (!partial.jsonrpc.present()) return;
+    respond_error(partial.id.raw(), wire::error_object(wire::error_codes::kInvalidRequest, describe(finding)));
+  } else if (partial.jsonrpc.present() || partial.result.present() || partial.error.present()) {
+    if (const auto call = find_call(partial.id); call != calls_.end()) fail(call, protocol_failure(peer_, finding));
+  }
+}
+
+void Connection::discard(std::string_view what) const {
+  if (handlers_.on_discarded) handlers_.on_discarded(what);
+}
+
+void Connection::close(Failure why) {
+  if (closed_) return;
+  closed_ = std::move(why);
+  timer_.cancel();
+  if (handlers_.on_closed) handlers_.on_closed(*closed_);
+  while (!calls_.empty()) fail(calls_.begin(), *closed_);
+}
+
+void Connection::fail(Calls::iterator call, const Failure& why) {
+  const auto node = calls_.extract(call);
+  const bool unsent = outbox_.withdraw(node.mapped().ticket);
+  node.mapped().on_reply(why.with(unsent ? Outcome::not_started : Outcome::outcome_unknown));
+}
+
+void Connection::set_deadline(Call& call, Deadline deadline) {
+  const auto expiry = Clock::now() + deadline.length;
+  if (expiry >= call.expiry) return;
+  call.expiry = expiry;
+  call.deadline = deadline;
+  wake_at(expiry);
+}
+
+void Connection::wake_at(Clock::time_point time) {
+  if (time >= next_wake_) return;
+  next_wake_ = time;
+  timer_.start(time - Clock::now(), [this] { expire_calls(); });
+}
+
+void Connection::expire_calls() {
+  const auto owner = handlers_.keep_alive ? handlers_.keep_alive() : nullptr;
+  const auto now = Clock::now();
+  auto next = next_wake_ = Clock::time_point::max();
+  std::vector<CallId> expired;
+  for (const auto& [id, call] : calls_) {
+    if (call.expiry <= now) {
+      expired.push_back(id);
+    } else {
+      next = std::min(next, call.expiry);
+    }
+  }
+  wake_at(next);
+  for (const CallId id : expired) {
+    if (const auto call = calls_.find(id); call != calls_.end()) fail(call, timeout(call->second));
+  }
+}
+
+Failure Connection::timeout(const Call& call) const {
+  std::string message = fmt::format("{} did not answer {} within {:g} s ({})", peer_, wire::quote(call.method),
+                                    to_seconds(call.deadline.length), call.deadline.setting);
+  if (const std::string_view rest = decoder_.unfinished(); !rest.empty()) {
+    message += fmt::format("; its output stops in the middle of a message: {}", wire::quote(rest, 80));
+  } else if (!last_unknown_id_.empty()) {
+    message += fmt::format("; it has sent a reply with the id {}, which no request had", last_unknown_id_);
+  }
+  return {FailureKind::deadline, std::string(failure_codes::kTimeout), std::move(message)};
+}
+
+}  // namespace plugboard::rpc

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "plugboard/process/event_loop.hpp"
+#include "plugboard/process/pipes.hpp"
+#include "plugboard/rpc/protocol.hpp"
+#include "plugboard/rpc/result.hpp"
+
+namespace plugboard::rpc {
+
+struct Deadline {
+  Duration length;
+  std::string_view setting;  // A literal, named in the error so that the reader knows what to change.
+};
+
+struct ConnectionLimits {
+  std::size_t max_calls = 1024;                     // In flight at once.
+  std::size_t max_queued_bytes = 64 * 1024 * 1024;  // Written, but not yet taken by the peer.
+};
+
+// Fails `on_reply` on a later turn of the loop, as the contract of a ReplyHandler asks.
+void fail_later(EventLoop& loop, ReplyHandler on_reply, Failure failure);
+
+// One two-way JSON-RPC conversation. It owns no descriptor: bytes come in through `feed` and leave through an Outbox.
+//
+// Handlers run in wire order. They may call any function here, but the owner must keep the connection alive until
+// the function or timer that ran them has returned; `keep_alive` is for that.
+class Connection {
+ public:
+  using CallId = std::uint64_t;
+
+  // An envelope is valid only during the call.
+  struct Handlers {
+    std::function<void(const wire::Envelope&)> on_request = {};  // With none, the answer is "method not found".
+    std::function<void(const wire::Envelope&)> on_notification = {};
+    std::function<void(std::string_view)> on_discarded = {};  // Says what was skipped, and why.
+    // A notification that was skipped as invalid, with those of its members that could be read.
+    std::function<void(const wire::Envelope&, const Failure&)> on_damaged_notification = {};
+    std::function<void(const Failure&)> on_closed = {};  // Comes before the open calls fail.
+    std::function<std::shared_ptr<void>()> keep_alive = {};
+  };
+
+  // `peer` is the subject of error messages, such as `plugin "weather"`.
+  Connection(EventLoop& loop, const Protocol& protocol, process::Outbox& outbox, std::string peer, Handlers handlers,
+             ConnectionLimits limits = {});
+
+  // Nothing is sent that our own side of the protocol would reject. Returns no id for a call that was refused.
+  std::optional<CallId> call(std::string_view method, std::string_view params, std::optional<Deadline> deadline,
+                             ReplyHandler on_reply);
+  // Gives an open call a deadline from now, unless it has an earlier one.
+  void limit(CallId call, Deadline deadline);
+  // Ends an open call now. Its reply, should it come, is discarded.
+  void abandon(CallId call, const Failure& why);
+  std::optional<Failure> notify(std::string_view method, std::string_view params);
+  // An answer that the protocol cannot carry is replaced by an error that says why.
+  void respond(std::string_view id, std::string_view result);
+  void respond_error(std::string_view id, std::string_view error);
+
+  void feed(std::string_view bytes);
+  // What is wrong with the input, if it ends here.
+  [[nodiscard]] std::optional<wire::Finding> finding_at_end() const { return decoder_.finish(); }
+  // Fails every open call, and every later one. Only the first reason counts.
+  void close(Failure why);
+
+  [[nodiscard]] const std::optional<Failure>& closed() const { return closed_; }
+  [[nodiscard]] const std::string& peer() const { return peer_; }
+  [[nodiscard]] std::size_t calls_in_flight() const { return calls_.size(); }
+  [[nodiscard]] std::uint64_t discarded_replies() const { return discarded_replies_; }
+
+ private:
+  struct Call {
+    std::string method;
+    ReplyHandler on_reply;
+    process::Outbox::Ticket ticket;
+    Clock::time_point expiry = Clock::time_point::max();
+    Deadline deadline = {};
+  };
+  using Calls = std::map<CallId, Call>;
+
+  Result<process::Outbox::Ticket> send(wire::MessageKind kind, std::string payload);
+  void send_response(std::string_view id, std::string payload);
+  void receive(const wire::Frame& frame);
+  void receive_response(const wire::Envelope& response);
+  void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
+  void discard(std::string_view what) const;
+  Calls::iterator find_call(wire::JsonView id);
+  void fail(Calls::iterator call, const Failure& why);
+  void set_deadline(Call& call, Deadline deadline);
+  void wake_at(Clock::time_point time);
+  void expire_calls();
+  [[nodiscard]] Failure timeout(const Call& call) const;
+
+  EventLoop& loop_;
+  Protocol protocol_;
+  process::Outbox& outbox_;
+  std::string peer_;
+  Handlers handlers_;
+  ConnectionLimits limits_;
+  wire::FrameDecoder decoder_;
+  Calls calls_;
+  CallId next_id_;
+  // One timer serves all calls, and is not touched when a call ends, so a call costs no system call for its deadline.
+  process::Timer timer_;
+  Clock::time_point next_wake_ = Clock::time_point::max();
+  std::uint64_t discarded_replies_ = 0;
+  std::string last_unknown_id_;
+  std::optional<Failure> closed_;
+};
+
+}  // namespace plugboard::rpc

@@ -1,0 +1,130 @@
+#include "plugboard/rpc/peer.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::rpc {
+namespace {
+
+// A dying process closes its pipes a moment before its exit can be seen, and the exit status is the better message.
+constexpr auto kExitAfterPipeCloses = std::chrono::milliseconds(250);
+
+}  // namespace
+
+std::string quote_log(const process::LogRing& log) {
+  constexpr std::size_t kQuotedLines = 10;
+  std::string text;
+  for (const std::string& line : log.last_lines(kQuotedLines)) {
+    if (!line.empty()) text += (text.empty() ? "; its last stderr lines: " : " | ") + wire::printable(line, 300);
+  }
+  return text;
+}
+
+Result<std::shared_ptr<Peer>> Peer::start(EventLoop& loop, const Protocol& protocol, Options options,
+                                          Connection::Handlers handlers) {
+  const process::Command command = std::move(options.command);
+  options.command = {};
+  auto peer = std::make_shared<Peer>(loop, std::move(options));
+  auto outcome = process::Child::start(loop, command, peer->options_.guardian,
+                                       [self = peer.get()](process::ExitStatus status) { self->on_exit(status); });
+  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) {
+    return refusal(FailureKind::plugin, error->not_found ? failure_codes::kNoExecutable : failure_codes::kSpawnFailed,
+                   fmt::format("{}: {}", peer->options_.name, wire::printable(error->message)));
+  }
+  auto& [child, pipes] = std::get<process::Child::Started>(outcome);
+  peer->child_ = std::move(child);
+  peer->attach(std::move(pipes), protocol, std::move(handlers));
+  return peer;
+}
+
+Peer::Peer(EventLoop& loop, Options options) : loop_(loop), options_(std::move(options)), timer_(loop) {}
+
+void Peer::attach(process::ChildPipes pipes, const Protocol& protocol, Connection::Handlers handlers) {
+  handlers.keep_alive = [this] { return shared_from_this(); };
+  handlers.on_discarded = [this](std::string_view what) {
+    const std::string line = fmt::format("[plugboard] skipped {}", what);
+    options_.log->note(line);
+    if (options_.on_log) options_.on_log(line + '\n');
+  };
+  handlers.on_closed = [this, on_closed = std::move(handlers.on_closed)](const Failure& why) {
+    stdin_->close();
+    child_->kill();
+    if (on_closed) on_closed(why);
+  };
+
+  stdin_.emplace(loop_, std::move(pipes.input),
+                 [this] { expect_exit_soon(failure_codes::kStdinFailed, "closed its stdin"); });
+  connection_.emplace(loop_, protocol, *stdin_, options_.name, std::move(handlers), options_.limits);
+  const auto feed = [this](std::string_view bytes) {
+    const auto self = shared_from_this();
+    connection_->feed(bytes);
+  };
+  stdout_.emplace(loop_, std::move(pipes.output), feed,
+                  [this] { expect_exit_soon(failure_codes::kEnded, "closed its stdout"); });
+  stderr_.emplace(loop_, std::move(pipes.error), [this](std::string_view bytes) { log(bytes); }, nullptr);
+}
+
+void Peer::log(std::string_view bytes) const {
+  options_.log->append(bytes);
+  if (options_.on_log) options_.on_log(bytes);
+}
+
+void Peer::expect_exit_soon(std::string_view code, std::string_view what_happened) {
+  if (stopping_ || std::exchange(exit_awaited_, true)) return;
+  stdin_->close();  // So that calls made meanwhile are truly not started.
+  timer_.start(kExitAfterPipeCloses, [this, code, what_happened] {
+    const auto self = shared_from_this();
+    connection_->close(ending(code, what_happened));
+  });
+}
+
+void Peer::stop(std::vector<StopStage> stages, std::function<void()> on_stopped) {
+  if (reaped_) return process::post(loop_, std::move(on_stopped));
+  on_stopped_.push_back(std::move(on_stopped));
+  if (on_stopped_.size() > 1) return;
+  expect_exit();
+  stages_ = std::move(stages);
+  run_stage(0);
+}
+
+void Peer::run_stage(std::size_t index) {
+  if (index == stages_.size()) return child_->kill();
+  const auto [action, patience] = stages_[index];
+  if (action == StopStage::Action::close_stdin) stdin_->finish();
+  if (action == StopStage::Action::terminate) child_->terminate();
+  timer_.start(patience, [this, index] { run_stage(index + 1); });
+}
+
+void Peer::kill_now() {
+  expect_exit();
+  if (!reaped_) finish("was killed");
+}
+
+void Peer::on_exit(process::ExitStatus status) { finish(status.describe()); }
+
+void Peer::finish(std::string_view what_happened) {
+  const auto self = shared_from_this();
+  reaped_ = true;
+  child_->reap();
+  stdin_->close();
+  // All that it wrote before it exited is in the pipes by now.
+  stderr_->drain();
+  stdout_->drain();
+  timer_.cancel();
+  connection_->close(ending(failure_codes::kEnded, what_happened));
+  for (const auto& on_stopped : std::exchange(on_stopped_, {})) on_stopped();
+}
+
+Failure Peer::ending(std::string_view code, std::string_view what_happened) const {
+  if (stopping_) {
+    return {FailureKind::plugin, std::string(failure_codes::kStopping),
+            fmt::format("{} was stopped before it answered", options_.name)};
+  }
+  const auto cut_short = connection_->finding_at_end();
+  return {FailureKind::plugin, std::string(code),
+          fmt::format("{} {}{}{}", options_.name, what_happened, cut_short ? "; " + cut_short->message : "",
+                      quote_log(*options_.log))};
+}
+
+}  // namespace plugboard::rpc

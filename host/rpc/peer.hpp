@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plugboard/process/child.hpp"
+#include "plugboard/process/log_ring.hpp"
+#include "plugboard/process/pipes.hpp"
+#include "plugboard/rpc/connection.hpp"
+
+namespace plugboard::rpc {
+
+// One step of stopping a process: do something, then give it time to exit.
+struct StopStage {
+  enum class Action { wait, close_stdin, terminate };
+  Action action;
+  Duration patience;
+};
+
+// A child process and the connection on its stdio. When either ends, so does the other.
+class Peer : public std::enable_shared_from_this<Peer> {
+ public:
+  struct Options {
+    std::string name;  // The subject of error messages, such as `plugin "weather"`.
+    process::Command command;
+    std::shared_ptr<const process::Guardian> guardian;  // With none, the child stays in this process's group.
+    std::shared_ptr<process::LogRing> log = std::make_shared<process::LogRing>();
+    ConnectionLimits limits = {};
+    std::function<void(std::string_view)> on_log = {};  // Sees all that goes into `log`.
+  };
+
+  // `handlers.on_closed` comes exactly once, whether the process failed or was stopped.
+  static Result<std::shared_ptr<Peer>> start(EventLoop& loop, const Protocol& protocol, Options options,
+                                             Connection::Handlers handlers);
+  Peer(EventLoop& loop, Options options);
+
+  [[nodiscard]] Connection& connection() { return *connection_; }
+  [[nodiscard]] int pid() const { return child_->pid(); }
+  // Back-pressure: its stdout is not read while the hold exists.
+  [[nodiscard]] process::Hold hold() { return stdout_->hold(); }
+
+  // From now on an exit is no fault: calls that it cuts off fail as stopped.
+  void expect_exit() { stopping_ = true; }
+  // Goes through `stages` until the process exits, then SIGKILL. `on_stopped` comes once it is reaped.
+  void stop(std::vector<StopStage> stages, std::function<void()> on_stopped);
+  // Kills and reaps the process, and fails its open calls, all before returning.
+  void kill_now();
+
+ private:
+  void attach(process::ChildPipes pipes, const Protocol& protocol, Connection::Handlers handlers);
+  void log(std::string_view bytes) const;
+  void expect_exit_soon(std::string_view code, std::string_view what_happened);
+  void run_stage(std::size_t index);
+  void on_exit(process::ExitStatus status);
+  void finish(std::string_view what_happened);
+  [[nodiscard]] Failure ending(std::string_view code, std::string_view what_happened) const;
+
+  EventLoop& loop_;
+  Options options_;
+  std::unique_ptr<process::Child> child_;
+  std::optional<process::Writer> stdin_;
+  std::optional<process::Reader> stdout_;
+  std::optional<process::Reader> stderr_;
+  std::optional<Connection> connection_;
+  process::Timer timer_;
+  std::vector<StopStage> stages_;
+  std::vector<std::function<void()>> on_stopped_;
+  bool stopping_ = false;
+  bool exit_awaited_ = false;
+  bool reaped_ = false;
+};
+
+// "; its last stderr lines: ..." for the end of an error message, or nothing if there are none.
+std::string quote_log(const process::LogRing& log);
+
+}  // namespace plugboard::rpc

@@ -1,0 +1,41 @@
+#include "plugboard/rpc/protocol.hpp"
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+namespace plugboard::rpc {
+
+std::optional<wire::Finding> Protocol::read(const wire::Frame& frame, wire::Envelope& envelope) const {
+  if (auto finding = wire::parse_envelope(frame.payload, json, envelope)) return finding;
+  return validate(envelope, frame.kind);
+}
+
+std::string Protocol::id_text(std::uint64_t number) const { return std::string(id_prefix) + std::to_string(number); }
+
+std::string Protocol::id_json(std::uint64_t number) const {
+  return id_prefix.empty() ? id_text(number) : '"' + id_text(number) + '"';
+}
+
+std::optional<std::uint64_t> Protocol::id_number(wire::JsonView id) const {
+  const std::string text = id_prefix.empty() ? std::string(id.raw()) : id.string();
+  if (!text.starts_with(id_prefix)) return std::nullopt;
+  std::uint64_t number = 0;
+  std::from_chars(text.data() + id_prefix.size(), text.data() + text.size(), number);
+  return id_text(number) == text ? std::optional(number) : std::nullopt;
+}
+
+std::string describe(const wire::Finding& finding) {
+  const std::string_view topic = finding.code == wire::findings::kBadJson ? "invalid JSON: " : "";
+  return finding.offset ? fmt::format("{}{} (at byte offset {})", topic, finding.message, *finding.offset)
+                        : finding.message;
+}
+
+Failure protocol_failure(std::string_view peer, const wire::Finding& finding) {
+  std::string_view code = failure_codes::kProtocolError;
+  if (finding.code.starts_with("json/")) code = failure_codes::kMalformedJson;
+  if (finding.code == wire::findings::kTooLarge) code = failure_codes::kMessageTooLarge;
+  return {FailureKind::plugin, std::string(code), fmt::format("{} broke the protocol: {}", peer, describe(finding))};
+}
+
+}  // namespace plugboard::rpc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "plugboard/rpc/result.hpp"
+#include "plugboard/wire/envelope.hpp"
+#include "plugboard/wire/framing.hpp"
+
+namespace plugboard::rpc {
+
+// How one side of a dialect speaks JSON-RPC. The host and the checker read messages through the same one.
+struct Protocol {
+  using Validator = std::optional<wire::Finding> (*)(const wire::Envelope&, std::optional<wire::MessageKind> framed_as);
+
+  enum class BadMessage {
+    ends_connection,
+    is_skipped,  // And noted. If it can be told which call it answers, that call fails.
+  };
+
+  wire::Framing framing;
+  std::size_t max_message_bytes;
+  wire::JsonRules json;
+  Validator validate;
+  BadMessage bad_message = BadMessage::ends_connection;
+  std::string_view id_prefix = {};  // Our ids are strings with this prefix; with none, integers.
+  std::uint64_t first_id = 1;
+
+  [[nodiscard]] std::optional<wire::Finding> read(const wire::Frame& frame, wire::Envelope& envelope) const;
+
+  // The id of our request `number`: as text, as JSON, and back from the JSON of a response.
+  [[nodiscard]] std::string id_text(std::uint64_t number) const;
+  [[nodiscard]] std::string id_json(std::uint64_t number) const;
+  [[nodiscard]] std::optional<std::uint64_t> id_number(wire::JsonView id) const;
+};
+
+// The finding in words, with its offset.
+std::string describe(const wire::Finding& finding);
+
+// `peer` is the subject of the message, such as `plugin "weather"`.
+Failure protocol_failure(std::string_view peer, const wire::Finding& finding);
+
+}  // namespace plugboard::rpc

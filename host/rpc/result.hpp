@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace plugboard {
+
+// What became of a call.
+enum class Outcome {
+  completed,        // The plugin answered, perhaps with an error.
+  not_started,      // No byte of it was sent, so it is safe to retry.
+  outcome_unknown,  // It may or may not have taken effect.
+};
+std::string_view to_string(Outcome outcome);
+
+// Whose problem a failure is. The REST API has a status for each.
+enum class FailureKind {
+  bad_request,
+  unauthorized,
+  forbidden,
+  not_found,
+  wrong_state,
+  too_large,
+  busy,
+  plugin,
+  deadline
+};
+
+struct Failure {
+  FailureKind kind = FailureKind::plugin;
+  std::string code;  // Stable, for programs.
+  std::string message;
+  std::optional<Outcome> outcome = {};  // Set on every failed call.
+  std::string rpc = {};                 // The plugin's own error object, as JSON, if it answered with one.
+
+  [[nodiscard]] Failure with(Outcome what_became) const;
+};
+
+// A request that was turned down before anything was sent.
+Failure refusal(FailureKind kind, std::string_view code, std::string message);
+
+namespace failure_codes {
+inline constexpr std::string_view kInvalidRequest = "invalid_plugin_request";
+inline constexpr std::string_view kRequestTooLarge = "plugin_request_too_large";
+inline constexpr std::string_view kUnsupported = "unsupported_by_dialect";
+inline constexpr std::string_view kBusy = "plugin_provider_busy";
+inline constexpr std::string_view kUnavailable = "plugin_provider_unavailable";
+inline constexpr std::string_view kStopping = "plugin_manager_stopping";
+inline constexpr std::string_view kNoExecutable = "plugin_executable_unavailable";
+inline constexpr std::string_view kSpawnFailed = "plugin_spawn_failed";
+inline constexpr std::string_view kBadHandshake = "plugin_initialize_invalid";
+inline constexpr std::string_view kWrongVersion = "plugin_protocol_version_mismatch";
+inline constexpr std::string_view kTimeout = "plugin_timeout";
+inline constexpr std::string_view kRpcError = "plugin_rpc_error";
+inline constexpr std::string_view kEnded = "plugin_eof";
+inline constexpr std::string_view kStdinFailed = "plugin_stdin_failed";
+inline constexpr std::string_view kMalformedJson = "plugin_malformed_json";
+inline constexpr std::string_view kMessageTooLarge = "plugin_message_too_large";
+inline constexpr std::string_view kProtocolError = "plugin_protocol_error";
+inline constexpr std::string_view kInvalidResult = "plugin_result_invalid";
+}  // namespace failure_codes
+
+// A value, or the failure that took its place.
+template <typename Value>
+class [[nodiscard]] Result {
+ public:
+  Result(Value value) : state_(std::move(value)) {}
+  Result(Failure failure) : state_(std::move(failure)) {}
+
+  explicit operator bool() const { return state_.index() == 0; }
+  Value& operator*() { return std::get<0>(state_); }
+  const Value& operator*() const { return std::get<0>(state_); }
+  Value* operator->() { return &**this; }
+  const Value* operator->() const { return &**this; }
+  [[nodiscard]] const Failure& failure() const { return std::get<1>(state_); }
+
+ private:
+  std::variant<Value, Failure> state_;
+};
+
+struct Reply {
+  std::string request_id;  // The id that the request had on the wire.
+  std::string result;      // JSON, byte for byte as the plugin sent it.
+};
+
+// Each of these is called exactly once, and never from inside the function that it was given to.
+using ReplyHandler = std::function<void(Result<Reply>)>;
+using DoneHandler = std::function<void(std::optional<Failure>)>;
+
+}  // namespace plugboard

@@ -1,0 +1,32 @@
+#include "plugboard/runtime/events.hpp"
+
+namespace plugboard::runtime {
+
+std::string_view to_string(State state) {
+  switch (state) {
+    case State::starting: return "starting";
+    case State::initialized: return "initialized";
+    case State::activating: return "activating";
+    case State::running: return "running";
+    case State::stopping: return "stopping";
+    case State::stopped: return "stopped";
+    case State::failed: break;
+  }
+  return "failed";
+}
+
+std::size_t payload_bytes(const TurnEvent& event) {
+  if (const auto* update = std::get_if<SessionUpdate>(&event)) return update->update.size();
+  if (const auto* request = std::get_if<PermissionRequest>(&event)) return request->permission.size();
+  if (const auto* error = std::get_if<Error>(&event)) return error->failure.message.size() + error->failure.rpc.size();
+  return std::get<Completed>(event).stop_reason.size();
+}
+
+std::size_t payload_bytes(const InstanceEvent& event) {
+  if (const auto* sent = std::get_if<Notification>(&event)) return sent->method.size() + sent->params.size();
+  if (const auto* turn = std::get_if<ForwardedTurnEvent>(&event)) return payload_bytes(turn->event);
+  if (const auto* decided = std::get_if<PermissionDecided>(&event)) return decided->permission.size();
+  return 0;
+}
+
+}  // namespace plugboard::runtime

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "plugboard/dialects/agent.hpp"
+#include "plugboard/runtime/stream.hpp"
+
+namespace plugboard::runtime {
+
+using dialects::Completed;
+using dialects::Error;
+using dialects::PermissionRequest;
+using dialects::SessionUpdate;
+using dialects::TurnEvent;
+using TurnStream = Stream<TurnEvent>;
+
+enum class State { starting, initialized, activating, running, stopping, stopped, failed };
+std::string_view to_string(State state);
+
+// What an instance does of its own accord.
+struct Notification {
+  std::string method;
+  std::string params;  // JSON, or empty.
+};
+struct StateChange {
+  State state;
+  std::optional<Failure> failure = {};
+};
+// An event of a turn that was opened with `forward`, and so has no stream of its own.
+struct ForwardedTurnEvent {
+  std::string session_id;
+  TurnEvent event;
+};
+// The host has answered a permission request itself.
+struct PermissionDecided {
+  std::string session_id;
+  std::string permission_id;
+  std::string permission;  // JSON, as is `outcome`.
+  std::string outcome;
+  std::string_view reason;  // "policy", "timeout" or "limit".
+};
+// An Error is the last event of a stream that was cut off.
+using InstanceEvent = std::variant<Notification, StateChange, ForwardedTurnEvent, PermissionDecided, Error>;
+using EventStream = Stream<InstanceEvent>;
+
+// What an event counts for against a queue's limit.
+std::size_t payload_bytes(const TurnEvent& event);
+std::size_t payload_bytes(const InstanceEvent& event);
+
+}  // namespace plugboard::runtime

@@ -1,0 +1,177 @@
+#include "plugboard/runtime/host.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace plugboard::runtime {
+namespace {
+
+constexpr std::size_t kMaxFailedListed = 256;
+
+std::shared_ptr<const HostOptions> with_absolute_paths(HostOptions options) {
+  options.data_dir = std::filesystem::absolute(options.data_dir).lexically_normal();
+  return std::make_shared<const HostOptions>(std::move(options));
+}
+
+void fail_later(EventLoop& loop, InstanceHandler on_started, Failure failure) {
+  process::post(loop, [on_started = std::move(on_started), failure = std::move(failure)] { on_started(failure); });
+}
+
+}  // namespace
+
+Host::Host(EventLoop& loop, HostOptions options)
+    : loop_(loop),
+      options_(with_absolute_paths(std::move(options))),
+      guardian_(std::make_shared<const process::Guardian>()),
+      failed_timer_(loop) {}
+
+Host::~Host() {
+  shutting_down_ = true;
+  alive_.reset();
+  for (const auto& [id, entry] : std::exchange(instances_, {})) entry.instance->kill_now();
+}
+
+Scan Host::scan() {
+  Scan found = scan_plugins(options_->data_dir / "plugins");
+  folders_.clear();
+  for (const dialects::Manifest& plugin : found.plugins) folders_.emplace(plugin.id, plugin.folder);
+  return found;
+}
+
+Result<dialects::Manifest> Host::find_plugin(const std::string& plugin_id) {
+  // Reading only the folder that had this id last time keeps a start quick among many plugins.
+  if (const auto known = folders_.find(plugin_id); known != folders_.end()) {
+    try {
+      if (auto manifest = dialects::read_manifest(known->second); manifest && manifest->id == plugin_id)
+        return *manifest;
+    } catch (const dialects::ConfigError&) {
+      folders_.erase(known);  // The scan below reports it.
+    }
+  }
+  Scan found = scan();
+  for (dialects::Manifest& plugin : found.plugins) {
+    if (plugin.id == plugin_id) return std::move(plugin);
+  }
+  std::string message =
+      fmt::format("there is no plugin {} in {}", wire::quote(plugin_id), (options_->data_dir / "plugins").string());
+  if (!found.problems.empty()) {
+    auto likeliest = std::ranges::find(found.problems, plugin_id, [](const Problem& problem) {
+      return problem.path.parent_path().filename().string();
+    });
+    if (likeliest == found.problems.end()) likeliest = found.problems.begin();
+    message += fmt::format("; {} of the manifests there could not be used, such as {}: {}", found.problems.size(),
+                           wire::printable(likeliest->path.string()), likeliest->message);
+  }
+  return refusal(FailureKind::not_found, "plugin_not_found", std::move(message));
+}
+
+void Host::start(const std::string& plugin_id, Activation activation, InstanceHandler on_started) {
+  auto manifest = find_plugin(plugin_id);
+  if (!manifest) return fail_later(loop_, std::move(on_started), manifest.failure());
+  start(std::move(*manifest), activation, std::move(on_started));
+}
+
+void Host::start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started) {
+  if (shutting_down_) {
+    return fail_later(loop_, std::move(on_started),
+                      refusal(FailureKind::wrong_state, failure_codes::kStopping, "the host is shutting down"));
+  }
+  if (instances_.size() - failed_.size() >= options_->max_instances) {
+    return fail_later(
+        loop_, std::move(on_started),
+        refusal(FailureKind::busy, "too_many_instances",
+                fmt::format("the limit of instances (max-instances) is {}; stop one first", options_->max_instances)));
+  }
+  const auto instance = std::make_shared<Instance>(
+      Instance::Services{loop_, options_, guardian_, while_alive(std::weak_ptr(alive_), &Host::on_state_change)},
+      std::move(manifest));
+  instances_.emplace(instance->id(), Entry{instance, starts_++});
+
+  const auto finish = [admit = while_alive(std::weak_ptr(alive_), &Host::admit), instance,
+                       on_started = std::move(on_started)](const std::optional<Failure>& failure) {
+    if (failure) return instance->stop([on_started, failure] { on_started(*failure); });
+    admit(*instance);
+    on_started(instance);
+  };
+  instance->initialize([instance, activation, finish](const std::optional<Failure>& failure) {
+    if (failure || activation == Activation::on_first_call) return finish(failure);
+    instance->activate(finish);
+  });
+}
+
+void Host::admit(Instance& instance) {
+  const auto entry = instances_.find(instance.id());
+  if (entry == instances_.end()) return;
+  entry->second.listed = true;
+  log(LogLevel::info, instance, fmt::format("started, pid {}", instance.pid()));
+}
+
+void Host::on_state_change(Instance& instance) {
+  if (instance.state() == State::failed) {
+    log(LogLevel::warning, instance, "failed: " + instance.failure()->message);
+    failed_.emplace_back(instance.id(), Clock::now() + options_->failed_instance_retention);
+    forget_old_failures();
+  } else if (instance.state() == State::stopped) {
+    if (!instance.failure()) log(LogLevel::info, instance, "stopped");
+    std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
+    instances_.erase(instance.id());
+  }
+}
+
+void Host::forget_old_failures() {
+  for (; !failed_.empty() && (failed_.size() > kMaxFailedListed || failed_.front().second <= Clock::now());
+       failed_.pop_front()) {
+    instances_.erase(failed_.front().first);
+  }
+  if (!failed_.empty()) failed_timer_.start(failed_.front().second - Clock::now(), [this] { forget_old_failures(); });
+}
+
+std::vector<std::shared_ptr<Instance>> Host::instances() const {
+  std::map<std::uint64_t, std::shared_ptr<Instance>> by_age;
+  for (const auto& [id, entry] : instances_) {
+    if (entry.listed) by_age.emplace(entry.order, entry.instance);
+  }
+  std::vector<std::shared_ptr<Instance>> listed;
+  listed.reserve(by_age.size());
+  for (auto& [order, instance] : by_age) listed.push_back(std::move(instance));
+  return listed;
+}
+
+Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const {
+  std::shared_ptr<Instance> found;
+  for (auto entry = instances_.lower_bound(id);
+       !id.empty() && entry != instances_.end() && entry->first.starts_with(id); ++entry) {
+    if (!entry->second.listed) continue;
+    if (found) {
+      return refusal(
+          FailureKind::wrong_state, "ambiguous_instance",
+          fmt::format("the prefix {} is ambiguous: it fits {} and {}", wire::quote(id), found->id(), entry->first));
+    }
+    found = entry->second.instance;
+  }
+  if (found) return found;
+  return refusal(
+      FailureKind::not_found, "instance_not_found",
+      fmt::format("there is no instance {}{}", wire::quote(id),
+                  folders_.contains(std::string(id)) ? "; that is a plugin's id, so start the plugin and use "
+                                                       "the instanceId of the reply"
+                                                     : ""));
+}
+
+void Host::shut_down(std::function<void()> on_stopped) {
+  shutting_down_ = true;
+  const auto left = std::make_shared<std::size_t>(instances_.size() + 1);
+  const auto count_down = [left, on_stopped = std::move(on_stopped)] {
+    if (--*left == 0) on_stopped();
+  };
+  for (const auto& [id, entry] : std::map(instances_)) entry.instance->stop(count_down, dialects::StopReason::shutdown);
+  process::post(loop_, count_down);
+}
+
+void Host::log(LogLevel level, const Instance& instance, std::string_view what) const {
+  if (options_->log)
+    options_->log(level, fmt::format("instance {} of {}: {}", instance.id(), instance.manifest().id, what));
+}
+
+}  // namespace plugboard::runtime

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plugboard/runtime/discovery.hpp"
+#include "plugboard/runtime/instance.hpp"
+#include "plugboard/runtime/options.hpp"
+
+namespace plugboard::runtime {
+
+enum class Activation { at_start, on_first_call };
+
+using InstanceHandler = std::function<void(Result<std::shared_ptr<Instance>>)>;
+
+// Finds plugins, and owns their instances. This is the class that a program embeds.
+//
+// `loop` is a boost::asio::io_context run by one thread, and all use of the host and its instances must be on that
+// thread. Making a host forks the guardian process and has SIGPIPE ignored. Destroying one kills what still runs, and
+// ends the open calls from inside the destructor; `shut_down` first to let plugins stop in their own time.
+class Host {
+ public:
+  Host(EventLoop& loop, HostOptions options);
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
+  ~Host();
+
+  // Reads the plugin folders afresh.
+  Scan scan();
+  Result<dialects::Manifest> find_plugin(const std::string& plugin_id);
+
+  // Every start makes a new instance.
+  void start(const std::string& plugin_id, Activation activation, InstanceHandler on_started);
+  void start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
+
+  // Those that have started and not yet stopped, oldest first. A failed one stays for a while.
+  [[nodiscard]] std::vector<std::shared_ptr<Instance>> instances() const;
+  // By its id, or a prefix that no other id has.
+  [[nodiscard]] Result<std::shared_ptr<Instance>> find_instance(std::string_view id) const;
+
+  // Stops every instance, all at once, and starts no more.
+  void shut_down(std::function<void()> on_stopped);
+
+  [[nodiscard]] EventLoop& loop() const { return loop_; }
+
+ private:
+  struct Entry {
+    std::shared_ptr<Instance> instance;
+    std::uint64_t order;
+    bool listed = false;  // Its start has succeeded.
+  };
+
+  void admit(Instance& instance);
+  void on_state_change(Instance& instance);
+  void forget_old_failures();
+  void log(LogLevel level, const Instance& instance, std::string_view what) const;
+
+  EventLoop& loop_;
+  std::shared_ptr<const HostOptions> options_;
+  std::shared_ptr<const process::Guardian> guardian_;
+  std::shared_ptr<Host> alive_{this, [](Host*) {}};       // For callbacks that may outlive the host.
+  std::map<std::string, std::filesystem::path> folders_;  // By plugin id, as of the last scan.
+  std::map<std::string, Entry, std::less<>> instances_;
+  std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
+  process::Timer failed_timer_;
+  std::uint64_t starts_ = 0;
+  bool shutting_down_ = false;
+};
+
+}  // namespace plugboard::runtime

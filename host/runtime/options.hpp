@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plugboard/dialects/manifest.hpp"
+#include "plugboard/rpc/connection.hpp"
+
+namespace plugboard::runtime {
+
+// Who answers an agent's permission requests: the client of the turn, or the host, always in the same way.
+enum class PermissionPolicy { ask, allow, reject };
+
+enum class LogLevel { debug, info, warning, error };
+
+struct StreamLimits {
+  // While a reader is further behind than this, the plugin's output is not read.
+  std::size_t max_bytes = 8 * 1024 * 1024;
+  // A reader that holds the plugin up for this long loses its stream, so that the plugin's other work goes on.
+  Duration patience = std::chrono::seconds(1);
+};
+
+struct HostOptions {
+  std::filesystem::path data_dir = ".data";
+  // A manifest's own timeouts come first. If only `call` is set, it bounds the handshake too.
+  dialects::Timeouts timeouts = {};
+  PermissionPolicy permissions = PermissionPolicy::ask;
+  Duration permission_timeout = std::chrono::minutes(5);
+  // If set, plugins inherit only the variables named here.
+  std::optional<std::vector<std::string>> inherited_variables = {};
+  std::size_t max_instances = 1024;
+  rpc::ConnectionLimits connection = {};
+  StreamLimits streams = {};
+  Duration failed_instance_retention = std::chrono::minutes(5);
+  std::function<void(LogLevel, std::string_view)> log = {};
+};
+
+}  // namespace plugboard::runtime

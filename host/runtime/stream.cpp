@@ -1,0 +1,15 @@
+#include "plugboard/runtime/stream.hpp"
+
+#include <fmt/core.h>
+
+namespace plugboard::runtime {
+
+Failure reader_too_slow(StreamLimits limits) {
+  return {FailureKind::busy, "stream_overflow",
+          fmt::format("the stream's reader stayed more than {} bytes (max-stream-bytes) behind for {:g} s "
+                      "(stream-patience)",
+                      limits.max_bytes, to_seconds(limits.patience)),
+          Outcome::outcome_unknown};
+}
+
+}  // namespace plugboard::runtime

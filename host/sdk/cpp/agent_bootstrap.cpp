@@ -1,0 +1,176 @@
+#include "plugboard/sdk/agent_bootstrap.hpp"
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "plugboard/dialects/acp/client.hpp"
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/dialects/ora_ipc/tunnel_messages.hpp"
+#include "plugboard/rpc/peer.hpp"
+#include "plugboard/sdk/ora_ipc_server.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::sdk {
+namespace {
+
+namespace acp = dialects::acp;
+namespace ora_ipc = dialects::ora_ipc;
+using wire::JsonView;
+
+// Both stages together fit into the time that a host gives $/deactivate.
+constexpr auto kAgentStopPatience = std::chrono::milliseconds(500);
+constexpr std::size_t kMaxBacklogBytes = 1024 * 1024;
+
+Failure invalid(std::string message) {
+  return refusal(FailureKind::bad_request, failure_codes::kInvalidRequest, std::move(message));
+}
+
+class Tunnel {
+ public:
+  Tunnel(EventLoop& loop, const AgentOptions& options)
+      : loop_(loop),
+        server_(loop, [this](std::function<void()> done) { stop_agent(std::move(done)); }),
+        client_(std::make_shared<acp::Client>(
+            loop, rpc::Deadline{options.call_timeout, "the tunnel's --call-timeout"},
+            [this](std::string_view method, std::string_view params) { pass_notification_on(method, params); })) {
+    serve(ora_ipc::kConnect, &Tunnel::connect);
+    serve(ora_ipc::kForward, &Tunnel::forward);
+    serve(ora_ipc::kCancel, &Tunnel::cancel);
+    serve(ora_ipc::kPermission, &Tunnel::permission);
+    start_agent(options);
+  }
+
+  int run() { return server_.run(); }
+
+ private:
+  using Method = void (Tunnel::*)(const std::string& id, JsonView params);
+
+  void start_agent(const AgentOptions& options) {
+    rpc::Peer::Options process{
+        .name = "agent " + wire::quote(options.command.front()),
+        .command = {options.command, {}, process::own_environment()},
+        .guardian = nullptr,
+        .on_log = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }};
+    auto started = rpc::Peer::start(loop_, acp::protocol(), std::move(process), client_->handlers());
+    if (!started) return on_agent_ready(started.failure());
+    agent_ = *started;
+    client_->attach({agent_, &agent_->connection()});
+    client_->initialize({options.start_timeout, "the tunnel's --start-timeout"},
+                        [this](const std::optional<Failure>& failure) { on_agent_ready(failure); });
+  }
+
+  void on_agent_ready(const std::optional<Failure>& failure) {
+    starting_ = false;
+    if (failure) {
+      start_failure_ = failure->with(Outcome::not_started);
+      if (!stopping_) fmt::print(stderr, "{}\n", failure->message);
+    }
+    for (const auto& proceed : std::exchange(waiting_, {})) proceed();
+  }
+
+  void stop_agent(std::function<void()> done) {
+    using Action = rpc::StopStage::Action;
+    stopping_ = true;
+    if (!agent_) return done();
+    agent_->stop({{Action::close_stdin, starting_ ? Duration::zero() : kAgentStopPatience},
+                  {Action::terminate, kAgentStopPatience}},
+                 std::move(done));
+  }
+
+  // The host's handshake never waits for the agent's, so requests may come before that is over. They keep their order.
+  void serve(std::string_view name, Method method) {
+    server_.handle(name, [this, method](const std::string& id, JsonView params) {
+      if (!starting_) return dispatch(method, id, params);
+      if (waiting_.size() >= rpc::ConnectionLimits().max_calls) {
+        return reply(id,
+                     refusal(FailureKind::busy, failure_codes::kBusy, "too many calls wait for the agent to start"));
+      }
+      waiting_.emplace_back(
+          [this, method, id, kept = std::string(params.raw())] { dispatch(method, id, JsonView(kept)); });
+    });
+  }
+
+  void dispatch(Method method, const std::string& id, JsonView params) {
+    if (!start_failure_ || method == &Tunnel::forward) return (this->*method)(id, params);
+    reply(id, *start_failure_);
+  }
+
+  void connect(const std::string& id, JsonView /*params*/) { client_->connect(reply_to(id)); }
+
+  void forward(const std::string& id, JsonView params) {
+    const auto request = dialects::AgentRequest::from_json(params);
+    if (!request) return reply(id, request.failure());
+    const auto on_event = [this, id, named = request->session_id,
+                           session = request->target_session()](const dialects::TurnEvent& event) {
+      const auto unsent = notify(ora_ipc::kEvent, ora_ipc::event_params(named, id, event));
+      if (!unsent) return;
+      // ACP allows larger and deeper messages than ora-ipc does.
+      const Failure why{FailureKind::plugin, std::string(failure_codes::kInvalidResult),
+                        "an event of the agent's cannot pass the tunnel: " + unsent->message, Outcome::outcome_unknown};
+      if (!dialects::ends_turn(event)) return client_->abort_turn(session, why);
+      notify(ora_ipc::kEvent, ora_ipc::event_params(named, id, dialects::Error{why}));
+    };
+    if (!start_failure_) return client_->forward(*request, on_event, reply_to(id));
+    if (request->opens_turn()) on_event(dialects::Error{*start_failure_});
+    reply(id, *start_failure_);
+  }
+
+  void cancel(const std::string& id, JsonView params) {
+    const JsonView session = params["agentSessionId"];
+    if (!session.is_string()) return reply(id, invalid(R"("agentSessionId" must be a string)"));
+    client_->cancel(session.string(), reply_to(id));
+  }
+
+  void permission(const std::string& id, JsonView params) {
+    const auto [session, permission_id, outcome] = params.pick("agentSessionId", "permissionId", "outcome");
+    if (!outcome.is_object()) return reply(id, invalid(R"("outcome" must be an object)"));
+    client_->answer_permission(session.string(), permission_id.string(), outcome.raw(), reply_to(id));
+  }
+
+  void pass_notification_on(std::string_view method, std::string_view params) {
+    const std::string wrapped = wire::ObjectWriter().string("method", method).json("params", params).finish();
+    if (const auto unsent = notify(ora_ipc::kAgentNotification, wrapped)) {
+      fmt::print(stderr, "[plugboard] skipped the agent's notification {}: {}\n", wire::quote(method), unsent->message);
+    }
+  }
+
+  // While the host is behind, the agent is not read, so that it slows down and our queue does not grow.
+  std::optional<Failure> notify(std::string_view method, std::string_view params) {
+    HostLink& host = server_.host();
+    auto unsent = host.connection().notify(method, params);
+    if (agent_ && !hold_ && host.backlog() > kMaxBacklogBytes) {
+      hold_ = agent_->hold();
+      host.when_drained([this] { hold_ = nullptr; });
+    }
+    return unsent;
+  }
+
+  ReplyHandler reply_to(const std::string& id) {
+    return [this, id](const Result<Reply>& answer) { reply(id, answer); };
+  }
+
+  void reply(std::string_view id, const Result<Reply>& answer) {
+    if (answer) return server_.respond(id, answer->result);
+    server_.respond_error(id, ora_ipc::to_tunnel_error(answer.failure()));
+  }
+
+  EventLoop& loop_;
+  OraIpcServer server_;
+  std::shared_ptr<acp::Client> client_;
+  std::shared_ptr<rpc::Peer> agent_;
+  std::vector<std::function<void()>> waiting_;
+  std::optional<Failure> start_failure_;
+  process::Hold hold_;
+  bool starting_ = true;
+  bool stopping_ = false;
+};
+
+}  // namespace
+
+int run_agent_bootstrap(const AgentOptions& options) {
+  const auto loop = process::make_event_loop();
+  return Tunnel(*loop, options).run();
+}
+
+}  // namespace plugboard::sdk

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+namespace plugboard::sdk {
+
+struct AgentOptions {
+  std::vector<std::string> command;  // An ACP agent.
+  // The host's own deadlines are shorter. These only keep a silent agent from being waited for without end.
+  std::chrono::steady_clock::duration start_timeout = std::chrono::minutes(2);
+  std::chrono::steady_clock::duration call_timeout = std::chrono::minutes(10);
+};
+
+// Makes this process an ora-ipc agent plugin: a tunnel between the host on stdio and the agent, which is started at
+// once and stays in this process's group. Returns the exit status.
+int run_agent_bootstrap(const AgentOptions& options);
+
+}  // namespace plugboard::sdk

@@ -1,0 +1,98 @@
+#include "plugboard/wire/envelope.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::wire {
+namespace {
+
+ObjectWriter begin_message() {
+  ObjectWriter message;
+  message.string("jsonrpc", "2.0");
+  return message;
+}
+
+}  // namespace
+
+std::string_view to_string(MessageKind kind) {
+  return kind == MessageKind::request ? "request" : kind == MessageKind::response ? "response" : "notification";
+}
+
+MessageKind Envelope::kind() const {
+  if (!method.present()) return MessageKind::response;
+  return id.present() ? MessageKind::request : MessageKind::notification;
+}
+
+std::optional<Finding> parse_envelope(std::string_view payload, JsonRules rules, Envelope& envelope) {
+  static constexpr std::array<std::string_view, 6> kKeys{"jsonrpc", "id", "method", "params", "result", "error"};
+  std::array<JsonView, kKeys.size()> members;
+  auto finding = scan(payload, rules, kKeys, members);
+  envelope = {
+      finding ? JsonView() : JsonView(payload), members[0], members[1], members[2], members[3], members[4], members[5]};
+  if (finding || envelope.whole.is_object()) return finding;
+  return Finding{findings::kNotAnObject,
+                 envelope.whole.is_array()
+                     ? "the message is an array, and batches are not allowed"
+                     : fmt::format("the message is {}, not an object", describe(envelope.whole.kind())),
+                 0};
+}
+
+Finding finding_at(const Envelope& envelope, JsonView member, std::string_view code, std::string message) {
+  Finding finding{code, std::move(message)};
+  if (member.present()) finding.offset = static_cast<std::size_t>(member.raw().data() - envelope.whole.raw().data());
+  return finding;
+}
+
+std::optional<Finding> check_version(const Envelope& envelope) {
+  if (envelope.jsonrpc.equals("2.0")) return std::nullopt;
+  return finding_at(envelope, envelope.jsonrpc, findings::kBadVersion,
+                    fmt::format(R"("jsonrpc" must be "2.0", but is {})", describe(envelope.jsonrpc)));
+}
+
+std::optional<Finding> check_result_or_error(const Envelope& envelope) {
+  if (envelope.result.present() == envelope.error.present()) {
+    return finding_at(envelope, envelope.error, findings::kResultOrError,
+                      envelope.result.present() ? R"(the response has both "result" and "error")"
+                                                : R"(the response has neither "result" nor "error")");
+  }
+  if (!envelope.error.present()) return std::nullopt;
+  const auto wrong = [&](std::string_view name, std::string_view expected, JsonView value) {
+    return finding_at(envelope, value.present() ? value : envelope.error, findings::kBadError,
+                      fmt::format(R"("{}" must be {}, but is {})", name, expected, describe(value)));
+  };
+  if (!envelope.error.is_object()) return wrong("error", "an object", envelope.error);
+  const auto [code, message] = envelope.error.pick("code", "message");
+  if (!code.integer()) return wrong("error.code", "an integer", code);
+  if (!message.is_string()) return wrong("error.message", "a string", message);
+  return std::nullopt;
+}
+
+std::string encode_request(std::string_view id, std::string_view method, std::string_view params) {
+  return begin_message().json("id", id).string("method", method).json("params", params).finish();
+}
+
+std::string encode_notification(std::string_view method, std::string_view params) {
+  return encode_request({}, method, params);
+}
+
+std::string encode_result(std::string_view id, std::string_view result) {
+  return begin_message().json("id", id).json("result", result).finish();
+}
+
+std::string encode_error(std::string_view id, std::string_view error) {
+  return begin_message().json("id", id).json("error", error).finish();
+}
+
+std::string error_object(std::int64_t code, std::string_view message, std::string_view data) {
+  return ObjectWriter().integer("code", code).string("message", message).json("data", data).finish();
+}
+
+std::string method_not_found(std::string_view method) {
+  return error_object(error_codes::kMethodNotFound, "method not found: " + printable(method, 256));
+}
+
+}  // namespace plugboard::wire

@@ -1,0 +1,160 @@
+#include "plugboard/wire/framing.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "plugboard/wire/byte_search.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::wire {
+namespace {
+
+constexpr std::size_t kLengthBytes = 4;
+constexpr std::size_t kShortestMessageBytes = 30;
+constexpr std::size_t kKeptBufferBytes = 16 * 1024;
+
+// Whether bytes that fail as a length are what a print statement leaves: a short line, or the start of a longer one.
+bool looks_like_text(std::string_view length) {
+  const std::string_view line = length.substr(0, length.find('\n'));
+  const auto is_text = [](char c) {
+    return (static_cast<unsigned char>(c) >= ' ' && static_cast<unsigned char>(c) < 0xf5) || is_json_space(c) ||
+           c == '\x1b';
+  };
+  return std::ranges::all_of(line, is_text);
+}
+
+Finding stray_text(std::string_view start, std::string_view following) {
+  const std::string text = std::string(start).append(following.substr(0, 200));
+  const std::size_t line_end = text.find('\n');
+  return {
+      findings::kTextOnStdout,
+      fmt::format("where a frame's length should be, there is text: {}",
+                  quote(std::string_view(text).substr(0, line_end == std::string::npos ? line_end : line_end + 1)))};
+}
+
+}  // namespace
+
+std::uint32_t announced_length(std::string_view header) {
+  std::uint32_t length = 0;
+  for (const char byte : header.substr(0, kLengthBytes)) length = length << 8 | static_cast<unsigned char>(byte);
+  return length;
+}
+
+std::string encode_frame(Framing framing, MessageKind kind, std::string payload) {
+  if (framing == Framing::lines) {
+    payload += '\n';
+    return payload;
+  }
+  const std::size_t length = payload.size();
+  payload.insert(0, {static_cast<char>(length >> 24), static_cast<char>(length >> 16), static_cast<char>(length >> 8),
+                     static_cast<char>(length), static_cast<char>(kind)});
+  return payload;
+}
+
+FrameDecoder::FrameDecoder(Framing framing, std::size_t max_payload_bytes)
+    : framing_(framing), max_payload_bytes_(max_payload_bytes) {}
+
+FrameDecoder::Event FrameDecoder::next(std::string_view& input) {
+  if (std::exchange(delivered_, false)) {
+    buffer_.clear();
+    if (buffer_.capacity() > kKeptBufferBytes) buffer_.shrink_to_fit();
+  }
+  if (dead_) input = {};
+  if (input.empty()) return NeedMore{};
+  Event event = framing_ == Framing::lines ? next_line(input) : next_frame(input);
+  dead_ = std::holds_alternative<Finding>(event);
+  delivered_ = !std::holds_alternative<NeedMore>(event);
+  return event;
+}
+
+void FrameDecoder::take(std::string_view& input, std::size_t up_to_size) {
+  const std::size_t count = std::min(input.size(), up_to_size - std::min(up_to_size, buffer_.size()));
+  buffer_ += input.substr(0, count);
+  input.remove_prefix(count);
+}
+
+FrameDecoder::Event FrameDecoder::next_frame(std::string_view& input) {
+  // A frame that lies whole in the input is not copied.
+  const bool in_place = buffer_.empty() && input.size() >= kFrameHeaderBytes &&
+                        input.size() - kFrameHeaderBytes >= announced_length(input);
+  if (!in_place) take(input, kFrameHeaderBytes);
+  const std::string_view header = (in_place ? input : std::string_view(buffer_)).substr(0, kFrameHeaderBytes);
+  if (auto finding = check_header(header, in_place ? input.substr(kFrameHeaderBytes) : input)) return *finding;
+  if (header.size() < kFrameHeaderBytes) return NeedMore{};
+
+  const auto kind = static_cast<MessageKind>(header[kLengthBytes]);
+  const std::size_t size = kFrameHeaderBytes + announced_length(header);
+  std::string_view bytes = input.substr(0, size);
+  if (in_place) {
+    input.remove_prefix(size);
+  } else {
+    take(input, size);
+    if (buffer_.size() < size) return NeedMore{};
+    bytes = buffer_;
+  }
+  return Frame{bytes.substr(kFrameHeaderBytes), kind};
+}
+
+// The length is judged as soon as its bytes are in, so that a peer that stops there is not waited for.
+std::optional<Finding> FrameDecoder::check_header(std::string_view header, std::string_view following) const {
+  if (header.size() < kLengthBytes) return std::nullopt;
+  const std::uint32_t length = announced_length(header);
+  if (length == 0) return Finding{findings::kLengthNotPositive, "a frame's length is 0"};
+  if (length > max_payload_bytes_) {
+    if (looks_like_text(header.substr(0, kLengthBytes))) return stray_text(header, following);
+    const std::uint32_t reversed = __builtin_bswap32(length);
+    if (reversed >= kShortestMessageBytes && reversed < 0x10000 && length > 0xffffff) {
+      return Finding{
+          findings::kLengthByteOrder,
+          fmt::format("a frame's length reads as {}, outside the size limit; it looks like {} written little-endian",
+                      static_cast<std::int32_t>(length), reversed)};
+    }
+    if (static_cast<std::int32_t>(length) < 0) {
+      return Finding{findings::kLengthNotPositive,
+                     fmt::format("a frame's length is negative ({})", static_cast<std::int32_t>(length))};
+    }
+    return too_large(fmt::format("a frame of {} bytes", length));
+  }
+  if (header.size() < kFrameHeaderBytes) return std::nullopt;
+  const int type = static_cast<unsigned char>(header[kLengthBytes]);
+  if (type >= 1 && type <= 3) return std::nullopt;
+  return Finding{findings::kUnknownFrameType,
+                 fmt::format("a frame's type is {}, not 1 (request), 2 (response) or 3 (notification){}", type,
+                             type == '{' ? "; the type byte seems to be missing" : "")};
+}
+
+FrameDecoder::Event FrameDecoder::next_line(std::string_view& input) {
+  const std::size_t line_end = input.find('\n');
+  std::string_view line = input.substr(0, line_end);
+  if (buffer_.size() + line.size() > max_payload_bytes_ + 1) return too_large("a line");
+  input.remove_prefix(std::min(input.size(), line.size() + 1));
+  if (line_end == std::string_view::npos || !buffer_.empty()) line = buffer_ += line;
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (line.size() > max_payload_bytes_) return too_large("a line");
+  if (line_end == std::string_view::npos) return NeedMore{};
+  return Frame{line};
+}
+
+Finding FrameDecoder::too_large(std::string_view subject) const {
+  return {findings::kTooLarge,
+          fmt::format("{} is over the dialect's message size limit of {} bytes", subject, max_payload_bytes_)};
+}
+
+std::optional<Finding> FrameDecoder::finish() const {
+  const std::string_view rest = unfinished();
+  if (rest.empty()) return std::nullopt;
+  if (framing_ == Framing::lines) {
+    return Finding{findings::kCutShort, fmt::format("the output ends with no line end, after {}", quote(rest))};
+  }
+  if (rest.size() >= kFrameHeaderBytes) {
+    return Finding{findings::kCutShort, fmt::format("the output ends after {} of the {} bytes that a frame announced",
+                                                    rest.size() - kFrameHeaderBytes, announced_length(rest))};
+  }
+  if (looks_like_text(rest)) return stray_text(rest, {});
+  return Finding{findings::kCutShort, "the output ends inside a frame's header"};
+}
+
+}  // namespace plugboard::wire

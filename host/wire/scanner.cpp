@@ -1,0 +1,263 @@
+#include "plugboard/wire/scanner.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <cstdlib>
+#include <forward_list>
+#include <tuple>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "plugboard/wire/byte_search.hpp"
+#include "plugboard/wire/json_string.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::wire {
+namespace {
+
+struct Key {
+  std::string_view text;  // Unescaped.
+  const char* position;
+};
+
+// The earliest key that repeats one before it. May reorder `keys`.
+const Key* first_repeat(std::span<Key> keys) {
+  constexpr std::size_t kFewKeys = 16;
+  if (keys.size() <= kFewKeys) {
+    for (std::size_t later = 1; later < keys.size(); ++later) {
+      for (std::size_t earlier = 0; earlier < later; ++earlier) {
+        if (keys[earlier].text == keys[later].text) return &keys[later];
+      }
+    }
+    return nullptr;
+  }
+  // Sorting, unlike hashing, cannot be made quadratic by keys chosen to collide.
+  std::ranges::sort(
+      keys, [](const Key& a, const Key& b) { return std::tie(a.text, a.position) < std::tie(b.text, b.position); });
+  const Key* repeat = nullptr;
+  for (std::size_t i = 1; i < keys.size(); ++i) {
+    if (keys[i].text == keys[i - 1].text && (!repeat || keys[i].position < repeat->position)) repeat = &keys[i];
+  }
+  return repeat;
+}
+
+// Each step takes a position and returns the one after what it read, or null once it has recorded a finding.
+class Scanner {
+ public:
+  Scanner(std::string_view text, JsonRules rules, std::span<const std::string_view> wanted, std::span<JsonView> found,
+          std::vector<Key>& open_keys)
+      : begin_(text.data()),
+        end_(text.data() + text.size()),
+        rules_(rules),
+        wanted_(wanted),
+        found_(found),
+        open_keys_(open_keys) {}
+
+  std::optional<Finding> run() {
+    const std::string_view text(begin_, end_);
+    const bool marked = text.starts_with(kByteOrderMark);
+    const char* at = value(skip_space(begin_ + (marked ? kByteOrderMark.size() : 0), end_), 0);
+    if (at && (at = skip_space(at, end_)) != end_) expected("nothing more after the value", at);
+    if (marked) return Finding{findings::kByteOrderMark, "it starts with a byte order mark (EF BB BF)", 0};
+    if (!finding_ && high_bits_ != 0) {
+      if (const auto offset = find_invalid_utf8(text)) {
+        fail(findings::kBadUtf8, fmt::format("invalid UTF-8 (\\x{:02x})", static_cast<unsigned char>(text[*offset])),
+             begin_ + *offset);
+      }
+    }
+    return std::move(finding_);
+  }
+
+ private:
+  [[nodiscard]] char peek(const char* at) const { return at == end_ ? '\0' : *at; }
+
+  const char* value(const char* at, int depth) {
+    switch (peek(at)) {
+      case '"': return string(at);
+      case '{': return depth < rules_.max_depth ? object(at, depth + 1) : too_deep(at);
+      case '[': return depth < rules_.max_depth ? array(at, depth + 1) : too_deep(at);
+      case 't': return literal(at, "true");
+      case 'f': return literal(at, "false");
+      case 'n': return literal(at, "null");
+      default: return number(at);
+    }
+  }
+
+  const char* literal(const char* at, std::string_view word) {
+    return std::string_view(at, end_).starts_with(word) ? at + word.size() : expected("a value", at);
+  }
+
+  const char* digits(const char* at) {
+    if (!is_digit(peek(at))) return expected("a digit", at);
+    while (is_digit(peek(++at))) {
+    }
+    return at;
+  }
+
+  const char* number(const char* at) {
+    if (peek(at) == '-') {
+      ++at;
+    } else if (!is_digit(peek(at))) {
+      return expected("a value", at);
+    }
+    at = peek(at) == '0' ? at + 1 : digits(at);
+    if (at && peek(at) == '.') at = digits(at + 1);
+    if (at && (peek(at) == 'e' || peek(at) == 'E')) {
+      ++at;
+      at = digits(peek(at) == '+' || peek(at) == '-' ? at + 1 : at);
+    }
+    return at;
+  }
+
+  const char* string(const char* at) {
+    for (++at; at;) {
+      at = find_string_special(at, end_, high_bits_);
+      if (peek(at) == '"') return at + 1;
+      if (peek(at) != '\\') return expected(at == end_ ? "a closing quote" : "a control character to be escaped", at);
+      escaped_ = true;
+      at = escape(at + 1);
+    }
+    return nullptr;
+  }
+
+  const char* escape(const char* at) {
+    switch (peek(at)) {
+      case '"':
+      case '\\':
+      case '/':
+      case 'b':
+      case 'f':
+      case 'n':
+      case 'r':
+      case 't': return at + 1;
+      case 'u': break;
+      default: return expected("a valid escape", at);
+    }
+    for (int i = 0; i < 4; ++i) {
+      if (!std::isxdigit(static_cast<unsigned char>(peek(++at)))) return expected("four hex digits", at);
+    }
+    return at + 1;
+  }
+
+  const char* array(const char* at, int depth) {
+    at = skip_space(at + 1, end_);
+    if (peek(at) == ']') return at + 1;
+    for (; (at = value(at, depth)); at = skip_space(at + 1, end_)) {
+      at = skip_space(at, end_);
+      if (peek(at) == ']') return at + 1;
+      if (peek(at) != ',') return expected("',' or ']'", at);
+    }
+    return nullptr;
+  }
+
+  const char* object(const char* at, int depth) {
+    at = skip_space(at + 1, end_);
+    if (peek(at) == '}') return at + 1;
+    const std::size_t first_key = open_keys_.size();
+    for (; (at = member(at, depth)); at = skip_space(at + 1, end_)) {
+      at = skip_space(at, end_);
+      if (peek(at) == '}') return close_object(at, first_key);
+      if (peek(at) != ',') return expected("',' or '}'", at);
+    }
+    return nullptr;
+  }
+
+  const char* member(const char* start, int depth) {
+    if (peek(start) != '"') return expected("a key in double quotes", start);
+    escaped_ = false;
+    const char* at = string(start);
+    if (!at) return nullptr;
+    std::string_view key(start + 1, at - 1);
+    if (escaped_ && (rules_.unique_keys || depth == 1)) {
+      key = unescaped_keys_.emplace_front(unescape(key, LoneSurrogates::keep));
+    }
+    if (rules_.unique_keys) open_keys_.push_back({key, start});
+
+    at = skip_space(at, end_);
+    if (peek(at) != ':') return expected("':'", at);
+    const char* const value_start = skip_space(at + 1, end_);
+    at = value(value_start, depth);
+    if (at && depth == 1) {
+      const auto wanted = std::ranges::find(wanted_, key);
+      if (wanted != wanted_.end()) found_[wanted - wanted_.begin()] = JsonView({value_start, at});
+    }
+    return at;
+  }
+
+  const char* close_object(const char* at, std::size_t first_key) {
+    if (const Key* repeat = first_repeat(std::span(open_keys_).subspan(first_key))) {
+      return fail(findings::kDuplicateKey, fmt::format("the key {} appears twice in one object", quote(repeat->text)),
+                  repeat->position);
+    }
+    open_keys_.resize(first_key);
+    return at + 1;
+  }
+
+  [[gnu::cold]] const char* too_deep(const char* at) {
+    return fail(findings::kTooDeep, fmt::format("nesting is deeper than the limit of {} levels", rules_.max_depth), at);
+  }
+
+  [[gnu::cold]] const char* expected(std::string_view what, const char* at) {
+    const std::string found = at == end_ ? "the end of the text" : quote({at, end_}, 24);
+    return fail(findings::kBadJson, fmt::format("expected {}, found {}", what, found), at);
+  }
+
+  [[gnu::cold]] const char* fail(std::string_view code, std::string message, const char* at) {
+    finding_ = Finding{code, std::move(message), static_cast<std::size_t>(at - begin_)};
+    return nullptr;
+  }
+
+  const char* begin_;
+  const char* end_;
+  JsonRules rules_;
+  std::span<const std::string_view> wanted_;
+  std::span<JsonView> found_;
+  std::vector<Key>& open_keys_;  // Of every object that is open, outermost first.
+  std::forward_list<std::string> unescaped_keys_;
+  unsigned high_bits_ = 0;
+  bool escaped_ = false;
+  std::optional<Finding> finding_;
+};
+
+}  // namespace
+
+std::optional<Finding> scan(std::string_view text, JsonRules rules, std::span<const std::string_view> keys,
+                            std::span<JsonView> values) {
+  constexpr std::size_t kKeptKeyCapacity = 4096;
+  thread_local std::vector<Key> open_keys;  // Kept between calls, so that a usual message allocates nothing.
+  open_keys.clear();
+  auto finding = Scanner(text.empty() ? "" : text, rules, keys, values, open_keys).run();
+  if (open_keys.capacity() > kKeptKeyCapacity) open_keys = std::vector<Key>();
+  return finding;
+}
+
+std::optional<Finding> find_unportable(std::string_view scanned_text) {
+  const char* const begin = scanned_text.data();
+  const char* const end = begin + scanned_text.size();
+  for (const char* at = begin; at != end;) {
+    const char* const start = at;
+    const auto offset = static_cast<std::size_t>(start - begin);
+    if (*at == '"') {
+      at = skip_string(at, end);
+      if (const auto lone = find_lone_surrogate({start + 1, at - 1})) {
+        const std::string_view escape(start + 1 + *lone, 6);
+        return Finding{findings::kLoneSurrogate, fmt::format("{} is half of a surrogate pair", escape),
+                       offset + 1 + *lone};
+      }
+    } else if (is_digit(*at)) {
+      at = std::find_if(at, end, [](char c) { return c == ',' || c == ']' || c == '}' || is_json_space(c); });
+      const std::string digits(start, at);
+      if (std::isinf(std::strtod(digits.c_str(), nullptr))) {
+        return Finding{findings::kHugeNumber, fmt::format("{} is too large for a double", printable(digits, 40)),
+                       offset};
+      }
+    } else {
+      ++at;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace plugboard::wire

@@ -1,0 +1,5 @@
+plugboard_library(mocks
+  SOURCES catalogue.cpp damage.cpp expressions.cpp install.cpp player.cpp script.cpp steps.cpp streams.cpp
+  PUBLIC plugboard_dialects)
+plugboard_embed(plugboard_mocks scripts.inc ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
+plugboard_program(plugboard-mock SOURCES main.cpp LINK plugboard_mocks CLI11::CLI11)

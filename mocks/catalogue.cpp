@@ -1,0 +1,61 @@
+#include "plugboard/mocks/catalogue.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/dialects/ora_ipc/protocol.hpp"
+
+namespace plugboard::mocks {
+namespace {
+
+Config built_in(std::string_view folder, std::string_view name) {
+  static const std::map<std::string_view, std::string_view> files{
+#include "scripts.inc"
+  };
+  const std::string path = fmt::format("{}/{}.jsonc", folder, name);
+  return Config::parse(std::string(files.at(path)), Config::Syntax::json_with_comments, path);
+}
+
+}  // namespace
+
+std::span<const Personality> personalities() {
+  using Agent = Personality::Agent;
+  static const std::vector<Personality> table{
+      {"ora-ipc", dialects::ora_ipc::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent", "ora-ipc"}},
+      {"acp", dialects::acp::protocol(), Agent::on_stdio, {"common", "agent", "acp"}},
+  };
+  return table;
+}
+
+std::vector<Script> Personality::scripts() const {
+  std::vector<Script> all{Script::read(built_in("personalities", dialect))};
+  if (agent == Agent::none) return all;
+  all.push_back(Script::read(built_in("personalities", "agent")));
+  for (Handler& handler : all.back().handlers) handler.only_delivered = agent == Agent::behind_plugin;
+  return all;
+}
+
+std::vector<std::pair<std::string, Config>> Personality::faults() const {
+  // A dialect's own file comes last, so it can redefine a shared fault.
+  std::map<std::string, Config> by_name;
+  for (const std::string_view file : fault_files) {
+    for (auto& [name, script] : built_in("faults", file).members()) by_name.insert_or_assign(name, std::move(script));
+  }
+  return {by_name.begin(), by_name.end()};
+}
+
+Script Personality::fault(const std::string& name) const {
+  const auto all = faults();
+  std::vector<std::string_view> names;
+  for (const auto& [known, script] : all) {
+    if (known == name) return Script::read(script);
+    names.push_back(known);
+  }
+  throw std::invalid_argument(fmt::format("{} has no fault {}{}; `plugboard-mock faults {}` lists them", dialect,
+                                          wire::quote(name), wire::suggest(name, names), dialect));
+}
+
+}  // namespace plugboard::mocks

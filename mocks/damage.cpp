@@ -1,0 +1,124 @@
+#include "plugboard/mocks/damage.hpp"
+
+#include <algorithm>
+
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::mocks {
+namespace {
+
+using wire::JsonView;
+
+// `json` with the member at `path` replaced or added, or removed if `value` is empty.
+std::string with_member(JsonView json, std::string_view path, std::string_view value) {
+  const std::string_view key = path.substr(0, path.find('.'));
+  const JsonView old = json[key];
+  const bool is_last = key.size() == path.size();
+  if (!is_last && !old.present() && value.empty()) return std::string(json.raw());
+  const std::string changed = is_last ? std::string(value) : with_member(old, path.substr(key.size() + 1), value);
+  wire::ObjectWriter object;
+  for (const auto& [name, member] : json.members())
+    object.json(name.string(), name.equals(key) ? changed : member.raw());
+  if (!old.present()) object.json(key, changed);
+  return object.finish();
+}
+
+}  // namespace
+
+Outgoing::Outgoing(wire::Framing framing, wire::MessageKind kind, std::string payload)
+    : framing_(framing), kind_(kind), payload_(std::move(payload)) {}
+
+bool Outgoing::is_target_of(JsonView damage, const Scope& scope) const {
+  const JsonView only = damage["only"];
+  if (!only.present()) return true;
+  const std::string& written = original_.empty() ? payload_ : original_;
+  return !wire::scan(written) && matches(JsonView(evaluate(only, scope)), JsonView(written));
+}
+
+void Outgoing::spoil_payload(JsonView damage, const Scope& scope) {
+  const auto [set, remove, replace, prefix, suffix, pad] =
+      damage.pick("set", "remove", "replace", "prefix", "suffix", "pad");
+  if (original_.empty()) original_ = payload_;
+  if (!wire::scan(payload_)) {
+    for (const auto& [path, value] : set.members()) {
+      payload_ = with_member(JsonView(payload_), path.string(), evaluate(value, scope));
+    }
+    for (const JsonView path : remove.elements()) payload_ = with_member(JsonView(payload_), path.string(), "");
+  }
+  if (const auto pair = replace.elements(); !pair.empty()) {
+    const std::string from = evaluate_bytes(pair[0], scope);
+    if (const std::size_t at = payload_.find(from); at != std::string::npos) {
+      payload_.replace(at, from.size(), evaluate_bytes(pair[1], scope));
+    }
+  }
+  payload_ = evaluate_bytes(prefix, scope) + payload_ + evaluate_bytes(suffix, scope);
+  payload_.resize(std::max(payload_.size(), static_cast<std::size_t>(pad.integer().value_or(0))), ' ');
+}
+
+void Outgoing::spoil(JsonView damage, const Scope& scope) {
+  spoil_payload(damage, scope);
+  before_ += evaluate_bytes(damage["before"], scope);
+  after_ += evaluate_bytes(damage["after"], scope);
+  if (const JsonView length = damage["length"]; length.equals("characters")) {
+    length_ = std::ranges::count_if(payload_, [](char byte) { return (byte & 0xc0) != 0x80; });
+  } else if (length.present()) {
+    length_ = length.integer();
+  }
+  if (damage["frameType"].present()) frame_type_ = damage["frameType"].integer();
+  length_plus_ += damage["lengthPlus"].integer().value_or(0);
+  little_endian_ |= damage["littleEndian"].is_true();
+  cut_ += damage["cut"].integer().value_or(0);
+  copies_ *= damage["copies"].integer().value_or(1);
+  piece_size_ = static_cast<std::size_t>(damage["split"].integer().value_or(static_cast<std::int64_t>(piece_size_)));
+  late_ |= damage["late"].is_true();
+}
+
+void Outgoing::spoil_header(std::string& frame) const {
+  constexpr int kLengthBytes = 4;
+  std::int64_t length = 0;
+  for (int i = 0; i < kLengthBytes; ++i) length = length << 8 | static_cast<unsigned char>(frame[i]);
+  length = length_.value_or(length) + length_plus_;
+  for (int i = 0; i < kLengthBytes; ++i) {
+    frame[little_endian_ ? i : kLengthBytes - 1 - i] = static_cast<char>(length >> (8 * i));
+  }
+  if (frame_type_) frame[kLengthBytes] = static_cast<char>(*frame_type_);
+}
+
+std::string Outgoing::bytes() && {
+  std::string frame = wire::encode_frame(framing_, kind_, std::move(payload_));
+  if (original_.empty()) return frame;
+  if (framing_ != wire::Framing::lines) spoil_header(frame);
+  frame.resize(frame.size() - std::min(frame.size(), static_cast<std::size_t>(cut_)));
+  std::string all = before_;
+  for (std::int64_t i = 0; i < copies_; ++i) all += frame;
+  return all + after_;
+}
+
+void check_damage(const Config& damage) {
+  damage.expect(wire::JsonKind::object);
+  damage.allow_only({"only", "always", "set", "remove", "replace", "prefix", "suffix", "pad", "before", "after",
+                     "length", "lengthPlus", "littleEndian", "frameType", "cut", "copies", "split", "late"});
+  constexpr std::int64_t kMost = 1 << 30;
+  for (const auto& [key, value] : damage.members()) {
+    if (key == "only") {
+      check_pattern(value);
+    } else if (key == "set") {
+      value.expect(wire::JsonKind::object);
+      check_value(value);
+    } else if (key == "remove") {
+      std::ignore = value.arguments();
+    } else if (key == "replace" && value.elements().size() != 2) {
+      value.fail("must be a pair: the bytes to find, and what to put in their place");
+    } else if (key == "replace" || key == "prefix" || key == "suffix" || key == "before" || key == "after") {
+      check_bytes(value);
+    } else if (key == "always" || key == "littleEndian" || key == "late") {
+      std::ignore = value.boolean();
+    } else if (key == "length" && value.json().is_string()) {
+      std::ignore = value.choice({"characters"});
+    } else {
+      std::ignore = key.starts_with("length") ? value.integer(-2 * kMost, 4 * kMost) : value.integer(0, kMost);
+    }
+  }
+}
+
+}  // namespace plugboard::mocks

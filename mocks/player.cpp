@@ -1,0 +1,254 @@
+#include "plugboard/mocks/player.hpp"
+
+#include <algorithm>
+
+#include <unistd.h>
+
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::mocks {
+namespace {
+
+using wire::JsonView;
+
+// After this many steps, input gets a look in, so that a long stream can be cancelled.
+constexpr int kStepsPerTurn = 4096;
+
+bool is_handled_by(const std::string& glob, std::string_view method) {
+  if (method.starts_with('@') || glob.find('*') == std::string::npos) return glob == method;
+  return matches_glob(glob, std::string(method));
+}
+
+// Turns a character that the read before began into another one, of the same length so that the framing holds.
+std::string with_split_character_garbled(std::string_view bytes) {
+  std::string text(bytes);
+  if (text.size() > 1 && (text[0] & 0xc0) == 0x80) text[0] ^= 1;
+  return text;
+}
+
+std::string prompt_text(JsonView params) {
+  std::string text;
+  for (const JsonView block : params["prompt"].elements()) text += block["text"].string();
+  return text;
+}
+
+}  // namespace
+
+JsonView Player::Task::variable(std::string_view name) const {
+  if (name == "params") return envelope.params;
+  if (name == "id") return envelope.id;
+  if (name == "method") return envelope.method;
+  if (name == "message") return envelope.whole;
+  const auto computed = [&](std::string json) { return JsonView(variables[std::string(name)] = std::move(json)); };
+  if (name == "now") {
+    return computed(std::to_string(std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1)));
+  }
+  if (const auto known = variables.find(name); known != variables.end()) return JsonView(known->second);
+  if (name == "kind") return computed(wire::json_string(to_string(envelope.kind())));
+  if (name == "source") return computed(wire::json_string(message));
+  if (name == "size") return computed(std::to_string(message.size()));
+  if (name == "pid") return computed(std::to_string(::getpid()));
+  if (name == "text") return computed(wire::json_string(prompt_text(envelope.params)));
+  return {};
+}
+
+JsonView Player::Task::state(std::string_view name) const {
+  const auto found = player.state_.find(name);
+  return found == player.state_.end() ? JsonView() : JsonView(found->second);
+}
+
+Player::Player(const rpc::Protocol& protocol, std::vector<Script> scripts)
+    : protocol_(protocol),
+      scripts_(std::move(scripts)),
+      decoder_(protocol.framing, protocol.max_message_bytes),
+      next_id_(protocol.first_id) {
+  for (Script& script : scripts_) {
+    for (Handler& handler : script.handlers) handlers_.push_back(&handler);
+    for (const auto& [name, value] : script.source["state"].members()) state_.emplace(name, value.json().raw());
+    if (const Config damage = script.source["damage"]) lasting_damage_.push_back(damage.json());
+  }
+}
+
+int Player::run() {
+  for (const Handler* handler : handlers_) {
+    if (handler->methods != std::vector{std::string(kOnStart)}) continue;
+    const TaskPtr task = make_event(kOnStart);
+    task->blocks.push_back({&handler->steps});
+    task->next_handler = handlers_.size();
+    begin(task);
+    run_ready();
+  }
+  bool eof_handled = false;
+  bool exits_when_idle = false;
+  while (!exit_status_) {
+    // Work that is under way at the end of input is finished first, unless it waits for more input.
+    if (exits_when_idle && !next_wake_time()) break;
+    receive(streams_.read(next_wake_time()));
+    if (streams_.input_ended() && !std::exchange(eof_handled, true)) {
+      if (const auto finding = decoder_.finish()) report_bad_input(*finding);
+      const TaskPtr task = make_event(kOnEof);
+      exits_when_idle = !enter_next_handler(*task);
+      begin(task);
+    }
+    wake_those_due();
+    run_ready();
+  }
+  streams_.finish();
+  return exit_status_.value_or(0);
+}
+
+void Player::receive(std::string_view bytes) {
+  std::string decoded;
+  if (decodes_each_read_) bytes = decoded = with_split_character_garbled(bytes);
+  while (!bytes.empty() && !exit_status_) {
+    const auto event = decoder_.next(bytes);
+    if (const auto* finding = std::get_if<wire::Finding>(&event)) report_bad_input(*finding);
+    if (const auto* frame = std::get_if<wire::Frame>(&event)) {
+      receive_frame(*frame);
+      if (forgets_joined_input_) return;
+    }
+  }
+  if (forgets_partial_input_) decoder_ = wire::FrameDecoder(protocol_.framing, protocol_.max_message_bytes);
+}
+
+void Player::receive_frame(const wire::Frame& frame) {
+  if (protocol_.framing == wire::Framing::lines && !JsonView(frame.payload).present()) return;
+  wire::Envelope envelope;
+  if (const auto finding = protocol_.read(frame, envelope)) return report_bad_input(*finding);
+  if (envelope.kind() == wire::MessageKind::response) {
+    receive_response(envelope);
+  } else {
+    begin(make_task(std::string(frame.payload), nullptr));
+  }
+  run_ready();
+}
+
+void Player::receive_response(const wire::Envelope& response) {
+  for (const TaskPtr& task : tasks_) {
+    if (task->awaiting != Task::Awaiting::answer || !same_value(JsonView(task->awaited_id), response.id)) continue;
+    task->variables["answer"] = response.whole.raw();
+    return wake(task);
+  }
+}
+
+void Player::report_bad_input(const wire::Finding& finding) {
+  const TaskPtr task = make_event(kOnBadInput);
+  task->variables["problem"] =
+      wire::ObjectWriter().string("rule", finding.code).string("message", rpc::describe(finding)).finish();
+  enter_next_handler(*task);
+  begin(task);
+  run_ready();
+}
+
+Player::TaskPtr Player::make_task(std::string message, TaskPtr parent) const {
+  auto task = std::make_shared<Task>(*this, "");
+  task->message = std::move(message);
+  std::ignore = wire::parse_envelope(task->message, {.max_depth = 1024}, task->envelope);
+  task->method = task->envelope.method.string();
+  task->owes_answer = parent || task->envelope.id.present();
+  task->parent = std::move(parent);
+  return task;
+}
+
+Player::TaskPtr Player::make_event(std::string_view name) const {
+  return std::make_shared<Task>(*this, std::string(name));
+}
+
+void Player::begin(const TaskPtr& task) {
+  tasks_.push_back(task);
+  ready_.push_back(task);
+  if (task->envelope.method.present()) enter_next_handler(*task);
+}
+
+bool Player::enter_next_handler(Task& task) {
+  // Names with @ are the script's own, so a host cannot call them.
+  const bool is_message = task.envelope.method.present();
+  const bool reachable = !is_message || task.parent || !task.method.starts_with('@');
+  // The handlers are gone through twice: for the method, and then for "otherwise".
+  for (; task.next_handler < (is_message ? 2 : 1) * handlers_.size(); ++task.next_handler) {
+    const bool is_fallback = task.next_handler >= handlers_.size();
+    Handler& handler = *handlers_[task.next_handler % handlers_.size()];
+    if (is_fallback ? task.method.starts_with('@') && task.parent : !reachable) continue;
+    const std::string_view name = is_fallback ? kOnUnknownMethod : task.method;
+    if (std::ranges::none_of(handler.methods, [&](const std::string& glob) { return is_handled_by(glob, name); }))
+      continue;
+    if ((handler.only_delivered && !task.parent) || handler.times == 0 || !holds(handler.when, task, task)) continue;
+    if (handler.params.present() && !matches(JsonView(evaluate(handler.params, task)), task.envelope.params)) continue;
+    if (handler.times) --*handler.times;
+    task.blocks.push_back({&handler.steps});
+    ++task.next_handler;
+    return true;
+  }
+  if (task.owes_answer) answer(task, "error", wire::method_not_found(task.method));
+  return false;
+}
+
+void Player::run_ready() {
+  for (int steps = 0; !ready_.empty() && !exit_status_ && steps < kStepsPerTurn; ++steps) {
+    const TaskPtr task = ready_.back();
+    if (task->awaiting != Task::Awaiting::nothing) {
+      ready_.pop_back();
+    } else if (const Step* step = next_step(*task)) {
+      perform(task, *step);
+    } else {
+      ready_.pop_back();
+      end(task);
+    }
+  }
+  // A task that never waits must not starve the others. Those that serve one message stay in their order.
+  if (ready_.size() < 2) return;
+  const Task* const busiest = &ready_.back()->root();
+  std::ranges::stable_partition(ready_, [&](const TaskPtr& task) { return &task->root() == busiest; });
+}
+
+const Step* Player::next_step(Task& task) {
+  for (; !task.blocks.empty(); task.blocks.pop_back()) {
+    Block& block = task.blocks.back();
+    if (block.next_step == block.steps->size() && ++block.round < block.rounds.value_or(0)) block.next_step = 0;
+    if (block.next_step == block.steps->size()) continue;
+    if (block.rounds) task.variables["index"] = std::to_string(block.round);
+    if (!block.items.empty()) task.variables["item"] = block.items[static_cast<std::size_t>(block.round)];
+    return &(*block.steps)[block.next_step++];
+  }
+  return nullptr;
+}
+
+void Player::end(const TaskPtr& task) {
+  if (task->owes_answer)
+    answer(*task, "result", task->method == "session/prompt" ? R"({"stopReason":"end_turn"})" : "null");
+  // The newest task is nearly always the one that ends.
+  if (const auto found = std::find(tasks_.rbegin(), tasks_.rend(), task); found != tasks_.rend()) {
+    tasks_.erase(std::next(found).base());
+  }
+}
+
+void Player::wake(const TaskPtr& task) {
+  task->awaiting = Task::Awaiting::nothing;
+  task->awaited_id.clear();
+  task->awaited_task = nullptr;
+  std::erase(ready_, task);
+  ready_.push_back(task);
+}
+
+void Player::wake_those_due() {
+  const auto now = Clock::now();
+  // Newest first, so that the oldest ends up on top and runs first.
+  for (auto task = tasks_.rbegin(); task != tasks_.rend(); ++task) {
+    if (((*task)->awaiting == Task::Awaiting::time && (*task)->wake_time <= now) ||
+        ((*task)->awaiting == Task::Awaiting::condition && holds((*task)->condition, **task, **task))) {
+      wake(*task);
+    }
+  }
+}
+
+std::optional<Clock::time_point> Player::next_wake_time() const {
+  if (!ready_.empty()) return Clock::now();
+  std::optional<Clock::time_point> first;
+  for (const TaskPtr& task : tasks_) {
+    if (task->awaiting == Task::Awaiting::time) first = std::min(first.value_or(task->wake_time), task->wake_time);
+    if (task->awaiting == Task::Awaiting::condition && holds(task->condition, *task, *task)) return Clock::now();
+  }
+  return first;
+}
+
+}  // namespace plugboard::mocks

@@ -1,0 +1,169 @@
+#include "plugboard/mocks/script.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "plugboard/mocks/damage.hpp"
+
+namespace plugboard::mocks {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+struct Verb {
+  std::string_view word;
+  Action action;
+  void (*check)(const Config&) = nullptr;  // Null for a step that is a bare string.
+  Words options = {};
+};
+
+void check_string(const Config& value) {
+  value.expect(wire::JsonKind::string);
+  check_value(value);
+}
+
+void check_object(const Config& value) {
+  value.expect(wire::JsonKind::object);
+  check_value(value);
+}
+
+void check_number(const Config& value) {
+  if (value.json().is_string() && value.string().starts_with("${")) return check_value(value);
+  if (value.json().number().value_or(-1) < 0) value.fail("must be a number from 0 up, or a ${reference} to one");
+}
+
+void check_signal(const Config& value) { std::ignore = value.choice({"SIGKILL", "SIGSEGV", "SIGABRT", "SIGTERM"}); }
+
+const std::vector<Verb>& verbs() {
+  static const std::vector<Verb> all{
+      {"reply", Action::reply, check_value},
+      {"fail", Action::fail, check_value},
+      {"notify", Action::notify, check_string, {"with"}},
+      {"call", Action::call, check_string, {"with"}},
+      {"deliver", Action::deliver, check_string, {"with"}},
+      {"say", Action::say, check_string},
+      {"update", Action::update, check_value},
+      {"ask", Action::ask, check_value},
+      {"send", Action::send, check_value},
+      {"payload", Action::payload, check_bytes},
+      {"raw", Action::raw, check_bytes},
+      {"log", Action::log, check_bytes},
+      {"damage", Action::damage, check_damage},
+      {"if", Action::branch, check_condition, {"then", "else"}},
+      {"repeat", Action::repeat, check_number, {"do"}},
+      {"each", Action::each, check_value, {"do"}},
+      {"set", Action::set, check_object},
+      {"add", Action::add, check_object},
+      {"append", Action::append, check_object},
+      {"delay", Action::delay, check_number},
+      {"wait", Action::wait, check_condition},
+      {"interrupt", Action::interrupt, check_condition, {"do"}},
+      {"expect", Action::expect, check_condition},
+      {"exit", Action::exit, check_number},
+      {"crash", Action::crash, check_signal},
+      {"next", Action::next},
+      {"hang", Action::hang},
+      {"freeze", Action::freeze},
+      {"stop-reading", Action::stop_reading},
+      {"close-stdin", Action::close_stdin},
+      {"close-stdout", Action::close_stdout},
+      {"ignore-sigterm", Action::ignore_sigterm},
+      {"leave-child", Action::leave_child},
+      {"buffer-output", Action::buffer_output},
+      {"forget-partial-input", Action::forget_partial_input},
+      {"forget-joined-input", Action::forget_joined_input},
+      {"decode-each-read", Action::decode_each_read},
+  };
+  return all;
+}
+
+Words words_of(bool bare) {
+  Words words;
+  for (const Verb& verb : verbs()) {
+    if ((verb.check == nullptr) == bare) words.push_back(verb.word);
+  }
+  return words;
+}
+
+Words joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::vector<Step> read_steps(const Config& steps);
+
+// `neighbours` are the keys that may stand beside the step's own, as when a handler holds its one step itself.
+Step read_step(const Config& step, const Words& neighbours = {}) {
+  if (step.json().is_string()) {
+    const Words bare = words_of(true);
+    return {std::ranges::find(verbs(), bare[step.choice(bare)], &Verb::word)->action, step};
+  }
+  if (!step.json().is_object()) step.fail(R"(must be a step, such as {"reply": 1} or "hang")");
+  const auto verb =
+      std::ranges::find_if(verbs(), [&](const Verb& each) { return each.check && step.json()[each.word].present(); });
+  if (verb == verbs().end()) {
+    step.allow_only(joined(joined(words_of(false), neighbours), {"with", "then", "else", "do"}));
+    step.fail(R"(has no step in it, such as "reply")");
+  }
+  for (const Verb& other : verbs()) {
+    if (&other != &*verb && step.json()[other.word].present()) {
+      step.fail(fmt::format(R"(has both "{}" and "{}"; write them as two steps in a list)", verb->word, other.word));
+    }
+  }
+  step.allow_only(joined(joined({verb->word}, verb->options), neighbours));
+  verb->check(step[verb->word]);
+  check_value(step["with"]);
+  return {verb->action, step[verb->word], step["with"].json(), read_steps(step["then"] ? step["then"] : step["do"]),
+          read_steps(step["else"])};
+}
+
+std::vector<Step> read_steps(const Config& steps) {
+  if (steps && !steps.json().is_array()) return {read_step(steps)};
+  std::vector<Step> all;
+  for (const Config& step : steps.elements()) all.push_back(read_step(step));
+  return all;
+}
+
+Handler read_handler(const Config& source) {
+  const Words own{"method", "params", "when", "times"};
+  source.expect(wire::JsonKind::object);
+  Handler handler{{}, source, source["params"].json(), source["when"].json()};
+  const bool has_loop = source["repeat"] || source["each"] || source["interrupt"];
+  if (source["do"] && !has_loop) {
+    source.allow_only(joined(own, {"do"}));
+    handler.steps = read_steps(source["do"]);
+  } else {
+    handler.steps = {read_step(source, own)};
+  }
+  const Config method = source["method"];
+  handler.methods = method.json().is_array() ? method.arguments() : std::vector{method.argument()};
+  check_pattern(source["params"]);
+  if (source["when"]) check_condition(source["when"]);
+  if (source["times"]) handler.times = source["times"].integer(1, INT64_MAX);
+  return handler;
+}
+
+}  // namespace
+
+Script Script::read(const Config& source) {
+  source.expect(wire::JsonKind::object);
+  if (source["version"] && source["version"].integer(1, INT64_MAX) > kScriptVersion) {
+    source["version"].fail(
+        fmt::format("is newer than this program, which reads scripts up to version {}", kScriptVersion));
+  }
+  source.allow_only({"version", "about", "state", "damage", "on", "start", "eof", "badInput", "otherwise", "files"});
+  std::ignore = source["state"].members();
+  if (source["damage"]) check_damage(source["damage"]);
+
+  Script script{source};
+  for (const Config& handler : source["on"].elements()) script.handlers.push_back(read_handler(handler));
+  for (const std::string_view event : {kOnStart, kOnEof, kOnBadInput, kOnUnknownMethod}) {
+    if (const Config steps = source[event.substr(1)]) {
+      script.handlers.push_back({.methods = {std::string(event)}, .place = steps, .steps = read_steps(steps)});
+    }
+  }
+  return script;
+}
+
+}  // namespace plugboard::mocks

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plugboard/mocks/expressions.hpp"
+
+namespace plugboard::mocks {
+
+inline constexpr int kScriptVersion = 1;
+
+enum class Action {
+  reply,
+  fail,
+  notify,
+  call,
+  deliver,
+  say,
+  update,
+  ask,
+  send,
+  payload,
+  raw,
+  log,
+  damage,
+  branch,
+  repeat,
+  each,
+  set,
+  add,
+  append,
+  delay,
+  wait,
+  interrupt,
+  expect,
+  exit,
+  crash,
+  // These take no value, and are written as a bare string.
+  next,
+  hang,
+  freeze,
+  stop_reading,
+  close_stdin,
+  close_stdout,
+  ignore_sigterm,
+  leave_child,
+  buffer_output,
+  forget_partial_input,
+  forget_joined_input,
+  decode_each_read,
+};
+
+struct Step {
+  Action action;
+  Config value;
+  wire::JsonView with = {};
+  std::vector<Step> body = {};  // "do" or "then".
+  std::vector<Step> otherwise = {};
+};
+
+// Events that are not messages have handlers too, under names that no glob matches.
+inline constexpr std::string_view kOnStart = "@start";
+inline constexpr std::string_view kOnEof = "@eof";
+inline constexpr std::string_view kOnBadInput = "@badInput";
+inline constexpr std::string_view kOnUnknownMethod = "@otherwise";
+
+struct Handler {
+  std::vector<std::string> methods;  // Globs.
+  Config place;
+  wire::JsonView params = {};  // A pattern.
+  wire::JsonView when = {};    // A condition.
+  std::optional<std::int64_t> times = {};
+  std::vector<Step> steps = {};
+  bool only_delivered = false;  // It does not see what comes straight from the host.
+};
+
+struct Script {
+  Config source;
+  std::vector<Handler> handlers = {};
+
+  // Throws ConfigError, with the place of the mistake and the nearest valid word.
+  static Script read(const Config& source);
+};
+
+}  // namespace plugboard::mocks
