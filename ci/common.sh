@@ -32,9 +32,28 @@ install_npm() {
   if [[ ! -e $target/complete ]]; then
     mkdir -p "$target"
     cp "$1/package.json" "$1/package-lock.json" "$target"
-    (cd "$target" && npm ci --no-audit --no-fund --loglevel=error >&2)
+    # Not `npm ci`, which refuses a lock file that leaves out the native packages of other platforms.
+    (cd "$target" && npm install --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
     touch "$target/complete"
   fi
   mkdir -p "$(dirname "$2")"
   ln -sfn "$target/node_modules" "$2"
+}
+
+# The tests' and linters' npm packages, as build/node_modules, and Bun among them as build/tools/bun.
+install_tools() {
+  install_npm ci/tools build/node_modules
+  link_program bun build/node_modules/@oven/bun-linux-{x64,aarch64}/bin/bun
+}
+
+# link_program NAME CANDIDATE...: makes build/tools/NAME the first candidate that exists. Packages with a native
+# program would do this in an install script, and none of those is run.
+link_program() {
+  local candidate
+  mkdir -p build/tools
+  for candidate in "${@:2}"; do
+    [[ -x $candidate ]] && ln -sfn "$(realpath "$candidate")" "build/tools/$1" && return
+  done
+  echo "npm installed no $1 for this machine" >&2
+  return 1
 }

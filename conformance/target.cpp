@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -72,7 +73,7 @@ std::vector<SafeCall> read_calls(const fs::path& file) {
   for (const Config& call : list.elements()) {
     call.allow_only({"method", "params"});
     if (call["params"]) call["params"].expect(wire::JsonKind::object);
-    calls.push_back({call["method"].string(), call["params"] ? std::string(call["params"].json().raw()) : ""});
+    calls.push_back({call["method"].string(), call["params"] ? wire::compact(call["params"].json().raw()) : ""});
   }
   return calls;
 }

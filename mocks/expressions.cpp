@@ -147,12 +147,12 @@ std::string interpolate(std::string_view text, const Scope& scope) {
 }
 
 std::string evaluate(JsonView value, const Scope& scope) {
-  if (value.raw().find("${") == kNone) return std::string(value.raw());
+  if (value.raw().find("${") == kNone) return wire::compact(value.raw());
   if (value.is_string()) {
     const std::string text = value.string();
     const bool is_one_reference =
         text.starts_with("${") && find_outside_braces(std::string_view(text).substr(2), '}') == text.size() - 3;
-    return is_one_reference ? resolve(std::string_view(text).substr(2, text.size() - 3), scope)
+    return is_one_reference ? wire::compact(resolve(std::string_view(text).substr(2, text.size() - 3), scope))
                             : wire::json_string(interpolate(text, scope));
   }
   if (value.is_array()) {

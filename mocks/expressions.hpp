@@ -23,7 +23,7 @@ class Scope {
   [[nodiscard]] virtual const Scope* outer() const = 0;
 };
 
-// JSON, or empty if the whole value is a reference to something absent.
+// Compact JSON, or empty if the whole value is a reference to something absent.
 std::string evaluate(wire::JsonView value, const Scope& scope);
 // `text` with each reference replaced by its text.
 std::string interpolate(std::string_view text, const Scope& scope);

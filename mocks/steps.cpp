@@ -69,8 +69,7 @@ void Player::perform(const TaskPtr& running, const Step& step) {
     case Action::ask: return deliver(running, "@ask", value_of(step, task));
     case Action::send:
     case Action::payload: {
-      std::string payload =
-          step.action == Action::send ? wire::compact(value_of(step, task)) : evaluate_bytes(value, task);
+      std::string payload = step.action == Action::send ? value_of(step, task) : evaluate_bytes(value, task);
       const MessageKind kind = kind_of(payload);
       task.owes_answer &= kind != MessageKind::response || task.parent;
       return send(task, kind, std::move(payload));

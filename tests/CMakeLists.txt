@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+plugboard_program(plugboard-tests
+  SOURCES support/harness.cpp support/http_client.cpp support/served.cpp
+          cli/cli_test.cpp
+          conformance/checker_test.cpp conformance/proof_test.cpp
+          dialects/ora_ipc_protocol_test.cpp
+          http/agents_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
+          plugins/tunnel_test.cpp
+          process/child_test.cpp
+          rpc/peer_test.cpp
+          runtime/discovery_test.cpp runtime/host_test.cpp
+          wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
+  LINK plugboard_conformance plugboard_runtime GTest::gtest_main nlohmann_json::nlohmann_json rapidcheck)
+target_include_directories(plugboard-tests PRIVATE .)
+# The tests spend their time in the product, so optimising them would only slow the build.
+target_compile_options(plugboard-tests PRIVATE -O0)
+add_dependencies(plugboard-tests plugboard plugboard-check plugboard-mock plugboard-tunnel)
+
+# The tests find the sources from their working directory.
+gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                     PROPERTIES TIMEOUT 180 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")

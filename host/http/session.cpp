@@ -11,7 +11,7 @@
 #include <fmt/core.h>
 
 // g++ 12 miscompiles some temporaries inside a co_await expression, so every operand here is a named variable, a
-// reference or a trivial value.
+// reference or a trivial value. It also turns a co_await on the right of && in a loop's condition into a trap.
 namespace plugboard::http {
 namespace {
 
@@ -61,8 +61,7 @@ class BeastSession final : public Session, public Responder, public std::enable_
     if (turn_away) {
       co_await refuse(std::move(*turn_away));
     } else {
-      while (!finishing_ && co_await serve_request()) {
-      }
+      for (bool more = true; more && !finishing_;) more = co_await serve_request();
     }
     close();
   }

@@ -1,6 +1,6 @@
 plugboard_program(plugboard-tunnel SOURCES tunnel/main.cpp LINK plugboard_sdk CLI11::CLI11)
 
 # Ready-made folders, to be copied into a data folder's plugins/.
-foreach(agent ora.claude ora.opencode)
+foreach(agent demo.agent ora.claude ora.opencode)
   configure_file(agents/${agent}/package.json ${PROJECT_BINARY_DIR}/share/plugboard/plugins/${agent}/package.json COPYONLY)
 endforeach()

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::rpc {
@@ -37,7 +38,8 @@ std::optional<Connection::CallId> Connection::call(std::string_view method, std:
         refusal(FailureKind::busy, failure_codes::kBusy,
                 fmt::format("{} is busy: the limit of calls in flight (max-calls) is {}", peer_, limits_.max_calls)));
   }
-  const auto ticket = send(MessageKind::request, wire::encode_request(protocol_.id_json(next_id_), method, params));
+  const auto ticket =
+      send(MessageKind::request, wire::encode_request(protocol_.id_json(next_id_), method, params), params);
   if (!ticket) return refuse(ticket.failure());
   // The outbox writes only on a later turn of the loop, so the call is recorded before it can be answered.
   const auto added =
@@ -55,29 +57,30 @@ void Connection::abandon(CallId call, const Failure& why) {
 }
 
 std::optional<Failure> Connection::notify(std::string_view method, std::string_view params) {
-  const auto ticket = send(MessageKind::notification, wire::encode_notification(method, params));
+  const auto ticket = send(MessageKind::notification, wire::encode_notification(method, params), params);
   return ticket ? std::nullopt : std::optional(ticket.failure());
 }
 
 void Connection::respond(std::string_view id, std::string_view result) {
-  send_response(id, wire::encode_result(id, result));
+  send_response(id, wire::encode_result(id, result), result);
 }
 
 void Connection::respond_error(std::string_view id, std::string_view error) {
-  send_response(id, wire::encode_error(id, error));
+  send_response(id, wire::encode_error(id, error), error);
 }
 
-void Connection::send_response(std::string_view id, std::string payload) {
-  const auto ticket = send(MessageKind::response, std::move(payload));
+void Connection::send_response(std::string_view id, std::string payload, std::string_view content) {
+  const auto ticket = send(MessageKind::response, std::move(payload), content);
   if (ticket || closed_) return;
   if (ticket.failure().kind == FailureKind::busy) {
     return close({FailureKind::plugin, std::string(failure_codes::kStdinFailed), ticket.failure().message});
   }
   const std::string error = wire::error_object(wire::error_codes::kInternalError, ticket.failure().message);
-  std::ignore = send(MessageKind::response, wire::encode_error(id, error));
+  std::ignore = send(MessageKind::response, wire::encode_error(id, error), error);
 }
 
-Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string payload) {
+// `content` is the caller's JSON in the payload: the params, result or error.
+Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string payload, std::string_view content) {
   if (closed_) return closed_->with(Outcome::not_started);
   if (payload.size() > protocol_.max_message_bytes) {
     return refusal(FailureKind::too_large, failure_codes::kRequestTooLarge,
@@ -90,10 +93,15 @@ Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string p
                                limits_.max_queued_bytes));
   }
   wire::Envelope envelope;
-  if (const auto finding = protocol_.read({payload, kind}, envelope)) {
+  auto finding = protocol_.read({payload, kind}, envelope);
+  // Text such as `{},"method":"other"` would make a valid message, but not the one that was meant.
+  const std::string_view carried = envelope.params.raw_or(envelope.result.raw_or(envelope.error.raw()));
+  if (!finding && carried != wire::JsonView(content).raw()) finding = wire::scan(content);
+  if (finding) {
     return refusal(FailureKind::bad_request, failure_codes::kInvalidRequest,
                    fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));
   }
+  if (protocol_.framing == wire::Framing::lines) payload = wire::compact(payload);
   return outbox_.push(wire::encode_frame(protocol_.framing, kind, std::move(payload)));
 }
 

@@ -83,8 +83,8 @@ class Connection {
   };
   using Calls = std::map<CallId, Call>;
 
-  Result<process::Outbox::Ticket> send(wire::MessageKind kind, std::string payload);
-  void send_response(std::string_view id, std::string payload);
+  Result<process::Outbox::Ticket> send(wire::MessageKind kind, std::string payload, std::string_view content);
+  void send_response(std::string_view id, std::string payload, std::string_view content);
   void receive(const wire::Frame& frame);
   void receive_response(const wire::Envelope& response);
   void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);

@@ -72,7 +72,7 @@ std::optional<Finding> check_result_or_error(const Envelope& envelope) {
 }
 
 std::string encode_request(std::string_view id, std::string_view method, std::string_view params) {
-  return begin_message().json("id", id).string("method", method).json("params", params).finish();
+  return begin_message().json("id", id).string("method", method).verbatim("params", params).finish();
 }
 
 std::string encode_notification(std::string_view method, std::string_view params) {
@@ -80,11 +80,11 @@ std::string encode_notification(std::string_view method, std::string_view params
 }
 
 std::string encode_result(std::string_view id, std::string_view result) {
-  return begin_message().json("id", id).json("result", result).finish();
+  return begin_message().json("id", id).verbatim("result", result).finish();
 }
 
 std::string encode_error(std::string_view id, std::string_view error) {
-  return begin_message().json("id", id).json("error", error).finish();
+  return begin_message().json("id", id).verbatim("error", error).finish();
 }
 
 std::string error_object(std::int64_t code, std::string_view message, std::string_view data) {

@@ -42,7 +42,8 @@ struct Envelope {
 // A finding that points at `member`, a slice of the envelope's payload.
 Finding finding_at(const Envelope& envelope, JsonView member, std::string_view code, std::string message);
 
-// `id`, `params`, `result`, `error` and `data` are JSON; an empty `params` or `data` is left out.
+// `id`, `params`, `result`, `error` and `data` are JSON; an empty `params` or `data` is left out. White space in
+// them may be kept, so for a line framing the result needs `compact`.
 std::string encode_request(std::string_view id, std::string_view method, std::string_view params);
 std::string encode_notification(std::string_view method, std::string_view params);
 std::string encode_result(std::string_view id, std::string_view result);

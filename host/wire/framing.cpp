@@ -13,7 +13,9 @@ namespace plugboard::wire {
 namespace {
 
 constexpr std::size_t kLengthBytes = 4;
-constexpr std::size_t kShortestMessageBytes = 30;
+// A length that is too large is taken for little-endian if, read that way, it has the size of a first message.
+constexpr std::uint32_t kShortestGreeting = 65;
+constexpr std::uint32_t kLongestGreeting = 1023;
 constexpr std::size_t kKeptBufferBytes = 16 * 1024;
 
 // Whether bytes that fail as a length are what a print statement leaves: a short line, or the start of a longer one.
@@ -106,7 +108,7 @@ std::optional<Finding> FrameDecoder::check_header(std::string_view header, std::
   if (length > max_payload_bytes_) {
     if (looks_like_text(header.substr(0, kLengthBytes))) return stray_text(header, following);
     const std::uint32_t reversed = __builtin_bswap32(length);
-    if (reversed >= kShortestMessageBytes && reversed < 0x10000 && length > 0xffffff) {
+    if (reversed >= kShortestGreeting && reversed <= kLongestGreeting) {
       return Finding{
           findings::kLengthByteOrder,
           fmt::format("a frame's length reads as {}, outside the size limit; it looks like {} written little-endian",

@@ -84,6 +84,13 @@ ObjectWriter& ObjectWriter::json(std::string_view key, std::string_view json) {
   return *this;
 }
 
+ObjectWriter& ObjectWriter::verbatim(std::string_view key, std::string_view json) {
+  if (json.empty()) return *this;
+  make_room(begin_member(key), json.size());
+  text_ += json;
+  return *this;
+}
+
 std::string ObjectWriter::finish() { return std::move(text_ += '}'); }
 
 std::string& ArrayWriter::begin_element() { return text_.size() > 1 ? text_ += ',' : text_; }

@@ -22,6 +22,8 @@ class ObjectWriter {
   ObjectWriter& boolean(std::string_view key, bool value);
   // An empty `json` leaves the member out.
   ObjectWriter& json(std::string_view key, std::string_view json);
+  // The same, keeping its white space.
+  ObjectWriter& verbatim(std::string_view key, std::string_view json);
   [[nodiscard]] std::string finish();
 
  private:

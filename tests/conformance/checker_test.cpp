@@ -1,0 +1,134 @@
+#include "support/harness.hpp"
+
+namespace plugboard::test {
+namespace {
+
+class Checker : public ::testing::Test {
+ protected:
+  Finished check(Words arguments) {
+    arguments.insert(arguments.begin(), {program("plugboard-check"), "--json", report_file});
+    Finished finished = run(arguments);
+    report = read_file(report_file);
+    return finished;
+  }
+
+  Finished check_mock(const Words& faults, Words arguments = {}) {
+    arguments.insert(arguments.end(), {"--dialect", "ora-ipc", "--", "plugboard-mock", "ora-ipc"});
+    for (const std::string& fault : faults) arguments.push_back("--fault=" + fault);
+    return check(arguments);
+  }
+
+  Words rules_with(const std::string& status) const {
+    Words ids;
+    for (const wire::JsonView rule : wire::JsonView(report)["rules"].elements()) {
+      if (rule["status"].equals(status)) ids.push_back(rule["id"].string());
+    }
+    return ids;
+  }
+
+  DataFolder data;
+  std::string report_file = data.path() / "report.json";
+  std::string report;
+};
+
+TEST_F(Checker, FindsNothingWrongWithTheBundledTunnel) {
+  const Finished finished = check({"--exercise", data.add_tunnel("agent", "", {"asks-permission"})});
+  EXPECT_EQ(finished.status, 0) << finished.out;
+  EXPECT_EQ(at(report, "conformant"), "true");
+  EXPECT_EQ(text_at(report, "dialect"), "ora-ipc");
+  EXPECT_EQ(rules_with("fail"), Words{});
+  EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "ping/shape"}));
+}
+
+TEST_F(Checker, RaisesNoAlarmOverWhatIsLegal) {
+  for (const std::string habit : {"stderr-flood", "no-agent", "needs-login", "asks-permission"}) {
+    EXPECT_EQ(check_mock({habit}, {"--exercise"}).status, 0) << habit;
+    EXPECT_EQ(rules_with("fail"), Words{}) << habit;
+  }
+  EXPECT_EQ(check_mock({"split-output"}, {"--only", "lifecycle/activate/answered"}).status, 0);
+}
+
+TEST_F(Checker, SendsNoPromptAndNoCallOfThePluginsUnlessAllowed) {
+  const std::string folder = data.add_mock("p", R"({"on": [{"method": ["session/prompt", "echo"], "exit": 1}]})");
+  const Finished careful = check({folder});
+  EXPECT_EQ(careful.status, 0);
+  EXPECT_CONTAINS(careful.out, "Left untested: prompts (--exercise), the plugin's own methods (--calls).");
+  EXPECT_EQ(check({folder, "--exercise"}).status, 1);
+  EXPECT_EQ(check({folder, "--calls", data.write("calls.json", "\xef\xbb\xbf[{\"method\": \"echo\"}]\r\n")}).status, 1);
+}
+
+TEST_F(Checker, ReportsOneRootCauseOnceAndBlocksTheRest) {
+  const std::pair<std::string, std::string> causes[] = {{"banner", "framing/no-stray-text"},
+                                                        {"exits-at-start", "lifecycle/initialize/answered"},
+                                                        {"bad-json", "json/well-formed"},
+                                                        {"own-session-id", "lifecycle/initialize/echoes-session"},
+                                                        {"forward-unwrapped", "agent/forward/shape"},
+                                                        {"length-in-characters", "framing/non-ascii-text"}};
+  for (const auto& [fault, rule] : causes) {
+    EXPECT_EQ(check_mock({fault}).status, 1) << fault;
+    EXPECT_EQ(rules_with("fail"), Words{rule});
+    EXPECT_FALSE(rules_with("blocked").empty()) << fault;
+  }
+}
+
+TEST_F(Checker, TellsAWrongLengthFromBadJson) {
+  EXPECT_CONTAINS(check_mock({"length-too-long"}, {"--timeout", "1"}).out, "it seems to count the type byte");
+  EXPECT_EQ(rules_with("fail"), Words{"framing/length-exact"});
+}
+
+TEST_F(Checker, ADeadPluginIsNotConformantEvenUnderOnly) {
+  const Finished finished = check_mock({"exits-at-start"}, {"--only", "json/*"});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_CONTAINS(finished.out, "fatal: no licence file");
+}
+
+TEST_F(Checker, AWarningLeavesThePluginConformant) {
+  const Finished finished = check_mock({"huge-number"});
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_CONTAINS(finished.out, "WARN json/portable-numbers");
+}
+
+TEST_F(Checker, MarksTheOffendingByteAndGivesCauseFixAndCommand) {
+  const std::string out = check_mock({"bad-utf8"}).out;
+  EXPECT_CONTAINS(
+      out,
+      "  bytes:    "
+      "{\"jsonrpc\":\"2.0\",\"id\":\"h:1\",\"city\":\"Z\\xfcrich\",\"result\":{\"wireVersion\":1,\"runtimeVersion...\n"
+      "                                                 ^\n  cause:    text is written");
+  EXPECT_CONTAINS(out, "  fix:      encode as UTF-8");
+  EXPECT_CONTAINS(out, " --only json/utf-8 --dialect ora-ipc -- plugboard-mock ora-ipc --fault=bad-utf8\n");
+}
+
+TEST_F(Checker, APluginsTextCannotSteerTheTerminal) {
+  const Finished finished = check({data.add_mock("p", R"({"start": [{"log": "\u001b[2Jstderr"}, {"exit": 1}]})")});
+  EXPECT_CONTAINS(finished.out, "\\x1b[2Jstderr");
+  EXPECT_LACKS(finished.out, "\x1b");
+}
+
+TEST_F(Checker, SaysWhyItCouldNotRun) {
+  const std::pair<Words, std::string> cases[] = {
+      {{"--", "plugboard-mock"}, "choose one with --dialect"},
+      {{"--dialect", "oraipc", "--", "plugboard-mock"}, "did you mean \"ora-ipc\""},
+      {{"--dialect", "ora-ipc", "--", "no-such-program"}, "no executable of that name"},
+      {{data.path()}, "has no plugin manifest"},
+      {{data.add_mock("p"), "--only", "nothing"}, "matches no rule"},
+      {{data.add_mock("p"), "--calls", data.write("calls.json", R"([{"metod": "x"}])")}, "did you mean \"method\""}};
+  for (const auto& [arguments, reason] : cases) {
+    const Finished finished = check(arguments);
+    EXPECT_EQ(finished.status, 2) << reason;
+    EXPECT_CONTAINS(finished.err, reason);
+  }
+}
+
+TEST_F(Checker, ListsAndExplainsItsRules) {
+  const std::string rules = run({program("plugboard-check"), "rules", "--json", "--dialect", "ora-ipc"}).out;
+  EXPECT_GE(wire::JsonView(rules).elements().size(), 35);
+  EXPECT_EQ((Words{text_at(rules, "0.id"), text_at(rules, "0.dialect"), text_at(rules, "0.level")}),
+            (Words{"manifest/valid", "ora-ipc", "must"}));
+  EXPECT_CONTAINS(run({program("plugboard-check"), "explain", "framing/flushed"}).out, "--fault unflushed");
+  EXPECT_CONTAINS(run({program("plugboard-check"), "explain", "framing/flush"}).err,
+                  "did you mean \"framing/flushed\"");
+}
+
+}  // namespace
+}  // namespace plugboard::test

@@ -1,0 +1,63 @@
+// Started by ci/interop, with the programs on PATH and nothing to reach but loopback.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdtempSync } from "node:fs";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { AGENTS, agentEnvironment } from "./agents.ts";
+import { startModelServer } from "./model-server.ts";
+import { SCENARIOS, Session, startInstance, stopInstance } from "./scenarios.ts";
+
+async function startHost(env: NodeJS.ProcessEnv): Promise<{ host: ChildProcess; base: string }> {
+  const data = mkdtempSync(join(tmpdir(), "data-"));
+  cpSync("host/plugins/agents", join(data, "plugins"), { recursive: true });
+  const options = ["--data-dir", data, "--port", "0", "--call-timeout", "60", "--log-level", "warning"];
+  const host = spawn("plugboard", ["serve", ...options], { env, stdio: ["ignore", "pipe", "inherit"] });
+  for await (const line of createInterface({ input: host.stdout })) return { host, base: line.replace("listening on ", "") };
+  throw new Error("plugboard serve did not start");
+}
+
+async function runScenarios(base: string, folder: string): Promise<number> {
+  let passed = 0;
+  let failed = 0;
+  for (const agent of AGENTS) {
+    const instance = await startInstance(base, agent);
+    for (const [name, scenario] of Object.entries(SCENARIOS)) {
+      try {
+        await scenario(await Session.open(instance, agent, folder));
+        console.log(`ok   ${agent.pluginId} ${name}`);
+        passed += 1;
+      } catch (error) {
+        console.log(`FAIL ${agent.pluginId} ${name}: ${error}`);
+        failed += 1;
+      }
+    }
+    await stopInstance(instance);
+  }
+  console.log(`${passed} passed, ${failed} failed`);
+  return failed === 0 ? 0 : 1;
+}
+
+async function runCommand(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
+  const [status] = await once(spawn(program, args, { env, stdio: "inherit" }), "exit");
+  return status ?? 1;
+}
+
+const model = await startModelServer();
+const env = { ...process.env, ...agentEnvironment(`http://127.0.0.1:${(model.address() as AddressInfo).port}`) };
+const { host, base } = await startHost(env);
+const hostExited = once(host, "exit");
+const folder = mkdtempSync(join(tmpdir(), "work-"));
+const [program, ...args] = process.argv.slice(2);
+try {
+  process.exitCode = await (program
+    ? runCommand(program, args, { ...env, BASE: base, CWD: folder })
+    : runScenarios(base, folder));
+} finally {
+  host.kill();
+  await hostExited;
+  model.closeAllConnections();
+  model.close();
+}

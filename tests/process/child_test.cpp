@@ -1,0 +1,108 @@
+#include <csignal>
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include "plugboard/process/log_ring.hpp"
+#include "support/harness.hpp"
+
+namespace plugboard::test {
+namespace {
+
+using namespace process;
+
+std::string launch_error(const Words& argv, const std::filesystem::path& cwd = {}) {
+  const auto outcome = launch({argv, cwd, own_environment()}, nullptr);
+  EXPECT_EQ(::waitpid(-1, nullptr, WNOHANG), -1) << "a failed launch left a child";
+  return std::get<LaunchError>(outcome).message;
+}
+
+TEST(Child, TellsAnExitStatusFromASignal) {
+  EXPECT_EQ(Program({"sh", "-c", "exit 9"}).wait().describe(), "exited with status 9");
+  EXPECT_EQ(Program({"sh", "-c", "kill -9 $$"}).wait().describe(), "was killed by signal 9 (SIGKILL)");
+}
+
+TEST(Child, StartsWithNoSignalIgnoredOrBlockedAndOnlyItsPipes) {
+  const Descriptor inheritable(::open("/dev/null", O_RDONLY));
+  sigset_t blocked;
+  ::sigemptyset(&blocked);
+  ::sigaddset(&blocked, SIGUSR1);
+  ::sigprocmask(SIG_BLOCK, &blocked, nullptr);
+
+  const std::string status = run({"cat", "/proc/self/status"}).out;
+  EXPECT_CONTAINS(status, "SigBlk:\t0000000000000000");
+  EXPECT_CONTAINS(status, "SigIgn:\t0000000000000000");
+  EXPECT_EQ(run({"sh", "-c", "ls /proc/$$/fd; true"}).out, "0\n1\n2\n");
+}
+
+TEST(Child, IsSeenToExitWhileADescendantHoldsItsPipesAndTakesThatWithIt) {
+  int descendant = 0;
+  {
+    Program parent({"sh", "-c", "sleep 600 & echo $!"});
+    EXPECT_EQ(parent.wait().code, 0);
+    descendant = std::stoi(parent.out);
+    EXPECT_TRUE(is_running(descendant));
+  }
+  EXPECT_TRUE(ends(descendant));
+}
+
+TEST(Child, CanBeStartedFromTheExitOfAnother) {
+  const auto loop = make_event_loop();
+  Child::Started current;
+  int exits = 0;
+  std::function<void()> start_one = [&] {
+    current = std::get<Child::Started>(Child::start(*loop, {{"true"}, {}, own_environment()}, nullptr, [&](ExitStatus) {
+      if (++exits < 50) start_one();
+    }));
+  };
+  start_one();
+  EXPECT_TRUE(run_until(*loop, [&] { return exits == 50; }, kPatience));
+}
+
+TEST(Launch, NamesTheCauseOfAFailure) {
+  const TempFolder folder;
+  EXPECT_CONTAINS(launch_error({"no-such-program"}), "\"no-such-program\": no executable of that name is on PATH");
+  EXPECT_CONTAINS(launch_error({"./gone"}, folder.path()), "there is no file");
+  EXPECT_CONTAINS(launch_error({"true"}, folder.path() / "gone"), "working directory");
+  EXPECT_CONTAINS(launch_error({folder.write("plain", "#!/bin/sh\n")}), "chmod +x");
+  EXPECT_CONTAINS(launch_error({folder.write_program("crlf", "#!/bin/sh\r\n")}), "CR LF");
+  EXPECT_CONTAINS(launch_error({folder.write_program("bom", "\xef\xbb\xbf#!/bin/sh\n")}), "byte order mark");
+  EXPECT_CONTAINS(launch_error({folder.write_program("bare", "print(1)\n")}), "nor a script with a #! line");
+  EXPECT_CONTAINS(launch_error({folder.write_program("lost", "#!/no/python\n")}), "(#!/no/python) was not found");
+}
+
+TEST(Writer, WithdrawsOnlyAMessageOfWhichNoByteHasLeft) {
+  const auto loop = make_event_loop();
+  auto pipe = make_pipe();
+  Writer writer(*loop, std::move(pipe->write_end), nullptr);
+  const std::string large(1024 * 1024, 'a');
+  writer.cork();
+  const auto first = writer.push(large);
+  const auto second = writer.push("withdrawn");
+  writer.push("z");
+  writer.uncork();
+  EXPECT_FALSE(writer.withdraw(first));
+  EXPECT_TRUE(writer.withdraw(second));
+  writer.finish();
+
+  std::string received;
+  bool ended = false;
+  const Reader reader(
+      *loop, std::move(pipe->read_end), [&](std::string_view bytes) { received += bytes; }, [&] { ended = true; });
+  ASSERT_TRUE(run_until(*loop, [&] { return ended; }, kPatience));
+  EXPECT_TRUE(received == large + "z");
+}
+
+TEST(LogRing, KeepsTheLastLinesWithinItsLimit) {
+  LogRing log;
+  for (int i = 0; i < 100'000; ++i) log.append("line " + std::to_string(i) + "\r\n");
+  log.append("unfinished");
+  log.note("ours");
+  EXPECT_EQ(log.last_lines(3), (Words{"line 99999", "unfinished", "ours"}));
+
+  log.append(std::string(1'000'000, 'x'));
+  EXPECT_TRUE(log.last_lines() == Words{std::string(LogRing::kKeptBytes, 'x')});
+}
+
+}  // namespace
+}  // namespace plugboard::test

@@ -1,0 +1,159 @@
+#include "plugboard/rpc/peer.hpp"
+
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "support/harness.hpp"
+
+namespace plugboard::test {
+namespace {
+
+using Action = rpc::StopStage::Action;
+
+// A connection to the mock agent, which has no handshake to get through.
+class PeerTest : public ::testing::Test {
+ protected:
+  void start(const std::string& script, rpc::ConnectionLimits limits = {}) {
+    const process::Command command{{program("plugboard-mock"), "acp", folder.write("script.jsonc", script)}};
+    peer = *rpc::Peer::start(*loop, dialects::acp::protocol(), {"the mock", command, guardian, log, limits}, handlers);
+  }
+
+  // Each result is logged as "method: result" or "method: code outcome".
+  void call(const std::string& method, const std::string& params = "{}", Duration limit = kPatience) {
+    peer->connection().call(
+        method, params, rpc::Deadline{limit, "the-setting"}, [this, method](const Result<Reply>& reply) {
+          if (!reply) last_message = reply.failure().message;
+          ended.push_back(
+              method + ": " +
+              (reply ? reply->result : reply.failure().code + " " + std::string(to_string(*reply.failure().outcome))));
+        });
+  }
+
+  const Words& wait_for(std::size_t calls) {
+    EXPECT_TRUE(process::run_until(*loop, [&] { return ended.size() >= calls; }, kPatience));
+    return ended;
+  }
+
+  TempFolder folder;
+  std::shared_ptr<EventLoop> loop = process::make_event_loop();
+  std::shared_ptr<const process::Guardian> guardian = std::make_shared<const process::Guardian>();
+  std::shared_ptr<process::LogRing> log = std::make_shared<process::LogRing>();
+  rpc::Connection::Handlers handlers;
+  Words ended;
+  std::string last_message;
+  std::shared_ptr<rpc::Peer> peer;
+};
+
+const std::string kLargeParams = R"({"text":")" + std::string(2'000'000, 'x') + "\"}";
+
+TEST_F(PeerTest, MatchesRepliesThatComeInAnyOrder) {
+  start(R"({"on": [{"method": "slow", "do": [{"wait": {"state.go": true}}, {"reply": 1}]},
+                   {"method": "quick", "do": [{"reply": 2}, {"set": {"go": true}}]}]})");
+  call("slow");
+  call("quick");
+  EXPECT_EQ(wait_for(2), (Words{"quick: 2", "slow: 1"}));
+}
+
+TEST_F(PeerTest, ServesThePeersCallsWhileOursAreOpenEvenUnderTheSameId) {
+  handlers.on_request = [this](const wire::Envelope& request) {
+    peer->connection().respond(request.id.raw(), request.id.raw());
+  };
+  start(
+      R"({"on": [{"method": "ask", "do": [{"call": "back"}, {"reply": "answered ${answer.result} during ${id}"}]}]})");
+  call("ask");
+  EXPECT_EQ(wait_for(1), Words{R"(ask: "answered 1 during 1")"});
+}
+
+TEST_F(PeerTest, RefusesThePeersCallsWhenNobodyServesThem) {
+  start(R"({"on": [{"method": "ask", "do": [{"call": "back"}, {"reply": "${answer.error.code}"}]}]})");
+  call("ask");
+  EXPECT_EQ(wait_for(1), Words{"ask: -32601"});
+}
+
+TEST_F(PeerTest, ADeadlineEndsOnlyItsCallAndTheLateReplyIsCounted) {
+  start(R"({"on": [{"method": "late", "do": [{"wait": {"state.go": true}}, {"reply": 1}, {"set": {"sent": true}}]},
+                   {"method": "release", "do": [{"set": {"go": true}}, {"wait": {"state.sent": true}}, {"reply": 2}]}]})");
+  call("late", "{}", 20ms);
+  wait_for(1);
+  EXPECT_CONTAINS(last_message, "did not answer \"late\" within 0.02 s (the-setting)");
+  call("release");
+  EXPECT_EQ(wait_for(2), (Words{"late: plugin_timeout outcome_unknown", "release: 2"}));
+  EXPECT_EQ(peer->connection().discarded_replies(), 1);
+}
+
+TEST_F(PeerTest, TheDeadlineCoversTheWriteAndTellsWhatWasNeverSent) {
+  start(R"({"start": "stop-reading"})");
+  call("half-written", kLargeParams, 50ms);
+  call("queued", "{}", 50ms);
+  EXPECT_EQ(wait_for(2), (Words{"half-written: plugin_timeout outcome_unknown", "queued: plugin_timeout not_started"}));
+}
+
+TEST_F(PeerTest, ReadsWhileItWritesSoThatBothEndsNeverBlock) {
+  start("{}");
+  for (int i = 0; i < 4; ++i) call("echo", kLargeParams);
+  EXPECT_TRUE(wait_for(4) == Words(4, "echo: " + kLargeParams));
+}
+
+TEST_F(PeerTest, RefusesCallsPastItsLimits) {
+  start(R"({"start": "stop-reading"})", {.max_calls = 2, .max_queued_bytes = 3'000'000});
+  call("first", kLargeParams);
+  call("too-many-bytes", kLargeParams);
+  wait_for(1);
+  EXPECT_CONTAINS(last_message, "max-queued-bytes");
+  call("second");
+  call("too-many-calls");
+  EXPECT_EQ(wait_for(2), (Words{"too-many-bytes: plugin_provider_busy not_started",
+                                "too-many-calls: plugin_provider_busy not_started"}));
+  EXPECT_CONTAINS(last_message, "max-calls");
+}
+
+TEST_F(PeerTest, DeliversWhatWasWrittenBeforeTheExitAndFailsTheRest) {
+  start(R"({"on": [{"method": "open", "do": "hang"},
+                   {"method": "last", "do": ["leave-child", {"reply": 1}, {"log": "out of luck"}, {"exit": 4}]}]})");
+  call("open");
+  call("last");
+  wait_for(2);
+  EXPECT_EQ(last_message, "the mock exited with status 4; its last stderr lines: out of luck");
+  call("after");
+  EXPECT_EQ(wait_for(3), (Words{"last: 1", "open: plugin_eof outcome_unknown", "after: plugin_eof not_started"}));
+}
+
+TEST_F(PeerTest, EndsAProcessThatClosesItsStdout) {
+  start(R"({"on": [{"method": "mute", "do": ["close-stdout", "freeze"]}]})");
+  call("mute");
+  EXPECT_EQ(wait_for(1), Words{"mute: plugin_eof outcome_unknown"});
+  EXPECT_EQ(last_message, "the mock closed its stdout");
+  EXPECT_TRUE(ends(peer->pid()));
+}
+
+TEST_F(PeerTest, ACallToAClosedStdinIsNotStarted) {
+  start(R"({"on": [{"method": "deaf", "do": ["close-stdin", {"reply": 1}]}]})");
+  call("deaf");
+  wait_for(1);
+  call("unheard");
+  EXPECT_EQ(wait_for(2).back(), "unheard: plugin_stdin_failed not_started");
+}
+
+TEST_F(PeerTest, SkipsLogLinesButFailsTheCallOfADamagedReply) {
+  start(R"({"on": [{"method": "noisy", "do": [{"raw": "Loading...\n\n{\"id\":${id},\"level\":1}\n"}, {"reply": 1}]},
+                   {"method": "latin1", "do": [{"damage": {"replace": ["X", {"hex": "fc"}]}}, {"reply": "X"}]}]})");
+  call("noisy");
+  call("latin1");
+  call("echo");
+  EXPECT_EQ(wait_for(3), (Words{"noisy: 1", "latin1: plugin_malformed_json outcome_unknown", "echo: {}"}));
+  EXPECT_CONTAINS(last_message, "invalid UTF-8 (\\xfc) (at byte offset 34)");
+  EXPECT_CONTAINS(log->last_lines().front(), "skipped the stdout line \"Loading...\"");
+}
+
+TEST_F(PeerTest, StopsInStagesUpToSigkill) {
+  start(R"({"start": "ignore-sigterm", "eof": "hang", "on": [{"method": "open", "do": "hang"}]})");
+  call("open");
+  call("echo");
+  wait_for(1);
+  bool stopped = false;
+  peer->stop({{Action::close_stdin, 10ms}, {Action::terminate, 10ms}}, [&] { stopped = true; });
+  ASSERT_TRUE(process::run_until(*loop, [&] { return stopped; }, kPatience));
+  EXPECT_EQ(ended.back(), "open: plugin_manager_stopping outcome_unknown");
+  EXPECT_FALSE(is_running(peer->pid()));
+}
+
+}  // namespace
+}  // namespace plugboard::test

@@ -1,0 +1,127 @@
+#include "plugboard/runtime/discovery.hpp"
+
+#include <sys/stat.h>
+
+#include "plugboard/dialects/dialect.hpp"
+#include "support/harness.hpp"
+
+namespace plugboard::test {
+namespace {
+
+class Discovery : public ::testing::Test {
+ protected:
+  runtime::Scan scan() { return runtime::scan_plugins(folder.path()); }
+
+  dialects::Manifest read(const std::string& name, const std::string& content) {
+    folder.write("p/" + name, content);
+    const runtime::Scan found = scan();
+    if (!found.problems.empty()) throw std::runtime_error(found.problems.front().message);
+    return found.plugins.at(0);
+  }
+
+  std::string problem(const std::string& name, const std::string& content) {
+    const std::string file = folder.write("p/" + name, content);
+    const runtime::Scan found = scan();
+    EXPECT_TRUE(found.plugins.empty());
+    EXPECT_EQ(found.problems.at(0).path, file);
+    return found.problems.at(0).message;
+  }
+
+  TempFolder folder;
+};
+
+TEST_F(Discovery, FillsInTheDefaultsOfPackageJson) {
+  const std::string main = folder.write("p/index.ts", "");
+  const auto plugin = read("package.json", R"({"ora":{"id":"a.b","kind":"agent","main":"index.ts"}})");
+  EXPECT_EQ((Words{plugin.version, plugin.display_name, plugin.agent->cli, plugin.agent->display_name}),
+            (Words{"0.0.0", "a.b", "a.b", "a.b"}));
+  EXPECT_FALSE(plugin.agent->description);
+  EXPECT_EQ(plugin.command, (Words{"bun", main}));
+}
+
+TEST_F(Discovery, ExecutesAMainThatIsNoScriptAndGivesOtherKindsNoAgent) {
+  const std::string main = folder.write("p/bin/plugin", "");
+  const auto plugin = read("package.json", R"({"ora":{"id":"a","kind":"panel","main":"./bin/plugin","agent":{}}})");
+  EXPECT_EQ(plugin.command, Words{main});
+  EXPECT_EQ(plugin.kind, "panel");
+  EXPECT_FALSE(plugin.agent);
+}
+
+TEST_F(Discovery, GivesAnAgentWithoutMainTheTunnel) {
+  EXPECT_EQ(read("package.json", R"({"ora":{"id":"a","kind":"agent","agent":{"cli":"opencode"}}})").command,
+            (Words{program("plugboard-tunnel"), "--", "opencode", "acp"}));
+}
+
+TEST_F(Discovery, ReadsPlugboardTomlAheadOfAnyOtherManifest) {
+  folder.write("p/package.json", "broken");
+  const auto plugin = read("plugboard.toml", R"(id = "t"
+dialect = "ora-ipc"
+command = ["python3", "main.py"]
+cwd = "src"
+env = { MODE = "fast" }
+[timeouts]
+start = 0.5
+)");
+  EXPECT_EQ(plugin.dialect->name, "ora-ipc");
+  EXPECT_EQ(plugin.cwd, folder.path() / "p/src");
+  EXPECT_EQ(plugin.environment.at("MODE"), "fast");
+  EXPECT_EQ(plugin.timeouts.start, 500ms);
+  EXPECT_FALSE(plugin.timeouts.call);
+}
+
+TEST_F(Discovery, ReadsFilesAsWindowsSavesThem) {
+  EXPECT_EQ(read("package.json", "\xef\xbb\xbf{\r\n\t\"ora\": {\"id\": \"é\", \"kind\": \"agent\"}\r\n}\r\n").id, "é");
+  EXPECT_EQ(read("plugboard.toml", "\xef\xbb\xbfid = 'ü'\r\ndialect = 'ora-ipc'\r\ncommand = ['x']\r\n").id, "ü");
+}
+
+TEST_F(Discovery, NamesThePlaceAndCauseOfAFaultInJson) {
+  EXPECT_EQ(problem("package.json", "{\n  \"ora\": {\"id\": \"a\",}\n}"),
+            R"(line 2, column 21: invalid JSON: expected a key in double quotes, found "}\n}")");
+  EXPECT_EQ(problem("package.json", R"({"ora": {"id": 7}})"),
+            R"(line 1, column 16: "ora.id" must be a string, but is 7)");
+  EXPECT_CONTAINS(problem("package.json", R"({"ora": {"id": "a"}})"), R"("ora.main" is missing)");
+  EXPECT_CONTAINS(problem("package.json", R"({"ora": {"id": "a", "main": "gone.ts"}})"), "no such file");
+  EXPECT_CONTAINS(problem("package.json", std::string("\xff\xfe{\0}\0", 6)), "UTF-16");
+  EXPECT_CONTAINS(problem("package.json", "{\"name\": \"caf\xe9\"}"), "column 14: invalid UTF-8");
+  EXPECT_CONTAINS(problem("package.json", std::string(1024 * 1024 + 1, ' ')), "size limit");
+}
+
+TEST_F(Discovery, NamesThePlaceAndCauseOfAFaultInToml) {
+  const std::string start = "id = 'a'\ndialect = 'ora-ipc'\n";
+  EXPECT_EQ(problem("plugboard.toml", start + "comand = ['x']"),
+            R"(line 3, column 1: unknown key "comand" (did you mean "command"?))");
+  EXPECT_EQ(problem("plugboard.toml", start + "command = 'x y'"),
+            R"(line 3, column 11: "command" must be an array, but is "x y")");
+  EXPECT_CONTAINS(problem("plugboard.toml", start + "command = [x]"), "line 3, column 12: invalid TOML");
+  EXPECT_CONTAINS(problem("plugboard.toml", "dialect = 'oraipc'"), R"(did you mean "ora-ipc")");
+  EXPECT_CONTAINS(problem("plugboard.toml", start + "command = ['x']\ntimeouts.call = inf"), "number of seconds");
+}
+
+TEST_F(Discovery, RefusesAnIdOrMainThatLeavesTheFolder) {
+  folder.write("outside.ts", "");
+  EXPECT_CONTAINS(problem("package.json", R"({"ora": {"id": "../a", "kind": "agent"}})"), "would leave");
+  EXPECT_CONTAINS(problem("package.json", R"({"ora": {"id": "a", "main": "../outside.ts"}})"),
+                  "outside the plugin's folder");
+  EXPECT_CONTAINS(problem("package.json", R"({"ora": {"id": "a", "main": "/bin/sh"}})"), "outside the plugin's folder");
+}
+
+TEST_F(Discovery, SortsByIdAndLetsNoBadFolderHideAnother) {
+  const auto agent = [](const std::string& id) { return R"({"ora":{"kind":"agent","id":")" + id + "\"}}"; };
+  folder.write("1/package.json", agent("z"));
+  folder.write("2/package.json", agent("a"));
+  folder.write("3/package.json", agent("z"));
+  folder.write("4/package.json", R"({"name": "not a plugin"})");
+  folder.write("5/README", "");
+  ::mkfifo((folder.path() / "5/package.json").c_str(), 0600);
+
+  const runtime::Scan found = scan();
+  ASSERT_EQ(found.plugins.size(), 2);
+  EXPECT_EQ(found.plugins[0].id, "a");
+  EXPECT_EQ(found.plugins[1].folder, folder.path() / "1");
+  ASSERT_EQ(found.problems.size(), 2);
+  EXPECT_CONTAINS(found.problems[0].message, "duplicate id \"z\"");
+  EXPECT_EQ(found.problems[1].message, "is not a regular file");
+}
+
+}  // namespace
+}  // namespace plugboard::test

@@ -1,0 +1,178 @@
+#include "support/harness.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <sstream>
+
+#include <poll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "plugboard/process/self.hpp"
+#include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/scanner.hpp"
+
+namespace plugboard::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string json_array(const Words& words) {
+  wire::ArrayWriter array;
+  for (const std::string& word : words) array.string(word);
+  return array.finish();
+}
+
+bool ends_within(int pid, std::chrono::milliseconds limit) {
+  const process::Descriptor pidfd(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+  pollfd exit{pidfd.get(), POLLIN, 0};
+  return !pidfd || ::poll(&exit, 1, static_cast<int>(limit.count())) == 1;
+}
+
+}  // namespace
+
+std::string program(const std::string& name) { return process::own_folder() / name; }
+
+fs::path source_path(const std::string& relative) { return fs::absolute(relative); }
+
+std::string tool(const std::string& relative_to_build) {
+  const fs::path path = source_path("build") / relative_to_build;
+  return fs::exists(path) ? path.string() : "";
+}
+
+std::string read_file(const fs::path& file) {
+  std::ostringstream text;
+  text << std::ifstream(file, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+std::string at(const std::string& json, const std::string& path) {
+  if (const auto finding = wire::scan(json, {.max_depth = 1024}))
+    throw std::runtime_error("not JSON: " + json.substr(0, 500));
+  wire::JsonView value(json);
+  std::istringstream keys(path);
+  for (std::string key; std::getline(keys, key, '.');) {
+    const auto elements = value.elements();
+    value = !value.is_array()                   ? value[key]
+            : std::stoul(key) < elements.size() ? elements[std::stoul(key)]
+                                                : wire::JsonView();
+  }
+  return std::string(value.raw());
+}
+
+std::string text_at(const std::string& json, const std::string& path) {
+  return wire::JsonView(at(json, path)).string();
+}
+
+TempFolder::TempFolder() {
+  // A space and an accent, so that every test has them in its paths.
+  std::string name = fs::temp_directory_path() / "plugboard tést-XXXXXX";
+  if (!::mkdtemp(name.data())) throw std::runtime_error("cannot create " + name);
+  path_ = name;
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string TempFolder::write(const std::string& relative, const std::string& content) const {
+  fs::create_directories((path_ / relative).parent_path());
+  std::ofstream(path_ / relative, std::ios::binary) << content;
+  return path_ / relative;
+}
+
+std::string TempFolder::write_program(const std::string& relative, const std::string& content) const {
+  std::string file = write(relative, content);
+  fs::permissions(file, fs::perms::owner_all);
+  return file;
+}
+
+std::string DataFolder::add(const std::string& id, const std::string& dialect, const Words& command,
+                            const std::string& more_toml) const {
+  write("plugins/" + id + "/plugboard.toml",
+        "id = '" + id + "'\ndialect = '" + dialect + "'\ncommand = " + json_array(command) + "\n" + more_toml);
+  return path() / "plugins" / id;
+}
+
+Words DataFolder::mock_command(const std::string& id, const std::string& dialect, const std::string& script,
+                               const Words& faults) const {
+  Words command{"plugboard-mock", dialect};
+  if (!script.empty()) command.push_back(write("plugins/" + id + "/script.jsonc", script));
+  for (const std::string& fault : faults) command.push_back("--fault=" + fault);
+  return command;
+}
+
+std::string DataFolder::add_mock(const std::string& id, const std::string& script, const Words& faults,
+                                 const std::string& dialect, const std::string& more_toml) const {
+  return add(id, dialect, mock_command(id, dialect, script, faults), more_toml);
+}
+
+std::string DataFolder::add_tunnel(const std::string& id, const std::string& script, const Words& faults) const {
+  return add_tunnel_to(id, mock_command(id, "acp", script, faults));
+}
+
+std::string DataFolder::add_tunnel_to(const std::string& id, const Words& agent) const {
+  write("plugins/" + id + "/package.json", R"({"ora":{"id":")" + id + R"(","kind":"agent","agent":{"cli":)" +
+                                               wire::json_string(agent.front()) + R"(,"args":)" +
+                                               json_array({agent.begin() + 1, agent.end()}) + "}}}");
+  return path() / "plugins" / id;
+}
+
+Program::Program(const Words& argv, const process::Environment& extra) {
+  static const auto guardian = std::make_shared<const process::Guardian>();
+  process::Environment environment = extra;
+  environment.merge(process::inherited_environment());
+  auto outcome = process::Child::start(*loop_, {argv, {}, environment}, guardian, [this](process::ExitStatus status) {
+    stdout_->drain();
+    stderr_->drain();
+    exit_ = status;
+  });
+  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw std::runtime_error(error->message);
+  auto& [child, pipes] = std::get<process::Child::Started>(outcome);
+  child_ = std::move(child);
+  stdin_.emplace(*loop_, std::move(pipes.input), nullptr);
+  stdout_.emplace(*loop_, std::move(pipes.output), [this](std::string_view bytes) { out += bytes; }, nullptr);
+  stderr_.emplace(*loop_, std::move(pipes.error), [this](std::string_view bytes) { err += bytes; }, nullptr);
+}
+
+void Program::signal(int number) const { ::kill(pid(), number); }
+
+void Program::wait_until(const std::function<bool()>& done, const std::string& what) {
+  process::run_until(*loop_, [&] { return exit_ || done(); }, kPatience);
+  if (!done()) throw std::runtime_error("waited in vain for " + what + "\nstdout: " + out + "\nstderr: " + err);
+}
+
+void Program::wait_for_output(const std::string& part) {
+  wait_until([&] { return out.find(part) != std::string::npos; }, part);
+}
+
+void Program::wait_for_error_output(const std::string& part) {
+  wait_until([&] { return err.find(part) != std::string::npos; }, part);
+}
+
+process::ExitStatus Program::wait() {
+  wait_until([this] { return exit_.has_value(); }, "the exit");
+  return *exit_;
+}
+
+Finished run(const Words& argv, const std::string& input, const process::Environment& extra) {
+  Program running(argv, extra);
+  running.write(input);
+  running.close_stdin();
+  const process::ExitStatus status = running.wait();
+  return {status.code.value_or(128 + status.signal.value_or(0)), running.out, running.err};
+}
+
+std::string param_as_name(const ::testing::TestParamInfo<std::string>& info) {
+  std::string name = info.param;
+  std::ranges::replace_if(name, [](unsigned char c) { return !std::isalnum(c); }, '_');
+  return name;
+}
+
+bool ends(int pid) { return ends_within(pid, kPatience); }
+
+bool is_running(int pid) { return !ends_within(pid, 0ms); }
+
+}  // namespace plugboard::test

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "plugboard/process/child.hpp"
+#include "plugboard/process/pipes.hpp"
+#include "plugboard/wire/json_view.hpp"
+
+#define EXPECT_CONTAINS(text, part) EXPECT_PRED_FORMAT2(::testing::IsSubstring, std::string(part), std::string(text))
+#define EXPECT_LACKS(text, part) EXPECT_PRED_FORMAT2(::testing::IsNotSubstring, std::string(part), std::string(text))
+
+namespace plugboard::test {
+
+using namespace std::chrono_literals;
+using Words = std::vector<std::string>;
+
+// Only a test that is failing waits this long.
+inline constexpr auto kPatience = 60s;
+
+// One of the programs of this build.
+std::string program(const std::string& name);
+std::filesystem::path source_path(const std::string& relative);
+// What ci/test has installed from npm. Empty if it is not there.
+std::string tool(const std::string& relative_to_build);
+std::string read_file(const std::filesystem::path& file);
+
+// The JSON at a dotted path, such as "running.0.status", or "" if there is none.
+std::string at(const std::string& json, const std::string& path);
+// The same for a string, without its quotes.
+std::string text_at(const std::string& json, const std::string& path);
+
+class TempFolder {
+ public:
+  TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  std::string write(const std::string& relative, const std::string& content) const;
+  std::string write_program(const std::string& relative, const std::string& content) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+// A data folder, with ways to put plugins in it.
+class DataFolder : public TempFolder {
+ public:
+  std::string add(const std::string& id, const std::string& dialect, const Words& command,
+                  const std::string& more_toml = "") const;
+  // `script` is the script's text.
+  std::string add_mock(const std::string& id, const std::string& script = "", const Words& faults = {},
+                       const std::string& dialect = "ora-ipc", const std::string& more_toml = "") const;
+  // The mock agent behind the bundled tunnel.
+  std::string add_tunnel(const std::string& id, const std::string& script = "", const Words& faults = {}) const;
+  std::string add_tunnel_to(const std::string& id, const Words& agent) const;
+
+ private:
+  [[nodiscard]] Words mock_command(const std::string& id, const std::string& dialect, const std::string& script,
+                                   const Words& faults) const;
+};
+
+// A running program. It is killed with its owner.
+class Program {
+ public:
+  explicit Program(const Words& argv, const process::Environment& extra = {});
+
+  [[nodiscard]] int pid() const { return child_->pid(); }
+  void write(const std::string& bytes) { stdin_->push(bytes); }
+  void close_stdin() { stdin_->finish(); }
+  void signal(int number) const;
+  // These run until the thing has happened, and throw if it never does.
+  void wait_for_output(const std::string& part);
+  void wait_for_error_output(const std::string& part);
+  process::ExitStatus wait();
+
+  std::string out;
+  std::string err;
+
+ private:
+  void wait_until(const std::function<bool()>& done, const std::string& what);
+
+  std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
+  std::unique_ptr<process::Child> child_;
+  std::optional<process::Writer> stdin_;
+  std::optional<process::Reader> stdout_;
+  std::optional<process::Reader> stderr_;
+  std::optional<process::ExitStatus> exit_;
+};
+
+struct Finished {
+  int status;
+  std::string out;
+  std::string err;
+};
+Finished run(const Words& argv, const std::string& input = "", const process::Environment& extra = {});
+
+// Names each case of a parameterised test after its parameter.
+std::string param_as_name(const ::testing::TestParamInfo<std::string>& info);
+
+// Waits for any process to end. False if it outlasts kPatience.
+bool ends(int pid);
+bool is_running(int pid);
+
+}  // namespace plugboard::test

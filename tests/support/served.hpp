@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/harness.hpp"
+#include "support/http_client.hpp"
+
+namespace plugboard::test {
+
+// A test against the shipped `plugboard serve`, which must exit cleanly at its end.
+class Served : public ::testing::Test {
+ protected:
+  // Optional: the first request starts a server with the defaults.
+  void serve(const Words& options = {}, const process::Environment& environment = {});
+  void TearDown() override;
+
+  HttpClient connect();
+  // Paths start after /api/plugins.
+  Answer get(const std::string& path, const Headers& headers = {});
+  Answer post(const std::string& path, const std::string& body = "", const Headers& headers = {});
+  // Sends a request, and leaves its answer to be read.
+  HttpClient begin_post(const std::string& path, const std::string& body);
+
+  // Returns "/<instance id>", for the start of a path.
+  std::string start(const std::string& plugin_id, bool lazy = false);
+  Answer invoke(const std::string& instance, const std::string& method, const std::string& params = "{}");
+  HttpClient events(const std::string& instance);
+  // The instance's entry in the list, or "".
+  std::string listed(const std::string& instance);
+  int pid_of(const std::string& instance);
+  // Its log, as JSON.
+  std::string logs(const std::string& instance);
+
+  std::string new_session(const std::string& instance);
+  // With its head already read.
+  HttpClient prompt(const std::string& instance, const std::string& session, const std::string& text);
+
+  DataFolder data;
+  std::optional<Program> server;
+  std::uint16_t port = 0;
+};
+
+// What the agent said in these lines of a prompt's stream.
+std::string spoken(const std::vector<std::string>& lines);
+
+// An error reply in brief: "STATUS code outcome".
+std::string summary(const Answer& answer);
+
+}  // namespace plugboard::test

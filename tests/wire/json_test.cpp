@@ -1,0 +1,69 @@
+#include <gtest/gtest.h>
+
+#include "plugboard/wire/json_view.hpp"
+#include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::wire {
+namespace {
+
+TEST(JsonView, WalksPastStringsThatLookLikeStructure) {
+  const JsonView json(R"( { "a" : "}\"," , "b" : [ {"c":"]"} , -2 , null ] , "a" : 3 } )");
+  EXPECT_EQ(json["a"].integer(), 3);
+  EXPECT_EQ(json.members().front().value.string(), "}\",");
+  ASSERT_EQ(json["b"].elements().size(), 3);
+  EXPECT_EQ(json["b"].elements()[1].raw(), "-2");
+  EXPECT_EQ(json["b"].elements()[2].kind(), JsonKind::null);
+  EXPECT_EQ(json["b"]["c"]["d"].kind(), JsonKind::absent);
+}
+
+TEST(JsonView, ReadsOnlyPlainLiteralsAsIntegers) {
+  EXPECT_EQ(JsonView("-9223372036854775808").integer(), INT64_MIN);
+  for (const char* text : {"1.0", "1e2", "\"1\"", "9223372036854775808"})
+    EXPECT_FALSE(JsonView(text).integer()) << text;
+  EXPECT_EQ(JsonView("1.5e2").number(), 150);
+}
+
+TEST(JsonView, DecodesEscapesAndReplacesLoneSurrogates) {
+  EXPECT_EQ(JsonView(R"("\b\f\n\r\t\/\\\u00e9\u20ac\ud83d\ude00")").string(), "\b\f\n\r\t/\\é€😀");
+  EXPECT_EQ(JsonView(R"("\ud83d\u0041\ude00")").string(), "\uFFFDA\uFFFD");
+  EXPECT_TRUE(JsonView(R"("$\/exit")").equals("$/exit"));
+}
+
+TEST(JsonView, ComparesByMeaning) {
+  EXPECT_TRUE(same_value(JsonView(R"({"a":[1,"é"],"b":null})"), JsonView(R"({ "b":null, "a":[1, "\u00e9"] })")));
+  EXPECT_FALSE(same_value(JsonView(R"({"a":1})"), JsonView(R"({"a":1,"b":1})")));
+  EXPECT_FALSE(same_value(JsonView("1"), JsonView("\"1\"")));
+  EXPECT_FALSE(same_value(JsonView("[1,2]"), JsonView("[2,1]")));
+}
+
+TEST(JsonWriter, DropsOnlyTheSpaceBetweenTokens) {
+  EXPECT_EQ(compact("{ \"a b\" :\r\n\t[ 1E+02 , \"\\\" \\\\\" , \"\\ud83d\" ] }"),
+            R"({"a b":[1E+02,"\" \\","\ud83d"]})");
+}
+
+TEST(JsonWriter, AlwaysWritesValidStrings) {
+  EXPECT_EQ(ObjectWriter().string("k\"", "a\n\xff").json("gone", "").integer("n", -1).boolean("b", true).finish(),
+            "{\"k\\\"\":\"a\\n\uFFFD\",\"n\":-1,\"b\":true}");
+  EXPECT_EQ(ArrayWriter().string("x").json(" [ ] ").finish(), R"(["x",[]])");
+}
+
+TEST(Text, CannotSteerATerminal) {
+  EXPECT_EQ(printable("é\x1b[2J\r\n\xff\xc2\x9b"), "é\\x1b[2J\\r\\n\\xff\\xc2\\x9b");
+  EXPECT_EQ(printable_lines("a\n\tb\x07"), "a\n\tb\\x07");
+  EXPECT_EQ(printable("ééé", 3), "éé...");
+}
+
+TEST(Text, CountsColumnsInCharacters) {
+  const TextPosition position = position_of("a\r\néé!", 7);
+  EXPECT_EQ(std::pair(position.line, position.column), std::pair(2UL, 3UL));
+}
+
+TEST(Text, SuggestsTheNearestWord) {
+  const std::vector<std::string_view> known{"command", "dialect"};
+  EXPECT_EQ(suggest("comand", known), " (did you mean \"command\"?)");
+  EXPECT_EQ(suggest("xyz", known), " (expected one of: command, dialect)");
+}
+
+}  // namespace
+}  // namespace plugboard::wire

@@ -1,0 +1,130 @@
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+#include <rapidcheck.h>
+#include <rapidcheck/gtest.h>
+
+#include "plugboard/wire/json_writer.hpp"
+#include "wire/decode.hpp"
+
+namespace plugboard::wire {
+namespace {
+
+using namespace std::string_literals;
+using Strings = std::vector<std::string>;
+
+std::size_t below(std::size_t limit) { return *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, limit)); }
+
+std::string one_of(const Strings& choices) { return choices[below(choices.size())]; }
+
+std::string any_space() { return one_of({"", "", "", " ", "\t", "\r\n"}); }
+
+std::string any_string() {
+  std::string text = "\"";
+  for (std::size_t parts = below(5); parts > 0; --parts) {
+    text += one_of(
+        {"a", " ", "é", "😀", "\\n", "\\\"", "\\\\", "\\u0041", "\\ud83d\\ude00", "{[,:]}", "sixteen or more bytes"});
+  }
+  return text + '"';
+}
+
+std::string any_json(int depth = 3) {
+  const std::size_t kind = below(depth > 0 ? 5 : 3);
+  if (kind == 0) return one_of({"null", "true", "false"});
+  if (kind == 1)
+    return one_of({"0", "-0", "17", "-2.50", "1e5", "1E-5", "9007199254740993", "123456789012345678901234567890"});
+  if (kind == 2) return any_string();
+  std::string text = kind == 3 ? "[" : "{";
+  for (std::size_t left = below(4); left > 0; --left) {
+    if (kind == 4) text += any_space() + any_string() + any_space() + ":";
+    text += any_space() + any_json(depth - 1) + any_space() + (left > 1 ? "," : "");
+  }
+  return text + (kind == 3 ? "]" : "}");
+}
+
+std::string damaged(std::string bytes) {
+  for (std::size_t edits = below(3); edits > 0; --edits) {
+    const std::string part =
+        one_of({"", "\"", "\\", ",", "}", "]", "e", "0", "-", ".", "\n", "\r", "\xff", "\xc3", "\0"s, "\\ud83d"});
+    const std::size_t place = below(bytes.size() + 1);
+    bytes.replace(place, below(2), part);
+  }
+  return bytes;
+}
+
+Strings any_split(std::string_view bytes) {
+  Strings chunks;
+  const std::size_t longest = 1 + below(40);
+  for (; !bytes.empty(); bytes.remove_prefix(chunks.back().size()))
+    chunks.emplace_back(bytes.substr(0, 1 + below(longest)));
+  return chunks;
+}
+
+Framing any_framing() { return below(2) == 0 ? Framing::typed_frames : Framing::lines; }
+
+RC_GTEST_PROP(WireProperty, AnySplitOfAStreamGivesTheSameMessages, ()) {
+  const Framing framing = any_framing();
+  std::string stream;
+  for (std::size_t left = below(6); left > 0; --left) {
+    stream += encode_frame(framing, static_cast<MessageKind>(1 + below(3)), compact(any_json()));
+  }
+  stream = damaged(stream);
+  const std::size_t limit = 1 + below(200);
+  RC_ASSERT(decode(framing, any_split(stream), limit) == decode(framing, {stream}, limit));
+}
+
+RC_GTEST_PROP(WireProperty, EncodeThenDecodeIsTheIdentity, ()) {
+  const Framing framing = any_framing();
+  const std::string id = any_string();
+  const std::string method = JsonView(any_string()).string();
+  const std::string value = compact(any_json());
+  const auto kind = static_cast<MessageKind>(1 + below(3));
+  const std::string payload = kind == MessageKind::request    ? encode_request(id, method, value)
+                              : kind == MessageKind::response ? encode_result(id, value)
+                                                              : encode_notification(method, value);
+
+  const Strings log = decode(framing, any_split(encode_frame(framing, kind, payload)), 1 << 20);
+  RC_ASSERT(log ==
+            Strings{(framing == Framing::typed_frames ? std::to_string(static_cast<int>(kind)) : "") + ":" + payload});
+  Envelope envelope;
+  RC_ASSERT(!parse_envelope(payload, {}, envelope));
+  RC_ASSERT(envelope.kind() == kind);
+  RC_ASSERT(envelope.id.raw() == (kind == MessageKind::notification ? "" : id));
+  RC_ASSERT(envelope.method.string() == (kind == MessageKind::response ? "" : method));
+  RC_ASSERT(envelope.params.raw_or(envelope.result.raw()) == value);
+}
+
+// The differences are those that docs/architecture.md lists.
+RC_GTEST_PROP(WireProperty, TheScannerAgreesWithNlohmann, ()) {
+  const std::string text = damaged(any_json());
+  const bool ours = !scan(text);
+  if (text.find('\0') != std::string::npos) {
+    RC_ASSERT(!ours);
+  } else {
+    RC_ASSERT(nlohmann::json::accept(text) == (ours && !find_unportable(text)));
+  }
+}
+
+RC_GTEST_PROP(WireProperty, TheScannerFindsTheDuplicatesThatNlohmannDrops, ()) {
+  std::string text = "{";
+  const std::size_t members = 1 + below(30);
+  for (std::size_t i = 1; i <= members; ++i) text += any_string() + (i < members ? ":0," : ":0}");
+  RC_ASSERT(!scan(text, {.unique_keys = true}) == (nlohmann::json::parse(text).size() == members));
+}
+
+nlohmann::json rebuilt(JsonView value) {
+  if (value.is_string()) return value.string();
+  if (!value.is_array() && !value.is_object()) return nlohmann::json::parse(value.raw());
+  nlohmann::json tree = value.is_array() ? nlohmann::json::array() : nlohmann::json::object();
+  for (const JsonView element : value.elements()) tree.push_back(rebuilt(element));
+  for (const auto& [key, member] : value.members()) tree[key.string()] = rebuilt(value[key.string()]);
+  return tree;
+}
+
+RC_GTEST_PROP(WireProperty, ViewsAndCompactionKeepTheMeaning, ()) {
+  const std::string text = any_json();
+  RC_ASSERT(rebuilt(JsonView(text)).dump() == nlohmann::json::parse(text).dump());
+  RC_ASSERT(nlohmann::json::parse(compact(text)).dump() == nlohmann::json::parse(text).dump());
+}
+
+}  // namespace
+}  // namespace plugboard::wire
