@@ -15,7 +15,8 @@ async function startHost(env: NodeJS.ProcessEnv): Promise<{ host: ChildProcess; 
   cpSync("host/plugins/agents", join(data, "plugins"), { recursive: true });
   const options = ["--data-dir", data, "--port", "0", "--call-timeout", "60", "--log-level", "warning"];
   const host = spawn("plugboard", ["serve", ...options], { env, stdio: ["ignore", "pipe", "inherit"] });
-  for await (const line of createInterface({ input: host.stdout })) return { host, base: line.replace("listening on ", "") };
+  for await (const line of createInterface({ input: host.stdout }))
+    return { host, base: line.replace("listening on ", "") };
   throw new Error("plugboard serve did not start");
 }
 

@@ -16,7 +16,11 @@ interface TurnEvent {
 }
 
 async function post(url: string, body: object = {}): Promise<Response> {
-  const response = await fetch(url, { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(LIMIT_MS) });
+  const response = await fetch(url, {
+    method: "POST",
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(LIMIT_MS),
+  });
   if (!response.ok) assert.fail(`${url} gave ${response.status}: ${await response.text()}`);
   return response;
 }
@@ -50,7 +54,9 @@ export class Session {
     const { sessionId } = (reply as { result: { response: { sessionId: string } } }).result.response;
     const session = new Session(instanceUrl, sessionId, folder);
     if (agent.askingMode) {
-      await session.post("forward", { message: { method: "session/set_mode", params: { sessionId, modeId: agent.askingMode } } });
+      await session.post("forward", {
+        message: { method: "session/set_mode", params: { sessionId, modeId: agent.askingMode } },
+      });
     }
     return session;
   }
@@ -89,7 +95,8 @@ async function commandRuns(session: Session, kind: string): Promise<boolean> {
   const file = `file-${crypto.randomUUID()}`;
   const events = await session.prompt(`Create the file ${file}`, async ({ permission, permissionId }) => {
     const option = permission?.options.find((each) => each.kind === kind);
-    if (option) await session.post("permission", { permissionId, outcome: { outcome: "selected", optionId: option.optionId } });
+    if (option)
+      await session.post("permission", { permissionId, outcome: { outcome: "selected", optionId: option.optionId } });
   });
   assert.equal(events.filter((event) => event.type === "permission_request").length, 1);
   return existsSync(join(session.folder, file));
@@ -102,7 +109,8 @@ export const SCENARIOS: Record<string, (session: Session) => Promise<void>> = {
     assert.equal(events.at(-1)?.stopReason, "end_turn");
   },
   "runs a command that is allowed": async (session) => assert.equal(await commandRuns(session, "allow_once"), true),
-  "does not run one that is rejected": async (session) => assert.equal(await commandRuns(session, "reject_once"), false),
+  "does not run one that is rejected": async (session) =>
+    assert.equal(await commandRuns(session, "reject_once"), false),
   "ends a cancelled turn": async (session) => {
     let cancel: Promise<Response> | undefined;
     const events = await session.prompt("Talk without end", async (event) => {
