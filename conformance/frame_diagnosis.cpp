@@ -1,22 +1,19 @@
 #include "plugboard/conformance/frame_diagnosis.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "plugboard/wire/framing.hpp"
 #include "plugboard/wire/scanner.hpp"
+#include "plugboard/wire/text.hpp"
 
 namespace plugboard::conformance {
 namespace {
 
 wire::Finding wrong_length(std::size_t announced, std::string_view json) {
-  const auto characters = std::ranges::count_if(json, [](char byte) { return (byte & 0xc0) != 0x80; });
   std::string_view hint;
   if (announced == json.size() + 1) hint = "; it seems to count the type byte";
   if (announced == json.size() + wire::kFrameHeaderBytes) hint = "; it seems to count the header";
-  if (announced < json.size() && std::cmp_greater_equal(announced, characters)) hint = "; it seems to count characters";
+  if (announced < json.size() && announced >= wire::count_characters(json)) hint = "; it seems to count characters";
   return {kWrongLength,
           fmt::format("a frame announces {} bytes of payload, but its JSON has {}{}", announced, json.size(), hint)};
 }
@@ -33,11 +30,11 @@ std::optional<wire::Finding> diagnose_bad_payload(std::string_view payload, std:
   return wrong_length(payload.size(), json);
 }
 
-std::optional<wire::Finding> diagnose_unfinished_frame(std::string_view bytes) {
-  if (bytes.size() <= wire::kFrameHeaderBytes) return std::nullopt;
+std::optional<wire::Finding> diagnose_unfinished_frame(wire::Framing framing, std::string_view bytes) {
+  if (!has_header(framing) || bytes.size() <= wire::kFrameHeaderBytes) return std::nullopt;
   const std::string_view json = bytes.substr(wire::kFrameHeaderBytes);
   if (wire::scan(json)) return std::nullopt;
-  return wrong_length(wire::announced_length(bytes), json);
+  return wrong_length(wire::announced_payload(framing, bytes), json);
 }
 
 }  // namespace plugboard::conformance

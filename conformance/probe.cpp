@@ -234,7 +234,7 @@ void Probe::on_output(std::string_view bytes) {
 void Probe::on_frame(const wire::Frame& frame, std::string_view following) {
   wire::Envelope envelope;
   if (auto finding = protocol().read(frame, envelope)) {
-    const bool may_be_length = protocol().framing != wire::Framing::lines && finding->code == wire::findings::kBadJson;
+    const bool may_be_length = has_header(protocol().framing) && finding->code == wire::findings::kBadJson;
     const auto real_cause = may_be_length ? diagnose_bad_payload(frame.payload, following) : std::nullopt;
     return break_off(real_cause.value_or(*finding), frame.payload);
   }
@@ -271,8 +271,7 @@ void Probe::on_exit(process::ExitStatus status) {
 void Probe::judge_unfinished_output() {
   const auto cut_short = decoder_.finish();
   if (broken_ || !cut_short) return;
-  const auto real_cause =
-      protocol().framing == wire::Framing::lines ? std::nullopt : diagnose_unfinished_frame(decoder_.unfinished());
+  const auto real_cause = diagnose_unfinished_frame(protocol().framing, decoder_.unfinished());
   // A process that is killed, or still runs, has not chosen to stop there.
   if (real_cause || (exit_ && exit_->code)) break_off(real_cause.value_or(*cut_short), decoder_.unfinished());
 }

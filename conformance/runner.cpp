@@ -137,7 +137,7 @@ class Run {
   // Why the rule is not run, or its silence means nothing.
   [[nodiscard]] std::optional<Verdict> obstacle_to(const Rule& rule) const {
     const Rule* const earlier = bench_.suite.find(rule.after);
-    const Verdict before = earlier ? verdict_on(*earlier) : pass();
+    Verdict before = earlier ? verdict_on(*earlier) : pass();
     // That a command has no manifest stops nothing else.
     if (before.status == Status::skip && earlier->needs != Needs::manifest) return before;
     if (const auto reason = reason_to_skip(rule.needs, bench_)) return skip(*reason);

@@ -57,6 +57,7 @@ Target Target::from_folder(const fs::path& folder, const std::string& dialect) {
     throw CannotRun(
         fmt::format("--dialect says {}, but {} says {}", dialect, manifest->file.string(), manifest->dialect->name));
   }
+  if (manifest->dormant) throw CannotRun(fmt::format("{} cannot be started: {}", folder.string(), *manifest->dormant));
   return {std::move(*manifest), true};
 }
 

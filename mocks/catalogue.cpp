@@ -6,7 +6,10 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/dialects/ora_ipc/protocol.hpp"
+#include "plugboard/dialects/webcodex/protocol.hpp"
 
 namespace plugboard::mocks {
 namespace {
@@ -25,6 +28,9 @@ std::span<const Personality> personalities() {
   using Agent = Personality::Agent;
   static const std::vector<Personality> table{
       {"ora-ipc", dialects::ora_ipc::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent", "ora-ipc"}},
+      {"ora", dialects::ora::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent"}},
+      {"webcodex", dialects::webcodex::plugin_protocol(), Agent::none, {"common"}},
+      {"executa", dialects::executa::protocol(), Agent::none, {"common"}},
       {"acp", dialects::acp::protocol(), Agent::on_stdio, {"common", "agent", "acp"}},
   };
   return table;
@@ -32,6 +38,7 @@ std::span<const Personality> personalities() {
 
 std::vector<Script> Personality::scripts() const {
   std::vector<Script> all{Script::read(built_in("personalities", dialect))};
+  if (!has_header(protocol.framing)) all.push_back(Script::read(built_in("personalities", "lines")));
   if (agent == Agent::none) return all;
   all.push_back(Script::read(built_in("personalities", "agent")));
   for (Handler& handler : all.back().handlers) handler.only_delivered = agent == Agent::behind_plugin;

@@ -60,7 +60,7 @@ void Outgoing::spoil(JsonView damage, const Scope& scope) {
   before_ += evaluate_bytes(damage["before"], scope);
   after_ += evaluate_bytes(damage["after"], scope);
   if (const JsonView length = damage["length"]; length.equals("characters")) {
-    length_ = std::ranges::count_if(payload_, [](char byte) { return (byte & 0xc0) != 0x80; });
+    length_ = wire::count_characters(payload_);
   } else if (length.present()) {
     length_ = length.integer();
   }
@@ -87,7 +87,7 @@ void Outgoing::spoil_header(std::string& frame) const {
 std::string Outgoing::bytes() && {
   std::string frame = wire::encode_frame(framing_, kind_, std::move(payload_));
   if (original_.empty()) return frame;
-  if (framing_ != wire::Framing::lines) spoil_header(frame);
+  if (has_header(framing_)) spoil_header(frame);
   frame.resize(frame.size() - std::min(frame.size(), static_cast<std::size_t>(cut_)));
   std::string all = before_;
   for (std::int64_t i = 0; i < copies_; ++i) all += frame;

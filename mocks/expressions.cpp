@@ -8,6 +8,7 @@
 #include <fnmatch.h>
 
 #include "plugboard/wire/byte_search.hpp"
+#include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::mocks {
@@ -19,7 +20,7 @@ constexpr std::size_t kNone = std::string_view::npos;
 const std::vector<std::string_view> kVariables{"id",     "method", "params", "message", "kind",  "size",
                                                "answer", "index",  "item",   "problem", "state", "outer",
                                                "root",   "pid",    "now",    "text",    "source"};
-const std::vector<std::string_view> kFilters{"json", "number", "length", "fill", "or"};
+const std::vector<std::string_view> kFilters{"json", "text", "base64", "unbase64", "number", "length", "fill", "or"};
 const std::vector<std::string_view> kOperators{"$glob", "$type", "$not", "$any", "$above", "$has"};
 // In the order of wire::JsonKind.
 const std::vector<std::string_view> kTypes{"absent", "null", "boolean", "number", "string", "array", "object"};
@@ -84,6 +85,9 @@ std::string apply_filter(std::string_view filter, JsonView value) {
   std::string_view argument = filter;
   if (take_until(argument, ':') == "or")
     return value.has_value() ? std::string(value.raw()) : wire::json_string(argument);
+  if (filter == "text") return wire::json_string(text_of(value));
+  if (filter == "base64") return wire::json_string(wire::to_base64(text_of(value)));
+  if (filter == "unbase64") return wire::json_string(wire::from_base64(value.string()).value_or(""));
   if (filter == "json") return wire::json_string(wire::compact(value.raw_or("null")));
   if (filter == "length") return std::to_string(value.is_array() ? value.elements().size() : text_of(value).size());
   const std::string text = text_of(value);

@@ -67,6 +67,7 @@ Player::Player(const rpc::Protocol& protocol, std::vector<Script> scripts)
     for (const auto& [name, value] : script.source["state"].members()) state_.emplace(name, value.json().raw());
     if (const Config damage = script.source["damage"]) lasting_damage_.push_back(damage.json());
   }
+  for (const auto& [name, json] : declarations(scripts_)) state_.emplace(name, json);
 }
 
 int Player::run() {
@@ -112,7 +113,7 @@ void Player::receive(std::string_view bytes) {
 }
 
 void Player::receive_frame(const wire::Frame& frame) {
-  if (protocol_.framing == wire::Framing::lines && !JsonView(frame.payload).present()) return;
+  if (!has_header(protocol_.framing) && !JsonView(frame.payload).present()) return;
   wire::Envelope envelope;
   if (const auto finding = protocol_.read(frame, envelope)) return report_bad_input(*finding);
   if (envelope.kind() == wire::MessageKind::response) {

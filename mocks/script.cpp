@@ -1,10 +1,12 @@
 #include "plugboard/mocks/script.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "plugboard/mocks/damage.hpp"
+#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::mocks {
 namespace {
@@ -125,17 +127,35 @@ std::vector<Step> read_steps(const Config& steps) {
   return all;
 }
 
-Handler read_handler(const Config& source) {
-  const Words own{"method", "params", "when", "times"};
-  source.expect(wire::JsonKind::object);
-  Handler handler{{}, source, source["params"].json(), source["when"].json()};
-  const bool has_loop = source["repeat"] || source["each"] || source["interrupt"];
-  if (source["do"] && !has_loop) {
-    source.allow_only(joined(own, {"do"}));
-    handler.steps = read_steps(source["do"]);
-  } else {
-    handler.steps = {read_step(source, own)};
+void collect_notifications(const std::vector<Step>& steps, std::set<std::string>& names) {
+  for (const Step& step : steps) {
+    if (step.action == Action::notify) names.insert(step.value.string());
+    collect_notifications(step.body, names);
+    collect_notifications(step.otherwise, names);
   }
+}
+
+// The steps of a handler or a tool: those under "do", or the one that stands beside its `own` keys.
+std::vector<Step> read_body(const Config& source, const Words& own) {
+  source.expect(wire::JsonKind::object);
+  if (!source["do"] || source["repeat"] || source["each"] || source["interrupt"]) return {read_step(source, own)};
+  source.allow_only(joined(own, {"do"}));
+  return read_steps(source["do"]);
+}
+
+void read_tool(const Config& source, Script& script) {
+  const Words own{"name",         "title",       "description", "inputSchema",
+                  "outputSchema", "annotations", "parameters",  "timeout"};
+  const std::string name = source["name"].string();
+  script.handlers.push_back({.methods = {"@tool:" + name}, .place = source, .steps = read_body(source, own)});
+  wire::ObjectWriter declared;
+  for (const std::string_view key : own) declared.json(key, source.json()[key].raw());
+  script.tools.emplace_back(name, declared.finish());
+}
+
+Handler read_handler(const Config& source) {
+  Handler handler{{}, source, source["params"].json(), source["when"].json()};
+  handler.steps = read_body(source, {"method", "params", "when", "times"});
   const Config method = source["method"];
   handler.methods = method.json().is_array() ? method.arguments() : std::vector{method.argument()};
   check_pattern(source["params"]);
@@ -152,18 +172,44 @@ Script Script::read(const Config& source) {
     source["version"].fail(
         fmt::format("is newer than this program, which reads scripts up to version {}", kScriptVersion));
   }
-  source.allow_only({"version", "about", "state", "damage", "on", "start", "eof", "badInput", "otherwise", "files"});
+  source.allow_only(
+      {"version", "about", "state", "damage", "tools", "on", "start", "eof", "badInput", "otherwise", "files"});
   std::ignore = source["state"].members();
   if (source["damage"]) check_damage(source["damage"]);
 
   Script script{source};
   for (const Config& handler : source["on"].elements()) script.handlers.push_back(read_handler(handler));
+  for (const Config& tool : source["tools"].elements()) read_tool(tool, script);
   for (const std::string_view event : {kOnStart, kOnEof, kOnBadInput, kOnUnknownMethod}) {
     if (const Config steps = source[event.substr(1)]) {
       script.handlers.push_back({.methods = {std::string(event)}, .place = steps, .steps = read_steps(steps)});
     }
   }
   return script;
+}
+
+std::map<std::string, std::string> declarations(const std::vector<Script>& scripts) {
+  std::map<std::string, std::string> tools;
+  std::set<std::string> methods;
+  std::set<std::string> emits;
+  for (const Script& script : scripts) {
+    tools.insert(script.tools.begin(), script.tools.end());
+    for (const Handler& handler : script.handlers) {
+      if (!handler.only_delivered) methods.insert(handler.methods.begin(), handler.methods.end());
+      collect_notifications(handler.steps, emits);
+    }
+  }
+  std::erase_if(methods, [&](const std::string& name) {
+    return name.find_first_of("@*") != std::string::npos || name.starts_with("ora/") || emits.contains(name);
+  });
+  const auto as_json = [](const std::set<std::string>& names) {
+    wire::ArrayWriter list;
+    for (const std::string& name : names) list.string(name);
+    return list.finish();
+  };
+  wire::ArrayWriter tool_list;
+  for (const auto& [name, json] : tools) tool_list.json(json);
+  return {{"tools", tool_list.finish()}, {"methods", as_json(methods)}, {"emits", as_json(emits)}};
 }
 
 }  // namespace plugboard::mocks

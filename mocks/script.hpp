@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -79,9 +80,13 @@ struct Handler {
 struct Script {
   Config source;
   std::vector<Handler> handlers = {};
+  std::vector<std::pair<std::string, std::string>> tools = {};  // Each name, and its declaration as JSON.
 
   // Throws ConfigError, with the place of the mistake and the nearest valid word.
   static Script read(const Config& source);
 };
+
+// What a plugin made of these scripts has to announce, as JSON arrays: "tools", "methods" and "emits".
+std::map<std::string, std::string> declarations(const std::vector<Script>& scripts);
 
 }  // namespace plugboard::mocks

@@ -6,8 +6,10 @@ plugboard_program(plugboard-tests
   SOURCES support/harness.cpp support/http_client.cpp support/served.cpp
           cli/cli_test.cpp
           conformance/checker_test.cpp conformance/proof_test.cpp
-          dialects/ora_ipc_protocol_test.cpp
+          dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
+          dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           http/agents_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
+          http/supervision_test.cpp
           plugins/tunnel_test.cpp
           process/child_test.cpp
           rpc/peer_test.cpp

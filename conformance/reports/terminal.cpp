@@ -37,7 +37,7 @@ std::string marked(const Evidence& evidence) {
   std::size_t start = mark - std::min(mark, kBytesBeforeMark);
   while (start > 0 && (bytes[start] & 0xc0) == 0x80) --start;
   const std::string before = (start > 0 ? "..." : "") + wire::printable(bytes.substr(start, mark - start));
-  const std::size_t indent = wire::position_of(before, before.size()).column - 1;
+  const std::size_t indent = wire::count_characters(before);
   return field("bytes:", before + wire::printable(bytes.substr(mark), kBytesFromMark)) +
          field("", std::string(indent, ' ') + "^");
 }

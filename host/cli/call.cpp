@@ -6,6 +6,16 @@
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::cli {
+namespace {
+
+int print_tools(const runtime::Instance& instance) {
+  const auto tools = instance.tools();
+  if (!tools) return complain("name a method to call, since " + tools.failure().message, kCouldNotRun);
+  fmt::print("{}\n", *tools);
+  return 0;
+}
+
+}  // namespace
 
 int call(runtime::HostOptions options, const CallArguments& arguments) {
   const std::string params = argument_or_stdin(arguments.params);
@@ -14,10 +24,15 @@ int call(runtime::HostOptions options, const CallArguments& arguments) {
   }
   OneJob job(std::move(options));
   return job.run(arguments.plugin, [&](runtime::Instance& instance) {
-    const auto reply = job.await<Reply>([&](auto done) { instance.invoke(arguments.method, params, done); });
+    const bool is_tool = instance.has_tools() && !arguments.as_method;
+    if (arguments.method.empty()) return print_tools(instance);
+    const auto reply = job.await<Reply>([&](const auto& done) {
+      is_tool ? instance.call_tool({arguments.method, params.empty() ? "{}" : params}, done)
+              : instance.invoke(arguments.method, params, done);
+    });
     if (!reply) return OneJob::report(reply.failure());
     fmt::print("{}\n", wire::compact(reply->result));
-    return 0;
+    return is_tool && instance.is_tool_failure(reply->result) ? kFailed : 0;
   });
 }
 

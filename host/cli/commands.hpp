@@ -16,9 +16,10 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options)
 int scan(const runtime::HostOptions& options, bool as_json);
 
 struct CallArguments {
-  std::string plugin;  // An id, or a folder.
-  std::string method;
-  std::string params;  // JSON, or "-" to read it from stdin.
+  std::string plugin;      // An id, or a folder.
+  std::string method;      // Or a tool. Empty to list the tools.
+  std::string params;      // JSON, or "-" to read it from stdin.
+  bool as_method = false;  // Even if the plugin has tools.
 };
 int call(runtime::HostOptions options, const CallArguments& arguments);
 

@@ -4,6 +4,7 @@
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace {
@@ -38,22 +39,29 @@ void add_choice(CLI::App& command, const std::string& name, Enum& target, const 
   command.add_option_function<std::string>(name, set, help)->check(CLI::IsMember(words));
 }
 
-void add_data_dir(CLI::App& command, runtime::HostOptions& options) {
+void add_plugin_sources(CLI::App& command, runtime::HostOptions& options) {
   command
       .add_option_function<std::string>(
           "--data-dir", [&options](const std::string& folder) { options.data_dir = folder; },
           "The folder with plugins/ and plugin-data/ (default: .data)")
       ->envname("ORA_DATA_DIR");
+  command
+      .add_option_function<std::string>(
+          "--runner-toml",
+          [&options](const std::string& file) {
+            options.plugin_lists.push_back({file, dialects::webcodex::read_runner_toml});
+          },
+          "A WebCodex Runner's configuration, whose providers become plugins")
+      ->check(CLI::ExistingFile);
 }
 
 void add_plugin_options(CLI::App& command, runtime::HostOptions& options) {
-  add_data_dir(command, options);
-  add_seconds(command, "--call-timeout", options.timeouts.call,
-              "For each call (default: the dialect's; 30 for ora-ipc)");
+  add_plugin_sources(command, options);
+  add_seconds(command, "--call-timeout", options.timeouts.call, "For each call (default: the dialect's)");
   add_seconds(command, "--start-timeout", options.timeouts.start,
-              "For each step of a handshake (default: --call-timeout if given, else the dialect's; 10 for ora-ipc)");
+              "For each step of a handshake (default: --call-timeout if given, else the dialect's)");
   add_seconds(command, "--stop-timeout", options.timeouts.stop,
-              "For each stage of stopping a plugin (default: the dialect's; 1.5 for ora-ipc)");
+              "For each stage of stopping a plugin (default: the dialect's)");
   command
       .add_option_function<std::vector<std::string>>(
           "--inherit-env", [&options](const std::vector<std::string>& names) { options.inherited_variables = names; },
@@ -109,13 +117,14 @@ int main(int argc, char** argv) {
 
   bool scan_as_json = false;
   CLI::App& scan = *app.add_subcommand("scan", "List the plugins, and what is wrong with any manifest");
-  add_data_dir(scan, host);
+  add_plugin_sources(scan, host);
   scan.add_flag("--json", scan_as_json, "Print what GET /api/plugins/scan gives");
 
   cli::CallArguments call_arguments;
   CLI::App& call = *app.add_subcommand("call", "Start a plugin, make one call and print the result");
   call.add_option("plugin", call_arguments.plugin, "A plugin's id, or its folder")->required();
-  call.add_option("method", call_arguments.method, "The method to call")->required();
+  call.add_option("name", call_arguments.method, "The method or tool to call; with none, the tools are listed");
+  call.add_flag("--method", call_arguments.as_method, "It is a method, such as health, though the plugin has tools");
   call.add_option("params", call_arguments.params, "JSON, or - to read it from stdin");
   add_plugin_options(call, host);
 

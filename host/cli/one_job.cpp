@@ -35,7 +35,7 @@ int OneJob::run(const std::string& plugin, const std::function<int(runtime::Inst
   auto manifest = find(plugin);
   if (!manifest) return complain(manifest.failure().message, kCouldNotRun);
   const auto instance = await<std::shared_ptr<runtime::Instance>>(
-      [&](auto done) { host_.start(std::move(*manifest), runtime::Activation::at_start, done); });
+      [&](const auto& done) { host_.start(std::move(*manifest), runtime::Activation::at_start, done); });
   const int status = instance ? job(**instance) : report(instance.failure());
 
   const auto stopped = std::make_shared<bool>(false);

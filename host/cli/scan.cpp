@@ -32,12 +32,14 @@ void print_table(const std::vector<dialects::Manifest>& plugins) {
 
 int scan(const runtime::HostOptions& options, bool as_json) {
   const std::filesystem::path folder = options.data_dir / "plugins";
-  const runtime::Scan found = runtime::scan_plugins(folder);
+  const runtime::Scan found = runtime::scan_plugins(folder, options.plugin_lists);
   if (as_json) {
     fmt::print("{}\n", http::to_json(found));
   } else {
     if (!found.plugins.empty()) print_table(found.plugins);
     if (found.plugins.empty()) complain("no plugins in " + folder.string(), 0);
+    for (const auto& plugin : found.dormant)
+      complain(fmt::format("{} is left out: {}", plugin.file.string(), *plugin.dormant), 0);
     for (const auto& [path, message] : found.problems) complain(fmt::format("{}: {}", path.string(), message), 0);
   }
   return found.problems.empty() ? 0 : kFailed;

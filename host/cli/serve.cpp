@@ -14,16 +14,18 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options)
   process::raise_descriptor_limit();
   const auto log = host_options.log;
   const auto loop = process::make_event_loop();
+  // These outlive the host, whose destructor completes a shutdown that is still under way.
+  bool signalled = false;
+  bool impatient = false;
+  bool plugins_stopped = false;
   runtime::Host host(*loop, std::move(host_options));
   const auto server = http::Server::start(host, std::move(server_options));
   if (!server) return complain(server.failure().message, kCouldNotRun);
 
-  bool stopping = false;
-  bool done = false;
   const process::StopSignals signals(*loop, [&](int /*signal*/) {
-    done = std::exchange(stopping, true);
-    log(LogLevel::info, done ? "killing the plugins" : "stopping the plugins; a second signal kills them");
-    if (!done) host.shut_down([&] { (*server)->close([&] { done = true; }); });
+    impatient = std::exchange(signalled, true);
+    log(LogLevel::info, impatient ? "killing the plugins" : "stopping the plugins; a second signal kills them");
+    if (!impatient) host.shut_down([&] { plugins_stopped = true; });
   });
 
   fmt::print("listening on {}\n", (*server)->url());
@@ -33,7 +35,10 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options)
   for (const auto& [path, message] : found.problems)
     log(LogLevel::warning, fmt::format("{}: {}", path.string(), message));
 
-  process::run_until(*loop, [&] { return done; });
+  process::run_until(*loop, [&] { return plugins_stopped || impatient; });
+  bool clients_answered = false;
+  (*server)->close([&] { clients_answered = true; });
+  process::run_until(*loop, [&] { return clients_answered || impatient; });
   return 0;
 }
 

@@ -48,8 +48,7 @@ TurnEvent last_event(const Result<Reply>& reply) {
 
 Result<AgentRequest> AgentRequest::from_json(JsonView json) {
   const auto wrong = [](std::string_view name, std::string_view expected, JsonView value) {
-    return refusal(FailureKind::bad_request, failure_codes::kInvalidRequest,
-                   fmt::format(R"("{}" must be {}, but is {})", name, expected, describe(value)));
+    return invalid_request(fmt::format(R"("{}" must be {}, but is {})", name, expected, describe(value)));
   };
   const auto [session, message] = json.pick("agentSessionId", "message");
   if (session.has_value() && !session.is_string()) return wrong("agentSessionId", "a string", session);

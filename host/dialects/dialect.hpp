@@ -25,6 +25,10 @@ struct Dialect {
   // The dialect's own manifest, if it has one. The reader gives nothing for a file that describes no plugin.
   std::string_view manifest_file = {};
   std::optional<Manifest> (*read_manifest)(const std::filesystem::path& file) = nullptr;
+  // Reads the table of plugboard.toml that has the dialect's name, which may be absent, into `manifest.settings`.
+  void (*read_settings)(const Config& table, Manifest& manifest) = nullptr;
+  // Changes what a plugin inherits, before its manifest's own variables are added.
+  void (*prepare_environment)(const Manifest& manifest, process::Environment& inherited) = nullptr;
 };
 
 // In the order in which their manifests are looked for.

@@ -12,18 +12,38 @@ void Driver::start(DoneHandler done) {
     on_ended(why);
     if (own) own(why);
   };
-  rpc::Peer::Options options = context_.process;
-  context_.process.command = {};  // An environment is large, and is needed only now.
-  auto started = rpc::Peer::start(context_.loop, context_.manifest->dialect->protocol, std::move(options), wanted);
-  if (!started) return process::post(context_.loop, [done, failure = started.failure()] { done(failure); });
+  auto started = spawn(protocol(), std::move(wanted));
+  if (!started) return fail_later(context_.loop, std::move(done), started.failure());
   peer_ = *started;
   shake_hands(std::move(done));
 }
 
+Result<std::shared_ptr<rpc::Peer>> Driver::spawn(const rpc::Protocol& spoken, rpc::Connection::Handlers wanted) const {
+  rpc::Peer::Options options = context_.process;
+  options.command = context_.command();
+  return rpc::Peer::start(context_.loop, spoken, std::move(options), std::move(wanted));
+}
+
+rpc::Protocol Driver::protocol() const { return context_.manifest->dialect->protocol; }
+
+bool Driver::pass_to_embedder(const wire::Envelope& request) {
+  const auto handler = context_.reverse_handlers->find(request.method.string());
+  if (handler == context_.reverse_handlers->end()) return false;
+  handler->second({context_.manifest->id, handler->first, std::string(request.params.raw())},
+                  responder_for(peer_, request));
+  return true;
+}
+
+void Driver::serve_by_embedder(const wire::Envelope& request) {
+  if (!pass_to_embedder(request))
+    connection().respond_error(request.id.raw(), wire::method_not_found(request.method.string()));
+}
+
 rpc::Connection::Handlers Driver::handlers() {
-  return {.on_notification = [publish = context_.on_notification](const wire::Envelope& notification) {
-    publish(notification.method.string(), notification.params.raw());
-  }};
+  return {.on_request = while_alive(weak_from_this(), &Driver::serve_by_embedder),
+          .on_notification = [publish = context_.on_notification](const wire::Envelope& notification) {
+            publish(notification.method.string(), notification.params.raw());
+          }};
 }
 
 void Driver::activate(ActivateReason /*reason*/, DoneHandler done) {
@@ -38,6 +58,15 @@ void Driver::stop(StopReason reason, std::function<void()> on_stopped) {
   if (!peer_ || connection().closed()) return kill(std::move(on_stopped));
   peer_->expect_exit();
   take_leave(reason, std::move(on_stopped));
+}
+
+void Driver::take_leave(StopReason /*reason*/, std::function<void()> on_stopped) {
+  peer_->stop(usual_stop_stages(), std::move(on_stopped));
+}
+
+std::vector<rpc::StopStage> Driver::usual_stop_stages() const {
+  using Action = rpc::StopStage::Action;
+  return {{Action::close_stdin, context_.stop_patience}, {Action::terminate, context_.stop_patience}};
 }
 
 void Driver::kill(std::function<void()> on_stopped) {

@@ -8,6 +8,8 @@
 
 #include "plugboard/dialects/agent.hpp"
 #include "plugboard/dialects/manifest.hpp"
+#include "plugboard/dialects/reverse_calls.hpp"
+#include "plugboard/dialects/tools.hpp"
 #include "plugboard/rpc/peer.hpp"
 
 namespace plugboard::dialects {
@@ -22,12 +24,14 @@ using NotificationHandler = std::function<void(std::string_view method, std::str
 struct DriverContext {
   EventLoop& loop;
   std::shared_ptr<const Manifest> manifest;
-  rpc::Peer::Options process;
+  rpc::Peer::Options process;                 // All but the command.
+  std::function<process::Command()> command;  // An environment is large, so it is made only when needed.
   rpc::Deadline start_deadline;
   rpc::Deadline call_deadline;
   Duration stop_patience;
   std::string session_id;
-  std::filesystem::path storage;  // Absolute, and it exists.
+  std::filesystem::path storage;                            // Absolute, and it exists.
+  std::shared_ptr<const ReverseHandlers> reverse_handlers;  // The embedding program's.
   NotificationHandler on_notification;
   std::function<void(const Failure&)> on_ended;  // Once, if the process was started, for whatever reason it ends.
 };
@@ -39,29 +43,49 @@ class Driver : public std::enable_shared_from_this<Driver> {
   virtual ~Driver() = default;
 
   // Starts the process and shakes hands.
-  void start(DoneHandler done);
+  virtual void start(DoneHandler done);
   virtual void activate(ActivateReason reason, DoneHandler done);
   // Whether a client must leave this method to the host. Also asked before `activate`.
   [[nodiscard]] virtual bool is_lifecycle_method(std::string_view method) const = 0;
   virtual void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply);
-  // Null if the dialect has no agents.
+  // Each is null if the plugin has none, and is known once `start` has succeeded.
   virtual std::shared_ptr<Agent> agent() { return nullptr; }
+  virtual Tools* tools() { return nullptr; }
+
+  [[nodiscard]] virtual RestartPolicy restart_policy() const { return {}; }
+  enum class Retry { counted, uncounted, never };
+  // How a failure of the process, or of a restart, counts under the restart policy.
+  [[nodiscard]] virtual Retry retry_after(const Failure& /*failure*/) const { return Retry::counted; }
+  [[nodiscard]] virtual std::size_t calls_in_flight() const { return peer_ ? connection().calls_in_flight() : 0; }
 
   // Stops the process as the dialect prescribes. `on_stopped` comes once it is reaped.
-  void stop(StopReason reason, std::function<void()> on_stopped);
+  virtual void stop(StopReason reason, std::function<void()> on_stopped);
   // The same with SIGKILL alone, for a plugin that has failed.
-  void kill(std::function<void()> on_stopped);
+  virtual void kill(std::function<void()> on_stopped);
   // Kills it and fails its open calls before returning.
-  void kill_now();
+  virtual void kill_now();
   [[nodiscard]] process::Hold hold() { return peer_ ? peer_->hold() : nullptr; }
   [[nodiscard]] int pid() const { return peer_ ? peer_->pid() : 0; }
 
  protected:
-  // Called before the process starts. By default, notifications go to the runtime and requests are refused.
+  // These two are asked before the process starts. By default, notifications go to the runtime, and requests to the
+  // embedding program.
+  [[nodiscard]] virtual rpc::Protocol protocol() const;
   virtual rpc::Connection::Handlers handlers();
+  // False if the embedding program has no handler for it.
+  bool pass_to_embedder(const wire::Envelope& request);
+  // The same, answering "method not found" if it has none.
+  void serve_by_embedder(const wire::Envelope& request);
   virtual void shake_hands(DoneHandler done) = 0;
-  virtual void take_leave(StopReason reason, std::function<void()> on_stopped) = 0;
+  // By default: closes stdin, then SIGTERM, then SIGKILL.
+  virtual void take_leave(StopReason reason, std::function<void()> on_stopped);
+  [[nodiscard]] std::vector<rpc::StopStage> usual_stop_stages() const;
 
+  // Starts a process of the plugin, which is then the caller's to stop.
+  Result<std::shared_ptr<rpc::Peer>> spawn(const rpc::Protocol& spoken, rpc::Connection::Handlers wanted) const;
+  void refuse(ReplyHandler on_reply, Failure why) const {
+    fail_later(context_.loop, std::move(on_reply), std::move(why));
+  }
   // A handler for a handshake's reply. `check` gives what is wrong with the result, if anything.
   ReplyHandler checked(std::function<std::optional<Failure>(wire::JsonView result)> check, DoneHandler done);
   [[nodiscard]] Failure bad_handshake(const wire::Finding& finding,
@@ -74,6 +98,7 @@ class Driver : public std::enable_shared_from_this<Driver> {
   [[nodiscard]] const DriverContext& context() const { return context_; }
   [[nodiscard]] rpc::Peer& peer() const { return *peer_; }
   [[nodiscard]] rpc::Connection& connection() const { return peer_->connection(); }
+  [[nodiscard]] const std::shared_ptr<rpc::Peer>& shared_peer() const { return peer_; }
   // The connection, keeping its process alive.
   [[nodiscard]] std::shared_ptr<rpc::Connection> shared_connection() const { return {peer_, &peer_->connection()}; }
 

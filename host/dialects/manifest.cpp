@@ -1,5 +1,7 @@
 #include "plugboard/dialects/manifest.hpp"
 
+#include <regex>
+
 #include <fmt/core.h>
 
 #include "plugboard/dialects/dialect.hpp"
@@ -10,51 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMaxIdBytes = 200;
-
-std::optional<Duration> optional_seconds(const Config& value) {
-  return value ? std::optional(value.seconds()) : std::nullopt;
-}
-
-// The file that a command runs: the script after an interpreter if there is one, else the program.
-fs::path entry_of(const Manifest& manifest) {
-  std::error_code unreadable;
-  for (const std::string& word : manifest.command) {
-    if (fs::is_regular_file(manifest.cwd / word, unreadable) && fs::path(word).is_relative()) {
-      return (manifest.cwd / word).lexically_normal();
-    }
-  }
-  return manifest.command.front();
-}
-
-Manifest read_plugboard_toml(const fs::path& file) {
-  const Config root = Config::load(file, Config::Syntax::toml);
-  root.allow_only({"id", "dialect", "command", "cwd", "env", "name", "version", "kind", "description", "timeouts"});
-  const Dialect& dialect = *all_dialects()[root["dialect"].choice(dialect_names())];
-  Manifest manifest = begin_manifest(dialect, root["id"]);
-
-  manifest.command = root["command"].arguments();
-  if (manifest.command.empty() || manifest.command.front().empty()) root["command"].fail("must name a program");
-  if (root["cwd"]) manifest.cwd = (manifest.folder / root["cwd"].argument()).lexically_normal();
-  manifest.entry = entry_of(manifest);
-  for (const auto& [name, value] : root["env"].members()) {
-    if (name.empty() || name.find_first_of({'=', '\0'}) != std::string::npos) value.fail("is not a variable's name");
-    manifest.environment[name] = value.argument();
-  }
-
-  manifest.display_name = root["name"].string_or(manifest.id);
-  manifest.version = root["version"].string_or(manifest.version);
-  manifest.kind = root["kind"].string_or(dialect.default_kind);
-  if (manifest.kind == "agent") {
-    manifest.agent = AgentMetadata{manifest.command.front(), manifest.display_name};
-    if (root["description"]) manifest.agent->description = root["description"].string();
-  }
-
-  const Config timeouts = root["timeouts"];
-  timeouts.allow_only({"start", "call", "stop"});
-  manifest.timeouts = {optional_seconds(timeouts["start"]), optional_seconds(timeouts["call"]),
-                       optional_seconds(timeouts["stop"])};
-  return manifest;
-}
 
 bool has_manifest(const fs::path& file) {
   std::error_code error;
@@ -67,6 +24,7 @@ bool has_manifest(const fs::path& file) {
 }  // namespace
 
 process::Command Manifest::launch_command(process::Environment inherited) const {
+  if (dialect->prepare_environment) dialect->prepare_environment(*this, inherited);
   for (const auto& [name, value] : environment) inherited[name] = value;
   return {command, cwd, std::move(inherited)};
 }
@@ -116,6 +74,40 @@ fs::path file_inside(const fs::path& folder, const Config& relative) {
     relative.fail(fmt::format("is {}, but there is no such file", wire::quote(name)));
   }
   return file;
+}
+
+fs::path entry_of(const Manifest& manifest) {
+  std::error_code unreadable;
+  for (const std::string& word : manifest.command) {
+    if (fs::is_regular_file(manifest.cwd / word, unreadable) && fs::path(word).is_relative()) {
+      return (manifest.cwd / word).lexically_normal();
+    }
+  }
+  return manifest.command.front();
+}
+
+bool is_semantic_version(const std::string& text) {
+  static const std::regex form(R"((0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-(0|[1-9]\d*|\d*[A-Za-z-][0-9A-Za-z-]*))"
+                               R"((\.(0|[1-9]\d*|\d*[A-Za-z-][0-9A-Za-z-]*))*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)");
+  // std::regex recurses once for each character.
+  return text.size() <= 256 && std::regex_match(text, form);
+}
+
+process::Environment read_environment(const Config& table) {
+  process::Environment environment;
+  for (const auto& [name, value] : table.members()) {
+    if (name.empty() || name.find_first_of({'=', '\0'}) != std::string::npos) value.fail("is not a variable's name");
+    // Not Config::argument, whose error would quote what may be a secret.
+    if (!value.json().is_string()) value.fail("must be a string");
+    environment[name] = value.argument();
+  }
+  return environment;
+}
+
+// A variable may give a path from the host's directory, but the plugin starts in its own.
+std::string program_from(const char* variable, const std::string& fallback) {
+  const std::string program = process::variable(variable).value_or(fallback);
+  return program.find('/') == std::string::npos ? program : fs::absolute(program).string();
 }
 
 }  // namespace plugboard::dialects

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -26,6 +27,16 @@ struct Timeouts {
   std::optional<Duration> stop = {};  // Each stage of stopping.
 };
 
+// What happens when a running plugin fails.
+struct RestartPolicy {
+  int max_restarts = 0;  // Within `window`. One more failure, and the instance has failed for good.
+  Duration window = std::chrono::minutes(1);
+  Duration first_delay = std::chrono::seconds(1);  // It doubles with each failure, up to `max_delay`.
+  Duration max_delay = std::chrono::seconds(30);
+  bool success_resets_delay = false;
+  bool on_next_call = false;  // In place of all the above: the next call starts it again.
+};
+
 // All that the host knows of a plugin before it runs, whichever file it came from.
 struct Manifest {
   std::string id;
@@ -41,6 +52,10 @@ struct Manifest {
   std::filesystem::path cwd = {};
   process::Environment environment = {};  // On top of what it inherits.
   Timeouts timeouts = {};
+  std::optional<RestartPolicy> restart = {};  // If not the dialect's own.
+  std::any settings = {};                     // The dialect's, of a type of its own.
+  // If set, the manifest is sound but there is nothing to run, for this reason.
+  std::optional<std::string> dormant = {};
 
   [[nodiscard]] process::Command launch_command(process::Environment inherited) const;
 };
@@ -51,9 +66,27 @@ std::optional<Manifest> read_manifest(const std::filesystem::path& folder);
 // The manifest of a plugin that is only a command, run in the current directory.
 Manifest manifest_for_command(const Dialect& dialect, std::vector<std::string> command);
 
+// A file that lists plugins of one dialect, which have no folders of their own.
+struct PluginList {
+  // Throws ConfigError if the whole file is broken. A fault in one entry goes to `problems`.
+  using Reader = std::vector<Manifest> (*)(const std::filesystem::path& file, std::vector<ConfigError>& problems);
+
+  std::filesystem::path file;
+  Reader read;
+};
+
+Manifest read_plugboard_toml(const std::filesystem::path& file);
+
 // For the dialects' readers: a manifest with its id checked, and its paths set from the file that `id` stands in.
 Manifest begin_manifest(const Dialect& dialect, const Config& id);
 // The file that `relative` names, which must exist and lie inside `folder`.
 std::filesystem::path file_inside(const std::filesystem::path& folder, const Config& relative);
+
+// The file that the manifest's command runs: the script after an interpreter if there is one, else the program.
+std::filesystem::path entry_of(const Manifest& manifest);
+bool is_semantic_version(const std::string& text);
+process::Environment read_environment(const Config& table);
+// The program that an environment variable names, or `fallback`.
+std::string program_from(const char* variable, const std::string& fallback);
 
 }  // namespace plugboard::dialects

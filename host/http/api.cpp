@@ -35,8 +35,7 @@ struct Call {
   // Answers 400 and returns false if `value` is of another kind.
   [[nodiscard]] bool expect(std::string_view name, JsonView value, JsonKind kind) const {
     if (value.kind() == kind) return true;
-    fail(refusal(FailureKind::bad_request, failure_codes::kInvalidRequest,
-                 fmt::format(R"("{}" must be {}, but is {})", name, describe(kind), describe(value))));
+    fail(invalid_request(fmt::format(R"("{}" must be {}, but is {})", name, describe(kind), describe(value))));
     return false;
   }
 
@@ -78,6 +77,63 @@ void start(const Call& call) {
   };
   call.host.start(id.string(), lazy.is_true() ? runtime::Activation::on_first_call : runtime::Activation::at_start,
                   on_started);
+}
+
+// The report of a check or a reload that failed is also an error reply.
+Response not_ready(const Failure& failure) {
+  Response response = error_response(failure);
+  if (failure.kind != FailureKind::plugin && failure.kind != FailureKind::deadline) return response;
+  const auto [phase, diagnostic] = JsonView(failure.details).pick("phase", "diagnostic");
+  response.body = ObjectWriter()
+                      .json("error", to_json(failure))
+                      .boolean("ready", false)
+                      .json("phase", phase.raw())
+                      .string("code", failure.code)
+                      .json("diagnostic", diagnostic.raw())
+                      .finish();
+  return response;
+}
+
+void check(const Call& call) {
+  if (!call.expect("id", call.body["id"], JsonKind::string)) return;
+  call.host.check(call.body["id"].string(), [responder = call.responder](const Result<runtime::Admission>& admitted) {
+    if (!admitted) return responder->respond(not_ready(admitted.failure()));
+    responder->respond({.body = ObjectWriter()
+                                    .string("pluginId", admitted->plugin_id)
+                                    .boolean("ready", true)
+                                    .string("phase", "ready")
+                                    .json("tools", admitted->tools)
+                                    .finish()});
+  });
+}
+
+void reload(const Call& call) {
+  if (!call.expect("id", call.body["id"], JsonKind::string)) return;
+  call.host.reload(call.body["id"].string(),
+                   [responder = call.responder](const Result<std::vector<std::shared_ptr<Instance>>>& reloaded) {
+                     if (!reloaded) return responder->respond(not_ready(reloaded.failure()));
+                     wire::ArrayWriter ids;
+                     for (const auto& instance : *reloaded) ids.string(instance->id());
+                     responder->respond({.body = ObjectWriter()
+                                                     .string("instanceId", reloaded->back()->id())
+                                                     .json("instanceIds", ids.finish())
+                                                     .string("pluginId", reloaded->back()->manifest().id)
+                                                     .string("status", "reloaded")
+                                                     .finish()});
+                   });
+}
+
+void tools(const Call& call) {
+  const auto catalogue = call.instance->tools();
+  catalogue ? call.reply(ObjectWriter().json("tools", *catalogue).finish()) : call.fail(catalogue.failure());
+}
+
+void call_tool(const Call& call) {
+  const auto [tool, arguments, credentials] = call.body.pick("tool", "arguments", "credentials");
+  if (!call.expect("tool", tool, JsonKind::string)) return;
+  call.instance->call_tool({tool.string(), std::string(arguments.has_value() ? arguments.raw() : "{}"),
+                            std::string(credentials.has_value() ? credentials.raw() : "")},
+                           call.pass_reply_on());
 }
 
 void activate(const Call& call) {
@@ -155,7 +211,11 @@ constexpr std::array kRoutes{
     Route{"GET", "/api/plugins/scan", scan},
     Route{"GET", "/api/plugins", list},
     Route{"POST", "/api/plugins", start},
+    Route{"POST", "/api/plugins/check", check},
+    Route{"POST", "/api/plugins/reload", reload},
     Route{"POST", "/api/plugins/{id}/activate", activate},
+    Route{"GET", "/api/plugins/{id}/tools", tools},
+    Route{"POST", "/api/plugins/{id}/call", call_tool},
     Route{"POST", "/api/plugins/{id}/connect", connect},
     Route{"POST", "/api/plugins/{id}/forward", forward},
     Route{"POST", "/api/plugins/{id}/prompt", prompt},

@@ -11,7 +11,7 @@ using wire::ObjectWriter;
 
 std::string finish_with_details(ObjectWriter& error, const Failure& failure) {
   if (failure.outcome) error.string("outcome", to_string(*failure.outcome));
-  return error.json("rpc", failure.rpc).finish();
+  return error.json("rpc", failure.rpc).json("details", failure.details).finish();
 }
 
 std::string metadata(const dialects::Manifest& plugin) {
@@ -44,6 +44,7 @@ std::string line(const runtime::StateChange& change) {
   return ObjectWriter()
       .string("type", "state")
       .string("status", to_string(change.state))
+      .json("restarts", change.restarts > 0 ? std::to_string(change.restarts) : "")
       .json("error", change.failure ? to_json(*change.failure) : "")
       .finish();
 }
@@ -100,6 +101,7 @@ std::string to_json(const runtime::Instance& instance) {
   ObjectWriter json;
   json.string("instanceId", instance.id()).string("status", to_string(instance.state()));
   json.string("pluginId", instance.manifest().id).string("dialect", instance.manifest().dialect->name);
+  json.integer("restarts", instance.restarts());
   if (instance.pid() != 0) json.integer("pid", instance.pid());
   return json.json("error", instance.failure() ? to_json(*instance.failure()) : "").finish();
 }

@@ -35,6 +35,13 @@ auto while_alive(std::weak_ptr<Object> object, Method method) {
   };
 }
 
+// A callback that runs `then` when it has been called `count` times.
+inline std::function<void()> after_calls(std::size_t count, std::function<void()> then) {
+  return [left = std::make_shared<std::size_t>(count), then = std::move(then)] {
+    if (--*left == 0) then();
+  };
+}
+
 }  // namespace plugboard
 
 namespace plugboard::process {

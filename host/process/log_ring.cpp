@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
+
 namespace plugboard::process {
 namespace {
+
+constexpr std::string_view kRedacted = "[redacted]";
 
 std::string_view kept_part(std::string_view bytes) {
   return bytes.substr(bytes.size() - std::min(bytes.size(), LogRing::kKeptBytes));
@@ -25,7 +29,8 @@ void LogRing::note(std::string_view line) {
 
 std::vector<std::string> LogRing::last_lines(std::size_t count) const {
   std::vector<std::string> lines;
-  std::string_view rest = kept_part(bytes_);
+  const std::string safe = redacted(bytes_);
+  std::string_view rest = kept_part(safe);
   while (!rest.empty() && lines.size() < count) {
     if (rest.ends_with('\n')) rest.remove_suffix(1);
     std::string_view line = rest.substr(rest.rfind('\n') + 1);
@@ -35,6 +40,27 @@ std::vector<std::string> LogRing::last_lines(std::size_t count) const {
   }
   std::ranges::reverse(lines);
   return lines;
+}
+
+void LogRing::conceal(const std::string& secret) {
+  // Hiding every "1" would make a log unreadable, and hide nothing.
+  constexpr std::size_t kShortestSecret = 4;
+  constexpr std::size_t kMaxSecrets = 256;
+  if (secret.size() < kShortestSecret) return;
+  std::erase(secrets_, secret);
+  if (secrets_.size() == kMaxSecrets) {
+    boost::replace_all(bytes_, secrets_.front(), kRedacted);
+    secrets_.erase(secrets_.begin());
+  }
+  secrets_.push_back(secret);
+}
+
+std::string LogRing::redacted(std::string text) const {
+  // Longest first, since one secret may contain another.
+  std::vector<std::string_view> by_length(secrets_.begin(), secrets_.end());
+  std::ranges::sort(by_length, std::greater(), &std::string_view::size);
+  for (const std::string_view secret : by_length) boost::replace_all(text, secret, kRedacted);
+  return text;
 }
 
 }  // namespace plugboard::process

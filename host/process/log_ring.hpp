@@ -18,8 +18,13 @@ class LogRing {
   // Oldest first, without line ends. The bytes are the process's own, and may be anything.
   [[nodiscard]] std::vector<std::string> last_lines(std::size_t count = kKeptBytes) const;
 
+  // From now on this text is replaced wherever it appears, in lines and in what `redacted` is given.
+  void conceal(const std::string& secret);
+  [[nodiscard]] std::string redacted(std::string text) const;
+
  private:
   std::string bytes_;
+  std::vector<std::string> secrets_;  // The latest, oldest first.
 };
 
 }  // namespace plugboard::process

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cerrno>
-#include <limits>
 
 #include <sys/ioctl.h>
 #include <sys/uio.h>
@@ -10,8 +9,6 @@
 
 namespace plugboard::process {
 namespace {
-
-constexpr Outbox::Ticket kNeverSent = std::numeric_limits<Outbox::Ticket>::max();
 
 // One buffer serves all of a thread's pipes, so an idle plugin costs none.
 std::string& read_buffer() {

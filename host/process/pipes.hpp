@@ -40,6 +40,8 @@ class Reader {
 class Outbox {
  public:
   using Ticket = std::uint64_t;
+  // For a message that came when nothing more could be sent.
+  static constexpr Ticket kNeverSent = UINT64_MAX;
 
   virtual ~Outbox() = default;
   virtual Ticket push(std::string message) = 0;

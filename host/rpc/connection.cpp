@@ -1,6 +1,6 @@
 #include "plugboard/rpc/connection.hpp"
 
-#include <vector>
+#include <algorithm>
 
 #include <fmt/core.h>
 
@@ -10,10 +10,6 @@
 namespace plugboard::rpc {
 
 using wire::MessageKind;
-
-void fail_later(EventLoop& loop, ReplyHandler on_reply, Failure failure) {
-  process::post(loop, [on_reply = std::move(on_reply), failure = std::move(failure)] { on_reply(failure); });
-}
 
 Connection::Connection(EventLoop& loop, const Protocol& protocol, process::Outbox& outbox, std::string peer,
                        Handlers handlers, ConnectionLimits limits)
@@ -57,8 +53,12 @@ void Connection::abandon(CallId call, const Failure& why) {
 }
 
 std::optional<Failure> Connection::notify(std::string_view method, std::string_view params) {
-  const auto ticket = send(MessageKind::notification, wire::encode_notification(method, params), params);
+  const auto ticket = queue_notification(method, params);
   return ticket ? std::nullopt : std::optional(ticket.failure());
+}
+
+Result<process::Outbox::Ticket> Connection::queue_notification(std::string_view method, std::string_view params) {
+  return send(MessageKind::notification, wire::encode_notification(method, params), params);
 }
 
 void Connection::respond(std::string_view id, std::string_view result) {
@@ -93,15 +93,15 @@ Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string p
                                limits_.max_queued_bytes));
   }
   wire::Envelope envelope;
-  auto finding = protocol_.read({payload, kind}, envelope);
+  auto finding = wire::parse_envelope(payload, protocol_.json, envelope);
+  if (!finding) finding = (protocol_.validate_sent ? protocol_.validate_sent : protocol_.validate)(envelope, kind);
   // Text such as `{},"method":"other"` would make a valid message, but not the one that was meant.
   const std::string_view carried = envelope.params.raw_or(envelope.result.raw_or(envelope.error.raw()));
   if (!finding && carried != wire::JsonView(content).raw()) finding = wire::scan(content);
   if (finding) {
-    return refusal(FailureKind::bad_request, failure_codes::kInvalidRequest,
-                   fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));
+    return invalid_request(fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));
   }
-  if (protocol_.framing == wire::Framing::lines) payload = wire::compact(payload);
+  if (!has_header(protocol_.framing)) payload = wire::compact(payload);
   return outbox_.push(wire::encode_frame(protocol_.framing, kind, std::move(payload)));
 }
 
@@ -120,9 +120,19 @@ void Connection::feed(std::string_view bytes) {
   outbox_.uncork();
 }
 
+void Connection::end_input() {
+  const bool lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
+  if (lenient && !wire::scan(decoder_.unfinished())) feed("\n");
+}
+
 void Connection::receive(const wire::Frame& frame) {
+  if (closed_) return;
   wire::Envelope message;
-  if (const auto finding = protocol_.read(frame, message)) {
+  auto finding = protocol_.read(frame, message);
+  if (protocol_.speaks_only_when_asked && calls_.empty() && message.whole.present()) {
+    finding = {wire::findings::kUnexpectedMessage, "it wrote while no request was pending: " + describe(message.whole)};
+  }
+  if (finding) {
     if (protocol_.bad_message == Protocol::BadMessage::is_skipped) return skip(frame, message, *finding);
     return close(protocol_failure(peer_, *finding));
   }
@@ -142,23 +152,27 @@ Connection::Calls::iterator Connection::find_call(wire::JsonView id) {
 
 void Connection::receive_response(const wire::Envelope& response) {
   const auto found = find_call(response.id);
-  if (found == calls_.end()) {
-    ++discarded_replies_;
-    const bool issued = protocol_.id_number(response.id).value_or(next_id_) < next_id_;
-    if (!issued) last_unknown_id_ = describe(response.id);
-    return discard(fmt::format("a reply with the id {}, which {}", describe(response.id),
-                               issued ? "is no longer awaited" : "no request had"));
-  }
+  if (found == calls_.end()) return receive_stray(response);
   const auto node = calls_.extract(found);
-  const Call& call = node.mapped();
-  if (response.result.present()) {
-    return call.on_reply(Reply{protocol_.id_text(node.key()), std::string(response.result.raw())});
+  Call& call = node.mapped();
+  if (!response.result.present() && !response.error.present()) {
+    return handlers_.on_indirect_response(response, call.method, std::move(call.on_reply));
   }
-  const auto [code, message] = response.error.pick("code", "message");
-  call.on_reply(Failure{FailureKind::plugin, std::string(failure_codes::kRpcError),
-                        fmt::format("{} answered {} with error {}: {}", peer_, wire::quote(call.method), code.raw(),
-                                    wire::printable(message.string(), 4096)),
-                        Outcome::completed, std::string(response.error.raw())});
+  call.on_reply(to_reply(peer_, call.method, protocol_.id_text(node.key()), response));
+}
+
+void Connection::receive_stray(const wire::Envelope& response) {
+  const CallId id = protocol_.id_number(response.id).value_or(next_id_);
+  const bool issued = id < next_id_;
+  const std::string what = fmt::format("a reply with the id {}, which {}", describe(response.id),
+                                       issued ? "is no longer awaited" : "no request had");
+  if (protocol_.stray_reply == Protocol::BadMessage::ends_connection && std::erase(given_up_, id) == 0) {
+    return close(protocol_failure(
+        peer_, {issued ? wire::findings::kAnsweredTwice : wire::findings::kUnknownId, "it sent " + what}));
+  }
+  ++discarded_replies_;
+  if (!issued) last_unknown_id_ = describe(response.id);
+  discard(what);
 }
 
 void Connection::skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding) {
@@ -192,6 +206,11 @@ void Connection::close(Failure why) {
 void Connection::fail(Calls::iterator call, const Failure& why) {
   const auto node = calls_.extract(call);
   const bool unsent = outbox_.withdraw(node.mapped().ticket);
+  if (protocol_.stray_reply == Protocol::BadMessage::ends_connection && !unsent && !closed_) {
+    constexpr std::size_t kRemembered = 256;
+    if (given_up_.size() == kRemembered) given_up_.erase(given_up_.begin());
+    given_up_.push_back(node.key());
+  }
   node.mapped().on_reply(why.with(unsent ? Outcome::not_started : Outcome::outcome_unknown));
 }
 

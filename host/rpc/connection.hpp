@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "plugboard/process/event_loop.hpp"
 #include "plugboard/process/pipes.hpp"
@@ -24,9 +25,6 @@ struct ConnectionLimits {
   std::size_t max_queued_bytes = 64 * 1024 * 1024;  // Written, but not yet taken by the peer.
 };
 
-// Fails `on_reply` on a later turn of the loop, as the contract of a ReplyHandler asks.
-void fail_later(EventLoop& loop, ReplyHandler on_reply, Failure failure);
-
 // One two-way JSON-RPC conversation. It owns no descriptor: bytes come in through `feed` and leave through an Outbox.
 //
 // Handlers run in wire order. They may call any function here, but the owner must keep the connection alive until
@@ -39,6 +37,8 @@ class Connection {
   struct Handlers {
     std::function<void(const wire::Envelope&)> on_request = {};  // With none, the answer is "method not found".
     std::function<void(const wire::Envelope&)> on_notification = {};
+    // For a dialect whose responses may hold neither result nor error: it takes over ending the call.
+    std::function<void(const wire::Envelope&, const std::string& method, ReplyHandler)> on_indirect_response = {};
     std::function<void(std::string_view)> on_discarded = {};  // Says what was skipped, and why.
     // A notification that was skipped as invalid, with those of its members that could be read.
     std::function<void(const wire::Envelope&, const Failure&)> on_damaged_notification = {};
@@ -58,17 +58,25 @@ class Connection {
   // Ends an open call now. Its reply, should it come, is discarded.
   void abandon(CallId call, const Failure& why);
   std::optional<Failure> notify(std::string_view method, std::string_view params);
+  // The same, with the message's place in the outbox.
+  Result<process::Outbox::Ticket> queue_notification(std::string_view method, std::string_view params);
   // An answer that the protocol cannot carry is replaced by an error that says why.
   void respond(std::string_view id, std::string_view result);
   void respond_error(std::string_view id, std::string_view error);
 
   void feed(std::string_view bytes);
+  // For a message that something else has already cut out of its stream.
+  void receive(const wire::Frame& frame);
+  // Where bad messages are only skipped, a last line without its line end is still read.
+  void end_input();
   // What is wrong with the input, if it ends here.
   [[nodiscard]] std::optional<wire::Finding> finding_at_end() const { return decoder_.finish(); }
   // Fails every open call, and every later one. Only the first reason counts.
   void close(Failure why);
 
   [[nodiscard]] const std::optional<Failure>& closed() const { return closed_; }
+  [[nodiscard]] const Protocol& protocol() const { return protocol_; }
+  [[nodiscard]] process::Outbox& outbox() const { return outbox_; }
   [[nodiscard]] const std::string& peer() const { return peer_; }
   [[nodiscard]] std::size_t calls_in_flight() const { return calls_.size(); }
   [[nodiscard]] std::uint64_t discarded_replies() const { return discarded_replies_; }
@@ -85,8 +93,8 @@ class Connection {
 
   Result<process::Outbox::Ticket> send(wire::MessageKind kind, std::string payload, std::string_view content);
   void send_response(std::string_view id, std::string payload, std::string_view content);
-  void receive(const wire::Frame& frame);
   void receive_response(const wire::Envelope& response);
+  void receive_stray(const wire::Envelope& response);
   void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
   void discard(std::string_view what) const;
   Calls::iterator find_call(wire::JsonView id);
@@ -109,6 +117,7 @@ class Connection {
   process::Timer timer_;
   Clock::time_point next_wake_ = Clock::time_point::max();
   std::uint64_t discarded_replies_ = 0;
+  std::vector<CallId> given_up_;  // The latest, if a stray reply would end the connection.
   std::string last_unknown_id_;
   std::optional<Failure> closed_;
 };

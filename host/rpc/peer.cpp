@@ -49,7 +49,7 @@ void Peer::attach(process::ChildPipes pipes, const Protocol& protocol, Connectio
   };
   handlers.on_closed = [this, on_closed = std::move(handlers.on_closed)](const Failure& why) {
     stdin_->close();
-    child_->kill();
+    if (!terminating_) child_->kill();
     if (on_closed) on_closed(why);
   };
 
@@ -82,10 +82,18 @@ void Peer::expect_exit_soon(std::string_view code, std::string_view what_happene
 void Peer::stop(std::vector<StopStage> stages, std::function<void()> on_stopped) {
   if (reaped_) return process::post(loop_, std::move(on_stopped));
   on_stopped_.push_back(std::move(on_stopped));
-  if (on_stopped_.size() > 1) return;
+  if (on_stopped_.size() > 1 || terminating_) return;
   expect_exit();
   stages_ = std::move(stages);
   run_stage(0);
+}
+
+void Peer::terminate(const Failure& why, Duration patience) {
+  if (connection_->closed()) return;
+  terminating_ = exit_awaited_ = true;
+  stages_ = {{StopStage::Action::terminate, patience}};
+  run_stage(0);
+  connection_->close(why);
 }
 
 void Peer::run_stage(std::size_t index) {
@@ -111,6 +119,7 @@ void Peer::finish(std::string_view what_happened) {
   // All that it wrote before it exited is in the pipes by now.
   stderr_->drain();
   stdout_->drain();
+  connection_->end_input();
   timer_.cancel();
   connection_->close(ending(failure_codes::kEnded, what_happened));
   for (const auto& on_stopped : std::exchange(on_stopped_, {})) on_stopped();
@@ -122,6 +131,11 @@ Failure Peer::ending(std::string_view code, std::string_view what_happened) cons
             fmt::format("{} was stopped before it answered", options_.name)};
   }
   const auto cut_short = connection_->finding_at_end();
+  // A host that reads lines takes what stands before the end of the stream as one, and finds it malformed.
+  const Protocol& protocol = connection_->protocol();
+  if (cut_short && !has_header(protocol.framing) && protocol.bad_message == Protocol::BadMessage::ends_connection) {
+    code = failure_codes::kMalformedJson;
+  }
   return {FailureKind::plugin, std::string(code),
           fmt::format("{} {}{}{}", options_.name, what_happened, cut_short ? "; " + cut_short->message : "",
                       quote_log(*options_.log))};

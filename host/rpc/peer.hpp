@@ -41,6 +41,12 @@ class Peer : public std::enable_shared_from_this<Peer> {
   [[nodiscard]] int pid() const { return child_->pid(); }
   // Back-pressure: its stdout is not read while the hold exists.
   [[nodiscard]] process::Hold hold() { return stdout_->hold(); }
+  // Calls back once, when all that was sent has gone into its stdin. Replaces any earlier request.
+  void when_drained(std::function<void()> on_drained) { stdin_->when_drained(std::move(on_drained)); }
+  // After what has been sent so far. Open calls can still be answered.
+  void close_stdin() { stdin_->finish(); }
+  // Ends the connection with `why`, and the process with SIGTERM, or SIGKILL after `patience`.
+  void terminate(const Failure& why, Duration patience);
 
   // From now on an exit is no fault: calls that it cuts off fail as stopped.
   void expect_exit() { stopping_ = true; }
@@ -70,6 +76,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   std::vector<std::function<void()>> on_stopped_;
   bool stopping_ = false;
   bool exit_awaited_ = false;
+  bool terminating_ = false;
   bool reaped_ = false;
 };
 

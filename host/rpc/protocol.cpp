@@ -4,7 +4,20 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/wire/text.hpp"
+
 namespace plugboard::rpc {
+namespace {
+
+// The findings that have a failure code of their own. The codes are those of the WebCodex Runner.
+constexpr std::pair<std::string_view, std::string_view> kOwnCodes[] = {
+    {wire::findings::kTooLarge, failure_codes::kMessageTooLarge},
+    {wire::findings::kBadId, "plugin_response_id_invalid"},
+    {wire::findings::kUnknownId, "plugin_unknown_response_id"},
+    {wire::findings::kAnsweredTwice, "plugin_duplicate_response_id"},
+    {wire::findings::kUnexpectedMessage, "plugin_unexpected_message"}};
+
+}  // namespace
 
 std::optional<wire::Finding> Protocol::read(const wire::Frame& frame, wire::Envelope& envelope) const {
   if (auto finding = wire::parse_envelope(frame.payload, json, envelope)) return finding;
@@ -34,8 +47,20 @@ std::string describe(const wire::Finding& finding) {
 Failure protocol_failure(std::string_view peer, const wire::Finding& finding) {
   std::string_view code = failure_codes::kProtocolError;
   if (finding.code.starts_with("json/")) code = failure_codes::kMalformedJson;
-  if (finding.code == wire::findings::kTooLarge) code = failure_codes::kMessageTooLarge;
+  for (const auto& [found, its_code] : kOwnCodes) {
+    if (finding.code == found) code = its_code;
+  }
   return {FailureKind::plugin, std::string(code), fmt::format("{} broke the protocol: {}", peer, describe(finding))};
+}
+
+Result<Reply> to_reply(std::string_view peer, std::string_view method, std::string request_id,
+                       const wire::Envelope& response) {
+  if (response.result.present()) return Reply{std::move(request_id), std::string(response.result.raw())};
+  const auto [code, message] = response.error.pick("code", "message");
+  return Failure{FailureKind::plugin, std::string(failure_codes::kRpcError),
+                 fmt::format("{} answered {} with error {}: {}", peer, wire::quote(method), code.raw(),
+                             wire::printable(message.string(), 4096)),
+                 Outcome::completed, std::string(response.error.raw())};
 }
 
 }  // namespace plugboard::rpc

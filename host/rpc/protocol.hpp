@@ -27,6 +27,10 @@ struct Protocol {
   BadMessage bad_message = BadMessage::ends_connection;
   std::string_view id_prefix = {};  // Our ids are strings with this prefix; with none, integers.
   std::uint64_t first_id = 1;
+  // For a reply to no open call. One to a call that we gave up on not long ago is always skipped.
+  BadMessage stray_reply = BadMessage::is_skipped;
+  bool speaks_only_when_asked = false;  // Any message while no call is open ends the connection.
+  Validator validate_sent = nullptr;    // If our messages have other rules than the peer's.
 
   [[nodiscard]] std::optional<wire::Finding> read(const wire::Frame& frame, wire::Envelope& envelope) const;
 
@@ -41,5 +45,9 @@ std::string describe(const wire::Finding& finding);
 
 // `peer` is the subject of the message, such as `plugin "weather"`.
 Failure protocol_failure(std::string_view peer, const wire::Finding& finding);
+
+// What a valid response means for the call of `method` that it answers.
+Result<Reply> to_reply(std::string_view peer, std::string_view method, std::string request_id,
+                       const wire::Envelope& response);
 
 }  // namespace plugboard::rpc

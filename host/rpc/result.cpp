@@ -21,4 +21,8 @@ Failure refusal(FailureKind kind, std::string_view code, std::string message) {
   return {kind, std::string(code), std::move(message), Outcome::not_started};
 }
 
+Failure invalid_request(std::string message) {
+  return refusal(FailureKind::bad_request, failure_codes::kInvalidRequest, std::move(message));
+}
+
 }  // namespace plugboard

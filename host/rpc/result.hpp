@@ -6,6 +6,8 @@
 #include <string_view>
 #include <variant>
 
+#include "plugboard/process/event_loop.hpp"
+
 namespace plugboard {
 
 // What became of a call.
@@ -35,12 +37,16 @@ struct Failure {
   std::string message;
   std::optional<Outcome> outcome = {};  // Set on every failed call.
   std::string rpc = {};                 // The plugin's own error object, as JSON, if it answered with one.
+  std::string details = {};             // A JSON object, where there is more for a program to know.
 
   [[nodiscard]] Failure with(Outcome what_became) const;
 };
 
 // A request that was turned down before anything was sent.
 Failure refusal(FailureKind kind, std::string_view code, std::string message);
+
+// The same, for one that is malformed.
+Failure invalid_request(std::string message);
 
 namespace failure_codes {
 inline constexpr std::string_view kInvalidRequest = "invalid_plugin_request";
@@ -61,6 +67,7 @@ inline constexpr std::string_view kMalformedJson = "plugin_malformed_json";
 inline constexpr std::string_view kMessageTooLarge = "plugin_message_too_large";
 inline constexpr std::string_view kProtocolError = "plugin_protocol_error";
 inline constexpr std::string_view kInvalidResult = "plugin_result_invalid";
+inline constexpr std::string_view kUnknownTool = "plugin_tool_unavailable";
 }  // namespace failure_codes
 
 // A value, or the failure that took its place.
@@ -89,5 +96,11 @@ struct Reply {
 // Each of these is called exactly once, and never from inside the function that it was given to.
 using ReplyHandler = std::function<void(Result<Reply>)>;
 using DoneHandler = std::function<void(std::optional<Failure>)>;
+
+// Fails a handler on a later turn of the loop, as that contract asks.
+template <typename Handler>
+void fail_later(EventLoop& loop, Handler handler, Failure failure) {
+  process::post(loop, [handler = std::move(handler), failure = std::move(failure)] { handler(failure); });
+}
 
 }  // namespace plugboard

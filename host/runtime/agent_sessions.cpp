@@ -29,7 +29,7 @@ void AgentSessions::forward(AgentRequest request, const std::shared_ptr<Interest
   const std::string session = request.target_session();
   when_free(session, [self = shared_from_this(), request = std::move(request), session, interest,
                       on_reply = std::move(on_reply)](std::optional<Failure> failure) {
-    if (failure) return rpc::fail_later(self->loop_, on_reply, std::move(*failure));
+    if (failure) return fail_later(self->loop_, on_reply, std::move(*failure));
     const auto publish = [self, session](TurnEvent event) {
       self->publish_(ForwardedTurnEvent{session, std::move(event)});
     };
@@ -45,7 +45,7 @@ void AgentSessions::stream(AgentRequest request, StreamHandler on_stream) {
   when_free(session, [self = shared_from_this(), request = std::move(request),
                       on_stream = std::move(on_stream)](const std::optional<Failure>& failure) {
     if (!failure) return self->open_stream(request, on_stream);
-    process::post(self->loop_, [on_stream, failure] { on_stream(*failure); });
+    fail_later(self->loop_, on_stream, *failure);
   });
 }
 

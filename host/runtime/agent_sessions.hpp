@@ -36,6 +36,7 @@ class AgentSessions : public std::enable_shared_from_this<AgentSessions> {
   // `on_stream` fails if nothing could be sent; any later failure is the stream's last event.
   void stream(dialects::AgentRequest request, StreamHandler on_stream);
   void cancel(const std::string& session_id, ReplyHandler on_reply);
+  [[nodiscard]] bool has_turn(const std::string& session_id) const { return turns_.contains(session_id); }
   Permissions& permissions() { return permissions_; }
 
  private:

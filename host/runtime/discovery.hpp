@@ -16,10 +16,11 @@ struct Problem {
 struct Scan {
   std::vector<dialects::Manifest> plugins;  // Sorted by id.
   std::vector<Problem> problems;
+  std::vector<dialects::Manifest> dormant = {};  // Sound, but with nothing to run.
 };
 
-// Reads every folder in `plugins_dir`. A broken one is a problem, and hides no other. Of two with the same id, the
-// first by folder name is the plugin.
-Scan scan_plugins(const std::filesystem::path& plugins_dir);
+// Reads every folder in `plugins_dir`, by name, and then the lists. A broken manifest is a problem, and hides no
+// other. Of two with the same id, the first is the plugin.
+Scan scan_plugins(const std::filesystem::path& plugins_dir, const std::vector<dialects::PluginList>& lists = {});
 
 }  // namespace plugboard::runtime

@@ -22,6 +22,8 @@ class EventHub {
   void publish(InstanceEvent event);
   // Ends every stream, also those of later subscribers.
   void end();
+  // Takes subscribers again.
+  void resume() { ended_ = false; }
 
  private:
   EventLoop& loop_;

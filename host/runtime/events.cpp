@@ -8,6 +8,9 @@ std::string_view to_string(State state) {
     case State::initialized: return "initialized";
     case State::activating: return "activating";
     case State::running: return "running";
+    case State::restarting: return "restarting";
+    case State::idle: return "idle";
+    case State::reloaded: return "reloaded";
     case State::stopping: return "stopping";
     case State::stopped: return "stopped";
     case State::failed: break;

@@ -17,7 +17,18 @@ using dialects::SessionUpdate;
 using dialects::TurnEvent;
 using TurnStream = Stream<TurnEvent>;
 
-enum class State { starting, initialized, activating, running, stopping, stopped, failed };
+enum class State {
+  starting,
+  initialized,
+  activating,
+  running,
+  restarting,  // Its process has failed, and a new one is on its way.
+  idle,        // Its process has failed, and the next call starts a new one.
+  reloaded,    // Only ever seen as an event, just before `running`.
+  stopping,
+  stopped,
+  failed,
+};
 std::string_view to_string(State state);
 
 // What an instance does of its own accord.
@@ -28,6 +39,7 @@ struct Notification {
 struct StateChange {
   State state;
   std::optional<Failure> failure = {};
+  int restarts = 0;
 };
 // An event of a turn that was opened with `forward`, and so has no stream of its own.
 struct ForwardedTurnEvent {

@@ -14,10 +14,6 @@ std::shared_ptr<const HostOptions> with_absolute_paths(HostOptions options) {
   return std::make_shared<const HostOptions>(std::move(options));
 }
 
-void fail_later(EventLoop& loop, InstanceHandler on_started, Failure failure) {
-  process::post(loop, [on_started = std::move(on_started), failure = std::move(failure)] { on_started(failure); });
-}
-
 }  // namespace
 
 Host::Host(EventLoop& loop, HostOptions options)
@@ -33,9 +29,11 @@ Host::~Host() {
 }
 
 Scan Host::scan() {
-  Scan found = scan_plugins(options_->data_dir / "plugins");
+  Scan found = scan_plugins(options_->data_dir / "plugins", options_->plugin_lists);
   folders_.clear();
-  for (const dialects::Manifest& plugin : found.plugins) folders_.emplace(plugin.id, plugin.folder);
+  for (const dialects::Manifest& plugin : found.plugins) {
+    if (plugin.folder.parent_path() == options_->data_dir / "plugins") folders_.emplace(plugin.id, plugin.folder);
+  }
   return found;
 }
 
@@ -43,7 +41,8 @@ Result<dialects::Manifest> Host::find_plugin(const std::string& plugin_id) {
   // Reading only the folder that had this id last time keeps a start quick among many plugins.
   if (const auto known = folders_.find(plugin_id); known != folders_.end()) {
     try {
-      if (auto manifest = dialects::read_manifest(known->second); manifest && manifest->id == plugin_id)
+      if (auto manifest = dialects::read_manifest(known->second);
+          manifest && manifest->id == plugin_id && !manifest->dormant)
         return *manifest;
     } catch (const dialects::ConfigError&) {
       folders_.erase(known);  // The scan below reports it.
@@ -51,6 +50,9 @@ Result<dialects::Manifest> Host::find_plugin(const std::string& plugin_id) {
   }
   Scan found = scan();
   for (dialects::Manifest& plugin : found.plugins) {
+    if (plugin.id == plugin_id) return std::move(plugin);
+  }
+  for (dialects::Manifest& plugin : found.dormant) {
     if (plugin.id == plugin_id) return std::move(plugin);
   }
   std::string message =
@@ -73,6 +75,21 @@ void Host::start(const std::string& plugin_id, Activation activation, InstanceHa
 }
 
 void Host::start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started) {
+  launch(std::move(manifest), activation,
+         [admit = while_alive(std::weak_ptr(alive_), &Host::admit),
+          on_started = std::move(on_started)](Result<std::shared_ptr<Instance>> started) {
+           if (started) admit(**started);
+           on_started(std::move(started));
+         });
+}
+
+void Host::launch(dialects::Manifest manifest, Activation activation, InstanceHandler on_started) {
+  if (manifest.dormant) {
+    return fail_later(
+        loop_, std::move(on_started),
+        refusal(FailureKind::bad_request, "plugin_not_runnable",
+                fmt::format("plugin {} cannot be started: {}", wire::quote(manifest.id), *manifest.dormant)));
+  }
   if (shutting_down_) {
     return fail_later(loop_, std::move(on_started),
                       refusal(FailureKind::wrong_state, failure_codes::kStopping, "the host is shutting down"));
@@ -88,10 +105,8 @@ void Host::start(dialects::Manifest manifest, Activation activation, InstanceHan
       std::move(manifest));
   instances_.emplace(instance->id(), Entry{instance, starts_++});
 
-  const auto finish = [admit = while_alive(std::weak_ptr(alive_), &Host::admit), instance,
-                       on_started = std::move(on_started)](const std::optional<Failure>& failure) {
+  const auto finish = [instance, on_started = std::move(on_started)](const std::optional<Failure>& failure) {
     if (failure) return instance->stop([on_started, failure] { on_started(*failure); });
-    admit(*instance);
     on_started(instance);
   };
   instance->initialize([instance, activation, finish](const std::optional<Failure>& failure) {
@@ -104,19 +119,24 @@ void Host::admit(Instance& instance) {
   const auto entry = instances_.find(instance.id());
   if (entry == instances_.end()) return;
   entry->second.listed = true;
+  instance.restart_policy_ = instance.manifest().restart.value_or(instance.life_->driver->restart_policy());
   log(LogLevel::info, instance, fmt::format("started, pid {}", instance.pid()));
 }
 
 void Host::on_state_change(Instance& instance) {
-  if (instance.state() == State::failed) {
-    log(LogLevel::warning, instance, "failed: " + instance.failure()->message);
-    failed_.emplace_back(instance.id(), Clock::now() + options_->failed_instance_retention);
-    forget_old_failures();
-  } else if (instance.state() == State::stopped) {
-    if (!instance.failure()) log(LogLevel::info, instance, "stopped");
-    std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
-    instances_.erase(instance.id());
+  const State state = instance.state();
+  const auto entry = instances_.find(instance.id());
+  const bool listed = entry != instances_.end() && entry->second.listed;
+  if (state == State::failed || state == State::restarting || state == State::idle) {
+    log(LogLevel::warning, instance, fmt::format("{}: {}", to_string(state), instance.failure()->message));
+  } else if (listed && (state == State::stopped || state == State::reloaded)) {
+    log(LogLevel::info, instance, to_string(state));
   }
+  std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
+  if (state == State::stopped) instances_.erase(instance.id());
+  if (state != State::failed) return;
+  failed_.emplace_back(instance.id(), Clock::now() + options_->failed_instance_retention);
+  forget_old_failures();
 }
 
 void Host::forget_old_failures() {
@@ -161,10 +181,7 @@ Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const
 
 void Host::shut_down(std::function<void()> on_stopped) {
   shutting_down_ = true;
-  const auto left = std::make_shared<std::size_t>(instances_.size() + 1);
-  const auto count_down = [left, on_stopped = std::move(on_stopped)] {
-    if (--*left == 0) on_stopped();
-  };
+  const auto count_down = after_calls(instances_.size() + 1, std::move(on_stopped));
   for (const auto& [id, entry] : std::map(instances_)) entry.instance->stop(count_down, dialects::StopReason::shutdown);
   process::post(loop_, count_down);
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,14 @@ namespace plugboard::runtime {
 enum class Activation { at_start, on_first_call };
 
 using InstanceHandler = std::function<void(Result<std::shared_ptr<Instance>>)>;
+
+// What a check found of a plugin that starts.
+struct Admission {
+  std::string plugin_id;
+  std::string tools;  // A JSON array, empty for a dialect without tools.
+};
+using CheckHandler = std::function<void(Result<Admission>)>;
+using ReloadHandler = std::function<void(Result<std::vector<std::shared_ptr<Instance>>>)>;
 
 // Finds plugins, and owns their instances. This is the class that a program embeds.
 //
@@ -38,6 +47,13 @@ class Host {
   void start(const std::string& plugin_id, Activation activation, InstanceHandler on_started);
   void start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
 
+  // These two read the manifest afresh. `id` is a plugin's, or else an instance's.
+  // Starts a throw-away process of the plugin, makes no call, and stops it.
+  void check(const std::string& id, CheckHandler on_checked);
+  // Gives each of the plugin's instances a new process, or none of them if any fails to start. A call in flight ends
+  // on its old process. If there is no instance, this starts one.
+  void reload(const std::string& id, ReloadHandler on_reloaded);
+
   // Those that have started and not yet stopped, oldest first. A failed one stays for a while.
   [[nodiscard]] std::vector<std::shared_ptr<Instance>> instances() const;
   // By its id, or a prefix that no other id has.
@@ -55,7 +71,18 @@ class Host {
     bool listed = false;  // Its start has succeeded.
   };
 
+  struct Trial {
+    dialects::Manifest manifest;
+    std::vector<std::shared_ptr<Instance>> targets;
+  };
+
+  // Starts an instance that is not yet listed.
+  void launch(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
   void admit(Instance& instance);
+  Result<Trial> begin_trial(const std::string& id, std::string_view busy_code);
+  void end_trial(const std::string& plugin_id) { on_trial_.erase(plugin_id); }
+  Result<std::vector<std::shared_ptr<Instance>>> swap_in(
+      const Trial& trial, const std::vector<Result<std::shared_ptr<Instance>>>& candidates);
   void on_state_change(Instance& instance);
   void forget_old_failures();
   void log(LogLevel level, const Instance& instance, std::string_view what) const;
@@ -68,6 +95,7 @@ class Host {
   std::map<std::string, Entry, std::less<>> instances_;
   std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
   process::Timer failed_timer_;
+  std::set<std::string> on_trial_;  // Plugins being checked or reloaded.
   std::uint64_t starts_ = 0;
   bool shutting_down_ = false;
 };

@@ -4,251 +4,213 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/runtime/ids.hpp"
-#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::runtime {
 namespace {
 
-using dialects::ActivateReason;
-using dialects::AgentRequest;
+// A process that has been replaced is looked at this often. Its calls end in too many places to be told of each.
+constexpr auto kIdleCheck = std::chrono::milliseconds(10);
 
 Duration first_set(std::initializer_list<std::optional<Duration>> choices) {
   return **std::ranges::find_if(choices, [](const auto& choice) { return choice.has_value(); });
 }
 
+process::Hold hold_output(const std::shared_ptr<dialects::Driver>& driver) { return driver ? driver->hold() : nullptr; }
+
 }  // namespace
 
 Instance::Instance(Services services, dialects::Manifest manifest)
     : services_(std::move(services)),
-      manifest_(std::make_shared<const dialects::Manifest>(std::move(manifest))),
       id_(new_id()),
-      session_id_(new_id()),
-      events_(services_.loop, services_.options->streams, output_holder()) {}
+      life_(std::make_shared<Life>(Life{std::make_shared<const dialects::Manifest>(std::move(manifest)), new_id(),
+                                        std::make_shared<process::LogRing>()})),
+      lifecycle_timer_(services_.loop),
+      events_(
+          services_.loop, services_.options->streams,
+          [current = current_life_] { return current->expired() ? nullptr : hold_output(current->lock()->driver); }),
+      waiting_timer_(services_.loop) {}
 
-std::string Instance::name() const { return "plugin " + wire::quote(manifest_->id); }
+std::string Instance::name() const { return "plugin " + wire::quote(manifest().id); }
 
 bool Instance::is_ending() const {
   return state_ == State::stopping || state_ == State::stopped || state_ == State::failed;
 }
 
 int Instance::pid() const {
-  return driver_ && state_ != State::stopped && state_ != State::failed ? driver_->pid() : 0;
+  return life_->driver && !life_->failed && state_ != State::stopped ? life_->driver->pid() : 0;
 }
 
-std::function<process::Hold()> Instance::output_holder() {
-  return [current = current_driver_] {
-    const auto driver = current->lock();
-    return driver ? driver->hold() : nullptr;
+Duration Instance::call_timeout() const {
+  return first_set({manifest().timeouts.call, services_.options->timeouts.call, manifest().dialect->timeouts.call});
+}
+
+dialects::DriverContext Instance::driver_context(std::filesystem::path storage) const {
+  const std::shared_ptr<const HostOptions>& options = services_.options;
+  const dialects::Timeouts& own = manifest().timeouts;
+  const dialects::Timeouts& host = options->timeouts;
+  const dialects::Timeouts& usual = manifest().dialect->timeouts;
+  const auto on_notification = [](Life& life, std::string_view method, std::string_view params) {
+    if (const auto audience = life.audience.lock())
+      audience->events_.publish(Notification{std::string(method), std::string(params)});
   };
-}
-
-dialects::DriverContext Instance::driver_context(std::filesystem::path storage) {
-  const HostOptions& options = *services_.options;
-  const dialects::Timeouts& own = manifest_->timeouts;
-  const dialects::Timeouts& host = options.timeouts;
-  const dialects::Timeouts& usual = manifest_->dialect->timeouts;
+  const auto on_ended = [weak = std::weak_ptr(life_)](const Failure& why) {
+    if (const auto life = weak.lock()) while_alive(life->owner, &Instance::fail)(life, why);
+  };
   return {.loop = services_.loop,
-          .manifest = manifest_,
-          .process = {.name = name(),
-                      .command = manifest_->launch_command(process::inherited_environment(options.inherited_variables)),
-                      .guardian = services_.guardian,
-                      .log = log_,
-                      .limits = options.connection},
+          .manifest = life_->manifest,
+          .process = {.name = name(), .guardian = services_.guardian, .log = life_->log, .limits = options->connection},
+          .command =
+              [manifest = life_->manifest, options] {
+                return manifest->launch_command(process::inherited_environment(options->inherited_variables));
+              },
           .start_deadline = {first_set({own.start, host.start, host.call, usual.start}), "start-timeout"},
-          .call_deadline = {first_set({own.call, host.call, usual.call}), "call-timeout"},
+          .call_deadline = {call_timeout(), "call-timeout"},
           .stop_patience = first_set({own.stop, host.stop, usual.stop}),
-          .session_id = session_id_,
+          .session_id = life_->session_id,
           .storage = std::move(storage),
-          .on_notification = while_alive(weak_from_this(), &Instance::on_notification),
-          .on_ended = while_alive(weak_from_this(), &Instance::fail)};
+          .reverse_handlers = {options, &options->reverse_calls},
+          .on_notification = while_alive(std::weak_ptr(life_), on_notification),
+          .on_ended = on_ended};
 }
 
 void Instance::initialize(DoneHandler done) {
-  const auto on_initialized = [self = shared_from_this(), done = std::move(done)](std::optional<Failure> failure) {
-    if (failure) self->fail(*failure);
+  life_->owner = life_->audience = weak_from_this();
+  const auto on_initialized = [self = shared_from_this(), life = life_,
+                               done = std::move(done)](std::optional<Failure> failure) {
+    if (failure) self->fail(life, *failure);
+    if (life == self->life_ && !life->failed) self->has_agent_ = life->driver->agent() != nullptr;
     if (self->state_ == State::starting) self->set_state(State::initialized);
-    if (!failure && self->is_ending()) failure = self->unavailable();
+    if (!failure && (life != self->life_ || life->failed || self->is_ending())) failure = self->unavailable();
     done(std::move(failure));
   };
-  const std::filesystem::path storage = services_.options->data_dir / "plugin-data" / manifest_->id;
+  const std::filesystem::path storage = services_.options->data_dir / "plugin-data" / manifest().id;
   std::error_code error;
   std::filesystem::create_directories(storage, error);
-  if (error) {
-    const Failure failure = refusal(FailureKind::plugin, "storage_unavailable",
-                                    fmt::format("cannot create {}: {}", storage.string(), error.message()));
-    return process::post(services_.loop, [on_initialized, failure] { on_initialized(failure); });
-  }
-  *current_driver_ = driver_ = manifest_->dialect->make_driver(driver_context(storage));
-  driver_->start(on_initialized);
+  life_->driver = manifest().dialect->make_driver(driver_context(storage));
+  if (!error) return life_->driver->start(on_initialized);
+  fail_later(services_.loop, on_initialized,
+             refusal(FailureKind::plugin, "storage_unavailable",
+                     fmt::format("cannot create {}: {}", storage.string(), error.message())));
 }
 
-void Instance::activate(DoneHandler done) {
-  when_running(ActivateReason::manual_start,
-               [&loop = services_.loop, done = std::move(done)](const std::optional<Failure>& failure) {
-                 process::post(loop, [done, failure] { done(failure); });
-               });
-}
-
-// `proceed` runs at once if the instance is running, and otherwise on a later turn of the loop.
-void Instance::when_running(ActivateReason reason, DoneHandler proceed) {
-  if (state_ == State::running) return proceed(std::nullopt);
-  std::optional<Failure> refused;
-  if (is_ending() || state_ == State::starting) {
-    refused = unavailable();
-  } else if (waiting_.size() >= services_.options->connection.max_calls) {
-    refused = refusal(FailureKind::busy, failure_codes::kBusy,
-                      fmt::format("{} is busy: {} calls (max-calls) wait for it to activate", name(), waiting_.size()));
-  }
-  if (refused) return process::post(services_.loop, [proceed = std::move(proceed), refused] { proceed(refused); });
-
-  waiting_.push_back(std::move(proceed));
-  if (state_ != State::initialized) return;
-  set_state(State::activating);
-  driver_->activate(
-      reason, [self = shared_from_this()](const std::optional<Failure>& failure) { self->on_activated(failure); });
-}
-
-void Instance::on_activated(const std::optional<Failure>& failure) {
-  if (failure) return fail(*failure);
-  if (state_ != State::activating) return;
-  if (auto agent = driver_->agent()) {
-    const auto publish = while_alive(
-        weak_from_this(), [](Instance& self, InstanceEvent event) { self.events_.publish(std::move(event)); });
-    sessions_ = std::make_shared<AgentSessions>(services_.loop, services_.options, agent, output_holder(), publish);
-  }
-  set_state(State::running);
-  for (const DoneHandler& proceed : std::exchange(waiting_, {})) proceed(std::nullopt);
-}
-
-void Instance::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
-  if (driver_ && driver_->is_lifecycle_method(method)) {
-    return rpc::fail_later(services_.loop, std::move(on_reply),
-                           refusal(FailureKind::bad_request, failure_codes::kInvalidRequest,
-                                   fmt::format("{} is a lifecycle method, which only the host may send", method)));
-  }
-  if (state_ == State::running) return driver_->invoke(method, params, std::move(on_reply));
-  when_running(ActivateReason::lazy_invocation,
-               [self = shared_from_this(), method = std::string(method), params = std::string(params),
-                on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
-                 if (failure) return on_reply(*failure);
-                 self->driver_->invoke(method, params, on_reply);
-               });
-}
-
-template <typename Handler, typename Action>
-void Instance::with_agent(Handler on_result, Action action) {
-  when_running(
-      ActivateReason::lazy_invocation, [self = shared_from_this(), on_result = std::move(on_result),
-                                        action = std::move(action)](const std::optional<Failure>& failure) mutable {
-        if (failure) return on_result(*failure);
-        if (self->sessions_) return action(*self->sessions_, std::move(on_result));
-        const Failure lacking =
-            refusal(FailureKind::bad_request, failure_codes::kUnsupported,
-                    fmt::format("{} is not an agent: it speaks {}", self->name(), self->manifest_->dialect->name));
-        process::post(self->services_.loop, [on_result, lacking] { on_result(lacking); });
+void Instance::begin_activation(dialects::ActivateReason reason) {
+  life_->driver->activate(reason, [self = shared_from_this(), life = life_](const std::optional<Failure>& failure) {
+    if (failure) return self->fail(life, *failure);
+    if (life != self->life_ || life->failed || self->is_ending()) return;
+    if (auto agent = life->driver->agent()) {
+      const auto publish = while_alive(std::weak_ptr(life), [](Life& own, InstanceEvent event) {
+        if (const auto audience = own.audience.lock()) audience->events_.publish(std::move(event));
       });
-}
-
-void Instance::connect(ReplyHandler on_reply) { with_agent(std::move(on_reply), std::mem_fn(&AgentSessions::connect)); }
-
-void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<Interest> interest) {
-  with_agent(std::move(on_reply), [request = std::move(request), interest = std::move(interest)](
-                                      AgentSessions& sessions, ReplyHandler reply) mutable {
-    sessions.forward(std::move(request), interest, std::move(reply));
+      life->sessions = std::make_shared<AgentSessions>(
+          self->services_.loop, self->services_.options, std::move(agent),
+          [driver = std::weak_ptr(life->driver)] { return hold_output(driver.lock()); }, publish);
+    }
+    self->become_running();
   });
 }
 
-void Instance::stream(AgentRequest request, StreamHandler on_stream) {
-  if (!request.opens_turn()) {
-    const Failure failure = refusal(FailureKind::bad_request, failure_codes::kInvalidRequest,
-                                    fmt::format("{} opens no turn, so it has no stream", wire::quote(request.method)));
-    return process::post(services_.loop, [on_stream = std::move(on_stream), failure] { on_stream(failure); });
-  }
-  with_agent(std::move(on_stream),
-             [request = std::move(request)](AgentSessions& sessions, StreamHandler opened) mutable {
-               sessions.stream(std::move(request), std::move(opened));
-             });
+void Instance::become_running() {
+  failure_.reset();
+  schedule_.after_success();
+  waiting_timer_.cancel();
+  set_state(State::running);
+  for (const Waiter& waiter : std::exchange(waiting_, {})) waiter.proceed(std::nullopt);
 }
 
-void Instance::prompt(std::string agent_session_id, std::string_view text, StreamHandler on_stream) {
-  stream(AgentRequest::prompt(std::move(agent_session_id), dialects::acp::text_content(wire::json_string(text))),
-         std::move(on_stream));
-}
-
-void Instance::cancel(std::string agent_session_id, ReplyHandler on_reply) {
-  with_agent(std::move(on_reply), [session = std::move(agent_session_id)](AgentSessions& sessions, ReplyHandler reply) {
-    sessions.cancel(session, std::move(reply));
-  });
-}
-
-void Instance::answer_permission(std::string agent_session_id, std::string permission_id, std::string outcome,
-                                 ReplyHandler on_reply) {
-  with_agent(std::move(on_reply), [session = std::move(agent_session_id), id = std::move(permission_id),
-                                   outcome = std::move(outcome)](AgentSessions& sessions, ReplyHandler reply) {
-    sessions.permissions().answer(session, id, outcome, std::move(reply));
-  });
-}
-
-void Instance::on_notification(std::string_view method, std::string_view params) {
-  events_.publish(Notification{std::string(method), std::string(params)});
-}
-
-void Instance::fail(const Failure& why) {
-  if (is_ending()) return;
+void Instance::fail(const std::shared_ptr<Life>& life, const Failure& why) {
+  if (life != life_ || is_ending() || std::exchange(life->failed, true)) return;
+  failure_is_news_ = state_ == State::running && !why.outcome && life->driver->calls_in_flight() == 0;
   failure_ = why;
+  failure_->message = life->log->redacted(why.message);
   failure_->outcome.reset();
-  set_state(State::failed);
-  refuse_waiting(why.with(Outcome::not_started));
+  refuse_waiting(failure_->with(Outcome::not_started));
   // The handler keeps the instance, and so the process, until that is reaped.
-  if (driver_) driver_->kill([self = shared_from_this()] {});
+  life->driver->kill([self = shared_from_this(), life] {});
+
+  if (restart_policy_ && restart_policy_->on_next_call) return set_state(State::idle);
+  const auto delay = restart_policy_
+                         ? schedule_.after_failure(*restart_policy_, life->driver->retry_after(why), Clock::now())
+                         : std::nullopt;
+  delay ? restart_after(*delay) : set_state(State::failed);
+}
+
+void Instance::restart_after(Duration delay) {
+  ++restarts_;
+  set_state(State::restarting);
+  // A replacement starts only once the old process has been reaped, so the two never share the plugin's files.
+  lifecycle_timer_.start(delay, [this] {
+    life_->driver->kill([self = shared_from_this(), life = life_] {
+      if (life == self->life_ && self->state_ == State::restarting) self->restart();
+    });
+  });
+}
+
+void Instance::restart() {
+  *current_life_ = life_ = std::make_shared<Life>(Life{life_->manifest, life_->session_id, life_->log});
+  initialize([self = shared_from_this()](const std::optional<Failure>& failure) {
+    if (!failure) self->begin_activation(dialects::ActivateReason::manual_start);
+  });
+}
+
+void Instance::take_over(Instance& candidate) {
+  std::swap(life_, candidate.life_);
+  *current_life_ = life_;
+  life_->owner = life_->audience = weak_from_this();
+  candidate.life_->owner = candidate.weak_from_this();
+  std::erase_if(replaced_agents_, [](const auto& agent) { return agent.expired(); });
+  replaced_agents_.push_back(candidate.life_->sessions);
+  candidate.stop_when_idle();
+
+  has_agent_ = candidate.has_agent_;
+  restart_policy_ = manifest().restart.value_or(life_->driver->restart_policy());
+  schedule_ = {};
+  lifecycle_timer_.cancel();
+  events_.resume();
+  failure_.reset();
+  set_state(State::reloaded);
+  become_running();
+}
+
+void Instance::stop_when_idle() {
+  if (!life_->failed && life_->driver->calls_in_flight() > 0) {
+    return lifecycle_timer_.start(kIdleCheck, while_alive(weak_from_this(), &Instance::stop_when_idle));
+  }
+  stop([] {});
 }
 
 void Instance::stop(std::function<void()> on_stopped, dialects::StopReason reason) {
   if (state_ == State::stopped) return process::post(services_.loop, std::move(on_stopped));
   on_stopped_.push_back(std::move(on_stopped));
   if (state_ == State::stopping) return;
-  const bool had_failed = state_ == State::failed;
+  lifecycle_timer_.cancel();
   set_state(State::stopping);
   refuse_waiting(unavailable());
   const auto finish = [self = shared_from_this()] { self->finish_stop(); };
-  if (!driver_) return process::post(services_.loop, finish);
-  had_failed ? driver_->kill(finish) : driver_->stop(reason, finish);
+  life_->failed ? life_->driver->kill(finish) : life_->driver->stop(reason, finish);
 }
 
 void Instance::kill_now() {
   if (state_ == State::stopped) return;
   const auto self = shared_from_this();
+  lifecycle_timer_.cancel();
   set_state(State::stopping);
-  if (driver_) driver_->kill_now();
-  for (const DoneHandler& proceed : std::exchange(waiting_, {})) proceed(unavailable());
+  life_->driver->kill_now();
+  for (const Waiter& waiter : std::exchange(waiting_, {})) waiter.proceed(unavailable());
   finish_stop();
 }
 
 void Instance::finish_stop() {
-  set_state(State::stopped);
+  if (state_ != State::stopped) set_state(State::stopped);
   for (const auto& on_stopped : std::exchange(on_stopped_, {})) on_stopped();
 }
 
-void Instance::refuse_waiting(const Failure& why) {
-  for (DoneHandler& proceed : std::exchange(waiting_, {})) {
-    process::post(services_.loop, [proceed = std::move(proceed), why] { proceed(why); });
-  }
-}
-
 void Instance::set_state(State state) {
-  if (std::exchange(state_, state) == state) return;
-  events_.publish(StateChange{state, state == State::failed ? failure_ : std::nullopt});
+  state_ = state;
+  events_.publish(current_state());
   if (state == State::stopped || state == State::failed) events_.end();
   services_.on_state_change(*this);
-}
-
-Failure Instance::unavailable() const {
-  return refusal(FailureKind::wrong_state, failure_codes::kUnavailable,
-                 failure_ ? fmt::format("the instance has failed; start a new one. {}", failure_->message)
-                          : fmt::format("{} is {}", name(), to_string(state_)));
 }
 
 }  // namespace plugboard::runtime

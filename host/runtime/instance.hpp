@@ -11,13 +11,17 @@
 #include "plugboard/runtime/agent_sessions.hpp"
 #include "plugboard/runtime/event_hub.hpp"
 #include "plugboard/runtime/options.hpp"
+#include "plugboard/runtime/restarts.hpp"
 
 namespace plugboard::runtime {
 
-// One started plugin. Get one from a Host.
+class Host;
+
+// One started plugin. Get one from a Host. It keeps its id when its process is restarted or reloaded.
 //
 // Every call ends exactly once, on a later turn of the loop, and is never retried. A call on an instance that is only
-// initialised activates it first. `params`, `content` and `outcome` are JSON; empty `params` are left out.
+// initialised activates it first, and one that comes during a restart waits for that. `params` and `outcome` are
+// JSON; empty `params` are left out.
 class Instance : public std::enable_shared_from_this<Instance> {
  public:
   struct Services {
@@ -30,22 +34,29 @@ class Instance : public std::enable_shared_from_this<Instance> {
   Instance(Services services, dialects::Manifest manifest);
 
   [[nodiscard]] const std::string& id() const { return id_; }
-  [[nodiscard]] const std::string& session_id() const { return session_id_; }
-  [[nodiscard]] const dialects::Manifest& manifest() const { return *manifest_; }
+  [[nodiscard]] const std::string& session_id() const { return life_->session_id; }
+  [[nodiscard]] const dialects::Manifest& manifest() const { return *life_->manifest; }
   [[nodiscard]] State state() const { return state_; }
-  // Why it failed, if it has.
+  // Why it has failed, or is being restarted.
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
+  [[nodiscard]] int restarts() const { return restarts_; }
   // 0 if there is no process.
   [[nodiscard]] int pid() const;
   // The last of its stderr.
-  [[nodiscard]] std::vector<std::string> logs() const { return log_->last_lines(); }
+  [[nodiscard]] std::vector<std::string> logs() const { return life_->log->last_lines(); }
   // Starts with the current state, and ends once the instance has stopped or failed.
-  [[nodiscard]] std::shared_ptr<EventStream> events() { return events_.subscribe({state_, failure_}); }
+  [[nodiscard]] std::shared_ptr<EventStream> events() { return events_.subscribe(current_state()); }
 
-  void initialize(DoneHandler done);
   // Does nothing to an instance that is already running.
   void activate(DoneHandler done);
   void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply);
+
+  [[nodiscard]] bool has_tools() const { return life_->driver && life_->driver->tools(); }
+  // A JSON array of {name, description, inputSchema, ...}.
+  [[nodiscard]] Result<std::string> tools() const;
+  void call_tool(dialects::ToolCall call, ReplyHandler on_reply);
+  // Whether a result of `call_tool` is one in which the tool says that it failed.
+  [[nodiscard]] bool is_tool_failure(std::string_view result) const;
 
   void connect(ReplyHandler on_reply);
   void forward(dialects::AgentRequest request, ReplyHandler on_reply, std::shared_ptr<Interest> interest = nullptr);
@@ -62,34 +73,68 @@ class Instance : public std::enable_shared_from_this<Instance> {
   void kill_now();
 
  private:
-  [[nodiscard]] dialects::DriverContext driver_context(std::filesystem::path storage);
-  void when_running(dialects::ActivateReason reason, DoneHandler proceed);
-  template <typename Handler, typename Action>
-  void with_agent(Handler on_result, Action action);
-  void on_activated(const std::optional<Failure>& failure);
-  void on_notification(std::string_view method, std::string_view params);
-  void fail(const Failure& why);
+  friend class Host;
+
+  // One process of the plugin. A reload moves it from one instance to another.
+  struct Life {
+    std::shared_ptr<const dialects::Manifest> manifest;
+    std::string session_id;
+    std::shared_ptr<process::LogRing> log;
+    std::shared_ptr<dialects::Driver> driver = {};
+    std::shared_ptr<AgentSessions> sessions = {};
+    std::weak_ptr<Instance> owner = {};
+    std::weak_ptr<Instance> audience = {};  // Gets its events. The owner, unless it has been replaced by a reload.
+    bool failed = false;
+  };
+  struct Waiter {
+    DoneHandler proceed;
+    Clock::time_point expiry;
+  };
+
+  // The lifecycle, in instance.cpp.
+  void initialize(DoneHandler done);
+  [[nodiscard]] dialects::DriverContext driver_context(std::filesystem::path storage) const;
+  [[nodiscard]] Duration call_timeout() const;
+  void begin_activation(dialects::ActivateReason reason);
+  void become_running();
+  void fail(const std::shared_ptr<Life>& life, const Failure& why);
+  void restart_after(Duration delay);
+  void restart();
+  // Takes the process of `candidate`, and gives it the old one to stop once that has no call in flight.
+  void take_over(Instance& candidate);
+  void stop_when_idle();
   void finish_stop();
   void set_state(State state);
-  void refuse_waiting(const Failure& why);
+  [[nodiscard]] StateChange current_state() const { return {state_, failure_, restarts_}; }
   [[nodiscard]] bool is_ending() const;
-  [[nodiscard]] Failure unavailable() const;
   [[nodiscard]] std::string name() const;
-  [[nodiscard]] std::function<process::Hold()> output_holder();
+
+  // Calls, in instance_calls.cpp.
+  void when_running(dialects::ActivateReason reason, DoneHandler proceed);
+  void expire_waiters();
+  void refuse_waiting(const Failure& why);
+  template <typename Handler, typename Action>
+  void with_agent(Handler on_result, Action action);
+  [[nodiscard]] std::shared_ptr<AgentSessions> replaced_agent_with_turn(const std::string& agent_session_id) const;
+  [[nodiscard]] Failure lacks(std::string_view what) const;
+  Failure unavailable();
 
   Services services_;
-  std::shared_ptr<const dialects::Manifest> manifest_;
   std::string id_;
-  std::string session_id_;
+  std::shared_ptr<Life> life_;
+  std::shared_ptr<std::weak_ptr<Life>> current_life_ = std::make_shared<std::weak_ptr<Life>>(life_);  // For `events_`.
   State state_ = State::starting;
   std::optional<Failure> failure_;
-  std::shared_ptr<process::LogRing> log_ = std::make_shared<process::LogRing>();
-  std::shared_ptr<std::weak_ptr<dialects::Driver>> current_driver_ =
-      std::make_shared<std::weak_ptr<dialects::Driver>>();
-  std::shared_ptr<dialects::Driver> driver_;
-  std::shared_ptr<AgentSessions> sessions_;
+  bool failure_is_news_ = false;  // No caller has been told of it yet.
+  bool has_agent_ = false;
+  std::optional<dialects::RestartPolicy> restart_policy_;  // Set once the host lists it.
+  RestartSchedule schedule_;
+  int restarts_ = 0;
+  process::Timer lifecycle_timer_;
+  std::vector<std::weak_ptr<AgentSessions>> replaced_agents_;
   EventHub events_;
-  std::vector<DoneHandler> waiting_;  // For the activation.
+  std::vector<Waiter> waiting_;  // For it to be running. Oldest first.
+  process::Timer waiting_timer_;
   std::vector<std::function<void()>> on_stopped_;
 };
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "plugboard/dialects/manifest.hpp"
+#include "plugboard/dialects/reverse_calls.hpp"
 #include "plugboard/rpc/connection.hpp"
 
 namespace plugboard::runtime {
@@ -27,6 +28,8 @@ struct StreamLimits {
 
 struct HostOptions {
   std::filesystem::path data_dir = ".data";
+  // Plugins besides those in its folders, such as {"runner.toml", dialects::webcodex::read_runner_toml}.
+  std::vector<dialects::PluginList> plugin_lists = {};
   // A manifest's own timeouts come first. If only `call` is set, it bounds the handshake too.
   dialects::Timeouts timeouts = {};
   PermissionPolicy permissions = PermissionPolicy::ask;
@@ -37,6 +40,8 @@ struct HostOptions {
   rpc::ConnectionLimits connection = {};
   StreamLimits streams = {};
   Duration failed_instance_retention = std::chrono::minutes(5);
+  // Serve the requests that plugins make and that their dialect leaves to the host program, by method.
+  dialects::ReverseHandlers reverse_calls = {};
   std::function<void(LogLevel, std::string_view)> log = {};
 };
 

@@ -39,7 +39,7 @@ void Permissions::answer(const std::string& session_id, const std::string& permi
                          ReplyHandler on_reply) {
   const auto found = open_.find(permission_id);
   if (found == open_.end() || found->second.session_id != session_id) {
-    return rpc::fail_later(loop_, std::move(on_reply), dialects::unknown_permission(permission_id));
+    return fail_later(loop_, std::move(on_reply), dialects::unknown_permission(permission_id));
   }
   // With a key given twice, the agent could read another choice than the one that is checked here.
   const auto finding = wire::scan(outcome, {.unique_keys = true});
@@ -47,8 +47,7 @@ void Permissions::answer(const std::string& session_id, const std::string& permi
       finding ? std::optional("\"outcome\" is not valid: " + finding->message)
               : dialects::acp::check_outcome(JsonView(outcome), JsonView(found->second.request.permission));
   if (problem) {
-    return rpc::fail_later(loop_, std::move(on_reply),
-                           refusal(FailureKind::bad_request, failure_codes::kInvalidRequest, *problem));
+    return fail_later(loop_, std::move(on_reply), invalid_request(*problem));
   }
   agent_->answer_permission(session_id, open_.extract(found).mapped().request.permission_id, outcome,
                             std::move(on_reply));

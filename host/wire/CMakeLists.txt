@@ -1,4 +1,5 @@
 plugboard_library(wire
-  SOURCES envelope.cpp framing.cpp json_string.cpp json_view.cpp json_writer.cpp scanner.cpp text.cpp version.cpp
-  PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson)
+  SOURCES encodings.cpp envelope.cpp framing.cpp json_string.cpp json_view.cpp json_writer.cpp scanner.cpp
+          text.cpp version.cpp
+  PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS PLUGBOARD_VERSION="${PROJECT_VERSION}")

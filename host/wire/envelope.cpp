@@ -71,6 +71,23 @@ std::optional<Finding> check_result_or_error(const Envelope& envelope) {
   return std::nullopt;
 }
 
+std::optional<Finding> check_addressing(const Envelope& envelope) {
+  const JsonView id = envelope.id;
+  if (id.has_value() ? !id.is_string() && !id.is_number() : !id.present() && !envelope.method.present()) {
+    return finding_at(envelope, id, findings::kBadId,
+                      fmt::format(R"("id" must be a string or a number, but is {})", describe(id)));
+  }
+  if (!envelope.method.present() || envelope.method.is_string()) return std::nullopt;
+  return finding_at(envelope, envelope.method, findings::kBadMethod,
+                    fmt::format(R"("method" must be a string, but is {})", describe(envelope.method)));
+}
+
+std::optional<Finding> check_plain_jsonrpc(const Envelope& envelope, std::optional<MessageKind> /*framed_as*/) {
+  if (auto finding = check_version(envelope)) return finding;
+  if (auto finding = check_addressing(envelope)) return finding;
+  return envelope.kind() == MessageKind::response ? check_result_or_error(envelope) : std::nullopt;
+}
+
 std::string encode_request(std::string_view id, std::string_view method, std::string_view params) {
   return begin_message().json("id", id).string("method", method).verbatim("params", params).finish();
 }

@@ -38,6 +38,11 @@ struct Envelope {
 // Checks that the dialects share, for their validators to combine.
 [[nodiscard]] std::optional<Finding> check_version(const Envelope& envelope);
 [[nodiscard]] std::optional<Finding> check_result_or_error(const Envelope& envelope);
+// An id that is a string, a number or null, and a method that is a string. It says nothing of a response's content.
+[[nodiscard]] std::optional<Finding> check_addressing(const Envelope& envelope);
+// All of the above: JSON-RPC 2.0 with nothing added. It has the form of a dialect's validator.
+[[nodiscard]] std::optional<Finding> check_plain_jsonrpc(const Envelope& envelope,
+                                                         std::optional<MessageKind> framed_as = {});
 
 // A finding that points at `member`, a slice of the envelope's payload.
 Finding finding_at(const Envelope& envelope, JsonView member, std::string_view code, std::string message);

@@ -38,6 +38,7 @@ inline constexpr std::string_view kResultOrError = "jsonrpc/response/result-or-e
 inline constexpr std::string_view kBadError = "jsonrpc/response/error-shape";
 inline constexpr std::string_view kUnknownId = "jsonrpc/response/known-id";
 inline constexpr std::string_view kAnsweredTwice = "jsonrpc/response/only-once";
+inline constexpr std::string_view kUnexpectedMessage = "jsonrpc/nothing-unasked";
 }  // namespace findings
 
 }  // namespace plugboard::wire

@@ -18,6 +18,14 @@ constexpr std::uint32_t kShortestGreeting = 65;
 constexpr std::uint32_t kLongestGreeting = 1023;
 constexpr std::size_t kKeptBufferBytes = 16 * 1024;
 
+std::uint32_t read_length(std::string_view header) {
+  std::uint32_t length = 0;
+  for (const char byte : header.substr(0, kLengthBytes)) length = length << 8 | static_cast<unsigned char>(byte);
+  return length;
+}
+
+std::uint32_t counted_header_bytes(Framing framing) { return framing == Framing::counted_frames ? 1 : 0; }
+
 // Whether bytes that fail as a length are what a print statement leaves: a short line, or the start of a longer one.
 bool looks_like_text(std::string_view length) {
   const std::string_view line = length.substr(0, length.find('\n'));
@@ -39,18 +47,17 @@ Finding stray_text(std::string_view start, std::string_view following) {
 
 }  // namespace
 
-std::uint32_t announced_length(std::string_view header) {
-  std::uint32_t length = 0;
-  for (const char byte : header.substr(0, kLengthBytes)) length = length << 8 | static_cast<unsigned char>(byte);
-  return length;
+std::uint32_t announced_payload(Framing framing, std::string_view header) {
+  return read_length(header) - counted_header_bytes(framing);
 }
 
 std::string encode_frame(Framing framing, MessageKind kind, std::string payload) {
-  if (framing == Framing::lines) {
+  if (!has_header(framing)) {
     payload += '\n';
     return payload;
   }
-  const std::size_t length = payload.size();
+  const std::size_t length = payload.size() + counted_header_bytes(framing);
+  if (framing == Framing::counted_frames) kind = MessageKind::request;  // Its one type byte is 1.
   payload.insert(0, {static_cast<char>(length >> 24), static_cast<char>(length >> 16), static_cast<char>(length >> 8),
                      static_cast<char>(length), static_cast<char>(kind)});
   return payload;
@@ -66,7 +73,7 @@ FrameDecoder::Event FrameDecoder::next(std::string_view& input) {
   }
   if (dead_) input = {};
   if (input.empty()) return NeedMore{};
-  Event event = framing_ == Framing::lines ? next_line(input) : next_frame(input);
+  Event event = has_header(framing_) ? next_frame(input) : next_line(input);
   dead_ = std::holds_alternative<Finding>(event);
   delivered_ = !std::holds_alternative<NeedMore>(event);
   return event;
@@ -81,14 +88,14 @@ void FrameDecoder::take(std::string_view& input, std::size_t up_to_size) {
 FrameDecoder::Event FrameDecoder::next_frame(std::string_view& input) {
   // A frame that lies whole in the input is not copied.
   const bool in_place = buffer_.empty() && input.size() >= kFrameHeaderBytes &&
-                        input.size() - kFrameHeaderBytes >= announced_length(input);
+                        input.size() - kFrameHeaderBytes >= announced_payload(framing_, input);
   if (!in_place) take(input, kFrameHeaderBytes);
   const std::string_view header = (in_place ? input : std::string_view(buffer_)).substr(0, kFrameHeaderBytes);
   if (auto finding = check_header(header, in_place ? input.substr(kFrameHeaderBytes) : input)) return *finding;
   if (header.size() < kFrameHeaderBytes) return NeedMore{};
 
   const auto kind = static_cast<MessageKind>(header[kLengthBytes]);
-  const std::size_t size = kFrameHeaderBytes + announced_length(header);
+  const std::size_t size = kFrameHeaderBytes + announced_payload(framing_, header);
   std::string_view bytes = input.substr(0, size);
   if (in_place) {
     input.remove_prefix(size);
@@ -97,15 +104,16 @@ FrameDecoder::Event FrameDecoder::next_frame(std::string_view& input) {
     if (buffer_.size() < size) return NeedMore{};
     bytes = buffer_;
   }
-  return Frame{bytes.substr(kFrameHeaderBytes), kind};
+  bytes.remove_prefix(kFrameHeaderBytes);
+  return framing_ == Framing::typed_frames ? Frame{bytes, kind} : Frame{bytes};
 }
 
 // The length is judged as soon as its bytes are in, so that a peer that stops there is not waited for.
 std::optional<Finding> FrameDecoder::check_header(std::string_view header, std::string_view following) const {
   if (header.size() < kLengthBytes) return std::nullopt;
-  const std::uint32_t length = announced_length(header);
+  const std::uint32_t length = read_length(header);
   if (length == 0) return Finding{findings::kLengthNotPositive, "a frame's length is 0"};
-  if (length > max_payload_bytes_) {
+  if (announced_payload(framing_, header) > max_payload_bytes_) {
     if (looks_like_text(header.substr(0, kLengthBytes))) return stray_text(header, following);
     const std::uint32_t reversed = __builtin_bswap32(length);
     if (reversed >= kShortestGreeting && reversed <= kLongestGreeting) {
@@ -122,17 +130,42 @@ std::optional<Finding> FrameDecoder::check_header(std::string_view header, std::
   }
   if (header.size() < kFrameHeaderBytes) return std::nullopt;
   const int type = static_cast<unsigned char>(header[kLengthBytes]);
-  if (type >= 1 && type <= 3) return std::nullopt;
+  const bool is_typed = framing_ == Framing::typed_frames;
+  if (type >= 1 && type <= (is_typed ? 3 : 1)) return std::nullopt;
   return Finding{findings::kUnknownFrameType,
-                 fmt::format("a frame's type is {}, not 1 (request), 2 (response) or 3 (notification){}", type,
+                 fmt::format("a frame's type is {}, not {}{}", type,
+                             is_typed ? "1 (request), 2 (response) or 3 (notification)" : "1",
                              type == '{' ? "; the type byte seems to be missing" : "")};
 }
 
+// The last byte of a value: the closing brace if it starts with {, and otherwise, as for a log line, the line end.
+std::size_t FrameDecoder::find_end_of_value(std::string_view input) {
+  using In = decltype(value_)::In;
+  auto& [in, depth] = value_;
+  for (std::size_t at = 0; at < input.size(); ++at) {
+    const char c = input[at];
+    if (in == In::leading_space && !is_json_space(c)) in = c == '{' ? In::object : In::text;
+    const bool closes = in == In::object && c == '}' && --depth == 0;
+    if (closes || (c == '\n' && in != In::object)) {
+      value_ = {};
+      return at;
+    }
+    if (in == In::object && c == '{') ++depth;
+    if (in == In::escape || (in == In::object && c == '"')) {
+      in = In::string;
+    } else if (in == In::string && (c == '"' || c == '\\')) {
+      in = c == '"' ? In::object : In::escape;
+    }
+  }
+  return std::string_view::npos;
+}
+
 FrameDecoder::Event FrameDecoder::next_line(std::string_view& input) {
-  const std::size_t line_end = input.find('\n');
-  std::string_view line = input.substr(0, line_end);
+  const std::size_t line_end = framing_ == Framing::values ? find_end_of_value(input) : input.find('\n');
+  std::string_view line = input.substr(0, line_end == std::string_view::npos ? line_end : line_end + 1);
+  input.remove_prefix(line.size());
+  if (line_end != std::string_view::npos && line.ends_with('\n')) line.remove_suffix(1);
   if (buffer_.size() + line.size() > max_payload_bytes_ + 1) return too_large("a line");
-  input.remove_prefix(std::min(input.size(), line.size() + 1));
   if (line_end == std::string_view::npos || !buffer_.empty()) line = buffer_ += line;
   if (line.ends_with('\r')) line.remove_suffix(1);
   if (line.size() > max_payload_bytes_) return too_large("a line");
@@ -148,12 +181,13 @@ Finding FrameDecoder::too_large(std::string_view subject) const {
 std::optional<Finding> FrameDecoder::finish() const {
   const std::string_view rest = unfinished();
   if (rest.empty()) return std::nullopt;
-  if (framing_ == Framing::lines) {
+  if (!has_header(framing_)) {
     return Finding{findings::kCutShort, fmt::format("the output ends with no line end, after {}", quote(rest))};
   }
   if (rest.size() >= kFrameHeaderBytes) {
-    return Finding{findings::kCutShort, fmt::format("the output ends after {} of the {} bytes that a frame announced",
-                                                    rest.size() - kFrameHeaderBytes, announced_length(rest))};
+    return Finding{findings::kCutShort,
+                   fmt::format("the output ends after {} of the {} bytes that a frame announced",
+                               rest.size() - kFrameHeaderBytes, announced_payload(framing_, rest))};
   }
   if (looks_like_text(rest)) return stray_text(rest, {});
   return Finding{findings::kCutShort, "the output ends inside a frame's header"};

@@ -12,11 +12,17 @@
 namespace plugboard::wire {
 
 enum class Framing {
-  typed_frames,  // [payload length: i32 big-endian][MessageKind: i8][payload]
-  lines,         // The payload, then LF. CRLF is read too.
+  typed_frames,    // [payload length: i32 big-endian][MessageKind: i8][payload]
+  counted_frames,  // [payload length + 1: u32 big-endian][0x01][payload]
+  lines,           // The payload, then LF. CRLF is read too.
+  values,          // Written as lines. In reading, an object may also span lines, as pretty-printed JSON does.
 };
 
 inline constexpr std::size_t kFrameHeaderBytes = 5;
+
+constexpr bool has_header(Framing framing) {
+  return framing == Framing::typed_frames || framing == Framing::counted_frames;
+}
 
 struct Frame {
   std::string_view payload;
@@ -26,8 +32,8 @@ struct Frame {
 // Turns a payload into the bytes that carry it. For a line framing the payload must be compact.
 std::string encode_frame(Framing framing, MessageKind kind, std::string payload);
 
-// The number in the first four bytes of a header.
-std::uint32_t announced_length(std::string_view header);
+// The size of the payload according to the first four bytes of a header.
+std::uint32_t announced_payload(Framing framing, std::string_view header);
 
 // Cuts a byte stream into frames. Any split of the same bytes gives the same frames and the same finding code.
 // Time is linear, and memory is bounded by the limit and by what has really arrived.
@@ -49,6 +55,7 @@ class FrameDecoder {
  private:
   Event next_frame(std::string_view& input);
   Event next_line(std::string_view& input);
+  std::size_t find_end_of_value(std::string_view input);
   [[nodiscard]] std::optional<Finding> check_header(std::string_view header, std::string_view following) const;
   [[nodiscard]] Finding too_large(std::string_view subject) const;
   void take(std::string_view& input, std::size_t up_to_size);
@@ -58,6 +65,11 @@ class FrameDecoder {
   std::string buffer_;
   bool delivered_ = false;  // The buffer holds the frame returned last.
   bool dead_ = false;
+  // How far the current line or value has got, for Framing::values.
+  struct {
+    enum class In { leading_space, text, object, string, escape } in = In::leading_space;
+    std::size_t depth = 0;
+  } value_;
 };
 
 }  // namespace plugboard::wire

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <forward_list>
+#include <limits>
 #include <tuple>
 #include <vector>
 
@@ -67,6 +68,7 @@ class Scanner {
              begin_ + *offset);
       }
     }
+    if (!finding_ && rules_.portable && may_be_unportable_) return find_unportable(text);
     return std::move(finding_);
   }
 
@@ -91,8 +93,10 @@ class Scanner {
 
   const char* digits(const char* at) {
     if (!is_digit(peek(at))) return expected("a digit", at);
+    const char* const start = at;
     while (is_digit(peek(++at))) {
     }
+    if (at - start > std::numeric_limits<double>::max_exponent10) may_be_unportable_ = true;
     return at;
   }
 
@@ -106,6 +110,7 @@ class Scanner {
     if (at && peek(at) == '.') at = digits(at + 1);
     if (at && (peek(at) == 'e' || peek(at) == 'E')) {
       ++at;
+      may_be_unportable_ = true;
       at = digits(peek(at) == '+' || peek(at) == '-' ? at + 1 : at);
     }
     return at;
@@ -135,6 +140,7 @@ class Scanner {
       case 'u': break;
       default: return expected("a valid escape", at);
     }
+    if ((peek(at + 1) | 0x20) == 'd') may_be_unportable_ = true;
     for (int i = 0; i < 4; ++i) {
       if (!std::isxdigit(static_cast<unsigned char>(peek(++at)))) return expected("four hex digits", at);
     }
@@ -218,6 +224,7 @@ class Scanner {
   std::forward_list<std::string> unescaped_keys_;
   unsigned high_bits_ = 0;
   bool escaped_ = false;
+  bool may_be_unportable_ = false;
   std::optional<Finding> finding_;
 };
 

@@ -12,6 +12,7 @@ namespace plugboard::wire {
 struct JsonRules {
   int max_depth = 128;  // Arrays and objects open at once.
   bool unique_keys = false;
+  bool portable = false;  // Refuses what `find_unportable` finds, as hosts written in Rust do.
 };
 
 // Checks that `text` is one JSON value in UTF-8, in one pass and without building a tree. It accepts all that the

@@ -69,6 +69,10 @@ std::string printable_lines(std::string_view bytes) { return escape_controls(byt
 
 std::string quote(std::string_view bytes, std::size_t max_bytes) { return '"' + printable(bytes, max_bytes) + '"'; }
 
+std::size_t count_characters(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+}
+
 TextPosition position_of(std::string_view text, std::size_t offset) {
   TextPosition position;
   for (const char byte : text.substr(0, offset)) {

@@ -22,6 +22,9 @@ std::string printable_lines(std::string_view bytes);
 // `printable`, in double quotes.
 std::string quote(std::string_view bytes, std::size_t max_bytes = 120);
 
+// In valid UTF-8.
+std::size_t count_characters(std::string_view text);
+
 struct TextPosition {
   std::size_t line = 1;
   std::size_t column = 1;  // In characters.

@@ -40,6 +40,20 @@ TEST_F(Cli, CallPrintsTheResultOfAnIdOrAFolder) {
   EXPECT_EQ(plugboard({"call", folder + "/", "echo", "-"}, "\xef\xbb\xbf{}\r\n").out, "{}\n");
 }
 
+TEST_F(Cli, CallRunsAToolOfEitherDialectAndFailsWithIt) {
+  for (const std::string dialect : {"webcodex", "executa"}) {
+    data.add_mock(dialect, R"({"tools": [{"name": "sulk", "fail": "not today"}]})", {}, dialect);
+    EXPECT_EQ(text_at(plugboard({"call", dialect}).out, "1.name"), "sulk");
+    const Finished echoed = plugboard({"call", dialect, "echo", R"({"text":"hi"})"});
+    EXPECT_EQ(echoed.status, 0);
+    EXPECT_CONTAINS(echoed.out, R"({"text":"hi"})");
+    const Finished failed = plugboard({"call", dialect, "sulk"});
+    EXPECT_EQ(failed.status, 1);
+    EXPECT_CONTAINS(failed.out, "not today");
+  }
+  EXPECT_EQ(plugboard({"call", "executa", "--method", "health"}).out, "{\"status\":\"ready\"}\n");
+}
+
 TEST_F(Cli, CallTellsAFailureFromAMistake) {
   data.add_mock("p");
   const Finished failed = plugboard({"call", "p", "nope"});

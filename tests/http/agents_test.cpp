@@ -30,7 +30,7 @@ class Agents : public Served, public ::testing::WithParamInterface<std::string> 
   std::string session;
 };
 
-INSTANTIATE_TEST_SUITE_P(, Agents, ::testing::Values("tunnel", "ora-ipc"), param_as_name);
+INSTANTIATE_TEST_SUITE_P(, Agents, ::testing::Values("tunnel", "ora-ipc", "ora", "acp"), param_as_name);
 
 const Words kCancelledEnding{R"({"type":"data","data":{"type":"completed","stopReason":"cancelled"}})",
                              R"({"type":"end"})"};
@@ -45,10 +45,11 @@ TEST_P(Agents, ConnectGivesTheAgentsInfoAndIgnoresAgentPath) {
 
 TEST_P(Agents, ForwardPassesResultsAndErrorCodesOn) {
   open();
-  EXPECT_EQ(
-      at(post(agent + "/forward", R"({"agentSessionId":"s","message":{"method":"echo","params":{"n":1e999}}})").body,
-         "result"),
-      R"({"agentSessionId":"s","response":{"n":1e999}})");
+  EXPECT_EQ(at(post(agent + "/forward",
+                    R"({"agentSessionId":"s","message":{"method":"echo","params":{"n":9007199254740993}}})")
+                   .body,
+               "result"),
+            R"({"agentSessionId":"s","response":{"n":9007199254740993}})");
   const Answer unknown = post(agent + "/forward", R"({"message":{"method":"_no/such"}})");
   EXPECT_EQ(summary(unknown), "502 plugin_rpc_error completed");
   EXPECT_EQ(at(unknown.body, "error.rpc.code"), "-32601");

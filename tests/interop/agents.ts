@@ -2,11 +2,17 @@
 
 export interface RealAgent {
   pluginId: string;
+  // If set, the agent runs in the acp dialect, with no tunnel, in place of a ready-made plugin.
+  command?: string[];
   // The mode in which the agent asks before it runs a command, if it does not start in one.
   askingMode?: string;
 }
 
-export const AGENTS: RealAgent[] = [{ pluginId: "ora.opencode" }, { pluginId: "ora.claude", askingMode: "default" }];
+export const AGENTS: RealAgent[] = [
+  { pluginId: "ora.opencode" },
+  { pluginId: "opencode-direct", command: ["opencode", "acp"] },
+  { pluginId: "ora.claude", askingMode: "default" },
+];
 
 const SWITCHES = [
   "OPENCODE_DISABLE_AUTOUPDATE",

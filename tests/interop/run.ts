@@ -1,7 +1,7 @@
 // Started by ci/interop, with the programs on PATH and nothing to reach but loopback.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,6 +13,11 @@ import { SCENARIOS, Session, startInstance, stopInstance } from "./scenarios.ts"
 async function startHost(env: NodeJS.ProcessEnv): Promise<{ host: ChildProcess; base: string }> {
   const data = mkdtempSync(join(tmpdir(), "data-"));
   cpSync("host/plugins/agents", join(data, "plugins"), { recursive: true });
+  for (const { pluginId, command } of AGENTS.filter((agent) => agent.command)) {
+    mkdirSync(join(data, "plugins", pluginId));
+    const manifest = `id = "${pluginId}"\ndialect = "acp"\ncommand = ${JSON.stringify(command)}\n`;
+    writeFileSync(join(data, "plugins", pluginId, "plugboard.toml"), manifest);
+  }
   const options = ["--data-dir", data, "--port", "0", "--call-timeout", "60", "--log-level", "warning"];
   const host = spawn("plugboard", ["serve", ...options], { env, stdio: ["ignore", "pipe", "inherit"] });
   for await (const line of createInterface({ input: host.stdout }))

@@ -105,6 +105,50 @@ TEST_F(Discovery, RefusesAnIdOrMainThatLeavesTheFolder) {
   EXPECT_CONTAINS(problem("package.json", R"({"ora": {"id": "a", "main": "/bin/sh"}})"), "outside the plugin's folder");
 }
 
+TEST_F(Discovery, GivesDenoTheFlagsOfThePluginsKind) {
+  const std::string main = folder.write("p/main.js", "");
+  const std::string start = "identifier = 'acme.tool'\nversion = '1.0.0-rc.1+5'\ndescription = 'D'\nunknown = 1\n";
+  EXPECT_EQ(read("orax.toml", start + "kind = 'agent'").command,
+            (Words{"deno", "run", "--no-prompt", "--allow-run", "--allow-read", "--allow-env", "--allow-net", main}));
+  EXPECT_EQ(read("orax.toml", start + "kind = 'workbench'").command, (Words{"deno", "run", "--no-prompt", main}));
+  folder.write("p/orax.toml", start + "kind = 'skill'");
+  EXPECT_EQ(scan().dormant.size(), 1);
+}
+
+TEST_F(Discovery, HoldsOraxTomlToOrasRules) {
+  const auto with = [](const std::string& identifier, const std::string& version, const std::string& rest) {
+    return "kind = 'agent'\ndescription = 'D'\nidentifier = '" + identifier + "'\nversion = '" + version + "'\n" + rest;
+  };
+  EXPECT_CONTAINS(problem("orax.toml", with("a", "1.0.0", "")), "main.js");
+  folder.write("p/main.js", "");
+  for (const char* identifier : {"A", "a--b", "a.b.c", "a.", "-a"})
+    EXPECT_CONTAINS(problem("orax.toml", with(identifier, "1.0.0", "")), "identifier");
+  for (const char* version : {"1.0", "01.0.0", "1.0.0-01"})
+    EXPECT_CONTAINS(problem("orax.toml", with("a", version, "")), "semantic version");
+  for (const std::string key : {"title = ' x'", "license = 'é'", "homepage = 'http://a.test'", "resolver = 2",
+                                "workbench.methods = ['a']", "targets = []"}) {
+    EXPECT_CONTAINS(problem("orax.toml", with("a", "1.0.0", key)), key.substr(0, 5));
+  }
+  EXPECT_CONTAINS(problem("orax.toml", "name = 'old'"), "old spelling");
+}
+
+TEST_F(Discovery, KnowsTheDefaultCommandsOfExecutaJson) {
+  const std::string plugin = folder.path() / "p";
+  const std::string script = folder.write("p/cli.js", "");
+  folder.write("p/package.json", R"({"main": "gone.js", "bin": {"t": "./cli.js"}})");
+  const auto command = [&](const std::string& members) {
+    return read("executa.json", R"({"tool_id": "t", )" + members + "}").command;
+  };
+  EXPECT_EQ(command(R"("type": "python")"), (Words{"uv", "run", "--project", plugin, "t"}));
+  EXPECT_EQ(command(R"("type": "node")"), (Words{"node", script}));
+  EXPECT_EQ(command(R"("type": "go")"), (Words{"go", "run", "."}));
+  EXPECT_EQ(command(R"("type": "binary")"), Words{plugin + "/bin/t"});
+  EXPECT_EQ(command(R"("type": "go", "command": ["./run"])"), Words{"./run"});
+
+  folder.write("a-disabled-twin/executa.json", R"({"tool_id": "t", "type": "go", "enabled": false})");
+  EXPECT_EQ(read("executa.json", R"({"tool_id": "t", "type": "node"})").folder, plugin);
+}
+
 TEST_F(Discovery, SortsByIdAndLetsNoBadFolderHideAnother) {
   const auto agent = [](const std::string& id) { return R"({"ora":{"kind":"agent","id":")" + id + "\"}}"; };
   folder.write("1/package.json", agent("z"));

@@ -24,13 +24,14 @@ class Embedded : public ::testing::Test {
   std::shared_ptr<Instance> start(const std::string& id) {
     options.data_dir = data.path();
     if (!host) host.emplace(io, options);
-    return *await<std::shared_ptr<Instance>>([&](auto done) { host->start(id, Activation::at_start, done); });
+    return *await<std::shared_ptr<Instance>>([&](const auto& done) { host->start(id, Activation::at_start, done); });
   }
 
   std::shared_ptr<TurnStream> prompt(Instance& agent, const std::string& text) {
-    const auto created = await<Reply>([&](auto done) { agent.forward({"", "session/new", R"({"cwd":"/"})"}, done); });
+    const auto created =
+        await<Reply>([&](const auto& done) { agent.forward({"", "session/new", R"({"cwd":"/"})"}, done); });
     return *await<std::shared_ptr<TurnStream>>(
-        [&](auto done) { agent.prompt(text_at(created->result, "response.sessionId"), text, done); });
+        [&](const auto& done) { agent.prompt(text_at(created->result, "response.sessionId"), text, done); });
   }
 
   template <typename Event>
@@ -50,7 +51,7 @@ TEST_F(Embedded, InvokesAndHearsNotifications) {
   data.add_mock("plain");
   const auto plugin = start("plain");
   const auto events = plugin->events();
-  const auto pong = await<Reply>([&](auto done) { plugin->invoke("ping", "", done); });
+  const auto pong = await<Reply>([&](const auto& done) { plugin->invoke("ping", "", done); });
   EXPECT_EQ(pong->request_id, "h:3");
   EXPECT_EQ(at(pong->result, "pong"), "true");
   EXPECT_EQ(std::get<StateChange>(next(*events)).state, State::running);
@@ -61,7 +62,7 @@ TEST_F(Embedded, RefusesParamsThatAreNotOneJsonValue) {
   data.add_mock("plain");
   const auto plugin = start("plain");
   for (const char* params : {"{", R"({},"method":"$/exit")", R"({},"extra":1)", R"({"a":1 2})"}) {
-    const auto reply = await<Reply>([&](auto done) { plugin->invoke("echo", params, done); });
+    const auto reply = await<Reply>([&](const auto& done) { plugin->invoke("echo", params, done); });
     ASSERT_FALSE(reply) << params;
     EXPECT_EQ(reply.failure().outcome, Outcome::not_started);
   }
@@ -73,7 +74,7 @@ TEST_F(Embedded, StreamsTaggedEvents) {
   const auto turn = prompt(*agent, "/permission");
   EXPECT_EQ(text_at(std::get<SessionUpdate>(next(*turn)).update, "sessionUpdate"), "tool_call");
   const auto request = std::get<PermissionRequest>(next(*turn));
-  EXPECT_TRUE(await<Reply>([&](auto done) {
+  EXPECT_TRUE(await<Reply>([&](const auto& done) {
     agent->answer_permission("session-1", request.permission_id, R"({"outcome":"selected","optionId":"allow"})", done);
   }));
   EXPECT_EQ(text_at(std::get<SessionUpdate>(next(*turn)).update, "content.text"), "permission: allow");
@@ -92,11 +93,41 @@ TEST_F(Embedded, ASlowReaderSlowsTheAgentAndLosesNothing) {
   EXPECT_EQ(std::get<Completed>(next(*turn)).stop_reason, "end_turn");
 }
 
+TEST_F(Embedded, ServesAReverseCallWithItsOwnHandler) {
+  options.reverse_calls["sampling/createMessage"] = [this](const dialects::ReverseCall& asked,
+                                                           const dialects::ReverseResponder& respond) {
+    process::post(io, [asked, respond] { respond({"[\"" + asked.plugin_id + "\"," + asked.params + "]"}); });
+  };
+  data.add_mock(
+      "tool",
+      R"({"tools": [{"name": "ask", "do": [{"call": "sampling/createMessage", "with": {"n": 1}}, {"reply": "${answer.result}"}]}]})",
+      {}, "executa");
+  const auto plugin = start("tool");
+  EXPECT_EQ(at(await<Reply>([&](const auto& done) { plugin->call_tool({"ask"}, done); })->result, "data"),
+            R"(["tool",{"n":1}])");
+}
+
+TEST(RestartSchedule, DoublesTheDelayAndGivesUpWithinTheWindowOnly) {
+  using enum dialects::Driver::Retry;
+  const dialects::RestartPolicy policy{
+      .max_restarts = 3, .window = 60s, .first_delay = 250ms, .max_delay = 1500ms, .success_resets_delay = true};
+  const Clock::time_point start;
+  RestartSchedule schedule;
+  for (const Duration expected : {250ms, 500ms, 1000ms, 1500ms, 1500ms})
+    EXPECT_EQ(schedule.after_failure(policy, uncounted, start), expected);
+  schedule.after_success();
+  for (const Duration expected : {250ms, 500ms, 1000ms})
+    EXPECT_EQ(schedule.after_failure(policy, counted, start), expected);
+  EXPECT_FALSE(RestartSchedule(schedule).after_failure(policy, counted, start + 60s));
+  EXPECT_TRUE(schedule.after_failure(policy, counted, start + 61s));
+  EXPECT_FALSE(schedule.after_failure(policy, never, start + 1h));
+}
+
 TEST_F(Embedded, ForgetsAFailedInstanceAfterAWhile) {
   options.failed_instance_retention = 10ms;
   data.add_mock("plain", R"({"on": [{"method": "die", "exit": 1}]})");
   const auto plugin = start("plain");
-  EXPECT_FALSE(await<Reply>([&](auto done) { plugin->invoke("die", "", done); }));
+  EXPECT_FALSE(await<Reply>([&](const auto& done) { plugin->invoke("die", "", done); }));
   EXPECT_EQ(host->instances().size(), 1);
   EXPECT_TRUE(process::run_until(io, [&] { return host->instances().empty(); }, kPatience));
 }
@@ -107,13 +138,13 @@ TEST_F(Embedded, DestroyingTheHostEndsItsCallsAndProcesses) {
   const int pid = plugin->pid();
   std::vector<Failure> failures;
   plugin->invoke("open", "", [&](const Result<Reply>& reply) { failures.push_back(reply.failure()); });
-  EXPECT_TRUE(await<Reply>([&](auto done) { plugin->invoke("echo", "{}", done); }));
+  EXPECT_TRUE(await<Reply>([&](const auto& done) { plugin->invoke("echo", "{}", done); }));
 
   host.reset();
   EXPECT_FALSE(is_running(pid));
   ASSERT_EQ(failures.size(), 1);
   EXPECT_EQ(failures[0].outcome, Outcome::outcome_unknown);
-  EXPECT_EQ(await<Reply>([&](auto done) { plugin->invoke("echo", "{}", done); }).failure().outcome,
+  EXPECT_EQ(await<Reply>([&](const auto& done) { plugin->invoke("echo", "{}", done); }).failure().outcome,
             Outcome::not_started);
 }
 

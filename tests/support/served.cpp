@@ -55,6 +55,10 @@ Answer Served::invoke(const std::string& instance, const std::string& method, co
   return post(instance + "/invoke", R"({"method":)" + wire::json_string(method) + R"(,"params":)" + params + "}");
 }
 
+Answer Served::call(const std::string& instance, const std::string& tool, const std::string& arguments) {
+  return post(instance + "/call", R"({"tool":)" + wire::json_string(tool) + R"(,"arguments":)" + arguments + "}");
+}
+
 HttpClient Served::events(const std::string& instance) {
   HttpClient client = connect();
   client.send("GET", "/api/plugins" + instance + "/events");

@@ -25,6 +25,7 @@ class Served : public ::testing::Test {
   // Returns "/<instance id>", for the start of a path.
   std::string start(const std::string& plugin_id, bool lazy = false);
   Answer invoke(const std::string& instance, const std::string& method, const std::string& params = "{}");
+  Answer call(const std::string& instance, const std::string& tool, const std::string& arguments = "{}");
   HttpClient events(const std::string& instance);
   // The instance's entry in the list, or "".
   std::string listed(const std::string& instance);

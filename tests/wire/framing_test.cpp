@@ -55,6 +55,23 @@ TEST(TypedFrames, QuoteTextThatStandsWhereALengthShould) {
             R"(where a frame's length should be, there is text: "Loading cities...\n")");
 }
 
+TEST(CountedFrames, CountTheTypeByteAndHaveOneType) {
+  EXPECT_EQ(encode_frame(Framing::counted_frames, MessageKind::response, encode_result("1", "\"é\"")),
+            "\x00\x00\x00\x27\x01"s + R"({"jsonrpc":"2.0","id":1,"result":"é"})");
+  const auto counted = [](const std::string& bytes) {
+    return decode(Framing::counted_frames, {bytes}, 16 * 1024 * 1024 - 1);
+  };
+  EXPECT_EQ(counted("\x00\x00\x00\x01\x01\x00\x00\x00\x02\x02x"s), (Log{":", "!framing/type-known"}));
+  EXPECT_EQ(counted("\x00\x00\x00\x00\x01"s), Log{"!framing/length-positive"});
+  EXPECT_EQ(counted("\x01\x00\x00\x00\x01"s), Log{"!framing/complete-at-exit"});
+  EXPECT_EQ(counted("\x01\x00\x00\x01"s), Log{"!framing/size-limit"});
+}
+
+TEST(Values, MaySpanLinesAndStandBetweenLogLines) {
+  EXPECT_EQ(decode(Framing::values, {"log {\n{\n \"a\": \"}\\\"\",\n \"b\": {}\n}{}\n"}, 100),
+            (Log{":log {", ":{\n \"a\": \"}\\\"\",\n \"b\": {}\n}", ":{}", ":"}));
+}
+
 TEST(Lines, SplitOnLineFeedOnlyAndReadCrLf) {
   EXPECT_EQ(decode(Framing::lines, {"a\r\nb\u2028c\rd\n\n"}, 100), (Log{":a", ":b\u2028c\rd", ":"}));
 }

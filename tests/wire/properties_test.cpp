@@ -59,7 +59,7 @@ Strings any_split(std::string_view bytes) {
   return chunks;
 }
 
-Framing any_framing() { return below(2) == 0 ? Framing::typed_frames : Framing::lines; }
+Framing any_framing() { return static_cast<Framing>(below(4)); }
 
 RC_GTEST_PROP(WireProperty, AnySplitOfAStreamGivesTheSameMessages, ()) {
   const Framing framing = any_framing();
@@ -82,7 +82,8 @@ RC_GTEST_PROP(WireProperty, EncodeThenDecodeIsTheIdentity, ()) {
                               : kind == MessageKind::response ? encode_result(id, value)
                                                               : encode_notification(method, value);
 
-  const Strings log = decode(framing, any_split(encode_frame(framing, kind, payload)), 1 << 20);
+  Strings log = decode(framing, any_split(encode_frame(framing, kind, payload)), 1 << 20);
+  if (framing == Framing::values) std::erase(log, ":");  // The line end after a value reads as a blank line.
   RC_ASSERT(log ==
             Strings{(framing == Framing::typed_frames ? std::to_string(static_cast<int>(kind)) : "") + ":" + payload});
   Envelope envelope;

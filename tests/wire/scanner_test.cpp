@@ -77,6 +77,12 @@ TEST(Scanner, SlicesTopLevelMembersEvenBeforeAFault) {
   EXPECT_EQ(values[0].raw(), "7");
 }
 
+TEST(Scanner, CanRefuseWhatOtherLibrariesCannotRead) {
+  EXPECT_EQ(verdict(R"([1e9,"\uD83D\uDE00"])", {.portable = true}), "ok");
+  EXPECT_EQ(verdict(R"(["\uD83D"])", {.portable = true}), "json/portable-strings at 2");
+  EXPECT_EQ(verdict(std::string(309, '9'), {.portable = true}), "json/portable-numbers at 0");
+}
+
 TEST(Scanner, FindsWhatOtherLibrariesCannotRead) {
   EXPECT_EQ(find_unportable(R"([1e308,-1e999])")->offset, 8);
   EXPECT_EQ(find_unportable(R"(["a\ud83d b"])")->offset, 3);

@@ -54,7 +54,7 @@ void Client::initialize(rpc::Deadline deadline, DoneHandler done) {
 }
 
 void Client::connect(ReplyHandler on_reply) {
-  if (const auto& why = connection_->closed()) return rpc::fail_later(loop_, on_reply, why->with(Outcome::not_started));
+  if (const auto& why = connection_->closed()) return fail_later(loop_, on_reply, why->with(Outcome::not_started));
   process::post(loop_, [on_reply = std::move(on_reply), reply = connected_] { on_reply(reply); });
 }
 
@@ -80,7 +80,7 @@ void Client::forward(const AgentRequest& request, TurnHandler on_event, ReplyHan
     on_reply(std::move(reply));
   };
   // Updates name only their session, so two turns of one session could not be told apart.
-  if (!turns_.emplace(session, turn).second) return rpc::fail_later(loop_, end_turn, session_busy(session));
+  if (!turns_.emplace(session, turn).second) return fail_later(loop_, end_turn, session_busy(session));
   turn->call = connection_->call(request.method, request.params, forward_deadline(request, call_deadline_), end_turn);
 }
 
@@ -110,7 +110,7 @@ void Client::answer_permission(const std::string& session_id, const std::string&
                                std::string_view outcome, ReplyHandler on_reply) {
   const auto turn = find_turn(session_id);
   if (!turn || !turn->open_permissions.contains(permission_id)) {
-    return rpc::fail_later(loop_, std::move(on_reply), unknown_permission(permission_id));
+    return fail_later(loop_, std::move(on_reply), unknown_permission(permission_id));
   }
   send_outcome(turn->open_permissions.extract(permission_id).mapped(), outcome);
   reply_later(std::move(on_reply), "{}", std::nullopt);
@@ -164,7 +164,7 @@ void Client::send_outcome(std::string_view request_id, std::string_view outcome)
 }
 
 void Client::reply_later(ReplyHandler on_reply, std::string result, const std::optional<Failure>& failure) {
-  if (failure) return rpc::fail_later(loop_, std::move(on_reply), *failure);
+  if (failure) return fail_later(loop_, std::move(on_reply), *failure);
   process::post(loop_, [on_reply = std::move(on_reply), result = std::move(result)] { on_reply(Reply{"", result}); });
 }
 

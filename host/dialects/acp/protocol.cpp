@@ -7,32 +7,15 @@
 #include "plugboard/wire/version.hpp"
 
 namespace plugboard::dialects::acp {
-namespace {
 
 using wire::JsonView;
 using wire::ObjectWriter;
-
-std::optional<wire::Finding> validate(const wire::Envelope& message, std::optional<wire::MessageKind> /*framed_as*/) {
-  if (auto finding = wire::check_version(message)) return finding;
-  const bool is_response = message.kind() == wire::MessageKind::response;
-  if (message.id.has_value() ? !message.id.is_string() && !message.id.is_number()
-                             : is_response && !message.id.present()) {
-    return finding_at(message, message.id, wire::findings::kBadId,
-                      fmt::format(R"("id" must be a string or a number, but is {})", describe(message.id)));
-  }
-  if (is_response) return wire::check_result_or_error(message);
-  if (message.method.is_string()) return std::nullopt;
-  return finding_at(message, message.method, wire::findings::kBadMethod,
-                    fmt::format(R"("method" must be a string, but is {})", describe(message.method)));
-}
-
-}  // namespace
 
 const rpc::Protocol& protocol() {
   static const rpc::Protocol acp{.framing = wire::Framing::lines,
                                  .max_message_bytes = 32 * 1024 * 1024,
                                  .json = {},
-                                 .validate = validate,
+                                 .validate = wire::check_plain_jsonrpc,
                                  .bad_message = rpc::Protocol::BadMessage::is_skipped};
   return acp;
 }

@@ -36,7 +36,9 @@ class OraIpcDriver final : public Driver {
 
  private:
   rpc::Connection::Handlers handlers() override {
-    return {.on_notification = while_alive(std::weak_ptr(shared(this)), &OraIpcDriver::on_notification)};
+    rpc::Connection::Handlers all = Driver::handlers();
+    all.on_notification = while_alive(std::weak_ptr(shared(this)), &OraIpcDriver::on_notification);
+    return all;
   }
 
   void shake_hands(DoneHandler done) override {

@@ -14,12 +14,6 @@ bool is_script(const fs::path& main) {
   return std::ranges::find(kExtensions, main.extension().string()) != kExtensions.end();
 }
 
-// A variable may give a path from the host's directory, but the plugin starts in its own.
-std::string program_from(const char* variable, const std::string& fallback) {
-  const std::string program = process::variable(variable).value_or(fallback);
-  return program.find('/') == std::string::npos ? program : fs::absolute(program).string();
-}
-
 std::vector<std::string> tunnel_command(const std::string& cli, const Config& arguments) {
   // The tunnel that was built with this program is preferred to any other on PATH.
   const fs::path sibling = process::own_folder() / "plugboard-tunnel";

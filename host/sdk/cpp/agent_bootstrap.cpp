@@ -22,10 +22,6 @@ using wire::JsonView;
 constexpr auto kAgentStopPatience = std::chrono::milliseconds(500);
 constexpr std::size_t kMaxBacklogBytes = 1024 * 1024;
 
-Failure invalid(std::string message) {
-  return refusal(FailureKind::bad_request, failure_codes::kInvalidRequest, std::move(message));
-}
-
 class Tunnel {
  public:
   Tunnel(EventLoop& loop, const AgentOptions& options)
@@ -118,13 +114,13 @@ class Tunnel {
 
   void cancel(const std::string& id, JsonView params) {
     const JsonView session = params["agentSessionId"];
-    if (!session.is_string()) return reply(id, invalid(R"("agentSessionId" must be a string)"));
+    if (!session.is_string()) return reply(id, invalid_request(R"("agentSessionId" must be a string)"));
     client_->cancel(session.string(), reply_to(id));
   }
 
   void permission(const std::string& id, JsonView params) {
     const auto [session, permission_id, outcome] = params.pick("agentSessionId", "permissionId", "outcome");
-    if (!outcome.is_object()) return reply(id, invalid(R"("outcome" must be an object)"));
+    if (!outcome.is_object()) return reply(id, invalid_request(R"("outcome" must be an object)"));
     client_->answer_permission(session.string(), permission_id.string(), outcome.raw(), reply_to(id));
   }
 

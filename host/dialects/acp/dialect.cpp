@@ -1,0 +1,41 @@
+#include "plugboard/dialects/acp/dialect.hpp"
+
+#include "plugboard/dialects/acp/client.hpp"
+#include "plugboard/dialects/acp/protocol.hpp"
+
+namespace plugboard::dialects::acp {
+namespace {
+
+using namespace std::chrono_literals;
+
+class AcpDriver final : public Driver {
+ public:
+  using Driver::Driver;
+
+  [[nodiscard]] bool is_lifecycle_method(std::string_view method) const override { return method == "initialize"; }
+  std::shared_ptr<Agent> agent() override { return client_; }
+
+ private:
+  rpc::Connection::Handlers handlers() override { return client_->handlers(); }
+
+  void shake_hands(DoneHandler done) override {
+    client_->attach(shared_connection());
+    client_->initialize(context().start_deadline, std::move(done));
+  }
+
+  std::shared_ptr<Client> client_ =
+      std::make_shared<Client>(context().loop, context().call_deadline, context().on_notification);
+};
+
+}  // namespace
+
+const Dialect& dialect() {
+  static const Dialect acp{.name = "acp",
+                           .protocol = protocol(),
+                           .default_kind = "agent",
+                           .timeouts = {.start = 30s, .call = 30s, .stop = 1500ms},
+                           .make_driver = make_driver<AcpDriver>};
+  return acp;
+}
+
+}  // namespace plugboard::dialects::acp

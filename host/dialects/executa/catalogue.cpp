@@ -1,0 +1,132 @@
+#include "plugboard/dialects/executa/catalogue.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::dialects::executa {
+namespace {
+
+using wire::Finding;
+using wire::JsonView;
+using wire::ObjectWriter;
+
+Finding wrong(std::string_view code, std::string_view place, std::string_view expected, JsonView value) {
+  return {code, fmt::format("in the result of describe, {} must be {}, but is {}", place, expected, describe(value))};
+}
+
+std::optional<Finding> check_parameter(JsonView parameter, const std::string& place) {
+  constexpr std::string_view kTypes[] = {"string", "integer", "number", "boolean", "array", "object"};
+  const auto [name, type, description] = parameter.pick("name", "type", "description");
+  if (name.string().empty()) return wrong(findings::kParameterShape, place + ".name", "a non-empty string", name);
+  if (std::ranges::count(kTypes, type.string()) == 0) {
+    return wrong(findings::kParameterShape, place + ".type", "string, integer, number, boolean, array or object", type);
+  }
+  if (!description.is_string())
+    return wrong(findings::kParameterDescription, place + ".description", "a string", description);
+  return std::nullopt;
+}
+
+std::optional<Finding> check_tool(JsonView tool, const std::string& place) {
+  const auto [name, description, parameters] = tool.pick("name", "description", "parameters");
+  if (name.string().empty()) return wrong(findings::kToolName, place + ".name", "a non-empty string", name);
+  if (!description.is_string())
+    return wrong(findings::kToolDescription, place + ".description", "a string", description);
+  if (parameters.has_value() && !parameters.is_array()) {
+    return wrong(findings::kParametersNotArray, place + ".parameters", "an array, not a JSON Schema", parameters);
+  }
+  std::size_t index = 0;
+  for (const JsonView parameter : parameters.elements()) {
+    if (auto finding = check_parameter(parameter, fmt::format("{}.parameters[{}]", place, index++))) return finding;
+  }
+  return std::nullopt;
+}
+
+std::string schema_of_parameter(JsonView parameter) {
+  ObjectWriter schema;
+  for (const std::string_view key : {"type", "description", "enum", "default"}) {
+    if (parameter[key].has_value()) schema.json(key, parameter[key].raw());
+  }
+  if (const auto [type, items, items_type] = parameter.pick("type", "items", "items_type"); type.equals("array")) {
+    schema.json("items",
+                items.is_object()
+                    ? std::string(items.raw())
+                    : ObjectWriter().string("type", items_type.is_string() ? items_type.string() : "string").finish());
+  }
+  return schema.finish();
+}
+
+std::string listing_of(JsonView tool) {
+  ObjectWriter properties;
+  wire::ArrayWriter required;
+  for (const JsonView parameter : tool["parameters"].elements()) {
+    properties.json(parameter["name"].string(), schema_of_parameter(parameter));
+    if (parameter["required"].raw() != "false" && !parameter["default"].has_value())
+      required.json(parameter["name"].raw());
+  }
+  return ObjectWriter()
+      .json("name", tool["name"].raw())
+      .json("description", tool["description"].raw())
+      .json("inputSchema", ObjectWriter()
+                               .string("type", "object")
+                               .json("properties", properties.finish())
+                               .json("required", required.finish())
+                               .finish())
+      .finish();
+}
+
+Tool read_tool(JsonView definition) {
+  Tool tool;
+  if (const double seconds = definition["timeout"].number().value_or(0); seconds > 0) {
+    tool.timeout = from_seconds(std::min(seconds, kMaxSeconds));
+  }
+  for (const JsonView parameter : definition["parameters"].elements()) {
+    if (parameter["default"].has_value()) tool.defaults.emplace(parameter["name"].string(), parameter["default"].raw());
+  }
+  return tool;
+}
+
+}  // namespace
+
+std::string Tool::with_defaults(JsonView arguments) const {
+  ObjectWriter missing;
+  for (const auto& [name, value] : defaults) {
+    if (!arguments[name].present()) missing.json(name, value);
+  }
+  // Spliced as text, so that the caller's keys are not rewritten.
+  std::string filled = wire::compact(arguments.raw());
+  const std::string added = missing.finish();
+  if (filled == "{}" || added == "{}") return filled == "{}" ? added : filled;
+  filled.back() = ',';
+  return filled.append(added, 1);
+}
+
+std::variant<Catalogue, Finding> Catalogue::read(JsonView manifest) {
+  const auto [version, tools, nested, credentials] = manifest.pick("version", "tools", "manifest", "credentials");
+  if (!manifest.is_object() || (nested.is_object() && !tools.present())) {
+    return Finding{findings::kNotBare,
+                   R"(the result of describe must be the manifest itself, not nested under "manifest")"};
+  }
+  if (!version.is_string()) return wrong(findings::kNoVersion, "version", "a string", version);
+  if (tools.elements().empty()) return wrong(findings::kNoTools, "tools", "an array of at least one tool", tools);
+
+  Catalogue catalogue;
+  std::map<std::string, std::string> listings;
+  for (const JsonView tool : tools.elements()) {
+    const std::string place = fmt::format("tools[{}]", listings.size());
+    if (auto finding = check_tool(tool, place)) return std::move(*finding);
+    if (!listings.emplace(tool["name"].string(), listing_of(tool)).second) {
+      return wrong(findings::kToolName, place + ".name", "unique", tool["name"]);
+    }
+    catalogue.tools.emplace(tool["name"].string(), read_tool(tool));
+  }
+  wire::ArrayWriter sorted;
+  for (const auto& [name, listing] : listings) sorted.json(listing);
+  catalogue.json = sorted.finish();
+  for (const JsonView credential : credentials.elements()) catalogue.credentials.push_back(credential["name"].string());
+  return catalogue;
+}
+
+}  // namespace plugboard::dialects::executa

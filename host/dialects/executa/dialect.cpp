@@ -1,0 +1,101 @@
+#include "plugboard/dialects/executa/dialect.hpp"
+
+#include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/dialects/executa/storage.hpp"
+#include "plugboard/dialects/executa/tool_driver.hpp"
+
+namespace plugboard::dialects::executa {
+namespace {
+
+using namespace std::chrono_literals;
+
+// One long-lived process, as under the official host.
+class ExecutaDriver final : public ToolDriver {
+ public:
+  using ToolDriver::ToolDriver;
+
+  [[nodiscard]] RestartPolicy restart_policy() const override {
+    return {.max_restarts = 3, .window = 10min, .first_delay = 1s};
+  }
+  // A slow call is no crash.
+  [[nodiscard]] Retry retry_after(const Failure& /*failure*/) const override {
+    return terminated_ ? Retry::uncounted : Retry::counted;
+  }
+
+ private:
+  rpc::Connection::Handlers handlers() override {
+    rpc::Connection::Handlers all = ToolDriver::handlers();
+    all.on_request = while_alive(std::weak_ptr(shared(this)), &ExecutaDriver::on_request);
+    return all;
+  }
+
+  // Whatever goes wrong with `initialize`, the plugin may still be a sound one of v1, which has no such method.
+  void shake_hands(DoneHandler done) override {
+    const auto on_reply = [self = shared(this), done = std::move(done)](const Result<Reply>& reply) {
+      self->is_v2_ = reply && wire::JsonView(reply->result)["protocolVersion"].equals(kProtocolVersion);
+      const bool answered = reply || reply.failure().outcome == Outcome::completed;
+      self->describe([done, answered](std::optional<Failure> failure) {
+        if (failure && answered && failure->message.find("exited with status 0") != std::string::npos) {
+          failure->message += ". If it serves one request in each process, set one_shot in its manifest";
+        }
+        done(std::move(failure));
+      });
+    };
+    connection().call(kInitialize, initialize_params(context().reverse_handlers->contains("sampling/createMessage")),
+                      rpc::Deadline{settings().initialize_timeout, "initialize_timeout"}, on_reply);
+  }
+
+  void send(std::string_view method, std::string_view params, rpc::Deadline deadline, ReplyHandler on_reply) override {
+    if (method != kInvoke) return static_cast<void>(connection().call(method, params, deadline, std::move(on_reply)));
+    connection().call(method, params, deadline,
+                      [self = shared(this), on_reply = std::move(on_reply)](Result<Reply> reply) {
+                        if (!reply && reply.failure().kind == FailureKind::deadline)
+                          self->terminate_after(reply.failure());
+                        on_reply(std::move(reply));
+                      });
+  }
+
+  // The dialect has no other way to stop a tool that has run out of time.
+  void terminate_after(const Failure& timeout) {
+    terminated_ = true;
+    peer().terminate({FailureKind::plugin, std::string(failure_codes::kEnded), timeout.message + ", and was terminated",
+                      timeout.outcome},
+                     context().stop_patience);
+  }
+
+  void on_request(const wire::Envelope& request) {
+    const std::string method = request.method.string();
+    if (is_v2_ && is_storage_method(method)) {
+      return disk_.serve(shared_peer(), request, [folder = context().storage, method](wire::JsonView params) {
+        return serve_storage(folder, method, params);
+      });
+    }
+    if (!is_v2_ || !pass_to_embedder(request)) responder_for(shared_peer(), request)(refusal_of(method, is_v2_));
+  }
+
+  DiskQueue disk_{context().loop};
+  bool is_v2_ = false;
+  bool terminated_ = false;
+};
+
+std::shared_ptr<Driver> make_executa_driver(DriverContext context) {
+  if (settings_of(*context.manifest).one_shot) return make_one_shot_driver(std::move(context));
+  return make_driver<ExecutaDriver>(std::move(context));
+}
+
+}  // namespace
+
+const Dialect& dialect() {
+  static const Dialect executa{.name = "executa",
+                               .protocol = protocol(),
+                               .default_kind = "tools",
+                               .timeouts = {.start = 5s, .call = 60s, .stop = 5s},
+                               .make_driver = make_executa_driver,
+                               .manifest_file = "executa.json",
+                               .read_manifest = read_executa_json,
+                               .read_settings = read_settings,
+                               .prepare_environment = prepare_environment};
+  return executa;
+}
+
+}  // namespace plugboard::dialects::executa

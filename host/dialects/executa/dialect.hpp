@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <vector>
+
+#include "plugboard/dialects/dialect.hpp"
+
+namespace plugboard::dialects::executa {
+
+// What a manifest may ask for beyond what the official host does.
+struct Settings {
+  bool one_shot = false;                                  // A process for each request, and no `initialize`.
+  bool pretty = false;                                    // A response may span lines.
+  Duration initialize_timeout = std::chrono::seconds(5);  // After this much silence the plugin counts as v1.
+  std::optional<std::vector<std::filesystem::path>> file_folders = {};  // In place of the usual ones.
+};
+Settings settings_of(const Manifest& manifest);
+
+const Dialect& dialect();
+
+std::optional<Manifest> read_executa_json(const std::filesystem::path& file);
+void read_settings(const Config& table, Manifest& manifest);
+void prepare_environment(const Manifest& manifest, process::Environment& inherited);
+
+}  // namespace plugboard::dialects::executa

@@ -1,0 +1,69 @@
+#include "plugboard/dialects/executa/file_transport.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/process/confined_folder.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::dialects::executa {
+namespace {
+
+namespace fs = std::filesystem;
+using process::ConfinedFolder;
+using process::FileError;
+
+struct Location {
+  fs::path root;
+  ConfinedFolder::Path path;
+};
+
+// Links above the file are resolved first, since a temporary folder is itself often one.
+std::optional<Location> locate(const fs::path& file, const std::vector<fs::path>& allowed) {
+  std::error_code error;
+  const fs::path folder = fs::canonical(file.parent_path(), error);
+  if (error || file.filename().empty() || file.filename() == "." || file.filename() == "..") return std::nullopt;
+  for (const fs::path& each : allowed) {
+    const fs::path root = fs::canonical(each, error);
+    const fs::path within = (folder / file.filename()).lexically_relative(root);
+    if (!error && !within.empty() && *within.begin() != ".." && within != ".")
+      return Location{root, {within.begin(), within.end()}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<Reply> collect(const FilePointer& pointer, const std::vector<fs::path>& allowed) {
+  const auto refused = [&](std::string_view why) {
+    return Failure{
+        FailureKind::plugin, "plugin_file_transport_refused",
+        fmt::format("{} answered {} with the file {}, which was left untouched: {}", pointer.peer,
+                    wire::quote(pointer.method), wire::quote(pointer.file.native(), 400), wire::printable(why)),
+        Outcome::outcome_unknown};
+  };
+  if (pointer.file.native().find('\0') != std::string::npos) return refused("its name has a NUL in it");
+  const auto location = locate(pointer.file, allowed);
+  if (!location) return refused("it is not in the temporary folder, the plugin's own, or one of its file_folders");
+  try {
+    const ConfinedFolder folder(location->root);
+    const std::string bytes = folder.read(location->path, kMaxResponseFileBytes);
+    wire::Envelope response;
+    // The finding's words are left out, as they would quote a file that may not be the plugin's to read.
+    if (wire::parse_envelope(bytes, protocol().json, response) || wire::check_plain_jsonrpc(response) ||
+        response.method.present()) {
+      return refused("it does not hold a valid JSON-RPC response");
+    }
+    if (response.id.raw() != pointer.request_id)
+      return refused("it holds the response to another id than " + pointer.request_id);
+    try {
+      folder.remove(location->path);
+    } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): a file that stays behind does not spoil the reply.
+    }
+    return rpc::to_reply(pointer.peer, pointer.method, pointer.request_id, response);
+  } catch (const FileError& error) {
+    return refused(error.what());
+  }
+}
+
+}  // namespace plugboard::dialects::executa

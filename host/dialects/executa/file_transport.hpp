@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "plugboard/rpc/result.hpp"
+
+namespace plugboard::dialects::executa {
+
+inline constexpr std::size_t kMaxResponseFileBytes = 64 * 1024 * 1024;
+
+// A response that says where the real one is.
+struct FilePointer {
+  std::string peer;
+  std::string method;
+  std::string request_id;
+  std::filesystem::path file;
+};
+
+// Reads the file, and deletes it. The path is the plugin's choice, so nothing is deleted but a regular file within the
+// size limit, inside one of the `allowed` folders, that holds the response to this very request. It may block.
+Result<Reply> collect(const FilePointer& pointer, const std::vector<std::filesystem::path>& allowed);
+
+}  // namespace plugboard::dialects::executa

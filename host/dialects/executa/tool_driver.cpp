@@ -1,0 +1,127 @@
+#include "plugboard/dialects/executa/tool_driver.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/dialects/executa/credentials.hpp"
+#include "plugboard/dialects/executa/file_transport.hpp"
+#include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/wire/encodings.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::dialects::executa {
+namespace {
+
+namespace fs = std::filesystem;
+using wire::JsonView;
+using wire::ObjectWriter;
+
+constexpr auto kHealthTimeout = std::chrono::seconds(3);
+
+std::vector<fs::path> usual_file_folders(const DriverContext& context) {
+  const process::Environment environment = context.command().environment;
+  const auto own_temporary = environment.find("TMPDIR");
+  std::error_code none;
+  return {fs::temp_directory_path(none), own_temporary == environment.end() ? "/tmp" : own_temporary->second,
+          context.manifest->folder, context.storage};
+}
+
+}  // namespace
+
+ToolDriver::ToolDriver(DriverContext given)
+    : Driver(std::move(given)), settings_(settings_of(*context().manifest)), files_(context().loop) {}
+
+bool ToolDriver::is_lifecycle_method(std::string_view method) const {
+  return method == kInitialize || method == "shutdown";
+}
+
+rpc::Protocol ToolDriver::protocol() const {
+  rpc::Protocol spoken = executa::protocol();
+  if (settings_.pretty) spoken.framing = wire::Framing::values;
+  return spoken;
+}
+
+rpc::Connection::Handlers ToolDriver::handlers() {
+  rpc::Connection::Handlers all = Driver::handlers();
+  all.on_indirect_response = while_alive(std::weak_ptr(shared(this)), &ToolDriver::collect_file);
+  return all;
+}
+
+void ToolDriver::collect_file(const wire::Envelope& pointer, const std::string& method, ReplyHandler on_reply) {
+  const FilePointer found{context().process.name, method, std::string(pointer.id.raw()),
+                          context().manifest->cwd / pointer.whole[kFilePointer].string()};
+  // The handler keeps the driver, so the call ends even if the plugin does meanwhile.
+  files_.run(
+      [found, allowed = settings_.file_folders ? *settings_.file_folders : usual_file_folders(context())] {
+        return collect(found, allowed);
+      },
+      [self = shared(this), on_reply = std::move(on_reply)](Result<Reply> reply) { on_reply(std::move(reply)); });
+}
+
+void ToolDriver::describe(DoneHandler done) {
+  const auto keep = [this](JsonView manifest) -> std::optional<Failure> {
+    auto read = Catalogue::read(manifest);
+    if (const auto* finding = std::get_if<wire::Finding>(&read))
+      return bad_handshake(*finding, "plugin_tools_list_invalid");
+    catalogue_ = std::get<Catalogue>(std::move(read));
+    return std::nullopt;
+  };
+  send(kDescribe, "{}", context().start_deadline, checked(keep, std::move(done)));
+}
+
+rpc::Deadline ToolDriver::deadline_of(const std::string& tool) const {
+  const auto found = catalogue_.tools.find(tool);
+  if (found == catalogue_.tools.end() || !found->second.timeout) return context().call_deadline;
+  return {*found->second.timeout, "the tool's own timeout"};
+}
+
+void ToolDriver::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
+  if (method == kInvoke && !wire::scan(params))
+    return send(method, params, deadline_of(JsonView(params)["tool"].string()), std::move(on_reply));
+  if (method != kHealth) return send(method, params, context().call_deadline, std::move(on_reply));
+  send(method, params, {kHealthTimeout, "the dialect's limit for health"},
+       [on_reply = std::move(on_reply)](Result<Reply> reply) {
+         // The method is optional, and a plugin that can say so is alive.
+         const bool lacks_it =
+             !reply && JsonView(reply.failure().rpc)["code"].integer() == wire::error_codes::kMethodNotFound;
+         on_reply(lacks_it ? Reply{"", R"({"status":"healthy"})"} : std::move(reply));
+       });
+}
+
+std::string ToolDriver::call_context(const ToolCall& request, rpc::Deadline deadline) {
+  ObjectWriter credentials;
+  const auto all = credentials_for(context().manifest->id, catalogue_.credentials, JsonView(request.credentials));
+  for (const auto& [name, json] : all) {
+    credentials.json(name, json);
+    // A plugin may well log its whole request.
+    context().process.log->conceal(JsonView(json).string());
+    context().process.log->conceal(json.substr(1, json.size() - 2));
+  }
+  const auto expiry = std::chrono::system_clock::now().time_since_epoch() + deadline.length;
+  return ObjectWriter()
+      .json("credentials", all.empty() ? "" : credentials.finish())
+      .string("invoke_id", wire::sha256(fmt::format("{} {} {}", context().session_id, pid(), ++invokes_)).substr(0, 32))
+      .string("plugin_name", context().manifest->id)
+      .integer("deadline_ms", expiry / std::chrono::milliseconds(1))
+      .finish();
+}
+
+void ToolDriver::call(const ToolCall& request, ReplyHandler on_reply) {
+  const auto tool = catalogue_.tools.find(request.tool);
+  if (tool == catalogue_.tools.end()) {
+    return refuse(std::move(on_reply), unknown_tool(context().process.name, request.tool, JsonView(catalogue_.json)));
+  }
+  const rpc::Deadline deadline = deadline_of(request.tool);
+  const std::string params = ObjectWriter()
+                                 .string("tool", request.tool)
+                                 .verbatim("arguments", tool->second.with_defaults(JsonView(request.arguments)))
+                                 .json("context", call_context(request, deadline))
+                                 .finish();
+  send(kInvoke, params, deadline, [log = context().process.log, on_reply = std::move(on_reply)](Result<Reply> reply) {
+    if (reply) return on_reply(std::move(reply));
+    Failure failure = reply.failure();
+    failure.message = log->redacted(std::move(failure.message));
+    on_reply(std::move(failure));
+  });
+}
+
+}  // namespace plugboard::dialects::executa

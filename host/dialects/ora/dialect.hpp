@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "plugboard/dialects/dialect.hpp"
+
+namespace plugboard::dialects::ora {
+
+struct Settings {
+  // If a workbench's manifest lists them, no other method may be called.
+  std::optional<std::set<std::string, std::less<>>> workbench_methods = {};
+  bool old_names = false;
+};
+Settings settings_of(const Manifest& manifest);
+
+const Dialect& dialect();
+
+std::optional<Manifest> read_orax_toml(const std::filesystem::path& file);
+void read_settings(const Config& table, Manifest& manifest);
+
+}  // namespace plugboard::dialects::ora

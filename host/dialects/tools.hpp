@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "plugboard/rpc/result.hpp"
+#include "plugboard/wire/json_view.hpp"
+
+namespace plugboard::dialects {
+
+struct ToolCall {
+  std::string tool;
+  std::string arguments = "{}";  // JSON.
+  std::string credentials = {};  // A JSON object of strings, or empty.
+};
+
+// A plugin's tools, whichever dialect it speaks.
+class Tools {
+ public:
+  virtual ~Tools() = default;
+
+  // A JSON array of {name, description, inputSchema, ...}, fixed for the life of the process.
+  [[nodiscard]] virtual const std::string& catalogue() const = 0;
+  // What is wrong with a call whatever the plugin's state or catalogue.
+  [[nodiscard]] virtual std::optional<Failure> check(const ToolCall& call) const = 0;
+  // For a call that `check` has passed. The result is the plugin's own.
+  virtual void call(const ToolCall& call, ReplyHandler on_reply) = 0;
+  // Whether a result is one in which the tool says that it failed.
+  [[nodiscard]] virtual bool reports_failure(wire::JsonView result) const = 0;
+};
+
+// What `check` has to refuse in every dialect.
+std::optional<Failure> check_call_shape(const ToolCall& call);
+Failure unknown_tool(std::string_view peer, std::string_view tool, wire::JsonView catalogue);
+
+}  // namespace plugboard::dialects

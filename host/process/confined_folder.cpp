@@ -1,0 +1,167 @@
+#include "plugboard/process/confined_folder.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <memory>
+#include <optional>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace plugboard::process {
+namespace {
+
+using Kind = FileError::Kind;
+
+constexpr int kFolderFlags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
+constexpr int kMaxRemovedDepth = 256;
+constexpr std::string_view kDraftPrefix = ".plugboard-draft-";
+
+[[noreturn]] void fail(const std::string& name) {
+  const int error = errno;
+  if (error == ELOOP || error == ENOTDIR) throw FileError(Kind::wrong_type, name + " is a link, or not a folder");
+  throw FileError(error == ENOENT ? Kind::not_found : Kind::io, name + ": " + std::generic_category().message(error));
+}
+
+Descriptor open_in(const Descriptor& folder, const std::string& name, int flags) {
+  Descriptor opened(::openat(folder.get(), name.c_str(), flags | O_NOFOLLOW | O_CLOEXEC, 0600));
+  if (!opened) fail(name);
+  return opened;
+}
+
+std::optional<struct stat> status_in(const Descriptor& folder, const std::string& name) {
+  struct stat status{};
+  if (::fstatat(folder.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) return status;
+  if (errno != ENOENT) fail(name);
+  return std::nullopt;
+}
+
+void sync(const Descriptor& descriptor, const std::string& name) {
+  if (::fsync(descriptor.get()) != 0) fail(name);
+}
+
+std::vector<std::string> names_in(const Descriptor& folder) {
+  Descriptor own = open_in(folder, ".", kFolderFlags);
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::fdopendir(own.get()), ::closedir);
+  if (!listing) fail(".");
+  own.release();
+  std::vector<std::string> names;
+  while (const dirent* entry = ::readdir(listing.get())) names.emplace_back(entry->d_name);
+  std::erase_if(names, [](const std::string& name) { return name == "." || name == ".."; });
+  std::ranges::sort(names);
+  return names;
+}
+
+void remove_in(const Descriptor& folder, const std::string& name, int depth) {
+  if (::unlinkat(folder.get(), name.c_str(), 0) == 0) return;
+  if (errno != EISDIR) fail(name);
+  if (depth == kMaxRemovedDepth)
+    throw FileError(Kind::io, fmt::format("folders nest deeper than {}", kMaxRemovedDepth));
+  const Descriptor inner = open_in(folder, name, kFolderFlags);
+  for (const std::string& child : names_in(inner)) remove_in(inner, child, depth + 1);
+  if (::unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR) != 0) fail(name);
+}
+
+void write_all(const Descriptor& file, const std::string& name, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(name);
+    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+}
+
+}  // namespace
+
+ConfinedFolder::ConfinedFolder(const std::filesystem::path& root) : root_(::open(root.c_str(), kFolderFlags)) {
+  if (!root_) fail(root.string());
+}
+
+void ConfinedFolder::lock() const {
+  while (::flock(root_.get(), LOCK_EX) != 0) {
+    if (errno != EINTR) fail("the folder's lock");
+  }
+}
+
+Descriptor ConfinedFolder::open_folder(const Path& path, std::size_t steps, bool create) const {
+  Descriptor folder = open_in(root_, ".", kFolderFlags);
+  for (std::size_t i = 0; i < steps; ++i) {
+    if (create && ::mkdirat(folder.get(), path[i].c_str(), 0700) == 0) sync(folder, path[i]);
+    folder = open_in(folder, path[i], kFolderFlags);
+  }
+  return folder;
+}
+
+Descriptor ConfinedFolder::open_parent(const Path& path, bool create) const {
+  if (path.empty()) throw FileError(Kind::wrong_type, "the path names the root folder itself");
+  return open_folder(path, path.size() - 1, create);
+}
+
+std::string ConfinedFolder::read(const Path& file, std::size_t max_bytes) const {
+  const Descriptor parent = open_parent(file, false);
+  // O_NONBLOCK, since opening a FIFO would otherwise wait for a writer.
+  const Descriptor opened = open_in(parent, file.back(), O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  struct stat status{};
+  if (::fstat(opened.get(), &status) != 0) fail(file.back());
+  if (!S_ISREG(status.st_mode)) throw FileError(Kind::wrong_type, file.back() + " is not a regular file");
+  if (std::cmp_greater(status.st_size, max_bytes)) {
+    throw FileError(Kind::too_large, fmt::format("{} is over the limit of {} bytes", file.back(), max_bytes));
+  }
+  std::string bytes(static_cast<std::size_t>(status.st_size), '\0');
+  for (std::size_t filled = 0; filled < bytes.size();) {
+    const ssize_t count = ::read(opened.get(), bytes.data() + filled, bytes.size() - filled);
+    if (count < 0 && errno != EINTR) fail(file.back());
+    if (count == 0) bytes.resize(filled);
+    filled += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+  }
+  return bytes;
+}
+
+void ConfinedFolder::write(const Path& file, std::string_view bytes) const {
+  const Descriptor parent = open_parent(file, true);
+  if (const auto old = status_in(parent, file.back()); old && !S_ISREG(old->st_mode)) {
+    throw FileError(Kind::wrong_type, file.back() + " is not a regular file");
+  }
+  static std::atomic<std::uint64_t> writes = 0;
+  const std::string draft = fmt::format("{}{}-{}", kDraftPrefix, ::getpid(), writes++);
+  ::unlinkat(parent.get(), draft.c_str(), 0);  // Left by a crash of an earlier process with our id.
+  try {
+    const Descriptor opened = open_in(parent, draft, O_WRONLY | O_CREAT | O_EXCL);
+    write_all(opened, file.back(), bytes);
+    sync(opened, file.back());
+    if (::renameat(parent.get(), draft.c_str(), parent.get(), file.back().c_str()) != 0) fail(file.back());
+  } catch (const FileError&) {
+    ::unlinkat(parent.get(), draft.c_str(), 0);
+    throw;
+  }
+  sync(parent, file.back());
+}
+
+std::vector<ConfinedFolder::Entry> ConfinedFolder::list(const Path& folder) const {
+  const Descriptor opened = open_folder(folder, folder.size(), false);
+  std::vector<Entry> entries;
+  for (std::string& name : names_in(opened)) {
+    const auto status = name.starts_with(kDraftPrefix) ? std::nullopt : status_in(opened, name);
+    if (status && S_ISDIR(status->st_mode)) {
+      entries.push_back({std::move(name), true});
+    } else if (status && S_ISREG(status->st_mode)) {
+      entries.push_back({std::move(name), false, static_cast<std::uint64_t>(status->st_size)});
+    }
+  }
+  return entries;
+}
+
+void ConfinedFolder::remove(const Path& path) const {
+  const Descriptor parent = open_parent(path, false);
+  if (const auto status = status_in(parent, path.back()); status && S_ISLNK(status->st_mode)) {
+    throw FileError(Kind::wrong_type, path.back() + " is a link");
+  }
+  remove_in(parent, path.back(), 0);
+  sync(parent, path.back());
+}
+
+}  // namespace plugboard::process

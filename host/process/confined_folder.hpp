@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "plugboard/process/descriptor.hpp"
+
+namespace plugboard::process {
+
+class FileError : public std::runtime_error {
+ public:
+  enum class Kind {
+    not_found,
+    wrong_type,  // A link on the way, or a folder, file or special file where another was needed.
+    too_large,
+    io,
+  };
+  FileError(Kind what_kind, const std::string& message) : std::runtime_error(message), kind(what_kind) {}
+
+  Kind kind;
+};
+
+// Files under one folder, on behalf of someone who must not reach outside it. Each step of a path is opened from the
+// one before, and no link is followed, so swapping a folder for a link meanwhile gains nothing.
+// Every function may block, and throws FileError.
+class ConfinedFolder {
+ public:
+  // Names, none of them empty, "." or "..".
+  using Path = std::vector<std::string>;
+
+  struct Entry {
+    std::string name;
+    bool is_folder = false;
+    std::uint64_t size = 0;
+  };
+
+  explicit ConfinedFolder(const std::filesystem::path& root);
+
+  // Until this object is gone, waits out and keeps out all others that lock the folder, in any process.
+  void lock() const;
+  // Only a regular file.
+  [[nodiscard]] std::string read(const Path& file, std::size_t max_bytes) const;
+  // Creates the folders above it. The file is whole or as it was, even after a crash, and is on disk at the return.
+  void write(const Path& file, std::string_view bytes) const;
+  // Its files and folders, sorted by name.
+  [[nodiscard]] std::vector<Entry> list(const Path& folder) const;
+  // With all that is in it.
+  void remove(const Path& path) const;
+
+ private:
+  [[nodiscard]] Descriptor open_folder(const Path& path, std::size_t steps, bool create) const;
+  [[nodiscard]] Descriptor open_parent(const Path& path, bool create) const;
+
+  Descriptor root_;
+};
+
+}  // namespace plugboard::process

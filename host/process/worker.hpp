@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <thread>
+
+#include "plugboard/process/event_loop.hpp"
+
+namespace plugboard::process {
+
+// A thread for work that may block, such as waiting for a disk, so that the event loop never does. Jobs run one at a
+// time, in order. The thread starts with the first job.
+class Worker {
+ public:
+  // Runs on the worker's thread, and must share nothing with the loop's.
+  using Job = std::function<void()>;
+
+  explicit Worker(EventLoop& loop);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  // Waits for the job under way, and drops the rest without calling their handlers.
+  ~Worker();
+
+  // `on_done` gets the job's result, on the loop. The job must not throw.
+  template <typename Work, typename Handler>
+  void run(Work work, Handler on_done) {
+    const auto result = std::make_shared<std::optional<decltype(work())>>();
+    submit([work = std::move(work), result] { result->emplace(work()); },
+           [on_done = std::move(on_done), result] { on_done(std::move(**result)); });
+  }
+  // Jobs whose handlers have not run yet.
+  [[nodiscard]] std::size_t backlog() const;
+
+ private:
+  struct State;
+  void submit(Job job, std::function<void()> on_done);
+
+  std::shared_ptr<State> state_;
+  std::thread thread_;
+};
+
+}  // namespace plugboard::process

@@ -1,0 +1,179 @@
+#include <fmt/core.h>
+
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/dialects/dialect.hpp"
+#include "plugboard/runtime/instance.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::runtime {
+
+using dialects::ActivateReason;
+using dialects::AgentRequest;
+
+// `proceed` runs at once if the instance is running, and otherwise on a later turn of the loop.
+void Instance::when_running(ActivateReason reason, DoneHandler proceed) {
+  if (state_ == State::running) return proceed(std::nullopt);
+  if (is_ending() || state_ == State::starting) return fail_later(services_.loop, std::move(proceed), unavailable());
+  if (waiting_.size() >= services_.options->connection.max_calls) {
+    return fail_later(
+        services_.loop, std::move(proceed),
+        refusal(FailureKind::busy, failure_codes::kBusy,
+                fmt::format("{} is busy: {} calls (max-calls) wait for it to be running", name(), waiting_.size())));
+  }
+  // An activation has deadlines of its own, but a restart may be a long way off.
+  const bool is_restart = state_ == State::restarting;
+  waiting_.push_back({std::move(proceed), is_restart ? Clock::now() + call_timeout() : Clock::time_point::max()});
+  if (is_restart) expire_waiters();
+  if (state_ == State::idle) restart_after(Duration::zero());
+  if (state_ != State::initialized) return;
+  set_state(State::activating);
+  begin_activation(reason);
+}
+
+void Instance::expire_waiters() {
+  auto next = Clock::time_point::max();
+  std::erase_if(waiting_, [&](const Waiter& waiter) {
+    if (waiter.expiry > Clock::now()) {
+      next = std::min(next, waiter.expiry);
+      return false;
+    }
+    fail_later(services_.loop, waiter.proceed,
+               refusal(FailureKind::deadline, failure_codes::kTimeout,
+                       fmt::format("{} was still being restarted after {:g} s (call-timeout)", name(),
+                                   to_seconds(call_timeout()))));
+    return true;
+  });
+  if (next != Clock::time_point::max()) waiting_timer_.start(next - Clock::now(), [this] { expire_waiters(); });
+}
+
+void Instance::refuse_waiting(const Failure& why) {
+  waiting_timer_.cancel();
+  for (Waiter& waiter : std::exchange(waiting_, {})) fail_later(services_.loop, std::move(waiter.proceed), why);
+}
+
+Failure Instance::unavailable() {
+  if (state_ == State::stopping || !failure_) {
+    return refusal(FailureKind::wrong_state,
+                   state_ == State::stopping ? failure_codes::kStopping : failure_codes::kUnavailable,
+                   fmt::format("{} is {}", name(), to_string(state_)));
+  }
+  // What went wrong while it was idle is the answer to the next call.
+  if (std::exchange(failure_is_news_, false)) return failure_->with(Outcome::not_started);
+  return refusal(FailureKind::wrong_state, failure_codes::kUnavailable,
+                 "the instance has failed; reload it or start a new one. " + failure_->message);
+}
+
+Failure Instance::lacks(std::string_view what) const {
+  return refusal(FailureKind::bad_request, failure_codes::kUnsupported,
+                 fmt::format("{} has no {}: it is a plugin of kind {} in the {} dialect", name(), what,
+                             wire::quote(manifest().kind), manifest().dialect->name));
+}
+
+void Instance::activate(DoneHandler done) {
+  when_running(ActivateReason::manual_start,
+               [&loop = services_.loop, done = std::move(done)](const std::optional<Failure>& failure) {
+                 process::post(loop, [done, failure] { done(failure); });
+               });
+}
+
+void Instance::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
+  if (life_->driver->is_lifecycle_method(method)) {
+    return fail_later(services_.loop, std::move(on_reply),
+                      invalid_request(fmt::format("{} is a lifecycle method, which only the host may send", method)));
+  }
+  if (state_ == State::running) return life_->driver->invoke(method, params, std::move(on_reply));
+  when_running(ActivateReason::lazy_invocation,
+               [self = shared_from_this(), method = std::string(method), params = std::string(params),
+                on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
+                 failure ? on_reply(*failure) : self->invoke(method, params, on_reply);
+               });
+}
+
+Result<std::string> Instance::tools() const {
+  if (!has_tools()) return lacks("tools");
+  if (!failure_) return life_->driver->tools()->catalogue();
+  return refusal(FailureKind::wrong_state, failure_codes::kUnavailable,
+                 fmt::format("{} has no tools while it is {}. {}", name(), to_string(state_), failure_->message));
+}
+
+void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
+  if (auto refused = has_tools() ? life_->driver->tools()->check(call) : lacks("tools")) {
+    return fail_later(services_.loop, std::move(on_reply), std::move(*refused));
+  }
+  if (state_ == State::running) return life_->driver->tools()->call(call, std::move(on_reply));
+  when_running(
+      ActivateReason::lazy_invocation,
+      [self = shared_from_this(), call = std::move(call), on_reply = std::move(on_reply)](
+          const std::optional<Failure>& failure) { failure ? on_reply(*failure) : self->call_tool(call, on_reply); });
+}
+
+bool Instance::is_tool_failure(std::string_view result) const {
+  return has_tools() && life_->driver->tools()->reports_failure(wire::JsonView(result));
+}
+
+template <typename Handler, typename Action>
+void Instance::with_agent(Handler on_result, Action action) {
+  if (!has_agent_) return fail_later(services_.loop, std::move(on_result), lacks("agent"));
+  when_running(ActivateReason::lazy_invocation,
+               [self = shared_from_this(), on_result = std::move(on_result),
+                action = std::move(action)](const std::optional<Failure>& failure) mutable {
+                 if (failure) return on_result(*failure);
+                 if (self->life_->sessions) return action(*self->life_->sessions, std::move(on_result));
+                 fail_later(self->services_.loop, std::move(on_result), self->lacks("agent"));
+               });
+}
+
+void Instance::connect(ReplyHandler on_reply) { with_agent(std::move(on_reply), std::mem_fn(&AgentSessions::connect)); }
+
+void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<Interest> interest) {
+  with_agent(std::move(on_reply), [request = std::move(request), interest = std::move(interest)](
+                                      AgentSessions& sessions, ReplyHandler reply) mutable {
+    sessions.forward(std::move(request), interest, std::move(reply));
+  });
+}
+
+void Instance::stream(AgentRequest request, StreamHandler on_stream) {
+  if (!request.opens_turn()) {
+    return fail_later(
+        services_.loop, std::move(on_stream),
+        invalid_request(fmt::format("{} opens no turn, so it has no stream", wire::quote(request.method))));
+  }
+  with_agent(std::move(on_stream),
+             [request = std::move(request)](AgentSessions& sessions, StreamHandler opened) mutable {
+               sessions.stream(std::move(request), std::move(opened));
+             });
+}
+
+void Instance::prompt(std::string agent_session_id, std::string_view text, StreamHandler on_stream) {
+  stream(AgentRequest::prompt(std::move(agent_session_id), dialects::acp::text_content(wire::json_string(text))),
+         std::move(on_stream));
+}
+
+// A turn that was under way at a reload stays on its old process, and must still be steerable.
+std::shared_ptr<AgentSessions> Instance::replaced_agent_with_turn(const std::string& agent_session_id) const {
+  if (life_->sessions && life_->sessions->has_turn(agent_session_id)) return nullptr;
+  for (const auto& weak : replaced_agents_) {
+    if (auto agent = weak.lock(); agent && agent->has_turn(agent_session_id)) return agent;
+  }
+  return nullptr;
+}
+
+void Instance::cancel(std::string agent_session_id, ReplyHandler on_reply) {
+  if (const auto old = replaced_agent_with_turn(agent_session_id))
+    return old->cancel(agent_session_id, std::move(on_reply));
+  with_agent(std::move(on_reply), [session = std::move(agent_session_id)](AgentSessions& sessions, ReplyHandler reply) {
+    sessions.cancel(session, std::move(reply));
+  });
+}
+
+void Instance::answer_permission(std::string agent_session_id, std::string permission_id, std::string outcome,
+                                 ReplyHandler on_reply) {
+  const auto old = replaced_agent_with_turn(agent_session_id);
+  auto answer = [session = std::move(agent_session_id), id = std::move(permission_id), outcome = std::move(outcome)](
+                    AgentSessions& sessions, ReplyHandler reply) {
+    sessions.permissions().answer(session, id, outcome, std::move(reply));
+  };
+  old ? answer(*old, std::move(on_reply)) : with_agent(std::move(on_reply), std::move(answer));
+}
+
+}  // namespace plugboard::runtime
