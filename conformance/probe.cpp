@@ -13,9 +13,11 @@ namespace plugboard::conformance {
 namespace {
 
 using namespace std::chrono_literals;
+using transcript::innermost;
 using wire::JsonView;
 
 constexpr std::size_t kMaxKeptBytes = 256 * 1024 * 1024;
+constexpr std::size_t kUsualTranscriptBytes = 1024 * 1024;
 constexpr std::size_t kEvidenceContext = 200;
 constexpr auto kExitPatience = 2s;
 // For what a process does in the moment of exiting: flushing its buffers, closing its pipes, ending its children.
@@ -28,8 +30,7 @@ Evidence excerpt(std::string_view bytes, std::optional<std::size_t> offset) {
           offset ? std::optional(*offset - start) : std::nullopt};
 }
 
-// Two spellings of one string are one id.
-std::string key_of(JsonView id) { return id.is_string() ? wire::json_string(id.string()) : std::string(id.raw()); }
+std::string key_of(const std::string& id) { return transcript::pairing_key({.id = JsonView(id)}); }
 
 }  // namespace
 
@@ -46,6 +47,8 @@ Probe::Probe(const Bench& bench)
     : bench_(bench),
       conversation_(bench.suite.make_conversation()),
       decoder_(protocol().framing, protocol().max_message_bytes),
+      transcript_{&bench.suite.dialect},
+      recorder_(protocol(), [this](transcript::Entry entry) { transcript_.entries.push_back(std::move(entry)); }),
       next_id_(protocol().first_id) {}
 
 Probe::~Probe() {
@@ -64,7 +67,7 @@ const std::filesystem::path& Probe::scratch() {
 }
 
 void Probe::start() {
-  if (child_) return;
+  if (child_ || speaker_ == Speaker::offline_transcript) return;
   auto outcome = process::Child::start(*loop_, target().manifest.launch_command(process::inherited_environment()),
                                        bench_.guardian, [this](process::ExitStatus status) { on_exit(status); });
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
@@ -74,7 +77,7 @@ void Probe::start() {
   stdout_.emplace(
       *loop_, std::move(pipes.output), [this](std::string_view bytes) { on_output(bytes); },
       [this] { stdout_closed_ = true; });
-  stderr_.emplace(*loop_, std::move(pipes.error), [this](std::string_view bytes) { log_.append(bytes); }, nullptr);
+  stderr_.emplace(*loop_, std::move(pipes.error), [this](std::string_view bytes) { on_log(bytes); }, nullptr);
 }
 
 void Probe::open() {
@@ -97,36 +100,79 @@ const Message& Probe::keep(std::string payload) {
 
 std::string Probe::frame(std::string payload) {
   const Message& message = keep(payload);
-  if (message.kind() == wire::MessageKind::request) requests_[key_of(message.id)] = {message.method.string()};
+  if (const wire::Envelope inner = innermost(message); inner.kind() == wire::MessageKind::request) {
+    requests_[transcript::pairing_key(message)] = {inner.method.string()};
+  }
   conversation_->on_sent(*this, message);
   return wire::encode_frame(protocol().framing, message.kind(), std::move(payload));
 }
 
 void Probe::write(std::string bytes) {
   start();
+  note(transcript::Side::host, bytes);
   stdin_->push(std::move(bytes));
 }
 
-void Probe::write_pieces(const std::vector<std::string>& pieces) {
+void Probe::answer(std::string payload) {
+  if (speaker_ == Speaker::rule) write(frame(std::move(payload)));
+}
+
+void Probe::note(transcript::Side side, std::string_view bytes) {
+  recorded_bytes_ += bytes.size();
+  if (recorded_bytes_ <= (keeps_whole_transcript_ ? kMaxKeptBytes : kUsualTranscriptBytes))
+    recorder_.wrote(side, bytes);
+}
+
+transcript::Transcript Probe::transcript() {
+  recorder_.flush();
+  return transcript_;
+}
+
+void Probe::write_pieces(const std::vector<std::string>& pieces, int patience) {
   for (const std::string& piece : pieces) {
     write(piece);
     const auto is_taken = [this] { return exit_ || broken_ || stdin_->queued_bytes() + stdin_->unread_bytes() == 0; };
-    if (!poll_until(is_taken, options().timeout)) throw Interrupted{fail("it stopped reading its stdin" + quote_log())};
+    if (!poll_until(is_taken, options().timeout * patience))
+      throw Interrupted{fail("it stopped reading its stdin" + quote_log())};
   }
 }
 
 std::string Probe::request(std::string_view method, std::string_view params) {
   std::string id = next_id();
-  write(frame(wire::encode_request(id, method, params)));
+  deliver_(frame(wire::encode_request(id, method, params)));
   return id;
 }
 
 void Probe::notify(std::string_view method, std::string_view params) {
-  write(frame(wire::encode_notification(method, params)));
+  deliver_(frame(wire::encode_notification(method, params)));
 }
 
-const Message& Probe::reply_to(const std::string& id, int patience) {
-  const Request& request = requests_.at(key_of(JsonView(id)));
+const Message& Probe::reply_to(const std::string& id, int patience) { return reply_by_key(key_of(id), patience); }
+
+void Probe::await_all(int patience) {
+  for (const auto& [key, request] : requests_) reply_by_key(key, patience);
+  check_unbroken();
+}
+
+void Probe::check_unbroken() const {
+  if (broken_) throw Interrupted(*broken_);
+}
+
+bool Probe::wait_for_notification(Duration limit) {
+  run_until([this] { return notifications_ > 0 || broken_ || exit_; }, limit);
+  return notifications_ > 0;
+}
+
+void Probe::wait_until(const std::function<bool()>& done, const std::string& what, int patience) {
+  run_until([&] { return done() || broken_ || exit_; }, options().timeout * patience);
+  check_unbroken();
+  if (!done())
+    throw Interrupted{
+        fail(fmt::format("it {} without {}{}", exit_ ? exit_->describe() : "stayed silent", what, quote_log()))};
+}
+
+const Message& Probe::reply_by_key(const std::string& key, int patience) {
+  const Request& request = requests_.at(key);
   const Duration limit = options().timeout * patience;
   run_until([&] { return request.reply || broken_ || exit_ || stdout_closed_; }, limit);
   if (!request.reply) explain_silence(request, limit);
@@ -134,7 +180,7 @@ const Message& Probe::reply_to(const std::string& id, int patience) {
 }
 
 const Message* Probe::reply_unless_gone(const std::string& id) {
-  const Request& request = requests_.at(key_of(JsonView(id)));
+  const Request& request = requests_.at(key_of(id));
   if (run_until([&] { return request.reply || broken_ || exit_; }, options().timeout)) return request.reply;
   throw Interrupted{fail(fmt::format("it neither answered {} nor exited within {:g} s{}", wire::quote(request.method),
                                      to_seconds(options().timeout), quote_log()))};
@@ -179,6 +225,7 @@ void Probe::explain_silence(const Request& request, Duration waited) {
 
 void Probe::close_stdin() {
   start();
+  if (stdin_->is_open()) recorder_.host_closed_stdin();
   stdin_->finish();
 }
 
@@ -220,6 +267,7 @@ bool Probe::poll_until(const std::function<bool()>& done, Duration limit) {
 }
 
 void Probe::on_output(std::string_view bytes) {
+  note(transcript::Side::plugin, bytes);
   while (!broken_) {
     const std::string_view before = bytes;
     const auto event = decoder_.next(bytes);
@@ -231,7 +279,13 @@ void Probe::on_output(std::string_view bytes) {
   }
 }
 
+void Probe::on_log(std::string_view bytes) {
+  log_.append(bytes);
+  note(transcript::Side::log, bytes);
+}
+
 void Probe::on_frame(const wire::Frame& frame, std::string_view following) {
+  if (protocol().bad_message == rpc::Protocol::BadMessage::is_skipped && !JsonView(frame.payload).present()) return;
   wire::Envelope envelope;
   if (auto finding = protocol().read(frame, envelope)) {
     const bool may_be_length = has_header(protocol().framing) && finding->code == wire::findings::kBadJson;
@@ -241,15 +295,17 @@ void Probe::on_frame(const wire::Frame& frame, std::string_view following) {
   const Message& message = keep(std::string(frame.payload));
   if (const auto finding = wire::find_unportable(message.payload))
     record({*finding, excerpt(message.payload, finding->offset)});
-  if (message.kind() == wire::MessageKind::response) return on_response(message);
+  const wire::MessageKind kind = innermost(message).kind();
+  if (kind == wire::MessageKind::response) return on_response(message);
+  kind == wire::MessageKind::request ? requests_received_.push_back(&message) : static_cast<void>(++notifications_);
   conversation_->on_received(*this, message);
 }
 
 void Probe::on_response(const Message& response) {
-  const auto request = requests_.find(key_of(response.id));
+  const auto request = requests_.find(transcript::pairing_key(response));
   if (request == requests_.end()) {
-    return break_off({wire::findings::kUnknownId,
-                      fmt::format("it sent a response with the id {}, which no request had", describe(response.id))},
+    return break_off({wire::findings::kUnknownId, fmt::format("it sent a response with the id {}, which no request had",
+                                                              describe(innermost(response).id))},
                      response, response.id);
   }
   if (request->second.reply) {
@@ -262,8 +318,11 @@ void Probe::on_response(const Message& response) {
 }
 
 void Probe::on_exit(process::ExitStatus status) {
-  stderr_->drain();
-  stdout_->drain();
+  if (child_) {
+    stderr_->drain();
+    stdout_->drain();
+  }
+  recorder_.plugin_exited(status);
   exit_ = status;
   judge_unfinished_output();
 }

@@ -14,6 +14,7 @@
 #include "plugboard/process/child.hpp"
 #include "plugboard/process/log_ring.hpp"
 #include "plugboard/process/pipes.hpp"
+#include "plugboard/transcript/recorder.hpp"
 
 namespace plugboard::conformance {
 
@@ -41,6 +42,10 @@ struct Interrupted {
 inline constexpr std::string_view kUnflushed = "framing/flushed";
 // No plugin has this method, so calling it is safe, and any answer shows that all before it has been read.
 inline constexpr std::string_view kUnknownMethod = "plugboard/no-such-method";
+
+// How many timeouts an agent gets for a call, and for a turn.
+inline constexpr int kAgentPatience = 3;
+inline constexpr int kTurnPatience = 12;
 
 // What all probes of one run share.
 struct Bench {
@@ -70,6 +75,7 @@ class Probe {
   const std::filesystem::path& scratch();
 
   // The dialect's handshake and farewell.
+  void await_greeting() { conversation_->await_greeting(*this); }
   void open();
   // Runs steps that have worked in an earlier conversation. If they fail now, the rule is tried again alone.
   void set_up(const std::function<void()>& steps);
@@ -84,7 +90,9 @@ class Probe {
   std::string frame(std::string payload);
   void write(std::string bytes);
   // The plugin has read each piece before the next is written.
-  void write_pieces(const std::vector<std::string>& pieces);
+  void write_pieces(const std::vector<std::string>& pieces, int patience = 1);
+  // From now on `request` and `notify` hand their bytes to this, in place of `write`.
+  void deliver_with(std::function<void(std::string bytes)> deliver) { deliver_ = std::move(deliver); }
   // Returns the request's id.
   std::string request(std::string_view method, std::string_view params = {});
   void notify(std::string_view method, std::string_view params = {});
@@ -97,6 +105,33 @@ class Probe {
   void round_trip() { call(kUnknownMethod, "{}"); }
   // Null if the plugin exited, or broke the protocol, in place of answering. Throws only if it does nothing.
   const Message* reply_unless_gone(const std::string& id);
+
+  // The answer to a request that was given to `frame`, by its transcript::pairing_key.
+  const Message& reply_by_key(const std::string& key, int patience = 1);
+  // Waits for the answer to every request so far.
+  void await_all(int patience);
+  // Until the plugin has sent a notification, or for `limit`. False if it has not.
+  bool wait_for_notification(Duration limit);
+  // Until `done`, and throws Interrupted, saying that `what` did not happen, if that does not come.
+  void wait_until(const std::function<bool()>& done, const std::string& what, int patience = 1);
+  // The plugin's requests, carried or not, in their order.
+  [[nodiscard]] const std::vector<const Message*>& requests_received() const { return requests_received_; }
+  // Sends what a message of the plugin calls for, unless a transcript is speaking for the host.
+  void answer(std::string payload);
+
+  // A transcript supplies all that the host says. Offline it supplies the plugin's part too, and no process starts.
+  enum class Speaker { rule, transcript, offline_transcript };
+  void set_speaker(Speaker speaker) { speaker_ = speaker; }
+  [[nodiscard]] bool is_offline() const { return speaker_ == Speaker::offline_transcript; }
+  void note(transcript::Side side, std::string_view bytes);
+  void on_output(std::string_view bytes);
+  void on_log(std::string_view bytes);
+  void on_exit(process::ExitStatus status);
+  // Throws Interrupted if the plugin has broken the protocol.
+  void check_unbroken() const;
+  // The conversation so far. It stops after its first MiB, unless `keep_whole_transcript` was called.
+  transcript::Transcript transcript();
+  void keep_whole_transcript() { keeps_whole_transcript_ = true; }
 
   void close_stdin();
   void terminate();
@@ -129,10 +164,8 @@ class Probe {
 
   void start();
   const Message& keep(std::string payload);
-  void on_output(std::string_view bytes);
   void on_frame(const wire::Frame& frame, std::string_view following);
   void on_response(const Message& response);
-  void on_exit(process::ExitStatus status);
   void record(Observation observation);
   void break_off(wire::Finding finding, std::string_view bytes);
   void judge_unfinished_output();
@@ -152,7 +185,15 @@ class Probe {
   wire::FrameDecoder decoder_;
   std::deque<Message> messages_;
   std::size_t kept_bytes_ = 0;
-  std::map<std::string, Request> requests_;  // By id.
+  std::map<std::string, Request> requests_;  // By transcript::pairing_key.
+  std::vector<const Message*> requests_received_;
+  std::size_t notifications_ = 0;
+  std::function<void(std::string)> deliver_ = [this](std::string bytes) { write(std::move(bytes)); };
+  transcript::Transcript transcript_;
+  transcript::Recorder recorder_;
+  std::size_t recorded_bytes_ = 0;
+  Speaker speaker_ = Speaker::rule;
+  bool keeps_whole_transcript_ = false;
   std::uint64_t next_id_;
   std::vector<Observation> normal_findings_;
   std::vector<Observation> provoked_findings_;

@@ -22,6 +22,7 @@ struct Attempt {
   bool failed_opening = false;
   std::vector<Observation> normal_findings = {};
   Duration time = {};
+  std::optional<transcript::Transcript> transcript = {};
 };
 
 std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
@@ -47,6 +48,7 @@ Attempt attempt(const Rule& rule, const Bench& bench) {
     made = {fail(rpc::describe(finding), evidence), finding.code};
   }
   made.normal_findings = plugin.normal_findings();
+  if (made.verdict.status == Status::fail || !made.normal_findings.empty()) made.transcript = plugin.transcript();
   made.time = Clock::now() - started;
   return made;
 }
@@ -64,6 +66,9 @@ class Run {
       if (!is_selected(rule)) continue;
       const auto made = attempts_.find(&rule);
       report.results.push_back({&rule, verdict_on(rule), made == attempts_.end() ? Duration() : made->second.time});
+      if (report.results.back().verdict.status != Status::fail) continue;
+      report.results.back().transcript =
+          attempts_.at(seen_in_.contains(rule.id) ? seen_in_.at(rule.id) : &rule).transcript;
     }
     note_untested(report);
     return report;
@@ -111,7 +116,10 @@ class Run {
     for (std::size_t i = 0; i < wave.size(); ++i) {
       // Its handshake has worked before. It may be slow under our load, or allow only one copy of itself.
       if (made[i].failed_opening && wave.size() > 1 && bench_.options.jobs > 1) made[i] = attempt(*wave[i], bench_);
-      for (Observation& seen : made[i].normal_findings) findings_.emplace(seen.finding.code, std::move(seen));
+      for (Observation& seen : made[i].normal_findings) {
+        seen_in_.emplace(seen.finding.code, wave[i]);
+        findings_.emplace(seen.finding.code, std::move(seen));
+      }
       attempts_.emplace(wave[i], std::move(made[i]));
     }
     return any;
@@ -180,6 +188,7 @@ class Run {
   std::set<const Rule*> waiting_;
   std::map<const Rule*, Attempt> attempts_;
   std::map<std::string_view, Observation> findings_;  // The first of each kind, from normal use.
+  std::map<std::string_view, const Rule*> seen_in_;   // Whose conversation gave each.
   std::size_t done_ = 0;
   std::size_t total_ = 0;
 };
@@ -196,6 +205,10 @@ bool Report::conformant() const {
 Report check(const Target& target, const CheckOptions& options, const ProgressHandler& on_progress) {
   const auto started = Clock::now();
   const Bench bench{target, suite_for(*target.manifest.dialect), options, std::make_shared<const process::Guardian>()};
+  if (bench.suite.rules.empty()) {
+    throw CannotRun(fmt::format("there are no rules for the {} dialect; `plugboard-check fuzz` and `replay` speak it",
+                                bench.suite.dialect.name));
+  }
   Report report = Run(bench, on_progress).report();
   report.time = Clock::now() - started;
   return report;

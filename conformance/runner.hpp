@@ -7,6 +7,7 @@
 #include "plugboard/conformance/rule.hpp"
 #include "plugboard/conformance/suite.hpp"
 #include "plugboard/conformance/target.hpp"
+#include "plugboard/transcript/transcript.hpp"
 
 namespace plugboard::conformance {
 
@@ -14,6 +15,7 @@ struct RuleResult {
   const Rule* rule;
   Verdict verdict;
   Duration time = {};
+  std::optional<transcript::Transcript> transcript = {};  // Of the conversation in which it failed.
 };
 
 struct Report {

@@ -72,9 +72,11 @@ std::vector<SafeCall> read_calls(const fs::path& file) {
   list.expect(wire::JsonKind::array);
   std::vector<SafeCall> calls;
   for (const Config& call : list.elements()) {
-    call.allow_only({"method", "params"});
-    if (call["params"]) call["params"].expect(wire::JsonKind::object);
-    calls.push_back({call["method"].string(), call["params"] ? wire::compact(call["params"].json().raw()) : ""});
+    const std::string_view name = call["tool"] ? "tool" : "method";
+    const std::string_view input = call["tool"] ? "arguments" : "params";
+    call.allow_only({name, input});
+    if (call[input]) call[input].expect(wire::JsonKind::object);
+    calls.push_back({call[name].string(), call[input] ? wire::compact(call[input].json().raw()) : ""});
   }
   return calls;
 }

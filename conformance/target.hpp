@@ -29,10 +29,10 @@ struct Target {
 
 // A call that the plugin's author has declared safe.
 struct SafeCall {
-  std::string method;
-  std::string params;  // JSON, or empty.
+  std::string method;  // Or a tool.
+  std::string params;  // Or its arguments. JSON, or empty.
 };
-// From a JSON array of {method, params?}. Throws ConfigError.
+// From a JSON array of {method, params?} or {tool, arguments?}. Throws ConfigError.
 std::vector<SafeCall> read_calls(const std::filesystem::path& file);
 
 struct CheckOptions {

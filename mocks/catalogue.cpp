@@ -30,7 +30,7 @@ std::span<const Personality> personalities() {
       {"ora-ipc", dialects::ora_ipc::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent", "ora-ipc"}},
       {"ora", dialects::ora::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent"}},
       {"webcodex", dialects::webcodex::plugin_protocol(), Agent::none, {"common"}},
-      {"executa", dialects::executa::protocol(), Agent::none, {"common"}},
+      {"executa", dialects::executa::protocol(), Agent::none, {"common", "executa"}},
       {"acp", dialects::acp::protocol(), Agent::on_stdio, {"common", "agent", "acp"}},
   };
   return table;

@@ -2,28 +2,12 @@
 
 #include <algorithm>
 
-#include "plugboard/wire/json_writer.hpp"
+#include "plugboard/transcript/json_edit.hpp"
 
 namespace plugboard::mocks {
-namespace {
 
+using transcript::with_member;
 using wire::JsonView;
-
-// `json` with the member at `path` replaced or added, or removed if `value` is empty.
-std::string with_member(JsonView json, std::string_view path, std::string_view value) {
-  const std::string_view key = path.substr(0, path.find('.'));
-  const JsonView old = json[key];
-  const bool is_last = key.size() == path.size();
-  if (!is_last && !old.present() && value.empty()) return std::string(json.raw());
-  const std::string changed = is_last ? std::string(value) : with_member(old, path.substr(key.size() + 1), value);
-  wire::ObjectWriter object;
-  for (const auto& [name, member] : json.members())
-    object.json(name.string(), name.equals(key) ? changed : member.raw());
-  if (!old.present()) object.json(key, changed);
-  return object.finish();
-}
-
-}  // namespace
 
 Outgoing::Outgoing(wire::Framing framing, wire::MessageKind kind, std::string payload)
     : framing_(framing), kind_(kind), payload_(std::move(payload)) {}

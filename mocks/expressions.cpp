@@ -17,10 +17,11 @@ namespace {
 using wire::JsonView;
 constexpr std::size_t kNone = std::string_view::npos;
 
-const std::vector<std::string_view> kVariables{"id",     "method", "params", "message", "kind",  "size",
-                                               "answer", "index",  "item",   "problem", "state", "outer",
-                                               "root",   "pid",    "now",    "text",    "source"};
-const std::vector<std::string_view> kFilters{"json", "text", "base64", "unbase64", "number", "length", "fill", "or"};
+const std::vector<std::string_view> kVariables{"id",     "method", "params", "message", "kind",   "size",
+                                               "answer", "index",  "item",   "problem", "state",  "outer",
+                                               "root",   "pid",    "now",    "text",    "source", "splitAt"};
+const std::vector<std::string_view> kFilters{"json",   "text",   "rest", "base64", "unbase64",
+                                             "number", "length", "fill", "or"};
 const std::vector<std::string_view> kOperators{"$glob", "$type", "$not", "$any", "$above", "$has"};
 // In the order of wire::JsonKind.
 const std::vector<std::string_view> kTypes{"absent", "null", "boolean", "number", "string", "array", "object"};
@@ -91,6 +92,7 @@ std::string apply_filter(std::string_view filter, JsonView value) {
   if (filter == "json") return wire::json_string(wire::compact(value.raw_or("null")));
   if (filter == "length") return std::to_string(value.is_array() ? value.elements().size() : text_of(value).size());
   const std::string text = text_of(value);
+  if (filter == "rest") return wire::json_string(std::string_view(text).substr(text.find(' ') + 1));
   std::size_t number = 0;
   const char* const end = text.data() + text.size();
   std::from_chars(std::find_if(text.data(), end, wire::is_digit), end, number);

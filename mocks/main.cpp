@@ -4,6 +4,8 @@
 #include "plugboard/mocks/catalogue.hpp"
 #include "plugboard/mocks/install.hpp"
 #include "plugboard/mocks/player.hpp"
+#include "plugboard/mocks/record.hpp"
+#include "plugboard/mocks/replay.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace {
@@ -64,11 +66,24 @@ int main(int argc, char** argv) {
     command.add_option("--install", arguments.folder, "Do not run; make this folder a plugin that runs such a mock");
   }
   std::string listed_dialect;
+  std::string transcript_file = "transcript.jsonl";
+  std::vector<std::string> recorded_command;
+  CLI::App& recording = *app.add_subcommand("record", "Stand between a host and a plugin, and write a transcript");
+  recording.add_option("-o,--output", transcript_file, "If it exists, a number is added to the name")
+      ->capture_default_str();
+  recording.add_option("--dialect", listed_dialect, "By default, the first message tells")
+      ->check(CLI::IsMember(dialects));
+  recording.footer("The plugin's command follows, after --");
+  CLI::App& replaying = *app.add_subcommand("replay", "Play the plugin of a transcript on stdio");
+  replaying.add_option("transcript", transcript_file, "Its file")->required();
   CLI::App& faults = *app.add_subcommand("faults", "List the named faults");
   faults.add_option("dialect", listed_dialect, "Only this dialect's")->check(CLI::IsMember(dialects));
 
+  // What follows -- is the plugin's own, even words that are subcommands here.
+  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  recorded_command.assign(std::min(dashes + 1, argv + argc), argv + argc);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kCouldNotRun;
   }
@@ -76,6 +91,10 @@ int main(int argc, char** argv) {
     for (const Personality& personality : personalities()) {
       if (app.got_subcommand(std::string(personality.dialect))) return play(personality, arguments);
     }
+    if (recording && recorded_command.empty())
+      throw std::invalid_argument("record needs the plugin's command, after --");
+    if (recording) return record(recorded_command, transcript_file, plugboard::dialects::find_dialect(listed_dialect));
+    if (replaying) return replay(transcript::Transcript::load(transcript_file));
     list_faults(listed_dialect);
     return 0;
   } catch (const std::exception& error) {

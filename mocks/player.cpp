@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "plugboard/wire/json_writer.hpp"
@@ -95,7 +96,21 @@ int Player::run() {
     run_ready();
   }
   streams_.finish();
-  return exit_status_.value_or(0);
+  return report_missed_expectations() ? kExpectationFailed : exit_status_.value_or(0);
+}
+
+bool Player::report_missed_expectations() const {
+  bool missed = false;
+  for (const Handler* handler : handlers_) {
+    if (handler->expected.value_or(handler->runs) == handler->runs) continue;
+    missed = true;
+    const std::string with_params =
+        handler->params.present() ? " with params like " + wire::compact(handler->params.raw()) : "";
+    Streams::log(fmt::format("plugboard-mock: the host broke an expectation: it sent {}{} {} times, not {}\n",
+                             wire::quote(handler->methods.empty() ? "" : handler->methods.front()), with_params,
+                             handler->runs, *handler->expected));
+  }
+  return missed;
 }
 
 void Player::receive(std::string_view bytes) {
@@ -109,17 +124,21 @@ void Player::receive(std::string_view bytes) {
       if (forgets_joined_input_) return;
     }
   }
+  if (first_piece_ == 0) first_piece_ = decoder_.unfinished().size();
   if (forgets_partial_input_) decoder_ = wire::FrameDecoder(protocol_.framing, protocol_.max_message_bytes);
 }
 
 void Player::receive_frame(const wire::Frame& frame) {
   if (!has_header(protocol_.framing) && !JsonView(frame.payload).present()) return;
+  const std::size_t first_piece = std::exchange(first_piece_, 0);
   wire::Envelope envelope;
   if (const auto finding = protocol_.read(frame, envelope)) return report_bad_input(*finding);
   if (envelope.kind() == wire::MessageKind::response) {
     receive_response(envelope);
   } else {
-    begin(make_task(std::string(frame.payload), nullptr));
+    const TaskPtr task = make_task(std::string(frame.payload), nullptr);
+    if (first_piece > 0) task->variables["splitAt"] = std::to_string(first_piece);
+    begin(task);
   }
   run_ready();
 }
@@ -173,9 +192,10 @@ bool Player::enter_next_handler(Task& task) {
     const std::string_view name = is_fallback ? kOnUnknownMethod : task.method;
     if (std::ranges::none_of(handler.methods, [&](const std::string& glob) { return is_handled_by(glob, name); }))
       continue;
-    if ((handler.only_delivered && !task.parent) || handler.times == 0 || !holds(handler.when, task, task)) continue;
+    if ((handler.only_delivered && !task.parent) || handler.times == handler.runs || !holds(handler.when, task, task))
+      continue;
     if (handler.params.present() && !matches(JsonView(evaluate(handler.params, task)), task.envelope.params)) continue;
-    if (handler.times) --*handler.times;
+    ++handler.runs;
     task.blocks.push_back({&handler.steps});
     ++task.next_handler;
     return true;
@@ -199,7 +219,9 @@ void Player::run_ready() {
   // A task that never waits must not starve the others. Those that serve one message stay in their order.
   if (ready_.size() < 2) return;
   const Task* const busiest = &ready_.back()->root();
-  std::ranges::stable_partition(ready_, [&](const TaskPtr& task) { return &task->root() == busiest; });
+  const auto others_end =
+      std::find_if(ready_.rbegin(), ready_.rend(), [&](const TaskPtr& task) { return &task->root() != busiest; });
+  std::ranges::rotate(ready_, others_end.base());
 }
 
 const Step* Player::next_step(Task& task) {

@@ -75,6 +75,7 @@ class Player {
   void begin(const TaskPtr& task);
   bool enter_next_handler(Task& task);
   void run_ready();
+  [[nodiscard]] bool report_missed_expectations() const;
   const Step* next_step(Task& task);
   void end(const TaskPtr& task);
   void wake(const TaskPtr& task);
@@ -82,7 +83,7 @@ class Player {
   [[nodiscard]] std::optional<Clock::time_point> next_wake_time() const;
 
   // What each step does, in steps.cpp.
-  void perform(const TaskPtr& task, const Step& step);
+  void perform(const TaskPtr& running, const Step& step);
   void perform_quirk(const Step& step);
   void answer(Task& task, std::string_view member, std::string_view json);
   void call(Task& task, const Step& step);
@@ -103,6 +104,7 @@ class Player {
   std::list<TaskPtr> tasks_;   // All that have not ended.
   std::deque<TaskPtr> ready_;  // The last one runs.
   std::uint64_t next_id_;
+  std::size_t first_piece_ = 0;  // How much of the unfinished message its first read had.
   bool forgets_partial_input_ = false;
   bool forgets_joined_input_ = false;
   bool decodes_each_read_ = false;

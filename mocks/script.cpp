@@ -47,6 +47,7 @@ const std::vector<Verb>& verbs() {
       {"say", Action::say, check_string},
       {"update", Action::update, check_value},
       {"ask", Action::ask, check_value},
+      {"request", Action::request, check_string, {"with"}},
       {"send", Action::send, check_value},
       {"payload", Action::payload, check_bytes},
       {"raw", Action::raw, check_bytes},
@@ -155,12 +156,13 @@ void read_tool(const Config& source, Script& script) {
 
 Handler read_handler(const Config& source) {
   Handler handler{{}, source, source["params"].json(), source["when"].json()};
-  handler.steps = read_body(source, {"method", "params", "when", "times"});
+  handler.steps = read_body(source, {"method", "params", "when", "times", "expected"});
   const Config method = source["method"];
   handler.methods = method.json().is_array() ? method.arguments() : std::vector{method.argument()};
   check_pattern(source["params"]);
   if (source["when"]) check_condition(source["when"]);
   if (source["times"]) handler.times = source["times"].integer(1, INT64_MAX);
+  if (source["expected"]) handler.expected = source["expected"].integer(0, INT64_MAX);
   return handler;
 }
 

@@ -21,6 +21,7 @@ enum class Action {
   say,
   update,
   ask,
+  request,
   send,
   payload,
   raw,
@@ -73,6 +74,8 @@ struct Handler {
   wire::JsonView params = {};  // A pattern.
   wire::JsonView when = {};    // A condition.
   std::optional<std::int64_t> times = {};
+  std::optional<std::int64_t> expected = {};  // How often it must have run by the exit.
+  std::int64_t runs = 0;
   std::vector<Step> steps = {};
   bool only_delivered = false;  // It does not see what comes straight from the host.
 };

@@ -2,7 +2,6 @@
 #include <csignal>
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "plugboard/mocks/damage.hpp"
@@ -42,13 +41,8 @@ MessageKind kind_of(std::string_view payload) {
   return envelope.kind();
 }
 
-[[noreturn]] void crash(const std::string& name) {
-  const int signal = name == "SIGSEGV" ? SIGSEGV : name == "SIGABRT" ? SIGABRT : name == "SIGTERM" ? SIGTERM : SIGKILL;
-  const rlimit no_core_file{};
-  ::setrlimit(RLIMIT_CORE, &no_core_file);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-  ::_exit(128 + signal);
+int signal_named(const std::string& name) {
+  return name == "SIGSEGV" ? SIGSEGV : name == "SIGABRT" ? SIGABRT : name == "SIGTERM" ? SIGTERM : SIGKILL;
 }
 
 }  // namespace
@@ -67,6 +61,12 @@ void Player::perform(const TaskPtr& running, const Step& step) {
     case Action::say: return deliver(running, "@say", wire::json_string(interpolate(value.string(), task)));
     case Action::update: return deliver(running, "@update", value_of(step, task));
     case Action::ask: return deliver(running, "@ask", value_of(step, task));
+    case Action::request:
+      return deliver(running, "@request",
+                     wire::ObjectWriter()
+                         .string("method", interpolate(value.string(), task))
+                         .json("params", evaluate(step.with, task))
+                         .finish());
     case Action::send:
     case Action::payload: {
       std::string payload = step.action == Action::send ? value_of(step, task) : evaluate_bytes(value, task);
@@ -108,7 +108,7 @@ void Player::perform(const TaskPtr& running, const Step& step) {
 void Player::perform_quirk(const Step& step) {
   streams_.flush();
   switch (step.action) {
-    case Action::crash: crash(step.value.string());
+    case Action::crash: die_of(signal_named(step.value.string()));
     case Action::freeze:
       for (;;) ::pause();
     case Action::stop_reading: return streams_.stop_reading();

@@ -2,24 +2,18 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace plugboard::mocks {
 namespace {
 
 constexpr std::size_t kFlushAtBytes = 32 * 1024;
-
-void write_all(int fd, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(fd, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
 
 // Closes the pipe, but keeps its number taken.
 void replace_with_null(int fd) {
@@ -37,6 +31,22 @@ void wait_until_output_is_taken() {
 }
 
 }  // namespace
+
+void write_all(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(fd, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void die_of(int signal) {
+  const rlimit no_core_file{};
+  ::setrlimit(RLIMIT_CORE, &no_core_file);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+  ::_exit(128 + signal);
+}
 
 std::string_view Streams::read(std::optional<Clock::time_point> until) {
   flush();

@@ -8,6 +8,11 @@
 
 namespace plugboard::mocks {
 
+// Blocks, and gives up on an error.
+void write_all(int fd, std::string_view bytes);
+// Ends this process by a signal, leaving no core file.
+[[noreturn]] void die_of(int signal);
+
 // The mock's stdio. It blocks as an ordinary plugin does, and shares no I/O code with the host that it tests.
 class Streams {
  public:

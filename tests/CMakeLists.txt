@@ -1,21 +1,22 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 plugboard_program(plugboard-tests
   SOURCES support/harness.cpp support/http_client.cpp support/served.cpp
           cli/cli_test.cpp
-          conformance/checker_test.cpp conformance/proof_test.cpp
+          conformance/checker_test.cpp conformance/generated_test.cpp conformance/proof_test.cpp
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
+          fuzz/corpus_test.cpp
           http/agents_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
           http/supervision_test.cpp
+          mocks/agent_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
           plugins/tunnel_test.cpp
           process/child_test.cpp
           rpc/peer_test.cpp
-          runtime/discovery_test.cpp runtime/host_test.cpp
+          runtime/discovery_test.cpp runtime/host_test.cpp runtime/model_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
-  LINK plugboard_conformance plugboard_runtime GTest::gtest_main nlohmann_json::nlohmann_json rapidcheck)
+  LINK plugboard_conformance plugboard_fuzz plugboard_runtime GTest::gtest_main nlohmann_json::nlohmann_json rapidcheck)
 target_include_directories(plugboard-tests PRIVATE .)
 # The tests spend their time in the product, so optimising them would only slow the build.
 target_compile_options(plugboard-tests PRIVATE -O0)

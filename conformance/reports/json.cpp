@@ -29,7 +29,7 @@ std::string as_lines(const std::vector<std::string>& elements) {
 }
 
 std::string to_json(const Suite& suite, const RuleResult& result) {
-  const auto& [rule, verdict, time] = result;
+  const auto& [rule, verdict, time, conversation] = result;
   ObjectWriter json;
   json.string("id", rule->id).string("level", to_string(rule->level)).string("status", to_string(verdict.status));
   json.string("message", verdict.status == Status::pass ? rule->requirement : verdict.message);
@@ -40,6 +40,12 @@ std::string to_json(const Suite& suite, const RuleResult& result) {
     if (const auto at = verdict.evidence->offset)
       evidence.integer("mark", std::ssize(wire::printable(bytes.substr(0, *at))));
     json.json("evidence", evidence.finish());
+  }
+  if (conversation) {
+    wire::ArrayWriter lines;
+    lines.json(conversation->header());
+    for (const transcript::Entry& entry : conversation->entries) lines.json(entry.to_json());
+    json.json("transcript", lines.finish());
   }
   return describe_rule(json, suite, *rule).json("seconds", seconds(time)).finish();
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "plugboard/conformance/generated/fuzz.hpp"
 #include "plugboard/conformance/runner.hpp"
 
 namespace plugboard::conformance {
@@ -14,6 +15,10 @@ struct TerminalStyle {
 };
 
 std::string terminal_report(const Report& report, const TerminalStyle& style);
+// What went wrong in a generated or replayed conversation, and the conversation.
+std::string terminal_failure(const FailedTrial& failure);
+// `repeat` is the command that replays its failure.
+std::string terminal_fuzz_report(const FuzzReport& report, const std::vector<std::string>& repeat);
 std::string terminal_rule_list(const std::vector<const Suite*>& suites);
 std::string terminal_explanation(const Suite& suite, const Rule& rule);
 

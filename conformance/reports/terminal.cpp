@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "plugboard/conformance/reports/reports.hpp"
+#include "plugboard/process/child.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -24,10 +25,31 @@ std::string shell_word(const std::string& word) {
   return wire::printable(quoted + "'");
 }
 
-std::string repeat_command(std::vector<std::string> command, const Rule& rule) {
-  command.insert(command.begin() + 1, {"--only", std::string(rule.id)});
+std::string shell_command(std::vector<std::string> command) {
   std::ranges::transform(command, command.begin(), shell_word);
   return fmt::format("{}", fmt::join(command, " "));
+}
+
+std::string repeat_command(std::vector<std::string> command, const Rule& rule) {
+  command.insert(command.begin() + 1, {"--only", std::string(rule.id)});
+  return shell_command(std::move(command));
+}
+
+std::string timeline(const transcript::Transcript& conversation) {
+  constexpr std::size_t kShownEntries = 40;
+  const auto& entries = conversation.entries;
+  const std::size_t hidden = entries.size() - std::min(entries.size(), kShownEntries);
+  std::string text = hidden > 0 ? field("", fmt::format("({} earlier entries)", hidden)) : "";
+  for (const transcript::Entry& entry : std::span(entries).subspan(hidden)) {
+    const bool is_host = entry.from == transcript::Side::host;
+    std::string line = wire::printable(entry.data, 160);
+    if (entry.kind == transcript::Entry::Kind::end)
+      line = is_host ? "(closed stdin)" : "(" + process::ExitStatus{entry.exit_code, entry.signal}.describe() + ")";
+    if (is_host && !entry.splits.empty()) line += fmt::format("  (split after byte {})", fmt::join(entry.splits, ", "));
+    if (is_host && entry.joins_next) line += "  (in one write with the next)";
+    text += field(is_host ? "host" : entry.from == transcript::Side::plugin ? "plugin" : "stderr", line);
+  }
+  return text;
 }
 
 std::string marked(const Evidence& evidence) {
@@ -70,7 +92,7 @@ class Page {
   }
 
   void add_failure(const RuleResult& result) {
-    const auto& [rule, verdict, time] = result;
+    const auto& [rule, verdict, time, conversation] = result;
     text_ += fmt::format("{} {} ({}; {})\n", label(result), rule->id, to_string(rule->level),
                          clause_of(*report_.suite, *rule));
     text_ += field("expected:", rule->requirement) + field("found:", wire::printable(verdict.message));
@@ -90,7 +112,7 @@ class Page {
 
   void add_rules_not_run() {
     std::map<std::string, int> by_reason;
-    for (const auto& [rule, verdict, time] : report_.results) {
+    for (const auto& [rule, verdict, time, conversation] : report_.results) {
       if (verdict.status == Status::blocked) ++by_reason[verdict.message];
       if (verdict.status == Status::skip) ++by_reason["skipped: " + verdict.message];
     }
@@ -123,6 +145,23 @@ class Page {
 }  // namespace
 
 std::string terminal_report(const Report& report, const TerminalStyle& style) { return Page(report, style).text(); }
+
+std::string terminal_failure(const FailedTrial& failure) {
+  std::string text = fmt::format("FAIL{}{}\n", failure.rule.empty() ? "" : " ", failure.rule) +
+                     field("found:", wire::printable(failure.verdict.message));
+  if (failure.verdict.evidence && !failure.verdict.evidence->bytes.empty()) text += marked(*failure.verdict.evidence);
+  return text + "\n" + timeline(failure.transcript);
+}
+
+std::string terminal_fuzz_report(const FuzzReport& report, const std::vector<std::string>& repeat) {
+  if (report.failure) {
+    return terminal_failure(*report.failure) + "\n" + field("repeat:", shell_command(repeat)) +
+           fmt::format("Conversation {} of seed {} failed, and was shrunk from {} moves to {}.\n", report.conversations,
+                       report.seed, report.moves_before_shrinking, report.moves);
+  }
+  return fmt::format("No fault in {} conversations of seed {}.{}\n", report.conversations, report.seed,
+                     report.exercised ? "" : " Left untested: generated calls and prompts (--exercise).");
+}
 
 std::string terminal_rule_list(const std::vector<const Suite*>& suites) {
   std::string text;

@@ -41,6 +41,7 @@ int OneJob::run(const std::string& plugin, const std::function<int(runtime::Inst
   const auto stopped = std::make_shared<bool>(false);
   host_.shut_down([stopped] { *stopped = true; });
   wait([&] { return *stopped; });
+  if (std::fflush(stdout) != 0 || std::ferror(stdout)) return complain("cannot write to stdout", kFailed);
   return last_signal_ != 0 ? 128 + last_signal_ : status;
 }
 
@@ -50,8 +51,10 @@ bool OneJob::wait(const std::function<bool()>& done) {
 }
 
 int OneJob::report(const Failure& failure) {
+  const bool is_mistake = failure.kind == FailureKind::bad_request || failure.kind == FailureKind::not_found;
   const std::string outcome = failure.outcome ? fmt::format(", {}", to_string(*failure.outcome)) : "";
-  return complain(fmt::format("{} [{}{}]", failure.message, failure.code, outcome), kFailed);
+  return complain(fmt::format("{} [{}{}]", failure.message, failure.code, outcome),
+                  is_mistake ? kCouldNotRun : kFailed);
 }
 
 std::string argument_or_stdin(const std::string& argument) {

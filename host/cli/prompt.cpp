@@ -49,8 +49,8 @@ class Conversation {
     }
     if (text.empty()) return;
     in_mid_line_ = !text.ends_with('\n');
-    std::fputs(text.c_str(), stdout);
-    std::fflush(stdout);
+    // Nobody is reading any more, as after `| head`.
+    if ((std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) && !cancelled_) cancel();
   }
 
   void end_line() {

@@ -20,6 +20,12 @@ std::string placed(std::string_view cause, std::optional<wire::TextPosition> pos
   return position ? fmt::format("line {}, column {}: {}", position->line, position->column, cause) : std::string(cause);
 }
 
+wire::TextPosition position_in(std::string_view text, std::size_t offset, std::size_t lines_before) {
+  wire::TextPosition position = wire::position_of(text, offset);
+  position.line += lines_before;
+  return position;
+}
+
 // Overwrites comments and trailing commas with spaces, so that every position stays what it was.
 void blank_out_comments(std::string& text) {
   std::size_t comma = std::string::npos;
@@ -48,36 +54,48 @@ ConfigError::ConfigError(const fs::path& path, std::string_view cause, std::opti
       file(path),
       message(placed(cause, position)) {}
 
-Config Config::load(const fs::path& file, Syntax syntax) {
+std::string read_file(const fs::path& file, std::size_t max_bytes) {
   std::ifstream stream(file, std::ios::binary);
   std::string text;
   std::array<char, 16 * 1024> chunk;
-  while (stream && text.size() <= kMaxConfigBytes) {
+  while (stream && text.size() <= max_bytes) {
     stream.read(chunk.data(), chunk.size());
     text.append(chunk.data(), static_cast<std::size_t>(stream.gcount()));
   }
-  if (text.size() > kMaxConfigBytes) {
-    throw ConfigError(file, fmt::format("the file is over the size limit of {} bytes (1 MiB)", kMaxConfigBytes));
+  if (text.size() > max_bytes) {
+    throw ConfigError(file,
+                      fmt::format("the file is over the size limit of {} bytes ({} MiB)", max_bytes, max_bytes >> 20));
   }
   if (!stream.eof()) throw ConfigError(file, "cannot be read: " + std::generic_category().message(errno));
-  return parse(std::move(text), syntax, file);
+  return text;
+}
+
+Config Config::load(const fs::path& file, Syntax syntax) {
+  return parse(read_file(file, kMaxConfigBytes), syntax, file);
 }
 
 Config Config::parse(std::string text, Syntax syntax, const fs::path& file) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+  return read(std::move(text), syntax, file, 0, wire::JsonRules().max_depth);
+}
+
+Config Config::parse_line(std::string text, std::size_t line, int max_depth, const fs::path& file) {
+  return read(std::move(text), Syntax::json, file, line - 1, max_depth);
+}
+
+Config Config::read(std::string text, Syntax syntax, const fs::path& file, std::size_t lines_before, int max_depth) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     throw ConfigError(file, "the file is UTF-16; save it as UTF-8");
-  }
   if (text.starts_with(wire::kByteOrderMark)) text.erase(0, wire::kByteOrderMark.size());
   if (const auto offset = wire::find_invalid_utf8(text)) {
-    throw ConfigError(file, "invalid UTF-8; save the file as UTF-8", wire::position_of(text, *offset));
+    throw ConfigError(file, "invalid UTF-8; save the file as UTF-8", position_in(text, *offset, lines_before));
   }
   if (syntax == Syntax::json_with_comments) blank_out_comments(text);
-  auto source =
-      std::make_shared<const Source>(syntax == Syntax::toml ? toml_to_json(text, file) : Source{file, std::move(text)});
-  if (const auto finding = wire::scan(source->json)) {
+  auto source = std::make_shared<const Source>(
+      syntax == Syntax::toml ? toml_to_json(text, file) : Source{file, std::move(text), {}, lines_before});
+  if (const auto finding = wire::scan(source->json, {.max_depth = max_depth})) {
     if (syntax == Syntax::toml) throw ConfigError(file, finding->message);
     throw ConfigError(file, "invalid JSON: " + finding->message,
-                      wire::position_of(source->json, finding->offset.value_or(0)));
+                      position_in(source->json, finding->offset.value_or(0), lines_before));
   }
   const JsonView root(source->json);
   return {std::move(source), root, root, ""};
@@ -185,7 +203,8 @@ void Config::fail_at(JsonView place, std::string_view message) const {
   const auto offset = static_cast<std::size_t>(place.raw().data() - source_->json.data());
   const auto original = source_->positions.find(offset);
   throw ConfigError(source_->file, message,
-                    original != source_->positions.end() ? original->second : wire::position_of(source_->json, offset));
+                    original != source_->positions.end() ? original->second
+                                                         : position_in(source_->json, offset, source_->lines_before));
 }
 
 }  // namespace plugboard::dialects

@@ -37,6 +37,8 @@ class Config {
   // A byte order mark and CRLF line ends make no difference.
   static Config load(const std::filesystem::path& file, Syntax syntax);
   static Config parse(std::string text, Syntax syntax, const std::filesystem::path& file);
+  // One line of a file of JSON lines, counting from 1.
+  static Config parse_line(std::string text, std::size_t line, int max_depth, const std::filesystem::path& file);
 
   // Absent if there is no such member. Throws if this value is present and not an object.
   [[nodiscard]] Config operator[](std::string_view key) const;
@@ -70,9 +72,12 @@ class Config {
     std::filesystem::path file;
     std::string json;
     std::map<std::size_t, wire::TextPosition> positions = {};
+    std::size_t lines_before = 0;
   };
 
  private:
+  static Config read(std::string text, Syntax syntax, const std::filesystem::path& file, std::size_t lines_before,
+                     int max_depth);
   Config(std::shared_ptr<const Source> source, wire::JsonView value, wire::JsonView place, std::string name);
   [[nodiscard]] Config child(wire::JsonView value, std::string_view key) const;
   [[noreturn]] void fail_at(wire::JsonView place, std::string_view message) const;
@@ -82,6 +87,9 @@ class Config {
   wire::JsonView place_;  // The value itself, or the nearest present one around it.
   std::string name_;
 };
+
+// Throws ConfigError.
+std::string read_file(const std::filesystem::path& file, std::size_t max_bytes);
 
 Config::Source toml_to_json(std::string_view text, const std::filesystem::path& file);
 

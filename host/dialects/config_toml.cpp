@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <sstream>
 
 #include <toml++/toml.h>
@@ -43,6 +44,12 @@ void append(const toml::node& node, Config::Source& out) {
 }  // namespace
 
 Config::Source toml_to_json(std::string_view text, const std::filesystem::path& file) {
+  // Each dot may open a table, and toml++ walks tables recursively with no limit of its own.
+  constexpr std::ptrdiff_t kMaxDots = 4096;
+  if (std::ranges::count(text, '.') > kMaxDots) {
+    throw ConfigError(file,
+                      "the file has more than 4096 dots, the limit that keeps dotted keys from nesting without end");
+  }
   Config::Source source{file, ""};
   try {
     append(toml::parse(text), source);

@@ -64,7 +64,7 @@ class Driver : public std::enable_shared_from_this<Driver> {
   virtual void kill(std::function<void()> on_stopped);
   // Kills it and fails its open calls before returning.
   virtual void kill_now();
-  [[nodiscard]] process::Hold hold() { return peer_ ? peer_->hold() : nullptr; }
+  [[nodiscard]] virtual process::Hold hold() { return peer_ ? peer_->hold() : nullptr; }
   [[nodiscard]] int pid() const { return peer_ ? peer_->pid() : 0; }
 
  protected:

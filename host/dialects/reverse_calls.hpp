@@ -22,6 +22,10 @@ struct ReverseAnswer {
   bool is_error = false;
 
   static ReverseAnswer error(std::int64_t code, std::string_view message, std::string_view data = {});
+  // The response to the request with this id.
+  [[nodiscard]] std::string to(std::string_view id) const {
+    return is_error ? wire::encode_error(id, json) : wire::encode_result(id, json);
+  }
 };
 
 // Call it once, on the loop's thread, at any time. It does nothing if the plugin has gone.

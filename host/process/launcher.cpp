@@ -73,6 +73,7 @@ class VforkLauncher : public bp::posix::default_launcher {
   template <typename... Initializers>
   [[gnu::noinline]] int spawn(int report, const BoostPath& program, const char* const* argv,
                               Initializers&... initializers) {
+    // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot tell the guardian of a child before it runs.
     const int child = ::vfork();
     if (child != 0) return child;
     int error = bp::posix::detail::on_exec_setup(*this, program, argv, initializers...).value();
@@ -157,7 +158,7 @@ std::variant<Launched, LaunchError> launch(const Command& command, const Guardia
     if (guardian) guardian->forget(launcher.pid);
     ::waitpid(launcher.pid, nullptr, 0);
   }
-  return failure(cause == ENOENT, likely_cause(cause, program, cwd));
+  return failure(cause == ENOENT && fs::is_directory(cwd, unknown), likely_cause(cause, program, cwd));
 }
 
 }  // namespace plugboard::process

@@ -12,6 +12,8 @@ class LogRing {
  public:
   static constexpr std::size_t kKeptBytes = 64 * 1024;
 
+  static constexpr std::string_view kRedacted = "[redacted]";
+
   void append(std::string_view bytes);
   // A line of the host's own, set apart from any unfinished line of the process.
   void note(std::string_view line);

@@ -9,14 +9,21 @@ namespace plugboard::process {
 struct Worker::State {
   explicit State(EventLoop& owner) : loop(owner) {}
 
-  // Empty once the worker is being destroyed.
-  Job take_job() {
+  void work(const std::weak_ptr<State>& self) {
     std::unique_lock lock(mutex);
-    changed.wait(lock, [this] { return stopping || !jobs.empty(); });
-    if (stopping) return nullptr;
-    Job job = std::move(jobs.front());
-    jobs.pop_front();
-    return job;
+    for (;;) {
+      changed.wait(lock, [this] { return stopping || !jobs.empty(); });
+      if (stopping) return;
+      Job job = std::move(jobs.front());
+      jobs.pop_front();
+      busy = true;
+      lock.unlock();
+      std::exchange(job, nullptr)();
+      lock.lock();
+      busy = false;
+      // Once the worker is gone, so may the loop be.
+      if (!stopping) post(loop, while_alive(self, &State::finish_oldest));
+    }
   }
 
   void finish_oldest() {
@@ -31,33 +38,33 @@ struct Worker::State {
   std::mutex mutex;
   std::condition_variable changed;
   std::list<Job> jobs;
+  bool busy = false;
   bool stopping = false;
 };
 
 Worker::Worker(EventLoop& loop) : state_(std::make_shared<State>(loop)) {}
 
 Worker::~Worker() {
-  {
-    const std::lock_guard lock(state_->mutex);
-    state_->stopping = true;
-  }
+  std::unique_lock lock(state_->mutex);
+  state_->stopping = true;
+  const bool busy = state_->busy;
+  lock.unlock();
   state_->changed.notify_one();
-  if (thread_.joinable()) thread_.join();
+  if (thread_.joinable()) busy ? thread_.detach() : thread_.join();
   state_->handlers.clear();
 }
 
 std::size_t Worker::backlog() const { return state_->handlers.size(); }
 
 void Worker::submit(Job job, std::function<void()> on_done) {
-  if (!thread_.joinable()) {
-    thread_ = std::thread([&state = *state_, weak = std::weak_ptr(state_)] {
-      while (const Job next = state.take_job()) {
-        next();
-        post(state.loop, while_alive(weak, &State::finish_oldest));
-      }
-    });
-  }
   state_->handlers.push_back(std::move(on_done));
+  try {
+    if (!thread_.joinable()) thread_ = std::thread([state = state_] { state->work(state); });
+  } catch (const std::system_error&) {
+    // With no thread to be had, blocking the loop for once is better than ending the host.
+    job();
+    return post(state_->loop, while_alive(std::weak_ptr(state_), &State::finish_oldest));
+  }
   const std::lock_guard lock(state_->mutex);
   state_->jobs.push_back(std::move(job));
   state_->changed.notify_one();

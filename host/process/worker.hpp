@@ -18,7 +18,7 @@ class Worker {
   explicit Worker(EventLoop& loop);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  // Waits for the job under way, and drops the rest without calling their handlers.
+  // Leaves the job under way to end by itself, and drops the rest. No handler is called.
   ~Worker();
 
   // `on_done` gets the job's result, on the loop. The job must not throw.

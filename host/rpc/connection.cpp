@@ -1,6 +1,7 @@
 #include "plugboard/rpc/connection.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/core.h>
 
@@ -173,6 +174,7 @@ void Connection::receive_stray(const wire::Envelope& response) {
   ++discarded_replies_;
   if (!issued) last_unknown_id_ = describe(response.id);
   discard(what);
+  if (!issued) suspect_reply(response.whole.raw(), {wire::findings::kUnknownId, "it sent " + what});
 }
 
 void Connection::skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding) {
@@ -182,12 +184,31 @@ void Connection::skip(const wire::Frame& frame, const wire::Envelope& partial, c
     handlers_.on_damaged_notification(partial, protocol_failure(peer_, finding));
   }
   // Someone is waiting on a damaged request or response. A log line that is JSON by chance has no "jsonrpc".
-  if (!partial.id.has_value()) return;
+  if (!partial.id.has_value()) return suspect_reply(frame.payload, finding);
   if (partial.method.present()) {
     if (!partial.jsonrpc.present()) return;
     respond_error(partial.id.raw(), wire::error_object(wire::error_codes::kInvalidRequest, describe(finding)));
   } else if (partial.jsonrpc.present() || partial.result.present() || partial.error.present()) {
     if (const auto call = find_call(partial.id); call != calls_.end()) fail(call, protocol_failure(peer_, finding));
+  }
+}
+
+// The line may be a reply that is damaged before its id, or a log line that quotes one. So the call that it seems to
+// name is not failed at once, but gets only a moment more for a sound reply.
+void Connection::suspect_reply(std::string_view line, const wire::Finding& finding) {
+  constexpr auto kLastChance = std::chrono::seconds(1);
+  const auto has = [line](std::string_view key) { return line.find(key) != std::string_view::npos; };
+  if (!protocol_.id_prefix.empty() || !has("jsonrpc") || has(R"("method")") || !(has("result") || has("error"))) return;
+  for (const std::size_t key : {line.find(R"("id")"), line.rfind(R"("id")")}) {
+    const std::size_t digits = key == std::string_view::npos ? key : line.find_first_not_of(" :\"", key + 4);
+    CallId id = 0;
+    if (digits == std::string_view::npos ||
+        std::from_chars(&line[digits], line.data() + line.size(), id).ec != std::errc())
+      continue;
+    const auto call = calls_.find(id);
+    if (call == calls_.end()) continue;
+    call->second.suspicion = std::make_unique<Failure>(protocol_failure(peer_, finding));
+    return set_deadline(call->second, {kLastChance, ""});
   }
 }
 
@@ -247,6 +268,7 @@ void Connection::expire_calls() {
 }
 
 Failure Connection::timeout(const Call& call) const {
+  if (call.suspicion) return *call.suspicion;
   std::string message = fmt::format("{} did not answer {} within {:g} s ({})", peer_, wire::quote(call.method),
                                     to_seconds(call.deadline.length), call.deadline.setting);
   if (const std::string_view rest = decoder_.unfinished(); !rest.empty()) {

@@ -88,6 +88,7 @@ class Connection {
     process::Outbox::Ticket ticket;
     Clock::time_point expiry = Clock::time_point::max();
     Deadline deadline = {};
+    std::unique_ptr<Failure> suspicion = {};  // That its reply has come, damaged.
   };
   using Calls = std::map<CallId, Call>;
 
@@ -96,6 +97,7 @@ class Connection {
   void receive_response(const wire::Envelope& response);
   void receive_stray(const wire::Envelope& response);
   void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
+  void suspect_reply(std::string_view line, const wire::Finding& finding);
   void discard(std::string_view what) const;
   Calls::iterator find_call(wire::JsonView id);
   void fail(Calls::iterator call, const Failure& why);

@@ -72,7 +72,6 @@ void Peer::log(std::string_view bytes) const {
 
 void Peer::expect_exit_soon(std::string_view code, std::string_view what_happened) {
   if (stopping_ || std::exchange(exit_awaited_, true)) return;
-  stdin_->close();  // So that calls made meanwhile are truly not started.
   timer_.start(kExitAfterPipeCloses, [this, code, what_happened] {
     const auto self = shared_from_this();
     connection_->close(ending(code, what_happened));

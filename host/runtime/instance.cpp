@@ -159,8 +159,8 @@ void Instance::take_over(Instance& candidate) {
   *current_life_ = life_;
   life_->owner = life_->audience = weak_from_this();
   candidate.life_->owner = candidate.weak_from_this();
-  std::erase_if(replaced_agents_, [](const auto& agent) { return agent.expired(); });
-  replaced_agents_.push_back(candidate.life_->sessions);
+  std::erase_if(replaced_, [](const auto& old) { return old.expired(); });
+  replaced_.push_back(candidate.weak_from_this());
   candidate.stop_when_idle();
 
   has_agent_ = candidate.has_agent_;
@@ -187,7 +187,9 @@ void Instance::stop(std::function<void()> on_stopped, dialects::StopReason reaso
   lifecycle_timer_.cancel();
   set_state(State::stopping);
   refuse_waiting(unavailable());
-  const auto finish = [self = shared_from_this()] { self->finish_stop(); };
+  std::erase_if(replaced_, [](const auto& old) { return old.expired(); });
+  const auto finish = after_calls(replaced_.size() + 1, [self = shared_from_this()] { self->finish_stop(); });
+  for (const auto& old : replaced_) old.lock()->stop(finish, reason);
   life_->failed ? life_->driver->kill(finish) : life_->driver->stop(reason, finish);
 }
 

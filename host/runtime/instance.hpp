@@ -131,7 +131,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   RestartSchedule schedule_;
   int restarts_ = 0;
   process::Timer lifecycle_timer_;
-  std::vector<std::weak_ptr<AgentSessions>> replaced_agents_;
+  std::vector<std::weak_ptr<Instance>> replaced_;  // Those that hold its old processes, until their calls have ended.
   EventHub events_;
   std::vector<Waiter> waiting_;  // For it to be running. Oldest first.
   process::Timer waiting_timer_;

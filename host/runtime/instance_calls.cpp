@@ -65,8 +65,7 @@ Failure Instance::unavailable() {
 
 Failure Instance::lacks(std::string_view what) const {
   return refusal(FailureKind::bad_request, failure_codes::kUnsupported,
-                 fmt::format("{} has no {}: it is a plugin of kind {} in the {} dialect", name(), what,
-                             wire::quote(manifest().kind), manifest().dialect->name));
+                 fmt::format("{} has no {}; it speaks the {} dialect", name(), what, manifest().dialect->name));
 }
 
 void Instance::activate(DoneHandler done) {
@@ -152,8 +151,9 @@ void Instance::prompt(std::string agent_session_id, std::string_view text, Strea
 // A turn that was under way at a reload stays on its old process, and must still be steerable.
 std::shared_ptr<AgentSessions> Instance::replaced_agent_with_turn(const std::string& agent_session_id) const {
   if (life_->sessions && life_->sessions->has_turn(agent_session_id)) return nullptr;
-  for (const auto& weak : replaced_agents_) {
-    if (auto agent = weak.lock(); agent && agent->has_turn(agent_session_id)) return agent;
+  for (const auto& weak : replaced_) {
+    const auto old = weak.lock();
+    if (old && old->life_->sessions && old->life_->sessions->has_turn(agent_session_id)) return old->life_->sessions;
   }
   return nullptr;
 }

@@ -38,7 +38,7 @@ class Stream {
     queue_.pop_front();
     queued_bytes_ -= bytes;
     // Resuming a little below the limit means that a mere trickle does not count as reading.
-    if (hold_ && queued_bytes_ <= limits_.max_bytes - limits_.max_bytes / 16) release();
+    if (behind_ && queued_bytes_ <= limits_.max_bytes - limits_.max_bytes / 16) release();
     return std::move(event);
   }
   // Every event has been taken, and no more will come.
@@ -54,7 +54,7 @@ class Stream {
     if (ended_) return;
     queue_.emplace_back(std::move(event), payload_bytes + sizeof(Event));
     queued_bytes_ += queue_.back().second;
-    if (!hold_ && queued_bytes_ > limits_.max_bytes) {
+    if (queued_bytes_ > limits_.max_bytes && !std::exchange(behind_, true)) {
       hold_ = producer_.hold();
       stall_timer_.start(limits_.patience, [this] { cut_off(); });
     }
@@ -71,6 +71,7 @@ class Stream {
     if (on_ready_) process::post(loop_, std::exchange(on_ready_, nullptr));
   }
   void release() {
+    behind_ = false;
     hold_ = nullptr;
     stall_timer_.cancel();
   }
@@ -91,6 +92,7 @@ class Stream {
   process::Hold hold_;
   process::Timer stall_timer_;
   std::function<void()> on_ready_;
+  bool behind_ = false;
   bool ended_ = false;
 };
 

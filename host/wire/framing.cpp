@@ -138,15 +138,21 @@ std::optional<Finding> FrameDecoder::check_header(std::string_view header, std::
                              type == '{' ? "; the type byte seems to be missing" : "")};
 }
 
-// The last byte of a value: the closing brace if it starts with {, and otherwise, as for a log line, the line end.
+// The last byte of a value: the closing brace if it starts as an object does, and otherwise, as for a log line, the
+// line end.
 std::size_t FrameDecoder::find_end_of_value(std::string_view input) {
   using In = decltype(value_)::In;
   auto& [in, depth] = value_;
   for (std::size_t at = 0; at < input.size(); ++at) {
     const char c = input[at];
-    if (in == In::leading_space && !is_json_space(c)) in = c == '{' ? In::object : In::text;
+    if (in == In::leading_space && c == '{') {
+      value_ = {In::opening, 1};
+      continue;
+    }
+    if (in == In::leading_space && !is_json_space(c)) in = In::text;
+    if (in == In::opening && !is_json_space(c)) in = c == '"' || c == '}' ? In::object : In::text;
     const bool closes = in == In::object && c == '}' && --depth == 0;
-    if (closes || (c == '\n' && in != In::object)) {
+    if (closes || (c == '\n' && in != In::object && in != In::opening)) {
       value_ = {};
       return at;
     }

@@ -67,7 +67,7 @@ class FrameDecoder {
   bool dead_ = false;
   // How far the current line or value has got, for Framing::values.
   struct {
-    enum class In { leading_space, text, object, string, escape } in = In::leading_space;
+    enum class In { leading_space, text, opening, object, string, escape } in = In::leading_space;
     std::size_t depth = 0;
   } value_;
 };

@@ -60,7 +60,8 @@ class Scanner {
     const std::string_view text(begin_, end_);
     const bool marked = text.starts_with(kByteOrderMark);
     const char* at = value(skip_space(begin_ + (marked ? kByteOrderMark.size() : 0), end_), 0);
-    if (at && (at = skip_space(at, end_)) != end_) expected("nothing more after the value", at);
+    if (at) at = skip_space(at, end_);
+    if (at && at != end_) expected("nothing more after the value", at);
     if (marked) return Finding{findings::kByteOrderMark, "it starts with a byte order mark (EF BB BF)", 0};
     if (!finding_ && high_bits_ != 0) {
       if (const auto offset = find_invalid_utf8(text)) {

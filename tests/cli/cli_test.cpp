@@ -61,6 +61,9 @@ TEST_F(Cli, CallTellsAFailureFromAMistake) {
   EXPECT_CONTAINS(failed.err, "error -32601");
   EXPECT_EQ(plugboard({"call", "p", "echo", "{oops"}).status, 2);
   EXPECT_EQ(plugboard({"call", "q", "echo"}).status, 2);
+  EXPECT_EQ(plugboard({"call", "p", "echo", "[1]"}).status, 2);
+  EXPECT_EQ(
+      run({"sh", "-c", R"("$0" call p echo --data-dir "$1" >/dev/full)", program("plugboard"), data.path()}).status, 1);
   for (const char* seconds : {"0", "-1", "nan", "soon"})
     EXPECT_EQ(plugboard({"call", "p", "echo", "--call-timeout", seconds}).status, 2);
 }

@@ -31,7 +31,9 @@ Words rules_with(const Report& report, Status status) {
 
 Words every_suite() {
   Words names;
-  for (const Suite& suite : all_suites()) names.emplace_back(suite.dialect.name);
+  for (const Suite& suite : all_suites()) {
+    if (!suite.rules.empty()) names.emplace_back(suite.dialect.name);
+  }
   return names;
 }
 

@@ -149,6 +149,7 @@ TEST_F(Executa, LeavesAnyOtherFileUntouched) {
   fs::resize_file(data.write("plugins/p/out/huge", reply()), 64 * 1024 * 1024 + 1);
   expect_refused(out / "huge", "over the limit");
   EXPECT_EQ(point(plugin, data.write("plugins/p/out/good", reply())).status, 200);
+  EXPECT_CONTAINS(point(plugin, std::string(5000, '/')).body, "that is no file name");
 }
 
 TEST_F(Executa, RunsOneShotAndPrettyPluginsWhenTheManifestAsks) {

@@ -176,6 +176,7 @@ TEST_F(Ora, RefusesABadSpawnWithItsKind) {
       {"{}", "-32602 invalid_params"},
       {R"({"command":"a","packageCommand":"b"})", "-32602 invalid_params"},
       {R"({"command":"true","env":{"ora_mcp_x":""}})", "-32602 invalid_params"},
+      {R"({"command":"true","cwd":"/no/such/folder"})", "-32000 io"},
       {R"({"command":" "})", "-32602 invalid_command"},
       {R"({"command":"no-such-program"})", "-32000 program_not_found"},
       {R"({"packageCommand":"gone"})", "-32602 package_command_missing"},

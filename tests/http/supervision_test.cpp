@@ -129,6 +129,18 @@ TEST_F(Reload, ATurnOnTheOldProcessCanStillBeCancelled) {
   EXPECT_EQ(text_at(turn.line_with("completed"), "data.stopReason"), "cancelled");
 }
 
+TEST_F(Reload, AStopAlsoEndsTheProcessThatWasReplaced) {
+  data.add_mock("p", "", {}, "acp");
+  const std::string agent = start("p");
+  const int old_pid = pid_of(agent);
+  HttpClient turn = prompt(agent, new_session(agent), "/wait");
+  turn.line_with("waiting");
+  post("/reload", R"({"id":"p"})");
+  EXPECT_EQ(post(agent + "/stop").status, 200);
+  EXPECT_FALSE(is_running(old_pid));
+  EXPECT_EQ(text_at(turn.remaining_lines().back(), "error.reason"), "plugin_manager_stopping");
+}
+
 TEST_F(Reload, OnlyOneTrialOfAPluginRunsAtATime) {
   data.add_mock("p", "", {"silent"}, "webcodex");
   HttpClient first = connect();

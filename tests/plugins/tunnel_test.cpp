@@ -79,6 +79,20 @@ TEST_F(Tunnel, AnUpdateThatCannotPassFailsItsTurnAndNothingElse) {
   EXPECT_EQ(spoken(prompt(agent, new_session(agent), "/large 8000000").remaining_lines()).size(), 8'000'000);
 }
 
+TEST_F(Tunnel, ATurnWhoseAnswerOrUpdateIsDamagedStillEnds) {
+  const std::pair<std::string, std::string> cases[] = {
+      {R"({"payload": "{\"jsonrpc\":\"2.0\",\"result\":{\"cost\":NaN},\"id\":${id}}"})", "plugin_malformed_json"},
+      {R"({"raw": "working..."})", "plugin_malformed_json"},
+      {R"({"damage": {"set": {"id": "${id|text}"}}})", "plugin_unknown_response_id"},
+      {R"({"reply": {}})", "plugin_result_invalid"},
+      {R"({"notify": "session/update", "with": {"sessionId": "${params.sessionId}"}})", "plugin_protocol_error"}};
+  for (const auto& [step, reason] : cases) {
+    data.add_tunnel("agent", R"({"on": [{"method": "session/prompt", "do": )" + step + "}]}");
+    const std::string agent = start("agent");
+    EXPECT_EQ(text_at(prompt(agent, new_session(agent), "x").remaining_lines().back(), "error.reason"), reason) << step;
+  }
+}
+
 TEST_F(Tunnel, AnotherAgentPluginsBrokenStreamStillEnds) {
   const std::pair<std::string, std::string> endings[] = {{"no-last-event", R"({"type":"end"})"},
                                                          {"event-wrong-request", R"({"type":"end"})"},

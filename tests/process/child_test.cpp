@@ -1,9 +1,11 @@
 #include <csignal>
+#include <future>
 
 #include <fcntl.h>
 #include <sys/wait.h>
 
 #include "plugboard/process/log_ring.hpp"
+#include "plugboard/process/worker.hpp"
 #include "support/harness.hpp"
 
 namespace plugboard::test {
@@ -91,6 +93,27 @@ TEST(Writer, WithdrawsOnlyAMessageOfWhichNoByteHasLeft) {
       *loop, std::move(pipe->read_end), [&](std::string_view bytes) { received += bytes; }, [&] { ended = true; });
   ASSERT_TRUE(run_until(*loop, [&] { return ended; }, kPatience));
   EXPECT_TRUE(received == large + "z");
+}
+
+TEST(LogRing, HidesASecretEvenWhereOnlyItsStartIsQuoted) {
+  LogRing log;
+  log.append("sk-0123456789 found \"sk-01234...\" and so on...");
+  log.conceal("sk-0123456789");
+  EXPECT_EQ(log.last_lines(), Words{"[redacted] found \"[redacted]...\" and so on..."});
+}
+
+TEST(Worker, IsNotWaitedForWhileItsJobBlocks) {
+  const auto loop = make_event_loop();
+  const auto started = std::make_shared<std::promise<void>>();
+  std::promise<void> release;
+  {
+    Worker worker(*loop);
+    worker.run(
+        [started, released = release.get_future().share()] { return started->set_value(), released.wait(), true; },
+        [](bool) { ADD_FAILURE() << "a handler ran after its worker was gone"; });
+    started->get_future().wait();
+  }
+  release.set_value();
 }
 
 TEST(LogRing, KeepsTheLastLinesWithinItsLimit) {

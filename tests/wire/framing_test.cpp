@@ -35,7 +35,8 @@ TEST(TypedFrames, AcceptTheLimitItself) {
 TEST(TypedFrames, RefuseOtherTypesAndNeverResynchronise) {
   const std::string good = "\x00\x00\x00\x01\x03x"s;
   for (const char type : {'\0', '\4', '\xff'}) {
-    EXPECT_EQ(frames(good + "\x00\x00\x00\x01"s + type + "x" + good), (Log{"3:x", "!framing/type-known"}));
+    EXPECT_EQ(frames((good + "\x00\x00\x00\x01"s + type).append("x").append(good)),
+              (Log{"3:x", "!framing/type-known"}));
   }
 }
 
@@ -70,6 +71,10 @@ TEST(CountedFrames, CountTheTypeByteAndHaveOneType) {
 TEST(Values, MaySpanLinesAndStandBetweenLogLines) {
   EXPECT_EQ(decode(Framing::values, {"log {\n{\n \"a\": \"}\\\"\",\n \"b\": {}\n}{}\n"}, 100),
             (Log{":log {", ":{\n \"a\": \"}\\\"\",\n \"b\": {}\n}", ":{}", ":"}));
+}
+
+TEST(Values, ALogLineThatStartsWithABraceSwallowsNothing) {
+  EXPECT_EQ(decode(Framing::values, {"{ oops\n{}"}, 100), (Log{":{ oops", ":{}"}));
 }
 
 TEST(Lines, SplitOnLineFeedOnlyAndReadCrLf) {

@@ -51,6 +51,20 @@ void OraIpcConversation::take_leave(Probe& plugin) {
   plugin.notify(spec::kExit);
 }
 
+void OraIpcConversation::improvise(Probe& plugin, Dice& dice) {
+  switch (dice.move(6)) {
+    case 0: plugin.request(kUnknownMethod, dice.any_object()); return;
+    case 1: plugin.request(dice.below(2) == 0 ? "ping" : spec::kConnect, "{}"); return;
+    case 2:
+      if (const SafeCall* call = dice.safe_call(plugin.options())) plugin.request(call->method, call->params);
+      return;
+    default: break;
+  }
+  const dialects::AgentRequest request = agent_.choose(plugin, dice);
+  request.method == "session/cancel" ? plugin.request(spec::kCancel, spec::session_params(request.session_id))
+                                     : forward(plugin, request);
+}
+
 void OraIpcConversation::on_sent(Probe& /*plugin*/, const Message& message) {
   if (message.kind() != wire::MessageKind::request) return;
   const auto request = dialects::AgentRequest::from_json(message.params);
@@ -67,7 +81,7 @@ void OraIpcConversation::on_received(Probe& plugin, const Message& message) {
     plugin.observe({findings::kOwnIds, fmt::format("its request has the id {}", describe(message.id))}, message,
                    message.id);
   }
-  plugin.write(plugin.frame(wire::encode_error(message.id.raw(), wire::method_not_found(message.method.string()))));
+  plugin.answer(wire::encode_error(message.id.raw(), wire::method_not_found(message.method.string())));
 }
 
 void OraIpcConversation::on_response(Probe& plugin, const Message& response, Sent& sent) {
@@ -91,6 +105,7 @@ void OraIpcConversation::on_response(Probe& plugin, const Message& response, Sen
 void OraIpcConversation::on_forward_response(Probe& plugin, const Message& response, const Sent& sent) {
   const auto [session, answer] = response.result.pick("agentSessionId", "response");
   const JsonView asked = sent.request->params["agentSessionId"];
+  agent_.on_answer(sent.request->params["message"], answer);
   if (response.result.present() && !answer.present()) {
     plugin.observe({findings::kForwardShape, R"(the result of acp/forward has no "response")"}, response,
                    response.result);
@@ -149,12 +164,13 @@ void OraIpcConversation::on_event(Probe& plugin, const Message& message) {
   if (!request) return;
   if (request->permission_id.empty()) {
     plugin.observe({findings::kPermissionId, R"(a permission_request has no "permissionId")"}, message, json);
-    plugin.request(spec::kCancel, spec::session_params(asked.string()));
+    plugin.answer(wire::encode_request(plugin.next_id(), spec::kCancel, spec::session_params(asked.string())));
   } else {
     // The checker never lets an agent act.
-    plugin.request(spec::kPermission,
-                   spec::permission_params(asked.string(), request->permission_id,
-                                           acp::choose_outcome(JsonView(request->permission), acp::Decision::reject)));
+    plugin.answer(wire::encode_request(
+        plugin.next_id(), spec::kPermission,
+        spec::permission_params(asked.string(), request->permission_id,
+                                acp::choose_outcome(JsonView(request->permission), acp::Decision::reject))));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "plugboard/conformance/generated/agent_moves.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/dialects/ora_ipc/lifecycle.hpp"
 #include "plugboard/dialects/ora_ipc/tunnel_messages.hpp"
@@ -26,16 +27,13 @@ inline constexpr std::string_view kEventAfterEnd = "agent/turn/nothing-after-las
 inline constexpr std::string_view kEndingsDiffer = "agent/turn/endings-agree";
 }  // namespace findings
 
-// How many timeouts an agent gets for a call, and for a turn.
-inline constexpr int kAgentPatience = 3;
-inline constexpr int kTurnPatience = 12;
-
 class OraIpcConversation final : public Conversation {
  public:
   void open(Probe& plugin) override;
   void take_leave(Probe& plugin) override;
   void on_sent(Probe& plugin, const Message& message) override;
   void on_received(Probe& plugin, const Message& message) override;
+  void improvise(Probe& plugin, Dice& dice) override;
 
  private:
   struct Sent {
@@ -51,6 +49,7 @@ class OraIpcConversation final : public Conversation {
   void on_event(Probe& plugin, const Message& message);
 
   std::map<std::string, Sent> sent_;  // By id.
+  AgentMoves agent_;
 };
 
 std::string initialize_params(Probe& plugin, std::string_view session_id = "plugboard-check-session",

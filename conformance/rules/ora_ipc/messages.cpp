@@ -40,6 +40,14 @@ Verdict echoes_any_id(Probe& plugin) {
   return pass();
 }
 
+// Clients call it without being told that it exists. The $/hello that follows a pong is part of the plugin's output.
+Verdict answers_ping(Probe& plugin) {
+  plugin.open();
+  if (plugin.call("ping").result.present()) plugin.wait_for_notification(std::chrono::milliseconds(250));
+  plugin.round_trip();
+  return pass();
+}
+
 Verdict pong_has_its_shape(Probe& plugin) {
   plugin.open();
   const Message& reply = plugin.call("ping");
@@ -118,6 +126,15 @@ common::Rules message_rules() {
        .broken_by = "truncates-id",
        .after = common::kUnknownMethodAnswered,
        .check = echoes_any_id},
+      {.id = "ping/answered",
+       .level = Level::must,
+       .clause = "Lifecycle",
+       .requirement = "ping is answered, if only with an error, and the plugin goes on serving",
+       .cause = "its handler crashes or never returns",
+       .fix = R"(answer {"pong": true, "timestamp": <ms>}, or the error -32601)",
+       .broken_by = "dies-on-ping",
+       .after = "jsonrpc/params/optional",
+       .check = answers_ping},
       {.id = "ping/shape",
        .level = Level::should,
        .clause = "Lifecycle",
@@ -125,7 +142,7 @@ common::Rules message_rules() {
        .cause = "ping has a result of the plugin's own design, which health checks do not recognise",
        .fix = R"(answer {"pong": true, "timestamp": <ms>})",
        .broken_by = "bad-pong",
-       .after = common::kUnknownMethodAnswered,
+       .after = "ping/answered",
        .check = pong_has_its_shape},
   };
 }

@@ -72,7 +72,13 @@ void Client::forward(const AgentRequest& request, TurnHandler on_event, ReplyHan
   const std::string session = request.target_session();
   const auto turn = std::make_shared<Turn>(Turn{std::move(on_event)});
   const auto end_turn = [self = shared_from_this(), turn, session, session_id = request.session_id,
+                         is_prompt = request.method == "session/prompt",
                          on_reply = std::move(on_reply)](Result<Reply> answer) {
+    if (answer && is_prompt && !JsonView(answer->result)["stopReason"].is_string()) {
+      answer = Failure{FailureKind::plugin, std::string(failure_codes::kInvalidResult),
+                       fmt::format(R"({} answered a prompt with no "stopReason")", self->connection_->peer()),
+                       Outcome::completed};
+    }
     if (self->find_turn(session) == turn) self->turns_.erase(session);
     self->withdraw_permissions(*turn);
     Result<Reply> reply = as_forwarded(session_id, std::move(answer));
@@ -124,8 +130,10 @@ std::shared_ptr<Client::Turn> Client::find_turn(const std::string& session_id) c
 void Client::on_notification(const wire::Envelope& notification) {
   if (notification.method.equals("session/update")) {
     const auto [session, update] = notification.params.pick("sessionId", "update");
-    if (const auto turn = find_turn(session.string()); turn && update.is_object()) {
-      return turn->on_event(SessionUpdate{std::string(update.raw())});
+    if (const auto turn = find_turn(session.string())) {
+      if (update.is_object()) return turn->on_event(SessionUpdate{std::string(update.raw())});
+      const wire::Finding finding{wire::findings::kBadParams, R"(a session/update has no "update" object)"};
+      return abort_turn(session.string(), rpc::protocol_failure(connection_->peer(), finding));
     }
   }
   publish_(notification.method.string(), notification.params.raw());

@@ -1,6 +1,7 @@
 #include "plugboard/dialects/executa/catalogue.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -91,9 +92,11 @@ Tool read_tool(JsonView definition) {
 }  // namespace
 
 std::string Tool::with_defaults(JsonView arguments) const {
+  std::set<std::string> given;
+  for (const wire::JsonMember& member : arguments.members()) given.insert(member.key.string());
   ObjectWriter missing;
   for (const auto& [name, value] : defaults) {
-    if (!arguments[name].present()) missing.json(name, value);
+    if (!given.contains(name)) missing.json(name, value);
   }
   // Spliced as text, so that the caller's keys are not rewritten.
   std::string filled = wire::compact(arguments.raw());

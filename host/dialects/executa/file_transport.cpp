@@ -1,5 +1,7 @@
 #include "plugboard/dialects/executa/file_transport.hpp"
 
+#include <climits>
+
 #include <fmt/core.h>
 
 #include "plugboard/dialects/executa/protocol.hpp"
@@ -36,14 +38,14 @@ std::optional<Location> locate(const fs::path& file, const std::vector<fs::path>
 
 Result<Reply> collect(const FilePointer& pointer, const std::vector<fs::path>& allowed) {
   const auto refused = [&](std::string_view why) {
-    return Failure{
-        FailureKind::plugin, "plugin_file_transport_refused",
-        fmt::format("{} answered {} with the file {}, which was left untouched: {}", pointer.peer,
-                    wire::quote(pointer.method), wire::quote(pointer.file.native(), 400), wire::printable(why)),
-        Outcome::outcome_unknown};
+    return Failure{FailureKind::plugin, "plugin_file_transport_refused",
+                   fmt::format("{} answered {} with the file {}, which was left untouched: {}", pointer.peer,
+                               wire::quote(pointer.method), wire::quote(pointer.file, 400), wire::printable(why)),
+                   Outcome::outcome_unknown};
   };
-  if (pointer.file.native().find('\0') != std::string::npos) return refused("its name has a NUL in it");
-  const auto location = locate(pointer.file, allowed);
+  if (pointer.file.size() > PATH_MAX || pointer.file.find('\0') != std::string::npos)
+    return refused("that is no file name");
+  const auto location = locate(pointer.plugin_cwd / pointer.file, allowed);
   if (!location) return refused("it is not in the temporary folder, the plugin's own, or one of its file_folders");
   try {
     const ConfinedFolder folder(location->root);

@@ -15,7 +15,8 @@ struct FilePointer {
   std::string peer;
   std::string method;
   std::string request_id;
-  std::filesystem::path file;
+  std::filesystem::path plugin_cwd;
+  std::string file;  // As the plugin gave it.
 };
 
 // Reads the file, and deletes it. The path is the plugin's choice, so nothing is deleted but a regular file within the

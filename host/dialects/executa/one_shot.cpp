@@ -18,6 +18,12 @@ class OneShotDriver final : public ToolDriver {
   void start(DoneHandler done) override { shake_hands(std::move(done)); }
   [[nodiscard]] std::size_t calls_in_flight() const override { return ToolDriver::calls_in_flight() + peers_.size(); }
 
+  [[nodiscard]] process::Hold hold() override {
+    const auto holds = std::make_shared<std::vector<process::Hold>>();
+    for (const auto& each : peers_) holds->push_back(each->hold());
+    return holds;
+  }
+
   void stop(StopReason /*reason*/, std::function<void()> on_stopped) override {
     stop_all(usual_stop_stages(), std::move(on_stopped));
   }

@@ -47,8 +47,8 @@ rpc::Connection::Handlers ToolDriver::handlers() {
 }
 
 void ToolDriver::collect_file(const wire::Envelope& pointer, const std::string& method, ReplyHandler on_reply) {
-  const FilePointer found{context().process.name, method, std::string(pointer.id.raw()),
-                          context().manifest->cwd / pointer.whole[kFilePointer].string()};
+  const FilePointer found{context().process.name, method, std::string(pointer.id.raw()), context().manifest->cwd,
+                          pointer.whole[kFilePointer].string()};
   // The handler keeps the driver, so the call ends even if the plugin does meanwhile.
   files_.run(
       [found, allowed = settings_.file_folders ? *settings_.file_folders : usual_file_folders(context())] {

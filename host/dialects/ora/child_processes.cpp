@@ -1,6 +1,7 @@
 #include "plugboard/dialects/ora/child_processes.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
@@ -23,6 +24,8 @@ constexpr std::size_t kChunkBytes = 32 * 1024;
 constexpr std::size_t kMaxPluginBacklogBytes = 1024 * 1024;
 
 bool is_argument(JsonView value) { return value.is_string() && value.string().find('\0') == std::string::npos; }
+
+bool is_path(JsonView value) { return is_argument(value) && value.string().size() <= PATH_MAX; }
 
 ReverseAnswer invalid_params(std::string_view message) { return host_error("invalid_params", message); }
 
@@ -49,7 +52,7 @@ std::optional<ReverseAnswer> read_options(JsonView params, process::Command& com
   if ((args.has_value() && !args.is_array()) || !std::ranges::all_of(arguments, is_argument)) {
     return invalid_params(R"("args" must be an array of strings)");
   }
-  if (cwd.has_value() && !is_argument(cwd)) return invalid_params(R"("cwd" must be a string)");
+  if (cwd.has_value() && !is_path(cwd)) return invalid_params(R"("cwd" must be a path)");
   if (env.has_value() && !env.is_object()) return invalid_params(R"("env" must be an object of strings)");
   for (const JsonView argument : arguments) command.argv.push_back(argument.string());
   if (cwd.has_value()) command.cwd /= cwd.string();
@@ -86,8 +89,8 @@ std::optional<ReverseAnswer> ChildProcesses::serve(std::string_view method, Json
 
 ReverseAnswer ChildProcesses::spawn(JsonView params) {
   const auto [named, packaged] = params.pick("command", "packageCommand");
-  if (named.has_value() == packaged.has_value() || !is_argument(named.has_value() ? named : packaged)) {
-    return invalid_params(R"(exactly one of "command" and "packageCommand" must be given, as a string)");
+  if (named.has_value() == packaged.has_value() || !is_path(named.has_value() ? named : packaged)) {
+    return invalid_params(R"(exactly one of "command" and "packageCommand" must be given, as a name or path)");
   }
   process::Command command = context_.command();
   command.argv = {named.string()};

@@ -55,7 +55,7 @@ class Catalogue {
   [[nodiscard]] bool has(const std::string& tool) const { return tools_.contains(tool); }
   // These two are for a tool that it has.
   [[nodiscard]] std::optional<std::string> check_arguments(const std::string& tool, wire::JsonView arguments) const;
-  [[nodiscard]] std::optional<wire::Finding> check_result(const std::string& tool, wire::JsonView result) const;
+  [[nodiscard]] std::optional<wire::Finding> check_result(const std::string& tool, wire::JsonView json) const;
 
  private:
   std::map<std::string, std::shared_ptr<const nlohmann::json>> tools_;

@@ -1,0 +1,99 @@
+#include "plugboard/conformance/generated/dice.hpp"
+
+#include <algorithm>
+
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+using wire::JsonView;
+
+std::size_t bound(JsonView schema, std::string_view keyword, std::size_t otherwise) {
+  const auto value = schema[keyword].integer();
+  return value && *value >= 0 ? static_cast<std::size_t>(*value) : otherwise;
+}
+
+}  // namespace
+
+std::size_t Dice::move(std::size_t choices) {
+  const std::size_t choice = kind_ % choices;
+  kind_ /= static_cast<std::uint32_t>(choices);
+  return choice;
+}
+
+std::string Dice::any_text(std::size_t least, std::size_t most) {
+  constexpr std::string_view kCharacters[] = {"a", "Z", "7", " ", "\"", "\\", "\n",
+                                              "/", "{", "%", "é", "会", "😀", "\u2028"};
+  std::string text;
+  for (std::size_t left = std::min(least + below(size_ + 1), most); left > 0; --left) {
+    text += kCharacters[below(size_ == 0 ? 1 : std::size(kCharacters))];
+  }
+  return wire::json_string(text);
+}
+
+std::string Dice::any_value(int depth) {
+  constexpr const char* kScalars[] = {"0", "null", "true", "-1", "2.5", "1e-7", "9007199254740993", "[]"};
+  const std::size_t kind = below(depth > 0 ? 4 : 2);
+  if (kind == 0) return kScalars[below(std::size(kScalars))];
+  if (kind == 1) return any_text();
+  const std::string inner = any_value(depth - 1);
+  return kind == 2 ? "[" + inner + "]" : R"({"inner":)" + inner + "}";
+}
+
+std::string Dice::any_object() {
+  wire::ObjectWriter object;
+  for (std::size_t left = below(std::min<std::size_t>(size_, 4) + 1); left > 0; --left)
+    object.json("key" + std::to_string(left), any_value(3));
+  return object.finish();
+}
+
+std::string Dice::object_for(JsonView schema) {
+  const std::vector<JsonView> required = schema["required"].elements();
+  const JsonView properties = schema["properties"];
+  wire::ObjectWriter object;
+  for (const auto& member : properties.members()) {
+    const bool is_required = std::ranges::any_of(required, [&](JsonView name) { return same_value(name, member.key); });
+    if (is_required || (size_ > 0 && below(2) == 0)) object.json(member.key.string(), value_for(member.value));
+  }
+  for (const JsonView name : required) {
+    if (!properties[name.string()].present()) object.json(name.string(), any_value(0));
+  }
+  return object.finish();
+}
+
+std::string Dice::value_for(JsonView schema) {
+  constexpr const char* kNumbers[] = {"0", "1", "-1", "42", "2147483648", "0.5", "-1e3"};
+  constexpr std::size_t kIntegers = 5;
+  const auto [type, constant, choices] = schema.pick("type", "const", "enum");
+  if (constant.present()) return std::string(constant.raw());
+  if (const auto listed = choices.elements(); !listed.empty()) return std::string(listed[below(listed.size())].raw());
+  if (type.equals("object")) return object_for(schema);
+  if (type.equals("integer") || type.equals("number"))
+    return kNumbers[below(std::min(size_ + 1, type.equals("integer") ? kIntegers : std::size(kNumbers)))];
+  if (type.equals("boolean")) return below(2) == 0 ? "false" : "true";
+  if (type.equals("null")) return "null";
+  if (!type.equals("array")) return any_text(bound(schema, "minLength", 0), bound(schema, "maxLength", SIZE_MAX));
+  wire::ArrayWriter array;
+  const std::size_t count = bound(schema, "minItems", 0) + below(std::min<std::size_t>(size_, 3) + 1);
+  for (std::size_t left = std::min(count, bound(schema, "maxItems", count)); left > 0; --left)
+    array.json(value_for(schema["items"]));
+  return array.finish();
+}
+
+const SafeCall* Dice::safe_call(const CheckOptions& options) {
+  return options.calls && !options.calls->empty() ? &(*options.calls)[move(options.calls->size())] : nullptr;
+}
+
+std::optional<SafeCall> Dice::tool_call(const CheckOptions& options, JsonView tools) {
+  const std::vector<JsonView> all = tools.elements();
+  const SafeCall* const listed = safe_call(options);
+  if (!options.exercise || all.empty() || (listed && move(2) == 0)) {
+    return listed ? std::optional(SafeCall{listed->method, listed->params.empty() ? "{}" : listed->params})
+                  : std::nullopt;
+  }
+  const JsonView tool = all[move(all.size())];
+  return SafeCall{tool["name"].string(), value_for(tool["inputSchema"])};
+}
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,32 @@
+#include "plugboard/conformance/generated/trial.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+bool is_only_a_warning(const Suite& suite, std::string_view code) {
+  if (const Rule* rule = suite.find(code)) return rule->level != Level::must;
+  const bool is_unportable = code == wire::findings::kHugeNumber || code == wire::findings::kLoneSurrogate;
+  return is_unportable && !suite.dialect.protocol.json.portable;
+}
+
+}  // namespace
+
+std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<void(Probe&)>& converse) {
+  Probe plugin(bench);
+  plugin.keep_whole_transcript();
+  std::optional<Verdict> interruption;
+  try {
+    converse(plugin);
+    plugin.check_unbroken();
+  } catch (const Interrupted& interrupted) {
+    interruption = interrupted.verdict;
+  }
+  for (const auto& [finding, evidence] : plugin.normal_findings()) {
+    if (is_only_a_warning(bench.suite, finding.code)) continue;
+    return FailedTrial{fail(rpc::describe(finding), evidence), std::string(finding.code), plugin.transcript()};
+  }
+  if (interruption) return FailedTrial{std::move(*interruption), "", plugin.transcript()};
+  return std::nullopt;
+}
+
+}  // namespace plugboard::conformance

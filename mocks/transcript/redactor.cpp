@@ -1,0 +1,62 @@
+#include "plugboard/transcript/redactor.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "plugboard/transcript/json_edit.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::transcript {
+namespace {
+
+using wire::JsonView;
+
+bool names_a_secret(const std::string& name) {
+  constexpr const char* kEndings[] = {"token", "secret", "password",      "apikey",
+                                      "_key",  "-key",   "authorization", "cookie"};
+  return std::ranges::any_of(kEndings, [&](const char* ending) { return boost::iends_with(name, ending); });
+}
+
+// The strings that are secret, in the order in which they stand.
+void find_secrets(JsonView value, bool all_are_secret, std::vector<JsonView>& found) {
+  if (value.is_string() && all_are_secret) found.push_back(value);
+  for (const JsonView element : value.elements()) find_secrets(element, all_are_secret, found);
+  // ACP lists variables and headers as {name, value}.
+  const bool is_secret_pair = names_a_secret(value["name"].string());
+  for (const auto& [key, member] : value.members()) {
+    // An array of credentials is a manifest's declaration of them.
+    const bool is_secret = member.is_string() ? names_a_secret(key.string()) || (is_secret_pair && key.equals("value"))
+                                              : member.is_object() && key.equals("credentials");
+    find_secrets(member, all_are_secret || is_secret, found);
+  }
+}
+
+}  // namespace
+
+void Redactor::learn_from(const process::Environment& environment) {
+  // Shorter values are settings, such as "none", and would be hidden in ordinary text.
+  constexpr std::size_t kShortestVariable = 8;
+  for (const auto& [name, value] : environment) {
+    if (names_a_secret(name) && value.size() >= kShortestVariable) secrets_.conceal(value);
+  }
+}
+
+std::string Redactor::message(JsonView json) {
+  std::vector<JsonView> found;
+  find_secrets(json, false, found);
+  // Replaced in place too, since a very short secret is not looked for elsewhere.
+  std::string edited;
+  const char* copied = json.raw().data();
+  for (const JsonView secret : found) {
+    secrets_.conceal(secret.string());
+    secrets_.conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
+    edited.append(copied, secret.raw().data()).append(wire::json_string(process::LogRing::kRedacted));
+    copied = secret.raw().data() + secret.raw().size();
+  }
+  edited.append(copied, json.raw().data() + json.raw().size());
+  return with_strings(JsonView(edited), [this](std::string text) { return secrets_.redacted(std::move(text)); });
+}
+
+}  // namespace plugboard::transcript

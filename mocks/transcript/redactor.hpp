@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "plugboard/process/environment.hpp"
+#include "plugboard/process/log_ring.hpp"
+#include "plugboard/wire/json_view.hpp"
+
+namespace plugboard::transcript {
+
+// Learns secrets from the places where the dialects carry them, and hides them wherever they turn up from then on.
+class Redactor {
+ public:
+  // Variables with such names as *_KEY, *_TOKEN, *_SECRET and *_PASSWORD.
+  void learn_from(const process::Environment& environment);
+  // Still valid JSON.
+  [[nodiscard]] std::string message(wire::JsonView json);
+  [[nodiscard]] std::string text(std::string bytes) const { return secrets_.redacted(std::move(bytes)); }
+
+ private:
+  process::LogRing secrets_;  // Only for its list of secrets.
+};
+
+}  // namespace plugboard::transcript

@@ -1,0 +1,146 @@
+#include "plugboard/transcript/transcript.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/dialects/ora/protocol.hpp"
+#include "plugboard/transcript/json_edit.hpp"
+#include "plugboard/wire/encodings.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::transcript {
+namespace {
+
+using dialects::Config;
+using dialects::ConfigError;
+
+// In the order of Side.
+const std::vector<std::string_view> kSides{"host", "plugin", "stderr"};
+// A line is a message of the deepest kind, inside an entry.
+constexpr wire::JsonRules kLineRules{.max_depth = 256};
+
+Entry read_entry(const Config& line) {
+  Entry entry{static_cast<Side>(line["from"].choice(kSides)), Entry::Kind::bytes};
+  entry.seconds = line["at"].json().number().value_or(0);
+  if (const Config message = line["message"]) {
+    message.expect(wire::JsonKind::object);
+    entry.kind = Entry::Kind::message;
+    entry.data = message.json().raw();
+    for (const Config& offset : line["splits"].elements()) {
+      entry.splits.push_back(
+          offset.integer(entry.splits.empty() ? 1 : static_cast<std::int64_t>(entry.splits.back()) + 1, INT32_MAX));
+    }
+    entry.joins_next = line["joinsNext"] && line["joinsNext"].boolean();
+  } else if (line["end"]) {
+    entry.kind = Entry::Kind::end;
+    if (line["status"]) entry.exit_code = line["status"].integer(0, 255);
+    if (line["signal"]) entry.signal = line["signal"].integer(1, 127);
+  } else if (line["base64"]) {
+    const auto bytes = wire::from_base64(line["base64"].string());
+    if (!bytes) line["base64"].fail("must be padded base64");
+    entry.data = *bytes;
+  } else {
+    entry.data = line["text"].string();
+  }
+  return entry;
+}
+
+Transcript read_header(const Config& line) {
+  if (!line["transcript"]) line.fail(R"(is no transcript: its first line must have "transcript" and "dialect")");
+  if (line["transcript"].integer(1, INT64_MAX) > kFormatVersion) {
+    line["transcript"].fail(
+        fmt::format("is newer than this program, which reads transcripts up to version {}", kFormatVersion));
+  }
+  Transcript transcript{dialects::all_dialects()[line["dialect"].choice(dialects::dialect_names())]};
+  if (line["seed"]) transcript.seed = line["seed"].integer(0, INT64_MAX);
+  return transcript;
+}
+
+}  // namespace
+
+std::string Entry::to_json() const {
+  wire::ObjectWriter json;
+  json.json("at", fmt::format("{}", seconds)).string("from", kSides[static_cast<std::size_t>(from)]);
+  if (kind == Kind::end) json.boolean("end", true);
+  if (exit_code) json.integer("status", *exit_code);
+  if (signal) json.integer("signal", *signal);
+  if (kind == Kind::bytes)
+    wire::find_invalid_utf8(data) ? json.string("base64", wire::to_base64(data)) : json.string("text", data);
+  if (kind != Kind::message) return json.finish();
+  wire::ArrayWriter offsets;
+  for (const std::size_t offset : splits) offsets.json(std::to_string(offset));
+  json.json("splits", splits.empty() ? "" : offsets.finish()).json("joinsNext", joins_next ? "true" : "");
+  return (data.find('\n') == std::string::npos ? json.verbatim("message", data) : json.json("message", data)).finish();
+}
+
+wire::Envelope Entry::envelope() const {
+  wire::Envelope slices;
+  if (kind == Kind::message) std::ignore = wire::parse_envelope(data, kLineRules, slices);
+  return slices;
+}
+
+std::string Entry::bytes(wire::Framing framing) const {
+  return kind == Kind::message ? wire::encode_frame(framing, envelope().kind(), data) : data;
+}
+
+Transcript Transcript::load(const std::filesystem::path& file) {
+  return parse(dialects::read_file(file, kMaxFileBytes), file);
+}
+
+Transcript Transcript::parse(std::string_view text, const std::filesystem::path& file) {
+  std::optional<Transcript> transcript;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    const bool is_whole = line.size() < text.size();
+    text.remove_prefix(line.size() + (is_whole ? 1 : 0));
+    if (!wire::JsonView(line).present()) continue;
+    // A crash can cut only the last line.
+    if (transcript && !is_whole && wire::scan(line, kLineRules)) {
+      transcript->cut_short = true;
+      break;
+    }
+    const Config json = Config::parse_line(std::string(line), number, kLineRules.max_depth, file);
+    if (transcript) {
+      transcript->entries.push_back(read_entry(json));
+    } else {
+      transcript = read_header(json);
+    }
+  }
+  if (!transcript) throw ConfigError(file, "the file is empty");
+  return std::move(*transcript);
+}
+
+std::string Transcript::header() const {
+  wire::ObjectWriter json;
+  json.integer("transcript", kFormatVersion).string("dialect", dialect->name);
+  return json.json("seed", seed ? std::to_string(*seed) : "").finish();
+}
+
+std::string Transcript::text() const {
+  std::string lines = header() + '\n';
+  for (const Entry& entry : entries) lines.append(entry.to_json()).push_back('\n');
+  return lines;
+}
+
+std::optional<wire::Envelope> carried_by(const wire::Envelope& message) {
+  wire::Envelope inner;
+  if (!message.method.equals(dialects::ora::kAgentAcp) || wire::parse_envelope(message.params.raw(), kLineRules, inner))
+    return std::nullopt;
+  return inner;
+}
+
+wire::Envelope innermost(const wire::Envelope& message) { return carried_by(message).value_or(message); }
+
+std::string pairing_key(const wire::Envelope& message) {
+  if (const auto inner = carried_by(message)) return "carried " + pairing_key(*inner);
+  // Two spellings of one string are one id.
+  return message.id.is_string() ? wire::json_string(message.id.string()) : std::string(message.id.raw());
+}
+
+std::string with_id(const wire::Envelope& message, std::string_view id) {
+  const wire::JsonView old = innermost(message).id;
+  std::string text(message.whole.raw());
+  if (old.present()) text.replace(old.raw().data() - message.whole.raw().data(), old.raw().size(), id);
+  return text;
+}
+
+}  // namespace plugboard::transcript

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plugboard/dialects/dialect.hpp"
+#include "plugboard/wire/envelope.hpp"
+
+// A conversation as JSON lines: a header, then an entry a line. docs/mock.md has the format.
+namespace plugboard::transcript {
+
+inline constexpr int kFormatVersion = 1;
+inline constexpr std::size_t kMaxFileBytes = 1024 * 1024 * 1024;
+
+enum class Side { host, plugin, log };
+
+struct Entry {
+  enum class Kind {
+    message,  // `data` is the JSON of a whole message.
+    bytes,    // `data` is anything else, as it was written.
+    end,      // The host closed stdin, or the plugin exited.
+  };
+
+  Side from;
+  Kind kind;
+  std::string data = {};
+  double seconds = 0;
+  // How a message was written: cut at these offsets of its frame, and its last piece in one write with what follows.
+  std::vector<std::size_t> splits = {};
+  bool joins_next = false;
+  std::optional<int> exit_code = {};
+  std::optional<int> signal = {};
+
+  [[nodiscard]] std::string to_json() const;
+  // For a message, slices of `data`.
+  [[nodiscard]] wire::Envelope envelope() const;
+  // What it was on the wire.
+  [[nodiscard]] std::string bytes(wire::Framing framing) const;
+  bool operator==(const Entry&) const = default;
+};
+
+struct Transcript {
+  const dialects::Dialect* dialect;
+  std::optional<std::int64_t> seed = {};  // Of the run that generated it.
+  std::vector<Entry> entries = {};
+  bool cut_short = false;  // Its last line was incomplete, and is left out.
+
+  // These throw ConfigError, naming the line.
+  static Transcript load(const std::filesystem::path& file);
+  static Transcript parse(std::string_view text, const std::filesystem::path& file);
+
+  [[nodiscard]] std::string header() const;
+  [[nodiscard]] std::string text() const;
+};
+
+// The message that a message carries whole, as Ora's `agent/acp` does. It has ids of its own.
+std::optional<wire::Envelope> carried_by(const wire::Envelope& message);
+// That, or else the message itself.
+wire::Envelope innermost(const wire::Envelope& message);
+// What pairs a request with its response, carried or not.
+std::string pairing_key(const wire::Envelope& message);
+// `message`, or what it carries, under another id.
+std::string with_id(const wire::Envelope& message, std::string_view id);
+
+}  // namespace plugboard::transcript
