@@ -1,13 +1,29 @@
 plugboard_library(conformance
-  SOURCES frame_diagnosis.cpp probe.cpp rule.cpp runner.cpp target.cpp
-          conversations/acp.cpp conversations/executa.cpp conversations/ora.cpp conversations/webcodex.cpp
+  SOURCES attempt.cpp baseline.cpp commands.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp probe.cpp
+          probe_output.cpp rule.cpp runner.cpp selection.cpp shell.cpp subject.cpp target.cpp
           generated/agent_moves.cpp generated/dice.cpp generated/fuzz.cpp generated/replay.cpp generated/trial.cpp
-          reports/json.cpp reports/terminal.cpp
+          reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp reports/rule_lists.cpp
+          reports/terminal.cpp reports/wording.cpp
           rules/table.cpp
-          rules/common/frames.cpp rules/common/json.cpp rules/common/jsonrpc.cpp rules/common/process.cpp
+          rules/acp/audit.cpp rules/acp/cancel.cpp rules/acp/conversation.cpp rules/acp/handshake.cpp
+          rules/acp/sessions.cpp rules/acp/shapes.cpp rules/acp/suite.cpp rules/acp/traffic.cpp rules/acp/turns.cpp
+          rules/client/audit.cpp rules/client/client_probe.cpp rules/client/messages.cpp rules/client/opening.cpp
+          rules/client/services.cpp rules/client/suite.cpp
+          rules/common/common.cpp rules/common/frames.cpp rules/common/ids.cpp rules/common/json.cpp
+          rules/common/jsonrpc.cpp rules/common/lines.cpp rules/common/process.cpp rules/common/tool_calls.cpp
           rules/common/transport.cpp
+          rules/executa/conversation.cpp rules/executa/describe.cpp rules/executa/invoke.cpp
+          rules/executa/manifest_advice.cpp rules/executa/start.cpp rules/executa/suite.cpp
+          rules/host/agents.cpp rules/host/calls.cpp rules/host/discovery.cpp rules/host/host_probe.cpp
+          rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/suite.cpp
+          rules/ora/agent.cpp rules/ora/conversation.cpp rules/ora/registration.cpp rules/ora/suite.cpp
           rules/ora_ipc/agent.cpp rules/ora_ipc/conversation.cpp rules/ora_ipc/lifecycle.cpp rules/ora_ipc/messages.cpp
           rules/ora_ipc/suite.cpp rules/ora_ipc/turns.cpp
+          rules/webcodex/calls.cpp rules/webcodex/catalogue.cpp rules/webcodex/conversation.cpp rules/webcodex/start.cpp
+          rules/webcodex/suite.cpp
   PUBLIC plugboard_transcript
-  PRIVATE rapidcheck)
+  PRIVATE pugixml::pugixml rapidcheck)
+plugboard_embed(plugboard_conformance files.inc ${CMAKE_CURRENT_SOURCE_DIR}/embedded)
 plugboard_program(plugboard-check SOURCES main.cpp LINK plugboard_conformance CLI11::CLI11)
+# A rule for agents, and those for hosts and clients, start the mock.
+add_dependencies(plugboard-check plugboard-mock)

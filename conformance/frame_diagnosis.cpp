@@ -1,5 +1,7 @@
 #include "plugboard/conformance/frame_diagnosis.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "plugboard/wire/framing.hpp"
@@ -30,7 +32,31 @@ std::optional<wire::Finding> diagnose_bad_payload(std::string_view payload, std:
   return wrong_length(payload.size(), json);
 }
 
+wire::Finding diagnose_bad_line(const wire::Finding& finding, std::string_view line, std::string_view following) {
+  const std::string_view text = wire::JsonView(line).raw();
+  const auto stray = [&](std::string_view what) {
+    return wire::Finding{wire::findings::kTextOnStdout, fmt::format("it wrote {}: {}", what, wire::quote(line))};
+  };
+  if (finding.code == wire::findings::kByteOrderMark) return finding;
+  if (text.starts_with("Content-Length")) return stray("a header, though this dialect has only lines");
+  if (!text.starts_with('{'))
+    return text.starts_with("[{") || text.starts_with("\"{") ? finding : stray("text that is no message");
+  if (finding.code == wire::findings::kBadVersion) {
+    const auto members = wire::JsonView(line).pick("jsonrpc", "id", "method", "result");
+    return std::ranges::any_of(members, &wire::JsonView::present) ? finding : stray("JSON that is no message");
+  }
+  if (finding.code != wire::findings::kBadJson) return finding;
+  const std::size_t end = std::min(finding.offset.value_or(0), line.size());
+  if (line.substr(end).starts_with('{') && !wire::scan(line.substr(0, end)))
+    return {kLineEnded, "two messages share a line", end};
+  const auto further_on = wire::scan(fmt::format("{}\n{}", line, following));
+  const bool goes_on = text == "{" || !further_on || (!following.empty() && further_on->offset > line.size() + 2);
+  return goes_on ? wire::Finding{kOneLine, "a message goes on past the end of its line", line.size()} : finding;
+}
+
 std::optional<wire::Finding> diagnose_unfinished_frame(wire::Framing framing, std::string_view bytes) {
+  if (!has_header(framing) && !wire::scan(bytes))
+    return wire::Finding{kLineEnded, "no line end follows a message", bytes.size()};
   if (!has_header(framing) || bytes.size() <= wire::kFrameHeaderBytes) return std::nullopt;
   const std::string_view json = bytes.substr(wire::kFrameHeaderBytes);
   if (wire::scan(json)) return std::nullopt;

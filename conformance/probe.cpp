@@ -1,11 +1,9 @@
 #include "plugboard/conformance/probe.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/rpc/peer.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -16,60 +14,34 @@ using namespace std::chrono_literals;
 using transcript::innermost;
 using wire::JsonView;
 
-constexpr std::size_t kMaxKeptBytes = 256 * 1024 * 1024;
 constexpr std::size_t kUsualTranscriptBytes = 1024 * 1024;
-constexpr std::size_t kEvidenceContext = 200;
-constexpr auto kExitPatience = 2s;
 // For what a process does in the moment of exiting: flushing its buffers, closing its pipes, ending its children.
 constexpr auto kLastMoment = 500ms;
-
-Evidence excerpt(std::string_view bytes, std::optional<std::size_t> offset) {
-  std::size_t start = offset.value_or(0) - std::min(offset.value_or(0), kEvidenceContext);
-  while (start > 0 && (bytes[start] & 0xc0) == 0x80) --start;
-  return {std::string(bytes.substr(start, 2 * kEvidenceContext)),
-          offset ? std::optional(*offset - start) : std::nullopt};
-}
 
 std::string key_of(const std::string& id) { return transcript::pairing_key({.id = JsonView(id)}); }
 
 }  // namespace
 
-Evidence Message::evidence(JsonView part) const {
-  return excerpt(payload,
-                 part.present() ? std::optional<std::size_t>(part.raw().data() - payload.data()) : std::nullopt);
-}
-
-std::string Message::describe_answer() const {
-  return result.present() ? "the result " + describe(result) : "the error " + wire::printable(error.raw(), 1000);
+SafeCall Conversation::echo_request(Probe& plugin, std::string_view text) {
+  plugin.open();
+  // Most plugins name the method that they did not find.
+  return {fmt::format("{}-{}", kUnknownMethod, text), "{}"};
 }
 
 Probe::Probe(const Bench& bench)
-    : bench_(bench),
+    : Subject(bench),
       conversation_(bench.suite.make_conversation()),
       decoder_(protocol().framing, protocol().max_message_bytes),
       transcript_{&bench.suite.dialect},
-      recorder_(protocol(), [this](transcript::Entry entry) { transcript_.entries.push_back(std::move(entry)); }),
-      next_id_(protocol().first_id) {}
+      recorder_(protocol(), redactor(),
+                [this](transcript::Entry entry) { transcript_.entries.push_back(std::move(entry)); }) {}
 
-Probe::~Probe() {
-  child_.reset();
-  std::error_code ignored;
-  if (!scratch_.empty()) std::filesystem::remove_all(scratch_, ignored);
-}
-
-const std::filesystem::path& Probe::scratch() {
-  if (scratch_.empty()) {
-    std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path() / "plugboard-check-XXXXXX");
-    if (!::mkdtemp(name.data())) throw CannotRun("cannot create " + name);
-    scratch_ = name;
-  }
-  return scratch_;
-}
+Probe::~Probe() { child_.reset(); }
 
 void Probe::start() {
   if (child_ || speaker_ == Speaker::offline_transcript) return;
   auto outcome = process::Child::start(*loop_, target().manifest.launch_command(process::inherited_environment()),
-                                       bench_.guardian, [this](process::ExitStatus status) { on_exit(status); });
+                                       bench().guardian, [this](process::ExitStatus status) { on_exit(status); });
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
   auto& [child, pipes] = std::get<process::Child::Started>(outcome);
   child_ = std::move(child);
@@ -81,7 +53,12 @@ void Probe::start() {
 }
 
 void Probe::open() {
-  set_up([this] { conversation_->open(*this); });
+  if (!std::exchange(is_open_, true)) set_up([this] { conversation_->open(*this); });
+}
+
+void Probe::collect_strays() {
+  provoke();
+  collects_strays_ = true;
 }
 
 void Probe::set_up(const std::function<void()>& steps) {
@@ -93,6 +70,7 @@ void Probe::set_up(const std::function<void()>& steps) {
 const Message& Probe::keep(std::string payload) {
   Message& message = messages_.emplace_back();
   message.payload = std::move(payload);
+  message.number = messages_.size();
   std::ignore = wire::parse_envelope(message.payload, {.max_depth = 1024}, message);
   kept_bytes_ += sizeof message + message.payload.size();
   return message;
@@ -109,12 +87,15 @@ std::string Probe::frame(std::string payload) {
 
 void Probe::write(std::string bytes) {
   start();
+  if (bytes.empty()) return;
   note(transcript::Side::host, bytes);
   stdin_->push(std::move(bytes));
 }
 
 void Probe::answer(std::string payload) {
-  if (speaker_ == Speaker::rule) write(frame(std::move(payload)));
+  if (speaker_ != Speaker::rule) return;
+  if (held_answers_) return static_cast<void>(held_answers_->append(frame(std::move(payload))));
+  write(frame(std::move(payload)));
 }
 
 void Probe::note(transcript::Side side, std::string_view bytes) {
@@ -129,8 +110,10 @@ transcript::Transcript Probe::transcript() {
 }
 
 void Probe::write_pieces(const std::vector<std::string>& pieces, int patience) {
+  if (!pieces.empty()) held_answers_.emplace();
   for (const std::string& piece : pieces) {
     write(piece);
+    if (&piece == &pieces.back()) write(*std::exchange(held_answers_, std::nullopt));
     const auto is_taken = [this] { return exit_ || broken_ || stdin_->queued_bytes() + stdin_->unread_bytes() == 0; };
     if (!poll_until(is_taken, options().timeout * patience))
       throw Interrupted{fail("it stopped reading its stdin" + quote_log())};
@@ -149,6 +132,8 @@ void Probe::notify(std::string_view method, std::string_view params) {
 
 const Message& Probe::reply_to(const std::string& id, int patience) { return reply_by_key(key_of(id), patience); }
 
+const Message* Probe::reply_so_far(const std::string& id) const { return requests_.at(key_of(id)).reply; }
+
 void Probe::await_all(int patience) {
   for (const auto& [key, request] : requests_) reply_by_key(key, patience);
   check_unbroken();
@@ -158,17 +143,24 @@ void Probe::check_unbroken() const {
   if (broken_) throw Interrupted(*broken_);
 }
 
+bool Probe::happens_within(const std::function<bool()>& done, Duration limit) {
+  run_until([&] { return done() || broken_ || exit_; }, limit);
+  return done();
+}
+
 bool Probe::wait_for_notification(Duration limit) {
-  run_until([this] { return notifications_ > 0 || broken_ || exit_; }, limit);
-  return notifications_ > 0;
+  return happens_within([this] { return notifications_ > 0; }, limit);
 }
 
 void Probe::wait_until(const std::function<bool()>& done, const std::string& what, int patience) {
-  run_until([&] { return done() || broken_ || exit_; }, options().timeout * patience);
+  if (!happens_within(done, options().timeout * patience) && !broken_) {
+    const std::string how =
+        exit_ ? exit_->describe() : fmt::format("went {:g} s (--timeout)", to_seconds(options().timeout * patience));
+    if (!exit_ && !has_spoken_) look_for_unflushed_output(done, what);
+    check_unbroken();
+    throw Interrupted{fail(fmt::format("it {} without {}{}", how, what, quote_log()))};
+  }
   check_unbroken();
-  if (!done())
-    throw Interrupted{
-        fail(fmt::format("it {} without {}{}", exit_ ? exit_->describe() : "stayed silent", what, quote_log()))};
 }
 
 const Message& Probe::reply_by_key(const std::string& key, int patience) {
@@ -179,11 +171,11 @@ const Message& Probe::reply_by_key(const std::string& key, int patience) {
   return *request.reply;
 }
 
-const Message* Probe::reply_unless_gone(const std::string& id) {
+const Message* Probe::reply_unless_gone(const std::string& id, int patience) {
   const Request& request = requests_.at(key_of(id));
-  if (run_until([&] { return request.reply || broken_ || exit_; }, options().timeout)) return request.reply;
+  if (run_until([&] { return request.reply || broken_ || exit_; }, options().timeout * patience)) return request.reply;
   throw Interrupted{fail(fmt::format("it neither answered {} nor exited within {:g} s{}", wire::quote(request.method),
-                                     to_seconds(options().timeout), quote_log()))};
+                                     to_seconds(options().timeout * patience), quote_log()))};
 }
 
 const Message& Probe::call(std::string_view method, std::string_view params, int patience) {
@@ -210,17 +202,22 @@ void Probe::explain_silence(const Request& request, Duration waited) {
   if (input_unread) message += ", and has not read all of the request";
   if (!decoder_.unfinished().empty()) message += "; its output stops in the middle of a message";
   message += quote_log();
-  // A buffered answer comes out when the plugin exits. One that comes earlier was only slow.
-  const auto answered = [&] { return request.reply || broken_ || exit_; };
-  if (!input_unread && !run_until(answered, kLastMoment / 5)) {
-    close_stdin();
-    run_until(answered, kLastMoment);
-    if (request.reply && request.reply->result.present() && wait_for_exit(kLastMoment / 5)) {
-      break_off({kUnflushed, fmt::format("its answer to {} came only when its stdin was closed", method)}, "");
-    }
-    if (!request.reply) judge_unfinished_output();
-  }
+  // Any other error may be how it gives up a call at the end of its input.
+  const auto is_answered = [&] {
+    return request.reply &&
+           (request.reply->result.present() || request.reply->is_error(wire::error_codes::kMethodNotFound));
+  };
+  if (!input_unread) look_for_unflushed_output(is_answered, "answering " + method);
   throw broken_ ? Interrupted(*broken_) : Interrupted{fail(std::move(message))};
+}
+
+// A buffered message comes out when the plugin exits. One that comes earlier was only slow.
+void Probe::look_for_unflushed_output(const std::function<bool()>& has_come, const std::string& what) {
+  if (happens_within(has_come, kLastMoment / 5)) return;
+  close_stdin();
+  if (!happens_within(has_come, kLastMoment)) return judge_unfinished_output();
+  if (wait_for_exit(kLastMoment / 5))
+    break_off({kUnflushed, fmt::format("it got as far as {} only when its stdin was closed", what)}, "");
 }
 
 void Probe::close_stdin() {
@@ -235,8 +232,6 @@ std::optional<process::ExitStatus> Probe::wait_for_exit(Duration limit) {
   run_until([this] { return exit_.has_value(); }, limit);
   return exit_;
 }
-
-Duration Probe::exit_patience() const { return std::min<Duration>(options().timeout, kExitPatience); }
 
 std::vector<std::string> Probe::survivors() {
   std::vector<std::string> left;
@@ -253,6 +248,11 @@ void Probe::finish() {
 
 std::string Probe::quote_log() const { return rpc::quote_log(log_); }
 
+bool Probe::has_logged(std::string_view text) const {
+  return std::ranges::any_of(log_.last_lines(),
+                             [&](const std::string& line) { return line.find(text) != std::string::npos; });
+}
+
 bool Probe::run_until(const std::function<bool()>& done, Duration limit) {
   start();
   return process::run_until(*loop_, done, limit);
@@ -264,99 +264,6 @@ bool Probe::poll_until(const std::function<bool()>& done, Duration limit) {
     if (run_until(done, 100us)) return true;
   }
   return false;
-}
-
-void Probe::on_output(std::string_view bytes) {
-  note(transcript::Side::plugin, bytes);
-  while (!broken_) {
-    const std::string_view before = bytes;
-    const auto event = decoder_.next(bytes);
-    if (std::holds_alternative<wire::FrameDecoder::NeedMore>(event)) return;
-    if (const auto* finding = std::get_if<wire::Finding>(&event)) return break_off(*finding, before);
-    on_frame(std::get<wire::Frame>(event), bytes);
-    if (kept_bytes_ > kMaxKeptBytes)
-      broken_ = {fail(fmt::format("it floods its stdout: over {} bytes", kMaxKeptBytes))};
-  }
-}
-
-void Probe::on_log(std::string_view bytes) {
-  log_.append(bytes);
-  note(transcript::Side::log, bytes);
-}
-
-void Probe::on_frame(const wire::Frame& frame, std::string_view following) {
-  if (protocol().bad_message == rpc::Protocol::BadMessage::is_skipped && !JsonView(frame.payload).present()) return;
-  wire::Envelope envelope;
-  if (auto finding = protocol().read(frame, envelope)) {
-    const bool may_be_length = has_header(protocol().framing) && finding->code == wire::findings::kBadJson;
-    const auto real_cause = may_be_length ? diagnose_bad_payload(frame.payload, following) : std::nullopt;
-    return break_off(real_cause.value_or(*finding), frame.payload);
-  }
-  const Message& message = keep(std::string(frame.payload));
-  if (const auto finding = wire::find_unportable(message.payload))
-    record({*finding, excerpt(message.payload, finding->offset)});
-  const wire::MessageKind kind = innermost(message).kind();
-  if (kind == wire::MessageKind::response) return on_response(message);
-  kind == wire::MessageKind::request ? requests_received_.push_back(&message) : static_cast<void>(++notifications_);
-  conversation_->on_received(*this, message);
-}
-
-void Probe::on_response(const Message& response) {
-  const auto request = requests_.find(transcript::pairing_key(response));
-  if (request == requests_.end()) {
-    return break_off({wire::findings::kUnknownId, fmt::format("it sent a response with the id {}, which no request had",
-                                                              describe(innermost(response).id))},
-                     response, response.id);
-  }
-  if (request->second.reply) {
-    return observe(
-        {wire::findings::kAnsweredTwice, fmt::format("it answered {} twice", wire::quote(request->second.method))},
-        response, response.id);
-  }
-  request->second.reply = &response;
-  conversation_->on_received(*this, response);
-}
-
-void Probe::on_exit(process::ExitStatus status) {
-  if (child_) {
-    stderr_->drain();
-    stdout_->drain();
-  }
-  recorder_.plugin_exited(status);
-  exit_ = status;
-  judge_unfinished_output();
-}
-
-void Probe::judge_unfinished_output() {
-  const auto cut_short = decoder_.finish();
-  if (broken_ || !cut_short) return;
-  const auto real_cause = diagnose_unfinished_frame(protocol().framing, decoder_.unfinished());
-  // A process that is killed, or still runs, has not chosen to stop there.
-  if (real_cause || (exit_ && exit_->code)) break_off(real_cause.value_or(*cut_short), decoder_.unfinished());
-}
-
-void Probe::observe(wire::Finding finding, const Message& message, JsonView part) {
-  record({std::move(finding), message.evidence(part)});
-}
-
-void Probe::record(Observation observation) {
-  auto& findings = provoked_ ? provoked_findings_ : normal_findings_;
-  const auto is_same_kind = [&](const Observation& earlier) {
-    return earlier.finding.code == observation.finding.code;
-  };
-  if (std::ranges::none_of(findings, is_same_kind)) findings.push_back(std::move(observation));
-}
-
-void Probe::break_off(wire::Finding finding, const Message& message, JsonView part) {
-  if (part.present()) finding.offset = part.raw().data() - message.payload.data();
-  break_off(std::move(finding), message.payload);
-}
-
-void Probe::break_off(wire::Finding finding, std::string_view bytes) {
-  if (broken_) return;
-  const Evidence evidence = excerpt(bytes, finding.offset);
-  broken_ = Interrupted{fail(rpc::describe(finding), evidence), finding};
-  record({std::move(finding), evidence});
 }
 
 }  // namespace plugboard::conformance

@@ -8,9 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "plugboard/conformance/rule.hpp"
-#include "plugboard/conformance/suite.hpp"
-#include "plugboard/conformance/target.hpp"
+#include "plugboard/conformance/subject.hpp"
 #include "plugboard/process/child.hpp"
 #include "plugboard/process/log_ring.hpp"
 #include "plugboard/process/pipes.hpp"
@@ -18,71 +16,36 @@
 
 namespace plugboard::conformance {
 
-// A valid message of either side. It lives as long as its probe.
-struct Message : wire::Envelope {
-  std::string payload;
-
-  // The message, with `part` of it marked.
-  [[nodiscard]] Evidence evidence(wire::JsonView part = {}) const;
-  // "the result ..." or "the error ...".
-  [[nodiscard]] std::string describe_answer() const;
-};
-
-struct Observation {
-  wire::Finding finding;
-  Evidence evidence;
-};
-
-// Thrown when a conversation cannot go on, so that a rule reads as a straight line.
-struct Interrupted {
-  Verdict verdict;
-  std::optional<wire::Finding> finding = {};  // If that was the cause.
-};
-
 inline constexpr std::string_view kUnflushed = "framing/flushed";
-// No plugin has this method, so calling it is safe, and any answer shows that all before it has been read.
-inline constexpr std::string_view kUnknownMethod = "plugboard/no-such-method";
 
 // How many timeouts an agent gets for a call, and for a turn.
 inline constexpr int kAgentPatience = 3;
 inline constexpr int kTurnPatience = 12;
 
-// What all probes of one run share.
-struct Bench {
-  const Target& target;
-  const Suite& suite;
-  const CheckOptions& options;
-  std::shared_ptr<const process::Guardian> guardian;
-};
-
 // One conversation with a fresh process of the plugin, in plain blocking calls. The process starts at the first use.
 // Every message is read through the host's own framing and validator.
-class Probe {
+class Probe final : public Subject {
  public:
   explicit Probe(const Bench& bench);
-  Probe(const Probe&) = delete;
-  Probe& operator=(const Probe&) = delete;
-  ~Probe();
+  ~Probe() override;
 
-  [[nodiscard]] const Target& target() const { return bench_.target; }
-  [[nodiscard]] const CheckOptions& options() const { return bench_.options; }
-  [[nodiscard]] const rpc::Protocol& protocol() const { return bench_.suite.dialect.protocol; }
+  [[nodiscard]] const rpc::Protocol& protocol() const { return bench().suite.dialect.protocol; }
+  [[nodiscard]] std::string_view idle_method() const { return bench().suite.customs.idle_method; }
+  [[nodiscard]] EventLoop& loop() const { return *loop_; }
   template <typename Dialect>
   Dialect& conversation() {
     return dynamic_cast<Dialect&>(*conversation_);
   }
-  // An empty folder that is removed with the probe.
-  const std::filesystem::path& scratch();
 
-  // The dialect's handshake and farewell.
+  // The dialect's handshake, which is made only once, and its farewell.
   void await_greeting() { conversation_->await_greeting(*this); }
   void open();
   // Runs steps that have worked in an earlier conversation. If they fail now, the rule is tried again alone.
   void set_up(const std::function<void()>& steps);
   void take_leave() { conversation_->take_leave(*this); }
-  // From here on the checker does what a host would not. What the plugin then gets wrong counts against the rule
-  // that is running, not against the rules that watch normal use.
-  void provoke() { provoked_ = true; }
+  // Provokes, and from now on puts a response that answers no request in `strays`, in place of a finding.
+  void collect_strays();
+  [[nodiscard]] const std::vector<const Message*>& strays() const { return strays_; }
 
   // Ids and params are JSON.
   std::string next_id() { return protocol().id_json(next_id_++); }
@@ -102,9 +65,11 @@ class Probe {
   const Message& call(std::string_view method, std::string_view params = {}, int patience = 1);
   // Also throws if the answer is an error.
   const Message& succeed(std::string_view method, std::string_view params = {}, int patience = 1);
-  void round_trip() { call(kUnknownMethod, "{}"); }
+  void round_trip() { call(idle_method(), "{}"); }
+  // Null if it has not come yet.
+  [[nodiscard]] const Message* reply_so_far(const std::string& id) const;
   // Null if the plugin exited, or broke the protocol, in place of answering. Throws only if it does nothing.
-  const Message* reply_unless_gone(const std::string& id);
+  const Message* reply_unless_gone(const std::string& id, int patience = 1);
 
   // The answer to a request that was given to `frame`, by its transcript::pairing_key.
   const Message& reply_by_key(const std::string& key, int patience = 1);
@@ -112,6 +77,8 @@ class Probe {
   void await_all(int patience);
   // Until the plugin has sent a notification, or for `limit`. False if it has not.
   bool wait_for_notification(Duration limit);
+  // Until `done`, the exit or a fatal fault, or for `limit`. Whether it is done.
+  bool happens_within(const std::function<bool()>& done, Duration limit);
   // Until `done`, and throws Interrupted, saying that `what` did not happen, if that does not come.
   void wait_until(const std::function<bool()>& done, const std::string& what, int patience = 1);
   // The plugin's requests, carried or not, in their order.
@@ -122,6 +89,7 @@ class Probe {
   // A transcript supplies all that the host says. Offline it supplies the plugin's part too, and no process starts.
   enum class Speaker { rule, transcript, offline_transcript };
   void set_speaker(Speaker speaker) { speaker_ = speaker; }
+  [[nodiscard]] bool speaks_for_host() const { return speaker_ == Speaker::rule; }
   [[nodiscard]] bool is_offline() const { return speaker_ == Speaker::offline_transcript; }
   void note(transcript::Side side, std::string_view bytes);
   void on_output(std::string_view bytes);
@@ -129,16 +97,14 @@ class Probe {
   void on_exit(process::ExitStatus status);
   // Throws Interrupted if the plugin has broken the protocol.
   void check_unbroken() const;
-  // The conversation so far. It stops after its first MiB, unless `keep_whole_transcript` was called.
-  transcript::Transcript transcript();
+  // It stops after its first MiB, unless `keep_whole_transcript` was called.
+  transcript::Transcript transcript() override;
   void keep_whole_transcript() { keeps_whole_transcript_ = true; }
 
   void close_stdin();
   void terminate();
   // Nothing if it is still running after `limit`.
   std::optional<process::ExitStatus> wait_for_exit(Duration limit);
-  // How long a host waits for an exit before it takes the next step.
-  [[nodiscard]] Duration exit_patience() const;
   // Once it has exited: the processes of its group that outlive it.
   std::vector<std::string> survivors();
   // Closes stdin, and reads what the plugin still writes until it exits.
@@ -146,15 +112,11 @@ class Probe {
   // "; its last stderr lines: ...", if there are any.
   [[nodiscard]] std::string quote_log() const;
 
-  // Records a finding about `message` that does not end the conversation.
-  void observe(wire::Finding finding, const Message& message, wire::JsonView part = {});
-  // The same for one that does.
+  [[nodiscard]] bool has_logged(std::string_view text) const;
+
+  // Records a finding that ends the conversation.
   void break_off(wire::Finding finding, const Message& message, wire::JsonView part);
-  [[nodiscard]] const std::vector<Observation>& normal_findings() const { return normal_findings_; }
-  [[nodiscard]] const std::vector<Observation>& provoked_findings() const { return provoked_findings_; }
-  void forgive_provoked_findings() { provoked_findings_.clear(); }
-  // Whether it was interrupted before the rule's own part began.
-  [[nodiscard]] bool is_opening() const { return opening_; }
+  [[nodiscard]] bool is_opening() const override { return opening_ || !has_spoken_; }
 
  private:
   struct Request {
@@ -164,19 +126,23 @@ class Probe {
 
   void start();
   const Message& keep(std::string payload);
+  // Reading the output, in probe_output.cpp.
   void on_frame(const wire::Frame& frame, std::string_view following);
   void on_response(const Message& response);
-  void record(Observation observation);
+  bool is_set_aside(const wire::Frame& frame);
+  void on_bad_frame(const wire::Finding& finding, std::string_view payload, std::string_view following);
   void break_off(wire::Finding finding, std::string_view bytes);
   void judge_unfinished_output();
+
   bool run_until(const std::function<bool()>& done, Duration limit);
   bool poll_until(const std::function<bool()>& done, Duration limit);
+  void look_for_unflushed_output(const std::function<bool()>& has_come, const std::string& what);
   [[noreturn]] void explain_silence(const Request& request, Duration waited);
 
-  const Bench& bench_;
-  std::unique_ptr<Conversation> conversation_;
+  static constexpr std::size_t kMaxKeptBytes = 256 * 1024 * 1024;
+
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
-  std::filesystem::path scratch_;
+  std::unique_ptr<Conversation> conversation_;
   std::unique_ptr<process::Child> child_;
   std::optional<process::Writer> stdin_;
   std::optional<process::Reader> stdout_;
@@ -187,6 +153,7 @@ class Probe {
   std::size_t kept_bytes_ = 0;
   std::map<std::string, Request> requests_;  // By transcript::pairing_key.
   std::vector<const Message*> requests_received_;
+  std::optional<std::string> held_answers_;  // While a message of ours is half written.
   std::size_t notifications_ = 0;
   std::function<void(std::string)> deliver_ = [this](std::string bytes) { write(std::move(bytes)); };
   transcript::Transcript transcript_;
@@ -194,13 +161,14 @@ class Probe {
   std::size_t recorded_bytes_ = 0;
   Speaker speaker_ = Speaker::rule;
   bool keeps_whole_transcript_ = false;
-  std::uint64_t next_id_;
-  std::vector<Observation> normal_findings_;
-  std::vector<Observation> provoked_findings_;
+  std::uint64_t next_id_ = 1;  // A rule of its own tries the id 0.
+  std::vector<const Message*> strays_;
   std::optional<Interrupted> broken_;
   std::optional<process::ExitStatus> exit_;
   bool stdout_closed_ = false;
-  bool provoked_ = false;
+  bool collects_strays_ = false;
+  bool has_spoken_ = false;
+  bool is_open_ = false;
   bool opening_ = false;
 };
 

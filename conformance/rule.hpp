@@ -4,10 +4,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 
 namespace plugboard::conformance {
 
 class Probe;
+class HostProbe;
+class ClientProbe;
+struct Rule;
 
 // MUST is what a host needs in normal use. How a plugin takes a host's mistakes is SHOULD, or only information.
 enum class Level { must, should, info };
@@ -31,6 +35,7 @@ struct Verdict {
   Status status = Status::pass;
   std::string message = {};
   std::optional<Evidence> evidence = {};
+  const Rule* blocked_by = nullptr;
 };
 
 Verdict pass();
@@ -40,7 +45,10 @@ Verdict skip(std::string reason);
 Verdict expect(bool holds, std::string otherwise);
 
 // What must be given or allowed for a rule to run.
-enum class Needs { nothing, manifest, exercise, calls };
+enum class Needs { nothing, manifest, exercise, calls, calls_or_exercise };
+
+// A conversation with a plugin, a host or an ACP client.
+using Check = std::variant<std::monostate, Verdict (*)(Probe&), Verdict (*)(HostProbe&), Verdict (*)(ClientProbe&)>;
 
 // One way to be wrong. There are two kinds:
 // - A rule with a `check` has a conversation of its own, with a fresh process.
@@ -55,8 +63,10 @@ struct Rule {
   std::string_view broken_by;  // The mock's fault that a test proves to fail this rule.
   // The rule that must pass before this one can run, or, for a watching rule, before silence counts as a pass.
   std::string_view after = {};
-  Verdict (*check)(Probe&) = nullptr;
+  Check check = {};
   Needs needs = Needs::nothing;
+
+  [[nodiscard]] bool only_watches() const { return check.index() == 0; }
 };
 
 }  // namespace plugboard::conformance

@@ -8,49 +8,22 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
-#include "plugboard/conformance/probe.hpp"
+#include "plugboard/conformance/attempt.hpp"
+#include "plugboard/conformance/selection.hpp"
 
 namespace plugboard::conformance {
 namespace {
 
-// One conversation, before it is weighed against the others.
-struct Attempt {
-  Verdict verdict;
-  std::string_view finding_code = {};  // Of the finding that decided it, if one did.
-  bool failed_opening = false;
-  std::vector<Observation> normal_findings = {};
-  Duration time = {};
-  std::optional<transcript::Transcript> transcript = {};
-};
-
 std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
+  const bool may_exercise = bench.options.exercise;
+  const bool has_calls = bench.options.calls && !bench.options.calls->empty();
   if (needs == Needs::manifest && !bench.target.is_folder) return "a command has no manifest";
-  if (needs == Needs::exercise && !bench.options.exercise) return "prompts may cost money, and need --exercise";
-  if (needs == Needs::calls && !bench.options.calls)
-    return "the plugin's own methods are called only as --calls lists them";
+  if (needs == Needs::exercise && !may_exercise) return "prompts may cost money, and need --exercise";
+  if (needs == Needs::calls && !has_calls) return "the plugin's own methods are called only as --calls lists them";
+  if (needs == Needs::calls_or_exercise && !has_calls && !may_exercise)
+    return "a tool may do harm, and needs --calls or --exercise";
   return std::nullopt;
-}
-
-Attempt attempt(const Rule& rule, const Bench& bench) {
-  const auto started = Clock::now();
-  Attempt made;
-  Probe plugin(bench);
-  try {
-    made.verdict = rule.check(plugin);
-  } catch (const Interrupted& interrupted) {
-    made = {interrupted.verdict, interrupted.finding ? interrupted.finding->code : "", plugin.is_opening()};
-  }
-  for (const auto& [finding, evidence] : plugin.provoked_findings()) {
-    const Rule* const watcher = bench.suite.find(finding.code);
-    if (made.verdict.status != Status::pass || !watcher || watcher->level != Level::must) continue;
-    made = {fail(rpc::describe(finding), evidence), finding.code};
-  }
-  made.normal_findings = plugin.normal_findings();
-  if (made.verdict.status == Status::fail || !made.normal_findings.empty()) made.transcript = plugin.transcript();
-  made.time = Clock::now() - started;
-  return made;
 }
 
 class Run {
@@ -58,49 +31,33 @@ class Run {
   Run(const Bench& bench, const ProgressHandler& on_progress) : bench_(bench), on_progress_(on_progress) {}
 
   Report report() {
-    choose_conversations();
-    while (run_next_wave()) {
+    while (!has_all_failed() && run_next_wave()) {
     }
     Report report{&bench_.suite, bench_.target.manifest.id};
     for (const Rule& rule : bench_.suite.rules) {
-      if (!is_selected(rule)) continue;
-      const auto made = attempts_.find(&rule);
-      report.results.push_back({&rule, verdict_on(rule), made == attempts_.end() ? Duration() : made->second.time});
-      if (report.results.back().verdict.status != Status::fail) continue;
-      report.results.back().transcript =
-          attempts_.at(seen_in_.contains(rule.id) ? seen_in_.at(rule.id) : &rule).transcript;
+      if (!is_reported(rule)) continue;
+      RuleResult& result = report.results.emplace_back(RuleResult{&rule, verdict_on(rule)});
+      const auto made = attempts_.find(seen_in_.contains(rule.id) ? seen_in_.at(rule.id) : &rule);
+      if (made == attempts_.end()) continue;
+      result.transcript = made->second.transcript;
+      if (!rule.only_watches()) result.time = made->second.time;
     }
     note_untested(report);
     return report;
   }
 
  private:
-  [[nodiscard]] bool is_selected(const Rule& rule) const {
-    const auto names_it = [id = std::string(rule.id)](const std::string& glob) {
-      return ::fnmatch(glob.c_str(), id.c_str(), 0) == 0;
-    };
-    return bench_.options.only.empty() || std::ranges::any_of(bench_.options.only, names_it);
+  [[nodiscard]] bool has_all_failed() const {
+    return std::ranges::all_of(bench_.suite.rules, [&](const Rule& rule) {
+      return !selection_.is_named(rule) || findings_.contains(rule.id);
+    });
   }
 
-  void need(const Rule* rule) {
-    for (; rule; rule = bench_.suite.find(rule->after)) {
-      if (rule->check) waiting_.insert(rule);
-    }
-  }
-
-  void choose_conversations() {
-    const auto& rules = bench_.suite.rules;
-    for (const Rule& rule : rules) {
-      if (is_selected(rule)) need(&rule);
-    }
-    // A watching rule must see the same normal traffic as in a whole run.
-    if (std::ranges::any_of(rules, [&](const Rule& rule) { return !rule.check && is_selected(rule); })) {
-      for (const Rule& rule : rules) {
-        if (rule.level == Level::must) need(&rule);
-      }
-    }
-    if (waiting_.empty()) throw CannotRun("--only matches no rule; `plugboard-check rules` lists them");
-    total_ = waiting_.size();
+  // A watching rule of another shard is reported here too, if that shard may not see what was seen here.
+  [[nodiscard]] bool is_reported(const Rule& rule) const {
+    const auto seen = seen_in_.find(rule.id);
+    return selection_.has(rule) ||
+           (selection_.is_named(rule) && seen != seen_in_.end() && !selection_.comes_before(*seen->second, rule));
   }
 
   // Runs the rules that wait for no other. False if there were none.
@@ -149,13 +106,17 @@ class Run {
     // That a command has no manifest stops nothing else.
     if (before.status == Status::skip && earlier->needs != Needs::manifest) return before;
     if (const auto reason = reason_to_skip(rule.needs, bench_)) return skip(*reason);
-    if (before.status == Status::fail) return blocked_by(*earlier, before);
-    return before.status == Status::blocked ? std::optional(before) : std::nullopt;
+    if (before.status == Status::pass || before.status == Status::skip) return std::nullopt;
+    if (before.status == Status::fail) before = blocked_by(*earlier, before);
+    // A mere warning must not make the plugin nonconformant.
+    if (rule.level != Level::must || before.blocked_by->level == Level::must) return before;
+    return skip(fmt::format("it cannot be tried while {} fails", before.blocked_by->id));
   }
 
   [[nodiscard]] Verdict blocked_by(const Rule& cause, const Verdict& failure) const {
-    return {Status::blocked, is_selected(cause) ? fmt::format("blocked by {}", cause.id)
-                                                : fmt::format("blocked by {}: {}", cause.id, failure.message)};
+    const std::string message =
+        fmt::format("blocked by {}{}", cause.id, is_reported(cause) ? "" : ": " + failure.message);
+    return {Status::blocked, message, std::nullopt, &cause};
   }
 
   [[nodiscard]] Verdict verdict_on(const Rule& rule) const {
@@ -178,37 +139,43 @@ class Run {
     };
     if (was_left_out(Needs::exercise)) report.untested.emplace_back("prompts (--exercise)");
     if (was_left_out(Needs::calls)) report.untested.emplace_back("the plugin's own methods (--calls)");
+    if (was_left_out(Needs::calls_or_exercise)) report.untested.emplace_back("tools (--calls or --exercise)");
     if (const std::size_t others = bench_.suite.rules.size() - report.results.size(); others > 0) {
-      report.untested.push_back(fmt::format("{} other rules (--only)", others));
+      report.untested.push_back(
+          fmt::format("{} other rules ({})", others, bench_.options.shards > 1 ? "--shard" : "--only"));
     }
   }
 
   const Bench& bench_;
   const ProgressHandler& on_progress_;
-  std::set<const Rule*> waiting_;
+  Selection selection_{bench_.suite, bench_.options};
+  std::set<const Rule*> waiting_ = selection_.conversations();
   std::map<const Rule*, Attempt> attempts_;
   std::map<std::string_view, Observation> findings_;  // The first of each kind, from normal use.
   std::map<std::string_view, const Rule*> seen_in_;   // Whose conversation gave each.
   std::size_t done_ = 0;
-  std::size_t total_ = 0;
+  std::size_t total_ = waiting_.size();
 };
 
 }  // namespace
 
-bool Report::conformant() const {
+bool RuleResult::prevents_conformance() const {
+  if (verdict.status == Status::blocked) return rule->level == Level::must || verdict.blocked_by->level == Level::must;
+  return verdict.status == Status::fail && rule->level == Level::must;
+}
+
+bool Report::conformant() const { return std::ranges::none_of(results, &RuleResult::prevents_conformance); }
+
+bool Report::is_acceptable() const {
   return std::ranges::none_of(results, [](const RuleResult& result) {
-    return result.rule->level == Level::must &&
-           (result.verdict.status == Status::fail || result.verdict.status == Status::blocked);
+    return result.is_stale || (result.prevents_conformance() && !result.is_known);
   });
 }
 
-Report check(const Target& target, const CheckOptions& options, const ProgressHandler& on_progress) {
+Report check(const Suite& suite, const Target& target, const CheckOptions& options,
+             const ProgressHandler& on_progress) {
   const auto started = Clock::now();
-  const Bench bench{target, suite_for(*target.manifest.dialect), options, std::make_shared<const process::Guardian>()};
-  if (bench.suite.rules.empty()) {
-    throw CannotRun(fmt::format("there are no rules for the {} dialect; `plugboard-check fuzz` and `replay` speak it",
-                                bench.suite.dialect.name));
-  }
+  const Bench bench{target, suite, options, std::make_shared<const process::Guardian>()};
   Report report = Run(bench, on_progress).report();
   report.time = Clock::now() - started;
   return report;

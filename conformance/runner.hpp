@@ -15,7 +15,13 @@ struct RuleResult {
   const Rule* rule;
   Verdict verdict;
   Duration time = {};
-  std::optional<transcript::Transcript> transcript = {};  // Of the conversation in which it failed.
+  // Its own conversation or, for a watching rule that failed, the one that showed it.
+  std::optional<transcript::Transcript> transcript = {};
+  bool is_known = false;  // The baseline lists it, or the rule that blocks it.
+  bool is_stale = false;  // The baseline lists it, but it passed.
+
+  // It is a MUST rule that failed or was blocked, or a MUST rule's failure blocked it.
+  [[nodiscard]] bool prevents_conformance() const;
 };
 
 struct Report {
@@ -24,15 +30,18 @@ struct Report {
   std::vector<RuleResult> results = {};    // Of the selected rules, in the suite's order.
   std::vector<std::string> untested = {};  // What the options left out, and which would bring it in.
   Duration time = {};
+  std::vector<std::string> command = {};  // The checker's own, less what selects rules or writes files.
 
-  // No MUST rule failed or was blocked.
   [[nodiscard]] bool conformant() const;
+  // Conformant but for what the baseline lists, and with no stale entry there.
+  [[nodiscard]] bool is_acceptable() const;
 };
 
 // Called from one thread at a time.
 using ProgressHandler = std::function<void(const Rule& finished, std::size_t done, std::size_t total)>;
 
-// Runs the rules of the target's dialect. Throws CannotRun.
-Report check(const Target& target, const CheckOptions& options, const ProgressHandler& on_progress = {});
+// Throws CannotRun.
+Report check(const Suite& suite, const Target& target, const CheckOptions& options,
+             const ProgressHandler& on_progress = {});
 
 }  // namespace plugboard::conformance

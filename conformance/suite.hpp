@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "plugboard/conformance/rule.hpp"
+#include "plugboard/conformance/target.hpp"
 #include "plugboard/dialects/dialect.hpp"
 
 namespace plugboard::conformance {
+
+// No plugin has this method, so calling it is safe. ACP keeps names with an underscore for such extensions.
+inline constexpr std::string_view kUnknownMethod = "_plugboard/no-such-method";
 
 struct Message;
 class Dice;
@@ -21,6 +25,10 @@ class Conversation {
   virtual void await_greeting(Probe& /*plugin*/) {}
   // Takes a new process to where it serves calls.
   virtual void open(Probe& plugin) = 0;
+  // After `open`: starts what the plugin starts only when asked, such as its agent.
+  virtual void warm_up(Probe& /*plugin*/) {}
+  // Prepares for a harmless request whose answer is likely to repeat `text`, and gives that request.
+  virtual SafeCall echo_request(Probe& plugin, std::string_view text);
   // Says what a host says before it expects the process to exit.
   virtual void take_leave(Probe& plugin) = 0;
   virtual void on_sent(Probe& plugin, const Message& message) = 0;
@@ -34,16 +42,35 @@ class Conversation {
   [[nodiscard]] virtual bool allows_overlap() const { return true; }
 };
 
+// What the shared rules need to know of a dialect.
+struct Customs {
+  // A request that does nothing. Its answer shows that all before it has been read.
+  std::string_view idle_method = kUnknownMethod;
+  std::string_view method_with_params = idle_method;  // One that reads its params, and does nothing without them.
+  std::size_t largest_request = 0;  // That a plugin must take, in bytes, if less than the largest message.
+  Duration exit_patience = std::chrono::seconds(2);
+};
+
+// The rules for one kind of program: a dialect's plugins, hosts, or ACP clients.
 struct Suite {
   const dialects::Dialect& dialect;
-  std::vector<Rule> rules;  // With none, its plugins can be fuzzed and replayed, but get no verdict of conformance.
-  std::unique_ptr<Conversation> (*make_conversation)();
+  std::vector<Rule> rules;
+  std::unique_ptr<Conversation> (*make_conversation)() = nullptr;  // Only for plugins.
+  Customs customs = {};
+  std::string_view name = dialect.name;
+  std::string_view page = dialect.name;  // In the manual.
+  // Who speaks in its transcripts, as their "host" and their "plugin".
+  std::string_view asker = "host";
+  std::string_view answerer = "plugin";
+  std::string_view mock = {};  // The command that takes `--fault`, if not that of the dialect's mock.
 
   // Null if there is none.
   [[nodiscard]] const Rule* find(std::string_view id) const;
 };
 
 std::span<const Suite> all_suites();
-const Suite& suite_for(const dialects::Dialect& dialect);
+// Throws CannotRun.
+const Suite& suite_named(std::string_view name);
+inline const Suite& suite_for(const dialects::Dialect& dialect) { return suite_named(dialect.name); }
 
 }  // namespace plugboard::conformance

@@ -38,10 +38,13 @@ std::vector<SafeCall> read_calls(const std::filesystem::path& file);
 struct CheckOptions {
   // For each answer. An agent gets a multiple of it, as it does from a host.
   Duration timeout = std::chrono::seconds(10);
-  bool exercise = false;  // Allows prompts, which may cost money.
+  bool exercise = false;  // Allows prompts, which may cost money, and generated calls of tools.
   std::optional<std::vector<SafeCall>> calls = {};
   std::vector<std::string> only = {};  // Globs of rule ids. Empty for all.
+  std::int64_t seed = 1;               // For all that is generated.
   unsigned jobs = 1;
+  std::size_t shard = 0;  // Counting from 0.
+  std::size_t shards = 1;
 };
 
 }  // namespace plugboard::conformance

@@ -104,7 +104,8 @@ void transcripts(std::string_view input) {
 
   // Whatever a plugin writes, its recording opens.
   Transcript recorded{dialects::all_dialects()[input.size() % dialects::all_dialects().size()]};
-  transcript::Recorder recorder(recorded.dialect->protocol,
+  transcript::Redactor redactor;
+  transcript::Recorder recorder(recorded.dialect->protocol, redactor,
                                 [&](transcript::Entry entry) { recorded.entries.push_back(std::move(entry)); });
   for (const std::string_view chunk : chunks_of(input)) recorder.wrote(transcript::Side::plugin, chunk);
   recorder.flush();

@@ -28,10 +28,10 @@ std::span<const Personality> personalities() {
   using Agent = Personality::Agent;
   static const std::vector<Personality> table{
       {"ora-ipc", dialects::ora_ipc::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent", "ora-ipc"}},
-      {"ora", dialects::ora::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent"}},
-      {"webcodex", dialects::webcodex::plugin_protocol(), Agent::none, {"common"}},
-      {"executa", dialects::executa::protocol(), Agent::none, {"common", "executa"}},
-      {"acp", dialects::acp::protocol(), Agent::on_stdio, {"common", "agent", "acp"}},
+      {"ora", dialects::ora::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent", "ora"}},
+      {"webcodex", dialects::webcodex::plugin_protocol(), Agent::none, {"common", "lines", "webcodex"}},
+      {"executa", dialects::executa::protocol(), Agent::none, {"common", "lines", "executa"}},
+      {"acp", dialects::acp::protocol(), Agent::on_stdio, {"common", "lines", "agent", "acp"}},
   };
   return table;
 }

@@ -44,7 +44,7 @@ void Outgoing::spoil(JsonView damage, const Scope& scope) {
   before_ += evaluate_bytes(damage["before"], scope);
   after_ += evaluate_bytes(damage["after"], scope);
   if (const JsonView length = damage["length"]; length.equals("characters")) {
-    length_ = wire::count_characters(payload_);
+    length_ = wire::count_characters(payload_) + (framing_ == wire::Framing::counted_frames ? 1 : 0);
   } else if (length.present()) {
     length_ = length.integer();
   }

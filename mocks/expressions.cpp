@@ -17,9 +17,9 @@ namespace {
 using wire::JsonView;
 constexpr std::size_t kNone = std::string_view::npos;
 
-const std::vector<std::string_view> kVariables{"id",     "method", "params", "message", "kind",   "size",
-                                               "answer", "index",  "item",   "problem", "state",  "outer",
-                                               "root",   "pid",    "now",    "text",    "source", "splitAt"};
+const std::vector<std::string_view> kVariables{"id",    "method", "params",  "message", "kind",  "size", "answer",
+                                               "index", "item",   "problem", "state",   "outer", "root", "pid",
+                                               "now",   "text",   "source",  "splitAt", "read"};
 const std::vector<std::string_view> kFilters{"json",   "text",   "rest", "base64", "unbase64",
                                              "number", "length", "fill", "or"};
 const std::vector<std::string_view> kOperators{"$glob", "$type", "$not", "$any", "$above", "$has"};

@@ -47,6 +47,7 @@ JsonView Player::Task::variable(std::string_view name) const {
   if (const auto known = variables.find(name); known != variables.end()) return JsonView(known->second);
   if (name == "kind") return computed(wire::json_string(to_string(envelope.kind())));
   if (name == "source") return computed(wire::json_string(message));
+  if (name == "read") return computed(wire::json_string(player.last_read_));
   if (name == "size") return computed(std::to_string(message.size()));
   if (name == "pid") return computed(std::to_string(::getpid()));
   if (name == "text") return computed(wire::json_string(prompt_text(envelope.params)));
@@ -115,6 +116,7 @@ bool Player::report_missed_expectations() const {
 
 void Player::receive(std::string_view bytes) {
   std::string decoded;
+  last_read_ = bytes;
   if (decodes_each_read_) bytes = decoded = with_split_character_garbled(bytes);
   while (!bytes.empty() && !exit_status_) {
     const auto event = decoder_.next(bytes);
@@ -129,7 +131,7 @@ void Player::receive(std::string_view bytes) {
 }
 
 void Player::receive_frame(const wire::Frame& frame) {
-  if (!has_header(protocol_.framing) && !JsonView(frame.payload).present()) return;
+  if (!has_header(protocol_.framing) && !JsonView(frame.payload).present()) return raise(make_event(kOnBlankLine));
   const std::size_t first_piece = std::exchange(first_piece_, 0);
   wire::Envelope envelope;
   if (const auto finding = protocol_.read(frame, envelope)) return report_bad_input(*finding);
@@ -149,15 +151,20 @@ void Player::receive_response(const wire::Envelope& response) {
     task->variables["answer"] = response.whole.raw();
     return wake(task);
   }
+  raise(make_event(kOnStrayResponse));
+}
+
+void Player::raise(const TaskPtr& event) {
+  enter_next_handler(*event);
+  begin(event);
+  run_ready();
 }
 
 void Player::report_bad_input(const wire::Finding& finding) {
   const TaskPtr task = make_event(kOnBadInput);
   task->variables["problem"] =
       wire::ObjectWriter().string("rule", finding.code).string("message", rpc::describe(finding)).finish();
-  enter_next_handler(*task);
-  begin(task);
-  run_ready();
+  raise(task);
 }
 
 Player::TaskPtr Player::make_task(std::string message, TaskPtr parent) const {

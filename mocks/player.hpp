@@ -69,6 +69,7 @@ class Player {
   void receive(std::string_view bytes);
   void receive_frame(const wire::Frame& frame);
   void receive_response(const wire::Envelope& response);
+  void raise(const TaskPtr& event);
   void report_bad_input(const wire::Finding& finding);
   TaskPtr make_task(std::string message, TaskPtr parent) const;
   TaskPtr make_event(std::string_view name) const;
@@ -103,6 +104,7 @@ class Player {
   std::string late_bytes_;
   std::list<TaskPtr> tasks_;   // All that have not ended.
   std::deque<TaskPtr> ready_;  // The last one runs.
+  std::string_view last_read_;
   std::uint64_t next_id_;
   std::size_t first_piece_ = 0;  // How much of the unfinished message its first read had.
   bool forgets_partial_input_ = false;

@@ -67,12 +67,14 @@ class TranscriptFile {
  private:
   void begin(const dialects::Dialect& dialect) {
     write_all(file_.get(), transcript::Transcript{&dialect}.header() + '\n');
-    recorder_.emplace(dialect.protocol,
+    redactor_.learn_from(process::own_environment());
+    recorder_.emplace(dialect.protocol, redactor_,
                       [this](const transcript::Entry& entry) { write_all(file_.get(), entry.to_json() + '\n'); });
     for (const auto& [side, bytes] : std::exchange(undecided_, {})) recorder_->wrote(side, bytes);
   }
 
   process::Descriptor file_;
+  transcript::Redactor redactor_;
   std::optional<transcript::Recorder> recorder_;
   std::vector<std::pair<Side, std::string>> undecided_;
   std::array<std::string, 3> first_bytes_;  // By Side.

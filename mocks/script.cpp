@@ -73,6 +73,7 @@ const std::vector<Verb>& verbs() {
       {"close-stdout", Action::close_stdout},
       {"ignore-sigterm", Action::ignore_sigterm},
       {"leave-child", Action::leave_child},
+      {"lock-out-copies", Action::lock_out_copies},
       {"buffer-output", Action::buffer_output},
       {"forget-partial-input", Action::forget_partial_input},
       {"forget-joined-input", Action::forget_joined_input},
@@ -174,15 +175,16 @@ Script Script::read(const Config& source) {
     source["version"].fail(
         fmt::format("is newer than this program, which reads scripts up to version {}", kScriptVersion));
   }
-  source.allow_only(
-      {"version", "about", "state", "damage", "tools", "on", "start", "eof", "badInput", "otherwise", "files"});
+  source.allow_only({"version", "about", "state", "damage", "tools", "on", "start", "eof", "badInput", "blankLine",
+                     "strayResponse", "otherwise", "files"});
   std::ignore = source["state"].members();
   if (source["damage"]) check_damage(source["damage"]);
 
   Script script{source};
   for (const Config& handler : source["on"].elements()) script.handlers.push_back(read_handler(handler));
   for (const Config& tool : source["tools"].elements()) read_tool(tool, script);
-  for (const std::string_view event : {kOnStart, kOnEof, kOnBadInput, kOnUnknownMethod}) {
+  for (const std::string_view event :
+       {kOnStart, kOnEof, kOnBadInput, kOnBlankLine, kOnStrayResponse, kOnUnknownMethod}) {
     if (const Config steps = source[event.substr(1)]) {
       script.handlers.push_back({.methods = {std::string(event)}, .place = steps, .steps = read_steps(steps)});
     }

@@ -48,6 +48,7 @@ enum class Action {
   close_stdout,
   ignore_sigterm,
   leave_child,
+  lock_out_copies,
   buffer_output,
   forget_partial_input,
   forget_joined_input,
@@ -66,6 +67,8 @@ struct Step {
 inline constexpr std::string_view kOnStart = "@start";
 inline constexpr std::string_view kOnEof = "@eof";
 inline constexpr std::string_view kOnBadInput = "@badInput";
+inline constexpr std::string_view kOnBlankLine = "@blankLine";
+inline constexpr std::string_view kOnStrayResponse = "@strayResponse";
 inline constexpr std::string_view kOnUnknownMethod = "@otherwise";
 
 struct Handler {

@@ -2,6 +2,8 @@
 #include <csignal>
 
 #include <fmt/core.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "plugboard/mocks/damage.hpp"
@@ -39,6 +41,13 @@ MessageKind kind_of(std::string_view payload) {
   wire::Envelope envelope;
   std::ignore = wire::parse_envelope(payload, {}, envelope);
   return envelope.kind();
+}
+
+// Holds a name in the abstract socket namespace, which leaves no file behind, until the process ends.
+bool is_first_of_its_parent() {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  fmt::format_to(&address.sun_path[1], "plugboard-mock-{}", ::getppid());
+  return ::bind(::socket(AF_UNIX, SOCK_STREAM, 0), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
 int signal_named(const std::string& name) {
@@ -122,6 +131,11 @@ void Player::perform_quirk(const Step& step) {
       }
       ::sleep(kLeftChildSeconds);
       ::_exit(0);
+    case Action::lock_out_copies:
+      if (is_first_of_its_parent()) return;
+      Streams::log("another copy is running\n");
+      exit_status_ = 1;
+      return;
     case Action::buffer_output: return streams_.never_flush();
     case Action::forget_partial_input: forgets_partial_input_ = true; return;
     case Action::forget_joined_input: forgets_joined_input_ = true; return;

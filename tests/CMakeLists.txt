@@ -4,7 +4,8 @@ include(GoogleTest)
 plugboard_program(plugboard-tests
   SOURCES support/harness.cpp support/http_client.cpp support/served.cpp
           cli/cli_test.cpp
-          conformance/checker_test.cpp conformance/generated_test.cpp conformance/proof_test.cpp
+          conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
+          conformance/proof_test.cpp conformance/reports_test.cpp conformance/selection_test.cpp
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
@@ -16,7 +17,8 @@ plugboard_program(plugboard-tests
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/model_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
-  LINK plugboard_conformance plugboard_fuzz plugboard_runtime GTest::gtest_main nlohmann_json::nlohmann_json rapidcheck)
+  LINK plugboard_conformance plugboard_fuzz plugboard_runtime GTest::gtest_main nlohmann_json::nlohmann_json
+       pugixml::pugixml rapidcheck)
 target_include_directories(plugboard-tests PRIVATE .)
 # The tests spend their time in the product, so optimising them would only slow the build.
 target_compile_options(plugboard-tests PRIVATE -O0)
@@ -25,3 +27,9 @@ add_dependencies(plugboard-tests plugboard plugboard-check plugboard-mock plugbo
 # The tests find the sources from their working directory.
 gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 180 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+
+# The function that projects use for their own plugins.
+plugboard_add_check(AddCheck.PassesASoundPlugin DIALECT executa COMMAND plugboard-mock executa OPTIONS --exercise)
+plugboard_add_check(AddCheck.TakesAFolder FOLDER ${PROJECT_SOURCE_DIR}/host/plugins/agents/demo.agent)
+plugboard_add_check(AddCheck.FailsAFaultyPlugin DIALECT executa COMMAND plugboard-mock executa --fault banner)
+set_tests_properties(AddCheck.FailsAFaultyPlugin PROPERTIES WILL_FAIL ON)

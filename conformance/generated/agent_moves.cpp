@@ -14,7 +14,7 @@ dialects::AgentRequest AgentMoves::choose(Probe& plugin, Dice& dice) {
   if (move == open || sessions_.empty()) return {"", "session/new", acp::new_session_params(plugin.scratch().string())};
   const std::string& session = sessions_[dice.below(sessions_.size())];
   if (move == prompt && plugin.options().exercise && busy_.insert(session).second) {
-    const std::string text = "Reply with one word, and use no tools. " + wire::JsonView(dice.any_text()).string();
+    const std::string text = std::string(kShortPrompt) + " " + wire::JsonView(dice.any_text()).string();
     return dialects::AgentRequest::prompt(session, acp::text_content(wire::json_string(text)));
   }
   return {session, "session/cancel", wire::ObjectWriter().string("sessionId", session).finish()};

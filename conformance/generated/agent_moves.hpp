@@ -10,6 +10,8 @@
 
 namespace plugboard::conformance {
 
+inline constexpr std::string_view kShortPrompt = "Reply with one word, and use no tools.";
+
 // What an ACP client may legally do next, whichever dialect carries it.
 class AgentMoves {
  public:

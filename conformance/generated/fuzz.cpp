@@ -54,6 +54,7 @@ class Performance {
     if (!plan.empty()) move_ = plan.front();
     plugin_.open();
     auto& conversation = plugin_.conversation<Conversation>();
+    conversation.warm_up(plugin_);
     may_join_ = conversation.allows_overlap();
     for (const Move& move : plan) {
       move_ = move;
@@ -106,7 +107,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   CheckOptions hasty = options;
   const Bench shrinking_bench{target, bench.suite, hasty, bench.guardian};
 
-  FuzzReport report{fuzz_options.seed, options.exercise};
+  FuzzReport report{options.seed, options.exercise};
   Plan smallest;
   Duration slowest_success = 50ms;
   auto deadline = fuzz_options.runs ? Clock::time_point::max() : Clock::now() + kUsualTime;
@@ -139,11 +140,12 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   };
 
   rc::detail::TestParams parameters;
-  parameters.seed = static_cast<std::uint64_t>(fuzz_options.seed);
+  parameters.seed = static_cast<std::uint64_t>(options.seed);
   parameters.maxSuccess = fuzz_options.runs.value_or(kUsualRuns);
   parameters.maxSize = kMostMoves;
   rc::detail::TestListenerAdapter silent;
-  rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent);
+  rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent,
+                            std::unordered_map<std::string, rc::detail::Reproduce>());
   if (cannot_run) std::rethrow_exception(cannot_run);
   if (!report.failure) return report;
 
@@ -151,7 +153,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
     report.failure = std::move(confirmed);
     report.moves = smallest.size();
   }
-  report.failure->transcript.seed = fuzz_options.seed;
+  report.failure->transcript.seed = options.seed;
   return report;
 }
 

@@ -8,7 +8,6 @@
 namespace plugboard::conformance {
 
 struct FuzzOptions {
-  std::int64_t seed = 1;
   std::optional<int> runs = {};  // By default a hundred, or as many as fit in a short time.
 };
 

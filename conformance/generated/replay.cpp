@@ -131,7 +131,7 @@ std::optional<FailedTrial> replay(const transcript::Transcript& recorded, const 
 }
 
 std::optional<FailedTrial> validate(const transcript::Transcript& recorded) {
-  const Target nothing{{"transcript", recorded.dialect, {}}};
+  const Target nothing{dialects::manifest_for_command(*recorded.dialect, {"transcript"})};
   const CheckOptions options;
   return run_trial({nothing, suite_for(*recorded.dialect), options, nullptr},
                    [&](Probe& plugin) { read_through(plugin, recorded.entries); });

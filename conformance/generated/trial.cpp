@@ -4,9 +4,8 @@ namespace plugboard::conformance {
 namespace {
 
 bool is_only_a_warning(const Suite& suite, std::string_view code) {
-  if (const Rule* rule = suite.find(code)) return rule->level != Level::must;
-  const bool is_unportable = code == wire::findings::kHugeNumber || code == wire::findings::kLoneSurrogate;
-  return is_unportable && !suite.dialect.protocol.json.portable;
+  const Rule* const rule = suite.find(code);
+  return !rule || rule->level != Level::must;
 }
 
 }  // namespace
@@ -23,9 +22,10 @@ std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<voi
   }
   for (const auto& [finding, evidence] : plugin.normal_findings()) {
     if (is_only_a_warning(bench.suite, finding.code)) continue;
-    return FailedTrial{fail(rpc::describe(finding), evidence), std::string(finding.code), plugin.transcript()};
+    return FailedTrial{plugin.redacted(fail(rpc::describe(finding), evidence)), std::string(finding.code),
+                       plugin.transcript()};
   }
-  if (interruption) return FailedTrial{std::move(*interruption), "", plugin.transcript()};
+  if (interruption) return FailedTrial{plugin.redacted(std::move(*interruption)), "", plugin.transcript()};
   return std::nullopt;
 }
 

@@ -1,9 +1,7 @@
-#include <algorithm>
-#include <cctype>
-
 #include <fmt/core.h>
 
 #include "plugboard/conformance/reports/reports.hpp"
+#include "plugboard/conformance/reports/wording.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/version.hpp"
 
@@ -28,11 +26,14 @@ std::string as_lines(const std::vector<std::string>& elements) {
   return json + "\n]";
 }
 
-std::string to_json(const Suite& suite, const RuleResult& result) {
-  const auto& [rule, verdict, time, conversation] = result;
+std::string to_json(const Report& report, const RuleResult& result) {
+  const auto& [rule, verdict, time, conversation, is_known, is_stale] = result;
   ObjectWriter json;
   json.string("id", rule->id).string("level", to_string(rule->level)).string("status", to_string(verdict.status));
   json.string("message", verdict.status == Status::pass ? rule->requirement : verdict.message);
+  if (is_known || is_stale) json.string("baseline", is_known ? "known" : "stale");
+  if (verdict.blocked_by) json.string("blockedBy", verdict.blocked_by->id);
+  if (verdict.status == Status::fail && !report.command.empty()) json.string("repeat", repeat_command(report, *rule));
   if (verdict.evidence && !verdict.evidence->bytes.empty()) {
     const std::string_view bytes = verdict.evidence->bytes;
     ObjectWriter evidence;
@@ -41,29 +42,23 @@ std::string to_json(const Suite& suite, const RuleResult& result) {
       evidence.integer("mark", std::ssize(wire::printable(bytes.substr(0, *at))));
     json.json("evidence", evidence.finish());
   }
-  if (conversation) {
+  if (conversation && verdict.status == Status::fail) {
     wire::ArrayWriter lines;
     lines.json(conversation->header());
     for (const transcript::Entry& entry : conversation->entries) lines.json(entry.to_json());
     json.json("transcript", lines.finish());
   }
-  return describe_rule(json, suite, *rule).json("seconds", seconds(time)).finish();
+  return describe_rule(json, *report.suite, *rule).json("seconds", seconds(time)).finish();
 }
 
 }  // namespace
-
-std::string clause_of(const Suite& suite, const Rule& rule) {
-  std::string anchor(rule.clause);
-  std::ranges::transform(anchor, anchor.begin(), [](unsigned char c) { return c == ' ' ? '-' : std::tolower(c); });
-  return fmt::format("docs/{}.md#{}", suite.dialect.name, anchor);
-}
 
 std::string json_report(const Report& report) {
   wire::ArrayWriter untested;
   for (const std::string& part : report.untested) untested.string(part);
   std::string head = ObjectWriter()
                          .boolean("conformant", report.conformant())
-                         .string("dialect", report.suite->dialect.name)
+                         .string("dialect", report.suite->name)
                          .string("plugin", report.plugin)
                          .string("checkerVersion", version())
                          .json("seconds", seconds(report.time))
@@ -72,7 +67,7 @@ std::string json_report(const Report& report) {
   head.pop_back();
   std::vector<std::string> rules;
   rules.reserve(report.results.size());
-  for (const RuleResult& result : report.results) rules.push_back(to_json(*report.suite, result));
+  for (const RuleResult& result : report.results) rules.push_back(to_json(report, result));
   return fmt::format("{},\"rules\":{}}}\n", head, as_lines(rules));
 }
 
@@ -81,7 +76,7 @@ std::string json_rule_list(const std::vector<const Suite*>& suites) {
   for (const Suite* suite : suites) {
     for (const Rule& rule : suite->rules) {
       ObjectWriter json;
-      json.string("id", rule.id).string("dialect", suite->dialect.name).string("level", to_string(rule.level));
+      json.string("id", rule.id).string("dialect", suite->name).string("level", to_string(rule.level));
       rules.push_back(describe_rule(json, *suite, rule).string("fault", rule.broken_by).finish());
     }
   }

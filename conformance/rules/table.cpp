@@ -2,31 +2,29 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/conversations/conversations.hpp"
+#include "plugboard/conformance/rules/acp/suite.hpp"
+#include "plugboard/conformance/rules/client/suite.hpp"
+#include "plugboard/conformance/rules/executa/suite.hpp"
+#include "plugboard/conformance/rules/host/suite.hpp"
+#include "plugboard/conformance/rules/ora/suite.hpp"
 #include "plugboard/conformance/rules/ora_ipc/suite.hpp"
-#include "plugboard/conformance/suite.hpp"
-#include "plugboard/conformance/target.hpp"
-#include "plugboard/dialects/acp/dialect.hpp"
-#include "plugboard/dialects/executa/dialect.hpp"
-#include "plugboard/dialects/ora/dialect.hpp"
-#include "plugboard/dialects/webcodex/dialect.hpp"
+#include "plugboard/conformance/rules/webcodex/suite.hpp"
 
 namespace plugboard::conformance {
 
 std::span<const Suite> all_suites() {
-  static const std::vector<Suite> table{ora_ipc::suite(),
-                                        {dialects::ora::dialect(), {}, make_ora_conversation},
-                                        {dialects::webcodex::dialect(), {}, make_webcodex_conversation},
-                                        {dialects::executa::dialect(), {}, make_executa_conversation},
-                                        {dialects::acp::dialect(), {}, make_acp_conversation}};
+  static const std::vector<Suite> table{ora_ipc::suite(), ora::suite(),  webcodex::suite(), executa::suite(),
+                                        acp::suite(),     host::suite(), client::suite()};
   return table;
 }
 
-const Suite& suite_for(const dialects::Dialect& dialect) {
+const Suite& suite_named(std::string_view name) {
+  std::vector<std::string_view> names;
   for (const Suite& suite : all_suites()) {
-    if (&suite.dialect == &dialect) return suite;
+    if (suite.name == name) return suite;
+    names.push_back(suite.name);
   }
-  throw CannotRun(fmt::format("there are no rules for the dialect {}", dialect.name));
+  throw CannotRun(fmt::format("there are no rules for {}{}", wire::quote(name), wire::suggest(name, names)));
 }
 
 const Rule* Suite::find(std::string_view id) const {

@@ -71,6 +71,10 @@ void Child::reap() {
   if (exit_watch_) exit_watch_->close();
 }
 
+void Child::signal_alone(int signal) const {
+  if (!reaped_) ::kill(pid_, signal);
+}
+
 std::vector<std::string> Child::others_in_group() const {
   std::vector<std::string> others;
   if (reaped_ || !guardian_) return others;

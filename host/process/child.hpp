@@ -41,6 +41,8 @@ class Child {
   [[nodiscard]] int pid() const { return pid_; }
   void terminate() const;  // SIGTERM
   void kill() const;       // SIGKILL
+  // To the process, even if it leads a group.
+  void signal_alone(int signal) const;
   // Kills whatever is left of the group and collects the process. No `on_exit` follows.
   void reap();
   // The other live processes in its group, each as "name (pid)". Empty once reaped.

@@ -24,6 +24,8 @@ class LogRing {
   void conceal(const std::string& secret);
   [[nodiscard]] std::string redacted(std::string text) const;
 
+  [[nodiscard]] const std::vector<std::string>& secrets() const { return secrets_; }
+
  private:
   std::string bytes_;
   std::vector<std::string> secrets_;  // The latest, oldest first.

@@ -10,13 +10,12 @@ constexpr std::size_t kMaxSplits = 4096;
 
 }  // namespace
 
-Recorder::Recorder(const rpc::Protocol& protocol, std::function<void(Entry)> on_entry)
+Recorder::Recorder(const rpc::Protocol& protocol, Redactor& redactor, std::function<void(Entry)> on_entry)
     : on_entry_(std::move(on_entry)),
       directions_{Direction{{protocol.framing, protocol.max_message_bytes}},
                   Direction{{protocol.framing, protocol.max_message_bytes}},
-                  Direction{.decoder = {protocol.framing, 0}, .lost = true}} {
-  redactor_.learn_from(process::own_environment());
-}
+                  Direction{.decoder = {protocol.framing, 0}, .lost = true}},
+      redactor_(redactor) {}
 
 void Recorder::wrote(Side side, std::string_view bytes) {
   directions_[static_cast<std::size_t>(side)].lost ? take_lines(side, bytes) : take_messages(side, bytes);

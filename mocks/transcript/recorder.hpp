@@ -14,7 +14,8 @@ namespace plugboard::transcript {
 // Turns the bytes of a conversation into entries, with credentials redacted.
 class Recorder {
  public:
-  Recorder(const rpc::Protocol& protocol, std::function<void(Entry)> on_entry);
+  // The redactor must outlive it, and learns what the conversation shows.
+  Recorder(const rpc::Protocol& protocol, Redactor& redactor, std::function<void(Entry)> on_entry);
 
   // The bytes of one write.
   void wrote(Side side, std::string_view bytes);
@@ -38,7 +39,7 @@ class Recorder {
 
   std::function<void(Entry)> on_entry_;
   std::array<Direction, 3> directions_;  // By Side.
-  Redactor redactor_;
+  Redactor& redactor_;
   Clock::time_point started_ = Clock::now();
 };
 

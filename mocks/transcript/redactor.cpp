@@ -43,6 +43,19 @@ void Redactor::learn_from(const process::Environment& environment) {
   }
 }
 
+std::string Redactor::excerpt(std::string bytes) const {
+  constexpr std::size_t kShortestPiece = 6;
+  bytes = text(std::move(bytes));
+  for (const std::string_view secret : secrets_.secrets()) {
+    for (std::size_t size = std::min(secret.size(), bytes.size()); size >= kShortestPiece; --size) {
+      if (bytes.starts_with(secret.substr(secret.size() - size))) bytes.replace(0, size, process::LogRing::kRedacted);
+      if (bytes.ends_with(secret.substr(0, size)))
+        bytes.replace(bytes.size() - size, size, process::LogRing::kRedacted);
+    }
+  }
+  return bytes;
+}
+
 std::string Redactor::message(JsonView json) {
   std::vector<JsonView> found;
   find_secrets(json, false, found);

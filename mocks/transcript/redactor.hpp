@@ -17,6 +17,9 @@ class Redactor {
   [[nodiscard]] std::string message(wire::JsonView json);
   [[nodiscard]] std::string text(std::string bytes) const { return secrets_.redacted(std::move(bytes)); }
 
+  // The same for a piece of a longer text, either end of which may be inside a secret.
+  [[nodiscard]] std::string excerpt(std::string bytes) const;
+
  private:
   process::LogRing secrets_;  // Only for its list of secrets.
 };

@@ -131,10 +131,12 @@ std::optional<wire::Envelope> carried_by(const wire::Envelope& message) {
 wire::Envelope innermost(const wire::Envelope& message) { return carried_by(message).value_or(message); }
 
 std::string pairing_key(const wire::Envelope& message) {
-  if (const auto inner = carried_by(message)) return "carried " + pairing_key(*inner);
+  if (const auto inner = carried_by(message)) return carried_pairing_key(*inner);
   // Two spellings of one string are one id.
   return message.id.is_string() ? wire::json_string(message.id.string()) : std::string(message.id.raw());
 }
+
+std::string carried_pairing_key(const wire::Envelope& inner) { return "carried " + pairing_key(inner); }
 
 std::string with_id(const wire::Envelope& message, std::string_view id) {
   const wire::JsonView old = innermost(message).id;

@@ -62,6 +62,8 @@ std::optional<wire::Envelope> carried_by(const wire::Envelope& message);
 wire::Envelope innermost(const wire::Envelope& message);
 // What pairs a request with its response, carried or not.
 std::string pairing_key(const wire::Envelope& message);
+// The same, given the carried message itself.
+std::string carried_pairing_key(const wire::Envelope& inner);
 // `message`, or what it carries, under another id.
 std::string with_id(const wire::Envelope& message, std::string_view id);
 

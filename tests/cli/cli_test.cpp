@@ -43,7 +43,7 @@ TEST_F(Cli, CallPrintsTheResultOfAnIdOrAFolder) {
 TEST_F(Cli, CallRunsAToolOfEitherDialectAndFailsWithIt) {
   for (const std::string dialect : {"webcodex", "executa"}) {
     data.add_mock(dialect, R"({"tools": [{"name": "sulk", "fail": "not today"}]})", {}, dialect);
-    EXPECT_EQ(text_at(plugboard({"call", dialect}).out, "1.name"), "sulk");
+    EXPECT_CONTAINS(plugboard({"call", dialect}).out, R"({"name":"sulk",)");
     const Finished echoed = plugboard({"call", dialect, "echo", R"({"text":"hi"})"});
     EXPECT_EQ(echoed.status, 0);
     EXPECT_CONTAINS(echoed.out, R"({"text":"hi"})");

@@ -1,35 +1,7 @@
-#include "support/harness.hpp"
+#include "support/checker.hpp"
 
 namespace plugboard::test {
 namespace {
-
-class Checker : public ::testing::Test {
- protected:
-  Finished check(Words arguments) {
-    arguments.insert(arguments.begin(), {program("plugboard-check"), "--json", report_file});
-    Finished finished = run(arguments);
-    report = read_file(report_file);
-    return finished;
-  }
-
-  Finished check_mock(const Words& faults, Words arguments = {}) {
-    arguments.insert(arguments.end(), {"--dialect", "ora-ipc", "--", "plugboard-mock", "ora-ipc"});
-    for (const std::string& fault : faults) arguments.push_back("--fault=" + fault);
-    return check(arguments);
-  }
-
-  Words rules_with(const std::string& status) const {
-    Words ids;
-    for (const wire::JsonView rule : wire::JsonView(report)["rules"].elements()) {
-      if (rule["status"].equals(status)) ids.push_back(rule["id"].string());
-    }
-    return ids;
-  }
-
-  DataFolder data;
-  std::string report_file = data.path() / "report.json";
-  std::string report;
-};
 
 TEST_F(Checker, FindsNothingWrongWithTheBundledTunnel) {
   const Finished finished = check({"--exercise", data.add_tunnel("agent", "", {"asks-permission"})});
@@ -46,6 +18,74 @@ TEST_F(Checker, RaisesNoAlarmOverWhatIsLegal) {
     EXPECT_EQ(rules_with("fail"), Words{}) << habit;
   }
   EXPECT_EQ(check_mock({"split-output"}, {"--only", "lifecycle/activate/answered"}).status, 0);
+}
+
+TEST_F(Checker, RaisesNoAlarmOverWhatIsLegalInTheOtherDialects) {
+  const std::pair<std::string, std::string> habits[] = {
+      {"ora", "workbench"},     {"ora", "not-installed"}, {"ora", "stderr-flood"},   {"webcodex", "crlf"},
+      {"executa", "version-1"}, {"acp", "needs-login"},   {"acp", "asks-permission"}};
+  for (const auto& [dialect, habit] : habits) {
+    EXPECT_EQ(check_mock({habit}, {"--exercise"}, dialect).status, 0) << habit;
+    EXPECT_EQ(rules_with("fail"), Words{}) << habit;
+  }
+}
+
+TEST_F(Checker, RunsNoToolAndNoPromptInAnyDialectUnlessAllowed) {
+  for (const std::string dialect : {"ora", "webcodex", "executa", "acp"}) {
+    const std::string folder = data.add_mock(
+        dialect, R"({"on": [{"method": ["session/prompt", "echo", "@tool:echo", "@tool:recall"], "exit": 1}]})", {},
+        dialect);
+    EXPECT_CONTAINS(check({folder}).out, "Left untested: ");
+    EXPECT_EQ(rules_with("fail"), Words{}) << dialect;
+    EXPECT_EQ(check({folder, "--exercise"}).status, 1) << dialect;
+  }
+}
+
+TEST_F(Checker, AllowsAnAgentOnlyEditsInsideItsOwnFolder) {
+  const auto is_allowed = [&](const std::string& call) {
+    const std::string script = R"({"on": [{"method": "session/prompt", "when": {"text": {"$glob": "Write *"}}, "do": [
+      {"ask": {"toolCall": )" + call +
+                               R"(, "options": [{"optionId": "yes", "name": "Yes", "kind": "allow_once"}]}},
+      {"if": {"answer.result.outcome.optionId": "yes"}, "then": {"exit": 1}}]}]})";
+    return check({data.add_mock("p", script, {}, "acp"), "--exercise", "--only", "permission/allowed-turn-ends"})
+               .status == 1;
+  };
+  const std::string inside = R"({"path": "${state.cwd-${params.sessionId}}/a"})";
+  EXPECT_TRUE(is_allowed(R"({"toolCallId": "c", "kind": "edit", "locations": [)" + inside + "]}"));
+  EXPECT_FALSE(is_allowed(R"({"toolCallId": "c", "kind": "execute", "locations": [)" + inside + "]}"));
+  EXPECT_FALSE(is_allowed(R"({"toolCallId": "c", "kind": "edit"})"));
+  EXPECT_FALSE(is_allowed(R"({"toolCallId": "c", "kind": "edit", "locations": [)" + inside +
+                          R"(, {"path": "${state.cwd-${params.sessionId}}/../a"}]})"));
+}
+
+TEST_F(Checker, NamesTheRealCauseOfABadLine) {
+  const std::pair<std::string, std::string> causes[] = {
+      {"banner", "framing/no-stray-text"},   {"pretty-printed", "framing/one-line"},
+      {"no-line-end", "framing/line-ended"}, {"bad-json", "json/well-formed"},
+      {"unflushed", "framing/flushed"},      {"bom", "json/no-bom"}};
+  for (const std::string dialect : {"webcodex", "executa", "acp"}) {
+    for (const auto& [fault, rule] : causes) {
+      check_mock({fault}, {"--timeout", fault == "no-line-end" || fault == "unflushed" ? "0.3" : "60"}, dialect);
+      EXPECT_EQ(rules_with("fail"), Words{rule}) << dialect;
+    }
+  }
+}
+
+TEST_F(Checker, DoesNotFailAPluginForBeingRunBesideItself) {
+  check_mock({"single-instance"}, {"--jobs", "8"}, "webcodex");
+  EXPECT_EQ(rules_with("fail"), Words{"process/second-copy"});
+}
+
+TEST_F(Checker, FindsNothingWrongWithTheShippedHost) {
+  const Finished finished = check({"host", "--jobs", "6", "--", program("plugboard"), "serve", "--call-timeout", "5"});
+  EXPECT_EQ(rules_with("pass").size(), wire::JsonView(report)["rules"].elements().size()) << finished.out;
+}
+
+TEST_F(Checker, FindsNothingWrongWithTheShippedClient) {
+  const Finished finished = check({"client", "--", program("plugboard"), "prompt", "{plugin}", "Hello"});
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_EQ(rules_with("fail"), Words{}) << finished.out;
+  EXPECT_GE(rules_with("pass").size(), 25);
 }
 
 TEST_F(Checker, SendsNoPromptAndNoCallOfThePluginsUnlessAllowed) {
@@ -80,6 +120,7 @@ TEST_F(Checker, ADeadPluginIsNotConformantEvenUnderOnly) {
   const Finished finished = check_mock({"exits-at-start"}, {"--only", "json/*"});
   EXPECT_EQ(finished.status, 1);
   EXPECT_CONTAINS(finished.out, "fatal: no licence file");
+  EXPECT_EQ(check_mock({"exits-at-start"}, {"--only", "ping/shape"}).status, 1);
 }
 
 TEST_F(Checker, AWarningLeavesThePluginConformant) {

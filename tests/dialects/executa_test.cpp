@@ -39,7 +39,7 @@ class Executa : public Served {
 
 TEST_F(Executa, ListsParametersAsASchemaAndFillsInDefaults) {
   const std::string plugin = start_mock();
-  EXPECT_EQ(at(get(plugin + "/tools").body, "tools.3.inputSchema"),
+  EXPECT_EQ(at(get(plugin + "/tools").body, "tools.4.inputSchema"),
             R"({"type":"object","properties":{"who":{"type":"string","description":"W"},)"
             R"("times":{"type":"integer","description":"T","default":2},)"
             R"("tags":{"type":"array","description":"L","items":{"type":"number"}}},"required":["who"]})");

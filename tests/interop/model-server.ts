@@ -5,11 +5,12 @@ import { json } from "node:stream/consumers";
 export const GREETING = ["Hello ", "from the ", "stand-in."];
 
 interface ModelRequest {
+  system?: unknown;
   tools?: unknown[];
   messages?: { role: string; content: unknown }[];
 }
 
-type Answer = { text: string[]; endless?: boolean } | { command: string };
+type Answer = { text: string[]; endless?: boolean } | { tool: string; input: object };
 
 function chooseAnswer(request: ModelRequest): Answer {
   // Requests without tools are the agent's own errands, such as naming the session.
@@ -18,8 +19,11 @@ function chooseAnswer(request: ModelRequest): Answer {
   const content = JSON.stringify(last?.content ?? "");
   if (last?.role === "tool" || content.includes('"tool_result"')) return { text: ["Done."] };
   const file = /Create the file ([\w-]+)/.exec(content)?.[1];
-  if (file) return { command: `touch ${file}` };
-  return { text: GREETING, endless: content.includes("Talk without end") };
+  if (file) return { tool: "Bash", input: { command: `touch ${file}`, description: "Create it" } };
+  // The rest are the checker's prompts. The two agents name a file's path differently.
+  const path = /to the new file (\S+)/.exec(content)?.[1];
+  if (path) return { tool: "Write", input: { [request.system ? "file_path" : "filePath"]: path, content: "hello" } };
+  return { text: GREETING, endless: /Talk without end|Count from 1/.test(content) && !content.includes("Reply with one") };
 }
 
 function answerAsOpenAi(response: ServerResponse, answer: Answer): void {
@@ -27,8 +31,8 @@ function answerAsOpenAi(response: ServerResponse, answer: Answer): void {
     const chunk = { id: "c", object: "chat.completion.chunk", choices: [{ index: 0, delta, finish_reason: reason }] };
     response.write(`data: ${JSON.stringify(chunk)}\n\n`);
   };
-  if ("command" in answer) {
-    const call = { name: "bash", arguments: JSON.stringify({ command: answer.command, description: "Create it" }) };
+  if ("tool" in answer) {
+    const call = { name: answer.tool.toLowerCase(), arguments: JSON.stringify(answer.input) };
     send({ role: "assistant", tool_calls: [{ index: 0, id: crypto.randomUUID(), type: "function", function: call }] });
     send({}, "tool_calls");
   } else {
@@ -46,9 +50,9 @@ function answerAsAnthropic(response: ServerResponse, answer: Answer): void {
   const usage = { input_tokens: 1, output_tokens: 1 };
   const id = `msg_${crypto.randomUUID()}`;
   send("message_start", { message: { id, type: "message", role: "assistant", model: "m", content: [], usage } });
-  if ("command" in answer) {
-    const input = JSON.stringify({ command: answer.command, description: "Create it" });
-    send("content_block_start", { index: 0, content_block: { type: "tool_use", id, name: "Bash", input: {} } });
+  if ("tool" in answer) {
+    const input = JSON.stringify(answer.input);
+    send("content_block_start", { index: 0, content_block: { type: "tool_use", id, name: answer.tool, input: {} } });
     send("content_block_delta", { index: 0, delta: { type: "input_json_delta", partial_json: input } });
   } else {
     send("content_block_start", { index: 0, content_block: { type: "text", text: "" } });
@@ -56,7 +60,7 @@ function answerAsAnthropic(response: ServerResponse, answer: Answer): void {
     if (answer.endless) return;
   }
   send("content_block_stop", { index: 0 });
-  send("message_delta", { delta: { stop_reason: "command" in answer ? "tool_use" : "end_turn" }, usage });
+  send("message_delta", { delta: { stop_reason: "tool" in answer ? "tool_use" : "end_turn" }, usage });
   send("message_stop");
   response.end();
 }

@@ -104,7 +104,7 @@ Rules frame_rules(const Milestones& after) {
        .cause = "the loop that fills a payload takes an empty read for \"try again\"",
        .fix = "treat a read of 0 bytes as the end of input, wherever it comes",
        .broken_by = "hangs-on-cut-frame",
-       .after = "process/exits-at-eof",
+       .after = kExitsAtEof,
        .check = exits_on_cut_frame},
   };
 }

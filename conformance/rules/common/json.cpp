@@ -11,7 +11,7 @@ Verdict reads_any_spelling(Probe& plugin) {
   const std::string id = plugin.next_id();
   plugin.write(plugin.frame(fmt::format(
       R"( {{ "params" : {{ "note": "\u00e9\/\ud83d\ude00", "n": -1.5E+2 }}, "method": "{}", "id": {}, "jsonrpc": "2.0" }} )",
-      kUnknownMethod, id)));
+      plugin.idle_method(), id)));
   plugin.reply_to(id);
   return pass();
 }
@@ -20,7 +20,8 @@ Verdict reads_deepest_nesting(Probe& plugin) {
   plugin.open();
   // The message and its params are two levels already.
   const auto arrays = static_cast<std::size_t>(std::min(plugin.protocol().json.max_depth, 64) - 2);
-  plugin.call(kUnknownMethod, fmt::format(R"({{"tree":{}{}}})", std::string(arrays, '['), std::string(arrays, ']')));
+  plugin.call(plugin.idle_method(),
+              fmt::format(R"({{"tree":{}{}}})", std::string(arrays, '['), std::string(arrays, ']')));
   return pass();
 }
 
@@ -28,7 +29,7 @@ Verdict does_not_hang_on_bad_json(Probe& plugin) {
   plugin.open();
   plugin.provoke();
   plugin.write(wire::encode_frame(plugin.protocol().framing, wire::MessageKind::request, R"({"jsonrpc":"2.0",)"));
-  plugin.reply_unless_gone(plugin.request(kUnknownMethod, "{}"));
+  plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
   plugin.forgive_provoked_findings();
   return pass();
 }
@@ -72,7 +73,7 @@ Rules json_rules(const Milestones& after) {
       {.id = wire::findings::kHugeNumber,
        .level = Level::should,
        .clause = "Messages",
-       .requirement = "every number fits a double, since other hosts cannot read one that does not",
+       .requirement = "every number fits a double, since hosts written in Rust cannot read one that does not",
        .cause = "infinity, or a number of arbitrary size, is written as a literal",
        .fix = "send it as a string, or as null",
        .broken_by = "huge-number",
@@ -80,7 +81,7 @@ Rules json_rules(const Milestones& after) {
       {.id = wire::findings::kLoneSurrogate,
        .level = Level::should,
        .clause = "Messages",
-       .requirement = "no string holds half of a surrogate pair, since other hosts cannot read one that does",
+       .requirement = "no string holds half of a surrogate pair, since hosts written in Rust cannot read one that does",
        .cause = "a string was cut in the middle of an emoji, as slice() does in JavaScript",
        .fix = "cut at a character boundary, or call toWellFormed() before sending",
        .broken_by = "lone-surrogate",
@@ -92,7 +93,7 @@ Rules json_rules(const Milestones& after) {
        .cause = "input is matched as text instead of being parsed",
        .fix = "parse each message with a JSON library",
        .broken_by = "needs-compact-json",
-       .after = kUnknownMethodAnswered,
+       .after = after.answers_idle,
        .check = reads_any_spelling},
       {.id = "json/reads-deep-nesting",
        .level = Level::must,
@@ -101,7 +102,7 @@ Rules json_rules(const Milestones& after) {
        .cause = "the JSON parser's own depth limit is lower",
        .fix = "raise the parser's limit to 64 or more",
        .broken_by = "shallow-parser",
-       .after = kUnknownMethodAnswered,
+       .after = after.answers_idle,
        .check = reads_deepest_nesting},
       {.id = "host-error/bad-json",
        .level = Level::should,
@@ -110,7 +111,7 @@ Rules json_rules(const Milestones& after) {
        .cause = "the parse error ends the reading loop or its thread, but not the process",
        .fix = "catch the error, log it on stderr, and then exit or go on",
        .broken_by = "freezes-on-bad-json",
-       .after = kUnknownMethodAnswered,
+       .after = after.answers_idle,
        .check = does_not_hang_on_bad_json},
   };
 }

@@ -6,11 +6,11 @@
 namespace plugboard::conformance::common {
 namespace {
 
-constexpr std::string_view kUnknownNotification = "plugboard/no-such-notification";
+constexpr std::string_view kUnknownNotification = "_plugboard/no-such-notification";
 
 Verdict answers_unknown_method(Probe& plugin) {
   plugin.open();
-  plugin.round_trip();
+  plugin.call(kUnknownMethod, "{}");
   plugin.round_trip();  // An error must not be the end of it.
   return pass();
 }
@@ -22,26 +22,25 @@ Verdict unknown_method_is_not_found(Probe& plugin) {
   return fail(fmt::format("it answered {} with {}", wire::quote(kUnknownMethod), reply.describe_answer()));
 }
 
-Verdict notification_gets_no_reply(Probe& plugin) {
+void send_unknown_notification(Probe& plugin) {
   plugin.open();
-  plugin.provoke();
+  plugin.collect_strays();
   plugin.write_pieces({plugin.frame(wire::encode_notification(kUnknownNotification, "{}"))});
+}
+
+Verdict notification_gets_no_reply(Probe& plugin) {
+  send_unknown_notification(plugin);
   // Replies may be reordered, so a later answer does not yet show that none is coming. The end of its output does.
-  plugin.reply_unless_gone(plugin.request(kUnknownMethod, "{}"));
+  plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
   plugin.finish();
-  for (const auto& [finding, evidence] : plugin.provoked_findings()) {
-    if (finding.code == wire::findings::kBadId || finding.code == wire::findings::kUnknownId) {
-      return fail(fmt::format("it answered the notification {}", wire::quote(kUnknownNotification)), evidence);
-    }
-  }
   plugin.forgive_provoked_findings();
-  return pass();
+  if (plugin.strays().empty()) return pass();
+  return fail(fmt::format("it answered the notification {}", wire::quote(kUnknownNotification)),
+              plugin.strays().front()->evidence());
 }
 
 Verdict survives_unknown_notification(Probe& plugin) {
-  plugin.open();
-  plugin.provoke();
-  plugin.write_pieces({plugin.frame(wire::encode_notification(kUnknownNotification, "{}"))});
+  send_unknown_notification(plugin);
   plugin.round_trip();
   return pass();
 }
@@ -100,6 +99,14 @@ Rules jsonrpc_rules(const Milestones& after) {
        .cause = "the id is converted on the way, is left out, or a notification is answered",
        .fix = "copy the request's id into the response untouched, and answer nothing that has no id",
        .broken_by = "null-id",
+       .after = after.has_spoken},
+      {.id = wire::findings::kBadMethod,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "each method is a string that the dialect allows",
+       .cause = "a notification is sent with no name, or with a number from an enum",
+       .fix = R"(give every request and notification a "method")",
+       .broken_by = "numeric-method",
        .after = after.has_spoken},
       {.id = wire::findings::kUnknownId,
        .level = Level::must,
@@ -167,7 +174,7 @@ Rules jsonrpc_rules(const Milestones& after) {
        .cause = "the dispatcher reads the id of every message, and a notification has none",
        .fix = "check for an id first, and drop notifications that you do not know",
        .broken_by = "dies-on-notifications",
-       .after = "jsonrpc/notification/no-reply",
+       .after = kUnknownMethodAnswered,
        .check = survives_unknown_notification},
       {.id = "jsonrpc/params/optional",
        .level = Level::must,

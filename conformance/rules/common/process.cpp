@@ -29,6 +29,11 @@ Verdict exits_on_sigterm(Probe& plugin) {
 
 Verdict leaves_no_children(Probe& plugin) {
   plugin.open();
+  try {
+    plugin.conversation<Conversation>().warm_up(plugin);
+  } catch (const Interrupted&) {
+    return skip("its agent does not start");
+  }
   plugin.take_leave();
   if (!plugin.wait_for_exit(plugin.options().timeout)) return fail("it did not exit");
   const std::vector<std::string> left = plugin.survivors();
@@ -48,7 +53,7 @@ Rules process_rules(const Milestones& after) {
        .broken_by = "broken-manifest",
        .check = manifest_is_valid,
        .needs = Needs::manifest},
-      {.id = "process/exits-at-eof",
+      {.id = kExitsAtEof,
        .level = Level::should,
        .clause = "Stopping",
        .requirement = "the plugin exits when its stdin closes, which is all it learns when a host dies",

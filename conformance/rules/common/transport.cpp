@@ -9,7 +9,8 @@ Verdict takes_split_input(Probe& plugin) {
   plugin.open();
   const std::string id = plugin.next_id();
   std::vector<std::string> pieces;
-  for (const char byte : plugin.frame(wire::encode_request(id, kUnknownMethod, "{}"))) pieces.emplace_back(1, byte);
+  for (const char byte : plugin.frame(wire::encode_request(id, plugin.idle_method(), "{}")))
+    pieces.emplace_back(1, byte);
   plugin.write_pieces(pieces);
   plugin.reply_to(id);
   return pass();
@@ -19,7 +20,7 @@ Verdict takes_joined_input(Probe& plugin) {
   plugin.open();
   const std::vector<std::string> ids{plugin.next_id(), plugin.next_id(), plugin.next_id()};
   std::string bytes;
-  for (const std::string& id : ids) bytes += plugin.frame(wire::encode_request(id, kUnknownMethod, "{}"));
+  for (const std::string& id : ids) bytes += plugin.frame(wire::encode_request(id, plugin.idle_method(), "{}"));
   plugin.write(bytes);
   for (const std::string& id : ids) plugin.reply_to(id);
   return pass();
@@ -29,21 +30,44 @@ Verdict takes_largest_input(Probe& plugin) {
   plugin.open();
   const std::string id = plugin.next_id();
   const auto padded = [&](std::size_t bytes) {
-    return wire::encode_request(id, kUnknownMethod,
+    return wire::encode_request(id, plugin.idle_method(),
                                 wire::ObjectWriter().string("padding", std::string(bytes, 'p')).finish());
   };
-  plugin.write(plugin.frame(padded(plugin.protocol().max_message_bytes - padded(0).size())));
+  const std::size_t custom = plugin.bench().suite.customs.largest_request;
+  plugin.write(plugin.frame(padded((custom > 0 ? custom : plugin.protocol().max_message_bytes) - padded(0).size())));
   plugin.reply_to(id, 3);
   return pass();
 }
 
-}  // namespace
+// Characters of two, three and four bytes.
+constexpr std::string_view kNonAscii = "séance-会话-😀";
 
-Rules joined(std::initializer_list<Rules> groups) {
-  Rules all;
-  for (const Rules& group : groups) all.insert(all.end(), group.begin(), group.end());
-  return all;
+const Message& echo(Probe& plugin, bool splits_character) {
+  const SafeCall request = plugin.conversation<Conversation>().echo_request(plugin, kNonAscii);
+  plugin.provoke();
+  const std::string id = plugin.next_id();
+  const std::string bytes = plugin.frame(wire::encode_request(id, request.method, request.params));
+  const std::size_t cut = splits_character ? bytes.find("😀") + 2 : bytes.size();
+  plugin.write_pieces({bytes.substr(0, cut), bytes.substr(cut)});
+  return plugin.reply_to(id);
 }
+
+Verdict keeps_non_ascii_text(Probe& plugin) {
+  echo(plugin, false);
+  return pass();
+}
+
+Verdict joins_split_character(Probe& plugin) {
+  const auto is_intact = [](const Message& reply) {
+    return reply.error["message"].string().find(kNonAscii) != std::string::npos;
+  };
+  const Message& reply = echo(plugin, true);
+  if (is_intact(reply) || !is_intact(echo(plugin, false))) return pass();
+  return fail("it repeats a text that comes whole, but garbles the same text when a read ends inside 😀",
+              reply.evidence(reply.error["message"]));
+}
+
+}  // namespace
 
 Rules transport_rules(const Milestones& after) {
   return {
@@ -86,7 +110,7 @@ Rules transport_rules(const Milestones& after) {
        .cause = "one read is taken for one whole message, or one whole header",
        .fix = "gather input in a buffer, and take a message out only once all of it is there",
        .broken_by = "drops-split-input",
-       .after = kUnknownMethodAnswered,
+       .after = after.answers_idle,
        .check = takes_split_input},
       {.id = "framing/joined-input",
        .level = Level::must,
@@ -95,17 +119,35 @@ Rules transport_rules(const Milestones& after) {
        .cause = "only the first message of a read is handled, and the rest is dropped or waits for the next read",
        .fix = "after each read, take messages out of the buffer until no whole one is left",
        .broken_by = "drops-joined-input",
-       .after = kUnknownMethodAnswered,
+       .after = after.answers_idle,
        .check = takes_joined_input},
       {.id = "framing/large-input",
        .level = Level::must,
        .clause = "Frames",
-       .requirement = "a request of the largest size allowed is answered",
+       .requirement = "a request as large as the dialect's hosts send is answered",
        .cause = "the reader has a smaller limit of its own, or takes a short read for the whole payload",
        .fix = "raise the reader's limit to the dialect's, and read in a loop until the message is complete",
        .broken_by = "small-input-buffer",
        .after = "framing/split-input",
        .check = takes_largest_input},
+      {.id = "framing/non-ascii-text",
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "text outside ASCII is read, and is written back, as UTF-8 of the right length",
+       .cause = "a length counts characters instead of bytes, or a stream uses the locale's encoding",
+       .fix = "read and write bytes, decode and encode as UTF-8, and take any length after encoding",
+       .broken_by = "length-in-characters",
+       .after = kUnknownMethodAnswered,
+       .check = keeps_non_ascii_text},
+      {.id = "framing/split-character",
+       .level = Level::must,
+       .clause = "Frames",
+       .requirement = "a character whose bytes come in two reads stays intact",
+       .cause = "each read is decoded as text on its own",
+       .fix = "gather a whole message as bytes, and only then decode it",
+       .broken_by = "garbles-split-characters",
+       .after = "framing/non-ascii-text",
+       .check = joins_split_character},
   };
 }
 

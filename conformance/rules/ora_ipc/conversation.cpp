@@ -46,6 +46,11 @@ void OraIpcConversation::open(Probe& plugin) {
   plugin.succeed(spec::kActivate, spec::reason_params("manualStart"));
 }
 
+// The session's id is the one text that every plugin must send back.
+SafeCall OraIpcConversation::echo_request(Probe& plugin, std::string_view text) {
+  return {std::string(spec::kInitialize), initialize_params(plugin, text)};
+}
+
 void OraIpcConversation::take_leave(Probe& plugin) {
   plugin.call(spec::kDeactivate, spec::reason_params("manualStop"));
   plugin.notify(spec::kExit);

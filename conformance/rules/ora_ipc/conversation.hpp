@@ -30,6 +30,7 @@ inline constexpr std::string_view kEndingsDiffer = "agent/turn/endings-agree";
 class OraIpcConversation final : public Conversation {
  public:
   void open(Probe& plugin) override;
+  SafeCall echo_request(Probe& plugin, std::string_view text) override;
   void take_leave(Probe& plugin) override;
   void on_sent(Probe& plugin, const Message& message) override;
   void on_received(Probe& plugin, const Message& message) override;

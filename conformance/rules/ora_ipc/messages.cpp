@@ -8,26 +8,6 @@
 namespace plugboard::conformance::ora_ipc {
 namespace {
 
-// Characters of two, three and four bytes, in the one text that every plugin must send back.
-constexpr std::string_view kNonAsciiSession = "séance-会话-😀";
-
-Verdict keeps_non_ascii_text(Probe& plugin) {
-  plugin.provoke();
-  plugin.succeed(spec::kInitialize, initialize_params(plugin, kNonAsciiSession));
-  return pass();
-}
-
-Verdict joins_split_character(Probe& plugin) {
-  plugin.provoke();
-  const std::string id = plugin.next_id();
-  const std::string bytes =
-      plugin.frame(wire::encode_request(id, spec::kInitialize, initialize_params(plugin, kNonAsciiSession)));
-  const std::size_t inside_emoji = bytes.find("😀") + 2;
-  plugin.write_pieces({bytes.substr(0, inside_emoji), bytes.substr(inside_emoji)});
-  plugin.reply_to(id);
-  return pass();
-}
-
 Verdict echoes_any_id(Probe& plugin) {
   plugin.open();
   plugin.provoke();
@@ -67,24 +47,6 @@ common::Rules message_rules() {
        .fix = R"(use 2 for a message with "result" or "error", 1 for one with "method" and "id", 3 for "method" alone)",
        .broken_by = "response-as-request",
        .after = kInitializeAnswered},
-      {.id = "framing/non-ascii-text",
-       .level = Level::must,
-       .clause = "Frames",
-       .requirement = "text outside ASCII comes back unchanged, in a frame of the right length",
-       .cause = "the length counts characters instead of bytes, or a stream uses the locale's encoding",
-       .fix = "read and write bytes, decode and encode as UTF-8, and take the length after encoding",
-       .broken_by = "length-in-characters",
-       .after = kInitializeAnswered,
-       .check = keeps_non_ascii_text},
-      {.id = "framing/split-character",
-       .level = Level::must,
-       .clause = "Frames",
-       .requirement = "a character whose bytes come in two reads stays intact",
-       .cause = "each read is decoded as text on its own",
-       .fix = "gather a whole payload as bytes, and only then decode it",
-       .broken_by = "garbles-split-characters",
-       .after = "framing/non-ascii-text",
-       .check = joins_split_character},
       {.id = wire::findings::kDuplicateKey,
        .level = Level::must,
        .clause = "Messages",
@@ -92,14 +54,6 @@ common::Rules message_rules() {
        .cause = "JSON is put together from pieces of text, or two fields serialise under one name",
        .fix = "build the value first, and serialise it once",
        .broken_by = "duplicate-key",
-       .after = kInitializeAnswered},
-      {.id = wire::findings::kBadMethod,
-       .level = Level::must,
-       .clause = "Messages",
-       .requirement = "each method is a string of 1 to 256 bytes without NUL",
-       .cause = "a notification is sent with no name, or a response goes out in a notification's frame",
-       .fix = R"(give every request and notification a "method")",
-       .broken_by = "empty-method",
        .after = kInitializeAnswered},
       {.id = wire::findings::kBadParams,
        .level = Level::must,

@@ -7,10 +7,11 @@ namespace plugboard::conformance::ora_ipc {
 
 Suite suite() {
   const common::Milestones after{.has_spoken = kInitializeAnswered, .is_open = kActivateAnswered, .exits = kExits};
+  common::Rules shared = common::rules_for_frames(after);
+  common::find(shared, "framing/non-ascii-text").after = kInitializeAnswered;
+  common::find(shared, wire::findings::kBadMethod).broken_by = "empty-method";
   return {dialects::ora_ipc::dialect(),
-          common::joined({common::process_rules(after), common::transport_rules(after), common::frame_rules(after),
-                          common::json_rules(after), common::jsonrpc_rules(after), message_rules(), lifecycle_rules(),
-                          agent_rules(), turn_rules()}),
+          common::joined({shared, message_rules(), lifecycle_rules(), agent_rules(), turn_rules()}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<OraIpcConversation>(); }};
 }
 

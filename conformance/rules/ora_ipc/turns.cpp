@@ -1,6 +1,7 @@
 #include "plugboard/conformance/rules/ora_ipc/conversation.hpp"
 #include "plugboard/conformance/rules/ora_ipc/suite.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::ora_ipc {
 namespace {
@@ -8,8 +9,8 @@ namespace {
 constexpr std::string_view kTurnEnds = "agent/turn/ends";
 
 std::string prompt(Probe& plugin, const std::string& session) {
-  return forward(plugin, dialects::AgentRequest::prompt(
-                             session, dialects::acp::text_content(R"("Reply with one word, and use no tools.")")));
+  return forward(plugin,
+                 dialects::AgentRequest::prompt(session, dialects::acp::text_content(wire::json_string(kShortPrompt))));
 }
 
 // Whether the agent succeeds is not the tunnel's doing, so any answer will do. What follows it is read too.

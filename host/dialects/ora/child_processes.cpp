@@ -9,6 +9,7 @@
 #include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/text.hpp"
 
 namespace plugboard::dialects::ora {
 namespace {
@@ -92,10 +93,10 @@ ReverseAnswer ChildProcesses::spawn(JsonView params) {
   if (named.has_value() == packaged.has_value() || !is_path(named.has_value() ? named : packaged)) {
     return invalid_params(R"(exactly one of "command" and "packageCommand" must be given, as a name or path)");
   }
-  process::Command command = context_.command();
+  process::Command command = plugin_.command();
   command.argv = {named.string()};
   if (packaged.has_value()) {
-    auto program = program_in_package(context_.manifest->folder, packaged.string());
+    auto program = program_in_package(plugin_.package, packaged.string());
     if (auto* error = std::get_if<ReverseAnswer>(&program)) return std::move(*error);
     command.argv = {std::get<std::string>(program)};
   }
@@ -107,7 +108,7 @@ ReverseAnswer ChildProcesses::spawn(JsonView params) {
 
   const std::string id = std::to_string(spawned_ + 1);
   auto outcome = process::Child::start(
-      context_.loop, command, context_.process.guardian,
+      plugin_.loop, command, plugin_.guardian,
       while_alive(weak_from_this(),
                   [id](ChildProcesses& self, process::ExitStatus status) { self.on_exit(id, status); }));
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) {
@@ -122,9 +123,9 @@ ReverseAnswer ChildProcesses::spawn(JsonView params) {
       self.pass_output_on(id, stream, bytes);
     });
   };
-  running.input.emplace(context_.loop, std::move(pipes.input), nullptr);
-  running.output.emplace(context_.loop, std::move(pipes.output), passing_on("ora/childprocess/stdout"), nullptr);
-  running.errors.emplace(context_.loop, std::move(pipes.error), passing_on("ora/childprocess/stderr"), nullptr);
+  running.input.emplace(plugin_.loop, std::move(pipes.input), nullptr);
+  running.output.emplace(plugin_.loop, std::move(pipes.output), passing_on("ora/childprocess/stdout"), nullptr);
+  running.errors.emplace(plugin_.loop, std::move(pipes.error), passing_on("ora/childprocess/stderr"), nullptr);
   return {ObjectWriter().string("processId", id).integer("pid", running.child->pid()).finish()};
 }
 
@@ -142,14 +143,14 @@ ReverseAnswer ChildProcesses::write(Running& running, JsonView encoded) {
 }
 
 void ChildProcesses::pass_output_on(const std::string& id, std::string_view stream, std::string_view bytes) {
-  rpc::Connection& connection = plugin_.connection();
+  std::size_t backlog = 0;
   for (std::size_t at = 0; at < bytes.size(); at += kChunkBytes) {
-    connection.notify(stream, ObjectWriter()
-                                  .string("processId", id)
-                                  .string("bytesBase64", wire::to_base64(bytes.substr(at, kChunkBytes)))
-                                  .finish());
+    backlog = plugin_.notify(stream, ObjectWriter()
+                                         .string("processId", id)
+                                         .string("bytesBase64", wire::to_base64(bytes.substr(at, kChunkBytes)))
+                                         .finish());
   }
-  if (connection.outbox().queued_bytes() <= kMaxPluginBacklogBytes) return;
+  if (backlog <= kMaxPluginBacklogBytes) return;
   Running& running = running_.at(id);
   holds_.insert(holds_.end(), {running.output->hold(), running.errors->hold()});
   plugin_.when_drained(while_alive(weak_from_this(), [](ChildProcesses& self) { self.holds_.clear(); }));
@@ -160,11 +161,11 @@ void ChildProcesses::on_exit(const std::string& id, process::ExitStatus status) 
   running.child->reap();
   running.output->drain();
   running.errors->drain();
-  plugin_.connection().notify("ora/childprocess/exit", ObjectWriter()
-                                                           .string("processId", id)
-                                                           .json("code", number_or_null(status.code))
-                                                           .json("signal", number_or_null(status.signal))
-                                                           .finish());
+  plugin_.notify("ora/childprocess/exit", ObjectWriter()
+                                              .string("processId", id)
+                                              .json("code", number_or_null(status.code))
+                                              .json("signal", number_or_null(status.signal))
+                                              .finish());
   running_.erase(id);
 }
 

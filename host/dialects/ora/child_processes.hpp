@@ -6,15 +6,25 @@
 #include <string>
 #include <vector>
 
-#include "plugboard/dialects/driver.hpp"
+#include "plugboard/dialects/reverse_calls.hpp"
 
 namespace plugboard::dialects::ora {
 
 // `ora/childprocess/*`: the programs that the host runs for one agent plugin. They are killed with this object.
 class ChildProcesses : public std::enable_shared_from_this<ChildProcesses> {
  public:
-  // Both must outlive it.
-  ChildProcesses(const DriverContext& context, rpc::Peer& plugin) : context_(context), plugin_(plugin) {}
+  // The plugin that they are run for.
+  struct Owner {
+    EventLoop& loop;
+    std::shared_ptr<const process::Guardian> guardian;
+    std::filesystem::path package;
+    std::function<process::Command()> command;  // Its own, for the environment and the folder.
+    // Returns how many bytes the plugin has yet to read.
+    std::function<std::size_t(std::string_view method, std::string_view params)> notify;
+    std::function<void(std::function<void()>)> when_drained;
+  };
+
+  explicit ChildProcesses(Owner plugin) : plugin_(std::move(plugin)) {}
 
   // Nothing for a method that is not one of these.
   std::optional<ReverseAnswer> serve(std::string_view method, wire::JsonView params);
@@ -32,8 +42,7 @@ class ChildProcesses : public std::enable_shared_from_this<ChildProcesses> {
   void pass_output_on(const std::string& id, std::string_view stream, std::string_view bytes);
   void on_exit(const std::string& id, process::ExitStatus status);
 
-  const DriverContext& context_;
-  rpc::Peer& plugin_;
+  Owner plugin_;
   std::map<std::string, Running> running_;
   std::vector<process::Hold> holds_;  // On the children's output, while the plugin is behind.
   std::uint64_t spawned_ = 0;

@@ -109,18 +109,26 @@ class OraDriver final : public Driver {
     registration_ = std::get<Registration>(std::move(read));
     register_timer_.cancel();
 
-    // Only orax.toml must state a kind. Without one, the registration tells.
     const std::string& kind = context().manifest->kind;
-    std::optional<wire::Finding> broken;
-    if (kind == "workbench") {
-      broken = registration_->check_workbench_contract();
-    } else if (kind == "agent" || registration_->methods.contains(kAgentStart)) {
-      broken = registration_->check_agent_contract(settings_.old_names);
+    const auto broken = registration_->check_contract(kind, settings_.old_names);
+    if (registration_->is_agent(kind)) {
       client_ = std::make_shared<acp::Client>(context().loop, context().call_deadline, context().on_notification);
-      children_ = std::make_shared<ChildProcesses>(context(), peer());
+      children_ = std::make_shared<ChildProcesses>(as_owner());
     }
     std::exchange(on_registered_,
                   nullptr)(broken ? std::optional(bad_handshake(*broken, kContractIncomplete)) : std::nullopt);
+  }
+
+  ChildProcesses::Owner as_owner() {
+    return {context().loop,
+            context().process.guardian,
+            context().manifest->folder,
+            context().command,
+            [this](std::string_view method, std::string_view params) {
+              connection().notify(method, params);
+              return connection().outbox().queued_bytes();
+            },
+            [this](std::function<void()> then) { peer().when_drained(std::move(then)); }};
   }
 
   void initialize_agent(DoneHandler done) {

@@ -85,8 +85,9 @@ Settings settings_of(const Manifest& manifest) {
 }
 
 void read_settings(const Config& table, Manifest& manifest) {
-  table.allow_only({"old_names"});
-  manifest.settings = Settings{.old_names = table["old_names"] && table["old_names"].boolean()};
+  table.allow_only({"old_names", "methods"});
+  manifest.settings =
+      Settings{read_workbench(table).workbench_methods, table["old_names"] && table["old_names"].boolean()};
 }
 
 std::optional<Manifest> read_orax_toml(const fs::path& file) {

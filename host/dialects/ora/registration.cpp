@@ -34,6 +34,15 @@ std::variant<Registration, Finding> Registration::read(JsonView params) {
   return registration;
 }
 
+bool Registration::is_agent(std::string_view kind) const {
+  return kind == "agent" || (kind != "workbench" && methods.contains(kAgentStart));
+}
+
+std::optional<Finding> Registration::check_contract(std::string_view kind, bool accepts_old_names) const {
+  if (kind == "workbench") return check_workbench_contract();
+  return is_agent(kind) ? check_agent_contract(accepts_old_names) : std::nullopt;
+}
+
 std::optional<Finding> Registration::check_agent_contract(bool accepts_old_names) const {
   const auto lacking = [](std::string_view what) {
     return Finding{findings::kAgentContract, fmt::format("an agent must {}", what)};

@@ -29,6 +29,9 @@ struct Registration {
 
   static std::variant<Registration, wire::Finding> read(wire::JsonView params);
 
+  // Only orax.toml must state a kind. Without one, the registration tells.
+  [[nodiscard]] bool is_agent(std::string_view kind) const;
+  [[nodiscard]] std::optional<wire::Finding> check_contract(std::string_view kind, bool accepts_old_names) const;
   // `accepts_old_names` lets agent/listModels stand in for agent/list_models, as it did for Ora's first hosts.
   [[nodiscard]] std::optional<wire::Finding> check_agent_contract(bool accepts_old_names) const;
   [[nodiscard]] std::optional<wire::Finding> check_workbench_contract() const;

@@ -1,0 +1,44 @@
+#include "plugboard/conformance/attempt.hpp"
+
+#include "plugboard/conformance/probe.hpp"
+#include "plugboard/conformance/rules/client/client_probe.hpp"
+#include "plugboard/conformance/rules/host/host_probe.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+Attempt converse(Subject& subject, const std::function<Verdict()>& check) {
+  const auto started = Clock::now();
+  Attempt made;
+  try {
+    made.verdict = check();
+  } catch (const Interrupted& interrupted) {
+    made = {interrupted.verdict, interrupted.finding ? interrupted.finding->code : "", subject.is_opening()};
+  }
+  for (const auto& [finding, evidence] : subject.provoked_findings()) {
+    const Rule* const watcher = subject.bench().suite.find(finding.code);
+    if (made.verdict.status != Status::pass || !watcher || watcher->level != Level::must) continue;
+    made = {fail(rpc::describe(finding), evidence), finding.code};
+  }
+  made.transcript = subject.transcript();
+  made.verdict = subject.redacted(made.verdict);
+  for (const Observation& seen : subject.normal_findings()) made.normal_findings.push_back(subject.redacted(seen));
+  made.time = Clock::now() - started;
+  return made;
+}
+
+template <typename Kind>
+Attempt converse(const Bench& bench, Verdict (*check)(Kind&)) {
+  Kind subject(bench);
+  return converse(subject, [&] { return check(subject); });
+}
+
+Attempt converse(const Bench& /*bench*/, std::monostate /*no_check*/) { return {}; }
+
+}  // namespace
+
+Attempt attempt(const Rule& rule, const Bench& bench) {
+  return std::visit([&](auto check) { return converse(bench, check); }, rule.check);
+}
+
+}  // namespace plugboard::conformance

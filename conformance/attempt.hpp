@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "plugboard/conformance/subject.hpp"
+
+namespace plugboard::conformance {
+
+// One rule's conversation, before it is weighed against the others. Credentials are redacted in all of it.
+struct Attempt {
+  Verdict verdict;
+  std::string_view finding_code = {};  // Of the finding that decided it, if one did.
+  bool failed_opening = false;
+  std::vector<Observation> normal_findings = {};
+  Duration time = {};
+  std::optional<transcript::Transcript> transcript = {};
+};
+
+// With a fresh process. Throws CannotRun.
+Attempt attempt(const Rule& rule, const Bench& bench);
+
+}  // namespace plugboard::conformance

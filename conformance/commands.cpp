@@ -1,0 +1,130 @@
+#include "plugboard/conformance/commands.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/baseline.hpp"
+#include "plugboard/conformance/generated/replay.hpp"
+#include "plugboard/process/self.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+using process::StandardStream;
+
+// The command line without what selects rules or writes files, and without secrets from the environment.
+std::vector<std::string> repeatable(const std::vector<std::string>& words) {
+  constexpr std::string_view kLeftOut[] = {"--only", "--shard", "--baseline", "--json", "--junit", "--html"};
+  transcript::Redactor redactor;
+  redactor.learn_from(process::own_environment());
+  std::vector<std::string> kept;
+  bool is_command = false;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    is_command |= words[i] == "--";
+    const std::string name = words[i].substr(0, words[i].find('='));
+    if (is_command || std::ranges::count(kLeftOut, name) == 0) {
+      kept.push_back(redactor.text(words[i]));
+    } else if (name == words[i]) {
+      ++i;
+    }
+  }
+  return kept;
+}
+
+void write_report(const std::string& file, const std::string& text) {
+  if (file == "-") return fmt::print("{}", text);
+  if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
+    throw CannotRun(fmt::format("cannot write {}: {}", file, std::generic_category().message(errno)));
+  }
+}
+
+// Also completes the options.
+Target read_target(Arguments& arguments) {
+  if (arguments.folder.empty() == arguments.command.empty())
+    throw CannotRun("give either a plugin's folder, or its command after --; --help says more");
+  if (!arguments.calls_file.empty()) arguments.options.calls = read_calls(arguments.calls_file);
+  return arguments.command.empty() ? Target::from_folder(arguments.folder, arguments.dialect)
+                                   : Target::from_command(arguments.command, arguments.dialect);
+}
+
+int run_rules(const Suite& suite, const Target& target, Arguments& arguments) {
+  const Baseline baseline = arguments.baseline_file.empty() ? Baseline() : Baseline(arguments.baseline_file, suite);
+  const std::pair<std::string, std::string (*)(const Report&)> outputs[] = {
+      {arguments.json_file, json_report}, {arguments.junit_file, junit_report}, {arguments.html_file, html_report}};
+  const auto on_stdout = std::ranges::count_if(outputs, [](const auto& output) { return output.first == "-"; });
+  if (on_stdout > 1) throw CannotRun("only one report can go to stdout");
+
+  const bool shows_progress = process::is_terminal(StandardStream::error);
+  Report report = check(suite, target, arguments.options, [&](const Rule& rule, std::size_t done, std::size_t total) {
+    if (shows_progress) fmt::print(stderr, "\r{:70}", fmt::format("[{}/{}] {}", done, total, rule.id));
+  });
+  if (shows_progress) fmt::print(stderr, "\r{:70}\r", "");
+  report.command = repeatable(arguments.words);
+  baseline.apply_to(report);
+
+  arguments.style.colour = process::wants_colour(on_stdout > 0 ? StandardStream::error : StandardStream::output);
+  fmt::print(on_stdout > 0 ? stderr : stdout, "{}", terminal_report(report, arguments.style));
+  for (const auto& [file, render] : outputs) {
+    if (!file.empty()) write_report(file, render(report));
+  }
+  return report.is_acceptable() ? 0 : kNotConformant;
+}
+
+}  // namespace
+
+int check_plugin(Arguments arguments) {
+  const Target target = read_target(arguments);
+  return run_rules(suite_for(*target.manifest.dialect), target, arguments);
+}
+
+int check_other_side(const std::string& suite, Arguments arguments) {
+  if (arguments.command.empty()) throw CannotRun(fmt::format("put the {}'s command after --", suite));
+  const Suite& rules = suite_named(suite);
+  return run_rules(rules, Target::from_command(arguments.command, std::string(rules.dialect.name)), arguments);
+}
+
+int run_fuzz(Arguments arguments) {
+  const Target target = read_target(arguments);
+  const FuzzReport report = fuzz(target, arguments.options, arguments.fuzz);
+  if (arguments.transcript_file.empty()) arguments.transcript_file = fmt::format("fuzz-seed-{}.jsonl", report.seed);
+  std::vector<std::string> repeat{arguments.words.front(), "replay", arguments.transcript_file,
+                                  arguments.command.empty() ? arguments.folder : "--"};
+  repeat.insert(repeat.end(), arguments.command.begin(), arguments.command.end());
+  fmt::print("{}", terminal_fuzz_report(report, repeat));
+  if (report.failure) write_report(arguments.transcript_file, report.failure->transcript.text());
+  return report.failure ? kNotConformant : 0;
+}
+
+int run_replay(Arguments arguments) {
+  const auto recorded = transcript::Transcript::load(arguments.transcript_file);
+  if (arguments.dialect.empty()) arguments.dialect = recorded.dialect->name;
+  const bool is_offline = arguments.folder.empty() && arguments.command.empty();
+  const std::optional<Target> target = is_offline ? std::nullopt : std::optional(read_target(arguments));
+  const auto failure = target ? replay(recorded, *target, arguments.options) : validate(recorded);
+  if (recorded.cut_short) fmt::print("The transcript's last line is cut short, and was left out.\n");
+  fmt::print("{}",
+             failure ? terminal_failure(*failure) : fmt::format("No fault in {} entries.\n", recorded.entries.size()));
+  return failure ? kNotConformant : 0;
+}
+
+std::vector<const Suite*> suites_of(const std::string& name) {
+  if (!name.empty()) return {&suite_named(name)};
+  std::vector<const Suite*> suites;
+  for (const Suite& suite : all_suites()) suites.push_back(&suite);
+  return suites;
+}
+
+std::string explain(const std::string& id, const std::string& suite) {
+  std::string text;
+  std::vector<std::string_view> known;
+  for (const Suite* each : suites_of(suite)) {
+    if (const Rule* rule = each->find(id)) text += (text.empty() ? "" : "\n") + terminal_explanation(*each, *rule);
+    for (const Rule& rule : each->rules) known.push_back(rule.id);
+  }
+  if (text.empty()) throw CannotRun(fmt::format("there is no rule {}{}", wire::quote(id), wire::suggest(id, known)));
+  return text;
+}
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,79 @@
+#include "plugboard/conformance/driver_probe.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/core.h>
+
+#include "plugboard/conformance/shell.hpp"
+#include "plugboard/process/self.hpp"
+#include "plugboard/process/strangers.hpp"
+#include "plugboard/rpc/peer.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+std::string mock_program() { return shell_word(process::own_folder() / "plugboard-mock"); }
+
+}  // namespace
+
+DriverProbe::~DriverProbe() {
+  child_.reset();
+  for (const auto& [name, script] : scripts_) process::kill_those_with_argument(script);
+}
+
+void DriverProbe::launch(std::vector<std::string> command, const std::map<std::string, std::string>& placeholders,
+                         const process::Environment& variables) {
+  for (std::string& word : command) {
+    for (const auto& [placeholder, value] : placeholders) boost::replace_all(word, placeholder, value);
+  }
+  process::Environment environment = variables;
+  environment.merge(process::inherited_environment());
+  auto outcome = process::Child::start(*loop_, {std::move(command), {}, std::move(environment)}, bench().guardian,
+                                       [this](process::ExitStatus status) {
+                                         stdout_->drain();
+                                         stderr_->drain();
+                                         exit_ = status;
+                                       });
+  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
+  auto& [child, pipes] = std::get<process::Child::Started>(outcome);
+  child_ = std::move(child);
+  const auto keep = [this](std::string_view bytes) { log_.append(bytes); };
+  stdout_.emplace(*loop_, std::move(pipes.output), keep, nullptr);
+  stderr_.emplace(*loop_, std::move(pipes.error), keep, nullptr);
+}
+
+bool DriverProbe::poll_until(const std::function<bool()>& done, Duration limit) {
+  const auto deadline = Clock::now() + limit;
+  while (!done()) {
+    if (Clock::now() >= deadline) return false;
+    process::run_until(*loop_, [] { return false; }, std::chrono::milliseconds(3));
+  }
+  return true;
+}
+
+std::string DriverProbe::mock_command(const std::string& dialect, const std::string& name, const std::string& script,
+                                      const std::string& options) {
+  const std::string& file = scripts_[name] = write_file(name + ".jsonc", script);
+  return fmt::format("{} {} {} {}", mock_program(), dialect, shell_word(file), options);
+}
+
+std::string DriverProbe::recorded(const std::string& dialect, const std::string& name, const std::string& command) {
+  return fmt::format("{} record --dialect {} -o {} -- {}", mock_program(), dialect,
+                     shell_word(scratch() / (name + ".jsonl")), command);
+}
+
+std::optional<transcript::Transcript> DriverProbe::recording(const std::string& name) {
+  const std::filesystem::path file = scratch() / (name + ".jsonl");
+  if (!std::filesystem::exists(file) || std::filesystem::is_empty(file)) return std::nullopt;
+  return transcript::Transcript::load(file);
+}
+
+bool DriverProbe::is_mock_running(const std::string& name) const {
+  return !process::running_with_argument(scripts_.at(name)).empty();
+}
+
+Interrupted DriverProbe::gave_up(const std::string& what, Duration waited) const {
+  const std::string how = exit_ ? exit_->describe() : fmt::format("went {:g} s", to_seconds(waited));
+  return {fail(fmt::format("it {} without {}{}", how, what, rpc::quote_log(log_)))};
+}
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,65 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/reports/markup.hpp"
+#include "plugboard/conformance/reports/reports.hpp"
+#include "plugboard/conformance/reports/wording.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+std::string seconds(Duration time) { return fmt::format("{:.3f}", to_seconds(time)); }
+
+// A test fails exactly where the checker's exit status would. A warning passes, and shows in the test's output.
+void describe(pugi::xml_node test, const Report& report, const RuleResult& result) {
+  const Verdict& verdict = result.verdict;
+  const auto add = [&](const char* element, const std::string& message) {
+    const pugi::xml_node node = test.append_child(element);
+    set_attribute(node, "message", wire::printable(message));
+    return node;
+  };
+  const bool counts = result.prevents_conformance() && !result.is_known;
+  if (result.is_stale) {
+    add("failure", stale_entry(*result.rule));
+  } else if (verdict.status == Status::fail && counts) {
+    add_text(add("failure", verdict.message), "\n" + failure_in_lines(report, result));
+  } else if (verdict.status == Status::fail && !result.is_known) {
+    add_text(test.append_child("system-out"),
+             fmt::format("{}\n{}", label_of(result), failure_in_lines(report, result)));
+  } else if (verdict.status != Status::pass) {
+    // One root cause is reported once, but it must be reported.
+    const bool cause_is_shown = std::ranges::any_of(report.results, [&](const RuleResult& each) {
+      return each.rule == verdict.blocked_by && each.prevents_conformance();
+    });
+    add(counts && !cause_is_shown ? "error" : "skipped",
+        (verdict.status == Status::fail ? "in the baseline: " : "") + verdict.message);
+  }
+}
+
+}  // namespace
+
+std::string junit_report(const Report& report) {
+  pugi::xml_document document;
+  pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
+  set_attribute(suite, "name", wire::printable(report.plugin));
+  for (const RuleResult& result : report.results) {
+    const pugi::xml_node test = suite.append_child("testcase");
+    set_attribute(test, "classname", fmt::format("{}.{}", report.suite->name, to_string(result.rule->level)));
+    set_attribute(test, "name", result.rule->id);
+    set_attribute(test, "time", seconds(result.time));
+    describe(test, report, result);
+  }
+  for (const pugi::xml_node totals : {suite, suite.parent()}) {
+    for (const auto& [name, path] : {std::pair{"tests", "//testcase"},
+                                     {"failures", "//failure"},
+                                     {"errors", "//error"},
+                                     {"skipped", "//skipped"}}) {
+      set_attribute(totals, name, std::to_string(document.select_nodes(path).size()));
+    }
+    set_attribute(totals, "time", seconds(report.time));
+  }
+  return serialised(document, pugi::format_default);
+}
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "plugboard/conformance/reports/reports.hpp"
+#include "plugboard/conformance/reports/wording.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+std::string markdown_cell(std::string_view text) {
+  std::string cell(text);
+  for (const std::string special : {"\\", "|", "<", "*", "_", "$", "["})
+    boost::replace_all(cell, special, "\\" + special);
+  return cell;
+}
+
+std::string level_link(const Suite& suite, const Rule& rule) {
+  return fmt::format("[{}]({})", to_string(rule.level),
+                     clause_of(suite, rule).substr(std::string_view("docs/").size()));
+}
+
+}  // namespace
+
+std::string terminal_rule_list(const std::vector<const Suite*>& suites) {
+  std::string text;
+  for (const Suite* suite : suites) {
+    for (const Rule& rule : suite->rules)
+      text += fmt::format("{:9}{:7}{:42} {}\n", suite->name, to_string(rule.level), rule.id, rule.requirement);
+  }
+  return text;
+}
+
+std::string terminal_explanation(const Suite& suite, const Rule& rule) {
+  const std::string mock = suite.mock.empty() ? fmt::format("plugboard-mock {}", suite.name) : std::string(suite.mock);
+  return fmt::format("{} ({}; {})\n", rule.id, to_string(rule.level), clause_of(suite, rule)) +
+         labelled_line("expected:", rule.requirement) + labelled_line("cause:", rule.cause) +
+         labelled_line("fix:", rule.fix) +
+         labelled_line("fails on:", fmt::format("{} --fault {}", mock, rule.broken_by));
+}
+
+std::string markdown_rule_list(const std::vector<const Suite*>& suites) {
+  std::string text =
+      "# The rules\n\nWritten by `plugboard-check rules --markdown`. Each level links to the clause behind it, and "
+      "`plugboard-check explain RULE`\n"
+      "gives the likely cause and the fix.\n\n| Of | Rules |\n|---|---|\n";
+  for (const Suite* suite : suites) text += fmt::format("| `{}` | {} |\n", suite->name, suite->rules.size());
+
+  const auto twin_in = [](const Suite& suite, const Rule& rule) {
+    const Rule* const other = suite.find(rule.id);
+    return other && other->requirement == rule.requirement ? other : nullptr;
+  };
+  std::vector<const Suite*> dialects;
+  std::ranges::copy_if(suites, std::back_inserter(dialects), [](const Suite* suite) { return suite->mock.empty(); });
+  std::string shared = "\n## Shared by dialects\n\n| Rule | Requires that |";
+  for (const Suite* suite : dialects) shared += fmt::format(" `{}` |", suite->name);
+  shared += "\n|---|---|";
+  for (std::size_t i = 0; i < dialects.size(); ++i) shared += "---|";
+  std::string own;
+  for (const Suite* suite : suites) {
+    own += fmt::format("\n## `{}`\n\n| Rule | Requires that | Level |\n|---|---|---|\n", suite->name);
+    for (const Rule& rule : suite->rules) {
+      const auto has_twin = [&](const Suite* other) { return twin_in(*other, rule) != nullptr; };
+      const std::string row = fmt::format("| `{}` | {} |", rule.id, markdown_cell(rule.requirement));
+      if (std::ranges::count_if(dialects, has_twin) < 2) {
+        own += fmt::format("{} {} |\n", row, level_link(*suite, rule));
+      } else if (*std::ranges::find_if(dialects, has_twin) == suite) {
+        shared += "\n" + row;
+        for (const Suite* other : dialects)
+          shared += has_twin(other) ? " " + level_link(*other, *twin_in(*other, rule)) + " |" : " |";
+      }
+    }
+  }
+  return text + shared + "\n" + own;
+}
+
+}  // namespace plugboard::conformance

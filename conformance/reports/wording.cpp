@@ -1,0 +1,99 @@
+#include "plugboard/conformance/reports/wording.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "plugboard/conformance/shell.hpp"
+#include "plugboard/process/child.hpp"
+
+namespace plugboard::conformance {
+
+std::string clause_of(const Suite& suite, const Rule& rule) {
+  std::string anchor(rule.clause);
+  std::ranges::transform(anchor, anchor.begin(), [](unsigned char c) { return c == ' ' ? '-' : std::tolower(c); });
+  return fmt::format("docs/{}.md#{}", suite.page, anchor);
+}
+
+std::string_view label_of(const RuleResult& result) {
+  switch (result.verdict.status) {
+    case Status::pass: return result.is_stale ? "STALE" : "ok";
+    case Status::skip: return "skipped";
+    case Status::blocked: return "blocked";
+    case Status::fail: break;
+  }
+  if (result.is_known) return "KNOWN";
+  return result.rule->level == Level::must ? "FAIL" : result.rule->level == Level::should ? "WARN" : "NOTE";
+}
+
+std::string summary_of(const Report& report) {
+  const auto count = [&](std::string_view label) { return std::ranges::count(report.results, label, label_of); };
+  std::string text =
+      fmt::format("Rules: {} passed, {} failed, {} warned, {} noted, {} blocked, {} skipped, in {:.1f} s.",
+                  count("ok") + count("STALE"), count("FAIL"), count("WARN"), count("NOTE"), count("blocked"),
+                  count("skipped"), to_seconds(report.time));
+  if (count("KNOWN") + count("STALE") > 0)
+    text += fmt::format(" Baseline: {} known, {} stale.", count("KNOWN"), count("STALE"));
+  if (!report.untested.empty()) text += fmt::format(" Left untested: {}.", fmt::join(report.untested, ", "));
+  return text;
+}
+
+std::string stale_entry(const Rule& rule) { return fmt::format("{} passes now; take it out of the baseline", rule.id); }
+
+std::string repeat_command(const Report& report, const Rule& rule) {
+  std::vector<std::string> command = report.command;
+  if (!command.empty()) command.insert(command.begin() + 1, {"--only", std::string(rule.id)});
+  return wire::printable(shell_command(std::move(command)));
+}
+
+MarkedText marked(const Evidence& evidence, std::size_t context_bytes) {
+  const std::string_view bytes = evidence.bytes;
+  if (!evidence.offset) return {wire::printable(bytes, 2 * context_bytes), "", false};
+  const std::size_t mark = std::min(*evidence.offset, bytes.size());
+  std::size_t start = mark - std::min(mark, context_bytes);
+  while (start > 0 && (bytes[start] & 0xc0) == 0x80) --start;
+  return {(start > 0 ? "..." : "") + wire::printable(bytes.substr(start, mark - start)),
+          wire::printable(bytes.substr(mark), context_bytes), true};
+}
+
+std::vector<TimelineRow> timeline(const transcript::Transcript& conversation, std::size_t most, std::size_t width) {
+  const auto& entries = conversation.entries;
+  const std::size_t hidden = entries.size() - std::min(entries.size(), most);
+  std::vector<TimelineRow> rows;
+  if (hidden > 0) rows.push_back({transcript::Side::log, 0, fmt::format("({} earlier entries)", hidden)});
+  for (const transcript::Entry& entry : std::span(entries).subspan(hidden)) {
+    const bool is_host = entry.from == transcript::Side::host;
+    std::string text = wire::printable(entry.data, width);
+    if (entry.kind == transcript::Entry::Kind::end)
+      text = is_host ? "(closed stdin)" : "(" + process::ExitStatus{entry.exit_code, entry.signal}.describe() + ")";
+    if (is_host && entry.splits.size() > 16) {
+      text += fmt::format("  (in {} writes)", entry.splits.size() + 1);
+    } else if (is_host && !entry.splits.empty()) {
+      text += fmt::format("  (split after byte {})", fmt::join(entry.splits, ", "));
+    }
+    if (is_host && entry.joins_next) text += "  (in one write with the next)";
+    rows.push_back({entry.from, entry.seconds, std::move(text)});
+  }
+  return rows;
+}
+
+std::string labelled_line(std::string_view label, std::string_view text) {
+  return fmt::format("  {:10}{}\n", label, text);
+}
+
+std::string evidence_in_lines(const std::optional<Evidence>& evidence) {
+  if (!evidence || evidence->bytes.empty()) return "";
+  const auto [before, from_mark, has_mark] = marked(*evidence, 48);
+  return labelled_line("bytes:", before + from_mark) +
+         (has_mark ? labelled_line("", std::string(wire::count_characters(before), ' ') + "^") : "");
+}
+
+std::string failure_in_lines(const Report& report, const RuleResult& result) {
+  const Rule& rule = *result.rule;
+  return labelled_line("expected:", rule.requirement) +
+         labelled_line("found:", wire::printable(result.verdict.message)) + evidence_in_lines(result.verdict.evidence) +
+         labelled_line("cause:", rule.cause) + labelled_line("fix:", rule.fix) +
+         (report.command.empty() ? "" : labelled_line("repeat:", repeat_command(report, rule)));
+}
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "plugboard/conformance/runner.hpp"
+
+// What the reports have in common. A plugin's bytes come out as valid UTF-8 with no control character.
+namespace plugboard::conformance {
+
+// Where the manual states the rule, such as "docs/ora-ipc.md#frames".
+std::string clause_of(const Suite& suite, const Rule& rule);
+// "FAIL", "WARN" or "NOTE" by its level, or "KNOWN", "STALE", "ok", "skipped" or "blocked".
+std::string_view label_of(const RuleResult& result);
+// The counts of rules, the time, and what was left untested.
+std::string summary_of(const Report& report);
+std::string stale_entry(const Rule& rule);
+// Empty if the report has no command.
+std::string repeat_command(const Report& report, const Rule& rule);
+
+// The evidence near its mark. `from_mark` is empty if it has none.
+struct MarkedText {
+  std::string before;
+  std::string from_mark;
+  bool has_mark;
+};
+MarkedText marked(const Evidence& evidence, std::size_t context_bytes);
+
+struct TimelineRow {
+  transcript::Side from;
+  double seconds;
+  std::string text;
+};
+// The last `most` entries, each cut to `width` bytes.
+std::vector<TimelineRow> timeline(const transcript::Transcript& conversation, std::size_t most, std::size_t width);
+
+// Expected, found, the bytes with a line that marks them, cause, fix and repeat, each on a line with its label.
+std::string failure_in_lines(const Report& report, const RuleResult& result);
+std::string evidence_in_lines(const std::optional<Evidence>& evidence);
+std::string labelled_line(std::string_view label, std::string_view text);
+
+}  // namespace plugboard::conformance

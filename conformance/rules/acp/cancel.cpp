@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/rules/acp/conversation.hpp"
+#include "plugboard/conformance/rules/acp/suite.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::conformance::acp {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kCancels = "cancel/stop-reason";
+
+bool is_cancelled(const Message& reply) { return reply.result["stopReason"].equals("cancelled"); }
+
+// Returns the answer to a turn that `interrupt` has met under way, `age` after its first words.
+const Message& interrupt_turn(Probe& plugin, Duration age,
+                              const std::function<void(const std::string& session, const std::string& id)>& interrupt) {
+  AcpConversation& agent = open(plugin);
+  const std::string session = new_session(plugin);
+  agent.updates.clear();
+  const std::string id = prompt(plugin, session, "Count from 1 to 200 in words, and use no tools.");
+  const auto has_ended = [&] { return plugin.reply_so_far(id) != nullptr; };
+  const auto speaks = [](const Message* update) { return is_turn_content(update->params["update"]); };
+  plugin.happens_within([&] { return has_ended() || std::ranges::any_of(agent.updates, speaks); },
+                        plugin.options().timeout);
+  if (plugin.happens_within(has_ended, age))
+    throw Interrupted{skip("the agent's turn is over before it can be cancelled")};
+  interrupt(session, id);
+  const Message& reply = plugin.reply_to(id, kTurnPatience);
+  plugin.round_trip();
+  return reply;
+}
+
+// A cancel may cross the turn's own end. It cannot do so both at once and a while later, so it gets a second try.
+Verdict ends_as_cancelled(Probe& plugin, std::string_view what,
+                          const std::function<void(const std::string& session)>& cancel) {
+  const auto interrupt = [&](const std::string& session, const std::string& /*id*/) { cancel(session); };
+  if (is_cancelled(interrupt_turn(plugin, 0ms, interrupt))) return pass();
+  const Message& reply = interrupt_turn(plugin, 150ms, interrupt);
+  return expect_answer(is_cancelled(reply), fmt::format("a prompt, after {},", what), reply);
+}
+
+Verdict cancels(Probe& plugin) {
+  return ends_as_cancelled(plugin, "session/cancel",
+                           [&](const std::string& session) { plugin.notify("session/cancel", only_session(session)); });
+}
+
+Verdict close_cancels(Probe& plugin) {
+  open_with(plugin, "sessionCapabilities.close");
+  return ends_as_cancelled(plugin, "session/close",
+                           [&](const std::string& session) { plugin.request("session/close", only_session(session)); });
+}
+
+// Support is optional, so a session/cancel follows, to end the turn of an agent that ignores it.
+Verdict answers_cancelled_request(Probe& plugin) {
+  const Message& reply = interrupt_turn(plugin, 0ms, [&](const std::string& session, const std::string& id) {
+    plugin.notify("$/cancel_request", wire::ObjectWriter().json("requestId", id).finish());
+    plugin.round_trip();
+    plugin.notify("session/cancel", only_session(session));
+  });
+  return expect_answer(reply.result.present() || reply.is_error(wire::error_codes::kCancelled),
+                       "a prompt, after $/cancel_request,", reply);
+}
+
+// The turn waits for the permission, so here the cancel cannot cross its end.
+Verdict cancels_during_permission(Probe& plugin) {
+  auto& agent = plugin.conversation<AcpConversation>();
+  agent.permissions = AcpConversation::Permissions::left_open;
+  const std::string session = new_session(plugin);
+  const std::string id = prompt(plugin, session, edit_prompt(plugin));
+  plugin.wait_until([&] { return plugin.reply_so_far(id) || !agent.open_permissions.empty(); }, "ending its turn",
+                    kTurnPatience);
+  if (plugin.reply_so_far(id)) return skip("the agent did not wait for a permission");
+  plugin.notify("session/cancel", only_session(session));
+  agent.permissions = AcpConversation::Permissions::rejected;
+  for (const Message* request : agent.open_permissions) {
+    plugin.answer(wire::encode_result(request->id.raw(),
+                                      wire::ObjectWriter().json("outcome", dialects::kCancelledOutcome).finish()));
+  }
+  const Message& reply = plugin.reply_to(id, kTurnPatience);
+  plugin.round_trip();
+  return expect_answer(is_cancelled(reply), "a prompt that was cancelled while it asked for permission", reply);
+}
+
+Verdict survives_idle_cancel(Probe& plugin) {
+  const std::string session = new_session(plugin);
+  plugin.notify("session/cancel", only_session(session));
+  new_session(plugin);
+  return pass();
+}
+
+Verdict goes_on_after_cancel(Probe& plugin) {
+  std::string cancelled;
+  interrupt_turn(plugin, 0ms, [&](const std::string& session, const std::string& /*id*/) {
+    plugin.notify("session/cancel", only_session(cancelled = session));
+  });
+  const Message& reply = plugin.reply_to(prompt(plugin, cancelled, kShortPrompt), kTurnPatience);
+  return expect_answer(reply.result.present() && !is_cancelled(reply), "the prompt after a cancelled one", reply);
+}
+
+}  // namespace
+
+common::Rules cancel_rules() {
+  return {
+      {.id = kCancels,
+       .level = Level::must,
+       .clause = "Cancellation",
+       .requirement = "a turn that is cancelled is answered with the stop reason cancelled",
+       .cause = "the abort comes out as an error or as end_turn, or stdin is not read during a turn",
+       .fix = R"(note the cancel on the session, catch the abort, and answer {"stopReason": "cancelled"})",
+       .broken_by = "cancel-gives-error",
+       .after = kTurnEnds,
+       .check = cancels},
+      {.id = "cancel/during-permission",
+       .level = Level::must,
+       .clause = "Cancellation",
+       .requirement =
+           "a turn that is cancelled while it asks for permission is answered with the stop reason cancelled",
+       .cause = "the outcome cancelled is taken for a rejection, and the turn ends as usual",
+       .fix = "after each answer to a permission request, check whether the turn was cancelled",
+       .broken_by = "cancel-as-rejection",
+       .after = kTurnEnds,
+       .check = cancels_during_permission},
+      {.id = findings::kAfterCancel,
+       .level = Level::must,
+       .clause = "Cancellation",
+       .requirement = "a cancelled turn's updates all come before its answer",
+       .cause = "the answer is sent from the cancel's handler, while the work winds down",
+       .fix = "wait for the model and the tools to stop, and answer last",
+       .broken_by = "talks-after-cancel",
+       .after = kCancels},
+      {.id = "cancel/session-goes-on",
+       .level = Level::should,
+       .clause = "Cancellation",
+       .requirement = "the prompt after a cancelled one is served as usual",
+       .cause = "the cancel's flag is never cleared",
+       .fix = "make a new flag, or abort controller, for each turn",
+       .broken_by = "stays-cancelled",
+       .after = kCancels,
+       .check = goes_on_after_cancel},
+      {.id = "cancel/without-turn",
+       .level = Level::must,
+       .clause = "Cancellation",
+       .requirement = "a cancel that finds no turn, as when it crosses the turn's end, does no harm",
+       .cause = "the handler uses the current turn without checking that there is one",
+       .fix = "do nothing if there is none",
+       .broken_by = "dies-on-idle-cancel",
+       .after = kSessionCreated,
+       .check = survives_idle_cancel},
+      {.id = "cancel/by-close",
+       .level = Level::must,
+       .clause = "Cancellation",
+       .requirement = "session/close cancels the session's turn",
+       .cause = "the session is freed, and its prompt is left open or fails",
+       .fix = "cancel as for session/cancel, and then free it",
+       .broken_by = "close-fails-turn",
+       .after = kCancels,
+       .check = close_cancels},
+      {.id = "cancel/by-request-id",
+       .level = Level::must,
+       .clause = "Cancellation",
+       .requirement = "after $/cancel_request, a prompt gets a result or the error -32800",
+       .cause = "the abort comes out as an internal error",
+       .fix = "answer with -32800, or ignore the notification",
+       .broken_by = "cancel-request-gives-error",
+       .after = kCancels,
+       .check = answers_cancelled_request},
+  };
+}
+
+}  // namespace plugboard::conformance::acp

@@ -1,0 +1,121 @@
+#include "plugboard/conformance/rules/acp/conversation.hpp"
+#include "plugboard/conformance/rules/acp/suite.hpp"
+#include "plugboard/dialects/acp/protocol.hpp"
+
+namespace plugboard::conformance::acp {
+namespace {
+
+Verdict answers_initialize(Probe& plugin) {
+  plugin.open();
+  return pass();
+}
+
+// An agent that also speaks version 2 reads any higher offer as that, so the offer has the members of both.
+Verdict answers_higher_offer(Probe& plugin) {
+  const Message& reply = plugin.call(
+      "initialize",
+      R"({"protocolVersion":65535,"clientCapabilities":{},"capabilities":{},"info":{"name":"plugboard","version":"1"}})",
+      kAgentPatience);
+  return expect_answer(reply.result["protocolVersion"].integer().value_or(65535) < 65535, "an offer of version 65535",
+                       reply);
+}
+
+Verdict opens_session_with(Probe& plugin, std::string capabilities) {
+  plugin.conversation<AcpConversation>().client_capabilities = std::move(capabilities);
+  new_session(plugin);
+  return pass();
+}
+
+Verdict takes_all_capabilities(Probe& plugin) {
+  return opens_session_with(
+      plugin,
+      R"({"fs":{"readTextFile":true,"writeTextFile":true},"terminal":true,"auth":{"terminal":true},)"
+      R"("elicitation":{"form":{},"url":{}},"session":{"configOptions":{"boolean":{}}},"_meta":{"plugboard":1}})");
+}
+
+Verdict refuses_early_request(Probe& plugin) {
+  plugin.provoke();
+  const Message* const reply =
+      plugin.reply_unless_gone(plugin.request("session/new", session_params(plugin)), kAgentPatience);
+  plugin.forgive_provoked_findings();
+  if (!reply) return fail("it ended on a session/new before initialize" + plugin.quote_log());
+  return expect_answer(reply->is_error(wire::error_codes::kInvalidRequest), "a session/new before initialize", *reply);
+}
+
+}  // namespace
+
+common::Rules handshake_rules() {
+  return {
+      {.id = kInitializeAnswered,
+       .level = Level::must,
+       .clause = "Handshake",
+       .requirement = "the agent starts, and answers initialize with a result",
+       .cause = "it fails while loading, or was started without the argument that makes it speak ACP",
+       .fix = R"(see its stderr for a failure; answer {"protocolVersion": 1, "agentCapabilities": {...}})",
+       .broken_by = "exits-at-start",
+       .after = common::kManifestValid,
+       .check = answers_initialize},
+      {.id = findings::kVersion,
+       .level = Level::must,
+       .clause = "Handshake",
+       .requirement = "an offer of version 1 is answered with 1",
+       .cause = "the agent always answers with its highest version",
+       .fix = "repeat the client's version if you speak it",
+       .broken_by = "wrong-version",
+       .after = kInitializeAnswered},
+      {.id = findings::kInitializeShape,
+       .level = Level::must,
+       .clause = "Handshake",
+       .requirement = "the result of initialize has ACP's shape",
+       .cause = "a member has another type, such as a version as a string, or true where {} is meant",
+       .fix = "correct the member named, or build the result with an ACP SDK's types",
+       .broken_by = "version-as-string",
+       .after = kInitializeAnswered},
+      {.id = findings::kAgentInfo,
+       .level = Level::should,
+       .clause = "Handshake",
+       .requirement = "the result of initialize has agentInfo",
+       .cause = "it was left out, so clients and their logs cannot name the agent",
+       .fix = R"(add "agentInfo": {"name": ..., "version": ...})",
+       .broken_by = "no-agent-info",
+       .after = kInitializeAnswered},
+      {.id = "initialize/higher-offer",
+       .level = Level::must,
+       .clause = "Handshake",
+       .requirement = "an offer of a version that the agent does not speak is answered with its own highest",
+       .cause = "the offer is echoed, or refused with an error",
+       .fix = "answer with a result that has your own version, and leave the choice to the client",
+       .broken_by = "echoes-version",
+       .after = kInitializeAnswered,
+       .check = answers_higher_offer},
+      {.id = "initialize/no-capabilities",
+       .level = Level::should,
+       .clause = "Handshake",
+       .requirement = "the agent works for a client that leaves clientCapabilities out",
+       .cause = "the member is read without being checked",
+       .fix = "treat every absent capability as unsupported",
+       .broken_by = "needs-capabilities",
+       .after = kSessionCreated,
+       .check = [](Probe& plugin) { return opens_session_with(plugin, ""); }},
+      {.id = "initialize/all-capabilities",
+       .level = Level::should,
+       .clause = "Handshake",
+       .requirement = "the agent works for a client that advertises every capability, and _meta",
+       .cause = "the params are parsed strictly against an older schema",
+       .fix = "ignore the capabilities that you do not know",
+       .broken_by = "refuses-new-capabilities",
+       .after = kSessionCreated,
+       .check = takes_all_capabilities},
+      {.id = "host-error/request-before-initialize",
+       .level = Level::info,
+       .clause = "Handshake",
+       .requirement = "a request before initialize gets the error -32600",
+       .cause = "the agent keeps no phase, which does no harm under a correct client",
+       .fix = "answer with -32600 until initialize has come",
+       .broken_by = "serves-uninitialized",
+       .after = kSessionCreated,
+       .check = refuses_early_request},
+  };
+}
+
+}  // namespace plugboard::conformance::acp

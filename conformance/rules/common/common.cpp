@@ -1,0 +1,44 @@
+#include "plugboard/conformance/rules/common/common.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace plugboard::conformance::common {
+
+Rules joined(std::initializer_list<Rules> groups) {
+  Rules all;
+  for (const Rules& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+Rules rules_for_frames(const Milestones& after) {
+  return joined(
+      {process_rules(after), transport_rules(after), frame_rules(after), json_rules(after), jsonrpc_rules(after)});
+}
+
+Rules rules_for_lines(const Milestones& after) {
+  Rules transport = transport_rules(after);
+  for (Rule& rule : transport) rule.clause = "Lines";
+  find(transport, "framing/non-ascii-text").broken_by = "ascii-only";
+  Rules all = joined(
+      {process_rules(after), transport, line_rules(after), json_rules(after), jsonrpc_rules(after), id_rules(after)});
+  // Lines can be followed after a bad one, so `line_rules` ask for more.
+  leave_out(all, {"host-error/bad-json"});
+  return all;
+}
+
+Rule& find(Rules& rules, std::string_view id) {
+  const auto found = std::ranges::find(rules, id, &Rule::id);
+  if (found == rules.end()) throw std::logic_error("there is no shared rule " + std::string(id));
+  return *found;
+}
+
+void leave_out(Rules& rules, Ids ids) {
+  for (const std::string_view id : ids) rules.erase(rules.begin() + (&find(rules, id) - rules.data()));
+}
+
+void set_level(Rules& rules, Level level, Ids ids) {
+  for (const std::string_view id : ids) find(rules, id).level = level;
+}
+
+}  // namespace plugboard::conformance::common

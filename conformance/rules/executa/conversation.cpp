@@ -1,0 +1,159 @@
+#include "plugboard/conformance/rules/executa/conversation.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/generated/dice.hpp"
+#include "plugboard/conformance/rules/executa/manifest_advice.hpp"
+#include "plugboard/dialects/executa/file_transport.hpp"
+#include "plugboard/dialects/executa/storage.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::conformance::executa {
+namespace {
+
+using wire::JsonView;
+
+constexpr std::size_t kSoftResponseBytes = 512 * 1024;
+
+// Empty for an error, and for a file that is not there to be read.
+std::string result_of(Probe& plugin, const Message& request, const Message& response) {
+  if (response.payload.size() > kSoftResponseBytes) {
+    plugin.observe(
+        {findings::kLargeLine, fmt::format("a response of {} bytes is sent as a line", response.payload.size())},
+        response);
+  }
+  const JsonView file = response.whole[spec::kFilePointer];
+  if (!file.present() || plugin.is_offline()) return std::string(response.result.raw());
+  const dialects::Manifest& manifest = plugin.target().manifest;
+  const spec::FilePointer pointer{"it", request.method.string(), std::string(response.id.raw()), manifest.cwd,
+                                  file.string()};
+  // The official host takes a file from anywhere, but the checker deletes only where our host would.
+  const auto reply = spec::collect(pointer, {std::filesystem::temp_directory_path(), manifest.folder, manifest.cwd});
+  if (reply || !reply.failure().rpc.empty()) return reply ? reply->result : "";
+  std::error_code unreadable;
+  const std::filesystem::path path = manifest.cwd / file.string();
+  wire::Envelope inside;
+  const std::string text = std::filesystem::is_regular_file(path, unreadable) &&
+                                   std::filesystem::file_size(path, unreadable) <= spec::kMaxResponseFileBytes
+                               ? dialects::read_file(path, spec::kMaxResponseFileBytes)
+                               : "";
+  if (!wire::parse_envelope(text, {}, inside) && !wire::check_plain_jsonrpc(inside) &&
+      same_value(inside.id, response.id))
+    return std::string(inside.result.raw());
+  plugin.observe({findings::kBadFile, reply.failure().message}, response, file);
+  return "";
+}
+
+void check_invoke_result(Probe& plugin, const Message& response, JsonView result) {
+  const auto [success, data, error] = result.pick("success", "data", "error");
+  if (!success.is_boolean()) {
+    plugin.observe({findings::kSuccessFlag, R"("success" must be true or false, but is )" + describe(success)},
+                   response, response.result);
+  } else if (success.is_true() && !data["error"].string().empty()) {
+    plugin.observe({findings::kErrorInSuccess, "a success has the data.error " + describe(data["error"])}, response,
+                   response.result["data"]["error"]);
+  } else if (!success.is_true() && error.string().empty()) {
+    plugin.observe({findings::kFailureText, R"(the "error" of a failure is )" + describe(error)}, response,
+                   response.result);
+  }
+}
+
+// Empty for a family whose key is not documented.
+std::string_view capability_for(std::string_view method) {
+  constexpr std::pair<std::string_view, std::string_view> kKeys[] = {
+      {"sampling/", "sampling"},     {"storage/", "storage"},     {"files/", "storage"},        {"agent/", "agent"},
+      {"embeddings/", "embeddings"}, {"image/generate", "image"}, {"host/uploadFile", "upload"}};
+  for (const auto& [prefix, key] : kKeys) {
+    if (method.starts_with(prefix)) return key;
+  }
+  return "";
+}
+
+}  // namespace
+
+const Message& initialize(Probe& plugin) { return plugin.call(spec::kInitialize, spec::initialize_params(true)); }
+
+void ExecutaConversation::open(Probe& plugin) {
+  initialize(plugin);
+  const Message& manifest = plugin.call(spec::kDescribe, "{}");
+  plugin.check_unbroken();
+  if (manifest.error.present()) throw Interrupted{expect_answer(false, "describe", manifest)};
+}
+
+void ExecutaConversation::improvise(Probe& plugin, Dice& dice) {
+  switch (dice.move(5)) {
+    case 0: plugin.request(spec::kHealth, dice.below(2) == 0 ? "{}" : ""); return;
+    case 1: plugin.request(spec::kDescribe, dice.below(2) == 0 ? "{}" : ""); return;
+    case 2: plugin.request(kUnknownMethod, dice.any_object()); return;
+    default: break;
+  }
+  if (const auto call = dice.tool_call(plugin.options(), JsonView(catalogue_.json)))
+    invoke(plugin, *call, dice.below(2) == 0 ? "" : kUsualContext);
+}
+
+std::string ExecutaConversation::invoke(Probe& plugin, const SafeCall& call, std::string_view context) const {
+  const auto tool = catalogue_.tools.find(call.method);
+  const std::string arguments =
+      tool == catalogue_.tools.end() ? call.params : tool->second.with_defaults(JsonView(call.params));
+  return plugin.request(
+      spec::kInvoke,
+      wire::ObjectWriter().string("tool", call.method).json("arguments", arguments).json("context", context).finish());
+}
+
+int ExecutaConversation::patience_for(const std::string& tool) const {
+  const Duration limit = catalogue_.tools.at(tool).timeout.value_or(std::chrono::seconds(60));
+  return static_cast<int>(std::ceil(to_seconds(limit) / to_seconds(CheckOptions().timeout)));
+}
+
+void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
+  std::string json = result_of(plugin, request, response);
+  if (request.method.equals(spec::kInitialize)) {
+    if (response.error.present() && !response.is_error(wire::error_codes::kMethodNotFound)) {
+      plugin.observe({findings::kFallbackCode, "it answered initialize with " + response.describe_answer()}, response,
+                     response.error["code"]);
+    }
+    handshake_ = std::move(json);
+  } else if (request.method.equals(spec::kInvoke) && !json.empty()) {
+    check_invoke_result(plugin, response, JsonView(json));
+  } else if (request.method.equals(spec::kDescribe) && !json.empty()) {
+    manifest_ = std::move(json);
+    auto read = spec::Catalogue::read(manifest());
+    if (const auto* finding = std::get_if<wire::Finding>(&read)) return plugin.break_off(*finding, response, {});
+    catalogue_ = std::get<spec::Catalogue>(std::move(read));
+    for (wire::Finding& finding : advice_on(manifest())) plugin.record({std::move(finding), {}});
+  }
+}
+
+void ExecutaConversation::on_initiative(Probe& plugin, const Message& message) {
+  if (message.kind() != wire::MessageKind::request) return;
+  check_reverse_call(plugin, message);
+  if (reverse_calls == ReverseCalls::left_open) return;
+  const std::string method = message.method.string();
+  const bool is_served = reverse_calls == ReverseCalls::served && is_v2() && spec::is_storage_method(method);
+  plugin.answer(
+      (is_served ? spec::serve_storage(plugin.scratch(), method, message.params) : spec::refusal_of(method, is_v2()))
+          .to(message.id.raw()));
+}
+
+void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& request) const {
+  const std::string method = request.method.string();
+  const auto observe = [&](std::string_view code, const std::string& problem) {
+    plugin.observe({code, fmt::format("it called {}{}", wire::quote(method), problem)}, request, request.method);
+  };
+  if (!is_v2())
+    return observe(findings::kNotNegotiated, R"( without having answered initialize with "protocolVersion": "2.0")");
+  if (JsonView(spec::refusal_of(method, true).json)["code"].integer() == wire::error_codes::kMethodNotFound) {
+    return observe(findings::kUnknownReverse, ", which no host has");
+  }
+  const std::string_view key = capability_for(method);
+  const auto [plain, prefixed] = JsonView(handshake_).pick("capabilities", "client_capabilities");
+  if (!key.empty() && !plain[key].has_value() && !prefixed[key].has_value()) {
+    observe(findings::kUndeclared, fmt::format(R"(, but its answer to initialize does not name "{}")", key));
+  }
+  if (has_invoke_id_ && !request.params["context"]["invoke_id"].is_string())
+    observe(findings::kUntagged, " with no context.invoke_id");
+}
+
+}  // namespace plugboard::conformance::executa

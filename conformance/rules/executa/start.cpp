@@ -1,0 +1,151 @@
+#include <fmt/core.h>
+
+#include "plugboard/conformance/rules/executa/conversation.hpp"
+#include "plugboard/conformance/rules/executa/suite.hpp"
+
+namespace plugboard::conformance::executa {
+namespace {
+
+constexpr std::string_view kInTime = "initialize/in-time";
+constexpr std::string_view kHealthAnswered = "health/answered";
+
+// It is the first conversation, so no other process of the plugin slows it.
+Verdict answers_initialize(Probe& plugin) {
+  const auto started = Clock::now();
+  initialize(plugin);
+  if (const double seconds = to_seconds(Clock::now() - started); seconds > 5) {
+    plugin.record({{kInTime, fmt::format("it took {:.1f} s to start and answer initialize", seconds)}, {}});
+  }
+  return pass();
+}
+
+Verdict keeps_serving(Probe& plugin) {
+  plugin.set_up([&] { initialize(plugin); });
+  const std::string id = plugin.request(spec::kDescribe, "{}");
+  plugin.happens_within([&] { return plugin.reply_so_far(id) != nullptr; }, plugin.options().timeout);
+  const auto status = plugin.wait_for_exit({});
+  // Any other way of not answering is for the rule on describe to tell.
+  return expect(plugin.reply_so_far(id) || !status || status->code != 0,
+                "it exited with status 0 after its first answer");
+}
+
+Verdict describes(Probe& plugin) {
+  plugin.open();
+  return pass();
+}
+
+Verdict describes_at_once(Probe& plugin) {
+  const Message& reply = plugin.call(spec::kDescribe, "{}");
+  return expect_answer(!reply.error.present(), "describe, as the first request,", reply);
+}
+
+Verdict describes_without_params(Probe& plugin) {
+  plugin.set_up([&] { initialize(plugin); });
+  const Message& reply = plugin.call(spec::kDescribe);
+  return expect_answer(!reply.error.present(), "a describe with no params", reply);
+}
+
+Verdict answers_health(Probe& plugin) {
+  plugin.open();
+  const Message& reply = plugin.call(spec::kHealth);
+  return expect_answer(!reply.error.present() || reply.is_error(wire::error_codes::kMethodNotFound), "health", reply);
+}
+
+Verdict has_known_status(Probe& plugin) {
+  plugin.open();
+  const Message& reply = plugin.call(spec::kHealth, "{}");
+  if (!reply.result.present()) return skip("the plugin has no health, which is optional");
+  const std::string status = reply.result["status"].string();
+  return expect_answer(
+      status == "ready" || status == "healthy" || status == "ok" || status == "error" || status == "initializing",
+      "health", reply);
+}
+
+}  // namespace
+
+common::Rules start_rules() {
+  return {
+      {.id = kInitializeAnswered,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "the plugin starts, and answers initialize, if only with the error -32601",
+       .cause = "it fails while loading, or drops methods that it does not know",
+       .fix = "see its stderr for a failure; answer any method that you do not have with -32601",
+       .broken_by = "exits-at-start",
+       .after = common::kManifestValid,
+       .check = answers_initialize},
+      {.id = kInTime,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "initialize is answered within 5 s of the start",
+       .cause = "heavy imports or downloads come before the reading loop; the host then falls back to version 1, and "
+                "the CLI gives up",
+       .fix = "start reading first, and load the rest when a tool needs it",
+       .broken_by = "slow-start",
+       .after = kInitializeAnswered},
+      {.id = findings::kFallbackCode,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "an error in answer to initialize has the code -32601",
+       .cause = "every failure shares one code, and the official CLI aborts on any other",
+       .fix = "use -32601 for a method that you do not have",
+       .broken_by = "initialize-fails",
+       .after = kInitializeAnswered},
+      {.id = kKeepsServing,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "the plugin keeps serving after its first answer",
+       .cause = "it handles one request and exits, as the Go SDK does by default, and initialize uses that one up",
+       .fix = "loop until stdin closes (Go SDK: choose the continuous mode)",
+       .broken_by = "one-shot",
+       .after = kInitializeAnswered,
+       .check = keeps_serving},
+      {.id = kDescribeAnswered,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "describe is answered with a result",
+       .cause = "there is no handler, or building the manifest fails",
+       .fix = "answer with the manifest: {version, description, tools}",
+       .broken_by = "describe-fails",
+       .after = kKeepsServing,
+       .check = describes},
+      {.id = "describe/without-initialize",
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "describe also works with no initialize before it",
+       .cause = "the plugin insists on the handshake, which version 1 hosts do not have",
+       .fix = "serve describe in any phase",
+       .broken_by = "needs-initialize",
+       .after = kDescribeAnswered,
+       .check = describes_at_once},
+      {.id = "describe/without-params",
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "describe also works with no params",
+       .cause = R"(the dispatcher reads "params" from every request)",
+       .fix = "treat absent params as an empty object",
+       .broken_by = "needs-params",
+       .after = kDescribeAnswered,
+       .check = describes_without_params},
+      {.id = kHealthAnswered,
+       .level = Level::should,
+       .clause = "Messages",
+       .requirement = "health is answered with a result, or with -32601",
+       .cause = "its handler fails, or waits on a service",
+       .fix = R"(answer {"status": "ready"} at once, or "error" with a message)",
+       .broken_by = "health-fails",
+       .after = "describe/without-params",
+       .check = answers_health},
+      {.id = "health/status",
+       .level = Level::should,
+       .clause = "Messages",
+       .requirement = "the status is ready, healthy, ok, initializing or error",
+       .cause = "the result has a shape of the plugin's own",
+       .fix = R"(answer {"status": "ready"})",
+       .broken_by = "odd-health",
+       .after = kHealthAnswered,
+       .check = has_known_status},
+  };
+}
+
+}  // namespace plugboard::conformance::executa

@@ -1,0 +1,89 @@
+#include "plugboard/conformance/rules/host/http_call.hpp"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+namespace plugboard::conformance {
+namespace {
+
+namespace http = boost::beast::http;
+using boost::asio::ip::tcp;
+using boost::system::error_code;
+
+// Beast's operations use this until they end, which may be after the call is dropped.
+struct Connection {
+  tcp::socket socket;
+  http::request<http::string_body> request = {};
+  boost::beast::flat_buffer buffer = {};
+  http::response_parser<http::string_body> parser = {};
+  HttpCall* call = nullptr;
+
+  // False if there is no going on.
+  [[nodiscard]] bool survives(error_code error) const {
+    if (call && error) std::tie(call->is_over, call->error) = std::pair(true, error.message());
+    return call && !error;
+  }
+};
+
+struct OpenCall final : HttpCall {
+  explicit OpenCall(std::shared_ptr<Connection> own) : connection(std::move(own)) { connection->call = this; }
+  OpenCall(const OpenCall&) = delete;
+  OpenCall& operator=(const OpenCall&) = delete;
+  ~OpenCall() override {
+    connection->call = nullptr;
+    error_code ignored;
+    std::ignore = connection->socket.close(ignored);
+  }
+
+  std::shared_ptr<Connection> connection;
+};
+
+void read_on(const std::shared_ptr<Connection>& connection) {
+  const std::function<void(error_code, std::size_t)> on_read = [connection](error_code error, std::size_t /*bytes*/) {
+    if (!connection->survives(error)) return;
+    HttpCall& call = *connection->call;
+    auto& response = connection->parser.get();
+    if (connection->parser.is_header_done()) {
+      call.status = static_cast<int>(response.result_int());
+      call.content_type = response[http::field::content_type];
+    }
+    call.body.append(response.body(), call.body.size());
+    call.is_over = connection->parser.is_done();
+    if (!call.is_over) read_on(connection);
+  };
+  http::async_read_some(connection->socket, connection->buffer, connection->parser, on_read);
+}
+
+}  // namespace
+
+std::shared_ptr<HttpCall> HttpCall::send(EventLoop& loop, std::uint16_t port, std::string_view method,
+                                         std::string_view target, std::string body, const Headers& headers) {
+  const std::shared_ptr<Connection> connection(new Connection{tcp::socket(loop)});
+  connection->parser.body_limit(64 * 1024 * 1024);
+  auto& request = connection->request;
+  request.method_string(method);
+  request.target(target);
+  request.set(http::field::host, "127.0.0.1:" + std::to_string(port));
+  if (!body.empty()) request.set(http::field::content_type, "application/json");
+  for (const auto& [name, value] : headers) request.set(name, value);
+  request.body() = std::move(body);
+  request.prepare_payload();
+  connection->socket.async_connect({boost::asio::ip::address_v4::loopback(), port}, [connection](error_code error) {
+    if (!connection->survives(error)) return;
+    // A server may answer before it has read all, so the reading does not wait for the writing.
+    http::async_write(connection->socket, connection->request,
+                      [connection](error_code /*error*/, std::size_t /*bytes*/) {});
+    read_on(connection);
+  });
+  return std::make_shared<OpenCall>(connection);
+}
+
+std::uint16_t free_port(EventLoop& loop) {
+  return tcp::acceptor(loop, {boost::asio::ip::address_v4::loopback(), 0}).local_endpoint().port();
+}
+
+}  // namespace plugboard::conformance

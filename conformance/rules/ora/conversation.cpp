@@ -1,0 +1,172 @@
+#include "plugboard/conformance/rules/ora/conversation.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/rules/acp/shapes.hpp"
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/dialects/ora/dialect.hpp"
+#include "plugboard/dialects/ora/inner_acp.hpp"
+#include "plugboard/dialects/ora/storage.hpp"
+#include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/version.hpp"
+
+namespace plugboard::conformance::ora {
+
+void OraConversation::await_greeting(Probe& plugin) {
+  plugin.wait_until([this] { return registration_.has_value(); }, "sending ora/register");
+}
+
+// An agent that is not installed leaves the plugin's other methods to try.
+void OraConversation::warm_up(Probe& plugin) {
+  if (is_agent(plugin) && start_agent(plugin).result.present())
+    ask_agent(plugin, {"", "initialize", dialects::acp::initialize_params()}, kAgentPatience);
+}
+
+void OraConversation::take_leave(Probe& plugin) {
+  if (has_agent_)
+    plugin.happens_within(
+        [&, id = plugin.request(spec::kAgentStop, "{}")] { return plugin.reply_so_far(id) != nullptr; },
+        plugin.exit_patience());
+  plugin.notify(spec::kShutdown);
+}
+
+void OraConversation::improvise(Probe& plugin, Dice& dice) {
+  if (dice.move(3) != 0 && has_agent_) return static_cast<void>(carry(plugin, agent_.choose(plugin, dice)));
+  std::vector<std::string> own;
+  std::ranges::copy_if(registration_->methods, std::back_inserter(own),
+                       [](const std::string& name) { return !name.starts_with("agent/"); });
+  const SafeCall* const listed = dice.safe_call(plugin.options());
+  if (plugin.options().exercise && !own.empty() && (!listed || dice.move(2) == 0)) {
+    plugin.request(own[dice.move(own.size())], dice.any_object());
+  } else if (listed) {
+    plugin.request(listed->method, listed->params);
+  }
+}
+
+const Message& OraConversation::start_agent(Probe& plugin) {
+  return plugin.call(
+      spec::kAgentStart,
+      wire::ObjectWriter().string("cwd", plugin.scratch().string()).string("hostVersion", version()).finish(),
+      kAgentPatience);
+}
+
+wire::Envelope OraConversation::ask_agent(Probe& plugin, const dialects::AgentRequest& request, int patience) {
+  return transcript::innermost(plugin.reply_by_key(carry(plugin, request), patience));
+}
+
+std::string OraConversation::carry(Probe& plugin, const dialects::AgentRequest& request) {
+  const std::string id = request.method == "session/cancel" ? "" : std::to_string(++carried_);
+  const std::string inner = wire::encode_request(id, request.method, request.params);
+  plugin.notify(spec::kAgentAcp, inner);
+  return transcript::carried_pairing_key({.id = wire::JsonView(id)});
+}
+
+bool OraConversation::is_allowed(Probe& plugin, const Message& message) const {
+  const std::string method = message.method.string();
+  if (!registration_) {
+    plugin.break_off(
+        {spec::findings::kRegisterFirst, fmt::format("it sent {} before {}", wire::quote(method), spec::kRegister)},
+        message, message.method);
+    return false;
+  }
+  if (message.kind() != wire::MessageKind::notification) return true;
+  if (!registration_->emits.contains(method)) {
+    plugin.break_off({spec::findings::kUndeclaredEmit,
+                      fmt::format(R"(it sent {}, which is not in its "emits")", wire::quote(method))},
+                     message, message.method);
+    return false;
+  }
+  if (method != spec::kAgentAcp) return true;
+  const auto inner = transcript::carried_by(message);
+  if (!inner) {
+    plugin.observe({findings::kInnerNotObject, "the params of an agent/acp are " + describe(message.params)}, message,
+                   message.params);
+  } else if (!has_agent_) {
+    plugin.observe({findings::kInnerTooEarly, "it sent agent/acp before it had answered agent/start"}, message,
+                   message.method);
+  } else if (const auto finding = spec::inner_protocol().validate(*inner, std::nullopt)) {
+    plugin.break_off({findings::kInnerMalformed, "inside agent/acp, " + finding->message}, message, message.params);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+void OraConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
+  if (!is_allowed(plugin, response)) return;
+  const wire::Envelope asked = transcript::innermost(request);
+  const wire::JsonView result = transcript::innermost(response).result;
+  agent_.on_answer(asked.whole, result);
+  if (transcript::carried_by(request) && result.present()) {
+    for (const acp::ShapeFault& fault : acp::check_shape(asked.method.string() + " result", result)) {
+      if (fault.kind == acp::ShapeFault::Kind::mismatch)
+        plugin.observe({findings::kInnerMalformed, fault.message}, response, fault.place);
+    }
+  }
+  if (!request.method.equals(spec::kAgentStart)) return;
+  has_agent_ = result.present();
+  if (auto finding = has_agent_ ? spec::check_agent_start_result(result) : std::nullopt)
+    plugin.observe(std::move(*finding), response, result);
+  if (!has_agent_ && lacks_program_ && !response.is_error(spec::kAgentNotInstalled) &&
+      !response.is_error(spec::kAgentCannotRun)) {
+    plugin.observe(
+        {findings::kMissingProgramCode, "told that its program was not found, it gave " + response.describe_answer()},
+        response, response.error["code"]);
+  }
+}
+
+void OraConversation::on_initiative(Probe& plugin, const Message& message) {
+  if (message.method.equals(spec::kRegister)) return on_register(plugin, message);
+  if (!is_allowed(plugin, message) || transcript::innermost(message).kind() != wire::MessageKind::request) return;
+  if (const auto inner = transcript::carried_by(message))
+    return plugin.answer(wire::encode_notification(spec::kAgentAcp, refusal_for_agent(*inner)));
+  if (!plugin.speaks_for_host()) return;
+  const dialects::ReverseAnswer answer = serve(plugin, message);
+  lacks_program_ |= wire::JsonView(answer.json)["data"]["kind"].equals("program_not_found");
+  plugin.answer(answer.to(message.id.raw()));
+}
+
+dialects::ReverseAnswer OraConversation::serve(Probe& plugin, const Message& request) {
+  const std::string method = request.method.string();
+  if (refuses_requests)
+    return spec::host_error(method == "ora/childprocess/spawn" ? "program_not_found" : "io", "refused by the checker");
+  if (spec::is_storage_method(method)) return spec::serve_storage(plugin.scratch(), method, request.params);
+  if (!children_ && is_agent(plugin)) {
+    const dialects::Manifest& manifest = plugin.target().manifest;
+    children_ = std::make_shared<spec::ChildProcesses>(
+        spec::ChildProcesses::Owner{plugin.loop(), plugin.bench().guardian, manifest.folder,
+                                    [&manifest] { return manifest.launch_command(process::inherited_environment()); },
+                                    [&plugin](std::string_view name, std::string_view params) {
+                                      plugin.answer(wire::encode_notification(name, params));
+                                      return 0;
+                                    },
+                                    nullptr});
+  }
+  return (children_ ? children_->serve(method, request.params) : std::nullopt)
+      .value_or(dialects::ReverseAnswer{wire::method_not_found(method), true});
+}
+
+void OraConversation::on_register(Probe& plugin, const Message& message) {
+  if (message.id.present())
+    return plugin.break_off({spec::findings::kRegisterWithId, "its ora/register has an id"}, message, message.id);
+  if (registration_)
+    return plugin.break_off({spec::findings::kRegisterOnce, "it registered a second time"}, message, message.method);
+  auto read = spec::Registration::read(message.params);
+  if (const auto* finding = std::get_if<wire::Finding>(&read))
+    return plugin.break_off(*finding, message, message.params);
+  registration_ = std::get<spec::Registration>(std::move(read));
+  const dialects::Manifest& manifest = plugin.target().manifest;
+  if (auto finding = registration_->check_contract(manifest.kind, false))
+    plugin.observe(std::move(*finding), message, message.params);
+  for (const std::string& method :
+       spec::settings_of(manifest).workbench_methods.value_or(decltype(spec::Registration::methods)())) {
+    if (registration_->methods.contains(method)) continue;
+    plugin.observe({findings::kUnregistered,
+                    fmt::format("the manifest lists {}, which it does not register", wire::quote(method))},
+                   message, message.params);
+  }
+}
+
+}  // namespace plugboard::conformance::ora

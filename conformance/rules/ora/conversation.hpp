@@ -1,0 +1,58 @@
+#pragma once
+
+#include "plugboard/conformance/generated/agent_moves.hpp"
+#include "plugboard/conformance/rules/common/pairing.hpp"
+#include "plugboard/dialects/ora/child_processes.hpp"
+#include "plugboard/dialects/ora/protocol.hpp"
+#include "plugboard/dialects/ora/registration.hpp"
+
+namespace plugboard::conformance::ora {
+
+namespace spec = dialects::ora;
+
+namespace findings {
+inline constexpr std::string_view kUnregistered = "workbench/registers-listed-methods";
+inline constexpr std::string_view kInnerMalformed = "agent/acp/well-formed";
+inline constexpr std::string_view kInnerTooEarly = "agent/acp/after-start";
+inline constexpr std::string_view kInnerNotObject = "agent/acp/object-params";
+inline constexpr std::string_view kMissingProgramCode = "agent/start/missing-program-code";
+}  // namespace findings
+
+class OraConversation final : public PairingConversation {
+ public:
+  void await_greeting(Probe& plugin) override;
+  void open(Probe& plugin) override { await_greeting(plugin); }
+  void warm_up(Probe& plugin) override;
+  void take_leave(Probe& plugin) override;
+  void improvise(Probe& plugin, Dice& dice) override;
+
+  [[nodiscard]] const spec::Registration& registration() const { return *registration_; }
+  [[nodiscard]] bool is_agent(const Probe& plugin) const {
+    return registration_->is_agent(plugin.target().manifest.kind);
+  }
+  const Message& start_agent(Probe& plugin);
+  // Sends an ACP request inside agent/acp, and returns its answer.
+  wire::Envelope ask_agent(Probe& plugin, const dialects::AgentRequest& request, int patience);
+
+  // If set, each request of the plugin's fails, and no program is ever found.
+  bool refuses_requests = false;
+
+ private:
+  // Returns what pairs it with its answer.
+  std::string carry(Probe& plugin, const dialects::AgentRequest& request);
+  // False if the message has ended the conversation, or is one that a host discards.
+  bool is_allowed(Probe& plugin, const Message& message) const;
+  void on_answer(Probe& plugin, const Message& request, const Message& response) override;
+  void on_initiative(Probe& plugin, const Message& message) override;
+  void on_register(Probe& plugin, const Message& message);
+  dialects::ReverseAnswer serve(Probe& plugin, const Message& request);
+
+  std::optional<spec::Registration> registration_;
+  std::shared_ptr<spec::ChildProcesses> children_;
+  AgentMoves agent_;
+  std::uint64_t carried_ = 0;
+  bool has_agent_ = false;
+  bool lacks_program_ = false;  // A spawn has been answered with program_not_found.
+};
+
+}  // namespace plugboard::conformance::ora

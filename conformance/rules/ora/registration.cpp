@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include "plugboard/conformance/rules/ora/conversation.hpp"
+#include "plugboard/conformance/rules/ora/suite.hpp"
+
+namespace plugboard::conformance::ora {
+namespace {
+
+Verdict registers(Probe& plugin) {
+  plugin.await_greeting();
+  return pass();
+}
+
+Verdict keeps_running(Probe& plugin) {
+  plugin.open();
+  const std::string id = plugin.request(kUnknownMethod, "{}");
+  // Not answering this is only a warning, and another rule's.
+  if (plugin.happens_within([&] { return plugin.reply_so_far(id) != nullptr; }, plugin.exit_patience())) return pass();
+  plugin.check_unbroken();
+  const auto status = plugin.wait_for_exit({});
+  return expect(!status || status->code != 0, "it exited with status 0 after registering" + plugin.quote_log());
+}
+
+Verdict exits_when_told(Probe& plugin) {
+  plugin.open();
+  plugin.take_leave();
+  return expect(plugin.wait_for_exit(plugin.exit_patience()).has_value(),
+                fmt::format("it was still running {:g} s after ora/shutdown", to_seconds(plugin.exit_patience())));
+}
+
+}  // namespace
+
+common::Rules registration_rules() {
+  return {
+      {.id = kRegisters,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "the plugin starts, and sends ora/register unprompted",
+       .cause =
+           "it fails while loading, needs a Deno permission that its kind lacks, or waits for the host to speak first",
+       .fix = "see its stderr for a failure; call run(), or send ora/register before you read anything",
+       .broken_by = "exits-at-start",
+       .after = common::kManifestValid,
+       .check = registers},
+      {.id = spec::findings::kRegisterFirst,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "no message comes before ora/register",
+       .cause = "a request to the host, or a notification, is sent while the plugin loads",
+       .fix = "register first, and do the rest afterwards",
+       .broken_by = "speaks-before-registering",
+       .after = kRegisters},
+      {.id = spec::findings::kRegisterOnce,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "ora/register is sent only once",
+       .cause = "the plugin registers again when its methods change",
+       .fix = "register every method at the start",
+       .broken_by = "registers-twice",
+       .after = kRegisters},
+      {.id = spec::findings::kRegisterWithId,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "ora/register is a notification",
+       .cause = "it is sent through the function that numbers requests",
+       .fix = "leave out the id, and expect no answer",
+       .broken_by = "registers-with-id",
+       .after = kRegisters},
+      {.id = spec::findings::kRegisterShape,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "methods, and emits if it is there, are arrays of different, non-empty strings",
+       .cause = "a name is listed twice, or an empty emits is written as null",
+       .fix = R"(send {"methods": [...], "emits": [...]} from sets)",
+       .broken_by = "null-emits",
+       .after = kRegisters},
+      {.id = spec::findings::kUndeclaredEmit,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "every notification is listed in emits",
+       .cause = "it was never declared",
+       .fix = "add it to emits (SDK: declareEmit)",
+       .broken_by = "undeclared-emit",
+       .after = kRegisters},
+      {.id = spec::findings::kWorkbenchContract,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "a workbench has no emits, and its methods are names of a-z 0-9 _ joined by /",
+       .cause = "a name is in camelCase or has a dot, or the manifest has the wrong kind",
+       .fix = "rename the methods, and let the page poll in place of notifications",
+       .broken_by = "workbench-with-emits",
+       .after = kRegisters},
+      {.id = findings::kUnregistered,
+       .level = Level::should,
+       .clause = "Messages",
+       .requirement = "a workbench registers every method that its manifest lists",
+       .cause = "the manifest and the code have drifted apart",
+       .fix = "register the method, or take it out of [workbench] methods",
+       .broken_by = "workbench-lacks-method",
+       .after = kRegisters},
+      {.id = kKeepsRunning,
+       .level = Level::must,
+       .clause = "Stopping",
+       .requirement = "the plugin keeps running until ora/shutdown, since Ora takes any exit for a failure",
+       .cause = "nothing awaits the reading loop, so the program comes to its end",
+       .fix = "await run(), or read stdin until the shutdown",
+       .broken_by = "exits-after-registering",
+       .after = kRegisters,
+       .check = keeps_running},
+      {.id = kExits,
+       .level = Level::should,
+       .clause = "Stopping",
+       .requirement = "ora/shutdown makes the process exit within 5 s, while its stdin is still open",
+       .cause = "a timer or a connection keeps Deno alive after run() has returned",
+       .fix = "clear them, or call Deno.exit(0) after run()",
+       .broken_by = "ignores-shutdown",
+       .after = kKeepsRunning,
+       .check = exits_when_told},
+  };
+}
+
+}  // namespace plugboard::conformance::ora

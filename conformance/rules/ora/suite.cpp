@@ -1,0 +1,27 @@
+#include "plugboard/conformance/rules/ora/suite.hpp"
+
+#include "plugboard/conformance/rules/ora/conversation.hpp"
+#include "plugboard/dialects/ora/dialect.hpp"
+
+namespace plugboard::conformance::ora {
+
+Suite suite() {
+  namespace found = wire::findings;
+  common::Rules shared =
+      common::rules_for_frames({.has_spoken = kRegisters, .is_open = kKeepsRunning, .exits = kExits});
+  // Ora sends no SIGTERM, and calls only what is registered.
+  common::leave_out(shared, {"process/exits-on-sigterm"});
+  common::set_level(shared, Level::should, {common::kUnknownMethodAnswered, "json/reads-deep-nesting"});
+  common::set_level(shared, Level::must, {found::kHugeNumber, found::kLoneSurrogate});
+  Rule& stray_text = common::find(shared, found::kTextOnStdout);
+  stray_text.cause =
+      "the plugin, or a module that it imports, logs before run(): Ora's SDK sends console to stderr only once run() "
+      "has started";
+  stray_text.fix = "use console.error for whatever is logged before run(), and never write to Deno.stdout";
+  return {dialects::ora::dialect(),
+          common::joined({shared, registration_rules(), agent_rules()}),
+          []() -> std::unique_ptr<Conversation> { return std::make_unique<OraConversation>(); },
+          {.exit_patience = std::chrono::seconds(5)}};
+}
+
+}  // namespace plugboard::conformance::ora

@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
+#include "plugboard/conformance/rules/webcodex/conversation.hpp"
+#include "plugboard/conformance/rules/webcodex/suite.hpp"
+
+namespace plugboard::conformance::webcodex {
+namespace {
+
+constexpr std::string_view kCallAnswered = "call/answered";
+
+Verdict answers_calls(Probe& plugin) {
+  plugin.open();
+  const auto& conversation = plugin.conversation<WebCodexConversation>();
+  const std::vector<SafeCall> calls =
+      common::allowed_calls(plugin.options(), wire::JsonView(conversation.catalogue().json()));
+  const std::size_t listed = plugin.options().calls ? plugin.options().calls->size() : 0;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const auto refusal = conversation.refusal_of(calls[i]);
+    if (refusal && i < listed)
+      throw CannotRun(
+          fmt::format("the Runner would refuse the call of {} in --calls: {}", wire::quote(calls[i].method), *refusal));
+    if (!refusal) plugin.call(spec::kCallTool, call_params(calls[i]), kRunnerPatience);
+  }
+  // What it writes after its last answer would meet the Runner's next request.
+  plugin.round_trip();
+  return calls.empty() ? skip("the plugin has no tools") : pass();
+}
+
+Verdict refuses_unknown_tool(Probe& plugin) {
+  plugin.open();
+  const Message& reply = plugin.call(spec::kCallTool, call_params({std::string(common::kUnknownTool), "{}"}));
+  return expect_answer(reply.is_error(wire::error_codes::kInvalidParams), "the call of an unknown tool", reply);
+}
+
+}  // namespace
+
+common::Rules call_rules() {
+  return {
+      {.id = kCallAnswered,
+       .level = Level::must,
+       .clause = "Outcomes",
+       .requirement = "each valid call is answered, and the plugin goes on serving",
+       .cause = "the handler throws past the dispatcher, exits, or never returns",
+       .fix = R"(catch what it throws, and answer with "isError": true)",
+       .broken_by = "dies-in-handler",
+       .after = kListAnswered,
+       .check = answers_calls,
+       .needs = Needs::calls_or_exercise},
+      {.id = spec::findings::kResultShape,
+       .level = Level::must,
+       .clause = "Outcomes",
+       .requirement =
+           "a result has an array content, and besides only an object structuredContent and a boolean isError",
+       .cause = R"(it has MCP's _meta, "isError": null, or the handler's bare value)",
+       .fix = R"(answer {"content": [{"type": "text", "text": "..."}]} and add nothing else)",
+       .broken_by = "result-has-meta",
+       .after = kCallAnswered},
+      {.id = spec::findings::kResultContent,
+       .level = Level::must,
+       .clause = "Outcomes",
+       .requirement = R"(each content item is {type: "text", text}, with no control character but LF, CR and tab)",
+       .cause = "it is an image or a resource, or a command's output with colour codes",
+       .fix = "send text only, and strip escape sequences from it",
+       .broken_by = "coloured-text",
+       .after = kCallAnswered},
+      {.id = spec::findings::kResultLimits,
+       .level = Level::must,
+       .clause = "Outcomes",
+       .requirement = "a result has at most 32 items and 512 KiB, and structuredContent is within the JSON limits",
+       .cause = "a listing or a file is returned whole",
+       .fix = "return a page of it, and say that there is more",
+       .broken_by = "too-many-items",
+       .after = kCallAnswered},
+      {.id = spec::findings::kOutputSchema,
+       .level = Level::must,
+       .clause = "Outcomes",
+       .requirement = "with an outputSchema, every result has matching structuredContent, error results too",
+       .cause = "the error path returns text alone, or the schema has fallen behind the code",
+       .fix = "make the schema cover failures, and send structuredContent on every path",
+       .broken_by = "breaks-output-schema",
+       .after = kCallAnswered},
+      {.id = findings::kFailureAsError,
+       .level = Level::should,
+       .clause = "Outcomes",
+       .requirement =
+           "a tool's failure is a result with isError, since the text of a JSON-RPC error never reaches the caller",
+       .cause = "exceptions are turned into JSON-RPC errors",
+       .fix = R"(answer {"content": [{"type": "text", "text": "<why>"}], "isError": true})",
+       .broken_by = "fails-with-rpc-error",
+       .after = kCallAnswered},
+      {.id = findings::kEarlyLimits,
+       .level = Level::info,
+       .clause = "Outcomes",
+       .requirement = "a result fits the early Runners too: 64 KiB a text, 128 KiB structured, 256 KiB in all",
+       .cause = "it is sized for the present limits",
+       .fix = "return less at a time if older Runners matter",
+       .broken_by = "large-text",
+       .after = kCallAnswered},
+      {.id = "host-error/unknown-tool",
+       .level = Level::should,
+       .clause = "Outcomes",
+       .requirement = "the call of an unknown tool gets the error -32602",
+       .cause = "it is treated as a tool's own failure",
+       .fix = "look the name up first, and answer -32602",
+       .broken_by = "unknown-tool-as-result",
+       .after = kListAnswered,
+       .check = refuses_unknown_tool},
+  };
+}
+
+}  // namespace plugboard::conformance::webcodex

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "plugboard/conformance/rules/common/pairing.hpp"
+#include "plugboard/dialects/webcodex/catalogue.hpp"
+#include "plugboard/dialects/webcodex/protocol.hpp"
+
+namespace plugboard::conformance::webcodex {
+
+namespace spec = dialects::webcodex;
+
+// What the Runner lets pass, but should not have to.
+namespace findings {
+inline constexpr std::string_view kUndescribed = "tools/described";
+inline constexpr std::string_view kProjectBound = "tools/no-project-bound";
+inline constexpr std::string_view kEarlyLimits = "result/within-early-limits";
+inline constexpr std::string_view kFailureAsError = "result/failure-as-result";
+}  // namespace findings
+
+class WebCodexConversation final : public PairingConversation {
+ public:
+  void open(Probe& plugin) override;
+  void improvise(Probe& plugin, Dice& dice) override;
+  [[nodiscard]] bool allows_overlap() const override { return false; }
+
+  [[nodiscard]] const spec::Catalogue& catalogue() const { return catalogue_; }
+  // Why the Runner would not send this call, if it would not.
+  [[nodiscard]] std::optional<std::string> refusal_of(const SafeCall& call) const;
+
+ private:
+  void on_answer(Probe& plugin, const Message& request, const Message& response) override;
+  // The validator lets none through.
+  void on_initiative(Probe& /*plugin*/, const Message& /*message*/) override {}
+  void on_list(Probe& plugin, const Message& response);
+  void on_result(Probe& plugin, const std::string& tool, const Message& response) const;
+
+  spec::Catalogue catalogue_;
+  bool has_listed_ = false;
+};
+
+// The Runner's timeout is three times the checker's.
+inline constexpr int kRunnerPatience = 3;
+std::string initialize_params(std::string_view version = spec::kProtocolVersion);
+std::string call_params(const SafeCall& call);
+
+}  // namespace plugboard::conformance::webcodex

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace plugboard::conformance {
+
+// Quoted, where need be, so that a POSIX shell reads them back as they are.
+std::string shell_word(const std::string& word);
+std::string shell_command(std::vector<std::string> command);
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,95 @@
+#include "plugboard/conformance/subject.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include <fmt/core.h>
+
+namespace plugboard::conformance {
+
+namespace fs = std::filesystem;
+
+Evidence excerpt(std::string_view bytes, std::optional<std::size_t> offset) {
+  constexpr std::size_t kContext = 200;
+  std::size_t start = offset.value_or(0) - std::min(offset.value_or(0), kContext);
+  while (start > 0 && (bytes[start] & 0xc0) == 0x80) --start;
+  return {std::string(bytes.substr(start, 2 * kContext)), offset ? std::optional(*offset - start) : std::nullopt};
+}
+
+Evidence Message::evidence(wire::JsonView part) const {
+  // A reply may have come in a file, and `part` is then none of the message.
+  const char* const start = part.raw().data();
+  const bool is_inside =
+      std::less_equal()(payload.data(), start) && std::less()(start, payload.data() + payload.size());
+  return excerpt(payload, is_inside ? std::optional<std::size_t>(start - payload.data()) : std::nullopt);
+}
+
+std::string Message::describe_answer() const {
+  if (error.present()) return "the error " + wire::printable(error.raw(), 1000);
+  return "the result " + wire::printable(result.raw_or("in a file"), 200);
+}
+
+Verdict expect_answer(bool holds, std::string_view what, const Message& reply) {
+  return holds ? pass() : fail(fmt::format("it answered {} with {}", what, reply.describe_answer()));
+}
+
+Subject::Subject(const Bench& bench) : bench_(bench) {
+  redactor_.learn_from(process::own_environment());
+  redactor_.learn_from(bench.target.manifest.environment);
+}
+
+Subject::~Subject() {
+  std::error_code ignored;
+  if (!scratch_.empty()) fs::remove_all(scratch_, ignored);
+}
+
+const fs::path& Subject::scratch() {
+  if (scratch_.empty()) {
+    std::string name = fs::canonical(fs::temp_directory_path()) / "plugboard-check-XXXXXX";
+    if (!::mkdtemp(name.data())) throw CannotRun("cannot create " + name);
+    scratch_ = name;
+  }
+  return scratch_;
+}
+
+std::string Subject::write_file(const std::string& relative, std::string_view content) {
+  const fs::path file = scratch() / relative;
+  fs::create_directories(file.parent_path());
+  if (!(std::ofstream(file, std::ios::binary) << content << std::flush))
+    throw CannotRun("cannot write " + file.string());
+  if (content.starts_with("#!")) fs::permissions(file, fs::perms::owner_all);
+  return file;
+}
+
+Duration Subject::exit_patience() const { return std::min(options().timeout, bench_.suite.customs.exit_patience); }
+
+void Subject::observe(wire::Finding finding, const Message& message, wire::JsonView part) {
+  record({std::move(finding), message.evidence(part)});
+}
+
+void Subject::record(Observation observation) {
+  auto& findings = provoked_ ? provoked_findings_ : normal_findings_;
+  const auto is_same_kind = [&](const Observation& earlier) {
+    return earlier.finding.code == observation.finding.code;
+  };
+  if (std::ranges::none_of(findings, is_same_kind)) findings.push_back(std::move(observation));
+}
+
+Verdict Subject::redacted(Verdict verdict) const {
+  verdict.message = redactor_.text(verdict.message);
+  if (!verdict.evidence) return verdict;
+  const std::string bytes = verdict.evidence->bytes;
+  std::string& hidden = verdict.evidence->bytes = redactor_.excerpt(bytes);
+  if (auto& mark = verdict.evidence->offset)
+    mark = std::min(hidden.size(), redactor_.excerpt(bytes.substr(0, *mark)).size());
+  return verdict;
+}
+
+Observation Subject::redacted(Observation observation) const {
+  Verdict hidden = redacted(fail(observation.finding.message, observation.evidence));
+  observation.finding.message = std::move(hidden.message);
+  return {std::move(observation.finding), std::move(*hidden.evidence)};
+}
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plugboard/conformance/suite.hpp"
+#include "plugboard/process/guardian.hpp"
+#include "plugboard/transcript/redactor.hpp"
+#include "plugboard/transcript/transcript.hpp"
+
+namespace plugboard::conformance {
+
+// A valid message of either side. It lives as long as its probe.
+struct Message : wire::Envelope {
+  std::string payload;
+  std::size_t number = 0;  // Its place in the conversation.
+
+  // The message, with `part` of it marked.
+  [[nodiscard]] Evidence evidence(wire::JsonView part = {}) const;
+  // "the result ..." or "the error ...".
+  [[nodiscard]] std::string describe_answer() const;
+  [[nodiscard]] bool is_error(int code) const { return error["code"].integer() == code; }
+};
+
+// The part of `bytes` around `offset`.
+Evidence excerpt(std::string_view bytes, std::optional<std::size_t> offset);
+// Passes if `holds`, and otherwise says how `what` was answered.
+Verdict expect_answer(bool holds, std::string_view what, const Message& reply);
+
+struct Observation {
+  wire::Finding finding;
+  Evidence evidence;
+};
+
+// Thrown when a conversation cannot go on, so that a rule reads as a straight line.
+struct Interrupted {
+  Verdict verdict;
+  std::optional<wire::Finding> finding = {};  // If that was the cause.
+};
+
+// What all probes of one run share.
+struct Bench {
+  const Target& target;
+  const Suite& suite;
+  const CheckOptions& options;
+  std::shared_ptr<const process::Guardian> guardian;
+};
+
+// A program under test, for the length of one conversation, and what has been found wrong with it.
+class Subject {
+ public:
+  explicit Subject(const Bench& bench);
+  Subject(const Subject&) = delete;
+  Subject& operator=(const Subject&) = delete;
+  virtual ~Subject();
+
+  [[nodiscard]] const Bench& bench() const { return bench_; }
+  [[nodiscard]] const Target& target() const { return bench_.target; }
+  [[nodiscard]] const CheckOptions& options() const { return bench_.options; }
+  // An empty folder that is removed with the probe.
+  const std::filesystem::path& scratch();
+  // Makes a file there, executable if it starts with #!, and returns its path.
+  std::string write_file(const std::string& relative, std::string_view content);
+  // How long a host waits for an exit before it takes the next step.
+  [[nodiscard]] Duration exit_patience() const;
+
+  // From here on the checker does what a host would not. What the plugin then gets wrong counts against the rule
+  // that is running, not against the rules that watch normal use.
+  void provoke() { provoked_ = true; }
+  // Records a finding about `message` that does not end the conversation.
+  void observe(wire::Finding finding, const Message& message, wire::JsonView part = {});
+  void record(Observation observation);
+  [[nodiscard]] const std::vector<Observation>& normal_findings() const { return normal_findings_; }
+  [[nodiscard]] const std::vector<Observation>& provoked_findings() const { return provoked_findings_; }
+  void forgive_provoked_findings() { provoked_findings_.clear(); }
+
+  // Whether the rule's own part has yet to begin. A rule that fails before that is tried again alone.
+  [[nodiscard]] virtual bool is_opening() const = 0;
+  // The conversation so far.
+  virtual transcript::Transcript transcript() = 0;
+  // Without the credentials that the environment, the manifest and the conversation have shown.
+  [[nodiscard]] Verdict redacted(Verdict verdict) const;
+  [[nodiscard]] Observation redacted(Observation observation) const;
+
+ protected:
+  [[nodiscard]] transcript::Redactor& redactor() { return redactor_; }
+
+ private:
+  const Bench& bench_;
+  std::filesystem::path scratch_;
+  transcript::Redactor redactor_;
+  std::vector<Observation> normal_findings_;
+  std::vector<Observation> provoked_findings_;
+  bool provoked_ = false;
+};
+
+}  // namespace plugboard::conformance

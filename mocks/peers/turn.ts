@@ -1,0 +1,33 @@
+// The mock host's /prompt.
+import type { ServerResponse } from "node:http";
+import { has, type Json } from "./faults.ts";
+import type { Plugin } from "./plugin.ts";
+
+export async function streamTurn(plugin: Plugin, body: Json, response: ServerResponse): Promise<void> {
+  const held: string[] = [];
+  let updates = 0;
+  const send = (line: object): void => {
+    const text = `${JSON.stringify(line)}\n`;
+    if (has("buffers-stream")) held.push(text);
+    else response.write(text);
+  };
+  const end = (error?: Json): void => {
+    plugin.listeners.delete(listener);
+    if (error && !has("error-as-end")) send({ type: "error", error: { code: error.code, message: error.message } });
+    else if (!has("no-end-line")) send({ type: "end" });
+    response.end(held.join(""));
+  };
+  const requestId = plugin.nextId();
+  const listener = ({ requestId: id, event }: Json): void => {
+    if (id !== requestId || (event.type === "permission_request" && has("drops-permissions"))) return;
+    if (event.type === "session_update" && ++updates > 1000 && has("drops-updates")) return;
+    if (event.type !== "error") send({ type: "data", data: event });
+    if (event.type === "completed" || event.type === "error") end(event.type === "error" ? event : undefined);
+  };
+
+  response.writeHead(200, { "content-type": "application/x-ndjson" });
+  plugin.listeners.add(listener);
+  const params = { sessionId: body.agentSessionId, prompt: [{ type: "text", text: body.text }] };
+  const { message } = await plugin.call("acp/forward", { agentSessionId: body.agentSessionId, message: { method: "session/prompt", params } });
+  if (plugin.listeners.has(listener) && !has(message.error?.ended ? "hangs-on-crashed-turn" : "hangs-on-refused-turn")) end(message.error);
+}
