@@ -5,7 +5,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { has, type Json } from "./faults.ts";
 
 export class RpcError extends Error {
-  constructor(readonly code: number, message: string) {
+  constructor(
+    readonly code: number,
+    message: string,
+  ) {
     super(message);
   }
 }
@@ -33,7 +36,12 @@ export const SERVICES: Record<string, (params: Json) => Json> = {
   "fs/read_text_file": ({ path, line = 1, limit = Number.POSITIVE_INFINITY }) => {
     if (!existsSync(path)) throw new RpcError(has("missing-file-as-fault") ? -32603 : -32002, "no such file");
     const first = has("lines-from-zero") ? line : line - 1;
-    return { content: readFileSync(path, "utf8").split("\n").slice(first, first + limit).join("\n") };
+    return {
+      content: readFileSync(path, "utf8")
+        .split("\n")
+        .slice(first, first + limit)
+        .join("\n"),
+    };
   },
   "terminal/create": async ({ command, args = [], outputByteLimit = Number.POSITIVE_INFINITY }) => {
     const child = spawn(command, args);

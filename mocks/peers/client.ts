@@ -6,7 +6,9 @@ import { forever, has, type Json, otherArguments } from "./faults.ts";
 if (has("never-starts")) process.exit(0);
 const [program = "", cwd = process.cwd()] = otherArguments;
 // The runtime itself reads ahead on a pipe, so a pipe that is never read takes a helper.
-const agent = has("ignores-stderr") ? spawn("sh", ["-c", 'exec 3>&1; "$0" 2>&1 >&3 | sleep 100', program]) : spawn(program);
+const agent = has("ignores-stderr")
+  ? spawn("sh", ["-c", 'exec 3>&1; "$0" 2>&1 >&3 | sleep 100', program])
+  : spawn(program);
 const open = new Map<number, (response: Json) => void>();
 let calls = 0;
 
@@ -24,9 +26,14 @@ function call(method: string, params: object): Promise<Json> {
 function decide({ sessionId, options }: Json): Json {
   if (has("drops-permissions")) return forever();
   const reject = options.find(({ kind }: Json) => kind.startsWith("reject"));
-  if (reject) return { outcome: { outcome: "selected", optionId: has("assumes-option-ids") ? "reject" : reject.optionId } };
+  if (reject)
+    return { outcome: { outcome: "selected", optionId: has("assumes-option-ids") ? "reject" : reject.optionId } };
   send({ method: "session/cancel", params: { sessionId } });
-  return { outcome: has("approves-after-cancel") ? { outcome: "selected", optionId: options[0].optionId } : { outcome: "cancelled" } };
+  return {
+    outcome: has("approves-after-cancel")
+      ? { outcome: "selected", optionId: options[0].optionId }
+      : { outcome: "cancelled" },
+  };
 }
 
 async function serve({ id, method, params }: Json): Promise<void> {
@@ -75,12 +82,18 @@ async function converse(): Promise<void> {
   });
   const { protocolVersion = 1, authMethods = [] } = has("does-not-wait") ? {} : (await initializing).result;
   if (protocolVersion !== 1 && !has("any-version")) return;
-  const { result: session } = await call("session/new", { cwd: has("relative-cwd") ? "." : cwd, mcpServers: has("no-mcp-servers") ? undefined : [] });
+  const { result: session } = await call("session/new", {
+    cwd: has("relative-cwd") ? "." : cwd,
+    mcpServers: has("no-mcp-servers") ? undefined : [],
+  });
   if (!session && has("authenticates-terminal")) await call("authenticate", { methodId: authMethods[0].id });
   const knowsCategories = session?.configOptions?.every(({ category }: Json) => category === "model");
   if (!session || has("never-prompts") || (has("strict-categories") && !knowsCategories)) return;
   const image = has("ignores-capabilities") ? [{ type: "image", mimeType: "image/png", data: "" }] : [];
-  await call("session/prompt", { sessionId: has("invents-session") ? "mine" : session.sessionId, prompt: [{ type: "text", text: "Hello" }, ...image] });
+  await call("session/prompt", {
+    sessionId: has("invents-session") ? "mine" : session.sessionId,
+    prompt: [{ type: "text", text: "Hello" }, ...image],
+  });
 }
 
 converse().then(() => agent.stdin.end());

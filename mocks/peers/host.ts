@@ -13,7 +13,10 @@ const instances = new Map<string, Plugin>();
 const locks = new Map<string, Promise<unknown>>();
 
 class Refusal extends Error {
-  constructor(readonly status: number, message: string) {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
     super(message);
   }
 }
@@ -27,7 +30,9 @@ function scan(): { plugins: Json[]; problems: object[] } {
       const { version = "0.0.0", ora } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
       const { id, kind = "workbench", displayName = id } = ora;
       const isAgent = has("no-default-metadata") ? ora.agent : kind === "agent";
-      const metadata = isAgent ? { type: "agent", cli: id, displayName, description: null, ...ora.agent } : { type: "workbench" };
+      const metadata = isAgent
+        ? { type: "agent", cli: id, displayName, description: null, ...ora.agent }
+        : { type: "workbench" };
       plugins.push({ id, displayName, kind, version, metadata, folder, main: join(folder, ora.main) });
     } catch (error) {
       if (has("scan-fails-on-broken")) throw error;
@@ -45,13 +50,22 @@ async function start(pluginId: string): Promise<object> {
   mkdirSync(join(data, "plugin-data", pluginId), { recursive: true });
   const plugin = new Plugin(found.main, () => instances.has(instanceId));
   const handshake = {
-    "$/initialize": { wireVersion: 1, hostVersion: "1.0.0", runtimeVersion: "1.0.0", sessionId,
+    "$/initialize": {
+      wireVersion: 1,
+      hostVersion: "1.0.0",
+      runtimeVersion: "1.0.0",
+      sessionId,
       plugin: { id: has("invents-plugin-id") ? instanceId : pluginId, version: found.version },
-      paths: { extensionPath: found.folder, entryPath: found.main, storagePath } },
+      paths: { extensionPath: found.folder, entryPath: found.main, storagePath },
+    },
     "$/activate": { reason: "manualStart" },
   };
   for (const [method, params] of Object.entries(handshake)) {
-    const { message } = await plugin.call(method, params, has("no-start-deadline") || has("hangs-on-early-exit") ? undefined : deadlineSeconds);
+    const { message } = await plugin.call(
+      method,
+      params,
+      has("no-start-deadline") || has("hangs-on-early-exit") ? undefined : deadlineSeconds,
+    );
     if (!message.error || has("ignores-handshake-errors")) continue;
     plugin.kill();
     throw new Refusal(502, message.error.message);
@@ -61,7 +75,9 @@ async function start(pluginId: string): Promise<object> {
 }
 
 function find(prefix: string): [string, Plugin] {
-  const [first, second] = [...instances].filter(([id]) => (has("whole-ids-only") ? id === prefix : id.startsWith(prefix)));
+  const [first, second] = [...instances].filter(([id]) =>
+    has("whole-ids-only") ? id === prefix : id.startsWith(prefix),
+  );
   if (!first) throw new Refusal(404, "no such instance");
   if (second && !has("takes-first-match")) throw new Refusal(409, "the prefix is ambiguous");
   return first;
@@ -74,7 +90,9 @@ async function call(instanceId: string, plugin: Plugin, method: string, params: 
   if (Array.isArray(params) && !has("sends-array-params")) throw new Refusal(400, "params must be an object");
   const lock = has("one-plugin-at-a-time") ? "all" : has("one-call-at-a-time") ? instanceId : randomUUID();
   const sent = params ?? (has("sends-null-params") ? null : undefined);
-  const answer = Promise.resolve(locks.get(lock)).then(() => plugin.call(method, sent, HANGS.some(has) ? undefined : deadlineSeconds));
+  const answer = Promise.resolve(locks.get(lock)).then(() =>
+    plugin.call(method, sent, HANGS.some(has) ? undefined : deadlineSeconds),
+  );
   locks.set(lock, answer);
   const { id, message } = await answer;
   if (message.error && !has("swallows-errors")) throw new Refusal(502, message.error.message);
@@ -94,7 +112,9 @@ async function route(request: IncomingMessage, response: ServerResponse): Promis
   if (request.headers.origin && !has("any-origin")) throw new Refusal(403, "foreign origin");
   if (!request.headers.host?.startsWith("127.0.0.1:") && !has("any-host")) throw new Refusal(403, "foreign host");
   const [prefix, action] = (request.url ?? "").split("/").slice(3);
-  const running = has("empty-list") ? [] : [...instances.keys()].map((instanceId) => ({ instanceId, status: "running" }));
+  const running = has("empty-list")
+    ? []
+    : [...instances.keys()].map((instanceId) => ({ instanceId, status: "running" }));
   if (request.method === "GET") return prefix === "scan" ? scan() : { running, available: scan().plugins };
   const body = readBody(await text(request));
   if (!prefix) return start(body.id);
@@ -123,6 +143,8 @@ createServer(async (request, response) => {
     if (reply) response.end(JSON.stringify(reply, null, has("pretty-replies") ? 2 : 0));
   } catch (error) {
     response.statusCode = error instanceof Refusal && !has("always-500") ? error.status : 500;
-    response.end(has("text-errors") ? String(error) : JSON.stringify({ error: { code: "failed", message: String(error) } }));
+    response.end(
+      has("text-errors") ? String(error) : JSON.stringify({ error: { code: "failed", message: String(error) } }),
+    );
   }
 }).listen(Number(process.env.ORA_PORT ?? 32578), "127.0.0.1");

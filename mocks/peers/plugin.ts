@@ -14,7 +14,10 @@ export interface Answer {
 function parse(text: string): Json {
   if (has("refuses-lone-surrogates") && text.includes("\\ud83d")) throw new Error("lone surrogate");
   return JSON.parse(text, (_key: string, value: unknown, context?: { source?: string }) =>
-    Number.isInteger(value) && !has("rounds-numbers") && !Number.isSafeInteger(value) ? (JSON as Json).rawJSON(context?.source) : value);
+    Number.isInteger(value) && !has("rounds-numbers") && !Number.isSafeInteger(value)
+      ? (JSON as Json).rawJSON(context?.source)
+      : value,
+  );
 }
 
 export class Plugin {
@@ -28,7 +31,9 @@ export class Plugin {
   constructor(main: string, isRunning: () => boolean) {
     const runtime = [process.env.ORA_BUN_PATH ?? "bun", main];
     // The runtime itself reads ahead on a pipe, so a pipe that is never read takes a helper.
-    const [program = "", ...args] = has("ignores-stderr") ? ["sh", "-c", 'exec 3>&1; "$@" 2>&1 >&3 | sleep 100', "sh", ...runtime] : runtime;
+    const [program = "", ...args] = has("ignores-stderr")
+      ? ["sh", "-c", 'exec 3>&1; "$@" 2>&1 >&3 | sleep 100', "sh", ...runtime]
+      : runtime;
     this.child = spawn(program, args, { detached: true });
     this.exited = new Promise((done) => this.child.on("exit", done));
     this.child.stdin.on("error", () => {});
@@ -62,7 +67,8 @@ export class Plugin {
     this.calls += 1;
     return new Promise((settle) => {
       this.open.set(id, (message) => settle({ id, message }));
-      if (seconds) setTimeout(() => this.open.get(id)?.({ error: { code: -32603, message: "timed out" } }), seconds * 1000);
+      if (seconds)
+        setTimeout(() => this.open.get(id)?.({ error: { code: -32603, message: "timed out" } }), seconds * 1000);
       if (this.child.stdout.destroyed) this.fail("the plugin has ended");
       this.send(REQUEST, { id, method, params });
     });
@@ -95,9 +101,12 @@ export class Plugin {
     try {
       while (this.buffer.length >= 5) {
         const length = this.buffer.readInt32BE();
-        if (length > (has("small-messages-only") ? 65536 : MAX_PAYLOAD) && !has("awaits-any-length")) throw new Error("bad length");
+        if (length > (has("small-messages-only") ? 65536 : MAX_PAYLOAD) && !has("awaits-any-length"))
+          throw new Error("bad length");
         if (this.buffer.length < 5 + length) return;
-        const text = new TextDecoder("utf-8", { fatal: !has("repairs-bad-utf8") }).decode(this.buffer.subarray(5, 5 + length));
+        const text = new TextDecoder("utf-8", { fatal: !has("repairs-bad-utf8") }).decode(
+          this.buffer.subarray(5, 5 + length),
+        );
         this.buffer = this.buffer.subarray(has("drops-joined-frames") ? this.buffer.length : 5 + length);
         this.take(parse(text), isRunning);
       }

@@ -28,6 +28,10 @@ export async function streamTurn(plugin: Plugin, body: Json, response: ServerRes
   response.writeHead(200, { "content-type": "application/x-ndjson" });
   plugin.listeners.add(listener);
   const params = { sessionId: body.agentSessionId, prompt: [{ type: "text", text: body.text }] };
-  const { message } = await plugin.call("acp/forward", { agentSessionId: body.agentSessionId, message: { method: "session/prompt", params } });
-  if (plugin.listeners.has(listener) && !has(message.error?.ended ? "hangs-on-crashed-turn" : "hangs-on-refused-turn")) end(message.error);
+  const { message } = await plugin.call("acp/forward", {
+    agentSessionId: body.agentSessionId,
+    message: { method: "session/prompt", params },
+  });
+  if (plugin.listeners.has(listener) && !has(message.error?.ended ? "hangs-on-crashed-turn" : "hangs-on-refused-turn"))
+    end(message.error);
 }

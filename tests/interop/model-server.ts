@@ -23,7 +23,10 @@ function chooseAnswer(request: ModelRequest): Answer {
   // The rest are the checker's prompts. The two agents name a file's path differently.
   const path = /to the new file (\S+)/.exec(content)?.[1];
   if (path) return { tool: "Write", input: { [request.system ? "file_path" : "filePath"]: path, content: "hello" } };
-  return { text: GREETING, endless: /Talk without end|Count from 1/.test(content) && !content.includes("Reply with one") };
+  return {
+    text: GREETING,
+    endless: /Talk without end|Count from 1/.test(content) && !content.includes("Reply with one"),
+  };
 }
 
 function answerAsOpenAi(response: ServerResponse, answer: Answer): void {
