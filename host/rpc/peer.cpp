@@ -16,7 +16,9 @@ std::string quote_log(const process::LogRing& log) {
   constexpr std::size_t kQuotedLines = 10;
   std::vector<std::string> lines = log.last_lines(10 * kQuotedLines);
   // JavaScript and Java print an error above its stack, which would push it out.
-  std::erase_if(lines, [](const std::string& line) { return line.empty() || line.starts_with("    at ") || line.starts_with("\tat "); });
+  std::erase_if(lines, [](const std::string& line) {
+    return line.empty() || line.starts_with("    at ") || line.starts_with("\tat ");
+  });
   std::string text;
   for (const std::string& line : std::span(lines).last(std::min(lines.size(), kQuotedLines))) {
     text += (text.empty() ? "; its last stderr lines: " : " | ") + wire::printable(line, 300);

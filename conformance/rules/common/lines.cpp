@@ -65,7 +65,8 @@ Verdict answers_line(Probe& plugin, std::string_view params, std::string_view li
 Verdict survives_null_params(Probe& plugin) {
   plugin.open();
   plugin.collect_strays();
-  plugin.write_pieces({plugin.frame(wire::encode_request(plugin.next_id(), plugin.bench().suite.customs.method_with_params, "null"))});
+  plugin.write_pieces(
+      {plugin.frame(wire::encode_request(plugin.next_id(), plugin.bench().suite.customs.method_with_params, "null"))});
   plugin.round_trip();
   return pass();
 }
