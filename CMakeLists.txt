@@ -28,6 +28,7 @@ include(ci/cmake/targets.cmake)
 add_subdirectory(host)
 add_subdirectory(mocks)
 add_subdirectory(conformance)
+include(ci/cmake/install.cmake)
 
 if(PLUGBOARD_TESTS OR PLUGBOARD_FUZZ)
   add_subdirectory(fuzz)

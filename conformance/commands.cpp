@@ -54,7 +54,11 @@ int run_rules(const Suite& suite, const Target& target, Arguments& arguments) {
   const std::pair<std::string, std::string (*)(const Report&)> outputs[] = {
       {arguments.json_file, json_report}, {arguments.junit_file, junit_report}, {arguments.html_file, html_report}};
   const auto on_stdout = std::ranges::count_if(outputs, [](const auto& output) { return output.first == "-"; });
-  if (on_stdout > 1) throw CannotRun("only one report can go to stdout");
+  std::set<std::filesystem::path> taken;
+  for (const auto& [file, render] : outputs) {
+    if (!file.empty() && !taken.insert(std::filesystem::absolute(file).lexically_normal()).second)
+      throw CannotRun("two reports cannot both go to " + file);
+  }
 
   const bool shows_progress = process::is_terminal(StandardStream::error);
   Report report = check(suite, target, arguments.options, [&](const Rule& rule, std::size_t done, std::size_t total) {

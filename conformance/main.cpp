@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <thread>
 
 #include <CLI/CLI.hpp>
@@ -14,7 +15,11 @@ using namespace plugboard::conformance;
 
 void add_timeout(CLI::App& app, CheckOptions& options) {
   app.add_option_function<double>(
-         "--timeout", [&options](double seconds) { options.timeout = from_seconds(seconds); },
+         "--timeout",
+         [&options](double seconds) {
+           if (std::isnan(seconds)) throw CLI::ValidationError("--timeout", "must be a number");
+           options.timeout = from_seconds(seconds);
+         },
          "For each answer, 10 by default; agents, tools and prompts get a multiple")
       ->check(CLI::Range(0.001, 86400.0).description(""))
       ->type_name("SECONDS");

@@ -94,6 +94,7 @@ void Probe::write(std::string bytes) {
 
 void Probe::answer(std::string payload) {
   if (speaker_ != Speaker::rule) return;
+  if (const JsonView error = JsonView(payload)["error"]; error.present()) last_refusal_ = error["message"].string();
   if (held_answers_) return static_cast<void>(held_answers_->append(frame(std::move(payload))));
   write(frame(std::move(payload)));
 }
@@ -131,6 +132,12 @@ void Probe::notify(std::string_view method, std::string_view params) {
 }
 
 const Message& Probe::reply_to(const std::string& id, int patience) { return reply_by_key(key_of(id), patience); }
+
+void Probe::catch_up() {
+  const std::string id = request(idle_method(), "{}");
+  happens_within([&] { return reply_so_far(id) != nullptr; }, exit_patience());
+  check_unbroken();
+}
 
 const Message* Probe::reply_so_far(const std::string& id) const { return requests_.at(key_of(id)).reply; }
 
@@ -246,7 +253,11 @@ void Probe::finish() {
   wait_for_exit(exit_patience());
 }
 
-std::string Probe::quote_log() const { return rpc::quote_log(log_); }
+std::string Probe::quote_log() const {
+  return (last_refusal_.empty() ? ""
+                                : "; a request of its own had been refused with " + wire::quote(last_refusal_, 200)) +
+         rpc::quote_log(log_);
+}
 
 bool Probe::has_logged(std::string_view text) const {
   return std::ranges::any_of(log_.last_lines(),

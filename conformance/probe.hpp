@@ -66,6 +66,8 @@ class Probe final : public Subject {
   // Also throws if the answer is an error.
   const Message& succeed(std::string_view method, std::string_view params = {}, int patience = 1);
   void round_trip() { call(idle_method(), "{}"); }
+  // The same, for a rule that is not about that answer, and so goes on without it.
+  void catch_up();
   // Null if it has not come yet.
   [[nodiscard]] const Message* reply_so_far(const std::string& id) const;
   // Null if the plugin exited, or broke the protocol, in place of answering. Throws only if it does nothing.
@@ -109,7 +111,7 @@ class Probe final : public Subject {
   std::vector<std::string> survivors();
   // Closes stdin, and reads what the plugin still writes until it exits.
   void finish();
-  // "; its last stderr lines: ...", if there are any.
+  // What may explain a silence or an exit: a request that was refused, and "; its last stderr lines: ...".
   [[nodiscard]] std::string quote_log() const;
 
   [[nodiscard]] bool has_logged(std::string_view text) const;
@@ -154,6 +156,7 @@ class Probe final : public Subject {
   std::map<std::string, Request> requests_;  // By transcript::pairing_key.
   std::vector<const Message*> requests_received_;
   std::optional<std::string> held_answers_;  // While a message of ours is half written.
+  std::string last_refusal_;
   std::size_t notifications_ = 0;
   std::function<void(std::string)> deliver_ = [this](std::string bytes) { write(std::move(bytes)); };
   transcript::Transcript transcript_;

@@ -90,8 +90,9 @@ void Probe::on_response(const Message& response) {
         {wire::findings::kAnsweredTwice, fmt::format("it answered {} twice", wire::quote(request->second.method))},
         response, response.id);
   }
-  request->second.reply = &response;
-  conversation_->on_received(*this, response);
+  auto meant = conversation_->follow(*this, response);
+  request->second.reply = meant ? &keep(std::move(*meant)) : &response;
+  conversation_->on_received(*this, *request->second.reply);
 }
 
 void Probe::on_exit(process::ExitStatus status) {

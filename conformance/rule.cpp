@@ -24,6 +24,8 @@ Verdict fail(std::string message, std::optional<Evidence> evidence) {
 
 Verdict skip(std::string reason) { return {Status::skip, std::move(reason)}; }
 
+Verdict gap(std::string reason) { return {.status = Status::skip, .message = std::move(reason), .is_gap = true}; }
+
 Verdict expect(bool holds, std::string otherwise) { return holds ? pass() : fail(std::move(otherwise)); }
 
 }  // namespace plugboard::conformance

@@ -36,16 +36,19 @@ struct Verdict {
   std::string message = {};
   std::optional<Evidence> evidence = {};
   const Rule* blocked_by = nullptr;
+  bool is_gap = false;  // A skip that leaves something untested which does apply.
 };
 
 Verdict pass();
 Verdict fail(std::string message, std::optional<Evidence> evidence = std::nullopt);
 Verdict skip(std::string reason);
+// A skip that the verdict line must own up to.
+Verdict gap(std::string reason);
 // Passes if `holds`.
 Verdict expect(bool holds, std::string otherwise);
 
 // What must be given or allowed for a rule to run.
-enum class Needs { nothing, manifest, exercise, calls, calls_or_exercise };
+enum class Needs { nothing, manifest, exercise, calls, calls_or_exercise, made_up_calls };
 
 // A conversation with a plugin, a host or an ACP client.
 using Check = std::variant<std::monostate, Verdict (*)(Probe&), Verdict (*)(HostProbe&), Verdict (*)(ClientProbe&)>;
@@ -65,6 +68,7 @@ struct Rule {
   std::string_view after = {};
   Check check = {};
   Needs needs = Needs::nothing;
+  std::string_view follows_from = {};  // If that rule fails too, the cause is the same, and is reported there.
 
   [[nodiscard]] bool only_watches() const { return check.index() == 0; }
 };

@@ -20,6 +20,7 @@ std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
   const bool has_calls = bench.options.calls && !bench.options.calls->empty();
   if (needs == Needs::manifest && !bench.target.is_folder) return "a command has no manifest";
   if (needs == Needs::exercise && !may_exercise) return "prompts may cost money, and need --exercise";
+  if (needs == Needs::made_up_calls && !may_exercise) return "calls with wrong arguments need --exercise";
   if (needs == Needs::calls && !has_calls) return "the plugin's own methods are called only as --calls lists them";
   if (needs == Needs::calls_or_exercise && !has_calls && !may_exercise)
     return "a tool may do harm, and needs --calls or --exercise";
@@ -110,7 +111,7 @@ class Run {
     if (before.status == Status::fail) before = blocked_by(*earlier, before);
     // A mere warning must not make the plugin nonconformant.
     if (rule.level != Level::must || before.blocked_by->level == Level::must) return before;
-    return skip(fmt::format("it cannot be tried while {} fails", before.blocked_by->id));
+    return gap(fmt::format("{} fails, and is needed to try them", before.blocked_by->id));
   }
 
   [[nodiscard]] Verdict blocked_by(const Rule& cause, const Verdict& failure) const {
@@ -127,7 +128,11 @@ class Run {
     if (made == attempts_.end()) return obstacle_to(rule).value_or(pass());
     // One root cause is reported once.
     const Rule* const watcher = bench_.suite.find(made->second.finding_code);
-    if (watcher && findings_.contains(watcher->id)) return blocked_by(*watcher, verdict_on(*watcher));
+    if (watcher && watcher != &rule && findings_.contains(watcher->id))
+      return blocked_by(*watcher, verdict_on(*watcher));
+    const Rule* const cause = bench_.suite.find(rule.follows_from);
+    if (cause && made->second.verdict.status == Status::fail && verdict_on(*cause).status == Status::fail)
+      return blocked_by(*cause, verdict_on(*cause));
     return made->second.verdict;
   }
 
@@ -140,6 +145,13 @@ class Run {
     if (was_left_out(Needs::exercise)) report.untested.emplace_back("prompts (--exercise)");
     if (was_left_out(Needs::calls)) report.untested.emplace_back("the plugin's own methods (--calls)");
     if (was_left_out(Needs::calls_or_exercise)) report.untested.emplace_back("tools (--calls or --exercise)");
+    if (was_left_out(Needs::made_up_calls)) report.untested.emplace_back("wrong arguments (--exercise)");
+    std::map<std::string, int> gaps;
+    for (const RuleResult& result : report.results) {
+      if (result.verdict.is_gap) ++gaps[wire::printable(result.verdict.message, 100)];
+    }
+    for (const auto& [reason, count] : gaps)
+      report.untested.push_back(fmt::format("{} {} ({})", count, count == 1 ? "rule" : "rules", reason));
     if (const std::size_t others = bench_.suite.rules.size() - report.results.size(); others > 0) {
       report.untested.push_back(
           fmt::format("{} other rules ({})", others, bench_.options.shards > 1 ? "--shard" : "--only"));

@@ -32,6 +32,8 @@ class Conversation {
   // Says what a host says before it expects the process to exit.
   virtual void take_leave(Probe& plugin) = 0;
   virtual void on_sent(Probe& plugin, const Message& message) = 0;
+  // The response that this one only points to, if it does.
+  virtual std::optional<std::string> follow(Probe& /*plugin*/, const Message& /*response*/) { return std::nullopt; }
   // Checks what the envelope's validator cannot, and answers what needs an answer.
   virtual void on_received(Probe& plugin, const Message& message) = 0;
 

@@ -16,13 +16,16 @@ plugboard_program(plugboard-tests
           process/child_test.cpp
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/model_test.cpp
+          sdk/cpp_test.cpp sdk/examples_test.cpp sdk/typescript_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
-  LINK plugboard_conformance plugboard_fuzz plugboard_runtime GTest::gtest_main nlohmann_json::nlohmann_json
+  LINK plugboard_conformance plugboard_fuzz plugboard_runtime plugboard_sdk GTest::gtest_main nlohmann_json::nlohmann_json
        pugixml::pugixml rapidcheck)
 target_include_directories(plugboard-tests PRIVATE .)
 # The tests spend their time in the product, so optimising them would only slow the build.
 target_compile_options(plugboard-tests PRIVATE -O0)
-add_dependencies(plugboard-tests plugboard plugboard-check plugboard-mock plugboard-tunnel)
+plugboard_program(awkward-plugin SOURCES sdk/awkward_plugin.cpp LINK plugboard_sdk)
+target_compile_options(awkward-plugin PRIVATE -O0)
+add_dependencies(plugboard-tests awkward-plugin example-cli example-echo plugboard plugboard-check plugboard-mock plugboard-tunnel)
 
 # The tests find the sources from their working directory.
 gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES

@@ -18,6 +18,14 @@ function(plugboard_library name)
   plugboard_warnings(plugboard_${name})
 endfunction()
 
+# Offers the library of the current folder to other projects, as Plugboard::NAME.
+function(plugboard_export target name)
+  add_library(Plugboard::${name} ALIAS plugboard_${target})
+  set_target_properties(plugboard_${target} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS plugboard_${target} EXPORT Plugboard ARCHIVE DESTINATION lib/plugboard INCLUDES DESTINATION include)
+  install(DIRECTORY ./ DESTINATION include/plugboard/${target} FILES_MATCHING PATTERN *.hpp)
+endfunction()
+
 function(plugboard_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
   add_executable(${name} ${arg_SOURCES})

@@ -1,5 +1,6 @@
 plugboard_library(cli
-  SOURCES call.cpp log.cpp one_job.cpp prompt.cpp scan.cpp serve.cpp
+  SOURCES call.cpp log.cpp new.cpp one_job.cpp prompt.cpp scan.cpp serve.cpp
   PUBLIC plugboard_http
   PRIVATE spdlog::spdlog)
+plugboard_embed(plugboard_cli templates.inc ${CMAKE_CURRENT_SOURCE_DIR}/templates)
 plugboard_program(plugboard SOURCES main.cpp LINK plugboard_cli CLI11::CLI11)

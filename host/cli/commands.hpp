@@ -31,4 +31,11 @@ struct PromptArguments {
 };
 int prompt(runtime::HostOptions options, const PromptArguments& arguments);
 
+struct NewArguments {
+  std::string dialect;
+  std::filesystem::path folder;  // Its name is the plugin's.
+  bool typescript = false;
+};
+int create(const NewArguments& arguments);
+
 }  // namespace plugboard::cli

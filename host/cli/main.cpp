@@ -137,12 +137,25 @@ int main(int argc, char** argv) {
   add_plugin_options(prompt, host);
   add_permission_options(prompt, host);
 
+  cli::NewArguments new_arguments;
+  CLI::App& create = *app.add_subcommand("new", "Write a working plugin to start from");
+  const std::vector<std::string_view> names = dialects::dialect_names();
+  create.add_option("dialect", new_arguments.dialect, "The protocol that it speaks")
+      ->required()
+      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
+  create
+      .add_option_function<std::string>(
+          "name", [&](const std::string& path) { new_arguments.folder = path; }, "Its folder, whose name is its id")
+      ->required();
+  create.add_flag("--typescript", new_arguments.typescript, "For ora-ipc: in TypeScript, not C++");
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : cli::kCouldNotRun;
   }
   try {
+    if (create) return cli::create(new_arguments);
     if (scan) return cli::scan(host, scan_as_json);
     if (call) return cli::call(host, call_arguments);
     if (prompt) return cli::prompt(host, prompt_arguments);

@@ -12,3 +12,4 @@ plugboard_library(dialects
           webcodex/runner_toml.cpp webcodex/schema.cpp
   PUBLIC plugboard_rpc
   PRIVATE Boost::url nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+plugboard_export(dialects dialects)

@@ -1,4 +1,4 @@
-plugboard_program(plugboard-tunnel SOURCES tunnel/main.cpp LINK plugboard_sdk CLI11::CLI11)
+plugboard_program(plugboard-tunnel SOURCES tunnel/main.cpp LINK plugboard_process plugboard_sdk plugboard_wire)
 
 # Ready-made folders, to be copied into a data folder's plugins/.
 foreach(agent demo.agent ora.claude ora.opencode)

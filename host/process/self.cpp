@@ -1,6 +1,8 @@
 #include "plugboard/process/self.hpp"
 
 #include <csignal>
+#include <cstdio>
+#include <fstream>
 #include <optional>
 
 #include <fcntl.h>
@@ -58,6 +60,21 @@ ProtocolStreams take_protocol_streams() {
   ::dup2(nothing.get(), STDIN_FILENO);
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
   return streams;
+}
+
+void give_back(const ProtocolStreams& streams) {
+  std::fflush(stdout);
+  ::dup2(streams.input.get(), STDIN_FILENO);
+  ::dup2(streams.output.get(), STDOUT_FILENO);
+}
+
+std::vector<std::string> own_command() {
+  std::vector<std::string> words;
+  std::ifstream file("/proc/self/cmdline");
+  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+  // This name holds even after the program's file has been rebuilt.
+  words.at(0) = "/proc/" + std::to_string(::getpid()) + "/exe";
+  return words;
 }
 
 bool is_terminal(StandardStream stream) { return ::isatty(static_cast<int>(stream)) == 1; }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "plugboard/process/descriptor.hpp"
 
@@ -27,6 +29,11 @@ struct ProtocolStreams {
 // Moves stdin and stdout to descriptors that no child inherits. From then on stdin is empty and stdout goes to stderr,
 // so neither a stray printf nor a child process can touch the protocol.
 ProtocolStreams take_protocol_streams();
+
+// Makes them stdin and stdout again.
+void give_back(const ProtocolStreams& streams);
+// The program and arguments that start this process afresh.
+std::vector<std::string> own_command();
 
 enum class StandardStream { input = 0, output = 1, error = 2 };
 bool is_terminal(StandardStream stream);

@@ -183,10 +183,11 @@ void Connection::skip(const wire::Frame& frame, const wire::Envelope& partial, c
   if (partial.kind() == MessageKind::notification && handlers_.on_damaged_notification) {
     handlers_.on_damaged_notification(partial, protocol_failure(peer_, finding));
   }
+  if (!partial.id.has_value() && handlers_.on_unreadable) return handlers_.on_unreadable(finding);
   // Someone is waiting on a damaged request or response. A log line that is JSON by chance has no "jsonrpc".
   if (!partial.id.has_value()) return suspect_reply(frame.payload, finding);
   if (partial.method.present()) {
-    if (!partial.jsonrpc.present()) return;
+    if (!partial.jsonrpc.present() && !handlers_.on_unreadable) return;
     respond_error(partial.id.raw(), wire::error_object(wire::error_codes::kInvalidRequest, describe(finding)));
   } else if (partial.jsonrpc.present() || partial.result.present() || partial.error.present()) {
     if (const auto call = find_call(partial.id); call != calls_.end()) fail(call, protocol_failure(peer_, finding));

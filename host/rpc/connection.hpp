@@ -42,6 +42,8 @@ class Connection {
     std::function<void(std::string_view)> on_discarded = {};  // Says what was skipped, and why.
     // A notification that was skipped as invalid, with those of its members that could be read.
     std::function<void(const wire::Envelope&, const Failure&)> on_damaged_notification = {};
+    // A line that was skipped, and that has no id by which to answer it.
+    std::function<void(const wire::Finding&)> on_unreadable = {};
     std::function<void(const Failure&)> on_closed = {};  // Comes before the open calls fail.
     std::function<std::shared_ptr<void>()> keep_alive = {};
   };

@@ -2,4 +2,4 @@ plugboard_library(runtime
   SOURCES agent_sessions.cpp candidates.cpp discovery.cpp event_hub.cpp events.cpp host.cpp ids.cpp instance.cpp
           instance_calls.cpp permissions.cpp restarts.cpp stream.cpp
   PUBLIC plugboard_dialects)
-add_library(Plugboard::host ALIAS plugboard_runtime)
+plugboard_export(runtime host)

@@ -3,3 +3,4 @@ plugboard_library(wire
           text.cpp version.cpp
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS PLUGBOARD_VERSION="${PROJECT_VERSION}")
+plugboard_export(wire wire)

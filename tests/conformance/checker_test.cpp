@@ -71,6 +71,37 @@ TEST_F(Checker, NamesTheRealCauseOfABadLine) {
   }
 }
 
+TEST_F(Checker, OwnsUpToWhatItCouldNotTry) {
+  EXPECT_CONTAINS(check_mock({"needs-login"}, {"--exercise"}, "acp").out,
+                  " rules (the agent needs a login before it opens a session).");
+  EXPECT_CONTAINS(check_mock({"ignores-unknown-methods"}, {"--timeout", "0.5"}, "ora").out,
+                  "(jsonrpc/unknown-method/answered fails, and is needed to try them)");
+}
+
+TEST_F(Checker, JudgesAnExecutaErrorThatComesInAFile) {
+  const std::string script = data.write("plugin.sh", R"(while read -r line; do
+    id=$(echo "$line" | sed 's/.*"id":\([0-9]*\).*/\1/'); file=$(mktemp)
+    case $line in
+      *describe*) body='"result":{"version":"1.0.0","tools":[{"name":"t","description":""}]}' ;;
+      *) body='"error":{"code":-32601,"message":"no"}' ;;
+    esac
+    echo "{\"jsonrpc\":\"2.0\",\"id\":$id,$body}" >"$file"
+    echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"__file_transport\":\"$file\"}"
+  done)");
+  check({"--only", "jsonrpc/unknown-method/code", "--dialect", "executa", "--", "sh", script});
+  EXPECT_EQ(rules_with("pass"), Words{"jsonrpc/unknown-method/code"});
+}
+
+TEST_F(Checker, TellsAPromptThatTheAgentCannotTakeFromAModelThatFails) {
+  const auto status_if = [&](const std::string& pattern) {
+    const std::string script =
+        R"({"on": [{"method": "session/prompt", "params": )" + pattern + R"(, "fail": "KeyError"}]})";
+    return check({data.add_mock("p", script, {}, "acp"), "--exercise", "--only", "prompt/resource-link"}).status;
+  };
+  EXPECT_EQ(status_if(R"({"prompt": {"$has": {"type": "resource_link"}}})"), 1);
+  EXPECT_EQ(status_if("{}"), 0);
+}
+
 TEST_F(Checker, DoesNotFailAPluginForBeingRunBesideItself) {
   check_mock({"single-instance"}, {"--jobs", "8"}, "webcodex");
   EXPECT_EQ(rules_with("fail"), Words{"process/second-copy"});

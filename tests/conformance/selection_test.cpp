@@ -24,11 +24,13 @@ TEST_F(Checker, AStaleBaselineEntryFails) {
   EXPECT_EQ(check_mock({}, {"--baseline", baseline, "--only", "tools/*"}, "webcodex").status, 0);
 }
 
-TEST_F(Checker, RefusesABadBaselineOrShard) {
+TEST_F(Checker, RefusesBadOptions) {
   const std::pair<Words, std::string> cases[] = {
       {{"--baseline", data.write("typo.txt", "\njson/utf8")}, "line 2"},
       {{"--baseline", data.write("wide.txt", std::string("\xff\xfej\0", 4))}, "UTF-16"},
       {{"--baseline", data.path() / "none.txt"}, "cannot be read"},
+      {{"--timeout", "nan"}, "must be a number"},
+      {{"--html", report_file}, "cannot both go"},
       {{"--shard", "0/2"}, "from 1 to N"},
       {{"--shard", "3/2"}, "from 1 to N"},
       {{"--shard", "two"}, "from 1 to N"}};

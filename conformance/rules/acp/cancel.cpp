@@ -27,10 +27,10 @@ const Message& interrupt_turn(Probe& plugin, Duration age,
   plugin.happens_within([&] { return has_ended() || std::ranges::any_of(agent.updates, speaks); },
                         plugin.options().timeout);
   if (plugin.happens_within(has_ended, age))
-    throw Interrupted{skip("the agent's turn is over before it can be cancelled")};
+    throw Interrupted{gap("the agent's turn is over before it can be cancelled")};
   interrupt(session, id);
   const Message& reply = plugin.reply_to(id, kTurnPatience);
-  plugin.round_trip();
+  plugin.catch_up();
   return reply;
 }
 
@@ -38,8 +38,14 @@ const Message& interrupt_turn(Probe& plugin, Duration age,
 Verdict ends_as_cancelled(Probe& plugin, std::string_view what,
                           const std::function<void(const std::string& session)>& cancel) {
   const auto interrupt = [&](const std::string& session, const std::string& /*id*/) { cancel(session); };
-  if (is_cancelled(interrupt_turn(plugin, 0ms, interrupt))) return pass();
-  const Message& reply = interrupt_turn(plugin, 150ms, interrupt);
+  const Message& first = interrupt_turn(plugin, 0ms, interrupt);
+  if (is_cancelled(first)) {
+    // Work that is still winding down gives no sign of when it is over.
+    const auto& updates = open(plugin).updates;
+    plugin.happens_within([&, before = updates.size()] { return updates.size() > before; }, 100ms);
+    return pass();
+  }
+  const Message& reply = interrupt_turn(plugin, first.error.present() ? 0ms : 150ms, interrupt);
   return expect_answer(is_cancelled(reply), fmt::format("a prompt, after {},", what), reply);
 }
 
@@ -58,7 +64,7 @@ Verdict close_cancels(Probe& plugin) {
 Verdict answers_cancelled_request(Probe& plugin) {
   const Message& reply = interrupt_turn(plugin, 0ms, [&](const std::string& session, const std::string& id) {
     plugin.notify("$/cancel_request", wire::ObjectWriter().json("requestId", id).finish());
-    plugin.round_trip();
+    plugin.catch_up();
     plugin.notify("session/cancel", only_session(session));
   });
   return expect_answer(reply.result.present() || reply.is_error(wire::error_codes::kCancelled),
@@ -81,7 +87,7 @@ Verdict cancels_during_permission(Probe& plugin) {
                                       wire::ObjectWriter().json("outcome", dialects::kCancelledOutcome).finish()));
   }
   const Message& reply = plugin.reply_to(id, kTurnPatience);
-  plugin.round_trip();
+  plugin.catch_up();
   return expect_answer(is_cancelled(reply), "a prompt that was cancelled while it asked for permission", reply);
 }
 
@@ -123,7 +129,8 @@ common::Rules cancel_rules() {
        .fix = "after each answer to a permission request, check whether the turn was cancelled",
        .broken_by = "cancel-as-rejection",
        .after = kTurnEnds,
-       .check = cancels_during_permission},
+       .check = cancels_during_permission,
+       .follows_from = kCancels},
       {.id = findings::kAfterCancel,
        .level = Level::must,
        .clause = "Cancellation",

@@ -117,7 +117,7 @@ const Message& create_session(Probe& plugin, const std::string& params) {
   plugin.open();
   const Message& reply = plugin.call("session/new", params, kAgentPatience);
   if (reply.is_error(spec::kAuthenticationNeeded))
-    throw Interrupted{skip("the agent needs a login before it opens a session")};
+    throw Interrupted{gap("the agent needs a login before it opens a session")};
   if (reply.result["sessionId"].is_string()) return reply;
   Interrupted interrupted{expect_answer(false, "session/new", reply)};
   if (reply.result.present()) interrupted.finding = {findings::kSessionShape, ""};

@@ -141,7 +141,11 @@ bool has_shape(const std::string& shape) { return shapes().contains(shape); }
 std::vector<ShapeFault> check_shape(const std::string& shape, JsonView value) {
   if (!has_shape(shape)) return {};
   const std::size_t space = shape.find(' ');
-  return check(shapes().at(shape), {value, fmt::format("in {}, {}", shape.substr(0, space), shape.substr(space + 1))});
+  Faults faults =
+      check(shapes().at(shape), {value, fmt::format("in {}, {}", shape.substr(0, space), shape.substr(space + 1))});
+  // Beside a member that is missing, an unknown one is usually the same, misnamed or misplaced.
+  if (!fits(faults)) std::erase_if(faults, [](const ShapeFault& fault) { return fault.kind == Kind::custom_member; });
+  return faults;
 }
 
 }  // namespace plugboard::conformance::acp

@@ -46,7 +46,7 @@ common::Rules traffic_rules() {
        .broken_by = "relative-location",
        .after = kTurnEnds},
       {.id = findings::kToolCallTwice,
-       .level = Level::should,
+       .level = Level::must,
        .clause = "Updates and requests",
        .requirement = "each tool_call has an id that is new in its session",
        .cause = "a change is sent as a second tool_call, or ids start again in each turn",

@@ -11,18 +11,29 @@ namespace {
 
 using wire::JsonView;
 
-// An error other than this one is how agents report a failure of their model.
+// An error other than these two is how agents report a failure of their model.
 Verdict accepts(Probe& plugin, const std::string& prompt_id, std::string_view what) {
   const Message& reply = plugin.reply_to(prompt_id, kTurnPatience);
-  plugin.round_trip();
+  plugin.catch_up();
   if (reply.result.present()) return pass();
   if (reply.is_error(wire::error_codes::kInvalidParams) || reply.is_error(wire::error_codes::kMethodNotFound))
     return expect_answer(false, what, reply);
-  return skip(fmt::format("{} ends with {}", what, reply.describe_answer()));
+  return gap(fmt::format("{} ends with {}", what, reply.describe_answer()));
 }
 
 Verdict ends_turn(Probe& plugin) {
   return accepts(plugin, prompt(plugin, new_session(plugin), kShortPrompt), "a prompt");
+}
+
+// It is not the model that fails, if the blocks fail both before and after a plain prompt that does not.
+Verdict accepts_blocks(Probe& plugin, std::string_view blocks, std::string_view what) {
+  const auto try_blocks = [&] {
+    return accepts(plugin, prompt(plugin, new_session(plugin), kShortPrompt, blocks), what);
+  };
+  Verdict verdict = try_blocks();
+  if (!verdict.is_gap || ends_turn(plugin).status != Status::pass) return verdict;
+  verdict = try_blocks();
+  return verdict.is_gap ? fail(verdict.message + ", though a prompt of plain text succeeds") : verdict;
 }
 
 std::string note_uri(Probe& plugin) {
@@ -31,7 +42,7 @@ std::string note_uri(Probe& plugin) {
 
 Verdict takes_link(Probe& plugin) {
   const std::string link = fmt::format(R"(,{{"type":"resource_link","name":"note.txt","uri":{}}})", note_uri(plugin));
-  return accepts(plugin, prompt(plugin, new_session(plugin), kShortPrompt, link), "a prompt with a resource_link");
+  return accepts_blocks(plugin, link, "a prompt with a resource_link");
 }
 
 Verdict takes_advertised_content(Probe& plugin) {
@@ -47,8 +58,7 @@ Verdict takes_advertised_content(Probe& plugin) {
   if (agent.agent_has("promptCapabilities.embeddedContext"))
     blocks += fmt::format(R"(,{{"type":"resource","resource":{{"uri":{},"text":"A note."}}}})", note_uri(plugin));
   if (blocks.empty()) return skip("the agent advertises no further kind of content");
-  return accepts(plugin, prompt(plugin, new_session(plugin), kShortPrompt, blocks),
-                 "a prompt with the content that it advertises");
+  return accepts_blocks(plugin, blocks, "a prompt with the content that it advertises");
 }
 
 Verdict overlaps_sessions(Probe& plugin) {
@@ -63,7 +73,7 @@ Verdict overlaps_sessions(Probe& plugin) {
 Verdict ends_turn_that_edits(Probe& plugin, AcpConversation::Permissions permissions) {
   plugin.conversation<AcpConversation>().permissions = permissions;
   plugin.reply_to(prompt(plugin, new_session(plugin), edit_prompt(plugin)), kTurnPatience);
-  plugin.round_trip();
+  plugin.catch_up();
   return pass();
 }
 
@@ -83,30 +93,43 @@ Verdict releases_terminals(Probe& plugin) {
                 "it never released a terminal whose command had exited");
 }
 
-// The kinds of update that come before the answer to `method`, for a session that has had a turn.
-std::set<std::string> replayed_by(Probe& plugin, std::string_view method, std::string_view capability) {
+// Whether the user and the agent have spoken, in the updates up to the message of this number.
+struct Voices {
+  bool user = false;
+  bool agent = false;
+};
+Voices take_voices(AcpConversation& agent, std::size_t before) {
+  Voices voices;
+  for (const Message* update : std::exchange(agent.updates, {})) {
+    const JsonView kind = update->params["update"]["sessionUpdate"];
+    voices.user |= update->number < before && kind.equals("user_message_chunk");
+    voices.agent |= update->number < before && kind.equals("agent_message_chunk");
+  }
+  return voices;
+}
+
+// Who spoke in a turn, and who before the answer to `method` for that turn's session.
+std::pair<Voices, Voices> reopen(Probe& plugin, std::string_view method, std::string_view capability) {
   AcpConversation& agent = open_with(plugin, capability);
   const std::string session = new_session(plugin);
   if (Verdict turn = accepts(plugin, prompt(plugin, session, kShortPrompt), "a prompt"); turn.status != Status::pass)
     throw Interrupted{std::move(turn)};
-  agent.updates.clear();
-  const Message& reply = plugin.succeed(method, session_params(plugin, session), kAgentPatience);
-  std::set<std::string> kinds;
-  for (const Message* update : agent.updates) {
-    if (update->number < reply.number) kinds.insert(update->params["update"]["sessionUpdate"].string());
-  }
-  return kinds;
+  // ACP does not say that a session can be opened while it is open.
+  if (agent.agent_has("sessionCapabilities.close")) plugin.call("session/close", only_session(session), kAgentPatience);
+  const Voices live = take_voices(agent, SIZE_MAX);
+  return {live, take_voices(agent, plugin.succeed(method, session_params(plugin, session), kAgentPatience).number)};
 }
 
 Verdict load_replays(Probe& plugin) {
-  const auto kinds = replayed_by(plugin, "session/load", "loadSession");
-  return expect(kinds.contains("user_message_chunk"),
-                "it answered session/load before it had replayed the user's message");
+  const auto [live, replayed] = reopen(plugin, "session/load", "loadSession");
+  return expect(replayed.user && (replayed.agent || !live.agent),
+                fmt::format("it answered session/load before it had replayed the {}'s message",
+                            replayed.user ? "agent" : "user"));
 }
 
 Verdict resume_does_not_replay(Probe& plugin) {
-  const auto kinds = replayed_by(plugin, "session/resume", "sessionCapabilities.resume");
-  return expect(!kinds.contains("user_message_chunk"), "it replayed the conversation for session/resume");
+  const Voices replayed = reopen(plugin, "session/resume", "sessionCapabilities.resume").second;
+  return expect(!replayed.user && !replayed.agent, "it replayed the conversation for session/resume");
 }
 
 }  // namespace

@@ -55,13 +55,14 @@ bool ClientProbe::happens_within(const std::function<bool()>& done, Duration lim
 
 void ClientProbe::wait_until(const std::function<bool()>& done, const std::string& what) {
   const Duration limit = options().timeout * (is_opening() ? 3 : 1);
-  const auto is_broken = [this] {
-    return std::ranges::any_of(
-        normal_findings(), [](const Observation& seen) { return seen.finding.code == client::findings::kBadMessage; });
-  };
   if (happens_within(done, limit)) return;
   Interrupted interrupted = gave_up(what, limit);
-  if (is_broken()) interrupted.finding = {client::findings::kBadMessage, ""};
+  // The agent refuses such messages, and the client may have stopped at that.
+  namespace found = client::findings;
+  for (const auto& [finding, evidence] : normal_findings()) {
+    if (finding.code == found::kBadMessage || finding.code == found::kRelativePath || finding.code == found::kShape)
+      interrupted.finding = finding;
+  }
   throw Interrupted(interrupted);
 }
 

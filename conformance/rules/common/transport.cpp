@@ -147,7 +147,8 @@ Rules transport_rules(const Milestones& after) {
        .fix = "gather a whole message as bytes, and only then decode it",
        .broken_by = "garbles-split-characters",
        .after = "framing/non-ascii-text",
-       .check = joins_split_character},
+       .check = joins_split_character,
+       .follows_from = "framing/split-input"},
   };
 }
 

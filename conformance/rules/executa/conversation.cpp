@@ -17,33 +17,16 @@ using wire::JsonView;
 
 constexpr std::size_t kSoftResponseBytes = 512 * 1024;
 
-// Empty for an error, and for a file that is not there to be read.
-std::string result_of(Probe& plugin, const Message& request, const Message& response) {
-  if (response.payload.size() > kSoftResponseBytes) {
-    plugin.observe(
-        {findings::kLargeLine, fmt::format("a response of {} bytes is sent as a line", response.payload.size())},
-        response);
-  }
-  const JsonView file = response.whole[spec::kFilePointer];
-  if (!file.present() || plugin.is_offline()) return std::string(response.result.raw());
-  const dialects::Manifest& manifest = plugin.target().manifest;
-  const spec::FilePointer pointer{"it", request.method.string(), std::string(response.id.raw()), manifest.cwd,
-                                  file.string()};
-  // The official host takes a file from anywhere, but the checker deletes only where our host would.
-  const auto reply = spec::collect(pointer, {std::filesystem::temp_directory_path(), manifest.folder, manifest.cwd});
-  if (reply || !reply.failure().rpc.empty()) return reply ? reply->result : "";
+// The official host takes a file from anywhere. The checker deletes one only where our host would, and reads any other.
+std::optional<std::string> read_in_place(const std::filesystem::path& file, JsonView id) {
   std::error_code unreadable;
-  const std::filesystem::path path = manifest.cwd / file.string();
+  if (!is_regular_file(file, unreadable) || file_size(file, unreadable) > spec::kMaxResponseFileBytes)
+    return std::nullopt;
+  std::string text = dialects::read_file(file, spec::kMaxResponseFileBytes);
   wire::Envelope inside;
-  const std::string text = std::filesystem::is_regular_file(path, unreadable) &&
-                                   std::filesystem::file_size(path, unreadable) <= spec::kMaxResponseFileBytes
-                               ? dialects::read_file(path, spec::kMaxResponseFileBytes)
-                               : "";
-  if (!wire::parse_envelope(text, {}, inside) && !wire::check_plain_jsonrpc(inside) &&
-      same_value(inside.id, response.id))
-    return std::string(inside.result.raw());
-  plugin.observe({findings::kBadFile, reply.failure().message}, response, file);
-  return "";
+  const bool is_the_response = !wire::parse_envelope(text, {}, inside) && !wire::check_plain_jsonrpc(inside) &&
+                               !inside.method.present() && same_value(inside.id, id);
+  return is_the_response ? std::optional(std::move(text)) : std::nullopt;
 }
 
 void check_invoke_result(Probe& plugin, const Message& response, JsonView result) {
@@ -58,17 +41,6 @@ void check_invoke_result(Probe& plugin, const Message& response, JsonView result
     plugin.observe({findings::kFailureText, R"(the "error" of a failure is )" + describe(error)}, response,
                    response.result);
   }
-}
-
-// Empty for a family whose key is not documented.
-std::string_view capability_for(std::string_view method) {
-  constexpr std::pair<std::string_view, std::string_view> kKeys[] = {
-      {"sampling/", "sampling"},     {"storage/", "storage"},     {"files/", "storage"},        {"agent/", "agent"},
-      {"embeddings/", "embeddings"}, {"image/generate", "image"}, {"host/uploadFile", "upload"}};
-  for (const auto& [prefix, key] : kKeys) {
-    if (method.starts_with(prefix)) return key;
-  }
-  return "";
 }
 
 }  // namespace
@@ -107,8 +79,36 @@ int ExecutaConversation::patience_for(const std::string& tool) const {
   return static_cast<int>(std::ceil(to_seconds(limit) / to_seconds(CheckOptions().timeout)));
 }
 
+std::optional<std::string> ExecutaConversation::follow(Probe& plugin, const Message& response) {
+  if (response.payload.size() > kSoftResponseBytes) {
+    plugin.observe(
+        {findings::kLargeLine, fmt::format("a response of {} bytes is sent as a line", response.payload.size())},
+        response);
+  }
+  const JsonView file = response.whole[spec::kFilePointer];
+  if (!file.present() || plugin.is_offline()) return std::nullopt;
+  const dialects::Manifest& manifest = plugin.target().manifest;
+  const auto reply = spec::collect({"it", "a request", std::string(response.id.raw()), manifest.cwd, file.string()},
+                                   {std::filesystem::temp_directory_path(), manifest.folder, manifest.cwd});
+  if (reply) return wire::encode_result(response.id.raw(), reply->result);
+  if (!reply.failure().rpc.empty()) return wire::encode_error(response.id.raw(), reply.failure().rpc);
+  auto elsewhere = read_in_place(manifest.cwd / file.string(), response.id);
+  if (!elsewhere)
+    plugin.break_off({findings::kBadFile, "its pointer leads to no readable file with a whole response of that id"},
+                     response, file);
+  return elsewhere;
+}
+
 void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
-  std::string json = result_of(plugin, request, response);
+  std::string json(response.result.raw());
+  // A tool may also pass on that error from a reverse call.
+  if (request.method.equals(spec::kInvoke) && response.is_error(wire::error_codes::kMethodNotFound) &&
+      catalogue_.tools.contains(request.params["tool"].string()) && plugin.requests_received().empty()) {
+    plugin.observe(
+        {findings::kListedToolMissing, fmt::format("it lists the tool {}, but answered its call with {}",
+                                                   describe(request.params["tool"]), response.describe_answer())},
+        response, response.error);
+  }
   if (request.method.equals(spec::kInitialize)) {
     if (response.error.present() && !response.is_error(wire::error_codes::kMethodNotFound)) {
       plugin.observe({findings::kFallbackCode, "it answered initialize with " + response.describe_answer()}, response,
@@ -132,6 +132,7 @@ void ExecutaConversation::on_initiative(Probe& plugin, const Message& message) {
   if (reverse_calls == ReverseCalls::left_open) return;
   const std::string method = message.method.string();
   const bool is_served = reverse_calls == ReverseCalls::served && is_v2() && spec::is_storage_method(method);
+  has_refused |= !is_served;
   plugin.answer(
       (is_served ? spec::serve_storage(plugin.scratch(), method, message.params) : spec::refusal_of(method, is_v2()))
           .to(message.id.raw()));
@@ -147,7 +148,7 @@ void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& reque
   if (JsonView(spec::refusal_of(method, true).json)["code"].integer() == wire::error_codes::kMethodNotFound) {
     return observe(findings::kUnknownReverse, ", which no host has");
   }
-  const std::string_view key = capability_for(method);
+  const std::string_view key = spec::capability_for(method);
   const auto [plain, prefixed] = JsonView(handshake_).pick("capabilities", "client_capabilities");
   if (!key.empty() && !plain[key].has_value() && !prefixed[key].has_value()) {
     observe(findings::kUndeclared, fmt::format(R"(, but its answer to initialize does not name "{}")", key));

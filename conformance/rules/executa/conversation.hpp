@@ -10,6 +10,7 @@ namespace spec = dialects::executa;
 
 namespace findings {
 inline constexpr std::string_view kFallbackCode = "initialize/result-or-not-found";
+inline constexpr std::string_view kListedToolMissing = "invoke/finds-listed-tools";
 inline constexpr std::string_view kSuccessFlag = "invoke/success-flag";
 inline constexpr std::string_view kErrorInSuccess = "invoke/no-error-inside-success";
 inline constexpr std::string_view kFailureText = "invoke/failure-has-text";
@@ -24,6 +25,7 @@ inline constexpr std::string_view kUntagged = "reverse/has-invoke-id";
 class ExecutaConversation final : public PairingConversation {
  public:
   void open(Probe& plugin) override;
+  std::optional<std::string> follow(Probe& plugin, const Message& response) override;
   void improvise(Probe& plugin, Dice& dice) override;
 
   // Sends an invoke as a host does, with the defaults filled in. Returns its id. `context` may be empty.
@@ -39,6 +41,7 @@ class ExecutaConversation final : public PairingConversation {
 
   // Storage is served from the scratch folder, and all else is refused, unless this says otherwise.
   enum class ReverseCalls { served, refused, left_open } reverse_calls = ReverseCalls::served;
+  bool has_refused = false;
 
  private:
   void on_said(const Message& message) override {
@@ -54,9 +57,8 @@ class ExecutaConversation final : public PairingConversation {
   bool has_invoke_id_ = false;  // The last invoke did.
 };
 
-// What a v2 host puts in an invoke, and a key that none has yet.
-inline constexpr std::string_view kUsualContext =
-    R"({"invoke_id":"0123456789abcdef0123456789abcdef","plugboard_unknown":true})";
+// The least that a v2 host puts in an invoke.
+inline constexpr std::string_view kUsualContext = R"({"invoke_id":"0123456789abcdef0123456789abcdef"})";
 const Message& initialize(Probe& plugin);
 
 }  // namespace plugboard::conformance::executa

@@ -14,6 +14,7 @@ using ReverseCalls = ExecutaConversation::ReverseCalls;
 constexpr std::string_view kUnknownToolAnswered = "invoke/unknown-tool/answered";
 constexpr std::string_view kReadsToolKey = "invoke/reads-tool-key";
 constexpr std::string_view kInvokeAnswered = "invoke/answered";
+constexpr std::string_view kRefusalEnds = "reverse/refusal-ends-invoke";
 constexpr std::string_view kMissingAnswered = "invoke/missing-argument/answered";
 
 ExecutaConversation& open(Probe& plugin) {
@@ -26,7 +27,8 @@ std::vector<SafeCall> allowed_calls(Probe& plugin) {
 }
 
 const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view context = kUsualContext) {
-  const ExecutaConversation& conversation = open(plugin);
+  ExecutaConversation& conversation = open(plugin);
+  conversation.has_refused = false;
   try {
     const bool is_real = conversation.catalogue().tools.contains(call.method);
     return plugin.reply_to(conversation.invoke(plugin, call, context),
@@ -34,6 +36,8 @@ const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view cont
   } catch (Interrupted& interrupted) {
     interrupted.verdict.message.insert(
         0, fmt::format("for the tool {} with {}, ", wire::quote(call.method), wire::printable(call.params, 100)));
+    if (conversation.has_refused && !interrupted.finding)
+      plugin.record({interrupted.finding.emplace(wire::Finding{kRefusalEnds, interrupted.verdict.message}), {}});
     throw;
   }
 }
@@ -87,17 +91,35 @@ Verdict answers_all(Probe& plugin, std::string_view context) {
   return pass();
 }
 
-Verdict answers_without_context(Probe& plugin) {
-  invoke_unknown_tool(plugin, "");
-  for (const SafeCall& call : allowed_calls(plugin)) {
+// The error's code, or whether it says that it succeeded.
+std::string_view gist_of(const Message& reply) { return reply.error["code"].raw_or(reply.result["success"].raw()); }
+
+// A tool with state may answer a second call differently, so the usual context is tried both before and after.
+Verdict does_not_mind(Probe& plugin, std::string_view context, std::string_view what) {
+  std::vector<SafeCall> calls = allowed_calls(plugin);
+  calls.insert(calls.begin(), {std::string(common::kUnknownTool), "{}"});
+  for (const SafeCall& call : calls) {
+    const Message* usual = nullptr;
     try {
-      invoke(plugin, call);
+      usual = &invoke(plugin, call);
     } catch (const Interrupted&) {
-      return skip("a tool does not answer even with a context");
+      return skip("a tool does not answer even with the usual context");
     }
-    invoke(plugin, call, "");
+    const Message& reply = invoke(plugin, call, context);
+    // One that calls back may need the invoke's id.
+    if (gist_of(reply) == gist_of(*usual) || reply.result["success"].is_true() || !plugin.requests_received().empty())
+      continue;
+    if (gist_of(invoke(plugin, call)) == gist_of(*usual))
+      return expect_answer(false, fmt::format("a call of {}, only {},", wire::quote(call.method), what), reply);
   }
   return pass();
+}
+
+Verdict answers_without_context(Probe& plugin) { return does_not_mind(plugin, "", "when it had no context"); }
+
+Verdict takes_unknown_keys(Probe& plugin) {
+  return does_not_mind(plugin, R"({"invoke_id":"0123456789abcdef0123456789abcdef","plugboard_unknown":true})",
+                       "when its context had an unknown key");
 }
 
 // Calls each tool that needs an argument with none.
@@ -157,7 +179,7 @@ common::Rules invoke_rules() {
        .level = Level::must,
        .clause = "Invoke",
        .requirement = "the call of an unknown tool is answered, and the plugin goes on serving",
-       .cause = "the failed lookup throws, or so does reading a key that the context lacks or has in addition",
+       .cause = "the failed lookup throws",
        .fix = "answer with the error -32601",
        .broken_by = "ignores-unknown-tools",
        .after = kDescribeAnswered,
@@ -183,12 +205,21 @@ common::Rules invoke_rules() {
       {.id = "invoke/without-context",
        .level = Level::must,
        .clause = "Invoke",
-       .requirement = "an invoke with no context is answered",
+       .requirement = "an invoke with no context is served like any other",
        .cause = "the handler reads params.context, which the CLI never sends",
        .fix = "treat a missing context as an empty object",
        .broken_by = "needs-context",
        .after = kUnknownToolAnswered,
        .check = answers_without_context},
+      {.id = "invoke/unknown-context-key",
+       .level = Level::must,
+       .clause = "Invoke",
+       .requirement = "a key in the context that the plugin does not know is ignored",
+       .cause = "the context is unpacked into a fixed structure, though hosts keep adding to it",
+       .fix = "read only the keys that you need",
+       .broken_by = "strict-context",
+       .after = kUnknownToolAnswered,
+       .check = takes_unknown_keys},
       {.id = kInvokeAnswered,
        .level = Level::must,
        .clause = "Invoke",
@@ -209,7 +240,7 @@ common::Rules invoke_rules() {
        .broken_by = "hangs-on-missing-argument",
        .after = kInvokeAnswered,
        .check = answers_missing_argument,
-       .needs = Needs::exercise},
+       .needs = Needs::made_up_calls},
       {.id = "invoke/missing-argument/code",
        .level = Level::should,
        .clause = "Invoke",
@@ -219,6 +250,14 @@ common::Rules invoke_rules() {
        .broken_by = "runs-without-argument",
        .after = kMissingAnswered,
        .check = refuses_missing_argument},
+      {.id = findings::kListedToolMissing,
+       .level = Level::must,
+       .clause = "Invoke",
+       .requirement = "each tool that describe lists can be called",
+       .cause = "the dispatcher has another name for it, or reads params.name in place of params.tool",
+       .fix = "build the manifest and the dispatcher from one table, and look up params.tool in it",
+       .broken_by = "lists-missing-tool",
+       .after = kInvokeAnswered},
       {.id = findings::kSuccessFlag,
        .level = Level::must,
        .clause = "Invoke",
@@ -300,7 +339,7 @@ common::Rules invoke_rules() {
        .fix = "copy params.context.invoke_id into the params.context of each reverse call",
        .broken_by = "untagged-reverse-call",
        .after = kInvokeAnswered},
-      {.id = "reverse/refusal-ends-invoke",
+      {.id = kRefusalEnds,
        .level = Level::must,
        .clause = "Reverse calls",
        .requirement = "an invoke whose reverse call is refused is still answered",

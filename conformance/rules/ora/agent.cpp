@@ -27,7 +27,7 @@ OraConversation& open_agent(Probe& plugin) {
 
 Verdict starts(Probe& plugin) {
   const Message& reply = open_agent(plugin).start_agent(plugin);
-  if (reply.is_error(spec::kAgentNotInstalled)) return skip("the agent's program is not installed");
+  if (reply.is_error(spec::kAgentNotInstalled)) return gap("the agent's program is not installed");
   return expect_answer(reply.result.present(), "agent/start", reply);
 }
 
@@ -50,7 +50,7 @@ Verdict ends_turn(Probe& plugin) {
   OraConversation& conversation = start(plugin);
   const wire::Envelope created = conversation.ask_agent(
       plugin, {"", "session/new", acp::new_session_params(plugin.scratch().string())}, kAgentPatience);
-  if (created.error.present()) return skip("the agent opens no session: " + describe(created.error));
+  if (created.error.present()) return gap("the agent opens no session: " + describe(created.error));
   const auto prompt = dialects::AgentRequest::prompt(created.result["sessionId"].string(),
                                                      acp::text_content(wire::json_string(kShortPrompt)));
   conversation.ask_agent(plugin, prompt, kTurnPatience);

@@ -73,7 +73,8 @@ bool OraConversation::is_allowed(Probe& plugin, const Message& message) const {
   }
   if (message.kind() != wire::MessageKind::notification) return true;
   if (!registration_->emits.contains(method)) {
-    plugin.break_off({spec::findings::kUndeclaredEmit,
+    const bool is_contract = method == spec::kAgentAcp && is_agent(plugin);
+    plugin.break_off({is_contract ? spec::findings::kAgentContract : spec::findings::kUndeclaredEmit,
                       fmt::format(R"(it sent {}, which is not in its "emits")", wire::quote(method))},
                      message, message.method);
     return false;

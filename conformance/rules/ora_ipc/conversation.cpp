@@ -33,7 +33,7 @@ std::string new_session(Probe& plugin) {
   // Ora's own tunnel keeps the agent's code only in the message.
   const auto [code, message] = reply.error.pick("code", "message");
   if (code.integer() == acp::kAuthenticationNeeded || message.string().find("-32000") != std::string::npos) {
-    throw Interrupted{skip("the agent needs a login before it opens a session")};
+    throw Interrupted{gap("the agent needs a login before it opens a session")};
   }
   Interrupted interrupted{fail(fmt::format("it answered session/new with {}", reply.describe_answer()))};
   if (reply.result.present() && !reply.result["response"].present())

@@ -73,6 +73,16 @@ std::string initialize_params(bool offers_sampling) {
       .finish();
 }
 
+std::string_view capability_for(std::string_view method) {
+  constexpr std::pair<std::string_view, std::string_view> kKeys[] = {
+      {"sampling/", "sampling"},     {"storage/", "storage"},     {"files/", "storage"},        {"agent/", "agent"},
+      {"embeddings/", "embeddings"}, {"image/generate", "image"}, {"host/uploadFile", "upload"}};
+  for (const auto& [prefix, key] : kKeys) {
+    if (method.starts_with(prefix)) return key;
+  }
+  return "";
+}
+
 ReverseAnswer refusal_of(std::string_view method, bool negotiated) {
   for (const Family& family : families()) {
     if (!method.starts_with(family.prefix)) continue;

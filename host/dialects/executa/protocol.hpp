@@ -22,6 +22,8 @@ const rpc::Protocol& protocol();
 
 std::string initialize_params(bool offers_sampling);
 
+// What a plugin names in its handshake to make this reverse call. Empty for a family whose key is not documented.
+std::string_view capability_for(std::string_view method);
 // The documented answer to a reverse call that nobody serves. `negotiated` is false for a v1 plugin.
 ReverseAnswer refusal_of(std::string_view method, bool negotiated);
 

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <CLI/CLI.hpp>
 
 #include "plugboard/process/event_loop.hpp"
@@ -11,7 +13,12 @@ int main(int argc, char** argv) {
   sdk::AgentOptions options;
   const auto add_seconds = [&](const std::string& name, Duration& target, const std::string& help) {
     app.add_option_function<double>(
-           name, [&target](double seconds) { target = from_seconds(seconds); }, help)
+           name,
+           [&target, name](double seconds) {
+             if (std::isnan(seconds)) throw CLI::ValidationError(name, "must be a number");
+             target = from_seconds(seconds);
+           },
+           help)
         ->check(CLI::Range(0.001, kMaxSeconds).description(""))
         ->type_name("SECONDS");
   };

@@ -1,3 +1,6 @@
 plugboard_library(sdk
-  SOURCES agent_bootstrap.cpp host_link.cpp ora_ipc_server.cpp
-  PUBLIC plugboard_dialects)
+  SOURCES agent_bootstrap.cpp command.cpp definition.cpp json.cpp ora_ipc_server.cpp plugin.cpp runner.cpp
+          serve_executa.cpp serve_ora.cpp serve_ora_ipc.cpp serve_webcodex.cpp server.cpp
+  PUBLIC CLI11::CLI11 nlohmann_json::nlohmann_json
+  PRIVATE plugboard_dialects)
+plugboard_export(sdk sdk)

@@ -1,6 +1,7 @@
 #include "plugboard/sdk/agent_bootstrap.hpp"
 
 #include <cstdio>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -22,22 +23,20 @@ using wire::JsonView;
 constexpr auto kAgentStopPatience = std::chrono::milliseconds(500);
 constexpr std::size_t kMaxBacklogBytes = 1024 * 1024;
 
-class Tunnel {
+class Tunnel final : public OraIpcServer {
  public:
   Tunnel(EventLoop& loop, const AgentOptions& options)
-      : loop_(loop),
-        server_(loop, [this](std::function<void()> done) { stop_agent(std::move(done)); }),
+      : OraIpcServer(loop, process::take_protocol_streams()),
+        loop_(loop),
         client_(std::make_shared<acp::Client>(
             loop, rpc::Deadline{options.call_timeout, "the tunnel's --call-timeout"},
             [this](std::string_view method, std::string_view params) { pass_notification_on(method, params); })) {
-    serve(ora_ipc::kConnect, &Tunnel::connect);
-    serve(ora_ipc::kForward, &Tunnel::forward);
-    serve(ora_ipc::kCancel, &Tunnel::cancel);
-    serve(ora_ipc::kPermission, &Tunnel::permission);
     start_agent(options);
   }
 
-  int run() { return server_.run(); }
+  int carry() {
+    return run({.clean_up = [this](std::function<void()> done) { stop_agent(std::move(done)); }});
+  }
 
  private:
   using Method = void (Tunnel::*)(const std::string& id, JsonView params);
@@ -75,15 +74,20 @@ class Tunnel {
   }
 
   // The host's handshake never waits for the agent's, so requests may come before that is over. They keep their order.
-  void serve(std::string_view name, Method method) {
-    server_.handle(name, [this, method](const std::string& id, JsonView params) {
-      if (!starting_) return dispatch(method, id, params);
-      if (waiting_.size() >= rpc::ConnectionLimits().max_calls) {
-        return reply(id,
-                     refusal(FailureKind::busy, failure_codes::kBusy, "too many calls wait for the agent to start"));
-      }
-      waiting_.emplace_back(
-          [this, method, id, kept = std::string(params.raw())] { dispatch(method, id, JsonView(kept)); });
+  void serve(const wire::Envelope& request) override {
+    static const std::map<std::string_view, Method> methods{{ora_ipc::kConnect, &Tunnel::connect},
+                                                            {ora_ipc::kForward, &Tunnel::forward},
+                                                            {ora_ipc::kCancel, &Tunnel::cancel},
+                                                            {ora_ipc::kPermission, &Tunnel::permission}};
+    const std::string id(request.id.raw());
+    const auto found = methods.find(request.method.string());
+    if (found == methods.end()) return respond_error(id, wire::method_not_found(request.method.string()));
+    if (!starting_) return dispatch(found->second, id, request.params);
+    if (waiting_.size() >= rpc::ConnectionLimits().max_calls) {
+      return reply(id, refusal(FailureKind::busy, failure_codes::kBusy, "too many calls wait for the agent to start"));
+    }
+    waiting_.emplace_back([this, method = found->second, id, kept = std::string(request.params.raw())] {
+      dispatch(method, id, JsonView(kept));
     });
   }
 
@@ -133,11 +137,10 @@ class Tunnel {
 
   // While the host is behind, the agent is not read, so that it slows down and our queue does not grow.
   std::optional<Failure> notify(std::string_view method, std::string_view params) {
-    HostLink& host = server_.host();
-    auto unsent = host.connection().notify(method, params);
-    if (agent_ && !hold_ && host.backlog() > kMaxBacklogBytes) {
+    auto unsent = connection().notify(method, params);
+    if (agent_ && !hold_ && backlog() > kMaxBacklogBytes) {
       hold_ = agent_->hold();
-      host.when_drained([this] { hold_ = nullptr; });
+      when_drained([this] { hold_ = nullptr; });
     }
     return unsent;
   }
@@ -147,12 +150,11 @@ class Tunnel {
   }
 
   void reply(std::string_view id, const Result<Reply>& answer) {
-    if (answer) return server_.respond(id, answer->result);
-    server_.respond_error(id, ora_ipc::to_tunnel_error(answer.failure()));
+    if (answer) return respond(id, answer->result);
+    respond_error(id, ora_ipc::to_tunnel_error(answer.failure()));
   }
 
   EventLoop& loop_;
-  OraIpcServer server_;
   std::shared_ptr<acp::Client> client_;
   std::shared_ptr<rpc::Peer> agent_;
   std::vector<std::function<void()>> waiting_;
@@ -166,7 +168,7 @@ class Tunnel {
 
 int run_agent_bootstrap(const AgentOptions& options) {
   const auto loop = process::make_event_loop();
-  return Tunnel(*loop, options).run();
+  return Tunnel(*loop, options).carry();
 }
 
 }  // namespace plugboard::sdk

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "plugboard/process/event_loop.hpp"
+#include "plugboard/process/self.hpp"
+#include "plugboard/sdk/definition.hpp"
+
+namespace plugboard::sdk {
+
+struct Service {
+  const Definition& definition;
+  const ServeOptions& options;
+  EventLoop& loop;
+  process::ProtocolStreams streams;
+};
+
+// Each serves the plugin's tools until its host is done, and returns the exit status. They throw std::invalid_argument,
+// before they have written anything, for a plugin that the dialect cannot carry.
+int serve_ora_ipc(Service service);
+int serve_ora(Service service);
+int serve_webcodex(Service service);
+int serve_executa(Service service);
+
+}  // namespace plugboard::sdk

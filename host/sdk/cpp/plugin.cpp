@@ -1,0 +1,78 @@
+#include "plugboard/sdk/plugin.hpp"
+
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "plugboard/dialects/manifest.hpp"
+#include "plugboard/sdk/command.hpp"
+#include "plugboard/sdk/dialects.hpp"
+
+namespace plugboard::sdk {
+
+struct Plugin::State {
+  Definition definition;
+  std::optional<process::ProtocolStreams> streams = process::take_protocol_streams();  // Until it serves.
+
+  void give_streams_back() {
+    if (streams) process::give_back(*std::exchange(streams, std::nullopt));
+  }
+};
+
+Plugin::Plugin(Info info) {
+  if (info.name.empty()) throw std::invalid_argument("a plugin needs a name");
+  if (!dialects::is_semantic_version(info.version))
+    throw std::invalid_argument("a plugin's version must be like 1.2.3, but is " + info.version);
+  state_.reset(new State{{std::move(info)}});
+}
+
+Plugin::~Plugin() { state_->give_streams_back(); }
+
+void Plugin::add(Tool tool) { state_->definition.add(std::move(tool)); }
+
+void Plugin::on_activate(std::function<void(Context&)> activate) { state_->definition.activate = std::move(activate); }
+
+void Plugin::on_deactivate(std::function<void()> deactivate) { state_->definition.deactivate = std::move(deactivate); }
+
+int Plugin::serve(const ServeOptions& options) {
+  if (!state_->streams) throw std::logic_error("a plugin serves only once");
+  if (const RegisteredTool* tool = state_->definition.find(take_command_marker())) {
+    state_->give_streams_back();
+    // Nothing after `serve` in `main` is meant for this copy.
+    std::exit(tool->in_own_process(Json::parse(std::cin)));
+  }
+  const auto loop = process::make_event_loop();
+  // In the order of Dialect.
+  constexpr int (*kServers[])(Service) = {serve_ora_ipc, serve_ora, serve_webcodex, serve_executa};
+  try {
+    if ((options.one_shot || options.pretty) && options.dialect != Dialect::executa)
+      throw std::invalid_argument("only executa can be served one-shot or pretty");
+    return kServers[static_cast<int>(options.dialect)](
+        {state_->definition, options, *loop, *std::exchange(state_->streams, std::nullopt)});
+  } catch (const std::invalid_argument& problem) {
+    fmt::print(stderr, "{}: {}\n", state_->definition.info.name, problem.what());
+    return 2;
+  }
+}
+
+int Plugin::run(int argc, char** argv, ServeOptions defaults) {
+  const Info& info = state_->definition.info;
+  const std::vector<std::string> names{"ora-ipc", "ora", "webcodex", "executa"};
+  std::string dialect = names[static_cast<std::size_t>(defaults.dialect)];
+  CLI::App app(info.description + "\nA plugin, which speaks JSON-RPC on stdin and stdout.", info.name);
+  app.set_version_flag("--version", info.name + " " + info.version);
+  app.add_option("--dialect", dialect, "The protocol to speak")->check(CLI::IsMember(names))->capture_default_str();
+  app.add_flag("--one-shot", defaults.one_shot, "Executa: answer one request, and exit");
+  app.add_flag("--pretty", defaults.pretty, "Executa: indent each response");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    state_->give_streams_back();
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  defaults.dialect = static_cast<Dialect>(std::ranges::find(names, dialect) - names.begin());
+  return serve(defaults);
+}
+
+}  // namespace plugboard::sdk

@@ -1,0 +1,21 @@
+# Each example becomes a folder that can be copied into a data folder's plugins/.
+set(share ${PROJECT_BINARY_DIR}/share/plugboard)
+foreach(manifest example-echo/plugboard.toml example-cli/executa.json)
+  cmake_path(GET manifest PARENT_PATH example)
+  plugboard_program(${example} SOURCES ${example}/main.cpp LINK plugboard_sdk)
+  configure_file(${manifest} ${share}/plugins/${manifest} COPYONLY)
+endforeach()
+
+# Bun runs the TypeScript SDK from its source, so a copy of that is all that a plugin needs.
+file(GLOB sdk_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/../ts ../ts/package.json ../ts/src/*)
+foreach(file IN LISTS sdk_files)
+  configure_file(../ts/${file} ${share}/sdk-ts/${file} COPYONLY)
+endforeach()
+foreach(example example-ts example-ts-agent)
+  foreach(file index.ts package.json)
+    configure_file(${example}/${file} ${share}/plugins/${example}/${file} COPYONLY)
+  endforeach()
+  foreach(file IN LISTS sdk_files)
+    configure_file(../ts/${file} ${share}/plugins/${example}/node_modules/@plugboard/plugin-sdk/${file} COPYONLY)
+  endforeach()
+endforeach()

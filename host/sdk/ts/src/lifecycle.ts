@@ -1,0 +1,144 @@
+// A plugin from $/initialize to its exit, for plain plugins and agents alike.
+import { HostLink, INTERNAL_ERROR, type Request } from "./link.ts";
+import {
+  type Disposable,
+  definedPlugin,
+  type ExtensionContext,
+  type Params,
+  type RequestHandler,
+  RpcError,
+} from "./plugin.ts";
+import { log } from "./stdio.ts";
+
+// For the requests that were open at the end of stdin; for the clean-up; for the host to take the last output.
+const [LAST_REQUESTS_MS, CLEAN_UP_MS, LAST_OUTPUT_MS] = [1500, 3000, 1000];
+const RUNTIME_VERSION = "0.1.0";
+
+// Gives its result as JSON text.
+export type Method = (request: Request) => Promise<string>;
+
+export function within(ms: number, work: Promise<unknown>): Promise<unknown> {
+  return Promise.race([work, new Promise((resolve) => setTimeout(resolve, ms))]);
+}
+
+function textAt(params: unknown, ...path: string[]): string {
+  const value = path.reduce((each, key) => (each as Params)?.[key], params);
+  return typeof value === "string" ? value : "";
+}
+
+export class Lifecycle {
+  readonly host = new HostLink((error) => this.exit(error));
+  readonly methods = new Map<string, Method>();
+  readonly subscriptions: Disposable[] = [];
+  private readonly shutdown = new AbortController();
+  private phase: "created" | "initialized" | "activating" | "running" | "deactivated" = "created";
+  private told: Params;
+  private cleaningUp?: Promise<void>;
+  private exiting?: Promise<never>;
+
+  async run(): Promise<never> {
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => this.exit());
+    try {
+      if ((await this.host.read((request) => this.serve(request))) === "end")
+        await within(LAST_REQUESTS_MS, this.host.settled());
+      return this.exit();
+    } catch (error) {
+      return this.exit(error);
+    }
+  }
+
+  private async serve(request: Request): Promise<string> {
+    const { method, params } = request;
+    if (method === "$/initialize" && this.phase === "created") return this.initialize(params);
+    if (method === "$/activate" && this.phase === "initialized") return this.activate();
+    if (method === "$/deactivate" && this.phase !== "created") return this.cleanUp().then(() => "null");
+    if (["$/initialize", "$/activate", "$/deactivate"].includes(method))
+      throw new RpcError(-32600, `${method} is out of order`);
+    if (this.phase !== "running") throw new RpcError(INTERNAL_ERROR, `the plugin is ${this.phase}, not running`);
+    const served = this.methods.get(method);
+    if (served) return served(request);
+    if (method !== "ping") throw new RpcError(-32601, `method not found: ${method}`);
+    const timestamp = Date.now();
+    setImmediate(() =>
+      this.host.notify(
+        "$/hello",
+        JSON.stringify({ message: `Hello from ${textAt(this.told, "plugin", "id")}`, timestamp }),
+      ),
+    );
+    return JSON.stringify({ pong: true, timestamp });
+  }
+
+  private initialize(params: Params): string {
+    if (params?.wireVersion !== 1) throw new RpcError(-32602, "this plugin speaks only wireVersion 1");
+    this.phase = "initialized";
+    this.told = params;
+    return JSON.stringify({
+      wireVersion: 1,
+      runtimeVersion: RUNTIME_VERSION,
+      sessionId: params.sessionId,
+      plugin: params.plugin,
+    });
+  }
+
+  // The host hears that the plugin is active only once it is, and hears of a failure.
+  private async activate(): Promise<string> {
+    this.phase = "activating";
+    try {
+      await definedPlugin().activate?.(this.context());
+    } catch (error) {
+      if (!this.cleaningUp) this.phase = "initialized";
+      throw error;
+    }
+    if (!this.cleaningUp) this.phase = "running";
+    return '{"providers":[]}';
+  }
+
+  private context(): ExtensionContext {
+    const logger = (level: string) => (message: string) => log(level, message);
+    return {
+      extensionId: textAt(this.told, "plugin", "id"),
+      extensionPath: textAt(this.told, "paths", "extensionPath"),
+      storagePath: textAt(this.told, "paths", "storagePath"),
+      sessionId: textAt(this.told, "sessionId"),
+      logger: { debug: logger("debug"), info: logger("info"), warn: logger("warn"), error: logger("error") },
+      subscriptions: {
+        add: (disposable) => {
+          this.subscriptions.push(disposable);
+          return disposable;
+        },
+      },
+      shutdownSignal: this.shutdown.signal,
+      registerHandler: (method: string, handler: RequestHandler) => {
+        if (method.startsWith("$/")) throw new Error(`${method} belongs to the lifecycle`);
+        this.methods.set(method, async ({ params }) => JSON.stringify(await handler(params)) ?? "null");
+      },
+      notify: (method, params) => void this.host.notify(method, JSON.stringify(params)),
+    };
+  }
+
+  private cleanUp(): Promise<void> {
+    const steps = this.subscriptions.map((each) => () => each.dispose() as unknown);
+    if (this.phase === "running") steps.push(() => definedPlugin().deactivate?.());
+    this.phase = "deactivated";
+    this.cleaningUp ??= (async () => {
+      this.shutdown.abort();
+      for (const step of steps.reverse()) {
+        // One that fails must not keep the others from running.
+        await Promise.resolve()
+          .then(step)
+          .catch((error) => log("error", `while deactivating: ${error}`));
+      }
+    })();
+    return this.cleaningUp;
+  }
+
+  private exit(error?: unknown): Promise<never> {
+    this.exiting ??= (async () => {
+      if (error) log("error", String(error));
+      await within(CLEAN_UP_MS, this.cleanUp());
+      await within(LAST_OUTPUT_MS, this.host.settled());
+      return process.exit(error ? 1 : 0);
+    })();
+    return this.exiting;
+  }
+}
