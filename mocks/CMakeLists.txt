@@ -1,3 +1,4 @@
+add_subdirectory(orca)
 add_subdirectory(transcript)
 
 plugboard_library(mocks

@@ -130,7 +130,8 @@ class Replayer {
     std::string response = transcript::with_id(recorded, request.id.raw());
     if (!request.method.equals(ora_ipc::kInitialize) || !recorded.result.is_object()) return response;
     for (const std::string echoed : {"sessionId", "plugin"}) {
-      response = transcript::with_member(JsonView(response), "result." + echoed, request.params[echoed].raw());
+      const std::string path = "result." + echoed;
+      response = transcript::with_member(JsonView(response), path, request.params[echoed].raw());
     }
     return response;
   }

@@ -12,6 +12,7 @@ plugboard_program(plugboard-tests
           http/agents_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
           http/supervision_test.cpp
           mocks/agent_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
+          orca/hosted_test.cpp orca/journal_test.cpp orca/mock_test.cpp orca/tools_test.cpp
           plugins/tunnel_test.cpp
           process/child_test.cpp
           rpc/peer_test.cpp
@@ -25,7 +26,13 @@ target_include_directories(plugboard-tests PRIVATE .)
 target_compile_options(plugboard-tests PRIVATE -O0)
 plugboard_program(awkward-plugin SOURCES sdk/awkward_plugin.cpp LINK plugboard_sdk)
 target_compile_options(awkward-plugin PRIVATE -O0)
-add_dependencies(plugboard-tests awkward-plugin example-cli example-echo plugboard plugboard-check plugboard-mock plugboard-tunnel)
+add_library(kill-point MODULE orca/kill_point.cpp)
+set_target_properties(kill-point PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+# It is also loaded into programs that have no sanitizer, and ahead of that of those that do.
+target_compile_options(kill-point PRIVATE -fno-sanitize=all)
+target_link_options(kill-point PRIVATE -fno-sanitize=all)
+add_dependencies(plugboard-tests awkward-plugin example-cli example-echo kill-point plugboard plugboard-check
+                 plugboard-mock plugboard-mock-orca plugboard-orca plugboard-tunnel)
 
 # The tests find the sources from their working directory.
 gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES

@@ -5,7 +5,7 @@ set(package lib/cmake/Plugboard)
 add_executable(Plugboard::check ALIAS plugboard-check)
 set_target_properties(plugboard-check PROPERTIES EXPORT_NAME check)
 install(TARGETS plugboard-check EXPORT Plugboard)
-install(TARGETS plugboard plugboard-mock plugboard-tunnel example-cli example-echo)
+install(TARGETS plugboard plugboard-mock plugboard-mock-orca plugboard-orca plugboard-tunnel example-cli example-echo)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/plugboard DESTINATION share)
 install(DIRECTORY docs/ DESTINATION share/doc/plugboard)
 

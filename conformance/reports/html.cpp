@@ -81,13 +81,13 @@ void add_rule(xml_node parent, const Report& report, const RuleResult& result) {
 
 std::string html_report(const Report& report) {
   pugi::xml_document document;
-  const xml_node header = add(document, "header");
+  const xml_node header = add(document.root(), "header");
   add(add(header, "h1"), "b", report.conformant() ? "Conformant" : "Not conformant",
       report.conformant() ? "ok" : "FAIL");
   add_text(header.first_child(), fmt::format(" {} as {}", wire::printable(report.plugin), report.suite->name));
   add(header, "p", summary_of(report));
-  const xml_node filters = add(document, "nav");
-  const xml_node rules = add(document, "main");
+  const xml_node filters = add(document.root(), "nav");
+  const xml_node rules = add(document.root(), "main");
   for (const std::string_view label : kLabels) {
     const auto count = std::ranges::count(report.results, label, label_of);
     if (count == 0) continue;

@@ -75,10 +75,48 @@ void write_all(const Descriptor& file, const std::string& name, std::string_view
   }
 }
 
+// A file that is whole and on disk before it gets its real name.
+class Draft {
+ public:
+  Draft(const Descriptor& folder, const std::string& meant_for, std::string_view bytes)
+      : Draft(folder) {              // Delegating, so that the destructor runs if the rest throws.
+    ::unlinkat(folder_, name(), 0);  // Left by a crash of an earlier process with our id.
+    const Descriptor opened = open_in(folder, name_, O_WRONLY | O_CREAT | O_EXCL);
+    write_all(opened, meant_for, bytes);
+    sync(opened, meant_for);
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { ::unlinkat(folder_, name(), 0); }
+
+  [[nodiscard]] const char* name() const { return name_.c_str(); }
+
+ private:
+  explicit Draft(const Descriptor& folder)
+      : folder_(folder.get()), name_(fmt::format("{}{}-{}", kDraftPrefix, ::getpid(), drafts_++)) {}
+
+  static inline std::atomic<std::uint64_t> drafts_ = 0;
+  int folder_;
+  std::string name_;
+};
+
 }  // namespace
 
 ConfinedFolder::ConfinedFolder(const std::filesystem::path& root) : root_(::open(root.c_str(), kFolderFlags)) {
   if (!root_) fail(root.string());
+}
+
+ConfinedFolder ConfinedFolder::make(const std::filesystem::path& root) {
+  std::filesystem::path above = root.root_directory().empty() ? "." : "/";
+  for (const std::filesystem::path& name : root.relative_path()) {
+    if (::mkdir((above / name).c_str(), 0700) == 0) {
+      sync(ConfinedFolder(above).root_, name);
+    } else if (errno != EEXIST) {
+      fail(above / name);
+    }
+    above /= name;
+  }
+  return ConfinedFolder(root);
 }
 
 void ConfinedFolder::lock() const {
@@ -126,19 +164,20 @@ void ConfinedFolder::write(const Path& file, std::string_view bytes) const {
   if (const auto old = status_in(parent, file.back()); old && !S_ISREG(old->st_mode)) {
     throw FileError(Kind::wrong_type, file.back() + " is not a regular file");
   }
-  static std::atomic<std::uint64_t> writes = 0;
-  const std::string draft = fmt::format("{}{}-{}", kDraftPrefix, ::getpid(), writes++);
-  ::unlinkat(parent.get(), draft.c_str(), 0);  // Left by a crash of an earlier process with our id.
-  try {
-    const Descriptor opened = open_in(parent, draft, O_WRONLY | O_CREAT | O_EXCL);
-    write_all(opened, file.back(), bytes);
-    sync(opened, file.back());
-    if (::renameat(parent.get(), draft.c_str(), parent.get(), file.back().c_str()) != 0) fail(file.back());
-  } catch (const FileError&) {
-    ::unlinkat(parent.get(), draft.c_str(), 0);
-    throw;
+  const Draft draft(parent, file.back(), bytes);
+  if (::renameat(parent.get(), draft.name(), parent.get(), file.back().c_str()) != 0) fail(file.back());
+  sync(parent, file.back());
+}
+
+bool ConfinedFolder::create(const Path& file, std::string_view bytes) const {
+  const Descriptor parent = open_parent(file, true);
+  const Draft draft(parent, file.back(), bytes);
+  if (::linkat(parent.get(), draft.name(), parent.get(), file.back().c_str(), 0) != 0) {
+    if (errno == EEXIST) return false;
+    fail(file.back());
   }
   sync(parent, file.back());
+  return true;
 }
 
 std::vector<ConfinedFolder::Entry> ConfinedFolder::list(const Path& folder) const {

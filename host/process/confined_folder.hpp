@@ -38,6 +38,8 @@ class ConfinedFolder {
   };
 
   explicit ConfinedFolder(const std::filesystem::path& root);
+  // Creates the root and the folders above it if need be, for their owner alone. They are on disk at the return.
+  static ConfinedFolder make(const std::filesystem::path& root);
 
   // Until this object is gone, waits out and keeps out all others that lock the folder, in any process.
   void lock() const;
@@ -45,6 +47,8 @@ class ConfinedFolder {
   [[nodiscard]] std::string read(const Path& file, std::size_t max_bytes) const;
   // Creates the folders above it. The file is whole or as it was, even after a crash, and is on disk at the return.
   void write(const Path& file, std::string_view bytes) const;
+  // The same, but false if there already is such a file. Of several processes that try at once, one gets true.
+  [[nodiscard]] bool create(const Path& file, std::string_view bytes) const;
   // Its files and folders, sorted by name.
   [[nodiscard]] std::vector<Entry> list(const Path& folder) const;
   // With all that is in it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <stdexcept>
 
 #include <unistd.h>
 
@@ -28,6 +29,14 @@ Environment inherited_environment(const std::optional<std::vector<std::string>>&
 std::optional<std::string> variable(const char* name) {
   const char* const value = std::getenv(name);
   return value && *value ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::filesystem::path state_folder(const char* own_variable, const std::string& name) {
+  using std::filesystem::path;
+  if (const auto given = variable(own_variable)) return *given;
+  if (const path xdg = variable("XDG_STATE_HOME").value_or(""); xdg.is_absolute()) return xdg / "plugboard" / name;
+  if (const auto home = variable("HOME")) return path(*home) / ".local/state/plugboard" / name;
+  throw std::runtime_error(std::string("none of ") + own_variable + ", XDG_STATE_HOME and HOME is set");
 }
 
 }  // namespace plugboard::process

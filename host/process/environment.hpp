@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,5 +18,9 @@ Environment inherited_environment(const std::optional<std::vector<std::string>>&
 
 // The value of one of this process's variables. An empty one counts as unset.
 std::optional<std::string> variable(const char* name);
+
+// The folder that `own_variable` names, or else plugboard/`name` in the user's XDG state directory.
+// Throws std::runtime_error if the environment has no home either.
+std::filesystem::path state_folder(const char* own_variable, const std::string& name);
 
 }  // namespace plugboard::process

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,5 +13,8 @@ std::optional<std::string> from_base64(std::string_view text);
 
 // In lower-case hex.
 std::string sha256(std::string_view bytes);
+
+// In UTC, as in 2030-01-31T12:00:00.000Z.
+std::string iso_time(std::chrono::system_clock::time_point time);
 
 }  // namespace plugboard::wire

@@ -157,6 +157,11 @@ process::ExitStatus Program::wait() {
   return *exit_;
 }
 
+void Program::wait_for_group() const {
+  for (const std::string& other : child_->others_in_group())
+    ASSERT_TRUE(ends(std::stoi(other.substr(other.rfind('(') + 1)))) << other;
+}
+
 Finished run(const Words& argv, const std::string& input, const process::Environment& extra) {
   Program running(argv, extra);
   running.write(input);

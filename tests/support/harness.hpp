@@ -80,6 +80,8 @@ class Program {
   void wait_for_output(const std::string& part);
   void wait_for_error_output(const std::string& part);
   process::ExitStatus wait();
+  // For all else in its process group.
+  void wait_for_group() const;
 
   std::string out;
   std::string err;

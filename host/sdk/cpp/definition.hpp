@@ -23,6 +23,7 @@ struct Definition {
   std::map<std::string, RegisteredTool> tools = {};
   std::function<void(Context&)> activate = {};
   std::function<void()> deactivate = {};
+  std::function<void(const InvalidArguments&)> refuse = {};
 
   // Throws std::invalid_argument.
   void add(Tool tool);

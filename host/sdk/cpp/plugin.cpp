@@ -12,6 +12,8 @@
 namespace plugboard::sdk {
 
 struct Plugin::State {
+  explicit State(Definition defined) : definition(std::move(defined)) {}
+
   Definition definition;
   std::optional<process::ProtocolStreams> streams = process::take_protocol_streams();  // Until it serves.
 
@@ -24,7 +26,7 @@ Plugin::Plugin(Info info) {
   if (info.name.empty()) throw std::invalid_argument("a plugin needs a name");
   if (!dialects::is_semantic_version(info.version))
     throw std::invalid_argument("a plugin's version must be like 1.2.3, but is " + info.version);
-  state_.reset(new State{{std::move(info)}});
+  state_ = std::make_unique<State>(Definition{std::move(info)});
 }
 
 Plugin::~Plugin() { state_->give_streams_back(); }
@@ -34,6 +36,10 @@ void Plugin::add(Tool tool) { state_->definition.add(std::move(tool)); }
 void Plugin::on_activate(std::function<void(Context&)> activate) { state_->definition.activate = std::move(activate); }
 
 void Plugin::on_deactivate(std::function<void()> deactivate) { state_->definition.deactivate = std::move(deactivate); }
+
+void Plugin::on_invalid_arguments(std::function<void(const InvalidArguments&)> refuse) {
+  state_->definition.refuse = std::move(refuse);
+}
 
 int Plugin::serve(const ServeOptions& options) {
   if (!state_->streams) throw std::logic_error("a plugin serves only once");

@@ -12,7 +12,7 @@
 
 #include <nlohmann/json.hpp>
 
-// Write a tool once, and serve it in any dialect. docs/sdk-cpp.md is the manual.
+// Write a tool once, and serve it in any dialect. docs/sdk.md is the manual.
 namespace plugboard::sdk {
 
 using Json = nlohmann::json;
@@ -164,6 +164,7 @@ struct Info {
   std::string display_name = name;
   std::vector<Credential> credentials = {};
   std::vector<std::string> host_capabilities = {};  // The families of Executa's reverse calls, such as "storage".
+  bool one_at_a_time = false;                       // The calls of all its tools wait for each other, in their order.
 };
 
 enum class Dialect { ora_ipc, ora, webcodex, executa };
@@ -189,6 +190,8 @@ class Plugin {
   void on_activate(std::function<void(Context&)> activate);
   // Runs at the end if that has, once the calls are over.
   void on_deactivate(std::function<void()> deactivate);
+  // Runs when arguments do not match a tool's parameters. What it throws takes the place of the usual error.
+  void on_invalid_arguments(std::function<void(const InvalidArguments&)> refuse);
 
   // These serve until the host is done, and return the exit status.
   int serve(const ServeOptions& options);

@@ -77,9 +77,17 @@ Runner::Runner(EventLoop& loop, Server& server, const Definition& definition)
 void Runner::call(const RegisteredTool& tool, wire::JsonView arguments, wire::JsonView context,
                   EndingHandler on_ended) {
   const auto work = [this, &tool, given = std::string(arguments.raw()), from_host = std::string(context.raw())] {
-    return run_handler(tool.handler, tool.checked(to_tree(wire::JsonView(given))), to_tree(wire::JsonView(from_host)));
+    Json checked;
+    try {
+      checked = tool.checked(to_tree(wire::JsonView(given)));
+    } catch (const InvalidArguments& problem) {
+      if (definition_.refuse) definition_.refuse(problem);
+      throw;
+    }
+    return run_handler(tool.handler, std::move(checked), to_tree(wire::JsonView(from_host)));
   };
-  submit({work, std::move(on_ended), tool.one_at_a_time ? &tool : nullptr});
+  const void* const own_queue = tool.one_at_a_time ? &tool : nullptr;
+  submit({work, std::move(on_ended), definition_.info.one_at_a_time ? this : own_queue});
 }
 
 bool Runner::call_handler(const std::string& method, wire::JsonView params, EndingHandler on_ended) {

@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "plugboard/orca/documents.hpp"
+#include "plugboard/orca/tool.hpp"
+
+namespace plugboard::orca {
+namespace {
+
+using namespace std::chrono_literals;
+
+Json send_prompt(const Request& request) {
+  // Orca must be done waiting before the call's deadline, and it refuses a wait of 0.
+  const auto spare = std::chrono::floor<std::chrono::seconds>(request.cli.time_left() - 3s).count();
+  const Json& wanted = request["waitSubmitSeconds"];
+  const auto wait = wanted.is_null() ? 0 : std::min(wanted.get<std::int64_t>(), spare);
+  return request.mutate({"terminal",
+                         "send",
+                         {{"terminal", request["terminal"]},
+                          {"text", request["text"]},
+                          {"enter", true},
+                          {"wait-submit", wait > 0 ? Json(wait) : Json()}},
+                         45s});
+}
+
+bool is_address(const std::string& recipient) {
+  const std::string id = recipient.substr(recipient.find(':') + 1);
+  const auto is_allowed = [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '-'; };
+  return (recipient.starts_with("run:") || recipient.starts_with("dispatch:")) && !id.empty() &&
+         std::ranges::all_of(id, is_allowed);
+}
+
+Json send_message(const Request& request) {
+  if (!is_address(request["recipient"]))
+    throw Failure("invalid_arguments", "recipient must be run:<id> or dispatch:<id>");
+  return request.mutate({"orchestration",
+                         "send",
+                         {{"run", request["runId"]},
+                          {"from", request["fromTerminal"]},
+                          {"to", request["recipient"]},
+                          {"subject", request["subject"]},
+                          {"body", request["body"]},
+                          {"type", request["type"]}}});
+}
+
+Command check(const Request& request, const std::string& flag, const Json& value) {
+  return {"orchestration", "check", {{"run", request["runId"]}, {"terminal", request["fromTerminal"]}, {flag, value}}};
+}
+
+Json reply_message(const Request& request) {
+  return request.mutate({"orchestration",
+                         "reply",
+                         {{"id", request["messageId"]}, {"body", request["body"]}, {"from", request["fromTerminal"]}}});
+}
+
+}  // namespace
+
+std::vector<Tool> mail_tools() {
+  return {
+      {"send_prompt",
+       Kind::effectful,
+       "Types text into a terminal, and presses Enter. That it was accepted does not mean that the agent has acted.",
+       {text("terminal", 128, "A terminal's handle, such as a worker's agentTerminalHandle"),
+        text("text", 8192, "What to type"), retry_request(),
+        number("waitSubmitSeconds", {0, 30}, {}, "How long to watch for the agent's turn to start")},
+       send_prompt},
+      {"send_message",
+       Kind::effectful,
+       "Puts a message in the inbox of a worker or a Run, to be read later.",
+       {run_id(), from_terminal(), text("recipient", 180, "dispatch:<id> or run:<id>"),
+        text("subject", 256, "One line"), text("body", 8192, "The message"),
+        choice("type", {"status", "dispatch", "escalation", "handoff", "decision_gate", "question"}, "status",
+               "What kind of message it is"),
+        retry_request()},
+       send_message},
+      {"check_messages",
+       Kind::read_only,
+       "Shows a Run's unread messages, and leaves them unread.",
+       {run_id(), from_terminal()},
+       [](const Request& request) { return request.read(check(request, "peek", true)); }},
+      // Orca repeats a Delivery until it is acknowledged, so a lost reply loses nothing.
+      {"receive_delivery",
+       Kind::effectful,
+       "Takes a Run's oldest unread messages as a Delivery. The same one comes again until orca_ack_messages.",
+       {run_id(), from_terminal()},
+       [](const Request& request) { return request.read(check(request, "peek", false)); }},
+      {"ack_messages",
+       Kind::effectful,
+       "Marks a Delivery as read, once all its messages are dealt with, and gives the next one.",
+       {run_id(), from_terminal(), text("deliveryId", 128, "From orca_receive_delivery"), retry_request()},
+       [](const Request& request) { return request.mutate(check(request, "ack", request["deliveryId"])); }},
+      {"reply_message",
+       Kind::effectful,
+       "Answers a message, such as a question on which a worker waits. Give fromTerminal, or Orca has to guess it.",
+       {text("messageId", 128, "The id of the message to answer"), text("body", 8192, "The answer"),
+        optional(from_terminal()), retry_request()},
+       reply_message},
+  };
+}
+
+}  // namespace plugboard::orca

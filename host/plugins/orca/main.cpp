@@ -1,0 +1,26 @@
+#include <iostream>
+
+#include "plugboard/orca/reply.hpp"
+#include "plugboard/orca/tool.hpp"
+#include "plugboard/wire/version.hpp"
+
+using namespace plugboard;
+
+int main(int argc, char** argv) try {
+  sdk::Plugin plugin({.name = "plugboard-orca",
+                      .version = std::string(version()),
+                      .description = "Orchestrates agents through the Orca CLI, which ORCA_BIN names",
+                      .one_at_a_time = true});
+  const Duration time_per_call = orca::Cli::time_per_call();
+  for (const auto family : {orca::run_tools, orca::worker_tools, orca::transcript_tools, orca::mail_tools}) {
+    for (orca::Tool& tool : family()) plugin.add(orca::to_sdk(std::move(tool), time_per_call));
+  }
+  plugin.on_invalid_arguments(
+      [](const sdk::InvalidArguments& problem) { throw orca::to_tool_failure({"invalid_arguments", problem.what()}); });
+  // A runner.toml that was written for the Node plugin still has Node's arguments.
+  const bool is_ours = argc == 2 && (argv[1] == std::string("--help") || argv[1] == std::string("--version"));
+  return plugin.run(is_ours ? argc : 1, argv, {.dialect = sdk::Dialect::webcodex});
+} catch (const std::invalid_argument& problem) {
+  std::cerr << "plugboard-orca: " << problem.what() << '\n';
+  return 2;
+}

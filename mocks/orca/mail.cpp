@@ -1,0 +1,92 @@
+#include "plugboard/mock_orca/commands.hpp"
+
+namespace plugboard::mock_orca {
+namespace {
+
+constexpr std::size_t kMaxPeeked = 100;
+constexpr std::size_t kMaxDelivered = 50;
+
+Json send(World& world, const Call& call) {
+  const Json run = call.own_run(world)["id"];
+  const std::string to = call.text("to");
+  const std::string id = to.substr(to.find(':') + 1);
+  to.starts_with("run:") ? world.run(id) : to.starts_with("dispatch:") ? world.worker(id) : world.terminal(to);
+  return {{"message", world.post({{"run_id", run},
+                                  {"from_handle", call.caller(world)},
+                                  {"to_handle", to},
+                                  {"subject", call["subject"]},
+                                  {"body", call.text("body")},
+                                  {"type", call.text("type", "status")}})}};
+}
+
+Json reply(World& world, const Call& call) {
+  const Json from = call.caller(world);
+  const Json* const found = world.find("messages", "id", call["id"]);
+  if (!found) throw Refusal("runtime_error", "there is no message " + call.text("id"));
+  const Json original = *found;
+  const bool is_question = original["type"] == "question";
+  const Json* const earlier = is_question ? world.find("messages", "thread_id", original["id"]) : nullptr;
+  Json result{{"message", earlier ? *earlier
+                                  : world.post({{"run_id", original["run_id"]},
+                                                {"from_handle", from},
+                                                {"to_handle", original["from_handle"]},
+                                                {"subject", "Re: " + original["subject"].get<std::string>()},
+                                                {"body", call["body"]},
+                                                {"type", "status"},
+                                                {"thread_id", original["id"]}})}};
+  if (!is_question) return result;
+  result["question"] = {{"message_id", original["id"]}, {"status", "answered"}};
+  result["duplicate"] = earlier != nullptr;
+  return result;
+}
+
+Json unread(World& world, const std::string& run, std::size_t limit) {
+  Json messages = Json::array();
+  for (const Json& message : world["messages"]) {
+    if (message["to_handle"] == "run:" + run && message["read"] == 0) messages.push_back(message);
+  }
+  return slice(messages, 0, limit);
+}
+
+void acknowledge(World& world, const std::string& run, const Json& id) {
+  Json* const delivery = world.find("deliveries", "id", id);
+  if (!delivery || (*delivery)["runId"] != run) throw Refusal("stale_delivery", "that is no Delivery of this Run");
+  (*delivery)["openFor"] = nullptr;
+  for (const Json& message : (*delivery)["messages"]) (*world.find("messages", "id", message["id"]))["read"] = 1;
+}
+
+Json check(World& world, const Call& call) {
+  const auto run = call.own_run(world, "terminal")["id"].get<std::string>();
+  if (!call["ack"].is_null()) acknowledge(world, run, call["ack"]);
+  Json result{{"runId", run}, {"acknowledged", call["ack"]}};
+  if (!call["peek"].is_null()) {
+    result["messages"] = unread(world, run, kMaxPeeked);
+  } else {
+    const Json* delivery = world.find("deliveries", "openFor", run);
+    result.update(
+        {{"replayed", delivery != nullptr}, {"timedOut", false}, {"cancelled", false}, {"connectionLost", false}});
+    result["messages"] = delivery ? (*delivery)["messages"] : unread(world, run, kMaxDelivered);
+    if (!delivery && !result["messages"].empty()) {
+      delivery = &world["deliveries"].emplace_back(
+          Json{{"id", world.new_id("delivery")}, {"runId", run}, {"openFor", run}, {"messages", result["messages"]}});
+    }
+    result["deliveryId"] = delivery ? (*delivery)["id"] : Json();
+  }
+  result["count"] = result["messages"].size();
+  return result;
+}
+
+}  // namespace
+
+std::vector<Command> mail_commands() {
+  return {
+      {"orchestration send",
+       "--to ADDRESS --subject TEXT [--body TEXT] [--run ID] [--from HANDLE] "
+       "[--type status|dispatch|worker_done|escalation|handoff|decision_gate|question] [--retry-request UUID]",
+       send},
+      {"orchestration reply", "--id ID --body TEXT [--from HANDLE] [--retry-request UUID]", reply},
+      {"orchestration check", "[--run ID] [--terminal HANDLE] [--peek] [--ack DELIVERY] [--retry-request UUID]", check},
+  };
+}
+
+}  // namespace plugboard::mock_orca

@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <iostream>
+
+#include "plugboard/mock_orca/commands.hpp"
+#include "plugboard/mock_orca/faults.hpp"
+#include "plugboard/wire/version.hpp"
+
+namespace plugboard::mock_orca {
+namespace {
+
+using Words = std::vector<std::string>;
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands;
+  for (const auto family : {run_commands, worker_commands, mail_commands, control_commands})
+    std::ranges::copy(family(), std::back_inserter(commands));
+  return commands;
+}
+
+Output envelope(Json members, const Json& id, int status) {
+  members.update({{"id", id}, {"_meta", {{"runtimeId", id == "local" ? Json() : "mock"}}}});
+  return {members.dump(2, ' ', false, Json::error_handler_t::replace) + "\n", status};
+}
+
+int status_for(const Json& result) {
+  if (!result.is_object()) return 0;
+  const std::string state = result.value("state", "");
+  const bool start_failed = result.contains("effects") && state != "ready";
+  const bool refused = !result.value("/send/accepted"_json_pointer, true);
+  return start_failed || refused || state == "stop_unknown" || state == "release_unknown" ? 1 : 0;
+}
+
+// One command, in two steps that each outlast a crash: it is received, and then it takes effect.
+class Exchange {
+ public:
+  explicit Exchange(const Words& words) {
+    const auto flags = std::ranges::find_if(words, [](const std::string& word) { return word.starts_with("--"); });
+    for (auto word = words.begin(); word != flags; ++word) name_ += (name_.empty() ? "" : " ") + *word;
+    if (!name_.starts_with("mock ")) World::transact([&](World& world) { world["log"].push_back(words); });
+    const std::vector<Command> commands = all_commands();
+    const auto found = std::ranges::find(commands, name_, &Command::name);
+    if (found == commands.end()) throw Refusal("invalid_argument", "there is no command \"" + name_ + "\"; see --help");
+    command_ = *found;
+    call_ = command_.parse({flags, words.end()});
+  }
+
+  Output run() {
+    World::transact([this](World& world) {
+      id_ = world.new_uuid();
+      fault_ = take_fault(world, name_);
+      if (has_receipt()) receive(world);
+    });
+    if (is_breakdown(fault_) && fault_.value("when", "before") == "before") return break_down(fault_, request_id_);
+    if (!fault_.is_null()) call_.fault = fault_["kind"];
+    if (result_.is_null()) take_effect();
+    return is_breakdown(fault_) ? break_down(fault_, request_id_)
+                                : envelope({{"ok", true}, {"result", result_}}, id_, status_for(result_));
+  }
+
+  [[nodiscard]] const Json& id() const { return id_; }
+
+ private:
+  [[nodiscard]] bool has_receipt() const {
+    return command_.usage.find("--retry-request") != std::string::npos &&
+           (name_ != "orchestration check" || !call_["ack"].is_null());
+  }
+
+  void receive(World& world) {
+    request_id_ = call_["retry-request"].is_null() ? Json(world.new_uuid()) : call_["retry-request"];
+    call_.flags.erase("retry-request");
+    const Json input{name_, call_.flags};
+    const Json* const earlier = world.find("requests", "requestId", request_id_);
+    if (!earlier) {
+      if (fault_.is_object() && fault_["kind"] == "not_sent") return;
+      world["requests"].push_back({{"requestId", request_id_},
+                                   {"state", "pending"},
+                                   {"method", name_},
+                                   {"input", input},
+                                   {"createdAt", now()},
+                                   {"updatedAt", now()}});
+      return;
+    }
+    if ((*earlier)["input"] != input) throw Refusal("request_mismatch", "that request id was used with other input");
+    if ((*earlier)["state"] == "pending")
+      throw Refusal("operation_unknown", "that request was never seen to end", {{"requestId", request_id_}});
+    result_ = (*earlier)["receipt"];
+    result_["mutation"]["replayed"] = true;
+  }
+
+  void take_effect() try {
+    World::transact([this](World& world) {
+      result_ = command_.run(world, call_);
+      Json* const request = world.find("requests", "requestId", request_id_);
+      if (!request) return;
+      result_["mutation"] = {{"requestId", request_id_}, {"replayed", false}};
+      request->update({{"state", "completed"}, {"receipt", result_}, {"updatedAt", now()}});
+    });
+  } catch (const Refusal&) {
+    World::transact([this](World& world) {
+      std::erase_if(world["requests"].get_ref<Json::array_t&>(),
+                    [this](const Json& request) { return request["requestId"] == request_id_; });
+    });
+    throw;
+  }
+
+  std::string name_;
+  Command command_;
+  Call call_;
+  Json id_ = "local";
+  Json request_id_;
+  Json fault_;
+  Json result_;
+};
+
+Output answer(const Words& words) {
+  std::optional<Exchange> exchange;
+  Json error;
+  try {
+    return exchange.emplace(words).run();
+  } catch (const Refusal& refusal) {
+    error = {{"code", refusal.code}, {"message", refusal.what()}};
+    if (!refusal.data.is_null()) error["data"] = refusal.data;
+  } catch (const std::exception& problem) {
+    error = {{"code", "runtime_error"}, {"message", std::string("the mock's state: ") + problem.what()}};
+  }
+  return envelope({{"ok", false}, {"error", error}}, exchange ? exchange->id() : "local", 1);
+}
+
+Output help() {
+  std::string text = "A stand-in for the Orca CLI. Its state is in MOCK_ORCA_DIR, and it always answers in JSON.\n\n";
+  for (const Command& command : all_commands()) text += "  " + command.name + " " + command.usage + "\n";
+  return {text};
+}
+
+}  // namespace
+}  // namespace plugboard::mock_orca
+
+int main(int argc, char** argv) {
+  using namespace plugboard::mock_orca;
+  const Words words(argv + 1, argv + argc);
+  const Output output = words.empty() || words[0] == "--help" ? help()
+                        : words[0] == "--version"
+                            ? Output{"plugboard-mock-orca " + std::string(plugboard::version()) + "\n"}
+                            : answer(words);
+  std::cout << output.text;
+  return output.status;
+}

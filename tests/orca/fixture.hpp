@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "plugboard/wire/json_writer.hpp"
+#include "support/harness.hpp"
+
+namespace plugboard::test {
+
+// The plugin and the mock Orca, with folders of their own. In JSON here, ' stands for ".
+struct OrcaSite {
+  static std::string json(std::string text) {
+    std::ranges::replace(text, '\'', '"');
+    return text;
+  }
+
+  static std::string request(const std::string& tool, const std::string& arguments) {
+    return json("{'jsonrpc':'2.0','id':1,'method':'tools/call','params':{'name':'orca_" + tool +
+                "','arguments':" + arguments + "}}\n");
+  }
+
+  // One call, in a new process.
+  Finished exchange(const std::string& tool, const std::string& arguments = "{}") const {
+    return run({program("plugboard-orca")}, request(tool, arguments), environment);
+  }
+  std::string call(const std::string& tool, const std::string& arguments = "{}") const {
+    return at(exchange(tool, arguments).out, "result.structuredContent");
+  }
+  // "ok", the error code, or "exit N" if there was no reply.
+  std::string outcome(const std::string& tool, const std::string& arguments = "{}") const {
+    const Finished finished = exchange(tool, arguments);
+    if (finished.out.empty()) return "exit " + std::to_string(finished.status);
+    return at(finished.out, "result.isError") == "false" ? "ok"
+                                                         : text_at(finished.out, "result.structuredContent.code");
+  }
+
+  Finished cli(Words words) const {
+    words.insert(words.begin(), program("plugboard-mock-orca"));
+    return run(words, "", environment);
+  }
+  std::string mock(Words words) const {
+    words.insert(words.begin(), "mock");
+    const Finished finished = cli(words);
+    EXPECT_EQ(finished.status, 0) << finished.out;
+    return wire::compact(at(finished.out, "result"));
+  }
+  void fault(const std::string& command, const std::string& kind, const std::string& when = "before") const {
+    mock({"fault", "--on", command, "--kind", kind, "--when", when});
+  }
+  void next_result(const std::string& command, const std::string& result) const {
+    mock({"fault", "--on", command, "--kind=reply", "--stdout", json("{'ok':true,'result':" + result + "}")});
+  }
+
+  std::string state() const { return read_file(folder.path() / "orca/orca.json"); }
+  size_t count(const std::string& table) const { return wire::JsonView(state())[table].elements().size(); }
+  std::string last_command() const { return at(state(), "log." + std::to_string(count("log") - 1)); }
+
+  // It makes term_1 the coordinator of run_1.
+  void open_run() const {
+    cli({"terminal", "create", "--worktree=id:w1"});
+    cli({"orchestration", "run-create", "--objective=test", "--from=term_1"});
+  }
+  static std::string launch(const std::string& spec = "hello", const std::string& agent = "claude") {
+    return "{'runId':'run_1','fromTerminal':'term_1','agent':'" + agent + "','worktree':'id:w1','spec':'" + spec + "'}";
+  }
+  std::string intent() const { return at(call("worker_launch_intent", launch()), "result"); }
+
+  // That of launch().
+  static constexpr const char* kKey = "1ae5c1f4717c3f43e30342cc3ff39f4e127f4421dcc4c3c7f1dee10715c51e9c";
+  static constexpr const char* kFirst = "{'dispatchId':'ctx_1'}";
+
+  TempFolder folder;
+  std::filesystem::path journal = folder.path() / "new/journal";
+  std::filesystem::path record = journal / (kKey + std::string(".json"));
+  process::Environment environment{{"ORCA_BIN", program("plugboard-mock-orca")},
+                                   {"MOCK_ORCA_DIR", folder.path() / "orca"},
+                                   {"ORCA_PLUGIN_STATE_DIR", journal}};
+};
+
+struct OrcaRun : ::testing::Test, OrcaSite {
+  OrcaRun() { open_run(); }
+};
+
+}  // namespace plugboard::test

@@ -1,0 +1,195 @@
+#include <map>
+#include <random>
+
+#include "orca/fixture.hpp"
+#include "plugboard/wire/encodings.hpp"
+#include "plugboard/wire/scanner.hpp"
+
+namespace plugboard::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct OrcaJournal : OrcaRun {
+  const std::string identity = json(
+      "{'runId':'run_1','fromTerminal':'term_1','agent':'claude','worktree':'id:w1','spec':'hello','taskTitle':null,"
+      "'model':null,'effort':null}");
+
+  void store(const std::string& status, const std::string& more = "", const std::string& key = kKey) const {
+    folder.write(record, json("{'status':'" + status + "','kind':'worker_start','identity':" + identity + more +
+                              ",'key':'" + key + "','updatedAt':'2026-10-13T08:00:00.000Z'}"));
+  }
+};
+
+TEST_F(OrcaJournal, ARecordHasTheKnownKeyAndForm) {
+  EXPECT_EQ(intent(), json("{'key':'" + std::string(kKey) + "','status':'not_recorded'}"));
+  EXPECT_FALSE(fs::exists(journal));
+  const std::string receipt = call("start_worker", launch());
+  const std::string text = read_file(record);
+  const std::string time = text_at(text, "updatedAt");
+  EXPECT_EQ(text, json("{'status':'confirmed','kind':'worker_start','identity':") + identity + json(",'receipt':") +
+                      receipt + json(",'key':'" + std::string(kKey) + "','updatedAt':'" + time + "'}"));
+  EXPECT_EQ(time.size(), 24);
+  EXPECT_EQ(fs::status(journal).permissions(), fs::perms::owner_all);
+  EXPECT_EQ(fs::status(record).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(std::distance(fs::directory_iterator(journal), {}), 1);
+  EXPECT_EQ(wire::iso_time(std::chrono::system_clock::time_point(86'400'007ms)), "1970-01-02T00:00:00.007Z");
+}
+
+TEST_F(OrcaJournal, TheKeyEscapesOnlyWhatJavaScriptDoes) {
+  std::string expected = identity;
+  expected.replace(expected.find("hello"), 5, "\\u001f\\b\\f\\n\\r\\t\\\\/\x7f\u2028é");
+  EXPECT_EQ(
+      text_at(call("worker_launch_intent", launch(R"(\u001F\u0008\f\n\r\t\\\/\u007f\u2028\u00e9)")), "result.key"),
+      wire::sha256(R"(["worker_start",)" + expected + "]"));
+}
+
+TEST_F(OrcaJournal, ARepeatGetsTheFirstReceipt) {
+  const std::string first = call("start_worker", launch());
+  const std::string second = call("start_worker", launch());
+  EXPECT_EQ(at(first, "replayedFromJournal"), "");
+  EXPECT_EQ(at(second, "replayedFromJournal"), "true");
+  EXPECT_EQ(at(second, "result"), at(first, "result"));
+  EXPECT_EQ(text_at(call("start_worker", launch("another")), "result.dispatchId"), "ctx_2");
+}
+
+TEST_F(OrcaJournal, RecordsOfTheNodePluginOpenAsTheyAre) {
+  folder.write(journal / (kKey + std::string(".123.tmp")), "{");
+  store("confirmed", R"(,'receipt':{'ok':true,'operation':'start_worker','result':{'cut':'\ud83d'},'requestId':null})");
+  EXPECT_EQ(text_at(call("start_worker", launch()), "result.cut"), "\uFFFD");
+  folder.write(record, "\xef\xbb\xbf \r\n" + read_file(record) + "\r\n");
+  EXPECT_EQ(outcome("start_worker", launch()), "ok");
+  store("rejected", ",'error':'no such agent'");
+  EXPECT_EQ(outcome("start_worker", launch()), "previously_rejected");
+  for (const char* status : {"pending", "outcome_unknown"}) {
+    store(status);
+    const std::string refusal = call("start_worker", launch());
+    EXPECT_EQ(text_at(refusal, "code"), "operation_unresolved");
+    EXPECT_EQ(text_at(refusal, "status") + text_at(refusal, "key") + text_at(refusal, "runId"),
+              status + std::string(kKey) + "run_1");
+  }
+  EXPECT_EQ(count("workers"), 0);
+  fs::remove(record);
+  EXPECT_EQ(outcome("start_worker", launch()), "ok");
+}
+
+TEST_F(OrcaJournal, ADamagedRecordLaunchesNothing) {
+  const auto expect_unreadable = [&](const std::string& cause) {
+    EXPECT_EQ(outcome("start_worker", launch()), "journal_unreadable");
+    EXPECT_CONTAINS(text_at(call("worker_launch_intent", launch()), "message"), cause);
+  };
+  folder.write(record, "");
+  expect_unreadable("is not JSON");
+  store("pending", "", "another");
+  expect_unreadable("another key");
+  store("not_recorded");
+  expect_unreadable("unknown status");
+  store("confirmed");
+  expect_unreadable("no receipt");
+  EXPECT_EQ(count("workers"), 0);
+}
+
+TEST_F(OrcaJournal, NothingIsLaunchedThatCannotBeRecorded) {
+  environment["ORCA_PLUGIN_STATE_DIR"] = "/proc/self/journal";
+  EXPECT_EQ(outcome("start_worker", launch()), "journal_failed");
+  EXPECT_EQ(count("workers"), 0);
+}
+
+TEST_F(OrcaJournal, ItsDefaultPlaceIsTheXdgStateDirectory) {
+  environment.insert({{"HOME", folder.path()}, {"XDG_STATE_HOME", "relative"}});
+  environment["ORCA_PLUGIN_STATE_DIR"] = "";
+  call("start_worker", launch());
+  EXPECT_TRUE(fs::exists(folder.path() / ".local/state/plugboard/orca" / record.filename()));
+  environment["XDG_STATE_HOME"] = folder.path() / "xdg";
+  call("start_worker", launch());
+  EXPECT_TRUE(fs::exists(folder.path() / "xdg/plugboard/orca" / record.filename()));
+}
+
+TEST_F(OrcaJournal, TheRecordIsThereBeforeTheCliStarts) {
+  environment["ORCA_BIN"] = folder.write_program(
+      "orca.sh", "#!/bin/sh\necho '{\"ok\":true,\"result\":'; cat \"$ORCA_PLUGIN_STATE_DIR\"/*.json; echo '}'");
+  EXPECT_EQ(text_at(call("start_worker", launch()), "result.status"), "pending");
+}
+
+TEST_F(OrcaJournal, ALostReplyIsNeverRetried) {
+  for (const char* kind : {"signal", "no_output", "bad_json", "oversized"}) {
+    fault("worker-start", kind, "after");
+    EXPECT_EQ(outcome("start_worker", launch(kind)), "exit 1");
+    EXPECT_EQ(text_at(call("start_worker", launch(kind)), "status"), "outcome_unknown");
+  }
+  EXPECT_EQ(count("workers"), 4);
+}
+
+TEST_F(OrcaJournal, OrcasRefusalIsRemembered) {
+  cli({"orchestration", "run-create", "--objective=another", "--from=term_1"});
+  EXPECT_EQ(text_at(call("start_worker", launch()), "response.error.code"), "consumer_fenced");
+  EXPECT_CONTAINS(call("start_worker", launch()), "previously_rejected");
+}
+
+TEST_F(OrcaJournal, CopiesOfThePluginLaunchOnceBetweenThem) {
+  constexpr int kIntents = 20;
+  std::vector<std::unique_ptr<Program>> copies;
+  std::string requests;
+  for (int i = 0; i < kIntents; ++i) requests += request("start_worker", launch(std::to_string(i)));
+  const std::string file = folder.write("requests", requests);
+  copies.reserve(4);
+  while (copies.size() < 4)
+    copies.emplace_back(new Program({"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), file}, environment));
+  for (const auto& copy : copies) EXPECT_EQ(copy->wait().code, 0) << copy->err;
+  EXPECT_EQ(count("workers"), kIntents);
+}
+
+class OrcaKills : public ::testing::TestWithParam<int> {};
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr int kSeeds = 1;
+constexpr int kRuns = 20;
+#else
+constexpr int kSeeds = 5;
+constexpr int kRuns = 100;
+#endif
+INSTANTIATE_TEST_SUITE_P(Seed, OrcaKills, ::testing::Range(0, kSeeds));
+
+TEST_P(OrcaKills, NoIntentLaunchesTwice) {
+  std::mt19937 random(GetParam());
+  const OrcaSite pattern;
+  pattern.open_run();
+  std::map<std::string, int> seen;
+  for (int i = 0; i < kRuns; ++i) {
+    const OrcaSite site;
+    site.folder.write("orca/orca.json", pattern.state());
+    const std::string request = OrcaSite::request("start_worker", OrcaSite::launch());
+    // They stay, so that a CLI whose plugin was killed goes on beside the next try.
+    std::vector<std::unique_ptr<Program>> tries;
+    std::string trace = "run " + std::to_string(i);
+    for (auto kills = 1 + random() % 2; kills > 0; --kills) {
+      process::Environment environment = site.environment;
+      environment.insert({{"LD_PRELOAD", program("libkill-point.so")},
+                          {"ASAN_OPTIONS", "verify_asan_link_order=0"},
+                          {"KILL_PROGRAM", random() % 3 ? "plugboard-orca" : "plugboard-mock-orca"},
+                          {"KILL_STEP", std::to_string(1 + random() % 30)}});
+      trace += ", " + environment["KILL_PROGRAM"] + " at " + environment["KILL_STEP"];
+      Program& plugin = *tries.emplace_back(new Program({program("plugboard-orca")}, environment));
+      plugin.write(request);
+      plugin.close_stdin();
+      plugin.wait();
+    }
+    SCOPED_TRACE(trace);
+    const std::string before = fs::exists(site.record) ? text_at(read_file(site.record), "status") : "none";
+    const std::string outcome = site.outcome("start_worker", OrcaSite::launch());
+    for (const auto& plugin : tries) plugin->wait_for_group();
+
+    ASSERT_EQ(outcome, before == "none" || before == "confirmed" ? "ok" : "operation_unresolved");
+    ASSERT_LE(site.count("log"), pattern.count("log") + 1);
+    ASSERT_GE(site.count("workers"), outcome == "ok" ? 1 : 0);
+    for (const auto& file : fs::directory_iterator(site.journal))
+      ASSERT_FALSE(file.path().extension() == ".json" && wire::scan(read_file(file))) << file;
+    ++seen[before + (site.count("workers") > 0 ? ", launched" : "")];
+  }
+  for (const auto& [situation, runs] : seen) std::cout << situation << ": " << runs << '\n';
+  // The kills must have fallen on each side of each step.
+  EXPECT_GE(seen.size(), kRuns < 100 ? 3 : 6);
+}
+
+}  // namespace
+}  // namespace plugboard::test

@@ -1,0 +1,373 @@
+#include "orca/fixture.hpp"
+
+namespace plugboard::test {
+namespace {
+
+using OrcaTools = OrcaRun;
+
+constexpr const char* kInbox = "{'runId':'run_1','fromTerminal':'term_1'}";
+constexpr const char* kUuid = "0123abcd-0000-4000-8000-0123456789AB";
+
+std::string repeated(const std::string& part, int times) {
+  std::string whole;
+  while (times-- > 0) whole += part;
+  return whole;
+}
+
+TEST_F(OrcaTools, EachRunsItsCommand) {
+  const std::string run = "'runId':'run_1','fromTerminal':'term_1'";
+  const std::vector<std::array<std::string, 3>> cases{
+      {"health", "{}", "status"},
+      {"list_workspaces", "{}", "worktree list"},
+      {"request_status", "{'requestId':'r'}", "orchestration request-show --request=r"},
+      {"coordinator_lookup", "{'worktree':'id:w1'}", "orchestration run-list --limit=100"},
+      {"recovery_snapshot", "{'runId':'run_1'}", "orchestration worker-list --run=run_1 --limit=100"},
+      {"start_worker", "{" + run + ",'agent':'a','worktree':'w1','spec':'s','taskTitle':'t','model':'m','effort':'e'}",
+       "orchestration worker-start --spec=s --run=run_1 --from=term_1 --worktree=w1 --agent=a --task-title=t --model=m "
+       "--effort=e"},
+      {"list_workers", "{'includeRemote':false}", "orchestration worker-list --limit=20"},
+      {"list_workers", "{'runId':'run_1','cursor':'workers.0','limit':7,'includeRemote':true,'terminalState':'active'}",
+       "orchestration worker-list --run=run_1 --cursor=workers.0 --limit=7 --include-remote --terminal-state=active"},
+      {"read_worker", kFirst, "orchestration worker-read --dispatch=ctx_1 --source=auto --limit=20"},
+      {"read_worker_pages", "{'dispatchId':'ctx_1','maxPages':1}",
+       "orchestration worker-read --dispatch=ctx_1 --source=auto --limit=50"},
+      {"show_worker", kFirst, "orchestration worker-show --dispatch=ctx_1"},
+      {"send_prompt", "{'terminal':'term_2','text':'go','waitSubmitSeconds':5}",
+       "terminal send --terminal=term_2 --text=go --enter --wait-submit=5"},
+      {"send_message", "{" + run + ",'recipient':'run:run_1','subject':'s','body':'b'}",
+       "orchestration send --run=run_1 --from=term_1 --to=run:run_1 --subject=s --body=b --type=status"},
+      {"check_messages", kInbox, "orchestration check --run=run_1 --terminal=term_1 --peek"},
+      {"receive_delivery", kInbox, "orchestration check --run=run_1 --terminal=term_1"},
+      {"ack_messages", "{" + run + ",'deliveryId':'delivery_1'}",
+       "orchestration check --run=run_1 --terminal=term_1 --ack=delivery_1"},
+      {"stop_worker", kFirst, "orchestration worker-stop --dispatch=ctx_1"},
+      {"release_worker", kFirst, "orchestration worker-release --dispatch=ctx_1"},
+      {"create_run", "{'objective':'o','fromTerminal':'term_1','retryRequest':'" + std::string(kUuid) + "'}",
+       "orchestration run-create --objective=o --from=term_1 --retry-request=" + std::string(kUuid)}};
+  for (const auto& [tool, arguments, command] : cases) {
+    const std::string reply = exchange(tool, arguments).out;
+    EXPECT_EQ(text_at(reply, "result.structuredContent.operation"), tool) << reply;
+    EXPECT_EQ(text_at(reply, "result.content.0.text"), at(reply, "result.structuredContent"));
+    std::string words;
+    const std::string logged = last_command();
+    for (const wire::JsonView word : wire::JsonView(logged).elements()) words += word.string() + " ";
+    EXPECT_EQ(words, command + " --json ");
+  }
+}
+
+TEST_F(OrcaTools, ThereAre21WithTheirHints) {
+  const std::string list =
+      run({program("plugboard-orca"), "/old/src/plugin.mjs"}, json("{'jsonrpc':'2.0','id':1,'method':'tools/list'}\n"))
+          .out;
+  std::map<std::string, int> hints;
+  for (const wire::JsonView tool : wire::JsonView(list)["result"]["tools"].elements()) {
+    EXPECT_EQ(tool["inputSchema"]["additionalProperties"].raw(), "false");
+    std::string letters;
+    for (const char* hint : {"readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"})
+      letters += tool["annotations"][hint].raw()[0];
+    ++hints[letters];
+  }
+  EXPECT_EQ(hints, (std::map<std::string, int>{{"tftf", 11}, {"ffft", 8}, {"ftft", 2}}));
+}
+
+TEST_F(OrcaTools, BadArgumentsNeverReachOrca) {
+  const auto with = [](std::string arguments, const std::string& more) { return arguments.insert(1, more + ","); };
+  EXPECT_EQ(text_at(exchange("list_workers", "{'limit':101}").out, "result.content.0.text"),
+            "invalid_arguments: limit must be 1 to 100");
+  EXPECT_EQ(outcome("list_workers", "{'limit':4294967297}"), "invalid_arguments");
+  EXPECT_EQ(outcome("health", "{'extra':1}"), "invalid_arguments");
+  EXPECT_EQ(outcome("show_worker", "{}"), "invalid_arguments");
+  EXPECT_EQ(outcome("start_worker", with(launch(), "'effort':'high'")), "invalid_arguments");
+  EXPECT_EQ(outcome("start_worker", with(launch(), "'retryRequest':'x'")), "recovery_read_only_first");
+  EXPECT_EQ(outcome("send_prompt", "{'terminal':'t','text':'x','retryRequest':'x'}"), "invalid_retry_request");
+  for (const std::string to : {"@all", "run:", "run:a b", "run:a:b"})
+    EXPECT_EQ(outcome("send_message", with(kInbox, "'subject':'s','body':'b','recipient':'" + to + "'")),
+              "invalid_arguments");
+  EXPECT_EQ(count("log"), 2);
+}
+
+TEST_F(OrcaTools, ABrokenCliIsAnErrorForAReadAndUnknownForAnEffect) {
+  const std::map<std::string, std::string> codes{{"signal", "process_failure"},
+                                                 {"no_output", "invalid_json"},
+                                                 {"bad_json", "invalid_json"},
+                                                 {"oversized", "output_limit"}};
+  for (const auto& [kind, code] : codes) {
+    fault("check", kind);
+    EXPECT_EQ(outcome("receive_delivery", kInbox), code);
+    fault("run-create", kind);
+    const Finished finished = exchange("create_run", "{'objective':'o','fromTerminal':'term_1'}");
+    EXPECT_EQ(finished.out + std::to_string(finished.status), "1");
+    EXPECT_CONTAINS(finished.err, code);
+  }
+  for (const char* reply : {"[]", R"({"ok":1})", R"({"ok":true})"}) {
+    mock({"fault", "--on=status", "--kind=reply", "--stdout", reply});
+    EXPECT_EQ(outcome("health"), "invalid_envelope");
+  }
+  mock({"fault", "--on=status", "--kind=reply", R"(--stdout={"ok":true,"result":{}})", "--status=3"});
+  EXPECT_EQ(at(call("health"), "exitCode"), "3");
+}
+
+TEST_F(OrcaTools, AScriptIsRunThroughNode) {
+  environment["ORCA_BIN"] =
+      folder.write("orca.mjs", "console.log(JSON.stringify({ok: true, result: process.argv[2]}))");
+  EXPECT_EQ(call("health"), json("{'ok':true,'operation':'health','requestId':null,'result':'status'}"));
+}
+
+TEST_F(OrcaTools, CallsRunInTheirOrder) {
+  const std::string out =
+      run({program("plugboard-orca")}, request("start_worker", launch()) + request("worker_launch_intent", launch()),
+          environment)
+          .out;
+  EXPECT_EQ(text_at(out.substr(out.find('\n') + 1), "result.structuredContent.result.status"), "confirmed");
+}
+
+TEST_F(OrcaTools, ACoordinatorIsReusedByWhateverStillNamesIt) {
+  const std::string here = "{'worktree':'id:w2'}";
+  const auto found = [&](const char* member) {
+    return at(call("coordinator_lookup", here), "result." + std::string(member));
+  };
+  EXPECT_EQ(found("status"), json("'missing'"));
+  EXPECT_EQ(text_at(call("create_coordinator", here), "result.terminal.handle"), "term_2");
+  EXPECT_EQ(text_at(call("create_coordinator", here), "result.source"), "terminal_title");
+  mock({"retitle", "--terminal=term_2", "--title=bash"});
+  EXPECT_EQ(found("source"), json("'plugin_journal'"));
+  EXPECT_EQ(at(call("coordinator_lookup", "{'worktree':'id:w1'}"), "result"),
+            json("{'runIds':['run_1'],'source':'orca_run_registry','status':'reused','terminal':'term_1','worktree':'"
+                 "id:w1'}"));
+  cli({"terminal", "create", "--worktree=id:w2", "--title=WebCodex Orca Coordinator"});
+  EXPECT_EQ(outcome("create_coordinator", here), "ambiguous_coordinator");
+  mock({"close", "--terminal=term_2"});
+  EXPECT_EQ(found("previousHandle"), json("'term_2'"));
+  EXPECT_EQ(outcome("create_coordinator", here), "stale_coordinator");
+  EXPECT_EQ(count("terminals"), 2);
+}
+
+TEST_F(OrcaTools, NoCoordinatorIsCreatedOnPartialEvidence) {
+  const auto after = [&](const std::string& command, const Words& results) {
+    for (const std::string& result : results) next_result(command, result);
+    return outcome("create_coordinator", "{'worktree':'id:w2'}");
+  };
+  const auto page = [](const std::string& next) { return "{'runs':[],'nextCursor':'" + next + "'}"; };
+  EXPECT_EQ(after("terminal list", {"{}"}), "invalid_terminal_list");
+  EXPECT_EQ(after("terminal list", {"{'terminals':[],'truncated':true}"}), "terminal_list_truncated");
+  EXPECT_EQ(after("terminal list", {"{'terminals':[{'name':'WebCodex Orca Coordinator'}]}"}), "invalid_coordinator");
+  EXPECT_EQ(after("run-list", {"null"}), "invalid_run_list");
+  EXPECT_EQ(after("run-list", {page("a"), page("b"), page("a")}), "run_cursor_loop");
+  EXPECT_EQ(after("run-list", {page("a"), page("b"), page("c"), page("d"), page("e")}), "run_list_incomplete");
+  EXPECT_EQ(count("terminals"), 1);
+}
+
+TEST_F(OrcaTools, AFragmentIsNeverComplete) {
+  const auto ending = [&](const std::string& arguments, const std::string& tool = "read_worker_pages") {
+    const std::string reply = call(tool, arguments);
+    const std::string read = tool == "read_worker" ? reply : at(reply, "result");
+    EXPECT_EQ(at(read, "integrity.complete"), "false");
+    return text_at(read, "stopReason") + " " + text_at(read, "integrity.warning");
+  };
+  call("start_worker", launch());
+  call("start_worker", launch("hello", "antigravity"));
+  mock({"say", "--dispatch=ctx_1", "--text=x", "--times=5"});
+  EXPECT_EQ(ending(kFirst, "read_worker"), " pagination_incomplete");
+  EXPECT_EQ(ending("{'dispatchId':'ctx_1','maxPages':1}"), "page_budget pagination_incomplete");
+  EXPECT_EQ(ending("{'dispatchId':'ctx_1','limit':5}"), "end_of_pages underlying_source_incomplete");
+  EXPECT_EQ(ending("{'dispatchId':'ctx_2'}"), "stalled_cursor not_exact_transcript");
+  const std::string exact = "{'source':'transcript','sourceExact':true,'contentComplete':true,";
+  next_result("worker-read", exact + "'rows':[],'clipping':['long_text']}");
+  EXPECT_EQ(ending(kFirst), "end_of_pages clipped");
+  next_result("worker-read", exact + "'transcript':{'renamed':[1]}}");
+  EXPECT_EQ(ending(kFirst), "end_of_pages pagination_incomplete");
+}
+
+TEST_F(OrcaTools, PagesThatDoNotFitTogetherAreRefused) {
+  const auto after = [&](const Words& pages) {
+    for (const std::string& page : pages) next_result("worker-read", page);
+    return outcome("read_worker_pages", kFirst);
+  };
+  EXPECT_EQ(after({"7"}), "invalid_page");
+  EXPECT_EQ(after({"{'rows':'text'}"}), "invalid_page");
+  EXPECT_EQ(after({"{'dispatchId':'ctx_9'}"}), "source_mismatch");
+  EXPECT_EQ(after({"{'sourceIdentity':'a','rows':[1],'cursor':'c'}", "{'sourceIdentity':'b'}"}), "source_changed");
+  EXPECT_EQ(after({"{'rows':[1],'cursor':'c'}", "{'rows':[1],'cursor':'c'}"}), "cursor_loop");
+  EXPECT_EQ(after({"{'rows':[1],'cursor':'" + std::string(20000, 'c') + "'}"}), "invalid_argv");
+}
+
+// One test for each row of the manual's table of mended faults.
+using OrcaMends = OrcaRun;
+
+TEST_F(OrcaMends, AnOutcomeThatOrcaCallsUnknownIsNoRejection) {
+  for (const char* kind : {"runtime_timeout", "runtime_unavailable"}) {
+    fault("worker-start", kind, "after");
+    const std::string reply = call("start_worker", launch(kind));
+    EXPECT_EQ(text_at(reply, "code"), "outcome_unknown");
+    EXPECT_EQ(text_at(call("start_worker", launch(kind)), "status"), "outcome_unknown");
+    const std::string asked = "{'requestId':" + at(reply, "orchestrationRequestId") + "}";
+    EXPECT_EQ(text_at(call("request_status", asked), "result.state"), "completed");
+  }
+  EXPECT_EQ(count("workers"), 2);
+  fault("terminal create", "runtime_timeout", "after");
+  EXPECT_EQ(outcome("create_coordinator", "{'worktree':'id:w2'}"), "outcome_unknown");
+
+  std::string message = "{'runId':'run_1','fromTerminal':'term_1','recipient':'run:run_1','subject':'s','body':'b'}";
+  fault("orchestration send", "runtime_timeout", "after");
+  message.insert(1, "'retryRequest':" + at(call("send_message", message), "orchestrationRequestId") + ",");
+  EXPECT_EQ(at(call("send_message", message), "result.mutation.replayed"), "true");
+  EXPECT_EQ(count("messages"), 1);
+}
+
+TEST_F(OrcaMends, AReceiptWithExitStatus1IsKept) {
+  fault("worker-start", "start_failed");
+  const std::string failed = call("start_worker", launch());
+  EXPECT_EQ(text_at(failed, "code") + " " + text_at(failed, "response.result.dispatchId"), "orca_rejected ctx_1");
+  EXPECT_EQ(text_at(intent(), "status") + " " + text_at(intent(), "receipt.result.dispatchId"), "rejected ctx_1");
+  fault("worker-start", "start_unknown");
+  const std::string unseen = call("start_worker", launch("b"));
+  EXPECT_EQ(text_at(unseen, "code") + " " + text_at(unseen, "response.result.dispatchId"), "outcome_unknown ctx_2");
+  EXPECT_EQ(outcome("start_worker", launch("b")), "operation_unresolved");
+  next_result("worker-start", "{'state':'outcome_unknown'}");
+  EXPECT_EQ(outcome("start_worker", launch("with exit status 0")), "outcome_unknown");
+
+  EXPECT_EQ(outcome("stop_worker", kFirst), "ok");
+  fault("worker-stop", "stop_unknown");
+  EXPECT_EQ(outcome("stop_worker", "{'dispatchId':'ctx_2'}"), "outcome_unknown");
+  fault("worker-release", "release_unknown");
+  EXPECT_EQ(outcome("release_worker", kFirst), "outcome_unknown");
+  fault("terminal send", "not_accepted");
+  EXPECT_EQ(outcome("send_prompt", "{'terminal':'term_1','text':'x'}"), "orca_rejected");
+}
+
+TEST_F(OrcaMends, ATranscriptIsReadToItsEnd) {
+  call("start_worker", launch());
+  mock({"say", "--dispatch=ctx_1", "--text=done"});
+  const std::string read = at(call("read_worker_pages", kFirst), "result");
+  EXPECT_EQ(text_at(read, "content.0.blocks.0.text") + " " + text_at(read, "content.1.blocks.0.text"), "hello done");
+  EXPECT_EQ(at(read, "pages.0.items") + at(read, "pages.1.items") + text_at(read, "stopReason"), "20end_of_pages");
+  EXPECT_EQ(at(read, "integrity.complete") + at(read, "integrity.warning"), "truenull");
+}
+
+TEST_F(OrcaMends, NoWindowsShellIsAskedFor) {
+  EXPECT_EQ(cli({"terminal", "create", "--shell", "git-bash"}).status, 1);
+  EXPECT_EQ(outcome("create_coordinator", "{'worktree':'id:w2'}"), "ok");
+}
+
+TEST_F(OrcaMends, WhatWasNeverSentMayBeTriedAgain) {
+  const std::map<std::string, std::string> codes{{"no-such-orca", "orca_not_found"},
+                                                 {"/no/such/orca.mjs", "orca_not_found"},
+                                                 {folder.write("not-executable", ""), "process_failure"}};
+  for (const auto& [cli, code] : codes) {
+    environment["ORCA_BIN"] = cli;
+    EXPECT_EQ(outcome("start_worker", launch()), code);
+  }
+  environment["ORCA_BIN"] = program("plugboard-mock-orca");
+  for (const char* kind : {"not_sent", "runtime_unavailable"}) {
+    fault("worker-start", kind);
+    EXPECT_EQ(outcome("start_worker", launch()), "orca_rejected");
+  }
+  EXPECT_EQ(outcome("start_worker", launch()), "ok");
+}
+
+TEST_F(OrcaMends, TheGuardsKnowOrcasStates) {
+  call("start_worker", launch());
+  EXPECT_EQ(outcome("release_worker", kFirst), "unsafe_release");
+  mock({"finish", "--dispatch=ctx_1"});
+  const auto set = [&](const std::string& ownership, const std::string& release, const std::string& owner = "ctx_1") {
+    mock({"patch", "--dispatch=ctx_1", "--with",
+          json("{'resource':{'ownershipState':'" + ownership + "','releaseState':'" + release +
+               "','ownerDispatchId':'" + owner + "'}}")});
+  };
+  for (const char* release : {"requested", "releasing", "unknown", "retained", "released"}) {
+    set("owned", release);
+    EXPECT_EQ(text_at(call("release_worker", kFirst), "state.releaseState"), release);
+  }
+  EXPECT_EQ(outcome("stop_worker", kFirst), "unsafe_stop");
+  for (const char* ownership : {"external", "transferred", "user_owned"}) {
+    set(ownership, "not_requested");
+    EXPECT_EQ(outcome("stop_worker", kFirst) + " " + outcome("release_worker", kFirst), "unsafe_stop unsafe_release");
+  }
+  EXPECT_EQ(at(call("list_workers"), "lifecycle.0.userTakeover"), "true");
+  set("owned", "not_requested", "ctx_9");
+  EXPECT_EQ(at(call("stop_worker", kFirst), "state.owned"), "false");
+  EXPECT_LACKS(state(), "worker-stop");
+  EXPECT_LACKS(state(), "worker-release");
+}
+
+TEST_F(OrcaMends, AStoppedWorkerHasNotFailed) {
+  call("start_worker", launch());
+  call("stop_worker", kFirst);
+  EXPECT_EQ(at(call("show_worker", kFirst), "lifecycle"),
+            json("{'dispatchStatus':'failed','mayRelease':true,'owned':true,'phase':'stopped','releaseState':"
+                 "'not_requested','retainedReason':null,'settled':true,'userTakeover':false,'workerState':'stopped'}"));
+  mock({"patch", "--dispatch=ctx_1", R"(--with={"workerState":"stop_unknown"})"});
+  EXPECT_EQ(at(call("show_worker", kFirst), "lifecycle.settled"), "false");
+}
+
+TEST_F(OrcaMends, ATextCannotTurnIntoAFlag) {
+  EXPECT_EQ(outcome("start_worker", launch("--model=x $(id)")), "ok");
+  EXPECT_EQ(text_at(state(), "workers.0.spec"), "--model=x $(id)");
+}
+
+TEST_F(OrcaMends, AWaitOf0IsLeftOut) {
+  EXPECT_EQ(outcome("send_prompt", "{'terminal':'term_1','text':'x','waitSubmitSeconds':0}"), "ok");
+}
+
+TEST_F(OrcaMends, AReplyCanNameItsSender) {
+  call("start_worker", launch());
+  mock({"ask", "--dispatch=ctx_1", "--body=Which?"});
+  EXPECT_CONTAINS(call("reply_message", "{'messageId':'msg_1','body':'This'}"), "no_active_sender_terminal");
+  EXPECT_EQ(outcome("reply_message", "{'messageId':'msg_1','body':'This','fromTerminal':'term_1'}"), "ok");
+  environment["ORCA_TERMINAL_HANDLE"] = "term_1";
+  EXPECT_EQ(at(call("reply_message", "{'messageId':'msg_1','body':'This'}"), "result.duplicate"), "true");
+}
+
+// The SDK sends no structuredContent with a result that the Runner would refuse.
+TEST_F(OrcaMends, EveryResultFitsTheRunnersLimits) {
+  next_result("status", R"('\u007f\u0085é')");
+  EXPECT_CONTAINS(text_at(exchange("health").out, "result.content.0.text"), R"("\u007f\u0085é")");
+
+  for (const std::string& awkward :
+       {"[" + repeated("1,", 5000) + "1]", repeated("[", 30) + repeated("]", 30), json(R"({'\u0001':1})")}) {
+    next_result("status", awkward);
+    const std::string reply = exchange("health").out;
+    EXPECT_EQ(at(reply, "result.structuredContent.shortened.textIsWhole"), "true");
+    EXPECT_EQ(at(text_at(reply, "result.content.0.text"), "result"), awkward);
+  }
+
+  call("start_worker", launch());
+  mock({"say", "--dispatch=ctx_1", "--times=3", "--text", std::string(100'000, 'x')});
+  EXPECT_EQ(at(call("read_worker_pages", kFirst), "result.integrity.complete"), "true");
+  mock({"say", "--dispatch=ctx_1", "--times=4", "--text", repeated("界", 33'000)});
+  const std::string cut = call("read_worker_pages", kFirst);
+  EXPECT_EQ(at(cut, "shortened.textIsWhole") + at(cut, "result.integrity.complete"), "falsefalse");
+  EXPECT_TRUE(text_at(cut, "result.content.7.blocks.0.text").ends_with("界…"));
+
+  mock({"fault", "--on=status", "--kind=reply", "--stdout",
+        json("{'ok':false,'error':[" + repeated("1,", 5000) + "1]}")});
+  EXPECT_EQ(outcome("health"), "orca_rejected");
+}
+
+TEST_F(OrcaMends, ANulIsRefusedAndALongLineIsNot) {
+  EXPECT_EQ(outcome("start_worker", launch(R"(a\u0000b)")), "invalid_arguments");
+  EXPECT_EQ(outcome("start_worker", launch(repeated(R"(\ud83d\ude00)", 12000))), "ok");
+}
+
+TEST_F(OrcaMends, ACallHasOneDeadline) {
+  call("send_prompt", "{'terminal':'term_1','text':'x','waitSubmitSeconds':30}");
+  EXPECT_EQ(at(last_command(), "5"), json("'--wait-submit=24'"));
+  environment["ORCA_PLUGIN_TIMEOUT_SECS"] = "1";
+  environment["ORCA_BIN"] = folder.write_program("stuck", "#!/bin/sh\ntrap '' TERM\nexec sleep 600");
+  EXPECT_EQ(outcome("recovery_snapshot", "{'runId':'run_1'}"), "timeout");
+  EXPECT_EQ(outcome("start_worker", launch()), "exit 1");
+  EXPECT_CONTAINS(text_at(intent(), "error"), "timeout");
+  environment["ORCA_PLUGIN_TIMEOUT_SECS"] = "soon";
+  EXPECT_EQ(outcome("health"), "exit 2");
+}
+
+TEST_F(OrcaMends, ACharacterSplitAcrossReadsStaysWhole) {
+  const std::string text = repeated("界", 40'000);
+  for (const std::string shift : {"", "x", "xx"}) {
+    next_result("status", "'" + shift + text + "'");
+    EXPECT_TRUE(text_at(call("health"), "result") == shift + text);
+  }
+}
+
+}  // namespace
+}  // namespace plugboard::test
