@@ -9,8 +9,8 @@ plugboard_program(plugboard-tests
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
-          http/agents_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
-          http/supervision_test.cpp
+          http/agents_test.cpp http/exhaustion_test.cpp http/field_faults_test.cpp http/operation_test.cpp
+          http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp http/supervision_test.cpp
           mocks/agent_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
           orca/hosted_test.cpp orca/journal_test.cpp orca/mock_test.cpp orca/tools_test.cpp
           plugins/tunnel_test.cpp
@@ -19,7 +19,7 @@ plugboard_program(plugboard-tests
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/model_test.cpp
           sdk/cpp_test.cpp sdk/examples_test.cpp sdk/typescript_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
-  LINK plugboard_conformance plugboard_fuzz plugboard_runtime plugboard_sdk GTest::gtest_main nlohmann_json::nlohmann_json
+  LINK plugboard_conformance plugboard_fuzz plugboard_http plugboard_sdk GTest::gtest_main nlohmann_json::nlohmann_json
        pugixml::pugixml rapidcheck)
 target_include_directories(plugboard-tests PRIVATE .)
 # The tests spend their time in the product, so optimising them would only slow the build.

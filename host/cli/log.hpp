@@ -1,14 +1,20 @@
 #pragma once
 
-#include <functional>
 #include <string_view>
 
 #include "plugboard/runtime/options.hpp"
 
 namespace plugboard::cli {
 
-// Writes to stderr what is at `level` or above.
-std::function<void(runtime::LogLevel, std::string_view)> make_log(runtime::LogLevel level);
+enum class LogFormat { text, json };
+
+struct LogOptions {
+  runtime::LogLevel level = runtime::LogLevel::info;
+  LogFormat format = LogFormat::text;
+};
+
+// Writes a line to stderr for each entry at that level or above.
+runtime::Log make_log(LogOptions options);
 
 // Prints "plugboard: MESSAGE" on stderr, and returns `status`.
 int complain(std::string_view message, int status);

@@ -10,7 +10,6 @@
 namespace {
 
 using namespace plugboard;
-using runtime::LogLevel;
 
 template <typename Target>
 void add_seconds(CLI::App& command, const std::string& name, Target& target, const std::string& help) {
@@ -78,7 +77,7 @@ void add_permission_options(CLI::App& command, runtime::HostOptions& options) {
               "An unanswered permission request is rejected after this (default: 300)");
 }
 
-void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::ServerOptions& server, LogLevel& log_level) {
+void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::ServerOptions& server, cli::LogOptions& log) {
   serve.add_option("--host", server.host, "The address to listen on; any but loopback needs a token")
       ->envname("ORA_HOST")
       ->capture_default_str();
@@ -89,7 +88,8 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
       ->allow_extra_args(false);
   add_plugin_options(serve, host);
   add_permission_options(serve, host);
-  add_choice(serve, "--log-level", log_level, {"debug", "info", "warning", "error"}, "For stderr (default: info)");
+  add_choice(serve, "--log-level", log.level, {"debug", "info", "warning", "error"}, "For stderr (default: info)");
+  add_choice(serve, "--log-format", log.format, {"text", "json"}, "One line for each entry (default: text)");
   add_seconds(serve, "--client-timeout", server.client_timeout,
               "For a client to send a request, read on, or stay idle (default: 60)");
   add_seconds(serve, "--stream-patience", host.streams.patience,
@@ -111,9 +111,9 @@ int main(int argc, char** argv) {
   runtime::HostOptions host;
 
   http::ServerOptions server;
-  LogLevel log_level = LogLevel::info;
+  cli::LogOptions log;
   CLI::App& serve = *app.add_subcommand("serve", "Serve the REST API");
-  add_serve_options(serve, host, server, log_level);
+  add_serve_options(serve, host, server, log);
 
   bool scan_as_json = false;
   CLI::App& scan = *app.add_subcommand("scan", "List the plugins, and what is wrong with any manifest");
@@ -159,7 +159,7 @@ int main(int argc, char** argv) {
     if (scan) return cli::scan(host, scan_as_json);
     if (call) return cli::call(host, call_arguments);
     if (prompt) return cli::prompt(host, prompt_arguments);
-    host.log = cli::make_log(log_level);
+    host.log = cli::make_log(log);
     return cli::serve(host, server);
   } catch (const std::system_error& error) {
     return cli::complain(error.what(), cli::kCouldNotRun);

@@ -24,16 +24,17 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options)
 
   const process::StopSignals signals(*loop, [&](int /*signal*/) {
     impatient = std::exchange(signalled, true);
-    log(LogLevel::info, impatient ? "killing the plugins" : "stopping the plugins; a second signal kills them");
+    log({LogLevel::info, "signal",
+         impatient ? "killing the plugins" : "stopping the plugins; a second signal kills them"});
     if (!impatient) host.shut_down([&] { plugins_stopped = true; });
   });
 
   fmt::print("listening on {}\n", (*server)->url());
   std::fflush(stdout);
   const runtime::Scan found = host.scan();
-  log(LogLevel::info, fmt::format("plugins found: {}", found.plugins.size()));
+  log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found.plugins.size())});
   for (const auto& [path, message] : found.problems)
-    log(LogLevel::warning, fmt::format("{}: {}", path.string(), message));
+    log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});
 
   process::run_until(*loop, [&] { return plugins_stopped || impatient; });
   bool clients_answered = false;

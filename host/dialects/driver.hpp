@@ -57,6 +57,7 @@ class Driver : public std::enable_shared_from_this<Driver> {
   // How a failure of the process, or of a restart, counts under the restart policy.
   [[nodiscard]] virtual Retry retry_after(const Failure& /*failure*/) const { return Retry::counted; }
   [[nodiscard]] virtual std::size_t calls_in_flight() const { return peer_ ? connection().calls_in_flight() : 0; }
+  [[nodiscard]] std::size_t queued_bytes() const { return peer_ ? connection().outbox().queued_bytes() : 0; }
 
   // Stops the process as the dialect prescribes. `on_stopped` comes once it is reaped.
   virtual void stop(StopReason reason, std::function<void()> on_stopped);

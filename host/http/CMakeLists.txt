@@ -1,4 +1,5 @@
 plugboard_library(http
-  SOURCES api.cpp exchange.cpp guard.cpp ndjson.cpp representation.cpp server.cpp session.cpp urls.cpp
+  SOURCES api.cpp exchange.cpp guard.cpp metrics.cpp ndjson.cpp representation.cpp server.cpp session.cpp urls.cpp
   PUBLIC plugboard_runtime
   PRIVATE Boost::url OpenSSL::Crypto)
+plugboard_embed(plugboard_http openapi.inc ${CMAKE_CURRENT_SOURCE_DIR}/openapi)

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/http/guard.hpp"
 #include "plugboard/http/ndjson.hpp"
 #include "plugboard/http/representation.hpp"
 #include "plugboard/http/urls.hpp"
@@ -25,6 +26,7 @@ constexpr int kMaxBodyDepth = 256;
 // A request on its way through a route.
 struct Call {
   runtime::Host& host;
+  Metrics& metrics;
   const std::shared_ptr<Responder>& responder;
   JsonView body;
   std::shared_ptr<Instance> instance;
@@ -39,8 +41,10 @@ struct Call {
     return false;
   }
 
-  [[nodiscard]] ReplyHandler pass_reply_on() const {
-    return [responder = responder, instance = instance](const Result<Reply>& reply) {
+  [[nodiscard]] ReplyHandler pass_reply_on(Metrics::Kind kind = Metrics::Kind::call) const {
+    return [responder = responder, instance = instance,
+            meter = metrics.begin(instance->manifest().id, kind)](const Result<Reply>& reply) {
+      reply ? meter->succeed() : meter->fail(reply.failure());
       if (!reply) return responder->respond(error_response(reply.failure()));
       responder->respond({.body = ObjectWriter()
                                       .string("instanceId", instance->id())
@@ -158,7 +162,8 @@ void forward(const Call& call) {
   if (!request) return call.fail(request.failure());
   const auto interest = std::make_shared<runtime::Interest>();
   if (request->opens_turn()) call.responder->when_client_gone([interest] { interest->withdraw(); });
-  call.instance->forward(std::move(*request), call.pass_reply_on(), interest);
+  ReplyHandler on_reply = call.pass_reply_on(request->opens_turn() ? Metrics::Kind::turn : Metrics::Kind::call);
+  call.instance->forward(std::move(*request), std::move(on_reply), interest);
 }
 
 void prompt(const Call& call) {
@@ -168,10 +173,14 @@ void prompt(const Call& call) {
   if (!(has_blocks ? call.expect("prompt", blocks, JsonKind::array) : call.expect("text", text, JsonKind::string)))
     return;
   const std::string content = has_blocks ? std::string(blocks.raw()) : dialects::acp::text_content(text.raw());
-  call.instance->stream(dialects::AgentRequest::prompt(session.string(), content),
-                        [responder = call.responder](Result<std::shared_ptr<runtime::TurnStream>> turn) {
-                          responder->respond(turn ? ndjson_response(std::move(*turn)) : error_response(turn.failure()));
-                        });
+  const auto on_stream = [responder = call.responder,
+                          meter = call.metrics.begin(call.instance->manifest().id, Metrics::Kind::turn)](
+                             Result<std::shared_ptr<runtime::TurnStream>> turn) {
+    if (turn) return responder->respond(ndjson_response(std::move(*turn), meter));
+    meter->fail(turn.failure());
+    responder->respond(error_response(turn.failure()));
+  };
+  call.instance->stream(dialects::AgentRequest::prompt(session.string(), content), on_stream);
 }
 
 void cancel(const Call& call) {
@@ -200,6 +209,22 @@ void stop(const Call& call) {
   call.instance->stop([responder = call.responder] { responder->respond({.body = R"({"status":"stopped"})"}); });
 }
 
+void health(const Call& call) {
+  const bool is_well = !call.host.is_shutting_down();
+  call.responder->respond({is_well ? 200 : 503, is_well ? R"({"status":"ok"})" : R"({"status":"stopping"})"});
+}
+
+void show_metrics(const Call& call) {
+  call.responder->respond({200, call.metrics.text(call.host), "text/plain; version=0.0.4; charset=utf-8"});
+}
+
+void openapi(const Call& call) {
+  constexpr std::pair<std::string_view, std::string_view> kFiles[] = {
+#include "openapi.inc"
+  };
+  call.reply(wire::compact(kFiles[0].second));
+}
+
 struct Route {
   std::string_view method;
   std::string_view path;
@@ -224,6 +249,9 @@ constexpr std::array kRoutes{
     Route{"GET", "/api/plugins/{id}/events", events},
     Route{"GET", "/api/plugins/{id}/logs", logs},
     Route{"POST", "/api/plugins/{id}/stop", stop},
+    Route{"GET", kHealthPath, health},
+    Route{"GET", "/metrics", show_metrics},
+    Route{"GET", "/openapi.json", openapi},
 };
 
 // The one segment that is not fixed, in the routes that have it.
@@ -268,13 +296,21 @@ Result<JsonView> read_body(std::string_view body) {
 
 }  // namespace
 
-void handle_api_request(runtime::Host& host, const Request& request, const std::shared_ptr<Responder>& responder) {
+std::vector<std::string> api_routes() {
+  std::vector<std::string> routes;
+  routes.reserve(kRoutes.size());
+  for (const Route& route : kRoutes) routes.push_back(fmt::format("{} {}", route.method, route.path));
+  return routes;
+}
+
+void handle_api_request(runtime::Host& host, Metrics& metrics, const Request& request,
+                        const std::shared_ptr<Responder>& responder) {
   const std::vector<std::string> segments = path_segments(request.target).value_or(std::vector<std::string>());
   const auto* const route = std::ranges::find_if(
       kRoutes, [&](const Route& each) { return each.method == request.method && matches(each.path, segments); });
   if (route == kRoutes.end()) return responder->respond(no_route(request, segments));
 
-  Call call{host, responder, {}, nullptr};
+  Call call{host, metrics, responder, {}, nullptr};
   if (route->path.find("{id}") != std::string_view::npos) {
     auto instance = host.find_instance(segments[kIdSegment]);
     if (!instance) return call.fail(instance.failure());

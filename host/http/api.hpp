@@ -1,13 +1,19 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "plugboard/http/exchange.hpp"
-#include "plugboard/runtime/host.hpp"
+#include "plugboard/http/metrics.hpp"
 
 namespace plugboard::http {
 
 // Answers one request of the REST API.
-void handle_api_request(runtime::Host& host, const Request& request, const std::shared_ptr<Responder>& responder);
+void handle_api_request(runtime::Host& host, Metrics& metrics, const Request& request,
+                        const std::shared_ptr<Responder>& responder);
+
+// Each as "METHOD /path".
+std::vector<std::string> api_routes();
 
 }  // namespace plugboard::http

@@ -43,7 +43,8 @@ std::optional<Response> Guard::screen(const Request& request) const {
         refusal(FailureKind::forbidden, "foreign_origin",
                 fmt::format("requests from the Origin {} are not accepted", wire::quote(*request.origin))));
   }
-  if (token.empty() || carries_token(request.authorization, token)) return std::nullopt;
+  if (token.empty() || request.target == kHealthPath || carries_token(request.authorization, token))
+    return std::nullopt;
   Response response =
       error_response(refusal(FailureKind::unauthorized, "unauthorized",
                              request.authorization.empty() ? "this server needs the header Authorization: Bearer TOKEN"

@@ -8,6 +8,9 @@
 
 namespace plugboard::http {
 
+// The one path that needs no token, as a supervisor's probe seldom has one.
+inline constexpr std::string_view kHealthPath = "/healthz";
+
 // Whoever reaches the API can make an agent run commands. This keeps out web pages, which can send requests to
 // loopback and can point their own names at it, and anyone without the token.
 struct Guard {

@@ -59,10 +59,12 @@ struct Server::State : std::enable_shared_from_this<State> {
     auto session = Session::start(std::move(socket), options, service, std::move(turn_away),
                                   while_alive(weak_from_this(), &State::forget));
     sessions.emplace(session.get(), session);
+    metrics->connections = sessions.size();
   }
 
   void forget(const Session* session) {
     sessions.erase(session);
+    metrics->connections = sessions.size();
     if (sessions.empty() && on_closed) std::exchange(on_closed, nullptr)();
   }
 
@@ -72,6 +74,7 @@ struct Server::State : std::enable_shared_from_this<State> {
 
   std::shared_ptr<const ServerOptions> options;
   std::shared_ptr<Service> service;
+  std::shared_ptr<Metrics> metrics = std::make_shared<Metrics>();
   boost::asio::basic_socket_acceptor<tcp, EventLoop::executor_type> acceptor;
   tcp::endpoint endpoint;
   process::Timer timer;
@@ -104,8 +107,8 @@ Result<std::unique_ptr<Server>> Server::start(runtime::Host& host, ServerOptions
   state->endpoint = state->acceptor.local_endpoint();
   state->service = std::make_shared<Service>(
       Service{[guard = std::move(guard)](const Request& request) { return guard.screen(request); },
-              [&host](const Request& request, const std::shared_ptr<Responder>& to) {
-                handle_api_request(host, request, to);
+              [&host, metrics = state->metrics](const Request& request, const std::shared_ptr<Responder>& to) {
+                handle_api_request(host, *metrics, request, to);
               }});
   state->accept();
   return std::make_unique<Server>(std::move(state));

@@ -26,6 +26,7 @@ void replace_handler(int signal, void (*from)(int), void (*to)(int)) {
 
 void prepare_for_children() {
   replace_handler(SIGPIPE, SIG_DFL, SIG_IGN);
+  replace_handler(SIGXFSZ, SIG_DFL, SIG_IGN);  // So that a write past `ulimit -f` only fails.
   replace_handler(SIGCHLD, SIG_IGN, SIG_DFL);
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
     if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDWR);  // Takes the lowest free number, which is `fd`.

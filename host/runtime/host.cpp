@@ -120,7 +120,7 @@ void Host::admit(Instance& instance) {
   if (entry == instances_.end()) return;
   entry->second.listed = true;
   instance.restart_policy_ = instance.manifest().restart.value_or(instance.life_->driver->restart_policy());
-  log(LogLevel::info, instance, fmt::format("started, pid {}", instance.pid()));
+  log(LogLevel::info, instance, "started", fmt::format("started, pid {}", instance.pid()));
 }
 
 void Host::on_state_change(Instance& instance) {
@@ -128,10 +128,14 @@ void Host::on_state_change(Instance& instance) {
   const auto entry = instances_.find(instance.id());
   const bool listed = entry != instances_.end() && entry->second.listed;
   if (state == State::failed || state == State::restarting || state == State::idle) {
-    log(LogLevel::warning, instance, fmt::format("{}: {}", to_string(state), instance.failure()->message));
+    log(state == State::failed ? LogLevel::error : LogLevel::warning, instance, to_string(state),
+        fmt::format("{}: {}", to_string(state), instance.failure()->message));
   } else if (listed && (state == State::stopped || state == State::reloaded)) {
-    log(LogLevel::info, instance, to_string(state));
+    log(LogLevel::info, instance, to_string(state), std::string(to_string(state)));
+  } else {
+    log(LogLevel::debug, instance, to_string(state), std::string(to_string(state)));
   }
+  if (state == State::restarting) ++restarts_[instance.manifest().id];
   std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
   if (state == State::stopped) instances_.erase(instance.id());
   if (state != State::failed) return;
@@ -186,9 +190,8 @@ void Host::shut_down(std::function<void()> on_stopped) {
   process::post(loop_, count_down);
 }
 
-void Host::log(LogLevel level, const Instance& instance, std::string_view what) const {
-  if (options_->log)
-    options_->log(level, fmt::format("instance {} of {}: {}", instance.id(), instance.manifest().id, what));
+void Host::log(LogLevel level, const Instance& instance, std::string_view event, std::string message) const {
+  if (options_->log) options_->log({level, event, std::move(message), instance.manifest().id, instance.id()});
 }
 
 }  // namespace plugboard::runtime

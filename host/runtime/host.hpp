@@ -62,6 +62,9 @@ class Host {
   // Stops every instance, all at once, and starts no more.
   void shut_down(std::function<void()> on_stopped);
 
+  [[nodiscard]] bool is_shutting_down() const { return shutting_down_; }
+  // Since the host was made, by plugin id.
+  [[nodiscard]] const std::map<std::string, std::uint64_t>& restarts() const { return restarts_; }
   [[nodiscard]] EventLoop& loop() const { return loop_; }
 
  private:
@@ -85,7 +88,7 @@ class Host {
       const Trial& trial, const std::vector<Result<std::shared_ptr<Instance>>>& candidates);
   void on_state_change(Instance& instance);
   void forget_old_failures();
-  void log(LogLevel level, const Instance& instance, std::string_view what) const;
+  void log(LogLevel level, const Instance& instance, std::string_view event, std::string message) const;
 
   EventLoop& loop_;
   std::shared_ptr<const HostOptions> options_;
@@ -96,6 +99,7 @@ class Host {
   std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
   process::Timer failed_timer_;
   std::set<std::string> on_trial_;  // Plugins being checked or reloaded.
+  std::map<std::string, std::uint64_t> restarts_;
   std::uint64_t starts_ = 0;
   bool shutting_down_ = false;
 };

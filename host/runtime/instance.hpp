@@ -17,6 +17,12 @@ namespace plugboard::runtime {
 
 class Host;
 
+struct Backlog {
+  std::size_t calls_in_flight = 0;
+  std::size_t calls_waiting = 0;  // For an activation or a restart.
+  std::size_t queued_bytes = 0;   // On their way to its stdin.
+};
+
 // One started plugin. Get one from a Host. It keeps its id when its process is restarted or reloaded.
 //
 // Every call ends exactly once, on a later turn of the loop, and is never retried. A call on an instance that is only
@@ -42,6 +48,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   [[nodiscard]] int restarts() const { return restarts_; }
   // 0 if there is no process.
   [[nodiscard]] int pid() const;
+  [[nodiscard]] Backlog backlog() const;
   // The last of its stderr.
   [[nodiscard]] std::vector<std::string> logs() const { return life_->log->last_lines(); }
   // Starts with the current state, and ends once the instance has stopped or failed.

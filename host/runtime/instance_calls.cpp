@@ -30,6 +30,11 @@ void Instance::when_running(ActivateReason reason, DoneHandler proceed) {
   begin_activation(reason);
 }
 
+Backlog Instance::backlog() const {
+  if (!life_->driver) return {.calls_waiting = waiting_.size()};
+  return {life_->driver->calls_in_flight(), waiting_.size(), life_->driver->queued_bytes()};
+}
+
 void Instance::expire_waiters() {
   auto next = Clock::time_point::max();
   std::erase_if(waiting_, [&](const Waiter& waiter) {

@@ -19,6 +19,16 @@ enum class PermissionPolicy { ask, allow, reject };
 
 enum class LogLevel { debug, info, warning, error };
 
+// It never holds a call's params or result. A failure may quote a plugin's stderr, with its credentials redacted.
+struct LogEntry {
+  LogLevel level;
+  std::string_view event;  // A word for programs, such as "restarting".
+  std::string message;
+  std::string_view plugin_id = {};
+  std::string_view instance_id = {};
+};
+using Log = std::function<void(const LogEntry&)>;
+
 struct StreamLimits {
   // While a reader is further behind than this, the plugin's output is not read.
   std::size_t max_bytes = 8 * 1024 * 1024;
@@ -42,7 +52,7 @@ struct HostOptions {
   Duration failed_instance_retention = std::chrono::minutes(5);
   // Serve the requests that plugins make and that their dialect leaves to the host program, by method.
   dialects::ReverseHandlers reverse_calls = {};
-  std::function<void(LogLevel, std::string_view)> log = {};
+  Log log = {};
 };
 
 }  // namespace plugboard::runtime

@@ -66,6 +66,10 @@ Json add_worktree(World& world, const Call& call) {
 }
 
 Json add_fault(World& world, const Call& call) {
+  if (call["kind"] == "not_sent" && call["when"] == "after")
+    throw Refusal("invalid_argument", "what is not sent has no effect to come after");
+  if (!call["status"].is_null() && call.number("status", 256) > 255)
+    throw Refusal("invalid_argument", "--status must be 0 to 255");
   for (const auto family : {run_commands, worker_commands, mail_commands}) {
     for (const Command& command : family()) {
       if (!(" " + command.name).ends_with(" " + call.text("on"))) continue;
@@ -89,7 +93,7 @@ std::vector<Command> control_commands() {
       {"mock close", "--terminal HANDLE", close},
       {"mock add-worktree", "--id ID [--path PATH]", add_worktree},
       {"mock fault",
-       fmt::format("--on COMMAND --kind {}|{} [--when before|after] [--stdout TEXT] [--status N]", kBreakdowns,
+       fmt::format("--on COMMAND --kind {}|{} [--when before|after] [--stdout TEXT] [--status STATUS]", kBreakdowns,
                    kOutcomes),
        add_fault},
       {"mock log", "", [](World& world, const Call& /*call*/) { return world["log"]; }},

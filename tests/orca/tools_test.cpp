@@ -174,6 +174,12 @@ TEST_F(OrcaTools, AFragmentIsNeverComplete) {
   const std::string exact = "{'source':'transcript','sourceExact':true,'contentComplete':true,";
   next_result("worker-read", exact + "'rows':[],'clipping':['long_text']}");
   EXPECT_EQ(ending(kFirst), "end_of_pages clipped");
+  next_result("worker-read", exact + "'transcript':{'messages':[1],'returnedMessageCount':9}}");
+  EXPECT_EQ(ending(kFirst), "end_of_pages underlying_source_incomplete");
+  next_result("worker-read", exact + "'rows':[1],'cursor':'','nextCursor':'c'}");
+  EXPECT_EQ(ending("{'dispatchId':'ctx_1','maxPages':1}"), "page_budget pagination_incomplete");
+  next_result("worker-read", exact + "'rows':[],'warnings':['odd']}");
+  EXPECT_EQ(text_at(call("read_worker_pages", kFirst), "result.warnings.0"), "odd");
   next_result("worker-read", exact + "'transcript':{'renamed':[1]}}");
   EXPECT_EQ(ending(kFirst), "end_of_pages pagination_incomplete");
 }
@@ -204,7 +210,13 @@ TEST_F(OrcaMends, AnOutcomeThatOrcaCallsUnknownIsNoRejection) {
     EXPECT_EQ(text_at(call("request_status", asked), "result.state"), "completed");
   }
   EXPECT_EQ(count("workers"), 2);
-  fault("terminal create", "runtime_timeout", "after");
+  for (const char* reply :
+       {"{'ok':false}", "{'ok':true,'result':null}",
+        "{'ok':false,'error':{'code':'other','data':{'recovery':{'disposition':'outcome_unknown'}}}}"}) {
+    mock({"fault", "--on=worker-start", "--kind=reply", "--stdout", json(reply)});
+    EXPECT_EQ(outcome("start_worker", launch(std::to_string(count("log")))), "outcome_unknown");
+  }
+  fault("terminal create", "runtime_unavailable", "after");
   EXPECT_EQ(outcome("create_coordinator", "{'worktree':'id:w2'}"), "outcome_unknown");
 
   std::string message = "{'runId':'run_1','fromTerminal':'term_1','recipient':'run:run_1','subject':'s','body':'b'}";
@@ -258,10 +270,8 @@ TEST_F(OrcaMends, WhatWasNeverSentMayBeTriedAgain) {
     EXPECT_EQ(outcome("start_worker", launch()), code);
   }
   environment["ORCA_BIN"] = program("plugboard-mock-orca");
-  for (const char* kind : {"not_sent", "runtime_unavailable"}) {
-    fault("worker-start", kind);
-    EXPECT_EQ(outcome("start_worker", launch()), "orca_rejected");
-  }
+  fault("worker-start", "not_sent");
+  EXPECT_EQ(outcome("start_worker", launch()), "orca_rejected");
   EXPECT_EQ(outcome("start_worker", launch()), "ok");
 }
 

@@ -1,5 +1,6 @@
 #include "support/served.hpp"
 
+#include <algorithm>
 #include <csignal>
 
 #include "plugboard/wire/json_writer.hpp"
@@ -9,7 +10,8 @@ namespace plugboard::test {
 using wire::ObjectWriter;
 
 void Served::serve(const Words& options, const process::Environment& environment) {
-  Words argv{program("plugboard"), "serve", "--data-dir", data.path(), "--port", "0", "--log-level", "warning"};
+  Words argv{program("plugboard"), "serve", "--data-dir", data.path(), "--port", "0"};
+  if (std::ranges::count(options, "--log-level") == 0) argv.emplace_back("--log-level=warning");
   argv.insert(argv.end(), options.begin(), options.end());
   server.emplace(argv, environment);
   server->wait_for_output("\n");

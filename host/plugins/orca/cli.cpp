@@ -69,22 +69,26 @@ Failure unknown_outcome(const Envelope& reply, const Json& what_orca_said) {
   return failure;
 }
 
-Effect effect_of(const Json& error) {
+Effect effect_of(const Json& error, const Command& command) {
   const Json& code = at(error, "code");
-  if (at(error, "data.recovery.disposition") == "not_sent") return Effect::not_sent;
-  // The terminal commands have no request id to show that they left.
+  const Json& disposition = at(error, "data.recovery.disposition");
+  if (disposition == "not_sent") return Effect::not_sent;
+  if (disposition == "outcome_unknown" || !is_text(code)) return Effect::unknown;
   if (is_one_of(code, {"operation_unknown", "runtime_timeout", "invalid_runtime_response"})) return Effect::unknown;
-  if (!is_one_of(code, {"runtime_unavailable", "remote_runtime_unavailable"})) return Effect::refused;
-  return at(error, "data.orchestrationRequestId").is_null() ? Effect::not_sent : Effect::unknown;
+  // An orchestration request that has left has an id. A terminal command has nothing to tell by.
+  const bool may_have_left = command.group == "terminal" || !at(error, "data.orchestrationRequestId").is_null();
+  return may_have_left && is_one_of(code, {"runtime_unavailable", "remote_runtime_unavailable"}) ? Effect::unknown
+                                                                                                 : Effect::refused;
 }
 
 // Orca says `ok` whenever it has a receipt, and the receipt says how it went.
-Json judge_mutation(const Envelope& reply) {
+Json judge_mutation(const Envelope& reply, const Command& command) {
   if (!reply.is_ok()) {
-    const Effect effect = effect_of(at(reply.json, "error"));
+    const Effect effect = effect_of(at(reply.json, "error"), command);
     throw effect == Effect::unknown ? unknown_outcome(reply, at(reply.json, "error.code")) : rejection(reply, effect);
   }
   const Json& result = reply.json["result"];
+  if (!result.is_object()) throw unknown_outcome(reply, "ok with the result " + in_words(result));
   const Json& state = at(result, "state");
   if (is_one_of(state, {"outcome_unknown", "stop_unknown", "release_unknown"})) throw unknown_outcome(reply, state);
   if (state == "failed" && at(result, "alreadySettled") != true) {
@@ -129,7 +133,7 @@ Json Cli::mutate(const Command& command) const {
     if (failure.effect != Effect::unknown) throw;
     throw sdk::OutcomeUnknown(fmt::format("{} {}: {}: {}", command.group, command.verb, failure.code, failure.what()));
   }
-  return judge_mutation(*reply);
+  return judge_mutation(*reply, command);
 }
 
 }  // namespace plugboard::orca

@@ -82,7 +82,8 @@ Printed run_orca(const std::vector<std::string>& arguments, Duration timeout) {
     return Failure(code, "the Orca CLI " + what, Json::object(), Effect::unknown);
   };
   if (!in_time) throw failure("timeout", fmt::format("did not finish within {:.1f} s", to_seconds(timeout)));
-  if (is_too_much()) throw failure("output_limit", fmt::format("printed over {} characters", kMaxOutputCharacters));
+  if (is_too_much())
+    throw failure("output_limit", fmt::format("printed over {} characters; ask for fewer rows", kMaxOutputCharacters));
   if (!exit->code) throw failure("process_failure", exit->describe());
   if (output.bytes.empty()) {
     throw failure("invalid_json", fmt::format("printed nothing and {}; its stderr: {}", exit->describe(),

@@ -64,7 +64,9 @@ Json cut_down(const Json& value, Cut cut) {
 // Long texts go first, since a row that is missing altogether is easier to overlook.
 Json shortened(Json value, std::size_t room, bool text_is_whole) {
   value["shortened"] = {{"textIsWhole", text_is_whole},
-                        {"reason", "It was over the Runner's limits for a result. Ask for fewer rows."}};
+                        {"reason",
+                         "It was over the Runner's limits for a result. Ask for fewer rows if the tool has a limit; "
+                         "the Orca CLI itself gives it whole."}};
   for (Json* holder : {&value, at(value, "result").is_object() ? &value["result"] : &value}) {
     if (!at(*holder, "integrity").is_object()) continue;
     Json& integrity = (*holder)["integrity"];

@@ -9,6 +9,12 @@ namespace {
 
 constexpr std::size_t kMaxRowBytes = 1024 * 1024;
 
+void unite(std::vector<Json>& known, const Json& more) {
+  for (const Json& item : more) {
+    if (std::ranges::count(known, item) == 0) known.push_back(item);
+  }
+}
+
 // How far the pages read so far can be trusted. The worst page decides.
 class Provenance {
  public:
@@ -19,9 +25,9 @@ class Provenance {
       throw Failure("source_changed", "the worker's output came from another source midway; read it again");
     is_exact_ = is_exact_ && at(page, "sourceExact") == true && !is_terminal();
     is_whole_ = is_whole_ && at(page, "contentComplete") == true && at(page, "transcript.limited") != true;
-    for (const Json& cause : at(page, "clipping")) {
-      if (std::ranges::count(clipping_, cause) == 0) clipping_.push_back(cause);
-    }
+    const Json& promised = at(page, "transcript.returnedMessageCount");
+    is_whole_ = is_whole_ && (promised.is_null() || promised == at(page, "transcript.messages").size());
+    unite(clipping_, at(page, "clipping"));
     if (!is_text(fallback_)) fallback_ = at(page, "fallbackReason");
   }
 
@@ -74,21 +80,31 @@ Json rows_of(const Json& page, const Json& dispatch) {
   return rows;
 }
 
+Json next_cursor_of(const Json& page) {
+  for (const char* path : {"cursor", "terminal.nextCursor", "transcript.nextCursor", "nextCursor"}) {
+    if (const Json& cursor = at(page, path); !cursor.is_null() && cursor != "") return cursor;
+  }
+  return nullptr;
+}
+
 Json read_worker_pages(const Request& request) {
   std::optional<Provenance> provenance;
   std::vector<Json> cursors{Json()};
   Json content = Json::array();
   Json pages = Json::array();
+  std::vector<Json> warnings;
   std::size_t bytes = 0;
   // Rows under a name that we do not know are rows that we have missed.
   bool has_seen_rows = true;
   const auto ending = [&](const std::string& reason) {
-    return request.local({{"dispatchId", request["dispatchId"]},
-                          {"content", content},
-                          {"pages", pages},
-                          {"nextCursor", cursors.back()},
-                          {"stopReason", reason},
-                          {"integrity", provenance->integrity(reason == "end_of_pages" && has_seen_rows)}});
+    Json result = request.local({{"dispatchId", request["dispatchId"]},
+                                 {"content", content},
+                                 {"pages", pages},
+                                 {"nextCursor", cursors.back()},
+                                 {"stopReason", reason},
+                                 {"integrity", provenance->integrity(reason == "end_of_pages" && has_seen_rows)}});
+    if (!warnings.empty()) result["result"]["warnings"] = warnings;
+    return result;
   };
   while (pages.size() < request["maxPages"]) {
     const Json page = read_page(request, cursors.back())["result"];
@@ -98,13 +114,14 @@ Json read_worker_pages(const Request& request) {
     has_seen_rows = has_seen_rows && rows.is_array();
     if ((bytes += sdk::to_text(rows).size()) > kMaxRowBytes)
       throw Failure("output_limit", "the pages have over 1 MiB of rows; read them singly with orca_read_worker");
+    unite(warnings, at(page, "warnings"));
 
-    const Json& next = first_of(page, {"cursor", "terminal.nextCursor", "transcript.nextCursor", "nextCursor"});
-    const bool is_last = next.is_null() || next == "";
+    const Json next = next_cursor_of(page);
+    const bool is_last = next.is_null();
     const bool is_repeat = !is_last && std::ranges::count(cursors, next) > 0;
     for (const Json& row : rows) content.push_back(row);
     pages.push_back({{"items", rows.size()}, {"cursor", next}});
-    cursors.push_back(is_last ? Json() : next);
+    cursors.push_back(next);
 
     // A transcript always has a cursor, for what may yet be added. An empty page says that there is no more now.
     const bool has_caught_up =

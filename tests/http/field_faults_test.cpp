@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <csignal>
+
+#include <sys/resource.h>
+
+#include "plugboard/wire/json_writer.hpp"
+#include "support/served.hpp"
+
+// What goes wrong in the field, met in every dialect and behind the tunnel.
+namespace plugboard::test {
+namespace {
+
+class FieldFaults : public Served, public ::testing::WithParamInterface<std::string> {
+ protected:
+  static bool is(const Words& kinds) { return std::ranges::count(kinds, GetParam()) > 0; }
+  static bool has_tools() { return is({"webcodex", "executa"}); }
+  static bool is_framed() { return is({"ora-ipc", "ora"}); }
+  static bool skips_bad_lines() { return is({"executa", "acp", "tunnel"}); }
+
+  // Starts a plugin whose "act" does `steps`, and whose "say" only answers. "ECHO" is the step that answers.
+  std::string plugin(const std::string& steps, const std::string& more_toml = "") {
+    const std::string echo = R"({"reply": {"text": "${params.text}"}})";
+    std::string script = has_tools()
+                             ? R"({"tools": [{"name": "say", "do": ECHO}, {"name": "act", "do": [)" + steps + "]}]}"
+                             : R"({"on": [{"method": "say", "do": ECHO}, {"method": "act", "do": [)" + steps + "]}]}";
+    for (std::size_t at = 0; (at = script.find("ECHO")) != std::string::npos;) script.replace(at, 4, echo);
+    const std::string id = "p" + std::to_string(plugins_++);
+    Words command{"plugboard-mock", is({"tunnel"}) ? "acp" : GetParam(), data.write(id + ".jsonc", script)};
+    if (is({"tunnel"})) command.insert(command.begin(), {"plugboard-tunnel", "--"});
+    data.add(id, is({"tunnel"}) ? "ora-ipc" : GetParam(), command, (has_tools() ? "" : "kind = 'agent'\n") + more_toml);
+    return start(id);
+  }
+
+  HttpClient begin(const std::string& instance, const std::string& name, const std::string& value = R"("hello")") {
+    const std::string params = R"({"text":)" + value + "}";
+    if (has_tools()) return begin_post(instance + "/call", R"({"tool":")" + name + R"(","arguments":)" + params + "}");
+    const std::string message = R"({"method":")" + name + R"(","params":)" + params + "}";
+    return is_framed() ? begin_post(instance + "/invoke", message)
+                       : begin_post(instance + "/forward", R"({"message":)" + message + "}");
+  }
+  Answer act(const std::string& steps, const std::string& value = R"("hello")") {
+    return begin(plugin(steps), "act", value).receive();
+  }
+  static void expect_echo(const Answer& answer, const std::string& value = R"("hello")") {
+    EXPECT_TRUE(answer.status == 200 && answer.body.find(R"("text":)" + value) != std::string::npos)
+        << answer.body.substr(0, 600);
+  }
+  static void expect_failure(const Answer& answer, const std::string& cause) {
+    EXPECT_EQ(answer.status, 502);
+    EXPECT_CONTAINS(answer.body.substr(0, 2000), cause);
+  }
+
+  // The sanitizers reserve terabytes of address space.
+  void cap_memory() {
+    if (!server) serve();
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    const rlimit cap{400 << 20, RLIM_INFINITY};
+    ASSERT_EQ(::prlimit(server->pid(), RLIMIT_AS, &cap, nullptr), 0);
+#endif
+  }
+
+ private:
+  int plugins_ = 0;
+};
+
+INSTANTIATE_TEST_SUITE_P(, FieldFaults, ::testing::Values("ora-ipc", "ora", "webcodex", "executa", "acp", "tunnel"),
+                         param_as_name);
+
+TEST_P(FieldFaults, ALogLineOnStdoutIsSkippedOrQuoted) {
+  const Answer answer = act(R"({"raw": "Loading...\n"}, ECHO)");
+  skips_bad_lines() ? expect_echo(answer) : expect_failure(answer, "Load");
+}
+
+TEST_P(FieldFaults, AByteOrderMarkIsNeverDroppedInSilence) {
+  expect_failure(act(R"({"damage": {"prefix": {"hex": "ef bb bf"}}}, ECHO)"), "byte order mark");
+}
+
+TEST_P(FieldFaults, CrLfIsRead) { expect_echo(act(R"({"damage": {"suffix": "\r"}}, ECHO)")); }
+
+TEST_P(FieldFaults, TextArrivesWholeHoweverItIsSplit) {
+  const std::string text = "\"é界😀\u2028\u2029\"";
+  expect_echo(act(R"({"damage": {"split": 1}}, ECHO)", text), text);
+}
+
+TEST_P(FieldFaults, ALoneSurrogatePassesUnlessTheDialectsOwnHostRefusesIt) {
+  const Answer answer = act(R"({"damage": {"replace": ["hello", "\\ud83d"]}}, ECHO)");
+  is({"ora", "webcodex"}) ? expect_failure(answer, "surrogate") : expect_echo(answer, R"("\ud83d")");
+}
+
+TEST_P(FieldFaults, InvalidUtf8FailsItsCallWithItsOffset) {
+  const Answer answer = act(R"({"damage": {"replace": ["hello", {"hex": "e9"}]}}, ECHO)");
+  expect_failure(answer, "UTF-8");
+  EXPECT_CONTAINS(answer.body, "at byte");
+  EXPECT_LACKS(answer.body, "\xe9");
+}
+
+TEST_P(FieldFaults, AMessageOver64KbPasses) {
+  expect_echo(act(R"({"reply": {"text": "${params.text|fill}"}})", "200000"), '"' + std::string(200'000, 'x') + '"');
+}
+
+TEST_P(FieldFaults, DigitsAreNotRounded) { expect_echo(act("ECHO", "9007199254740993"), "9007199254740993"); }
+
+TEST_P(FieldFaults, AReplyBeforeTheExitIsDelivered) { expect_echo(act(R"(ECHO, {"exit": 0})")); }
+
+TEST_P(FieldFaults, OutputWithNoEndFailsOnlyItsPlugin) {
+  cap_memory();
+  const std::string other = plugin("ECHO");
+  HttpClient flooded = begin(plugin(R"({"repeat": 1000, "do": {"raw": {"repeat": 1000000, "text": "x"}}})"), "act");
+  expect_echo(begin(other, "say").receive());
+  EXPECT_EQ(flooded.receive().status, 502);
+  expect_echo(begin(other, "say").receive());
+}
+
+TEST_P(FieldFaults, StderrIsDrainedIntoABoundedLog) {
+  cap_memory();
+  const std::string instance = plugin(R"({"repeat": 200, "do": {"log": {"repeat": 100000, "text": "x"}}}, ECHO)");
+  expect_echo(begin(instance, "act").receive());
+  EXPECT_LT(logs(instance).size(), 70'000);
+}
+
+TEST_P(FieldFaults, ADescendantThatHoldsThePipeGoesWithItsPlugin) {
+  const std::string instance = plugin(R"("leave-child", {"log": "child=${state.child}"}, {"exit": 3})");
+  const Answer answer = begin(instance, "act").receive();
+  expect_failure(answer, "status 3");
+  // Behind the tunnel, the group is the tunnel's.
+  if (is({"tunnel"})) post(instance + "/stop");
+  EXPECT_TRUE(ends(std::stoi(answer.body.substr(answer.body.find("child=") + 6))));
+}
+
+TEST_P(FieldFaults, NothingOutlivesAKilledHost) {
+  const std::string instance = plugin(
+      R"("leave-child", "ignore-sigterm", "stop-reading", {"reply": {"text": "pid=${pid} child=${state.child}"}})");
+  const std::string body = begin(instance, "act").receive().body;
+  const int leader = pid_of(instance);
+  server->signal(SIGKILL);
+  EXPECT_TRUE(ends(leader));
+  EXPECT_TRUE(ends(std::stoi(body.substr(body.find("pid=") + 4))));
+  EXPECT_TRUE(ends(std::stoi(body.substr(body.find("child=") + 6))));
+  server.reset();
+}
+
+TEST_P(FieldFaults, ASlowCallFailsAloneWhereTheDialectAllows) {
+  const std::string instance = plugin(R"("hang")", "timeouts = {call = 2}\nrestart = {max = 0}");
+  EXPECT_EQ(summary(begin(instance, "act").receive()), "504 plugin_timeout outcome_unknown");
+  const Answer next = begin(instance, "say").receive();
+  if (!has_tools()) return expect_echo(next);
+  EXPECT_EQ(text_at(next.body, "error.outcome"), "not_started");
+}
+
+TEST_P(FieldFaults, ARefusedRequestNeverReachesThePlugin) {
+  serve({"--max-body-bytes", "100000"});
+  const std::string instance = plugin(R"({"exit": 1})");
+  EXPECT_EQ(begin(instance, "act", '"' + std::string(200'000, 'x') + '"').receive().status, 413);
+  for (const std::string& value :
+       {std::string(200, '[') + std::string(200, ']'), std::string("\"\xe9\""), std::string("}")})
+    EXPECT_EQ(begin(instance, "act", value).receive().status, 400) << value;
+  expect_echo(begin(instance, "say").receive());
+}
+
+}  // namespace
+}  // namespace plugboard::test

@@ -1,0 +1,110 @@
+// The clients of a soak. They check each reply against its request, and now and then cause a fault.
+import type { Method, Plugin } from "./plugin.ts";
+import type { Answer, Server } from "./server.ts";
+
+const FAULTS = ["kill", "freeze", "hang", "late", "garbage", "twice", "crash", "disconnect", "half-request"] as const;
+const OUTCOMES = ["completed", "not_started", "outcome_unknown"];
+
+export class Load {
+  readonly problems: string[] = [];
+  readonly outcomes: Record<string, number> = {};
+  readonly faults: Record<string, number> = {};
+  // Those that reached an instance and were answered, and those whose client hung up.
+  calls = 0;
+  abandoned = 0;
+  private serial = 0;
+
+  constructor(
+    private readonly server: Server,
+    private readonly plugins: Plugin[],
+    private readonly callsPerFault: number,
+    private seed: number,
+  ) {}
+
+  async step(): Promise<void> {
+    const plugin = this.pick(this.plugins);
+    try {
+      if (this.random(this.callsPerFault) === 0)
+        await this.injure(this.pick(this.plugins.filter((it) => !it.isSpared)));
+      else if (!plugin.hasTools && !plugin.isPrompting && this.random(50) === 0) await this.prompt(plugin);
+      else await this.call(plugin, "say");
+    } catch (error) {
+      this.problems.push(`a request was lost, or its answer was unreadable: ${error}`);
+    }
+  }
+
+  private random(below: number): number {
+    this.seed = (this.seed * 48271) % 2147483647;
+    return this.seed % below;
+  }
+
+  private pick<Item>(items: readonly Item[]): Item {
+    return items[this.random(items.length)] as Item;
+  }
+
+  // No two are alike, and a few need several reads.
+  private newText(): string {
+    return `${++this.serial}:${"é界x".repeat(this.random(500) === 0 ? 10_000 : this.random(30))}`;
+  }
+
+  private async send(path: string, body: object): Promise<Answer> {
+    const answer = await this.server.request(path, body);
+    if (answer.status !== 404) this.calls++;
+    return answer;
+  }
+
+  private async call(plugin: Plugin, method: Method): Promise<void> {
+    const text = this.newText();
+    const answer = await this.send(...plugin.requestFor(method, text));
+    if (answer.status !== 200) return this.judgeFailure(plugin, JSON.parse(answer.text).error);
+    this.judgeEcho(plugin, text, plugin.echoIn(answer));
+  }
+
+  private async prompt(plugin: Plugin): Promise<void> {
+    const text = this.newText();
+    plugin.isPrompting = true;
+    const answer = await plugin.prompt(text, (path, body) => this.send(path, body));
+    plugin.isPrompting = false;
+    const lines = answer.text
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    if (lines.filter((line) => line.error || line.type === "end").length !== 1)
+      this.problems.push(`${plugin.id}: a turn did not end exactly once: ${answer.text.slice(-300)}`);
+    if (lines.at(-1).error) return this.judgeFailure(plugin, lines.at(-1).error);
+    const chunks = lines.filter((line) => line.data?.update?.sessionUpdate === "agent_message_chunk");
+    this.judgeEcho(plugin, `You said: ${text}`, chunks.map((line) => line.data.update.content.text).join(""));
+  }
+
+  private judgeEcho(plugin: Plugin, sent: string, echoed: unknown): void {
+    this.outcomes.ok = (this.outcomes.ok ?? 0) + 1;
+    if (echoed !== sent) this.problems.push(`${plugin.id}: ${sent.slice(0, 40)} got ${String(echoed).slice(0, 40)}`);
+  }
+
+  private async judgeFailure(plugin: Plugin, error: { code: string; reason?: string; outcome: string }): Promise<void> {
+    const code = error.reason ?? error.code;
+    const name = `${code} ${error.outcome}`;
+    this.outcomes[name] = (this.outcomes[name] ?? 0) + 1;
+    // Its dialect allows one call at a time.
+    if (plugin.kind === "webcodex" && name === "plugin_provider_busy not_started") return;
+    if (plugin.isSpared || (!OUTCOMES.includes(error.outcome) && code !== "instance_not_found"))
+      this.problems.push(`${plugin.id}: ${JSON.stringify(error)}`);
+    if (code !== "instance_not_found" && code !== "plugin_manager_stopping") await plugin.replace(this.random(2) === 0);
+  }
+
+  private async injure(plugin: Plugin): Promise<void> {
+    const fault = this.pick(FAULTS);
+    if (fault === "kill" || fault === "freeze") {
+      const pid = await plugin.pid();
+      if (!pid || !this.server.signalPlugin(pid, fault === "kill" ? "SIGKILL" : "SIGSTOP")) return;
+    } else if (fault === "disconnect") {
+      this.abandoned++;
+      await this.server.abandon(...plugin.requestFor("late", this.newText()), 0);
+    } else if (fault === "half-request") {
+      await this.server.abandon(...plugin.requestFor("say", this.newText()), 1 + this.random(40));
+    } else {
+      await this.call(plugin, fault);
+    }
+    this.faults[fault] = (this.faults[fault] ?? 0) + 1;
+  }
+}

@@ -1,0 +1,92 @@
+// Keeps `plugboard serve` under load and faults, then says what went wrong. ci/soak runs it.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { Load } from "./load.ts";
+import { KINDS, type Kind, Plugin } from "./plugin.ts";
+import { processesWith, Server } from "./server.ts";
+
+type Usage = ReturnType<Server["usage"]>;
+
+const { values: options } = parseArgs({
+  options: {
+    program: { type: "string", default: "build/bin/plugboard" },
+    seconds: { type: "string", default: "Infinity" },
+    calls: { type: "string", default: "Infinity" },
+    plugins: { type: "string", default: "200" },
+    clients: { type: "string", default: "64" },
+    "calls-per-fault": { type: "string", default: "400" },
+    seed: { type: "string", default: "1" },
+  },
+});
+
+function median(numbers: number[]): number {
+  return numbers.sort((a, b) => a - b)[numbers.length >> 1] ?? 0;
+}
+
+// The first quarter of the run is warm-up. The second is held against the last.
+function judgeGrowth(samples: Usage[], problems: string[]): void {
+  const quarter = samples.length >> 2;
+  if (quarter < 15) {
+    console.log("too short to judge memory and descriptors");
+    return;
+  }
+  for (const key of ["kilobytes", "descriptors"] as const) {
+    const early = median(samples.slice(quarter, 2 * quarter).map((sample) => sample[key]));
+    const late = median(samples.slice(-quarter).map((sample) => sample[key]));
+    console.log(`${key}: ${early} in the second quarter, ${late} in the last`);
+    if (late > early * 1.1) problems.push(`${key} grew from ${early} to ${late}`);
+  }
+}
+
+async function soak(server: Server, folder: string): Promise<string[]> {
+  const plugins = Array.from({ length: Number(options.plugins) }, (_, index) => {
+    const kind = KINDS[index % KINDS.length] as Kind;
+    return new Plugin(server, `${kind}-${index}`, kind, Math.floor(index / KINDS.length) % 4 === 0);
+  });
+  for (const plugin of plugins) plugin.install(folder);
+  const idle = server.usage();
+  for (const plugin of plugins) await plugin.start();
+
+  const load = new Load(server, plugins, Number(options["calls-per-fault"]), Number(options.seed));
+  const samples: Usage[] = [];
+  const sampler = setInterval(() => samples.push(server.usage()), 1000);
+  const end = performance.now() + Number(options.seconds) * 1000;
+  const client = async (): Promise<void> => {
+    while (performance.now() < end && load.calls < Number(options.calls) && load.problems.length < 20)
+      await load.step();
+  };
+  await Promise.all(Array.from({ length: Number(options.clients) }, client));
+  clearInterval(sampler);
+
+  const faults = Object.values(load.faults).reduce((sum, count) => sum + count, 0);
+  console.log(`${load.calls} calls and ${faults} faults on ${plugins.length} plugins, seed ${options.seed}`);
+  console.log(load.outcomes, load.faults);
+  judgeGrowth(samples, load.problems);
+
+  const { running } = JSON.parse((await server.request("/api/plugins")).text);
+  if (running.length !== plugins.length) load.problems.push(`${running.length} instances are listed`);
+  for (const plugin of plugins) await server.request(plugin.path("stop"), {});
+  // With every instance stopped, each call has ended. The host must have seen as many ends as its clients did.
+  const counted = await server.metric("calls_total");
+  if (counted < load.calls || counted > load.calls + load.abandoned)
+    load.problems.push(
+      `the host counts ${counted} calls, and its clients ${load.calls} and ${load.abandoned} abandoned`,
+    );
+  const held = server.usage().descriptors - (await server.metric("connections"));
+  console.log(`descriptors besides connections: ${idle.descriptors} before, ${held} after`);
+  // A connection may close between the two looks.
+  if (held > idle.descriptors + 4) load.problems.push(`${held - idle.descriptors} descriptors were not closed`);
+  return load.problems;
+}
+
+const folder = mkdtempSync(join(tmpdir(), "plugboard-soak-"));
+const server = await Server.start(options.program, folder);
+const problems = await soak(server, folder).catch((error) => [String(error)]);
+const status = await server.stop();
+if (status !== 0) problems.push(`the host did not exit cleanly: ${server.child.signalCode ?? server.child.exitCode}`);
+for (const line of processesWith(join(folder, "plugins"))) problems.push(`still running: ${line}`);
+rmSync(folder, { recursive: true });
+console.log(problems.length === 0 ? "no problems" : problems.join("\n"));
+process.exit(problems.length === 0 ? 0 : 1);

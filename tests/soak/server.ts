@@ -1,0 +1,94 @@
+// The host under a soak: its process, its API and what it holds.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { connect } from "node:net";
+
+// Far past every deadline of the host, so a request that takes this long is lost.
+const PATIENCE_MS = 90_000;
+
+export interface Answer {
+  status: number;
+  text: string;
+}
+
+export class Server {
+  private constructor(
+    readonly child: ChildProcess,
+    readonly url: URL,
+  ) {}
+
+  static async start(program: string, dataFolder: string): Promise<Server> {
+    const options = ["--data-dir", dataFolder, "--port", "0", "--stop-timeout", "0.2", "--start-timeout", "60"];
+    const child = spawn(program, ["serve", ...options], { stdio: ["ignore", "pipe", "pipe"] });
+    // Its log is of the faults that we cause. Anything else on stderr is news.
+    child.stderr.on("data", (bytes: Buffer) => {
+      if (/Sanitizer|runtime error|terminate called/.test(bytes.toString())) process.stderr.write(bytes);
+    });
+    const [line] = await once(child.stdout, "data");
+    return new Server(child, new URL(String(line).replace("listening on ", "").trim()));
+  }
+
+  async request(path: string, body?: object): Promise<Answer> {
+    const response = await fetch(new URL(path, this.url), {
+      method: body ? "POST" : "GET",
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    return { status: response.status, text: await response.text() };
+  }
+
+  // Sends all of a request but its last `cut` bytes, and hangs up.
+  async abandon(path: string, body: object, cut: number): Promise<void> {
+    const json = JSON.stringify(body);
+    const text = `POST ${path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${Buffer.byteLength(json)}\r\n\r\n${json}`;
+    const socket = connect(Number(this.url.port), this.url.hostname);
+    await new Promise((sent) => socket.write(text.slice(0, text.length - cut), sent));
+    socket.destroy();
+  }
+
+  // The sum over all the samples of a metric.
+  async metric(name: string): Promise<number> {
+    const lines = (await this.request("/metrics")).text.split("\n");
+    const samples = lines.filter((line) => line.split(/[{ ]/)[0] === `plugboard_${name}`);
+    return samples.reduce((sum, line) => sum + Number(line.slice(line.lastIndexOf(" "))), 0);
+  }
+
+  usage(): { kilobytes: number; descriptors: number } {
+    const status = readFileSync(`/proc/${this.child.pid}/status`, "utf8");
+    return {
+      kilobytes: Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]),
+      descriptors: readdirSync(`/proc/${this.child.pid}/fd`).length,
+    };
+  }
+
+  // Only while it is still a child of the host, as its id may have gone to a stranger.
+  signalPlugin(pid: number, signal: NodeJS.Signals): boolean {
+    try {
+      const parent = /PPid:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
+      return Number(parent) === this.child.pid && process.kill(pid, signal);
+    } catch {
+      return false;
+    }
+  }
+
+  async stop(): Promise<number | null> {
+    if (this.child.exitCode !== null || this.child.signalCode !== null) return null;
+    this.child.kill("SIGTERM");
+    return (await once(this.child, "exit"))[0];
+  }
+}
+
+// The command lines, of all processes, that have `text` in them.
+export function processesWith(text: string): string[] {
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) => {
+      try {
+        return [readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ")];
+      } catch {
+        return [];
+      }
+    })
+    .filter((line) => line.includes(text));
+}
