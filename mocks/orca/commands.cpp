@@ -44,7 +44,7 @@ std::optional<std::size_t> to_number(std::string_view text) {
 void check(const std::string& name, const Flag& flag, const Json& given) {
   if (given.is_null() && flag.required) misuse(fmt::format("--{} is required", name));
   if (given.is_null() || flag.value.empty()) return;
-  if (!given.is_string() || given == "") misuse(fmt::format("--{} needs a value", name));
+  if (!given.is_string() || given.get<std::string>().empty()) misuse(fmt::format("--{} needs a value", name));
   const auto text = given.get<std::string>();
   if (flag.value == "N" && to_number(text).value_or(0) == 0) misuse(fmt::format("--{} must be above 0", name));
   const bool is_choice = flag.value.find('|') != std::string::npos;

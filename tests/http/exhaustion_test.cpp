@@ -20,6 +20,9 @@ class Exhaustion : public Served {
 
 // Each limit runs out at another step of a start.
 TEST_F(Exhaustion, OfDescriptorsFailsOnlyTheStartThatNeedsThem) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "UBSan needs descriptors of its own to check a virtual call";
+#endif
   data.add_mock("p");
   HttpClient client = connect();
   const auto ask = [&](const std::string& path, const std::string& body) {

@@ -140,7 +140,7 @@ TEST_P(FieldFaults, NothingOutlivesAKilledHost) {
 }
 
 TEST_P(FieldFaults, ASlowCallFailsAloneWhereTheDialectAllows) {
-  const std::string instance = plugin(R"("hang")", "timeouts = {call = 2}\nrestart = {max = 0}");
+  const std::string instance = plugin(R"("hang")", "timeouts = {start = 60, call = 2}\nrestart = {max = 0}");
   EXPECT_EQ(summary(begin(instance, "act").receive()), "504 plugin_timeout outcome_unknown");
   const Answer next = begin(instance, "say").receive();
   if (!has_tools()) return expect_echo(next);

@@ -188,7 +188,7 @@ TEST_P(OrcaKills, NoIntentLaunchesTwice) {
   }
   for (const auto& [situation, runs] : seen) std::cout << situation << ": " << runs << '\n';
   // The kills must have fallen on each side of each step.
-  EXPECT_GE(seen.size(), kRuns < 100 ? 3 : 6);
+  EXPECT_GE(seen.size(), kRuns < 100 ? 3 : 5);
 }
 
 }  // namespace

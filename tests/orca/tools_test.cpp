@@ -362,7 +362,7 @@ TEST_F(OrcaMends, ANulIsRefusedAndALongLineIsNot) {
 TEST_F(OrcaMends, ACallHasOneDeadline) {
   call("send_prompt", "{'terminal':'term_1','text':'x','waitSubmitSeconds':30}");
   EXPECT_EQ(at(last_command(), "5"), json("'--wait-submit=24'"));
-  environment["ORCA_PLUGIN_TIMEOUT_SECS"] = "1";
+  environment["ORCA_PLUGIN_TIMEOUT_SECS"] = "2";
   environment["ORCA_BIN"] = folder.write_program("stuck", "#!/bin/sh\ntrap '' TERM\nexec sleep 600");
   EXPECT_EQ(outcome("recovery_snapshot", "{'runId':'run_1'}"), "timeout");
   EXPECT_EQ(outcome("start_worker", launch()), "exit 1");

@@ -33,7 +33,7 @@ std::vector<Json> all_runs(const Request& request) {
     if (!rows.is_array()) throw Failure("invalid_run_list", R"(Orca's list has no array "runs")");
     runs.insert(runs.end(), rows.begin(), rows.end());
     const Json& next = at(page, "result.nextCursor");
-    if (next.is_null() || next == "") return runs;
+    if (next.is_null() || in_words(next).empty()) return runs;
     if (std::ranges::count(cursors, next) > 0) throw Failure("run_cursor_loop", "Orca's list of Runs repeats a cursor");
     cursors.push_back(next);
   }

@@ -42,7 +42,7 @@ bool is_one_of(const Json& value, std::initializer_list<const char*> words) {
   return std::ranges::any_of(words, [&](const char* word) { return value == word; });
 }
 
-bool is_text(const Json& value) { return value.is_string() && value != ""; }
+bool is_text(const Json& value) { return value.is_string() && !value.get_ref<const std::string&>().empty(); }
 
 std::string in_words(const Json& value) { return value.is_string() ? value.get<std::string>() : sdk::to_text(value); }
 

@@ -82,7 +82,7 @@ Json rows_of(const Json& page, const Json& dispatch) {
 
 Json next_cursor_of(const Json& page) {
   for (const char* path : {"cursor", "terminal.nextCursor", "transcript.nextCursor", "nextCursor"}) {
-    if (const Json& cursor = at(page, path); !cursor.is_null() && cursor != "") return cursor;
+    if (const Json& cursor = at(page, path); !cursor.is_null() && !in_words(cursor).empty()) return cursor;
   }
   return nullptr;
 }
