@@ -374,8 +374,9 @@ TEST_F(OrcaMends, ACallHasOneDeadline) {
 TEST_F(OrcaMends, ACharacterSplitAcrossReadsStaysWhole) {
   const std::string text = repeated("界", 40'000);
   for (const std::string shift : {"", "x", "xx"}) {
-    next_result("status", "'" + shift + text + "'");
-    EXPECT_TRUE(text_at(call("health"), "result") == shift + text);
+    const std::string shifted = shift + text;
+    next_result("status", "'" + shifted + "'");
+    EXPECT_TRUE(text_at(call("health"), "result") == shifted);
   }
 }
 

@@ -112,7 +112,8 @@ Json read_worker_pages(const Request& request) {
     if (!provenance) provenance.emplace(page);
     provenance->add(page);
     has_seen_rows = has_seen_rows && rows.is_array();
-    if ((bytes += sdk::to_text(rows).size()) > kMaxRowBytes)
+    bytes += sdk::to_text(rows).size();
+    if (bytes > kMaxRowBytes)
       throw Failure("output_limit", "the pages have over 1 MiB of rows; read them singly with orca_read_worker");
     unite(warnings, at(page, "warnings"));
 
