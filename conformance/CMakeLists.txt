@@ -1,6 +1,6 @@
 plugboard_library(conformance
   SOURCES attempt.cpp baseline.cpp commands.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp probe.cpp
-          probe_output.cpp rule.cpp runner.cpp selection.cpp shell.cpp subject.cpp target.cpp
+          probe_output.cpp rule.cpp runner.cpp scratch.cpp selection.cpp shell.cpp subject.cpp target.cpp
           generated/agent_moves.cpp generated/dice.cpp generated/fuzz.cpp generated/replay.cpp generated/trial.cpp
           reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp reports/rule_lists.cpp
           reports/terminal.cpp reports/wording.cpp
@@ -14,8 +14,9 @@ plugboard_library(conformance
           rules/common/transport.cpp
           rules/executa/conversation.cpp rules/executa/describe.cpp rules/executa/invoke.cpp
           rules/executa/manifest_advice.cpp rules/executa/start.cpp rules/executa/suite.cpp
-          rules/host/agents.cpp rules/host/calls.cpp rules/host/discovery.cpp rules/host/host_probe.cpp
-          rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/suite.cpp
+          rules/host/agents.cpp rules/host/calls.cpp rules/host/discovery.cpp rules/host/failures.cpp
+          rules/host/host_probe.cpp rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/pipes.cpp
+          rules/host/suite.cpp
           rules/ora/agent.cpp rules/ora/conversation.cpp rules/ora/registration.cpp rules/ora/suite.cpp
           rules/ora_ipc/agent.cpp rules/ora_ipc/conversation.cpp rules/ora_ipc/lifecycle.cpp rules/ora_ipc/messages.cpp
           rules/ora_ipc/suite.cpp rules/ora_ipc/turns.cpp

@@ -15,11 +15,6 @@ std::string mock_program() { return shell_word(process::own_folder() / "plugboar
 
 }  // namespace
 
-DriverProbe::~DriverProbe() {
-  child_.reset();
-  for (const auto& [name, script] : scripts_) process::kill_those_with_argument(script);
-}
-
 void DriverProbe::launch(std::vector<std::string> command, const std::map<std::string, std::string>& placeholders,
                          const process::Environment& variables) {
   for (std::string& word : command) {

@@ -14,7 +14,6 @@ namespace plugboard::conformance {
 class DriverProbe : public Subject {
  public:
   using Subject::Subject;
-  ~DriverProbe() override;
 
   // For what gives no event, such as a file growing or a stranger ending. False if `limit` passes first.
   bool poll_until(const std::function<bool()>& done, Duration limit);

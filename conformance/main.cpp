@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/commands.hpp"
+#include "plugboard/conformance/scratch.hpp"
+#include "plugboard/process/interrupt.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace {
@@ -125,6 +127,7 @@ int main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kCouldNotRun;
   }
+  process::before_dying_of_interrupt(remove_all_scratch_folders);
   try {
     if (fuzzing) return run_fuzz(arguments);
     if (replaying) return run_replay(arguments);

@@ -1,10 +1,11 @@
 #include "plugboard/conformance/subject.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 
 #include <fmt/core.h>
+
+#include "plugboard/conformance/scratch.hpp"
 
 namespace plugboard::conformance {
 
@@ -40,16 +41,11 @@ Subject::Subject(const Bench& bench) : bench_(bench) {
 }
 
 Subject::~Subject() {
-  std::error_code ignored;
-  if (!scratch_.empty()) fs::remove_all(scratch_, ignored);
+  if (!scratch_.empty()) remove_scratch_folder(scratch_);
 }
 
 const fs::path& Subject::scratch() {
-  if (scratch_.empty()) {
-    std::string name = fs::canonical(fs::temp_directory_path()) / "plugboard-check-XXXXXX";
-    if (!::mkdtemp(name.data())) throw CannotRun("cannot create " + name);
-    scratch_ = name;
-  }
+  if (scratch_.empty()) scratch_ = make_scratch_folder();
   return scratch_;
 }
 

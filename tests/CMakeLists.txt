@@ -5,7 +5,8 @@ plugboard_program(plugboard-tests
   SOURCES support/harness.cpp support/http_client.cpp support/served.cpp
           cli/cli_test.cpp
           conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
-          conformance/proof_test.cpp conformance/reports_test.cpp conformance/selection_test.cpp
+          conformance/interrupt_test.cpp conformance/proof_test.cpp conformance/reports_test.cpp
+          conformance/selection_test.cpp
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp

@@ -17,8 +17,6 @@ ObjectWriter& describe_rule(ObjectWriter& json, const Suite& suite, const Rule& 
       .string("fix", rule.fix);
 }
 
-std::string seconds(Duration time) { return fmt::format("{:.3f}", to_seconds(time)); }
-
 // One element a line, so that reports can be compared and searched with line tools.
 std::string as_lines(const std::vector<std::string>& elements) {
   std::string json = "[";
@@ -48,7 +46,7 @@ std::string to_json(const Report& report, const RuleResult& result) {
     for (const transcript::Entry& entry : conversation->entries) lines.json(entry.to_json());
     json.json("transcript", lines.finish());
   }
-  return describe_rule(json, *report.suite, *rule).json("seconds", seconds(time)).finish();
+  return describe_rule(json, *report.suite, *rule).json("seconds", decimal_seconds(time)).finish();
 }
 
 }  // namespace
@@ -61,7 +59,7 @@ std::string json_report(const Report& report) {
                          .string("dialect", report.suite->name)
                          .string("plugin", report.plugin)
                          .string("checkerVersion", version())
-                         .json("seconds", seconds(report.time))
+                         .json("seconds", decimal_seconds(report.time))
                          .json("untested", untested.finish())
                          .finish();
   head.pop_back();

@@ -9,8 +9,6 @@
 namespace plugboard::conformance {
 namespace {
 
-std::string seconds(Duration time) { return fmt::format("{:.3f}", to_seconds(time)); }
-
 // A test fails exactly where the checker's exit status would. A warning passes, and shows in the test's output.
 void describe(pugi::xml_node test, const Report& report, const RuleResult& result) {
   const Verdict& verdict = result.verdict;
@@ -47,7 +45,7 @@ std::string junit_report(const Report& report) {
     const pugi::xml_node test = suite.append_child("testcase");
     set_attribute(test, "classname", fmt::format("{}.{}", report.suite->name, to_string(result.rule->level)));
     set_attribute(test, "name", result.rule->id);
-    set_attribute(test, "time", seconds(result.time));
+    set_attribute(test, "time", decimal_seconds(result.time));
     describe(test, report, result);
   }
   for (const pugi::xml_node totals : {suite, suite.parent()}) {
@@ -57,7 +55,7 @@ std::string junit_report(const Report& report) {
                                      {"skipped", "//skipped"}}) {
       set_attribute(totals, name, std::to_string(document.select_nodes(path).size()));
     }
-    set_attribute(totals, "time", seconds(report.time));
+    set_attribute(totals, "time", decimal_seconds(report.time));
   }
   return serialised(document, pugi::format_default);
 }

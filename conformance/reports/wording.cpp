@@ -56,6 +56,8 @@ MarkedText marked(const Evidence& evidence, std::size_t context_bytes) {
           wire::printable(bytes.substr(mark), context_bytes), true};
 }
 
+std::string decimal_seconds(Duration time) { return fmt::format("{:.3f}", to_seconds(time)); }
+
 std::vector<TimelineRow> timeline(const transcript::Transcript& conversation, std::size_t most, std::size_t width) {
   const auto& entries = conversation.entries;
   const std::size_t hidden = entries.size() - std::min(entries.size(), most);

@@ -27,6 +27,8 @@ struct MarkedText {
 };
 MarkedText marked(const Evidence& evidence, std::size_t context_bytes);
 
+std::string decimal_seconds(Duration time);
+
 struct TimelineRow {
   transcript::Side from;
   double seconds;

@@ -25,4 +25,10 @@ void kill_those_with_argument(const std::string& argument) {
   for (const int pid : running_with_argument(argument)) ::kill(pid, SIGKILL);
 }
 
+bool is_listed(int pid, const std::string& name) {
+  std::string listed;
+  std::getline(std::ifstream("/proc/" + std::to_string(pid) + "/comm"), listed);
+  return listed == name;
+}
+
 }  // namespace plugboard::process

@@ -27,7 +27,9 @@ function scan(): { plugins: Json[]; problems: object[] } {
   for (const name of readdirSync(join(data, "plugins")).sort()) {
     const folder = join(data, "plugins", name);
     try {
-      const { version = "0.0.0", ora } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+      const ignoreBOM = has("trips-on-marked-manifest");
+      const manifest = new TextDecoder("utf-8", { ignoreBOM }).decode(readFileSync(join(folder, "package.json")));
+      const { version = "0.0.0", ora } = JSON.parse(manifest);
       const { id, kind = "workbench", displayName = id } = ora;
       const isAgent = has("no-default-metadata") ? ora.agent : kind === "agent";
       const metadata = isAgent
@@ -84,7 +86,17 @@ function find(prefix: string): [string, Plugin] {
 }
 
 // A host with one of these faults has no deadline to rescue it.
-const HANGS = ["no-call-deadline", "hangs-on-exit", "watches-only-stdout", "awaits-any-length", "one-plugin-at-a-time"];
+const HANGS = [
+  "no-call-deadline",
+  "hangs-on-exit",
+  "watches-only-stdout",
+  "awaits-any-length",
+  "one-plugin-at-a-time",
+  "drops-marked-messages",
+  "ignores-requests",
+  "reads-after-writing",
+  "registers-late",
+];
 
 async function call(instanceId: string, plugin: Plugin, method: string, params: unknown): Promise<Json> {
   if (Array.isArray(params) && !has("sends-array-params")) throw new Refusal(400, "params must be an object");

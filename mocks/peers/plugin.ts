@@ -3,7 +3,12 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { deadlineSeconds, has, type Json } from "./faults.ts";
 
 const MAX_PAYLOAD = 8 * 1024 * 1024;
-const [REQUEST, NOTIFICATION] = [1, 3];
+const [REQUEST, RESPONSE, NOTIFICATION] = [1, 2, 3];
+// The runtime reads ahead on a pipe, and reaps every child, so these faults take a shell around the plugin.
+const WRAPPERS = {
+  "ignores-stderr": 'exec 3>&1; "$@" 2>&1 >&3 | sleep 100',
+  "leaves-zombies": 'exec 3<&0; "$@" <&3 & exec sleep 100 <&- >&- 3<&-',
+};
 
 export interface Answer {
   id: string;
@@ -27,13 +32,12 @@ export class Plugin {
   private readonly open = new Map<string, (message: Json) => void>();
   private buffer: Buffer = Buffer.alloc(0);
   private calls = 0;
+  private unwritten = 0;
 
   constructor(main: string, isRunning: () => boolean) {
     const runtime = [process.env.ORA_BUN_PATH ?? "bun", main];
-    // The runtime itself reads ahead on a pipe, so a pipe that is never read takes a helper.
-    const [program = "", ...args] = has("ignores-stderr")
-      ? ["sh", "-c", 'exec 3>&1; "$@" 2>&1 >&3 | sleep 100', "sh", ...runtime]
-      : runtime;
+    const wrapper = Object.entries(WRAPPERS).find(([fault]) => has(fault))?.[1];
+    const [program = "", ...args] = wrapper ? ["sh", "-c", wrapper, "sh", ...runtime] : runtime;
     this.child = spawn(program, args, { detached: true });
     this.exited = new Promise((done) => this.child.on("exit", done));
     this.child.stdin.on("error", () => {});
@@ -50,11 +54,21 @@ export class Plugin {
     this.child.on("exit", () => guardian.kill("SIGKILL"));
   }
 
-  send(type: number, message: object): void {
+  send(type: number, message: object, onWritten?: () => void): void {
     const payload = Buffer.from(JSON.stringify({ jsonrpc: "2.0", ...message }));
     const header = Buffer.of(0, 0, 0, 0, type);
     header.writeInt32BE(payload.length);
-    this.child.stdin.write(Buffer.concat([header, payload]));
+    this.unwritten += 1;
+    const write = (bytes: Buffer): void => {
+      this.child.stdin.write(bytes, () => {
+        this.unwritten -= 1;
+        onWritten?.();
+      });
+    };
+    if (has("interleaves-writes") && payload.length > 65536) {
+      this.child.stdin.write(header);
+      setTimeout(write, 200, payload);
+    } else write(Buffer.concat([header, payload]));
   }
 
   nextId(): string {
@@ -66,11 +80,17 @@ export class Plugin {
     const id = this.nextId();
     this.calls += 1;
     return new Promise((settle) => {
-      this.open.set(id, (message) => settle({ id, message }));
-      if (seconds)
-        setTimeout(() => this.open.get(id)?.({ error: { code: -32603, message: "timed out" } }), seconds * 1000);
+      const register = (): unknown => this.open.set(id, (message) => settle({ id, message }));
+      const expire = (): void => {
+        if (has("kills-on-deadline") && this.open.has(id)) this.kill();
+        this.open.get(id)?.({ error: { code: -32603, message: "timed out" } });
+      };
+      const startClock = (): unknown => seconds && setTimeout(expire, seconds * 1000);
+      if (has("registers-late") && this.calls % 20 === 0) setTimeout(register, 200);
+      else register();
+      if (!has("deadline-after-write")) startClock();
       if (this.child.stdout.destroyed) this.fail("the plugin has ended");
-      this.send(REQUEST, { id, method, params });
+      this.send(REQUEST, { id, method, params }, has("deadline-after-write") ? startClock : undefined);
     });
   }
 
@@ -97,18 +117,24 @@ export class Plugin {
   }
 
   private read(bytes: Buffer, isRunning: boolean): void {
-    this.buffer = has("drops-split-frames") && isRunning ? bytes : Buffer.concat([this.buffer, bytes]);
+    const piece = has("decodes-each-read") && isRunning ? Buffer.from(bytes.toString()) : bytes;
+    this.buffer = has("drops-split-frames") && isRunning ? piece : Buffer.concat([this.buffer, piece]);
+    if (has("reads-after-writing") && this.unwritten > 0 && isRunning) {
+      setTimeout(() => this.read(Buffer.alloc(0), isRunning), 20);
+      return;
+    }
     try {
       while (this.buffer.length >= 5) {
         const length = this.buffer.readInt32BE();
         if (length > (has("small-messages-only") ? 65536 : MAX_PAYLOAD) && !has("awaits-any-length"))
           throw new Error("bad length");
         if (this.buffer.length < 5 + length) return;
-        const text = new TextDecoder("utf-8", { fatal: !has("repairs-bad-utf8") }).decode(
+        const text = new TextDecoder("utf-8", { fatal: !has("repairs-bad-utf8"), ignoreBOM: true }).decode(
           this.buffer.subarray(5, 5 + length),
         );
         this.buffer = this.buffer.subarray(has("drops-joined-frames") ? this.buffer.length : 5 + length);
-        this.take(parse(text), isRunning);
+        if (has("refuses-trailing-space") && !text.endsWith("}")) throw new Error("text after the message");
+        if (!(has("drops-marked-messages") && text.startsWith("\ufeff"))) this.take(parse(text), isRunning);
       }
     } catch (error) {
       this.fail(String(error));
@@ -118,6 +144,8 @@ export class Plugin {
 
   private take(message: Json, isRunning: boolean): void {
     if (message.method === "acp/event") for (const listener of this.listeners) listener(message.params);
+    if (message.method && message.id && !has("ignores-requests"))
+      this.send(RESPONSE, { id: message.id, error: { code: -32601, message: "method not found" } });
     if (message.method) return;
     if (!this.open.has(message.id) && has("dies-on-stray-reply")) throw new Error("unknown id");
     const deliver = (): void => {

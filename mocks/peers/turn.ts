@@ -7,7 +7,7 @@ export async function streamTurn(plugin: Plugin, body: Json, response: ServerRes
   const held: string[] = [];
   let updates = 0;
   const send = (line: object): void => {
-    const text = `${JSON.stringify(line)}\n`;
+    const text = `${JSON.stringify(line)}\n`.replaceAll("\u2028", has("splits-on-line-separator") ? "\n" : "\u2028");
     if (has("buffers-stream")) held.push(text);
     else response.write(text);
   };
@@ -19,7 +19,8 @@ export async function streamTurn(plugin: Plugin, body: Json, response: ServerRes
   };
   const requestId = plugin.nextId();
   const listener = ({ requestId: id, event }: Json): void => {
-    if (id !== requestId || (event.type === "permission_request" && has("drops-permissions"))) return;
+    if (id !== requestId && !has("routes-by-session")) return;
+    if (event.type === "permission_request" && has("drops-permissions")) return;
     if (event.type === "session_update" && ++updates > 1000 && has("drops-updates")) return;
     if (event.type !== "error") send({ type: "data", data: event });
     if (event.type === "completed" || event.type === "error") end(event.type === "error" ? event : undefined);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/host/host_probe.hpp"
@@ -87,6 +89,28 @@ Verdict ends_refused_turn(HostProbe& host) {
       R"({"on": [{"method": "acp/forward", "params": {"message": {"method": "session/prompt"}}, "fail": "busy"}]})");
 }
 
+Verdict keeps_line_separator(HostProbe& host) {
+  const auto turn = host.finish(prompt(host, "one\u2028two"));
+  return turn.expect(std::ranges::any_of(
+      lines_of(turn), [](JsonView line) { return line["data"]["update"]["content"]["text"].equals("one\u2028two"); }));
+}
+
+// Each turn begins with an update that belongs to the one before.
+Verdict keeps_turns_apart(HostProbe& host) {
+  const std::string instance = host.start(HostProbe::Mock{
+      R"({"on": [{"method": "acp/forward", "params": {"message": {"method": "session/prompt"}}, "do": [
+        {"if": {"state.earlier": {"$type": "string"}}, "then": {"notify": "acp/event", "with": {
+          "agentSessionId": "session-1", "requestId": "${state.earlier}", "event": {"type": "session_update", "update":
+            {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "belated"}}}}}},
+        {"set": {"earlier": "${id}"}}, "next"]}]})",
+      "", kAgent.manifest});
+  new_session(host, instance);
+  const std::string body = R"({"agentSessionId":"session-1","text":"hi"})";
+  host.succeed(instance + "/prompt", body);
+  const auto second = host.succeed(instance + "/prompt", body);
+  return second.expect(second.call->body.find("belated") == std::string::npos);
+}
+
 }  // namespace
 
 common::Rules agent_rules() {
@@ -127,6 +151,24 @@ common::Rules agent_rules() {
        .broken_by = "drops-updates",
        .after = kStreams,
        .check = keeps_order},
+      {.id = "host/prompt/line-separator",
+       .level = Level::must,
+       .clause = "Checking a host",
+       .requirement = "an update with U+2028 in it stays one line",
+       .cause = "text is cut at every Unicode line end",
+       .fix = "end lines with LF alone",
+       .broken_by = "splits-on-line-separator",
+       .after = kStreams,
+       .check = keeps_line_separator},
+      {.id = "host/prompt/late-update",
+       .level = Level::should,
+       .clause = "Checking a host",
+       .requirement = "an update that comes after its turn has ended stays out of the next turn's stream",
+       .cause = "events are routed by session",
+       .fix = "route them by requestId",
+       .broken_by = "routes-by-session",
+       .after = kStreams,
+       .check = keeps_turns_apart},
       {.id = "host/prompt/flushed",
        .level = Level::must,
        .clause = "Checking a host",

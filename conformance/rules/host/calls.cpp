@@ -1,6 +1,7 @@
+#include "plugboard/conformance/rules/host/calls.hpp"
+
 #include <fmt/core.h>
 
-#include "plugboard/conformance/rules/host/host_probe.hpp"
 #include "plugboard/conformance/rules/host/suite.hpp"
 
 namespace plugboard::conformance::host {
@@ -8,37 +9,11 @@ namespace {
 
 using Mock = HostProbe::Mock;
 
-// The pause splits it even for a host that reads ahead.
-constexpr std::string_view kSplitReply =
-    R"([{"damage": {"split": 1, "cut": 4}}, {"reply": "done"}, {"delay": 0.1}, {"raw": "ne\"}"}])";
-constexpr std::string_view kStrayReply =
-    R"([{"payload": "{\"jsonrpc\":\"2.0\",\"id\":\"h:999\",\"result\":1}"}, {"reply": "done"}])";
-constexpr std::string_view kLatin1Reply = R"([{"damage": {"replace": ["?", {"hex": "fc"}]}}, {"reply": "Z?rich"}])";
-
-// A plugin whose method "go" has these steps.
-Mock doing(std::string_view steps) { return {fmt::format(R"({{"on": [{{"method": "go", "do": {}}}]}})", steps)}; }
-
 Verdict invokes(HostProbe& host) {
   const std::string instance = host.start(Mock());
   const auto echoed = host.invoke(instance, "echo", R"({"n":1})");
   const auto [id, request, result] = echoed.json().pick("instanceId", "requestId", "result");
   return echoed.expect(id.equals(instance.substr(1)) && request.is_string() && result["n"].integer() == 1);
-}
-
-// The steps end with the reply "done".
-Verdict delivers(HostProbe& host, std::string_view steps) {
-  const auto answered = host.invoke(host.start(doing(steps)), "go");
-  return answered.expect(answered.json()["result"].equals("done"));
-}
-
-Verdict fails_call(HostProbe& host, std::string_view steps, int patience = 1) {
-  const auto answered = host.finish(host.begin_invoke(host.start(doing(steps)), "go"), patience);
-  return answered.expect(!answered.succeeded());
-}
-
-Verdict passes_on(HostProbe& host, std::string_view value) {
-  const auto answered = host.invoke(host.start(doing(fmt::format(R"({{"reply": [{}]}})", value))), "go");
-  return answered.expect(answered.succeeded() && answered.call->body.find(value) != std::string::npos);
 }
 
 // The mock exits on a message that the dialect forbids.
@@ -90,7 +65,31 @@ Verdict isolates_plugins(HostProbe& host) {
              : served;
 }
 
+Verdict takes_quick_replies(HostProbe& host) {
+  const std::string instance = host.start(Mock());
+  for (int call = 0; call < 100; ++call) {
+    if (Verdict served = host.still_serves(instance); served.status != Status::pass) return served;
+  }
+  return pass();
+}
+
+Verdict survives_deadline(HostProbe& host) {
+  const std::string instance =
+      host.start(Mock{R"({"on": [{"method": "go", "do": "hang"}, {"method": "pid", "reply": "${pid}"}]})"});
+  const auto before = host.invoke(instance, "pid");
+  host.finish(host.begin_invoke(instance, "go"), kDeadlinePatience);
+  const auto after = host.invoke(instance, "pid");
+  return after.expect(after.succeeded() && same_value(after.json()["result"], before.json()["result"]));
+}
+
 }  // namespace
+
+Mock doing(std::string_view steps) { return {fmt::format(R"({{"on": [{{"method": "go", "do": {}}}]}})", steps)}; }
+
+Verdict fails_call(HostProbe& host, std::string_view steps, int patience) {
+  const auto answered = host.finish(host.begin_invoke(host.start(doing(steps)), "go"), patience);
+  return answered.expect(!answered.succeeded());
+}
 
 common::Rules call_rules() {
   return {
@@ -166,105 +165,24 @@ common::Rules call_rules() {
        .broken_by = "no-call-deadline",
        .after = kInvokes,
        .check = [](HostProbe& host) { return fails_call(host, R"("hang")", kDeadlinePatience); }},
-      {.id = "host/reading/split-frames",
-       .level = Level::must,
-       .clause = "Checking a host",
-       .requirement = "a frame is read however it is split",
-       .cause = "the header or the payload is expected in one read",
-       .fix = "gather bytes until the frame is whole",
-       .broken_by = "drops-split-frames",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return delivers(host, kSplitReply); }},
-      {.id = "host/reading/joined-frames",
-       .level = Level::must,
-       .clause = "Checking a host",
-       .requirement = "a reply is read when a notification comes before it in the same write",
-       .cause = "only the first frame of a read is handled, or any frame is taken for the reply",
-       .fix = "take frames out of the buffer until no whole one is left",
-       .broken_by = "drops-joined-frames",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return delivers(host, R"([{"notify": "note"}, {"reply": "done"}])"); }},
-      {.id = "host/reading/stray-reply",
+      {.id = "host/invoke/slow-call-fails-alone",
        .level = Level::should,
        .clause = "Checking a host",
-       .requirement = "a reply to no open call is only discarded",
-       .cause = "it ends the instance, so a late reply takes other calls down",
-       .fix = "log it, and read on",
-       .broken_by = "dies-on-stray-reply",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return delivers(host, kStrayReply); }},
-      {.id = "host/reading/stderr",
+       .requirement = "the same process goes on serving after a call has run out of time",
+       .cause = "a deadline kills or restarts the plugin, and its other work is lost",
+       .fix = "fail only that call",
+       .broken_by = "kills-on-deadline",
+       .after = "host/invoke/deadline",
+       .check = survives_deadline},
+      {.id = "host/invoke/quick-replies",
        .level = Level::must,
        .clause = "Checking a host",
-       .requirement = "a plugin's stderr is drained",
-       .cause = "it is a pipe that nobody reads, so the plugin blocks after 64 KiB",
-       .fix = "read it all the time, and keep only its end",
-       .broken_by = "ignores-stderr",
+       .requirement = "a reply is matched to its call however soon it comes",
+       .cause = "the id is recorded after the request has been written",
+       .fix = "record the call first, then write",
+       .broken_by = "registers-late",
        .after = kInvokes,
-       .check = [](HostProbe& host) { return delivers(host, R"([{"log": {"repeat": 2000000}}, {"reply": "done"}])"); }},
-      {.id = "host/reading/reply-before-exit",
-       .level = Level::must,
-       .clause = "Checking a host",
-       .requirement = "a reply that is written just before the plugin exits is delivered",
-       .cause = "the exit fails the open calls before the pipe has been read",
-       .fix = "read what the pipe holds first",
-       .broken_by = "loses-last-reply",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return delivers(host, R"([{"reply": "done"}, {"exit": 0}])"); }},
-      {.id = "host/reading/big-numbers",
-       .level = Level::should,
-       .clause = "Checking a host",
-       .requirement = "an integer above 2^53 keeps its digits",
-       .cause = "results are parsed into doubles, and written again",
-       .fix = "pass the result's text on",
-       .broken_by = "rounds-numbers",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return passes_on(host, "9007199254740993"); }},
-      {.id = "host/reading/lone-surrogate",
-       .level = Level::should,
-       .clause = "Checking a host",
-       .requirement = "half a surrogate pair, which Node writes for a cut string, is passed on",
-       .cause = "the JSON parser refuses it",
-       .fix = "pass the result's text on",
-       .broken_by = "refuses-lone-surrogates",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return passes_on(host, R"("\ud83d")"); }},
-      {.id = "host/failure/plugin-exits",
-       .level = Level::must,
-       .clause = "Checking a host",
-       .requirement = "a call fails when its plugin exits",
-       .cause = "nothing ends the open calls",
-       .fix = "fail them all when the process ends",
-       .broken_by = "hangs-on-exit",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return fails_call(host, R"({"exit": 1})"); }},
-      {.id = "host/failure/child-keeps-pipe",
-       .level = Level::should,
-       .clause = "Checking a host",
-       .requirement = "a call fails when its plugin exits, even if a child of it keeps stdout open",
-       .cause = "only the end of stdout is watched",
-       .fix = "watch the process's exit too",
-       .broken_by = "watches-only-stdout",
-       .after = "host/failure/plugin-exits",
-       .check = [](HostProbe& host) { return fails_call(host, R"(["leave-child", {"exit": 1}])"); }},
-      {.id = "host/failure/text-on-stdout",
-       .level = Level::must,
-       .clause = "Checking a host",
-       .requirement = "a call fails at once when its plugin writes text in place of a frame",
-       .cause = "the text is read as a length of gigabytes, and waited for",
-       .fix = "check each length against 8,388,608 as soon as it has come",
-       .broken_by = "awaits-any-length",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return fails_call(host, R"([{"raw": "Loading...\n"}, "hang"])"); }},
-      {.id = "host/failure/invalid-message",
-       .level = Level::should,
-       .clause = "Checking a host",
-       .requirement = "a call fails when its reply is not valid UTF-8",
-       .cause = "bad bytes are replaced in silence, so the caller gets altered data",
-       .fix = "validate each message, and name the offset",
-       .broken_by = "repairs-bad-utf8",
-       .after = kInvokes,
-       .check = [](HostProbe& host) { return fails_call(host, kLatin1Reply); }},
+       .check = takes_quick_replies},
   };
 }
 

@@ -58,6 +58,14 @@ Verdict reports_broken_manifest(HostProbe& host) {
   return scanned.expect(scanned.json()["problems"].raw().find("broken") != std::string::npos);
 }
 
+Verdict reads_windows_manifest(HostProbe& host) {
+  host.add("marked", {});
+  host.write_file("data/plugins/marked/package.json",
+                  "\xef\xbb\xbf{\r\n  \"ora\": {\"id\": \"marked\", \"main\": \"main.js\"}\r\n}\r\n");
+  const auto scanned = host.succeed("/scan");
+  return scanned.expect(scanned.json()["plugins"].elements().size() == 1);
+}
+
 Verdict replies_compactly(HostProbe& host) {
   host.add("plain", {});
   const auto scanned = host.succeed("/scan");
@@ -132,6 +140,15 @@ common::Rules discovery_rules() {
        .broken_by = "hides-broken",
        .after = kSurvivesBroken,
        .check = reports_broken_manifest},
+      {.id = "host/scan/windows-manifest",
+       .level = Level::should,
+       .clause = "Checking a host",
+       .requirement = "a manifest with a byte order mark and CR LF is read",
+       .cause = "the JSON parser refuses the mark",
+       .fix = "drop it before parsing, as npm does",
+       .broken_by = "trips-on-marked-manifest",
+       .after = kScans,
+       .check = reads_windows_manifest},
       {.id = "host/replies/compact",
        .level = Level::must,
        .clause = "Checking a host",

@@ -16,6 +16,8 @@ inline constexpr int kDeadlinePatience = 6;
 common::Rules discovery_rules();
 common::Rules lifecycle_rules();
 common::Rules call_rules();
+common::Rules pipe_rules();
+common::Rules failure_rules();
 common::Rules agent_rules();
 
 }  // namespace plugboard::conformance::host

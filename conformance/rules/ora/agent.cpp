@@ -8,7 +8,6 @@
 namespace plugboard::conformance::ora {
 namespace {
 
-namespace acp = dialects::acp;
 using wire::JsonView;
 
 constexpr std::string_view kStarts = "agent/start/answered";
@@ -41,7 +40,7 @@ Verdict initializes(Probe& plugin) {
   OraConversation& conversation = open_agent(plugin);
   plugin.set_up([&] { conversation.start_agent(plugin); });
   const wire::Envelope reply =
-      conversation.ask_agent(plugin, {"", "initialize", acp::initialize_params()}, kAgentPatience);
+      conversation.ask_agent(plugin, {"", "initialize", dialects::acp::initialize_params()}, kAgentPatience);
   plugin.check_unbroken();
   return expect(reply.result.present(), "its agent answered initialize with the error " + describe(reply.error));
 }
@@ -49,10 +48,10 @@ Verdict initializes(Probe& plugin) {
 Verdict ends_turn(Probe& plugin) {
   OraConversation& conversation = start(plugin);
   const wire::Envelope created = conversation.ask_agent(
-      plugin, {"", "session/new", acp::new_session_params(plugin.scratch().string())}, kAgentPatience);
+      plugin, {"", "session/new", dialects::acp::new_session_params(plugin.scratch().string())}, kAgentPatience);
   if (created.error.present()) return gap("the agent opens no session: " + describe(created.error));
   const auto prompt = dialects::AgentRequest::prompt(created.result["sessionId"].string(),
-                                                     acp::text_content(wire::json_string(kShortPrompt)));
+                                                     dialects::acp::text_content(wire::json_string(kShortPrompt)));
   conversation.ask_agent(plugin, prompt, kTurnPatience);
   return pass();
 }
