@@ -1,7 +1,15 @@
-function(plugboard_warnings target)
+function(plugboard_compile_settings target)
   # Designated initializers leave out the members whose defaults are wanted.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${PLUGBOARD_WERROR}>:-Werror>)
+  # Most of a file's time goes into the standard headers, so those of one folder are compiled together.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PLUGBOARD_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # Makes the current folder the library plugboard_NAME, whose headers are included as "plugboard/NAME/...".
@@ -15,7 +23,7 @@ function(plugboard_library name)
   target_compile_features(plugboard_${name} PUBLIC cxx_std_20)
   target_include_directories(plugboard_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   target_link_libraries(plugboard_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
-  plugboard_warnings(plugboard_${name})
+  plugboard_compile_settings(plugboard_${name})
 endfunction()
 
 # Offers the library of the current folder to other projects, as Plugboard::NAME.
@@ -30,7 +38,7 @@ function(plugboard_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE fmt::fmt ${arg_LINK})
-  plugboard_warnings(${name})
+  plugboard_compile_settings(${name})
 endfunction()
 
 # Compiles text files into `target` as the rows {"relative/path", "content"} of the include file `table`.

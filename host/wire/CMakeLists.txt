@@ -3,4 +3,6 @@ plugboard_library(wire
           text.cpp version.cpp
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS PLUGBOARD_VERSION="${PROJECT_VERSION}")
+# Alone, so that a program which needs no OpenSSL does not load it.
+set_source_files_properties(encodings.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 plugboard_export(wire wire)

@@ -10,7 +10,8 @@ namespace {
 // More than the envelope of an `agent/acp` takes, so that the outer connection refuses nothing that the inner took.
 constexpr std::size_t kWrapperBytes = 64;
 
-std::optional<wire::Finding> validate(const wire::Envelope& message, std::optional<wire::MessageKind> /*framed_as*/) {
+std::optional<wire::Finding> validate_inner(const wire::Envelope& message,
+                                            std::optional<wire::MessageKind> /*framed_as*/) {
   if (auto finding = wire::check_plain_jsonrpc(message)) return finding;
   const bool is_update = message.method.equals("session/update");
   if (!is_update && !message.method.equals("session/request_permission")) return std::nullopt;
@@ -27,7 +28,7 @@ const rpc::Protocol& inner_protocol() {
   static const rpc::Protocol protocol{.framing = wire::Framing::lines,
                                       .max_message_bytes = host_protocol().max_message_bytes - kWrapperBytes,
                                       .json = {.max_depth = host_protocol().json.max_depth - 1, .portable = true},
-                                      .validate = validate,
+                                      .validate = validate_inner,
                                       .stray_reply = rpc::Protocol::BadMessage::ends_connection,
                                       .validate_sent = wire::check_plain_jsonrpc};
   return protocol;

@@ -12,7 +12,7 @@ constexpr const char* kTitle = "WebCodex Orca Coordinator";
 constexpr int kPageSize = 100;
 constexpr std::size_t kMaxRunPages = 5;
 
-Intent intent_of(const Request& request) { return {"create_coordinator", {{"worktree", request["worktree"]}}}; }
+Intent creation_intent(const Request& request) { return {"create_coordinator", {{"worktree", request["worktree"]}}}; }
 
 Json terminals_of(const Request& request) {
   const Json listed = request.read({"terminal", "list", {{"worktree", request["worktree"]}, {"limit", kPageSize}}});
@@ -55,7 +55,7 @@ Json look_up_coordinator(const Request& request) {
     return is_text(handle) && std::any_of(terminals.begin(), terminals.end(),
                                           [&](const Json& terminal) { return at(terminal, "handle") == handle; });
   };
-  const Json record = intent_of(request).record();
+  const Json record = creation_intent(request).record();
   const Json journalled = record["status"] == "confirmed" ? at(record, "receipt.result.terminal.handle") : Json();
 
   Json candidates = Json::array();
@@ -102,12 +102,12 @@ Json ensure_coordinator(const Request& request) {
     throw Failure("stale_coordinator",
                   "the coordinator that was created earlier is gone; to allow another, a person deletes the journal "
                   "record " +
-                      in_words(intent_of(request).record()["key"]),
+                      in_words(creation_intent(request).record()["key"]),
                   {{"previousHandle", found["previousHandle"]}});
   }
   // No --shell: Orca takes it only on Windows.
   const Command create{"terminal", "create", {{"worktree", request["worktree"]}, {"title", kTitle}}, kLongWait};
-  return intent_of(request).once([&] { return request.mutate(create); });
+  return creation_intent(request).once([&] { return request.mutate(create); });
 }
 
 }  // namespace plugboard::orca

@@ -18,7 +18,7 @@ std::vector<Argument> launch_arguments() {
           optional(text("effort", 32, "The reasoning effort, only together with a model"))};
 }
 
-Intent intent_of(const Request& request) {
+Intent launch_intent(const Request& request) {
   std::vector<std::pair<std::string, Json>> identity;
   for (const Argument& argument : launch_arguments()) identity.emplace_back(argument.name, request[argument.name]);
   return {"worker_start", identity};
@@ -42,7 +42,7 @@ Json start_worker(const Request& request) {
                        {"model", request["model"]},
                        {"effort", request["effort"]}},
                       kLongWait};
-  return intent_of(request).once([&] { return request.mutate(start); });
+  return launch_intent(request).once([&] { return request.mutate(start); });
 }
 
 Json list_workers(const Request& request) {
@@ -88,7 +88,7 @@ std::vector<Tool> worker_tools() {
        start_arguments, start_worker},
       {"worker_launch_intent", Kind::read_only,
        "Gives the journal's record of an orca_start_worker call with exactly these arguments.", launch_arguments(),
-       [](const Request& request) { return request.local(intent_of(request).record()); }},
+       [](const Request& request) { return request.local(launch_intent(request).record()); }},
       {"list_workers",
        Kind::read_only,
        "Lists workers, newest first, each with its lifecycle.",

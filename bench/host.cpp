@@ -1,0 +1,157 @@
+// Calls, streams and starts through the library, with its default options.
+#include "plugboard/runtime/host.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "samples.hpp"
+
+namespace plugboard::bench {
+namespace {
+
+namespace fs = std::filesystem;
+using benchmark::State;
+using InstancePtr = std::shared_ptr<runtime::Instance>;
+
+// A host with one plugin, on a data folder of its own.
+class Hosted {
+ public:
+  Hosted(std::string_view dialect, std::string_view command) {
+    fs::create_directories(folder_ / "plugins/p");
+    std::ofstream(folder_ / "plugins/p/script.json") << streaming_script();
+    std::ofstream(folder_ / "plugins/p/plugboard.toml")
+        << fmt::format("id = 'p'\ndialect = '{}'\ncommand = [{}]\n", dialect, command);
+  }
+  Hosted(const Hosted&) = delete;
+  Hosted& operator=(const Hosted&) = delete;
+  ~Hosted() { fs::remove_all(folder_); }
+
+  void run_until(const std::function<bool()>& done) { process::run_until(*loop_, done); }
+
+  // `begin` gets the handler to pass on.
+  template <typename Value, typename Begin>
+  Value wait_for(Begin begin) {
+    std::optional<Result<Value>> result;
+    begin([&result](Result<Value> given) { result = std::move(given); });
+    run_until([&result] { return result.has_value(); });
+    if (!*result) throw std::runtime_error(result->failure().message);
+    return std::move(**result);
+  }
+
+  InstancePtr start() {
+    return wait_for<InstancePtr>([this](auto done) { host_.start("p", runtime::Activation::at_start, done); });
+  }
+
+  void stop(const InstancePtr& instance) {
+    bool stopped = false;
+    instance->stop([&stopped] { stopped = true; });
+    run_until([&stopped] { return stopped; });
+  }
+
+ private:
+  static fs::path new_folder() {
+    std::string name = fs::temp_directory_path() / "plugboard-bench-XXXXXX";
+    if (!::mkdtemp(name.data())) throw std::runtime_error("cannot create " + name);
+    return name;
+  }
+
+  fs::path folder_ = new_folder();
+  std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
+  runtime::Host host_{*loop_, {.data_dir = folder_}};
+};
+
+// Each reply sets off the next call.
+class Caller {
+ public:
+  Caller(runtime::Instance& plugin, const std::string& params, std::int64_t calls)
+      : plugin_(plugin), params_(params), unsent_(calls), unanswered_(calls) {}
+
+  void call() {
+    if (unsent_-- <= 0) return;
+    plugin_.invoke("echo", params_, [this](const Result<Reply>& reply) {
+      if (!reply || reply->result.size() != params_.size()) throw std::runtime_error("a call was not echoed");
+      --unanswered_;
+      call();
+    });
+  }
+  [[nodiscard]] bool is_done() const { return unanswered_ == 0; }
+
+ private:
+  runtime::Instance& plugin_;
+  const std::string& params_;
+  std::int64_t unsent_;
+  std::int64_t unanswered_;
+};
+
+void call(State& state, const std::string& params, int in_flight) {
+  Hosted hosted("ora-ipc", "'bench-echo'");
+  const InstancePtr plugin = hosted.start();
+  while (state.KeepRunningBatch(state.max_iterations)) {
+    Caller caller(*plugin, params, state.max_iterations);
+    for (int i = 0; i < in_flight; ++i) caller.call();
+    hosted.run_until([&caller] { return caller.is_done(); });
+  }
+  state.SetItemsProcessed(state.iterations());
+}
+
+void start(State& state) {
+  Hosted hosted("ora-ipc", "'bench-echo'");
+  for ([[maybe_unused]] auto round : state) {
+    const InstancePtr plugin = hosted.start();
+    state.PauseTiming();
+    hosted.stop(plugin);
+    state.ResumeTiming();
+  }
+  state.SetItemsProcessed(state.iterations());
+}
+
+constexpr std::string_view kAgent = "'plugboard-mock', 'acp', 'script.json'";
+constexpr std::string_view kTunnelledAgent = "'plugboard-tunnel', '--', 'plugboard-mock', 'acp', 'script.json'";
+
+void agent_call(State& state, std::string_view dialect, std::string_view command) {
+  Hosted hosted(dialect, command);
+  const InstancePtr agent = hosted.start();
+  const dialects::AgentRequest request{"", "echo", small_params()};
+  for ([[maybe_unused]] auto round : state) hosted.wait_for<Reply>([&](auto done) { agent->forward(request, done); });
+  state.SetItemsProcessed(state.iterations());
+}
+
+// As its peer does, it looks at the text of every update.
+void stream(State& state, std::string_view dialect, std::string_view command) {
+  Hosted hosted(dialect, command);
+  const InstancePtr agent = hosted.start();
+  hosted.wait_for<Reply>(
+      [&](auto done) { agent->forward({"", "session/new", dialects::acp::new_session_params("/")}, done); });
+  for ([[maybe_unused]] auto round : state) {
+    const auto turn = hosted.wait_for<std::shared_ptr<runtime::TurnStream>>(
+        [&](auto done) { agent->prompt("session-1", "go", done); });
+    int updates = 0;
+    hosted.run_until([&] {
+      while (const auto event = turn->next()) {
+        const auto* update = std::get_if<runtime::SessionUpdate>(&*event);
+        if (update && !wire::JsonView(update->update)["content"]["text"].string().empty()) ++updates;
+      }
+      return turn->finished();
+    });
+    if (updates != kUpdatesPerTurn) return state.SkipWithError("updates were lost");
+  }
+  state.SetItemsProcessed(state.iterations() * kUpdatesPerTurn);
+}
+
+BENCHMARK_CAPTURE(call, serial, small_params(), 1)->UseRealTime();
+BENCHMARK_CAPTURE(call, pipelined, small_params(), 64)->UseRealTime();
+BENCHMARK_CAPTURE(call, 800KB, text_params(800'000), 1)->UseRealTime();
+BENCHMARK_CAPTURE(call, 1MB, text_params(1'000'000), 1)->UseRealTime();
+BENCHMARK_CAPTURE(call, 8MB, text_params(8'000'000), 1)->UseRealTime();
+BENCHMARK(start)->UseRealTime();
+BENCHMARK_CAPTURE(agent_call, direct, "acp", kAgent)->UseRealTime();
+BENCHMARK_CAPTURE(agent_call, tunnel, "ora-ipc", kTunnelledAgent)->UseRealTime();
+BENCHMARK_CAPTURE(stream, direct, "acp", kAgent)->UseRealTime();
+BENCHMARK_CAPTURE(stream, tunnel, "ora-ipc", kTunnelledAgent)->UseRealTime();
+
+}  // namespace
+}  // namespace plugboard::bench
