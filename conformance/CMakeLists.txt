@@ -28,3 +28,4 @@ plugboard_embed(plugboard_conformance files.inc ${CMAKE_CURRENT_SOURCE_DIR}/embe
 plugboard_program(plugboard-check SOURCES main.cpp LINK plugboard_conformance CLI11::CLI11)
 # A rule for agents, and those for hosts and clients, start the mock.
 add_dependencies(plugboard-check plugboard-mock)
+add_executable(Plugboard::check ALIAS plugboard-check)

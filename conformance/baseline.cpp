@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
@@ -16,7 +17,8 @@ Baseline::Baseline(const std::filesystem::path& file, const Suite& suite) {
   ids.reserve(suite.rules.size());
   for (const Rule& rule : suite.rules) ids.push_back(rule.id);
 
-  std::istringstream lines(text);
+  // With CR alone as the line end, a first comment would otherwise hide the whole file.
+  std::istringstream lines(boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\r", "\n"));
   std::size_t number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     const std::string id = boost::trim_copy(line.substr(0, line.find('#')));

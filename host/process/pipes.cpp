@@ -127,7 +127,8 @@ bool Writer::write_some() {
     const std::size_t sent = count == 0 ? front_sent_ : 0;
     parts[count++] = {message->data() + sent, message->size() - sent};
   }
-  const ssize_t written = ::writev(watch_.fd(), parts.data(), static_cast<int>(count));
+  const ssize_t written = count == 1 ? ::write(watch_.fd(), parts[0].iov_base, parts[0].iov_len)
+                                     : ::writev(watch_.fd(), parts.data(), static_cast<int>(count));
   if (written >= 0) consume(static_cast<std::size_t>(written));
   return written >= 0;
 }

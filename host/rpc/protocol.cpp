@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/wire/text.hpp"
 
@@ -24,7 +24,10 @@ std::optional<wire::Finding> Protocol::read(const wire::Frame& frame, wire::Enve
   return validate(envelope, frame.kind);
 }
 
-std::string Protocol::id_text(std::uint64_t number) const { return std::string(id_prefix) + std::to_string(number); }
+std::string Protocol::id_text(std::uint64_t number) const {
+  const fmt::format_int digits(number);
+  return std::string(id_prefix).append(digits.data(), digits.size());
+}
 
 std::string Protocol::id_json(std::uint64_t number) const {
   return id_prefix.empty() ? id_text(number) : '"' + id_text(number) + '"';
@@ -33,9 +36,11 @@ std::string Protocol::id_json(std::uint64_t number) const {
 std::optional<std::uint64_t> Protocol::id_number(wire::JsonView id) const {
   const std::string text = id_prefix.empty() ? std::string(id.raw()) : id.string();
   if (!text.starts_with(id_prefix)) return std::nullopt;
+  const std::string_view digits = std::string_view(text).substr(id_prefix.size());
   std::uint64_t number = 0;
-  std::from_chars(text.data() + id_prefix.size(), text.data() + text.size(), number);
-  return id_text(number) == text ? std::optional(number) : std::nullopt;
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
+  const bool is_as_written = error == std::errc() && stop == digits.end() && (digits[0] != '0' || digits.size() == 1);
+  return is_as_written ? std::optional(number) : std::nullopt;
 }
 
 std::string describe(const wire::Finding& finding) {

@@ -10,10 +10,18 @@
 namespace plugboard::wire {
 namespace {
 
-ObjectWriter begin_message() {
-  ObjectWriter message;
-  message.string("jsonrpc", "2.0");
-  return message;
+// Every message passes here, so it is built in one allocation, which also has room for a frame's header.
+std::string encode_message(std::string_view id, std::optional<std::string_view> method, std::string_view key,
+                           std::string_view json) {
+  constexpr std::size_t kFixedBytes = 64;
+  std::string text;
+  text.reserve(kFixedBytes + id.size() + method.value_or("").size() + json.size());
+  text += R"({"jsonrpc":"2.0")";
+  if (!id.empty()) append_compact(text += R"(,"id":)", id);
+  if (method) append_json_string(text += R"(,"method":)", *method);
+  if (!json.empty()) text.append(key).append(json);
+  text += '}';
+  return text;
 }
 
 }  // namespace
@@ -89,7 +97,7 @@ std::optional<Finding> check_plain_jsonrpc(const Envelope& envelope, std::option
 }
 
 std::string encode_request(std::string_view id, std::string_view method, std::string_view params) {
-  return begin_message().json("id", id).string("method", method).verbatim("params", params).finish();
+  return encode_message(id, method, R"(,"params":)", params);
 }
 
 std::string encode_notification(std::string_view method, std::string_view params) {
@@ -97,11 +105,11 @@ std::string encode_notification(std::string_view method, std::string_view params
 }
 
 std::string encode_result(std::string_view id, std::string_view result) {
-  return begin_message().json("id", id).verbatim("result", result).finish();
+  return encode_message(id, std::nullopt, R"(,"result":)", result);
 }
 
 std::string encode_error(std::string_view id, std::string_view error) {
-  return begin_message().json("id", id).verbatim("error", error).finish();
+  return encode_message(id, std::nullopt, R"(,"error":)", error);
 }
 
 std::string error_object(std::int64_t code, std::string_view message, std::string_view data) {

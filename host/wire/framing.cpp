@@ -100,6 +100,9 @@ FrameDecoder::Event FrameDecoder::next_frame(std::string_view& input) {
   if (in_place) {
     input.remove_prefix(size);
   } else {
+    // Growing in a few long strides saves copies, and a mere header still reserves next to nothing.
+    const std::size_t arrived = std::min(size, buffer_.size() + input.size());
+    if (buffer_.capacity() < arrived) buffer_.reserve(std::min(size, 32 * arrived));
     take(input, size);
     if (buffer_.size() < size) return NeedMore{};
     bytes = buffer_;

@@ -1,7 +1,6 @@
 #include "plugboard/wire/scanner.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <forward_list>
@@ -23,13 +22,18 @@ struct Key {
   const char* position;
 };
 
+// Most keys differ in their length or their first byte, which spares the call of memcmp.
+bool same_key(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && (a.empty() || a[0] == b[0]) && a == b;
+}
+
 // The earliest key that repeats one before it. May reorder `keys`.
 const Key* first_repeat(std::span<Key> keys) {
   constexpr std::size_t kFewKeys = 16;
   if (keys.size() <= kFewKeys) {
     for (std::size_t later = 1; later < keys.size(); ++later) {
       for (std::size_t earlier = 0; earlier < later; ++earlier) {
-        if (keys[earlier].text == keys[later].text) return &keys[later];
+        if (same_key(keys[earlier].text, keys[later].text)) return &keys[later];
       }
     }
     return nullptr;
@@ -117,15 +121,23 @@ class Scanner {
     return at;
   }
 
-  const char* string(const char* at) {
-    for (++at; at;) {
-      at = find_string_special(at, end_, high_bits_);
-      if (peek(at) == '"') return at + 1;
-      if (peek(at) != '\\') return expected(at == end_ ? "a closing quote" : "a control character to be escaped", at);
-      escaped_ = true;
+  [[gnu::always_inline]] const char* string(const char* at) {
+    at = find_string_special(at + 1, end_, high_bits_);
+    return peek(at) == '"' ? at + 1 : rest_of_string(at);
+  }
+
+  [[gnu::noinline]] const char* rest_of_string(const char* at) {
+    escaped_ = true;
+    while (peek(at) == '\\') {
+      const bool is_code_unit = peek(at + 1) == 'u';
       at = escape(at + 1);
+      if (!at) return nullptr;
+      // One \u mostly comes with more, at each of which the skip would stop.
+      if (!is_code_unit) at = skip_common_escapes(at, end_, high_bits_);
+      at = find_string_special(at, end_, high_bits_);
     }
-    return nullptr;
+    if (peek(at) == '"') return at + 1;
+    return expected(at == end_ ? "a closing quote" : "a control character to be escaped", at);
   }
 
   const char* escape(const char* at) {
@@ -143,7 +155,7 @@ class Scanner {
     }
     if ((peek(at + 1) | 0x20) == 'd') may_be_unportable_ = true;
     for (int i = 0; i < 4; ++i) {
-      if (!std::isxdigit(static_cast<unsigned char>(peek(++at)))) return expected("four hex digits", at);
+      if (!is_hex_digit(peek(++at))) return expected("four hex digits", at);
     }
     return at + 1;
   }
@@ -187,7 +199,7 @@ class Scanner {
     const char* const value_start = skip_space(at + 1, end_);
     at = value(value_start, depth);
     if (at && depth == 1) {
-      const auto wanted = std::ranges::find(wanted_, key);
+      const auto wanted = std::ranges::find_if(wanted_, [key](std::string_view each) { return same_key(each, key); });
       if (wanted != wanted_.end()) found_[wanted - wanted_.begin()] = JsonView({value_start, at});
     }
     return at;

@@ -1,5 +1,7 @@
 #include "support/checker.hpp"
 
+#include "plugboard/conformance/rules/host/http_call.hpp"
+
 namespace plugboard::test {
 namespace {
 
@@ -110,6 +112,15 @@ TEST_F(Checker, DoesNotFailAPluginForBeingRunBesideItself) {
 TEST_F(Checker, FindsNothingWrongWithTheShippedHost) {
   const Finished finished = check({"host", "--jobs", "6", "--", program("plugboard"), "serve", "--call-timeout", "5"});
   EXPECT_EQ(rules_with("pass").size(), wire::JsonView(report)["rules"].elements().size()) << finished.out;
+}
+
+TEST(HostUnderTest, NeverSharesItsPortWithAnother) {
+  const auto loop = process::make_event_loop();
+  std::map<std::uint16_t, std::shared_ptr<const std::uint16_t>> reserved;
+  for (int count = 0; count < 600; ++count) {
+    const auto port = conformance::reserve_port(*loop);
+    EXPECT_TRUE(reserved.emplace(*port, port).second) << *port;
+  }
 }
 
 TEST_F(Checker, FindsNothingWrongWithTheShippedClient) {

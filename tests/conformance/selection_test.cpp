@@ -16,7 +16,7 @@ TEST_F(Checker, ABaselineExcusesWhatItListsAndWhatThatBlocks) {
 }
 
 TEST_F(Checker, AStaleBaselineEntryFails) {
-  const std::string baseline = data.write("baseline.txt", "json/utf-8\ncall/answered");
+  const std::string baseline = data.write("baseline.txt", "# With CR alone\rjson/utf-8\rcall/answered");
   const Finished stale = check_mock({}, {"--baseline", baseline}, "webcodex");
   EXPECT_EQ(stale.status, 1);
   EXPECT_CONTAINS(stale.out, "STALE json/utf-8 passes now");

@@ -105,6 +105,23 @@ RC_GTEST_PROP(WireProperty, TheScannerAgreesWithNlohmann, ()) {
   }
 }
 
+// Long strings are read 64 bytes at a time, so escapes and runs of backslashes must fall across those bounds.
+RC_GTEST_PROP(WireProperty, LongStringsAreReadAsNlohmannReadsThem, ()) {
+  const Strings usual{"n", "u", " ", R"(\\)", R"(\\\\\\)", R"(\")", R"(\n)", R"(\t)", R"(\r)", "]"};
+  const Strings rare{R"(\/)", R"(\b)", R"(\u00e9)", "é", std::string(70, 'x'), std::string(130, '\\')};
+  std::string body;
+  for (std::size_t parts = below(200); parts > 0; --parts) body += one_of(below(60) == 0 ? rare : usual);
+  for (std::size_t shift = 0; shift < 4; ++shift) {
+    const std::string text =
+        R"(["\n)" + std::string(shift, 'x') + damaged(body) + R"(", ")" + std::string(70, ' ') + "\"]";
+    if (text.find('\0') != std::string::npos) continue;
+    const bool is_sound = nlohmann::json::accept(text);
+    RC_ASSERT(is_sound == !scan(text, {.portable = true}));
+    if (is_sound)
+      RC_ASSERT(JsonView(text).elements().at(0).string() == nlohmann::json::parse(text)[0].get<std::string>());
+  }
+}
+
 RC_GTEST_PROP(WireProperty, TheScannerFindsTheDuplicatesThatNlohmannDrops, ()) {
   std::string text = "{";
   const std::size_t members = 1 + below(30);

@@ -27,9 +27,9 @@ void HostProbe::add(const std::string& id, const Mock& mock) {
 }
 
 void HostProbe::launch_server() {
-  port_ = free_port(loop());
+  port_ = reserve_port(loop());
   const std::string data = scratch() / "data";
-  const std::string port = std::to_string(port_);
+  const std::string port = std::to_string(*port_);
   std::filesystem::create_directories(data + "/plugins");
   launch(target().manifest.command, {{"{data}", data}, {"{port}", port}},
          {{"ORA_DATA_DIR", data},
@@ -39,7 +39,7 @@ void HostProbe::launch_server() {
   std::shared_ptr<HttpCall> call;
   const auto is_listening = [&] {
     if (!call || (call->is_over && call->status == 0))
-      call = HttpCall::send(loop(), port_, "GET", "/api/plugins", "", {});
+      call = HttpCall::send(loop(), *port_, "GET", "/api/plugins", "", {});
     return call->status != 0;
   };
   const Duration limit = 3 * options().timeout;
@@ -55,7 +55,7 @@ HostProbe::Exchange HostProbe::begin(const std::string& path, const Body& body, 
       fmt::format("{} /api/plugins{}{}", method, path, body ? " " + wire::printable(*body, 100) : "");
   note(Side::host, what);
   return unfinished_.emplace_back(
-      Exchange{what, HttpCall::send(loop(), port_, method, "/api/plugins" + path, body.value_or(""), headers)});
+      Exchange{what, HttpCall::send(loop(), *port_, method, "/api/plugins" + path, body.value_or(""), headers)});
 }
 
 void HostProbe::wait_until(const std::function<bool()>& done, const std::string& what, int patience) {

@@ -57,7 +57,7 @@ class HostProbe final : public DriverProbe {
   void launch_server();
   void note(transcript::Side side, std::string text);
 
-  std::uint16_t port_ = 0;
+  std::shared_ptr<const std::uint16_t> port_;
   bool is_listening_ = false;
   Clock::time_point started_ = Clock::now();
   std::vector<transcript::Entry> entries_;
