@@ -28,7 +28,7 @@ bool carries_token(std::string_view authorization, std::string_view token) {
 
 }  // namespace
 
-std::optional<Response> Guard::screen(const Request& request) const {
+std::optional<Response> Guard::screen_addresses(const Request& request) const {
   // Only HTTP/1.0 may leave Host out, and no browser does.
   const auto host = parse_authority(request.host.value_or("localhost"));
   const auto is_named = [&](const std::string& name) { return ::strcasecmp(name.c_str(), host->host.c_str()) == 0; };
@@ -42,6 +42,14 @@ std::optional<Response> Guard::screen(const Request& request) const {
     return error_response(
         refusal(FailureKind::forbidden, "foreign_origin",
                 fmt::format("requests from the Origin {} are not accepted", wire::quote(*request.origin))));
+  }
+  own_host = request.host.value_or("localhost");
+  return std::nullopt;
+}
+
+std::optional<Response> Guard::screen(const Request& request) const {
+  if (request.origin || request.host != own_host) {
+    if (auto refused = screen_addresses(request)) return refused;
   }
   if (token.empty() || request.target == kHealthPath || carries_token(request.authorization, token))
     return std::nullopt;

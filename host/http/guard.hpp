@@ -19,6 +19,10 @@ struct Guard {
   bool accepts_any_address = false;        // In Host. A page cannot disguise itself as a numeric address.
 
   [[nodiscard]] std::optional<Response> screen(const Request& request) const;
+  // The part of that which looks at Host and Origin.
+  [[nodiscard]] std::optional<Response> screen_addresses(const Request& request) const;
+
+  mutable std::string own_host = "localhost";  // The last Host that passed, which need not be parsed again.
 };
 
 }  // namespace plugboard::http

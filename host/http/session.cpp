@@ -26,6 +26,7 @@ using Parser = beast::request_parser<beast::string_body>;
 constexpr auto kAsResult = asio::as_tuple(asio::use_awaitable_t<Executor>());
 constexpr std::uint32_t kMaxHeaderBytes = 16 * 1024;
 constexpr std::size_t kReadBytes = 64 * 1024;
+constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
 
 std::optional<std::string> header(const Parser& parser, beast::field name) {
   const auto found = parser.get().find(name);
@@ -37,14 +38,25 @@ Request head_of(const Parser& parser) {
           header(parser, beast::field::origin), header(parser, beast::field::authorization).value_or("")};
 }
 
-template <typename Body>
-beast::response<Body> message_for(const Response& response, unsigned version, bool keep_alive) {
-  beast::response<Body> message(static_cast<beast::status>(response.status), version);
-  message.set(beast::field::content_type, response.content_type);
-  message.set("X-Content-Type-Options", "nosniff");
-  for (const auto& [name, value] : response.headers) message.set(name, value);
-  message.keep_alive(keep_alive);
-  return message;
+// Beast's serializer took a tenth of the time of a small call. No header holds a client's or a plugin's text.
+std::string head_for(const Response& response, unsigned version, bool keep_alive) {
+  const bool is_old = version < 11;
+  const std::string_view reason = beast::obsolete_reason(beast::int_to_status(response.status));
+  std::string head;
+  head.reserve(256);
+  head.append(is_old ? "HTTP/1.0 " : "HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason);
+  const auto add = [&head](std::string_view name, std::string_view value) {
+    head.append("\r\n").append(name).append(": ").append(value);
+  };
+  add("Content-Type", response.content_type);
+  add("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) add(name, value);
+  if (keep_alive == is_old) add("Connection", keep_alive ? "keep-alive" : "close");
+  if (!response.stream) add("Content-Length", std::to_string(response.body.size()));
+  if (response.stream) add("Cache-Control", "no-store");
+  if (response.stream && !is_old) add("Transfer-Encoding", "chunked");
+  head.append("\r\n\r\n");
+  return head;
 }
 
 class BeastSession final : public Session, public Responder, public std::enable_shared_from_this<BeastSession> {
@@ -135,8 +147,8 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
   Task<error_code> read_body(Parser* parser) {
     if (version_ >= 11 && boost::beast::iequals(parser->get()[beast::field::expect], "100-continue")) {
-      const beast::response<beast::empty_body> go_on(beast::status::continue_, version_);
-      co_await beast::async_write(socket_, go_on, kAsResult);
+      const auto go_on = asio::buffer(kContinue);
+      co_await asio::async_write(socket_, go_on, kAsResult);
     }
     // Beast reads no more at a time than the buffer has room for.
     if (parser->content_length().value_or(kReadBytes) > buffer_.size()) buffer_.reserve(kReadBytes);
@@ -176,21 +188,17 @@ class BeastSession final : public Session, public Responder, public std::enable_
   }
 
   Task<error_code> send(Response response, bool keep_alive) {
-    auto message = message_for<beast::string_body>(response, version_, keep_alive);
-    message.body() = std::move(response.body);
-    message.prepare_payload();
+    const std::string head = head_for(response, version_, keep_alive);
+    const std::array<asio::const_buffer, 2> parts{asio::buffer(head), asio::buffer(response.body)};
     expect_progress();
-    const auto [error, bytes] = co_await beast::async_write(socket_, message, kAsResult);
+    const auto [error, bytes] = co_await asio::async_write(socket_, parts, kAsResult);
     co_return error;
   }
 
   Task<error_code> send_stream(Response response, bool keep_alive) {
-    auto head = message_for<beast::empty_body>(response, version_, keep_alive);
-    head.set(beast::field::cache_control, "no-store");
-    head.chunked(version_ >= 11);
-    beast::response_serializer<beast::empty_body> serializer(head);
+    const std::string head = head_for(response, version_, keep_alive);
     expect_progress();
-    auto [error, bytes] = co_await beast::async_write_header(socket_, serializer, kAsResult);
+    auto [error, bytes] = co_await asio::async_write(socket_, asio::buffer(head), kAsResult);
     watch_client();
 
     for (bool more = true; more && !error;) {

@@ -13,7 +13,10 @@ namespace urls = boost::urls;
 std::optional<std::vector<std::string>> path_segments(std::string_view target) {
   const auto url = urls::parse_origin_form(target);
   if (!url) return std::nullopt;
-  std::vector<std::string> segments(url->segments().begin(), url->segments().end());
+  std::vector<std::string> segments;
+  segments.reserve(url->segments().size());
+  for (const auto& segment : url->encoded_segments())
+    segments.push_back(segment.size() == segment.decoded_size() ? std::string(segment) : segment.decode());
   if (!segments.empty() && segments.back().empty()) segments.pop_back();
   return segments;
 }
