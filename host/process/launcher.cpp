@@ -5,11 +5,15 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/process/v2/environment.hpp>
-#include <boost/process/v2/impl/environment.ipp>
 #include <boost/process/v2/start_dir.hpp>
 #include <boost/process/v2/stdio.hpp>
 #include <fmt/core.h>
 #include <sys/wait.h>
+
+// From 1.86 this is in a compiled library.
+#if BOOST_VERSION < 108600
+#include <boost/process/v2/impl/environment.ipp>
+#endif
 
 #include "plugboard/process/self.hpp"
 
