@@ -98,7 +98,7 @@ Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string p
   if (!finding) finding = (protocol_.validate_sent ? protocol_.validate_sent : protocol_.validate)(envelope, kind);
   // Text such as `{},"method":"other"` would make a valid message, but not the one that was meant.
   const std::string_view carried = envelope.params.raw_or(envelope.result.raw_or(envelope.error.raw()));
-  if (!finding && carried != wire::JsonView(content).raw()) finding = wire::scan(content);
+  if (!finding && carried.size() != wire::JsonView(content).raw().size()) finding = wire::scan(content);
   if (finding) {
     return invalid_request(fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));
   }
