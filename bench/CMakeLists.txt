@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 
 plugboard_program(plugboard-bench
   SOURCES bare.cpp host.cpp main.cpp samples.cpp wire.cpp
-  LINK plugboard_runtime benchmark::benchmark simdjson::simdjson)
+  LINK plugboard_runtime benchmark::benchmark nlohmann_json::nlohmann_json simdjson::simdjson)
 plugboard_program(bench-bare-http SOURCES bare_http.cpp LINK Boost::headers Threads::Threads)
 # Linked statically, so that starting it costs little beside what its parent does.
 add_executable(bench-echo echo.cpp)

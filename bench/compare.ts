@@ -37,19 +37,26 @@ function pipeRows(isPinned: boolean): Row[] {
   const row = (name: string, reach: number, ours: Side, theirs: Side): Row =>
     isPinned ? { name, variant: "pinned", reach, ours, theirs } : { name, variant: "unpinned", ours, theirs };
   const serial = native("call/serial");
+  const [serialPeer, pipelinedPeer, largePeer] = [vscode(small, 1), vscode(small, 64), vscode(large, 1)];
+  // The peer's caller has objects, where ours has text. In these rows ours has nlohmann/json's trees.
+  const withTrees = (name: string, ours: string, theirs: Side): Row[] =>
+    isPinned ? [{ name, variant: "pinned, with trees", ours: native(`call_with_trees/${ours}`), theirs }] : [];
   return [
     row("serial_vs_pipe", 0.6, serial, native("bare_pipe")),
-    row("serial_vs_vscode", 3.5, serial, vscode(small, 1)),
-    row("pipelined_vs_vscode", 15, native("call/pipelined"), vscode(small, 64)),
-    row("large_vs_vscode", 4, native("call/1MB"), vscode(large, 1)),
+    row("serial_vs_vscode", 3.5, serial, serialPeer),
+    ...withTrees("serial_vs_vscode", "serial", serialPeer),
+    row("pipelined_vs_vscode", 15, native("call/pipelined"), pipelinedPeer),
+    ...withTrees("pipelined_vs_vscode", "pipelined", pipelinedPeer),
+    row("large_vs_vscode", 4, native("call/1MB"), largePeer),
+    ...withTrees("large_vs_vscode", "1MB", largePeer),
     row("stream_vs_acp_sdk", 5, native("stream/direct"), node("acp", program("plugboard-mock"), "acp", script)),
     row("start_vs_bare_spawn", 0.5, native("start"), native("bare_spawn")),
   ];
 }
 
-function scanRow(variant: string, reach?: number): Row {
+function scanRow(variant: string): Row {
   const side = (name: string): Side => nativeRate.bind(null, `${name}/${variant}`);
-  return { name: "scan_vs_simdjson", variant, reach, ours: side("scan"), theirs: side("scan_simdjson") };
+  return { name: "scan_vs_simdjson", variant, reach: 0.9, ours: side("scan"), theirs: side("scan_simdjson") };
 }
 
 const body = invokeBody(small);
@@ -68,9 +75,8 @@ function underLoad(server: Server): Side {
 
 const rows: Row[] = [
   ...pipeRows(true),
-  ...["200B", "4KB", "1MB"].map((size) => scanRow(size, 0.9)),
+  ...["200B", "4KB", "1MB", "1MB_records"].map(scanRow),
   { name: "rest_vs_bare_http", variant: "unpinned", reach: 0.5, ours: underLoad(host), theirs: underLoad(bare) },
-  scanRow("1MB_records"),
   ...pipeRows(false),
 ].filter(({ name, variant }) => new RegExp(options.only).test(`${name} ${variant}`));
 

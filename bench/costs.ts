@@ -27,7 +27,10 @@ async function milliseconds(work: () => Promise<unknown>): Promise<number> {
 async function manyPlugins(count: number): Promise<void> {
   const ids = Array.from({ length: count }, (_, index) => `p${index}`);
   const host = await Server.host(`many-${count}`, Object.fromEntries(ids.map((id) => [id, ECHO])));
-  const kilobytes = (): number => Number(fromProc(host.child.pid, "status", /VmRSS:\s*(\d+)/));
+  const pid = host.child.pid;
+  const guardian = Number(fromProc(pid, `task/${pid}/children`, /(\d+)/));
+  const resident = (of?: number): number => Number(fromProc(of, "status", /VmRSS:\s*(\d+)/));
+  const kilobytes = (): number => resident(pid) + resident(guardian);
   const nanoseconds = (): number => Number(fromProc(host.child.pid, "schedstat", /(\d+)/));
   await host.startPlugin("p0");
   const before = kilobytes();
@@ -35,7 +38,7 @@ async function manyPlugins(count: number): Promise<void> {
     for (const id of ids) await host.startPlugin(id);
   };
   note(`starting ${count} plugins, ms`, await milliseconds(startAll));
-  if (count < 300) note("memory of a host with one idle plugin, MB", before / 1024);
+  if (count < 300) note("memory of a host and its guardian with one idle plugin, MB", before / 1024);
   else {
     note(`memory for each of ${count} idle plugins, KB`, (kilobytes() - before) / count);
     await sleep(100);
@@ -49,6 +52,7 @@ async function manyPlugins(count: number): Promise<void> {
 async function scaling(): Promise<void> {
   for (const [what, usual, tenfold] of [
     ["a call, from 800 KB to 8 MB", "call/800KB", "call/8MB"],
+    ["a scan, from 1 MB to 10 MB", "scan/1MB", "scan/10MB"],
     ["a scan, from 10,000 keys to 100,000", "scan/10k_keys", "scan/100k_keys"],
     ["a line read bytewise, from 100 KB to 1 MB", "decode/bytewise_100KB", "decode/bytewise_1MB"],
   ] as const)
@@ -99,6 +103,7 @@ async function orphans(): Promise<void> {
     host.child.kill("SIGKILL");
     await once(host.child, "exit");
     for (const end = performance.now() + 10_000; pids.some(isAlive) && performance.now() < end; ) await sleep(1);
+    if (pids.some(isAlive)) throw new Error("processes outlived the host");
   };
   note(
     "from SIGKILL of the host to the end of 100 stubborn agents and their children, ms",

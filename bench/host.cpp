@@ -6,6 +6,7 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "samples.hpp"
@@ -64,38 +65,60 @@ class Hosted {
   runtime::Host host_{*loop_, {.data_dir = folder_}};
 };
 
+// Params and results as the library takes and gives them.
+struct AsText {
+  const std::string& params;
+
+  [[nodiscard]] const std::string& text() const { return params; }
+  [[nodiscard]] bool is_echo(const std::string& result) const { return result.size() == params.size(); }
+};
+
+// For a caller that writes a tree for each call, and parses each result.
+struct AsTrees {
+  explicit AsTrees(const std::string& text) : params(nlohmann::json::parse(text)) {}
+
+  [[nodiscard]] std::string text() const { return params.dump(); }
+  [[nodiscard]] bool is_echo(const std::string& result) const {
+    return nlohmann::json::parse(result).size() == params.size();
+  }
+
+  nlohmann::json params;
+};
+
 // Each reply sets off the next call.
-class Caller {
- public:
-  Caller(runtime::Instance& plugin, const std::string& params, std::int64_t calls)
-      : plugin_(plugin), params_(params), unsent_(calls), unanswered_(calls) {}
+template <typename Params>
+struct Caller {
+  runtime::Instance& plugin;
+  const Params& params;
+  std::int64_t unsent;
+  std::int64_t unanswered = unsent;
 
   void call() {
-    if (unsent_-- <= 0) return;
-    plugin_.invoke("echo", params_, [this](const Result<Reply>& reply) {
-      if (!reply || reply->result.size() != params_.size()) throw std::runtime_error("a call was not echoed");
-      --unanswered_;
+    if (unsent-- <= 0) return;
+    plugin.invoke("echo", params.text(), [this](const Result<Reply>& reply) {
+      if (!reply || !params.is_echo(reply->result)) throw std::runtime_error("a call was not echoed");
+      --unanswered;
       call();
     });
   }
-  [[nodiscard]] bool is_done() const { return unanswered_ == 0; }
-
- private:
-  runtime::Instance& plugin_;
-  const std::string& params_;
-  std::int64_t unsent_;
-  std::int64_t unanswered_;
 };
 
-void call(State& state, const std::string& params, int in_flight) {
+template <typename Params>
+void keep_calling(State& state, const Params& params, int in_flight) {
   Hosted hosted("ora-ipc", "'bench-echo'");
   const InstancePtr plugin = hosted.start();
   while (state.KeepRunningBatch(state.max_iterations)) {
-    Caller caller(*plugin, params, state.max_iterations);
+    Caller<Params> caller{*plugin, params, state.max_iterations};
     for (int i = 0; i < in_flight; ++i) caller.call();
-    hosted.run_until([&caller] { return caller.is_done(); });
+    hosted.run_until([&caller] { return caller.unanswered == 0; });
   }
   state.SetItemsProcessed(state.iterations());
+}
+
+void call(State& state, const std::string& params, int in_flight) { keep_calling(state, AsText{params}, in_flight); }
+
+void call_with_trees(State& state, const std::string& params, int in_flight) {
+  keep_calling(state, AsTrees(params), in_flight);
 }
 
 void start(State& state) {
@@ -133,7 +156,10 @@ void stream(State& state, std::string_view dialect, std::string_view command) {
     hosted.run_until([&] {
       while (const auto event = turn->next()) {
         const auto* update = std::get_if<runtime::SessionUpdate>(&*event);
-        if (update && !wire::JsonView(update->update)["content"]["text"].string().empty()) ++updates;
+        if (!update) continue;
+        const auto [kind, content] = wire::JsonView(update->update).pick("sessionUpdate", "content");
+        const auto [type, text] = content.pick("type", "text");
+        if (kind.equals("agent_message_chunk") && type.equals("text") && !text.string().empty()) ++updates;
       }
       return turn->finished();
     });
@@ -147,6 +173,9 @@ BENCHMARK_CAPTURE(call, pipelined, small_params(), 64)->UseRealTime();
 BENCHMARK_CAPTURE(call, 800KB, text_params(800'000), 1)->UseRealTime();
 BENCHMARK_CAPTURE(call, 1MB, text_params(1'000'000), 1)->UseRealTime();
 BENCHMARK_CAPTURE(call, 8MB, text_params(8'000'000), 1)->UseRealTime();
+BENCHMARK_CAPTURE(call_with_trees, serial, small_params(), 1)->UseRealTime();
+BENCHMARK_CAPTURE(call_with_trees, pipelined, small_params(), 64)->UseRealTime();
+BENCHMARK_CAPTURE(call_with_trees, 1MB, text_params(1'000'000), 1)->UseRealTime();
 BENCHMARK(start)->UseRealTime();
 BENCHMARK_CAPTURE(agent_call, direct, "acp", kAgent)->UseRealTime();
 BENCHMARK_CAPTURE(agent_call, tunnel, "ora-ipc", kTunnelledAgent)->UseRealTime();

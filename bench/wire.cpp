@@ -1,4 +1,4 @@
-// The scanner, simdjson doing the same job, and the framings.
+// The scanner, simdjson's DOM parser (which also decodes strings and numbers), and the framings.
 #include <algorithm>
 #include <array>
 
@@ -81,8 +81,11 @@ void decode(State& state, Framing framing, const std::string& params, int messag
   for ([[maybe_unused]] auto round : state) {
     int frames = 0;
     for (std::size_t at = 0; at < stream.size(); at += read_size) {
-      for (auto bytes = std::string_view(stream).substr(at, read_size); !bytes.empty();)
-        frames += std::holds_alternative<wire::Frame>(decoder.next(bytes)) ? 1 : 0;
+      for (auto bytes = std::string_view(stream).substr(at, read_size); !bytes.empty();) {
+        const auto event = decoder.next(bytes);
+        // The line end after a value is a blank line.
+        if (const auto* frame = std::get_if<wire::Frame>(&event); frame && !frame->payload.empty()) ++frames;
+      }
     }
     if (frames != messages) return state.SkipWithError("frames were lost");
   }

@@ -1,7 +1,8 @@
 plugboard_library(conformance
-  SOURCES attempt.cpp baseline.cpp commands.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp probe.cpp
-          probe_output.cpp rule.cpp runner.cpp scratch.cpp selection.cpp shell.cpp subject.cpp target.cpp
-          generated/agent_moves.cpp generated/dice.cpp generated/fuzz.cpp generated/replay.cpp generated/trial.cpp
+  SOURCES agent_moves.cpp dice.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp probe.cpp probe_output.cpp rule.cpp
+          scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp
+          generated/fuzz.cpp generated/replay.cpp generated/trial.cpp
+          run/attempt.cpp run/baseline.cpp run/runner.cpp run/selection.cpp
           reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp reports/rule_lists.cpp
           reports/terminal.cpp reports/wording.cpp
           rules/table.cpp
@@ -16,7 +17,7 @@ plugboard_library(conformance
           rules/executa/manifest_advice.cpp rules/executa/start.cpp rules/executa/suite.cpp
           rules/host/agents.cpp rules/host/calls.cpp rules/host/discovery.cpp rules/host/failures.cpp
           rules/host/host_probe.cpp rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/pipes.cpp
-          rules/host/suite.cpp
+          rules/host/port.cpp rules/host/suite.cpp
           rules/ora/agent.cpp rules/ora/conversation.cpp rules/ora/registration.cpp rules/ora/suite.cpp
           rules/ora_ipc/agent.cpp rules/ora_ipc/conversation.cpp rules/ora_ipc/lifecycle.cpp rules/ora_ipc/messages.cpp
           rules/ora_ipc/suite.cpp rules/ora_ipc/turns.cpp
@@ -25,7 +26,7 @@ plugboard_library(conformance
   PUBLIC plugboard_transcript
   PRIVATE pugixml::pugixml rapidcheck)
 plugboard_embed(plugboard_conformance files.inc ${CMAKE_CURRENT_SOURCE_DIR}/embedded)
-plugboard_program(plugboard-check SOURCES main.cpp LINK plugboard_conformance CLI11::CLI11)
+plugboard_program(plugboard-check SOURCES cli/commands.cpp cli/main.cpp LINK plugboard_conformance CLI11::CLI11)
 # A rule for agents, and those for hosts and clients, start the mock.
 add_dependencies(plugboard-check plugboard-mock)
 add_executable(Plugboard::check ALIAS plugboard-check)

@@ -133,9 +133,13 @@ void Probe::notify(std::string_view method, std::string_view params) {
 
 const Message& Probe::reply_to(const std::string& id, int patience) { return reply_by_key(key_of(id), patience); }
 
+bool Probe::answers_within(const std::string& id, Duration limit) {
+  return happens_within([&] { return reply_so_far(id) != nullptr; }, limit);
+}
+
 void Probe::catch_up() {
   const std::string id = request(idle_method(), "{}");
-  happens_within([&] { return reply_so_far(id) != nullptr; }, exit_patience());
+  answers_within(id, exit_patience());
   check_unbroken();
 }
 
@@ -192,7 +196,7 @@ const Message& Probe::call(std::string_view method, std::string_view params, int
 const Message& Probe::succeed(std::string_view method, std::string_view params, int patience) {
   const Message& reply = call(method, params, patience);
   if (reply.result.present()) return reply;
-  throw Interrupted{fail(fmt::format("it answered {} with {}", wire::quote(method), reply.describe_answer()))};
+  throw Interrupted{expect_answer(false, wire::quote(method), reply)};
 }
 
 void Probe::explain_silence(const Request& request, Duration waited) {

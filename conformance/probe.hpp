@@ -81,6 +81,7 @@ class Probe final : public Subject {
   bool wait_for_notification(Duration limit);
   // Until `done`, the exit or a fatal fault, or for `limit`. Whether it is done.
   bool happens_within(const std::function<bool()>& done, Duration limit);
+  bool answers_within(const std::string& id, Duration limit);
   // Until `done`, and throws Interrupted, saying that `what` did not happen, if that does not come.
   void wait_until(const std::function<bool()>& done, const std::string& what, int patience = 1);
   // The plugin's requests, carried or not, in their order.

@@ -59,7 +59,7 @@ using Check = std::variant<std::monostate, Verdict (*)(Probe&), Verdict (*)(Host
 struct Rule {
   std::string_view id;
   Level level;
-  std::string_view clause;  // A heading on the dialect's page of the manual.
+  std::string_view clause = {};  // A heading on the dialect's page of the manual.
   std::string_view requirement;
   std::string_view cause;  // The likely one.
   std::string_view fix;

@@ -70,9 +70,4 @@ struct Suite {
   [[nodiscard]] const Rule* find(std::string_view id) const;
 };
 
-std::span<const Suite> all_suites();
-// Throws CannotRun.
-const Suite& suite_named(std::string_view name);
-inline const Suite& suite_for(const dialects::Dialect& dialect) { return suite_named(dialect.name); }
-
 }  // namespace plugboard::conformance

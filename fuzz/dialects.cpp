@@ -3,6 +3,7 @@
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/executa/catalogue.hpp"
 #include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/dialects/ora/paths.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/dialects/ora/registration.hpp"
 #include "plugboard/dialects/ora_ipc/lifecycle.hpp"

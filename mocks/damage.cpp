@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/endian/conversion.hpp>
+
 #include "plugboard/transcript/json_edit.hpp"
 
 namespace plugboard::mocks {
@@ -58,14 +60,10 @@ void Outgoing::spoil(JsonView damage, const Scope& scope) {
 }
 
 void Outgoing::spoil_header(std::string& frame) const {
-  constexpr int kLengthBytes = 4;
-  std::int64_t length = 0;
-  for (int i = 0; i < kLengthBytes; ++i) length = length << 8 | static_cast<unsigned char>(frame[i]);
-  length = length_.value_or(length) + length_plus_;
-  for (int i = 0; i < kLengthBytes; ++i) {
-    frame[little_endian_ ? i : kLengthBytes - 1 - i] = static_cast<char>(length >> (8 * i));
-  }
-  if (frame_type_) frame[kLengthBytes] = static_cast<char>(*frame_type_);
+  auto* const header = reinterpret_cast<unsigned char*>(frame.data());
+  const auto length = static_cast<std::uint32_t>(length_.value_or(boost::endian::load_big_u32(header)) + length_plus_);
+  little_endian_ ? boost::endian::store_little_u32(header, length) : boost::endian::store_big_u32(header, length);
+  if (frame_type_) frame[wire::kFrameHeaderBytes - 1] = static_cast<char>(*frame_type_);
 }
 
 std::string Outgoing::bytes() && {

@@ -66,10 +66,11 @@ class TranscriptFile {
 
  private:
   void begin(const dialects::Dialect& dialect) {
-    write_all(file_.get(), transcript::Transcript{&dialect}.header() + '\n');
+    process::write_all(file_.get(), transcript::Transcript{&dialect}.header() + '\n');
     redactor_.learn_from(process::own_environment());
-    recorder_.emplace(dialect.protocol, redactor_,
-                      [this](const transcript::Entry& entry) { write_all(file_.get(), entry.to_json() + '\n'); });
+    recorder_.emplace(dialect.protocol, redactor_, [this](const transcript::Entry& entry) {
+      process::write_all(file_.get(), entry.to_json() + '\n');
+    });
     for (const auto& [side, bytes] : std::exchange(undecided_, {})) recorder_->wrote(side, bytes);
   }
 

@@ -149,14 +149,14 @@ void read_tool(const Config& source, Script& script) {
   const Words own{"name",         "title",       "description", "inputSchema",
                   "outputSchema", "annotations", "parameters",  "timeout"};
   const std::string name = source["name"].string();
-  script.handlers.push_back({.methods = {"@tool:" + name}, .place = source, .steps = read_body(source, own)});
+  script.handlers.push_back({.methods = {"@tool:" + name}, .steps = read_body(source, own)});
   wire::ObjectWriter declared;
   for (const std::string_view key : own) declared.json(key, source.json()[key].raw());
   script.tools.emplace_back(name, declared.finish());
 }
 
 Handler read_handler(const Config& source) {
-  Handler handler{{}, source, source["params"].json(), source["when"].json()};
+  Handler handler{{}, source["params"].json(), source["when"].json()};
   handler.steps = read_body(source, {"method", "params", "when", "times", "expected"});
   const Config method = source["method"];
   handler.methods = method.json().is_array() ? method.arguments() : std::vector{method.argument()};
@@ -186,7 +186,7 @@ Script Script::read(const Config& source) {
   for (const std::string_view event :
        {kOnStart, kOnEof, kOnBadInput, kOnBlankLine, kOnStrayResponse, kOnUnknownMethod}) {
     if (const Config steps = source[event.substr(1)]) {
-      script.handlers.push_back({.methods = {std::string(event)}, .place = steps, .steps = read_steps(steps)});
+      script.handlers.push_back({.methods = {std::string(event)}, .steps = read_steps(steps)});
     }
   }
   return script;

@@ -73,9 +73,8 @@ inline constexpr std::string_view kOnUnknownMethod = "@otherwise";
 
 struct Handler {
   std::vector<std::string> methods;  // Globs.
-  Config place;
-  wire::JsonView params = {};  // A pattern.
-  wire::JsonView when = {};    // A condition.
+  wire::JsonView params = {};        // A pattern.
+  wire::JsonView when = {};          // A condition.
   std::optional<std::int64_t> times = {};
   std::optional<std::int64_t> expected = {};  // How often it must have run by the exit.
   std::int64_t runs = 0;

@@ -32,14 +32,6 @@ void wait_until_output_is_taken() {
 
 }  // namespace
 
-void write_all(int fd, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(fd, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
 void die_of(int signal) {
   const rlimit no_core_file{};
   ::setrlimit(RLIMIT_CORE, &no_core_file);
@@ -84,7 +76,7 @@ void Streams::flush() {
 }
 
 void Streams::finish() {
-  write_all(STDOUT_FILENO, output_);
+  process::write_all(STDOUT_FILENO, output_);
   output_.clear();
 }
 
@@ -93,6 +85,6 @@ void Streams::close_output() {
   replace_with_null(STDOUT_FILENO);
 }
 
-void Streams::log(std::string_view bytes) { write_all(STDERR_FILENO, bytes); }
+void Streams::log(std::string_view bytes) { process::write_all(STDERR_FILENO, bytes); }
 
 }  // namespace plugboard::mocks

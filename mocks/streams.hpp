@@ -8,8 +8,6 @@
 
 namespace plugboard::mocks {
 
-// Blocks, and gives up on an error.
-void write_all(int fd, std::string_view bytes);
 // Ends this process by a signal, leaving no core file.
 [[noreturn]] void die_of(int signal);
 

@@ -44,3 +44,9 @@ plugboard_add_check(AddCheck.PassesASoundPlugin DIALECT executa COMMAND plugboar
 plugboard_add_check(AddCheck.TakesAFolder FOLDER ${PROJECT_SOURCE_DIR}/host/plugins/agents/demo.agent)
 plugboard_add_check(AddCheck.FailsAFaultyPlugin DIALECT executa COMMAND plugboard-mock executa --fault banner)
 set_tests_properties(AddCheck.FailsAFaultyPlugin PROPERTIES WILL_FAIL ON)
+
+if(TARGET plugboard-bench)
+  # Only that each does its work: no time is judged.
+  add_test(NAME Benchmarks.AllRun COMMAND plugboard-bench --benchmark_min_time=0)
+  set_tests_properties(Benchmarks.AllRun PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED" TIMEOUT 180)
+endif()

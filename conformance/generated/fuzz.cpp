@@ -5,7 +5,8 @@
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 
-#include "plugboard/conformance/generated/dice.hpp"
+#include "plugboard/conformance/dice.hpp"
+#include "plugboard/conformance/rules/table.hpp"
 
 namespace plugboard::conformance {
 namespace {

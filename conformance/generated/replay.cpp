@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/rules/table.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 
 namespace plugboard::conformance {

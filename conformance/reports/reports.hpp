@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "plugboard/conformance/generated/fuzz.hpp"
-#include "plugboard/conformance/runner.hpp"
+#include "plugboard/conformance/run/runner.hpp"
 
 namespace plugboard::conformance {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "plugboard/conformance/runner.hpp"
+#include "plugboard/conformance/run/runner.hpp"
 
 // What the reports have in common. A plugin's bytes come out as valid UTF-8 with no control character.
 namespace plugboard::conformance {

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include "plugboard/conformance/rules/table.hpp"
 
 #include <fmt/core.h>
 
@@ -25,11 +25,6 @@ const Suite& suite_named(std::string_view name) {
     names.push_back(suite.name);
   }
   throw CannotRun(fmt::format("there are no rules for {}{}", wire::quote(name), wire::suggest(name, names)));
-}
-
-const Rule* Suite::find(std::string_view id) const {
-  const auto found = std::ranges::find(rules, id, &Rule::id);
-  return found == rules.end() ? nullptr : &*found;
 }
 
 }  // namespace plugboard::conformance

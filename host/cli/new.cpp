@@ -36,7 +36,7 @@ void write_files(const fs::path& folder, const std::string& kind, const std::map
 int create(const NewArguments& arguments) {
   const fs::path folder = (arguments.folder / "").parent_path();
   const std::string name = folder.filename();
-  // What every dialect takes as an id.
+  // Safe as a plugin's id, and as a name in CMake and npm.
   if (name.size() > 63 || !std::regex_match(name, std::regex("[a-z0-9]+([-_.][a-z0-9]+)*"))) {
     return complain(fmt::format("a plugin's name must be up to 63 of a-z 0-9, with - _ or . inside, which {} is not",
                                 wire::quote(name)),

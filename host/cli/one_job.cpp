@@ -24,7 +24,7 @@ Result<dialects::Manifest> OneJob::find(const std::string& plugin) {
   }
   try {
     if (auto manifest = dialects::read_manifest(plugin)) return std::move(*manifest);
-    return Failure{FailureKind::not_found, "plugin_not_found",
+    return Failure{FailureKind::not_found, std::string(failure_codes::kUnknownPlugin),
                    fmt::format("{} is not a folder with a plugin manifest", plugin)};
   } catch (const dialects::ConfigError& error) {
     return Failure{FailureKind::bad_request, "invalid_manifest", error.what()};
@@ -59,7 +59,7 @@ int OneJob::report(const Failure& failure) {
 
 std::string argument_or_stdin(const std::string& argument) {
   std::string text = argument == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : argument;
-  if (text.starts_with(wire::kByteOrderMark)) text.erase(0, wire::kByteOrderMark.size());
+  text = wire::without_byte_order_mark(text);
   return text;
 }
 

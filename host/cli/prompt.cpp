@@ -119,8 +119,9 @@ int prompt(runtime::HostOptions options, const PromptArguments& arguments) {
   const std::string cwd = std::filesystem::canonical(arguments.cwd).string();
   OneJob job(std::move(options));
   return job.run(arguments.plugin, [&](runtime::Instance& agent) {
-    const auto created = job.await<Reply>(
-        [&](const auto& done) { agent.forward({"", "session/new", acp::new_session_params(cwd)}, done); });
+    const auto created = job.await<Reply>([&](const auto& done) {
+      agent.forward({"", std::string(dialects::acp::kNewSession), acp::new_session_params(cwd)}, done);
+    });
     if (!created) return OneJob::report(created.failure());
     const JsonView session = JsonView(created->result)["response"]["sessionId"];
     if (!session.is_string()) return complain("the agent's answer to session/new has no sessionId", kFailed);

@@ -31,7 +31,7 @@ void print_table(const std::vector<dialects::Manifest>& plugins) {
 }  // namespace
 
 int scan(const runtime::HostOptions& options, bool as_json) {
-  const std::filesystem::path folder = options.data_dir / "plugins";
+  const std::filesystem::path folder = options.plugins_dir();
   const runtime::Scan found = runtime::scan_plugins(folder, options.plugin_lists);
   if (as_json) {
     fmt::print("{}\n", http::to_json(found));

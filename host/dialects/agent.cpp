@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -48,7 +49,7 @@ TurnEvent last_event(const Result<Reply>& reply) {
 
 Result<AgentRequest> AgentRequest::from_json(JsonView json) {
   const auto wrong = [](std::string_view name, std::string_view expected, JsonView value) {
-    return invalid_request(fmt::format(R"("{}" must be {}, but is {})", name, expected, describe(value)));
+    return invalid_request(must_be(name, expected, value));
   };
   const auto [session, message] = json.pick("agentSessionId", "message");
   if (session.has_value() && !session.is_string()) return wrong("agentSessionId", "a string", session);
@@ -68,8 +69,10 @@ std::string AgentRequest::to_json() const {
 
 AgentRequest AgentRequest::prompt(std::string session_id, std::string_view content) {
   std::string params = ObjectWriter().string("sessionId", session_id).json("prompt", content).finish();
-  return {std::move(session_id), "session/prompt", std::move(params)};
+  return {std::move(session_id), std::string(acp::kPrompt), std::move(params)};
 }
+
+bool AgentRequest::opens_turn() const { return method == acp::kPrompt || method == acp::kLoadSession; }
 
 std::string AgentRequest::target_session() const {
   const JsonView named = JsonView(params)["sessionId"];
@@ -77,7 +80,7 @@ std::string AgentRequest::target_session() const {
 }
 
 std::optional<rpc::Deadline> forward_deadline(const AgentRequest& request, rpc::Deadline call) {
-  return request.method == "session/prompt" ? std::nullopt : std::optional(call);
+  return request.method == acp::kPrompt ? std::nullopt : std::optional(call);
 }
 
 rpc::Deadline cancel_deadline(rpc::Deadline call) { return {call.length, "call-timeout, counted from the cancel"}; }

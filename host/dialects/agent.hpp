@@ -53,7 +53,7 @@ struct AgentRequest {
   static AgentRequest prompt(std::string session_id, std::string_view content);
 
   // Whether the agent sends a session's updates while it works on this.
-  [[nodiscard]] bool opens_turn() const { return method == "session/prompt" || method == "session/load"; }
+  [[nodiscard]] bool opens_turn() const;
   // The session that the agent will act on: the one in `params`, where there is one.
   [[nodiscard]] std::string target_session() const;
 };

@@ -85,7 +85,7 @@ Config Config::parse_line(std::string text, std::size_t line, int max_depth, con
 Config Config::read(std::string text, Syntax syntax, const fs::path& file, std::size_t lines_before, int max_depth) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     throw ConfigError(file, "the file is UTF-16; save it as UTF-8");
-  if (text.starts_with(wire::kByteOrderMark)) text.erase(0, wire::kByteOrderMark.size());
+  text = wire::without_byte_order_mark(text);
   if (const auto offset = wire::find_invalid_utf8(text)) {
     throw ConfigError(file, "invalid UTF-8; save the file as UTF-8", position_in(text, *offset, lines_before));
   }

@@ -55,6 +55,7 @@ class Config {
   // One of `words`, as its index there.
   [[nodiscard]] std::size_t choice(const std::vector<std::string_view>& words) const;
   [[nodiscard]] bool boolean() const;
+  [[nodiscard]] bool boolean_or(bool fallback) const { return *this ? boolean() : fallback; }
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] Duration seconds() const;
   // These two give nothing for an absent value.

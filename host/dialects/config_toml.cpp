@@ -47,8 +47,9 @@ Config::Source toml_to_json(std::string_view text, const std::filesystem::path& 
   // Each dot may open a table, and toml++ walks tables recursively with no limit of its own.
   constexpr std::ptrdiff_t kMaxDots = 4096;
   if (std::ranges::count(text, '.') > kMaxDots) {
-    throw ConfigError(file,
-                      "the file has more than 4096 dots, the limit that keeps dotted keys from nesting without end");
+    throw ConfigError(
+        file, fmt::format("the file has more than {} dots, the limit that keeps dotted keys from nesting without end",
+                          kMaxDots));
   }
   Config::Source source{file, ""};
   try {

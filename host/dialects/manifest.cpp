@@ -50,6 +50,7 @@ Manifest manifest_for_command(const Dialect& dialect, std::vector<std::string> c
 
 Manifest begin_manifest(const Dialect& dialect, const Config& id) {
   Manifest manifest{id.string(), &dialect, {}};
+  manifest.kind = dialect.default_kind;
   // The id names the plugin's storage folder.
   if (manifest.id.empty() || manifest.id.size() > kMaxIdBytes)
     id.fail(fmt::format("must be 1 to {} bytes", kMaxIdBytes));
@@ -62,11 +63,15 @@ Manifest begin_manifest(const Dialect& dialect, const Config& id) {
   return manifest;
 }
 
+bool lies_inside(const fs::path& path, const fs::path& folder) {
+  const fs::path within = path.lexically_relative(folder);
+  return !within.empty() && *within.begin() != "..";
+}
+
 fs::path file_inside(const fs::path& folder, const Config& relative) {
   const std::string name = relative.argument();
   const fs::path file = (folder / name).lexically_normal();
-  const fs::path within = file.lexically_relative(folder);
-  if (within.empty() || *within.begin() == "..") {
+  if (!lies_inside(file, folder)) {
     relative.fail(fmt::format("is {}, which is outside the plugin's folder", wire::quote(name)));
   }
   std::error_code unreadable;
@@ -97,7 +102,7 @@ process::Environment read_environment(const Config& table) {
   process::Environment environment;
   for (const auto& [name, value] : table.members()) {
     if (name.empty() || name.find_first_of({'=', '\0'}) != std::string::npos) value.fail("is not a variable's name");
-    // Not Config::argument, whose error would quote what may be a secret.
+    // Checked first, since Config's own error would quote what may be a secret.
     if (!value.json().is_string()) value.fail("must be a string");
     environment[name] = value.argument();
   }

@@ -57,6 +57,10 @@ struct Manifest {
   // If set, the manifest is sound but there is nothing to run, for this reason.
   std::optional<std::string> dormant = {};
 
+  template <typename Settings>
+  [[nodiscard]] Settings settings_as() const {
+    return settings.has_value() ? std::any_cast<Settings>(settings) : Settings();
+  }
   [[nodiscard]] process::Command launch_command(process::Environment inherited) const;
 };
 
@@ -79,6 +83,8 @@ Manifest read_plugboard_toml(const std::filesystem::path& file);
 
 // For the dialects' readers: a manifest with its id checked, and its paths set from the file that `id` stands in.
 Manifest begin_manifest(const Dialect& dialect, const Config& id);
+// By their names alone: links are not followed.
+bool lies_inside(const std::filesystem::path& path, const std::filesystem::path& folder);
 // The file that `relative` names, which must exist and lie inside `folder`.
 std::filesystem::path file_inside(const std::filesystem::path& folder, const Config& relative);
 

@@ -41,7 +41,7 @@ Manifest read_plugboard_toml(const std::filesystem::path& file) {
 
   manifest.display_name = root["name"].string_or(manifest.id);
   manifest.version = root["version"].string_or(manifest.version);
-  manifest.kind = root["kind"].string_or(dialect.default_kind);
+  manifest.kind = root["kind"].string_or(manifest.kind);
   if (manifest.kind == "agent") {
     manifest.agent = AgentMetadata{manifest.command.front(), manifest.display_name};
     if (root["description"]) manifest.agent->description = root["description"].string();

@@ -37,7 +37,7 @@ struct Call {
   // Answers 400 and returns false if `value` is of another kind.
   [[nodiscard]] bool expect(std::string_view name, JsonView value, JsonKind kind) const {
     if (value.kind() == kind) return true;
-    fail(invalid_request(fmt::format(R"("{}" must be {}, but is {})", name, describe(kind), describe(value))));
+    fail(invalid_request(must_be(name, describe(kind), value)));
     return false;
   }
 
@@ -285,7 +285,7 @@ Response no_route(const Request& request, const std::vector<std::string>& segmen
 
 // No body counts as an empty object. The content type is not looked at, since curl's default is wrong.
 Result<JsonView> read_body(std::string_view body) {
-  if (body.starts_with(wire::kByteOrderMark)) body.remove_prefix(wire::kByteOrderMark.size());
+  body = wire::without_byte_order_mark(body);
   if (!JsonView(body).present()) return JsonView("{}");
   const auto finding = wire::scan(body, {.max_depth = kMaxBodyDepth});
   if (!finding && JsonView(body).is_object()) return JsonView(body);

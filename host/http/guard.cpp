@@ -2,15 +2,17 @@
 
 #include <algorithm>
 
+#include <boost/url/grammar/ci_string.hpp>
 #include <fmt/core.h>
 #include <openssl/crypto.h>
-#include <strings.h>
 
 #include "plugboard/http/urls.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::http {
 namespace {
+
+using boost::urls::grammar::ci_is_equal;
 
 bool is_same_origin(std::string_view origin, const Authority& server) {
   const std::size_t scheme_end = origin.find("://");
@@ -22,7 +24,7 @@ bool is_same_origin(std::string_view origin, const Authority& server) {
 bool carries_token(std::string_view authorization, std::string_view token) {
   constexpr std::string_view kScheme = "Bearer ";
   if (authorization.size() != kScheme.size() + token.size()) return false;
-  return ::strncasecmp(authorization.data(), kScheme.data(), kScheme.size()) == 0 &&
+  return ci_is_equal(authorization.substr(0, kScheme.size()), kScheme) &&
          ::CRYPTO_memcmp(authorization.data() + kScheme.size(), token.data(), token.size()) == 0;
 }
 
@@ -31,7 +33,7 @@ bool carries_token(std::string_view authorization, std::string_view token) {
 std::optional<Response> Guard::screen_addresses(const Request& request) const {
   // Only HTTP/1.0 may leave Host out, and no browser does.
   const auto host = parse_authority(request.host.value_or("localhost"));
-  const auto is_named = [&](const std::string& name) { return ::strcasecmp(name.c_str(), host->host.c_str()) == 0; };
+  const auto is_named = [&](const std::string& name) { return ci_is_equal(name, host->host); };
   if (!host || !(host->is_loopback || (accepts_any_address && host->is_address) ||
                  std::ranges::any_of(allowed_hosts, is_named))) {
     return error_response(refusal(FailureKind::forbidden, "foreign_host",

@@ -38,7 +38,7 @@ Request head_of(const Parser& parser) {
           header(parser, beast::field::origin), header(parser, beast::field::authorization).value_or("")};
 }
 
-// Beast's serializer took a tenth of the time of a small call. No header holds a client's or a plugin's text.
+// Written directly, as Beast's serializer costs a tenth of a small call. No header holds a client's or a plugin's text.
 std::string head_for(const Response& response, unsigned version, bool keep_alive) {
   const bool is_old = version < 11;
   const std::string_view reason = beast::obsolete_reason(beast::int_to_status(response.status));

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "plugboard/process/strangers.hpp"
+
 namespace plugboard::process {
 
 std::string ExitStatus::describe() const {
@@ -78,12 +80,10 @@ void Child::signal_alone(int signal) const {
 std::vector<std::string> Child::others_in_group() const {
   std::vector<std::string> others;
   if (reaped_ || !guardian_) return others;
-  std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
-    const int pid = std::atoi(entry.path().filename().c_str());
-    if (pid <= 0 || pid == pid_ || ::getpgid(pid) != pid_) continue;
+  for (const int pid : all_pids()) {
+    if (pid == pid_ || ::getpgid(pid) != pid_) continue;
     std::string stat;  // "pid (name) state ..."
-    std::getline(std::ifstream(entry.path() / "stat"), stat);
+    std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), stat);
     const std::size_t open = stat.find('(');
     const std::size_t close = stat.rfind(") ");
     if (close == std::string::npos || stat[close + 2] == 'Z' || stat[close + 2] == 'X') continue;

@@ -67,14 +67,6 @@ void remove_in(const Descriptor& folder, const std::string& name, int depth) {
   if (::unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR) != 0) fail(name);
 }
 
-void write_all(const Descriptor& file, const std::string& name, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail(name);
-    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-  }
-}
-
 // A file that is whole and on disk before it gets its real name.
 class Draft {
  public:
@@ -82,7 +74,7 @@ class Draft {
       : Draft(folder) {              // Delegating, so that the destructor runs if the rest throws.
     ::unlinkat(folder_, name(), 0);  // Left by a crash of an earlier process with our id.
     const Descriptor opened = open_in(folder, name_, O_WRONLY | O_CREAT | O_EXCL);
-    write_all(opened, meant_for, bytes);
+    if (!write_all(opened.get(), bytes)) fail(meant_for);
     sync(opened, meant_for);
   }
   Draft(const Draft&) = delete;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <utility>
 
 namespace plugboard::process {
@@ -24,6 +25,9 @@ class Descriptor {
  private:
   int fd_ = -1;
 };
+
+// Blocks until all is written. On failure, errno says why.
+bool write_all(int fd, std::string_view bytes);
 
 struct Pipe {
   Descriptor read_end;

@@ -31,6 +31,8 @@ std::optional<std::string> variable(const char* name) {
   return value && *value ? std::optional<std::string>(value) : std::nullopt;
 }
 
+void unset_variable(const char* name) { ::unsetenv(name); }
+
 std::filesystem::path state_folder(const char* own_variable, const std::string& name) {
   using std::filesystem::path;
   if (const auto given = variable(own_variable)) return *given;

@@ -18,6 +18,7 @@ Environment inherited_environment(const std::optional<std::vector<std::string>>&
 
 // The value of one of this process's variables. An empty one counts as unset.
 std::optional<std::string> variable(const char* name);
+void unset_variable(const char* name);
 
 // The folder that `own_variable` names, or else plugboard/`name` in the user's XDG state directory.
 // Throws std::runtime_error if the environment has no home either.

@@ -5,14 +5,14 @@
 #include <string_view>
 #include <vector>
 
+#include "plugboard/process/secrets.hpp"
+
 namespace plugboard::process {
 
 // The last of what a process wrote to stderr, however much that was.
 class LogRing {
  public:
   static constexpr std::size_t kKeptBytes = 64 * 1024;
-
-  static constexpr std::string_view kRedacted = "[redacted]";
 
   void append(std::string_view bytes);
   // A line of the host's own, set apart from any unfinished line of the process.
@@ -22,13 +22,11 @@ class LogRing {
 
   // From now on this text is replaced wherever it appears, in lines and in what `redacted` is given.
   void conceal(const std::string& secret);
-  [[nodiscard]] std::string redacted(std::string text) const;
-
-  [[nodiscard]] const std::vector<std::string>& secrets() const { return secrets_; }
+  [[nodiscard]] std::string redacted(std::string text) const { return secrets_.redacted(std::move(text)); }
 
  private:
   std::string bytes_;
-  std::vector<std::string> secrets_;  // The latest, oldest first.
+  Secrets secrets_;
 };
 
 }  // namespace plugboard::process

@@ -7,13 +7,19 @@
 
 namespace plugboard::process {
 
-std::vector<int> running_with_argument(const std::string& argument) {
-  std::vector<int> found;
+std::vector<int> all_pids() {
+  std::vector<int> pids;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
-    const int pid = std::atoi(entry.path().filename().c_str());
-    if (pid <= 0) continue;
-    std::ifstream arguments(entry.path() / "cmdline");
+    if (const int pid = std::atoi(entry.path().filename().c_str()); pid > 0) pids.push_back(pid);
+  }
+  return pids;
+}
+
+std::vector<int> running_with_argument(const std::string& argument) {
+  std::vector<int> found;
+  for (const int pid : all_pids()) {
+    std::ifstream arguments("/proc/" + std::to_string(pid) + "/cmdline");
     for (std::string each; std::getline(arguments, each, '\0');) {
       if (each == argument) found.push_back(pid);
     }

@@ -3,9 +3,11 @@
 #include <string>
 #include <vector>
 
-// Processes that another program has started for us, and that have a path of our own making among their arguments.
+// Processes that are not our children. Those that another program has started for us are known by an argument, which is
+// a path of our own making.
 namespace plugboard::process {
 
+std::vector<int> all_pids();
 std::vector<int> running_with_argument(const std::string& argument);
 void kill_those_with_argument(const std::string& argument);
 // Whether the process table has this id for a program of this name, even as a zombie.

@@ -14,15 +14,10 @@ std::filesystem::path write_temporary_file(const std::filesystem::path& folder, 
   std::string name = std::filesystem::absolute(folder / (prefix + "XXXXXX" + suffix));
   const Descriptor file(::mkostemps(name.data(), static_cast<int>(suffix.size()), O_CLOEXEC));
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot create a file in " + folder.string());
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
-    if (const int error = errno; written < 0 && error != EINTR) {
-      ::unlink(name.c_str());
-      throw std::system_error(error, std::generic_category(), "cannot write " + name);
-    }
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return name;
+  if (write_all(file.get(), bytes)) return name;
+  const int error = errno;
+  ::unlink(name.c_str());
+  throw std::system_error(error, std::generic_category(), "cannot write " + name);
 }
 
 }  // namespace plugboard::process

@@ -38,7 +38,7 @@ std::optional<Connection::CallId> Connection::call(std::string_view method, std:
   const auto ticket =
       send(MessageKind::request, wire::encode_request(protocol_.id_json(next_id_), method, params), params);
   if (!ticket) return refuse(ticket.failure());
-  // The outbox writes only on a later turn of the loop, so the call is recorded before it can be answered.
+  // No reply is read before this returns, so the call is recorded before it can be answered.
   const auto added =
       calls_.emplace_hint(calls_.end(), next_id_, Call{std::string(method), std::move(on_reply), *ticket});
   if (deadline) set_deadline(added->second, *deadline);

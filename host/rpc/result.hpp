@@ -67,6 +67,8 @@ inline constexpr std::string_view kMalformedJson = "plugin_malformed_json";
 inline constexpr std::string_view kMessageTooLarge = "plugin_message_too_large";
 inline constexpr std::string_view kProtocolError = "plugin_protocol_error";
 inline constexpr std::string_view kInvalidResult = "plugin_result_invalid";
+inline constexpr std::string_view kBadCatalogue = "plugin_tools_list_invalid";
+inline constexpr std::string_view kUnknownPlugin = "plugin_not_found";
 inline constexpr std::string_view kUnknownTool = "plugin_tool_unavailable";
 }  // namespace failure_codes
 

@@ -29,10 +29,10 @@ Host::~Host() {
 }
 
 Scan Host::scan() {
-  Scan found = scan_plugins(options_->data_dir / "plugins", options_->plugin_lists);
+  Scan found = scan_plugins(options_->plugins_dir(), options_->plugin_lists);
   folders_.clear();
   for (const dialects::Manifest& plugin : found.plugins) {
-    if (plugin.folder.parent_path() == options_->data_dir / "plugins") folders_.emplace(plugin.id, plugin.folder);
+    if (plugin.folder.parent_path() == options_->plugins_dir()) folders_.emplace(plugin.id, plugin.folder);
   }
   return found;
 }
@@ -56,7 +56,7 @@ Result<dialects::Manifest> Host::find_plugin(const std::string& plugin_id) {
     if (plugin.id == plugin_id) return std::move(plugin);
   }
   std::string message =
-      fmt::format("there is no plugin {} in {}", wire::quote(plugin_id), (options_->data_dir / "plugins").string());
+      fmt::format("there is no plugin {} in {}", wire::quote(plugin_id), options_->plugins_dir().string());
   if (!found.problems.empty()) {
     auto likeliest = std::ranges::find(found.problems, plugin_id, [](const Problem& problem) {
       return problem.path.parent_path().filename().string();
@@ -65,7 +65,7 @@ Result<dialects::Manifest> Host::find_plugin(const std::string& plugin_id) {
     message += fmt::format("; {} of the manifests there could not be used, such as {}: {}", found.problems.size(),
                            wire::printable(likeliest->path.string()), likeliest->message);
   }
-  return refusal(FailureKind::not_found, "plugin_not_found", std::move(message));
+  return refusal(FailureKind::not_found, failure_codes::kUnknownPlugin, std::move(message));
 }
 
 void Host::start(const std::string& plugin_id, Activation activation, InstanceHandler on_started) {
@@ -119,7 +119,7 @@ void Host::admit(Instance& instance) {
   const auto entry = instances_.find(instance.id());
   if (entry == instances_.end()) return;
   entry->second.listed = true;
-  instance.restart_policy_ = instance.manifest().restart.value_or(instance.life_->driver->restart_policy());
+  instance.adopt_restart_policy();
   log(LogLevel::info, instance, "started", fmt::format("started, pid {}", instance.pid()));
 }
 

@@ -32,6 +32,10 @@ Instance::Instance(Services services, dialects::Manifest manifest)
           [current = current_life_] { return current->expired() ? nullptr : hold_output(current->lock()->driver); }),
       waiting_timer_(services_.loop) {}
 
+void Instance::Life::publish(InstanceEvent event) const {
+  if (const auto instance = audience.lock()) instance->events_.publish(std::move(event));
+}
+
 std::string Instance::name() const { return "plugin " + wire::quote(manifest().id); }
 
 bool Instance::is_ending() const {
@@ -52,8 +56,7 @@ dialects::DriverContext Instance::driver_context(std::filesystem::path storage) 
   const dialects::Timeouts& host = options->timeouts;
   const dialects::Timeouts& usual = manifest().dialect->timeouts;
   const auto on_notification = [](Life& life, std::string_view method, std::string_view params) {
-    if (const auto audience = life.audience.lock())
-      audience->events_.publish(Notification{std::string(method), std::string(params)});
+    life.publish(Notification{std::string(method), std::string(params)});
   };
   const auto on_ended = [weak = std::weak_ptr(life_)](const Failure& why) {
     if (const auto life = weak.lock()) while_alive(life->owner, &Instance::fail)(life, why);
@@ -100,9 +103,7 @@ void Instance::begin_activation(dialects::ActivateReason reason) {
     if (failure) return self->fail(life, *failure);
     if (life != self->life_ || life->failed || self->is_ending()) return;
     if (auto agent = life->driver->agent()) {
-      const auto publish = while_alive(std::weak_ptr(life), [](Life& own, InstanceEvent event) {
-        if (const auto audience = own.audience.lock()) audience->events_.publish(std::move(event));
-      });
+      const auto publish = while_alive(std::weak_ptr(life), &Life::publish);
       life->sessions = std::make_shared<AgentSessions>(
           self->services_.loop, self->services_.options, std::move(agent),
           [driver = std::weak_ptr(life->driver)] { return hold_output(driver.lock()); }, publish);
@@ -136,6 +137,10 @@ void Instance::fail(const std::shared_ptr<Life>& life, const Failure& why) {
   delay ? restart_after(*delay) : set_state(State::failed);
 }
 
+void Instance::adopt_restart_policy() {
+  restart_policy_ = manifest().restart.value_or(life_->driver->restart_policy());
+}
+
 void Instance::restart_after(Duration delay) {
   ++restarts_;
   set_state(State::restarting);
@@ -164,7 +169,7 @@ void Instance::take_over(Instance& candidate) {
   candidate.stop_when_idle();
 
   has_agent_ = candidate.has_agent_;
-  restart_policy_ = manifest().restart.value_or(life_->driver->restart_policy());
+  adopt_restart_policy();
   schedule_ = {};
   lifecycle_timer_.cancel();
   events_.resume();

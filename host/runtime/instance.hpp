@@ -92,6 +92,8 @@ class Instance : public std::enable_shared_from_this<Instance> {
     std::weak_ptr<Instance> owner = {};
     std::weak_ptr<Instance> audience = {};  // Gets its events. The owner, unless it has been replaced by a reload.
     bool failed = false;
+
+    void publish(InstanceEvent event) const;
   };
   struct Waiter {
     DoneHandler proceed;
@@ -105,6 +107,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   void begin_activation(dialects::ActivateReason reason);
   void become_running();
   void fail(const std::shared_ptr<Life>& life, const Failure& why);
+  void adopt_restart_policy();
   void restart_after(Duration delay);
   void restart();
   // Takes the process of `candidate`, and gives it the old one to stop once that has no call in flight.

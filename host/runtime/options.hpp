@@ -53,6 +53,8 @@ struct HostOptions {
   // Serve the requests that plugins make and that their dialect leaves to the host program, by method.
   dialects::ReverseHandlers reverse_calls = {};
   Log log = {};
+
+  [[nodiscard]] std::filesystem::path plugins_dir() const { return data_dir / "plugins"; }
 };
 
 }  // namespace plugboard::runtime

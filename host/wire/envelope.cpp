@@ -70,7 +70,7 @@ std::optional<Finding> check_result_or_error(const Envelope& envelope) {
   if (!envelope.error.present()) return std::nullopt;
   const auto wrong = [&](std::string_view name, std::string_view expected, JsonView value) {
     return finding_at(envelope, value.present() ? value : envelope.error, findings::kBadError,
-                      fmt::format(R"("{}" must be {}, but is {})", name, expected, describe(value)));
+                      must_be(name, expected, value));
   };
   if (!envelope.error.is_object()) return wrong("error", "an object", envelope.error);
   const auto [code, message] = envelope.error.pick("code", "message");

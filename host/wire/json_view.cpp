@@ -4,6 +4,8 @@
 #include <charconv>
 #include <map>
 
+#include <fmt/core.h>
+
 #include "plugboard/wire/byte_search.hpp"
 #include "plugboard/wire/json_string.hpp"
 #include "plugboard/wire/text.hpp"
@@ -154,5 +156,9 @@ bool same_value(JsonView left, JsonView right) {
 }
 
 std::string describe(JsonView value) { return value.present() ? printable(value.raw(), 80) : "absent"; }
+
+std::string must_be(std::string_view name, std::string_view expected, JsonView value) {
+  return fmt::format(R"("{}" must be {}, but is {})", name, expected, describe(value));
+}
 
 }  // namespace plugboard::wire

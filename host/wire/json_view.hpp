@@ -74,5 +74,7 @@ bool same_value(JsonView left, JsonView right);
 
 // The value in a few words, for messages: short values as written, long ones cut, an absent one as "absent".
 std::string describe(JsonView value);
+// `"name" must be EXPECTED, but is VALUE`
+std::string must_be(std::string_view name, std::string_view expected, JsonView value);
 
 }  // namespace plugboard::wire

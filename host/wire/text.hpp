@@ -9,6 +9,9 @@
 namespace plugboard::wire {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
 
 std::optional<std::size_t> find_invalid_utf8(std::string_view bytes);
 

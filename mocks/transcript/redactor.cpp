@@ -46,11 +46,11 @@ void Redactor::learn_from(const process::Environment& environment) {
 std::string Redactor::excerpt(std::string bytes) const {
   constexpr std::size_t kShortestPiece = 6;
   bytes = text(std::move(bytes));
-  for (const std::string_view secret : secrets_.secrets()) {
+  for (const std::string_view secret : secrets_.all()) {
     for (std::size_t size = std::min(secret.size(), bytes.size()); size >= kShortestPiece; --size) {
-      if (bytes.starts_with(secret.substr(secret.size() - size))) bytes.replace(0, size, process::LogRing::kRedacted);
+      if (bytes.starts_with(secret.substr(secret.size() - size))) bytes.replace(0, size, process::Secrets::kRedacted);
       if (bytes.ends_with(secret.substr(0, size)))
-        bytes.replace(bytes.size() - size, size, process::LogRing::kRedacted);
+        bytes.replace(bytes.size() - size, size, process::Secrets::kRedacted);
     }
   }
   return bytes;
@@ -65,7 +65,7 @@ std::string Redactor::message(JsonView json) {
   for (const JsonView secret : found) {
     secrets_.conceal(secret.string());
     secrets_.conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
-    edited.append(copied, secret.raw().data()).append(wire::json_string(process::LogRing::kRedacted));
+    edited.append(copied, secret.raw().data()).append(wire::json_string(process::Secrets::kRedacted));
     copied = secret.raw().data() + secret.raw().size();
   }
   edited.append(copied, json.raw().data() + json.raw().size());

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "plugboard/process/environment.hpp"
-#include "plugboard/process/log_ring.hpp"
+#include "plugboard/process/secrets.hpp"
 #include "plugboard/wire/json_view.hpp"
 
 namespace plugboard::transcript {
@@ -21,7 +21,7 @@ class Redactor {
   [[nodiscard]] std::string excerpt(std::string bytes) const;
 
  private:
-  process::LogRing secrets_;  // Only for its list of secrets.
+  process::Secrets secrets_;
 };
 
 }  // namespace plugboard::transcript

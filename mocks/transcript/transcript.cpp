@@ -29,7 +29,7 @@ Entry read_entry(const Config& line) {
       entry.splits.push_back(
           offset.integer(entry.splits.empty() ? 1 : static_cast<std::int64_t>(entry.splits.back()) + 1, INT32_MAX));
     }
-    entry.joins_next = line["joinsNext"] && line["joinsNext"].boolean();
+    entry.joins_next = line["joinsNext"].boolean_or(false);
   } else if (line["end"]) {
     entry.kind = Entry::Kind::end;
     if (line["status"]) entry.exit_code = line["status"].integer(0, 255);

@@ -1,6 +1,6 @@
 #include "support/checker.hpp"
 
-#include "plugboard/conformance/rules/host/http_call.hpp"
+#include "plugboard/conformance/rules/host/port.hpp"
 
 namespace plugboard::test {
 namespace {
@@ -112,6 +112,18 @@ TEST_F(Checker, DoesNotFailAPluginForBeingRunBesideItself) {
 TEST_F(Checker, FindsNothingWrongWithTheShippedHost) {
   const Finished finished = check({"host", "--jobs", "6", "--", program("plugboard"), "serve", "--call-timeout", "5"});
   EXPECT_EQ(rules_with("pass").size(), wire::JsonView(report)["rules"].elements().size()) << finished.out;
+}
+
+// The faults that no rule names as its proof.
+TEST_F(Checker, FindsTheMocksOtherFaultsToo) {
+  for (const auto& [fault, rule] : std::map<std::string, std::string>{{"garbles-non-ascii", "framing/non-ascii-text"},
+                                                                      {"last-event-late", "agent/turn/last-event"},
+                                                                      {"negative-length", "framing/length-positive"},
+                                                                      {"never-reads", "lifecycle/initialize/answered"},
+                                                                      {"stdout-flood", "framing/no-stray-text"}}) {
+    check_mock({fault}, {"--exercise", "--only", rule, "--timeout", fault == "never-reads" ? "0.2" : "60"});
+    EXPECT_EQ(rules_with("fail"), Words{rule}) << fault;
+  }
 }
 
 TEST(HostUnderTest, NeverSharesItsPortWithAnother) {

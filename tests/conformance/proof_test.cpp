@@ -2,7 +2,8 @@
 #include <set>
 
 #include "plugboard/conformance/reports/reports.hpp"
-#include "plugboard/conformance/runner.hpp"
+#include "plugboard/conformance/rules/table.hpp"
+#include "plugboard/conformance/run/runner.hpp"
 #include "support/harness.hpp"
 
 // Every rule is proved able to pass and to fail, so a rule without a fault cannot be added.

@@ -83,6 +83,9 @@ TEST_F(Executa, CredentialsGoToTheirPluginAndToNoLog) {
       at(post(plugin + "/call", R"({"tool":"seen","credentials":{"KEY":"own\"secret","MORE":"other-secret"}})").body,
          "result.data.context.credentials"),
       R"({"KEY":"own\"secret","MORE":"other-secret"})");
+  EXPECT_EQ(
+      invoke(plugin, "invoke", R"({"tool":"seen","arguments":{},"context":{"credentials":{"K":"raw-secret"}}})").status,
+      200);
   EXPECT_CONTAINS(logs(plugin), "[redacted]");
   EXPECT_LACKS(logs(plugin), "secret");
   EXPECT_EQ(at(call(start_mock(declaring, "", "my.tool"), "seen").body, "result.data.context.credentials"), "");

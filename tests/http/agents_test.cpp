@@ -156,6 +156,13 @@ TEST_P(Agents, APermissionRequestIsAnsweredOnceWithAnOfferedOption) {
   EXPECT_EQ(answer(next_id, "allow").status, 404);
 }
 
+TEST_P(Agents, AnUpdateAfterTheAnswerGoesToTheInstancesEvents) {
+  open(R"({"on": [{"method": "session/prompt", "do": [
+    {"say": "inside"}, {"reply": {"stopReason": "end_turn"}}, {"delay": 0}, {"say": "outside"}]}]})");
+  EXPECT_EQ(spoken(say("x").remaining_lines()), "inside");
+  EXPECT_EQ(text_at(events(agent).line_with("outside"), "type"), "notification");
+}
+
 TEST_P(Agents, APolicyChoosesByKindAndLeavesARecord) {
   for (const std::string policy : {"allow", "reject"}) {
     TearDown();

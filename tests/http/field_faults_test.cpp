@@ -147,6 +147,45 @@ TEST_P(FieldFaults, ASlowCallFailsAloneWhereTheDialectAllows) {
   EXPECT_EQ(text_at(next.body, "error.outcome"), "not_started");
 }
 
+TEST_P(FieldFaults, ALateReplyIsDroppedOrItsProcessIsGone) {
+  const std::string instance =
+      plugin(R"({"damage": {"late": true}}, ECHO)", "timeouts = {start = 60, call = 2}\nrestart = {max = 0}");
+  const int pid = pid_of(instance);
+  EXPECT_EQ(begin(instance, "act", R"("late")").receive().status, 504);
+  if (has_tools()) {
+    EXPECT_TRUE(ends(pid));
+    return;
+  }
+  // The late reply follows the first of these.
+  expect_echo(begin(instance, "say").receive());
+  expect_echo(begin(instance, "say").receive());
+}
+
+TEST_P(FieldFaults, LargeCallsThatOverlapNeitherBlockNorMix) {
+  const std::string instance = plugin("ECHO");
+  // Its dialect takes one call at a time, of at most 64 KiB.
+  const std::string fillings = is({"webcodex"}) ? "a" : "abcdef";
+  const auto value = [](char filling) { return '"' + std::string(is({"webcodex"}) ? 60'000 : 300'000, filling) + '"'; };
+  std::vector<HttpClient> open;
+  for (const char filling : fillings) open.push_back(begin(instance, "say", value(filling)));
+  for (std::size_t i = 0; i < open.size(); ++i) expect_echo(open[i].receive(), value(fillings[i]));
+}
+
+TEST_P(FieldFaults, AProcessIsReapedBeforeItsExitIsReported) {
+  const std::string body = act(R"({"log": "pid=${pid}"}, {"exit": 3})").body;
+  EXPECT_FALSE(std::filesystem::exists("/proc/" + std::to_string(std::stoi(body.substr(body.find("pid=") + 4)))));
+}
+
+TEST_P(FieldFaults, TheStartDeadlineIsThePluginsOwn) {
+  data.add("own", is({"tunnel"}) ? "acp" : GetParam(), {"sleep", "600"}, "timeouts.start = 0.25");
+  // The tunnel shakes hands without its agent, and has an option of its own for that.
+  data.add("outer", "ora-ipc",
+           {"plugboard-tunnel", "--start-timeout=0.25", "--", "plugboard-mock", "acp", "--fault=silent"});
+  const Answer answer = is({"tunnel"}) ? post(start("outer") + "/connect") : post("", R"({"id":"own"})");
+  EXPECT_EQ(answer.status, 504);
+  EXPECT_CONTAINS(answer.body, "within 0.25 s");
+}
+
 TEST_P(FieldFaults, ARefusedRequestNeverReachesThePlugin) {
   serve({"--max-body-bytes", "100000"});
   const std::string instance = plugin(R"({"exit": 1})");

@@ -14,12 +14,8 @@ using wire::JsonView;
 
 void observe_shape(Subject& agent, const Message& message, const std::string& shape, JsonView value,
                    std::string_view mismatch) {
-  for (const ShapeFault& fault : check_shape(shape, value)) {
-    const std::string_view code = fault.kind == ShapeFault::Kind::mismatch        ? mismatch
-                                  : fault.kind == ShapeFault::Kind::custom_member ? findings::kCustomMember
-                                                                                  : findings::kRelativePath;
-    agent.observe({code, fault.message}, message, fault.place);
-  }
+  observe_faults(agent, message, check_shape(shape, value),
+                 {mismatch, findings::kCustomMember, findings::kRelativePath});
 }
 
 // Empty for a kind that needs none.

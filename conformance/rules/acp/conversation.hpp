@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugboard/conformance/generated/agent_moves.hpp"
+#include "plugboard/conformance/agent_moves.hpp"
 #include "plugboard/conformance/rules/acp/audit.hpp"
 #include "plugboard/conformance/rules/common/pairing.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "plugboard/conformance/rules/acp/conversation.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
+#include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -17,7 +18,7 @@ using wire::JsonView;
 constexpr std::string_view kLists = "session/list/answered";
 constexpr std::string_view kDeletes = "session/delete/removes";
 constexpr std::string_view kNoSuchSession = "00000000-0000-4000-8000-000000000000";
-constexpr int kResourceNotFound = -32002;
+using dialects::acp::kResourceNotFound;
 
 Verdict creates_session(Probe& plugin) {
   create_session(plugin, session_params(plugin));

@@ -148,4 +148,13 @@ std::vector<ShapeFault> check_shape(const std::string& shape, JsonView value) {
   return faults;
 }
 
+void observe_faults(Subject& subject, const Message& message, const std::vector<ShapeFault>& faults, ShapeCodes codes) {
+  for (const ShapeFault& fault : faults) {
+    const std::string_view code = fault.kind == ShapeFault::Kind::mismatch        ? codes.mismatch
+                                  : fault.kind == ShapeFault::Kind::custom_member ? codes.custom_member
+                                                                                  : codes.relative_path;
+    subject.observe({code, fault.message}, message, fault.place);
+  }
+}
+
 }  // namespace plugboard::conformance::acp

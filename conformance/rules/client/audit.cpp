@@ -13,13 +13,8 @@ namespace {
 using Messages = std::vector<const Message*>;
 
 void observe_shape(Subject& client, const Message& message, const std::string& shape, wire::JsonView value) {
-  using Kind = acp::ShapeFault::Kind;
-  for (const acp::ShapeFault& fault : acp::check_shape(shape, value)) {
-    const std::string_view code = fault.kind == Kind::mismatch        ? findings::kShape
-                                  : fault.kind == Kind::custom_member ? findings::kCustomMember
-                                                                      : findings::kRelativePath;
-    client.observe({code, fault.message}, message, fault.place);
-  }
+  observe_faults(client, message, acp::check_shape(shape, value),
+                 {findings::kShape, findings::kCustomMember, findings::kRelativePath});
 }
 
 void audit_response(Subject& client, const Message& response, const Messages& from_client, const Messages& from_agent) {

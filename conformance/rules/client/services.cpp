@@ -4,6 +4,7 @@
 #include "plugboard/conformance/rules/client/audit.hpp"
 #include "plugboard/conformance/rules/client/client_probe.hpp"
 #include "plugboard/conformance/rules/client/suite.hpp"
+#include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::client {
@@ -12,7 +13,7 @@ namespace {
 constexpr std::string_view kAnswersPermission = "client/permission/answered";
 constexpr std::string_view kRuns = "client/terminal/create-does-not-wait";
 constexpr std::string_view kPermission = "session/request_permission";
-constexpr int kResourceNotFound = -32002;
+using dialects::acp::kResourceNotFound;
 
 Verdict answers_permission(ClientProbe& client) {
   client.run_turn(R"({"ask": {"toolCall": {"toolCallId": "call-1"}, "options": [
@@ -116,7 +117,6 @@ common::Rules service_rules() {
   return {
       {.id = kAnswersPermission,
        .level = Level::must,
-       .clause = "Checking a client",
        .requirement = "a request for permission is answered, even if its toolCall has only an id",
        .cause = "the request is dropped, or a title is read from it; or the client waits for a user",
        .fix = "answer with an outcome; for this check, start the client so that it decides by itself",
@@ -125,7 +125,6 @@ common::Rules service_rules() {
        .check = answers_permission},
       {.id = findings::kNotOffered,
        .level = Level::must,
-       .clause = "Checking a client",
        .requirement = "the option that is selected is one that was offered",
        .cause = R"(an id such as "allow" is assumed, though ids differ between agents)",
        .fix = "choose by kind, and send that option's optionId",
@@ -133,7 +132,6 @@ common::Rules service_rules() {
        .after = kAnswersPermission},
       {.id = "client/permission/cancelled-with-turn",
        .level = Level::must,
-       .clause = "Checking a client",
        .requirement = "once the client cancels a turn, it answers the open permission requests as cancelled",
        .cause = "the dialog stays open, or its default is sent",
        .fix = R"(answer each with {"outcome": {"outcome": "cancelled"}})",
@@ -142,7 +140,6 @@ common::Rules service_rules() {
        .check = cancels_permission_with_turn},
       {.id = "client/fs/write-creates-file",
        .level = Level::must,
-       .clause = "Checking a client",
        .requirement = "fs/write_text_file creates a file that is not there",
        .cause = "only open buffers can be written",
        .fix = "create the file",
@@ -151,7 +148,6 @@ common::Rules service_rules() {
        .check = creates_file},
       {.id = "client/fs/read-lines",
        .level = Level::must,
-       .clause = "Checking a client",
        .requirement = "fs/read_text_file honours line, which counts from 1, and limit",
        .cause = "they are ignored, or line counts from 0",
        .fix = "skip line - 1 lines, and return limit lines",
@@ -160,7 +156,6 @@ common::Rules service_rules() {
        .check = reads_lines},
       {.id = "client/fs/missing-file",
        .level = Level::should,
-       .clause = "Checking a client",
        .requirement = "the read of a missing file gets the error -32002",
        .cause = "it is reported as any other fault",
        .fix = "answer with -32002",
@@ -169,7 +164,6 @@ common::Rules service_rules() {
        .check = misses_file},
       {.id = kRuns,
        .level = Level::must,
-       .clause = "Checking a client",
        .requirement = "terminal/create is answered while its command still runs",
        .cause = "the command is run to its end first",
        .fix = "start it, and answer with its terminalId at once",
@@ -178,7 +172,6 @@ common::Rules service_rules() {
        .check = creates_terminal_at_once},
       {.id = "client/terminal/trims-output",
        .level = Level::must,
-       .clause = "Checking a client",
        .requirement = "output over outputByteLimit is trimmed from the front, at a character boundary",
        .cause = "it is cut at the byte, or its end is dropped",
        .fix = "drop bytes from the front up to the next character, and set truncated",
@@ -187,7 +180,6 @@ common::Rules service_rules() {
        .check = trims_output},
       {.id = "client/terminal/unknown",
        .level = Level::should,
-       .clause = "Checking a client",
        .requirement = "a request for an unknown terminal gets the error -32002",
        .cause = "it is reported as any other fault",
        .fix = "answer with -32002",

@@ -5,13 +5,14 @@
 namespace plugboard::conformance::client {
 
 Suite suite() {
-  return {.dialect = dialects::acp::dialect(),
-          .rules = common::joined({opening_rules(), message_rules(), service_rules()}),
-          .name = "client",
-          .page = "hosts-and-clients",
-          .asker = "client",
-          .answerer = "agent",
-          .mock = "bun mocks/peers/client.ts"};
+  return {
+      .dialect = dialects::acp::dialect(),
+      .rules = common::under("Checking a client", common::joined({opening_rules(), message_rules(), service_rules()})),
+      .name = "client",
+      .page = "hosts-and-clients",
+      .asker = "client",
+      .answerer = "agent",
+      .mock = "bun mocks/peers/client.ts"};
 }
 
 }  // namespace plugboard::conformance::client

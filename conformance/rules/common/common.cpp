@@ -11,14 +11,18 @@ Rules joined(std::initializer_list<Rules> groups) {
   return all;
 }
 
+Rules under(std::string_view clause, Rules rules) {
+  for (Rule& rule : rules) rule.clause = clause;
+  return rules;
+}
+
 Rules rules_for_frames(const Milestones& after) {
   return joined(
       {process_rules(after), transport_rules(after), frame_rules(after), json_rules(after), jsonrpc_rules(after)});
 }
 
 Rules rules_for_lines(const Milestones& after) {
-  Rules transport = transport_rules(after);
-  for (Rule& rule : transport) rule.clause = "Lines";
+  Rules transport = under("Lines", transport_rules(after));
   find(transport, "framing/non-ascii-text").broken_by = "ascii-only";
   Rules all = joined(
       {process_rules(after), transport, line_rules(after), json_rules(after), jsonrpc_rules(after), id_rules(after)});

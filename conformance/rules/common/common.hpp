@@ -23,6 +23,8 @@ struct Milestones {
 
 using Rules = std::vector<Rule>;
 Rules joined(std::initializer_list<Rules> groups);
+// Gives them all that clause.
+Rules under(std::string_view clause, Rules rules);
 
 // All that are shared, for a framing with a binary header and for one of lines.
 Rules rules_for_frames(const Milestones& after);
@@ -33,6 +35,9 @@ using Ids = std::initializer_list<std::string_view>;
 Rule& find(Rules& rules, std::string_view id);
 void leave_out(Rules& rules, Ids ids);
 void set_level(Rules& rules, Level level, Ids ids);
+
+// Passes if it exits within the time that its host would wait. `what` is what was just done to it.
+Verdict exits_soon_after(Probe& plugin, std::string_view what);
 
 // The parts of the above.
 Rules frame_rules(const Milestones& after);

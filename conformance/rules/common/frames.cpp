@@ -12,9 +12,9 @@ std::string any_frame(Probe& plugin) {
 }
 
 Verdict exits_after(Probe& plugin, std::string_view what) {
-  const bool exited = plugin.wait_for_exit(plugin.exit_patience()).has_value();
+  Verdict verdict = exits_soon_after(plugin, what);
   plugin.forgive_provoked_findings();
-  return expect(exited, fmt::format("it was still running {:g} s after {}", to_seconds(plugin.exit_patience()), what));
+  return verdict;
 }
 
 Verdict gives_up_on_unknown_type(Probe& plugin) {

@@ -18,8 +18,7 @@ Verdict answers_unknown_method(Probe& plugin) {
 Verdict unknown_method_is_not_found(Probe& plugin) {
   plugin.open();
   const Message& reply = plugin.call(kUnknownMethod, "{}");
-  if (reply.error["code"].integer() == wire::error_codes::kMethodNotFound) return pass();
-  return fail(fmt::format("it answered {} with {}", wire::quote(kUnknownMethod), reply.describe_answer()));
+  return expect_answer(reply.is_error(wire::error_codes::kMethodNotFound), wire::quote(kUnknownMethod), reply);
 }
 
 void send_unknown_notification(Probe& plugin) {
@@ -63,9 +62,7 @@ Verdict answers_listed_calls(Probe& plugin) {
   plugin.open();
   for (const auto& [method, params] : *plugin.options().calls) {
     const Message& reply = plugin.call(method, params, 3);
-    if (reply.error["code"].integer() == wire::error_codes::kMethodNotFound) {
-      return fail(fmt::format("it answered {} with {}", wire::quote(method), reply.describe_answer()));
-    }
+    if (reply.is_error(wire::error_codes::kMethodNotFound)) return expect_answer(false, wire::quote(method), reply);
   }
   plugin.round_trip();
   plugin.finish();

@@ -10,11 +10,6 @@ Verdict manifest_is_valid(Probe& plugin) {
   return expect(!plugin.target().manifest_problem, plugin.target().manifest_problem.value_or(""));
 }
 
-Verdict exits_soon_after(Probe& plugin, std::string_view what) {
-  return expect(plugin.wait_for_exit(plugin.exit_patience()).has_value(),
-                fmt::format("it was still running {:g} s after {}", to_seconds(plugin.exit_patience()), what));
-}
-
 Verdict exits_at_eof(Probe& plugin) {
   plugin.open();
   plugin.close_stdin();
@@ -41,6 +36,11 @@ Verdict leaves_no_children(Probe& plugin) {
 }
 
 }  // namespace
+
+Verdict exits_soon_after(Probe& plugin, std::string_view what) {
+  return expect(plugin.wait_for_exit(plugin.exit_patience()).has_value(),
+                fmt::format("it was still running {:g} s after {}", to_seconds(plugin.exit_patience()), what));
+}
 
 Rules process_rules(const Milestones& after) {
   return {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/generated/dice.hpp"
+#include "plugboard/conformance/dice.hpp"
 
 namespace plugboard::conformance::common {
 

@@ -4,8 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/generated/dice.hpp"
+#include "plugboard/conformance/dice.hpp"
 #include "plugboard/conformance/rules/executa/manifest_advice.hpp"
+#include "plugboard/dialects/executa/dialect.hpp"
 #include "plugboard/dialects/executa/file_transport.hpp"
 #include "plugboard/dialects/executa/storage.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -14,8 +15,6 @@ namespace plugboard::conformance::executa {
 namespace {
 
 using wire::JsonView;
-
-constexpr std::size_t kSoftResponseBytes = 512 * 1024;
 
 // The official host takes a file from anywhere. The checker deletes one only where our host would, and reads any other.
 std::optional<std::string> read_in_place(const std::filesystem::path& file, JsonView id) {
@@ -75,12 +74,12 @@ std::string ExecutaConversation::invoke(Probe& plugin, const SafeCall& call, std
 }
 
 int ExecutaConversation::patience_for(const std::string& tool) const {
-  const Duration limit = catalogue_.tools.at(tool).timeout.value_or(std::chrono::seconds(60));
+  const Duration limit = catalogue_.tools.at(tool).timeout.value_or(*spec::dialect().timeouts.call);
   return static_cast<int>(std::ceil(to_seconds(limit) / to_seconds(CheckOptions().timeout)));
 }
 
 std::optional<std::string> ExecutaConversation::follow(Probe& plugin, const Message& response) {
-  if (response.payload.size() > kSoftResponseBytes) {
+  if (response.payload.size() > spec::kSoftResponseBytes) {
     plugin.observe(
         {findings::kLargeLine, fmt::format("a response of {} bytes is sent as a line", response.payload.size())},
         response);

@@ -2,6 +2,7 @@
 
 #include "plugboard/conformance/rules/executa/conversation.hpp"
 #include "plugboard/conformance/rules/executa/suite.hpp"
+#include "plugboard/dialects/executa/dialect.hpp"
 
 namespace plugboard::conformance::executa {
 namespace {
@@ -13,7 +14,8 @@ constexpr std::string_view kHealthAnswered = "health/answered";
 Verdict answers_initialize(Probe& plugin) {
   const auto started = Clock::now();
   initialize(plugin);
-  if (const double seconds = to_seconds(Clock::now() - started); seconds > 5) {
+  if (const double seconds = to_seconds(Clock::now() - started);
+      seconds > to_seconds(*spec::dialect().timeouts.start)) {
     plugin.record({{kInTime, fmt::format("it took {:.1f} s to start and answer initialize", seconds)}, {}});
   }
   return pass();
@@ -22,7 +24,7 @@ Verdict answers_initialize(Probe& plugin) {
 Verdict keeps_serving(Probe& plugin) {
   plugin.set_up([&] { initialize(plugin); });
   const std::string id = plugin.request(spec::kDescribe, "{}");
-  plugin.happens_within([&] { return plugin.reply_so_far(id) != nullptr; }, plugin.options().timeout);
+  plugin.answers_within(id, plugin.options().timeout);
   const auto status = plugin.wait_for_exit({});
   // Any other way of not answering is for the rule on describe to tell.
   return expect(plugin.reply_so_far(id) || !status || status->code != 0,

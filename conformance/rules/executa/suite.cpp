@@ -14,11 +14,12 @@ Suite suite() {
   // No official host sends these.
   common::set_level(shared, Level::should,
                     {"jsonrpc/notification/no-reply", "jsonrpc/id/string", "json/reads-deep-nesting"});
-  return {
-      dialects::executa::dialect(),
-      common::joined({shared, start_rules(), describe_rules(), invoke_rules()}),
-      []() -> std::unique_ptr<Conversation> { return std::make_unique<ExecutaConversation>(); },
-      {.method_with_params = spec::kInvoke, .largest_request = 1024 * 1024, .exit_patience = std::chrono::seconds(5)}};
+  return {dialects::executa::dialect(),
+          common::joined({shared, start_rules(), describe_rules(), invoke_rules()}),
+          []() -> std::unique_ptr<Conversation> { return std::make_unique<ExecutaConversation>(); },
+          {.method_with_params = spec::kInvoke,
+           .largest_request = 1024 * 1024,
+           .exit_patience = *spec::dialect().timeouts.stop}};
 }
 
 }  // namespace plugboard::conformance::executa

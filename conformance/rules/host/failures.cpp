@@ -17,7 +17,9 @@ Verdict notices_byte_order_mark(HostProbe& host) {
 Verdict reaps(HostProbe& host) {
   const std::string instance =
       host.start(HostProbe::Mock{R"({"on": [{"method": "go", "exit": 1}, {"method": "pid", "reply": "${pid}"}]})"});
-  const auto pid = static_cast<int>(host.invoke(instance, "pid").json()["result"].integer().value_or(0));
+  const auto told = host.invoke(instance, "pid");
+  const auto pid = static_cast<int>(told.json()["result"].integer().value_or(0));
+  if (pid == 0) return told.expect(false);
   host.invoke(instance, "go");
   return expect(host.poll_until([&] { return !process::is_listed(pid, "plugboard-mock"); }, host.options().timeout),
                 "a plugin that had exited stayed in the process table");
@@ -29,7 +31,6 @@ common::Rules failure_rules() {
   return {
       {.id = "host/failure/plugin-exits",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a call fails when its plugin exits",
        .cause = "nothing ends the open calls",
        .fix = "fail them all when the process ends",
@@ -38,7 +39,6 @@ common::Rules failure_rules() {
        .check = [](HostProbe& host) { return fails_call(host, R"({"exit": 1})"); }},
       {.id = "host/failure/child-keeps-pipe",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a call fails when its plugin exits, even if a child of it keeps stdout open",
        .cause = "only the end of stdout is watched",
        .fix = "watch the process's exit too",
@@ -47,7 +47,6 @@ common::Rules failure_rules() {
        .check = [](HostProbe& host) { return fails_call(host, R"(["leave-child", {"exit": 1}])"); }},
       {.id = "host/failure/text-on-stdout",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a call fails at once when its plugin writes text in place of a frame",
        .cause = "the text is read as a length of gigabytes, and waited for",
        .fix = "check each length against 8,388,608 as soon as it has come",
@@ -56,7 +55,6 @@ common::Rules failure_rules() {
        .check = [](HostProbe& host) { return fails_call(host, R"([{"raw": "Loading...\n"}, "hang"])"); }},
       {.id = "host/failure/invalid-message",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a call fails when its reply is not valid UTF-8",
        .cause = "bad bytes are replaced in silence, so the caller gets altered data",
        .fix = "validate each message, and name the offset",
@@ -65,7 +63,6 @@ common::Rules failure_rules() {
        .check = [](HostProbe& host) { return fails_call(host, kLatin1Reply); }},
       {.id = "host/failure/byte-order-mark",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a call whose reply starts with a byte order mark ends at once, one way or the other",
        .cause = "a message that does not parse is dropped in silence",
        .fix = "fail the call, and name the mark",
@@ -74,7 +71,6 @@ common::Rules failure_rules() {
        .check = notices_byte_order_mark},
       {.id = "host/failure/no-zombie",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a plugin that has exited is reaped",
        .cause = "the process is waited for only in a stop",
        .fix = "wait for it on every path",

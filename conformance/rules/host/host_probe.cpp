@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/rules/host/port.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance {

@@ -1,10 +1,7 @@
 #include "plugboard/conformance/rules/host/http_call.hpp"
 
-#include <random>
-
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/ip/udp.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
@@ -15,7 +12,6 @@ namespace {
 
 namespace http = boost::beast::http;
 using boost::asio::ip::tcp;
-using boost::asio::ip::udp;
 using boost::system::error_code;
 
 // Beast's operations use this until they end, which may be after the call is dropped.
@@ -84,28 +80,6 @@ std::shared_ptr<HttpCall> HttpCall::send(EventLoop& loop, std::uint16_t port, st
     read_on(connection);
   });
   return std::make_shared<OpenCall>(connection);
-}
-
-std::shared_ptr<const std::uint16_t> reserve_port(EventLoop& loop) {
-  // Its TCP side must stay free for the server, so the claim on it is a UDP socket.
-  struct Claim {
-    udp::socket socket;
-    std::uint16_t port;
-  };
-  // Below those that the kernel hands out by itself.
-  std::uniform_int_distribution<std::uint16_t> candidates(20'000, 32'000);
-  std::random_device random;
-  const auto loopback = boost::asio::ip::address_v4::loopback();
-  for (int tries_left = 1000;; --tries_left) {
-    const std::uint16_t port = candidates(random);
-    try {
-      const auto claim = std::make_shared<Claim>(Claim{udp::socket(loop, {loopback, port}), port});
-      const tcp::socket is_free(loop, {loopback, port});
-      return {claim, &claim->port};
-    } catch (const boost::system::system_error&) {
-      if (tries_left == 0) throw;
-    }
-  }
 }
 
 }  // namespace plugboard::conformance

@@ -26,7 +26,4 @@ struct HttpCall {
                                         std::string_view target, std::string body, const Headers& headers);
 };
 
-// One that nothing listens on, and that no other conversation gets while the pointer lives, even in another process.
-std::shared_ptr<const std::uint16_t> reserve_port(EventLoop& loop);
-
 }  // namespace plugboard::conformance

@@ -72,11 +72,13 @@ Verdict takes_prefix(HostProbe& host) { return host.still_serves(host.start(Mock
 
 Verdict refuses_ambiguous_prefix(HostProbe& host) {
   host.add("mock", {});
+  std::set<std::string> ids;
   std::set<std::string> prefixes;
   std::string prefix;
   // Ids are printable, so two soon share a first character.
-  while (prefixes.insert(prefix = host.start("mock").substr(0, 2)).second) {
+  while (prefixes.insert(prefix = ids.insert(host.start("mock")).first->substr(0, 2)).second) {
   }
+  if (ids.contains(prefix)) return skip("the shared prefix is an instance's whole id");
   const auto echoed = host.invoke(prefix, "echo");
   return echoed.expect(!echoed.succeeded());
 }
@@ -125,7 +127,6 @@ common::Rules lifecycle_rules() {
   return {
       {.id = kStarts,
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = R"(a start is answered with {instanceId, sessionId, pluginId, status: "started"})",
        .cause = "the plugin's main is not run under ORA_BUN_PATH, or the handshake is wrong",
        .fix = "run it as $ORA_BUN_PATH <main>, then send $/initialize and $/activate",
@@ -134,7 +135,6 @@ common::Rules lifecycle_rules() {
        .check = starts},
       {.id = "host/list/running",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a started instance is listed as running",
        .cause = "the list is built once, or under other names",
        .fix = R"(list {instanceId, status: "running"} for each)",
@@ -143,7 +143,6 @@ common::Rules lifecycle_rules() {
        .check = lists_instance},
       {.id = kHandshake,
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "$/initialize has the plugin's own id and version, a sessionId and its paths",
        .cause = "the id is made up",
        .fix = "take them from the manifest",
@@ -152,7 +151,6 @@ common::Rules lifecycle_rules() {
        .check = tells_plugin_who_it_is},
       {.id = "host/handshake/storage-path",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "storagePath is absolute, and the folder exists",
        .cause = "it is relative to the host's own folder, and nobody creates it",
        .fix = "create <data>/plugin-data/<id>, and send its absolute path",
@@ -161,7 +159,6 @@ common::Rules lifecycle_rules() {
        .check = prepares_storage},
       {.id = "host/handshake/error-fails-start",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a start fails if the plugin answers $/activate with an error",
        .cause = "any reply counts as success",
        .fix = "check the reply for an error",
@@ -170,7 +167,6 @@ common::Rules lifecycle_rules() {
        .check = [](HostProbe& host) { return fails_to_start(host, {.options = "--fault activate-fails"}); }},
       {.id = "host/handshake/exit-fails-start",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a start fails if the plugin exits during the handshake",
        .cause = "nothing watches the process until it is running",
        .fix = "fail the open requests when the process ends",
@@ -179,7 +175,6 @@ common::Rules lifecycle_rules() {
        .check = [](HostProbe& host) { return fails_to_start(host, {.options = "--fault exits-at-start"}); }},
       {.id = "host/handshake/deadline",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a start fails within a minute if the plugin never answers",
        .cause = "the handshake has no deadline",
        .fix = "give each step 10 s, then kill the process",
@@ -188,7 +183,6 @@ common::Rules lifecycle_rules() {
        .check = [](HostProbe& host) { return fails_to_start(host, {.options = "--fault silent"}, kDeadlinePatience); }},
       {.id = "host/ids/prefix",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a prefix of an instance's id stands for it",
        .cause = "ids are looked up whole",
        .fix = "find the instance whose id starts with it",
@@ -197,7 +191,6 @@ common::Rules lifecycle_rules() {
        .check = takes_prefix},
       {.id = "host/ids/ambiguous-prefix",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a prefix that two instances share is refused",
        .cause = "the first match is taken",
        .fix = "answer 409 if there is a second",
@@ -206,7 +199,6 @@ common::Rules lifecycle_rules() {
        .check = refuses_ambiguous_prefix},
       {.id = kStops,
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "/stop, with no body and no content type, gives {status: \"stopped\"}, and the instance is no "
                       "longer running",
        .cause = "the route insists on a JSON body",
@@ -216,7 +208,6 @@ common::Rules lifecycle_rules() {
        .check = stops},
       {.id = "host/stop/takes-leave",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a stop sends $/deactivate and then $/exit",
        .cause = "the process is killed at once, and cannot save its state",
        .fix = "send both, and kill only if it does not exit",
@@ -225,7 +216,6 @@ common::Rules lifecycle_rules() {
        .check = takes_leave},
       {.id = "host/stop/ends-stubborn-plugin",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a stop ends a plugin that ignores $/deactivate, $/exit, the end of stdin and SIGTERM",
        .cause = "the host asks, and does not check",
        .fix = "give each stage a deadline, and end with SIGKILL",
@@ -234,7 +224,6 @@ common::Rules lifecycle_rules() {
        .check = [](HostProbe& host) { return stop_ends(host, kStubborn, "the plugin"); }},
       {.id = "host/stop/ends-children",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a stop also ends the plugin's children",
        .cause = "only the direct child is signalled",
        .fix = "start each plugin in a process group, and signal the group",
@@ -244,7 +233,6 @@ common::Rules lifecycle_rules() {
            [](HostProbe& host) { return stop_ends(host, {.options = "--fault leaves-child"}, "the plugin's child"); }},
       {.id = "host/exit/on-sigterm",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "on SIGTERM the host exits, and its plugins end too",
        .cause = "the host exits at once",
        .fix = "stop every instance first",
@@ -253,7 +241,6 @@ common::Rules lifecycle_rules() {
        .check = [](HostProbe& host) { return takes_plugins_along(host, SIGTERM, "SIGTERM"); }},
       {.id = "host/exit/on-sigkill",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "when the host is killed, its plugins end too",
        .cause = "nothing outside the host knows of them",
        .fix = "have a small process kill their groups when its pipe from the host closes",

@@ -1,3 +1,4 @@
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/host/calls.hpp"
@@ -20,7 +21,7 @@ Verdict delivers(HostProbe& host, std::string_view steps) {
 
 Verdict passes_on(HostProbe& host, std::string_view value) {
   const auto answered = host.invoke(host.start(doing(fmt::format(R"({{"reply": [{}]}})", value))), "go");
-  return answered.expect(answered.succeeded() && answered.call->body.find(value) != std::string::npos);
+  return answered.expect(answered.succeeded() && boost::icontains(answered.call->body, value));
 }
 
 Verdict joins_split_character(HostProbe& host) {
@@ -29,6 +30,8 @@ Verdict joins_split_character(HostProbe& host) {
       "go");
   return answered.expect(answered.json()["result"].equals("é"));
 }
+
+constexpr const char* kRefusesBulk = "the host refuses a request of a megabyte";
 
 // More than a pipe or a socket holds.
 std::string bulky_params(char filling) { return fmt::format(R"({{"text":"{}"}})", std::string(1'000'000, filling)); }
@@ -39,7 +42,8 @@ Verdict writes_whole_frames(HostProbe& host) {
   for (const char filling : {'a', 'b', 'c', 'd'})
     open.emplace(filling, host.begin_invoke(instance, "echo", bulky_params(filling)));
   for (const auto& [filling, call] : open) {
-    if (host.finish(call).json()["result"].raw() != bulky_params(filling)) return call.expect(false);
+    const std::string sent = bulky_params(filling);
+    if (!same_value(host.finish(call).json()["result"], wire::JsonView(sent))) return call.expect(false);
   }
   return pass();
 }
@@ -51,15 +55,16 @@ Verdict reads_while_writing(HostProbe& host) {
       {"method": "sync", "do": [{"add": {"calls": 1}}, {"wait": {"state.calls": 2}}, "stop-reading"]}]})"});
   const auto open = host.begin_invoke(instance, "go");
   host.invoke(instance, "sync");
-  host.begin_invoke(instance, "echo", bulky_params('x'));
-  return open.expect(host.finish(open).json()["result"].equals("done"));
+  const auto stuck = host.begin_invoke(instance, "echo", bulky_params('x'));
+  host.finish(open);
+  return stuck.call->status == 413 ? skip(kRefusesBulk) : open.expect(open.json()["result"].equals("done"));
 }
 
 Verdict deadline_covers_write(HostProbe& host) {
   const std::string instance = host.start(doing(R"("stop-reading")"));
   host.invoke(instance, "go");
   const auto stuck = host.finish(host.begin_invoke(instance, "echo", bulky_params('x')), kDeadlinePatience);
-  return stuck.expect(!stuck.succeeded());
+  return stuck.call->status == 413 ? skip(kRefusesBulk) : stuck.expect(!stuck.succeeded());
 }
 
 }  // namespace
@@ -68,7 +73,6 @@ common::Rules pipe_rules() {
   return {
       {.id = "host/reading/split-frames",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a frame is read however it is split",
        .cause = "the header or the payload is expected in one read",
        .fix = "gather bytes until the frame is whole",
@@ -77,7 +81,6 @@ common::Rules pipe_rules() {
        .check = [](HostProbe& host) { return delivers(host, kSplitReply); }},
       {.id = "host/reading/joined-frames",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a reply is read when a notification comes before it in the same write",
        .cause = "only the first frame of a read is handled, or any frame is taken for the reply",
        .fix = "take frames out of the buffer until no whole one is left",
@@ -86,7 +89,6 @@ common::Rules pipe_rules() {
        .check = [](HostProbe& host) { return delivers(host, R"([{"notify": "note"}, {"reply": "done"}])"); }},
       {.id = "host/reading/stray-reply",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a reply to no open call is only discarded",
        .cause = "it ends the instance, so a late reply takes other calls down",
        .fix = "log it, and read on",
@@ -95,7 +97,6 @@ common::Rules pipe_rules() {
        .check = [](HostProbe& host) { return delivers(host, kStrayReply); }},
       {.id = "host/reading/stderr",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a plugin's stderr is drained",
        .cause = "it is a pipe that nobody reads, so the plugin blocks after 64 KiB",
        .fix = "read it all the time, and keep only its end",
@@ -104,7 +105,6 @@ common::Rules pipe_rules() {
        .check = [](HostProbe& host) { return delivers(host, R"([{"log": {"repeat": 2000000}}, {"reply": "done"}])"); }},
       {.id = "host/reading/reply-before-exit",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a reply that is written just before the plugin exits is delivered",
        .cause = "the exit fails the open calls before the pipe has been read",
        .fix = "read what the pipe holds first",
@@ -113,7 +113,6 @@ common::Rules pipe_rules() {
        .check = [](HostProbe& host) { return delivers(host, R"([{"reply": "done"}, {"exit": 0}])"); }},
       {.id = "host/reading/big-numbers",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "an integer above 2^53 keeps its digits",
        .cause = "results are parsed into doubles, and written again",
        .fix = "pass the result's text on",
@@ -122,7 +121,6 @@ common::Rules pipe_rules() {
        .check = [](HostProbe& host) { return passes_on(host, "9007199254740993"); }},
       {.id = "host/reading/lone-surrogate",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "half a surrogate pair, which Node writes for a cut string, is passed on",
        .cause = "the JSON parser refuses it",
        .fix = "pass the result's text on",
@@ -131,7 +129,6 @@ common::Rules pipe_rules() {
        .check = [](HostProbe& host) { return passes_on(host, R"("\ud83d")"); }},
       {.id = "host/reading/split-character",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a character that two reads share arrives whole",
        .cause = "each read is decoded on its own",
        .fix = "cut the frame out of the bytes first, and decode after",
@@ -140,7 +137,6 @@ common::Rules pipe_rules() {
        .check = joins_split_character},
       {.id = "host/reading/line-end-in-frame",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a payload may end with CR LF, which is white space in JSON",
        .cause = "the payload must end with its closing brace",
        .fix = "give the whole payload to a JSON parser",
@@ -150,7 +146,6 @@ common::Rules pipe_rules() {
            [](HostProbe& host) { return delivers(host, R"([{"damage": {"suffix": "\r\n"}}, {"reply": "done"}])"); }},
       {.id = "host/reading/plugin-request",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a plugin's own request is answered under its id, if only with an error",
        .cause = "only responses and notifications are looked at, so the plugin waits for ever",
        .fix = "answer -32601, with the id exactly as it came",
@@ -159,16 +154,15 @@ common::Rules pipe_rules() {
        .check = [](HostProbe& host) { return delivers(host, R"([{"call": "no/such/method"}, {"reply": "done"}])"); }},
       {.id = "host/writing/whole-frames",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "large requests that overlap reach the plugin one after the other",
        .cause = "each caller writes to the pipe itself, in several writes",
        .fix = "queue whole frames for one writer",
        .broken_by = "interleaves-writes",
        .after = "host/invoke/overlapping-calls",
-       .check = writes_whole_frames},
+       .check = writes_whole_frames,
+       .follows_from = "host/invoke/large-messages"},
       {.id = "host/writing/reads-meanwhile",
        .level = Level::must,
-       .clause = "Checking a host",
        .requirement = "a reply is delivered while a later request is stuck in the pipe",
        .cause = "one task both writes and reads, so both ends can block for ever",
        .fix = "read in a task of its own",
@@ -177,7 +171,6 @@ common::Rules pipe_rules() {
        .check = reads_while_writing},
       {.id = "host/writing/deadline",
        .level = Level::should,
-       .clause = "Checking a host",
        .requirement = "a call to a plugin that has stopped reading fails within a minute",
        .cause = "the deadline starts only once the request has been written",
        .fix = "start it before the write",

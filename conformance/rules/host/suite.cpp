@@ -6,8 +6,8 @@ namespace plugboard::conformance::host {
 
 Suite suite() {
   return {.dialect = dialects::ora_ipc::dialect(),
-          .rules = common::joined(
-              {discovery_rules(), lifecycle_rules(), call_rules(), pipe_rules(), failure_rules(), agent_rules()}),
+          .rules = common::under("Checking a host", common::joined({discovery_rules(), lifecycle_rules(), call_rules(),
+                                                                    pipe_rules(), failure_rules(), agent_rules()})),
           .name = "host",
           .page = "hosts-and-clients",
           .asker = "checker",

@@ -73,7 +73,7 @@ const Message& ask_for_models(Probe& plugin) {
   wire::ObjectWriter params;
   params.string("cwd", plugin.scratch().string());
   if (!methods.contains(spec::kAgentDiscover)) {
-    return plugin.succeed(methods.contains(spec::kAgentListModels) ? spec::kAgentListModels : "agent/listModels",
+    return plugin.succeed(methods.contains(spec::kAgentListModels) ? spec::kAgentListModels : spec::kOldAgentListModels,
                           params.finish(), 2 * kAgentPatience);
   }
   const auto deadline = std::chrono::system_clock::now() + 2 * kAgentPatience * plugin.options().timeout;

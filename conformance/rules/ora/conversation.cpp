@@ -10,7 +10,6 @@
 #include "plugboard/dialects/ora/inner_acp.hpp"
 #include "plugboard/dialects/ora/storage.hpp"
 #include "plugboard/wire/json_writer.hpp"
-#include "plugboard/wire/version.hpp"
 
 namespace plugboard::conformance::ora {
 
@@ -46,10 +45,7 @@ void OraConversation::improvise(Probe& plugin, Dice& dice) {
 }
 
 const Message& OraConversation::start_agent(Probe& plugin) {
-  return plugin.call(
-      spec::kAgentStart,
-      wire::ObjectWriter().string("cwd", plugin.scratch().string()).string("hostVersion", version()).finish(),
-      kAgentPatience);
+  return plugin.call(spec::kAgentStart, spec::agent_start_params(plugin.scratch().string()), kAgentPatience);
 }
 
 wire::Envelope OraConversation::ask_agent(Probe& plugin, const dialects::AgentRequest& request, int patience) {
@@ -162,7 +158,7 @@ void OraConversation::on_register(Probe& plugin, const Message& message) {
   if (auto finding = registration_->check_contract(manifest.kind, false))
     plugin.observe(std::move(*finding), message, message.params);
   for (const std::string& method :
-       spec::settings_of(manifest).workbench_methods.value_or(decltype(spec::Registration::methods)())) {
+       manifest.settings_as<spec::Settings>().workbench_methods.value_or(decltype(spec::Registration::methods)())) {
     if (registration_->methods.contains(method)) continue;
     plugin.observe({findings::kUnregistered,
                     fmt::format("the manifest lists {}, which it does not register", wire::quote(method))},

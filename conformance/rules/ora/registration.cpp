@@ -15,7 +15,7 @@ Verdict keeps_running(Probe& plugin) {
   plugin.open();
   const std::string id = plugin.request(kUnknownMethod, "{}");
   // Not answering this is only a warning, and another rule's.
-  if (plugin.happens_within([&] { return plugin.reply_so_far(id) != nullptr; }, plugin.exit_patience())) return pass();
+  if (plugin.answers_within(id, plugin.exit_patience())) return pass();
   plugin.check_unbroken();
   const auto status = plugin.wait_for_exit({});
   return expect(!status || status->code != 0, "it exited with status 0 after registering" + plugin.quote_log());
@@ -24,8 +24,7 @@ Verdict keeps_running(Probe& plugin) {
 Verdict exits_when_told(Probe& plugin) {
   plugin.open();
   plugin.take_leave();
-  return expect(plugin.wait_for_exit(plugin.exit_patience()).has_value(),
-                fmt::format("it was still running {:g} s after ora/shutdown", to_seconds(plugin.exit_patience())));
+  return common::exits_soon_after(plugin, spec::kShutdown);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ Suite suite() {
   return {dialects::ora::dialect(),
           common::joined({shared, registration_rules(), agent_rules()}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<OraConversation>(); },
-          {.exit_patience = std::chrono::seconds(5)}};
+          {.exit_patience = *spec::dialect().timeouts.stop}};
 }
 
 }  // namespace plugboard::conformance::ora

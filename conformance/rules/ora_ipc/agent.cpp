@@ -20,7 +20,7 @@ Verdict connects(Probe& plugin) {
   if (code == wire::error_codes::kMethodNotFound || (code == unknown.error["code"].integer() && !status.present())) {
     return skip("the plugin has no agent");
   }
-  if (code) return fail("it answered acp/connect with " + reply.describe_answer());
+  if (code) return expect_answer(false, "acp/connect", reply);
   const auto is_optional_object = [](wire::JsonView value) { return !value.has_value() || value.is_object(); };
   if (!status.equals("connected") || !is_optional_object(info) || !is_optional_object(capabilities)) {
     plugin.observe({findings::kConnectShape, "it answered acp/connect with " + reply.describe_answer()}, reply,
@@ -49,7 +49,7 @@ Verdict forwards_without_connect(Probe& plugin) {
 
 const Message& forward_unknown_method(Probe& plugin) {
   open_agent(plugin);
-  return plugin.reply_to(forward(plugin, {"", "_plugboard/no-such-method", "{}"}), kAgentPatience);
+  return plugin.reply_to(forward(plugin, {"", std::string(kUnknownMethod), "{}"}), kAgentPatience);
 }
 
 Verdict passes_errors_on(Probe& plugin) {
@@ -67,13 +67,13 @@ Verdict refuses_bad_forward(Probe& plugin) {
   open_agent(plugin);
   plugin.provoke();
   const Message& reply = plugin.call(spec::kForward, R"({"agentSessionId":""})");
-  return expect(reply.error.present(), "it answered an acp/forward with no message with " + reply.describe_answer());
+  return expect_answer(reply.error.present(), "an acp/forward with no message", reply);
 }
 
 Verdict answers_cancel(Probe& plugin) {
   open_agent(plugin);
   const Message& reply = plugin.call(spec::kCancel, spec::session_params(new_session(plugin)));
-  return expect(reply.result["cancelled"].is_true(), "it answered acp/cancel with " + reply.describe_answer());
+  return expect_answer(reply.result["cancelled"].is_true(), "acp/cancel", reply);
 }
 
 Verdict refuses_unknown_permission(Probe& plugin) {

@@ -35,7 +35,7 @@ std::string new_session(Probe& plugin) {
   if (code.integer() == acp::kAuthenticationNeeded || message.string().find("-32000") != std::string::npos) {
     throw Interrupted{gap("the agent needs a login before it opens a session")};
   }
-  Interrupted interrupted{fail(fmt::format("it answered session/new with {}", reply.describe_answer()))};
+  Interrupted interrupted{expect_answer(false, "session/new", reply)};
   if (reply.result.present() && !reply.result["response"].present())
     interrupted.finding = {findings::kForwardShape, ""};
   throw Interrupted(interrupted);
@@ -43,7 +43,7 @@ std::string new_session(Probe& plugin) {
 
 void OraIpcConversation::open(Probe& plugin) {
   initialize(plugin);
-  plugin.succeed(spec::kActivate, spec::reason_params("manualStart"));
+  plugin.succeed(spec::kActivate, spec::reason_params(spec::reasons::kManualStart));
 }
 
 // The session's id is the one text that every plugin must send back.
@@ -52,7 +52,7 @@ SafeCall OraIpcConversation::echo_request(Probe& plugin, std::string_view text) 
 }
 
 void OraIpcConversation::take_leave(Probe& plugin) {
-  plugin.call(spec::kDeactivate, spec::reason_params("manualStop"));
+  plugin.call(spec::kDeactivate, spec::reason_params(spec::reasons::kManualStop));
   plugin.notify(spec::kExit);
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "plugboard/conformance/generated/agent_moves.hpp"
+#include "plugboard/conformance/agent_moves.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/dialects/ora_ipc/lifecycle.hpp"
 #include "plugboard/dialects/ora_ipc/tunnel_messages.hpp"
@@ -13,6 +13,8 @@ namespace plugboard::conformance::ora_ipc {
 namespace spec = dialects::ora_ipc;
 
 // What only a whole conversation shows.
+inline constexpr std::string_view kSessionId = "plugboard-check-session";
+
 namespace findings {
 inline constexpr std::string_view kOwnIds = "jsonrpc/id/plugin-prefix";
 inline constexpr std::string_view kDeactivateResult = "lifecycle/deactivate/result-null";
@@ -53,7 +55,7 @@ class OraIpcConversation final : public Conversation {
   AgentMoves agent_;
 };
 
-std::string initialize_params(Probe& plugin, std::string_view session_id = "plugboard-check-session",
+std::string initialize_params(Probe& plugin, std::string_view session_id = kSessionId,
                               int wire_version = spec::kWireVersion);
 void initialize(Probe& plugin);
 

@@ -20,7 +20,7 @@ Verdict answers_activate(Probe& plugin) {
 
 Verdict activates_lazily(Probe& plugin) {
   plugin.set_up([&] { initialize(plugin); });
-  plugin.succeed(spec::kActivate, spec::reason_params("lazyInvocation"));
+  plugin.succeed(spec::kActivate, spec::reason_params(spec::reasons::kLazyInvocation));
   return pass();
 }
 
@@ -68,13 +68,12 @@ const Message* accepted(Probe& plugin, std::string_view method, std::string_view
 }
 
 Verdict does_not_claim_other_version(Probe& plugin) {
-  const Message* const reply =
-      accepted(plugin, spec::kInitialize, initialize_params(plugin, "plugboard-check-session", 99));
+  const Message* const reply = accepted(plugin, spec::kInitialize, initialize_params(plugin, kSessionId, 99));
   return expect(!reply || reply->result["wireVersion"].integer() != 99, "offered wireVersion 99, it agreed to it");
 }
 
 Verdict refuses_early_activate(Probe& plugin) {
-  return expect(!accepted(plugin, spec::kActivate, spec::reason_params("manualStart")),
+  return expect(!accepted(plugin, spec::kActivate, spec::reason_params(spec::reasons::kManualStart)),
                 "it accepted $/activate as the first message");
 }
 
@@ -90,7 +89,7 @@ Verdict answers_before_activation(Probe& plugin) {
 }
 
 Verdict answers_after_deactivation(Probe& plugin) {
-  deactivates_for(plugin, "manualStop");
+  deactivates_for(plugin, spec::reasons::kManualStop);
   accepted(plugin, kUnknownMethod, "{}");
   return pass();
 }
@@ -177,7 +176,7 @@ common::Rules stop_rules() {
        .fix = "release what you hold, answer with null, and wait for $/exit",
        .broken_by = "ignores-deactivate",
        .after = kActivateAnswered,
-       .check = [](Probe& plugin) { return deactivates_for(plugin, "manualStop"); }},
+       .check = [](Probe& plugin) { return deactivates_for(plugin, spec::reasons::kManualStop); }},
       {.id = findings::kDeactivateResult,
        .level = Level::must,
        .clause = "Stopping",
@@ -194,7 +193,7 @@ common::Rules stop_rules() {
        .fix = "accept manualStop, disable, uninstall, shutdown and grantChanged, or do not look at the reason",
        .broken_by = "knows-one-stop-reason",
        .after = kDeactivateAnswered,
-       .check = [](Probe& plugin) { return deactivates_for(plugin, "shutdown"); }},
+       .check = [](Probe& plugin) { return deactivates_for(plugin, spec::reasons::kShutdown); }},
       {.id = kExits,
        .level = Level::must,
        .clause = "Stopping",

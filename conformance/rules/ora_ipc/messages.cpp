@@ -32,7 +32,7 @@ Verdict pong_has_its_shape(Probe& plugin) {
   plugin.open();
   const Message& reply = plugin.call("ping");
   if (reply.error.present()) return skip("the plugin has no ping, which is optional");
-  return expect(reply.result["pong"].is_true(), "it answered ping with " + reply.describe_answer());
+  return expect_answer(reply.result["pong"].is_true(), "ping", reply);
 }
 
 }  // namespace

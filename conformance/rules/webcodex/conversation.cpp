@@ -4,23 +4,19 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/generated/dice.hpp"
+#include "plugboard/conformance/dice.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::webcodex {
 
 using wire::JsonView;
 
-std::string initialize_params(std::string_view version) {
-  return wire::ObjectWriter().string("protocolVersion", version).finish();
-}
-
 std::string call_params(const SafeCall& call) {
   return wire::ObjectWriter().json("arguments", call.params).string("name", call.method).finish();
 }
 
 void WebCodexConversation::open(Probe& plugin) {
-  plugin.succeed(spec::kInitialize, initialize_params(), kRunnerPatience);
+  plugin.succeed(spec::kInitialize, spec::greeting(), kRunnerPatience);
   plugin.succeed(spec::kListTools, "{}", kRunnerPatience);
   plugin.check_unbroken();
 }

@@ -39,7 +39,6 @@ class WebCodexConversation final : public PairingConversation {
 
 // The Runner's timeout is three times the checker's.
 inline constexpr int kRunnerPatience = 3;
-std::string initialize_params(std::string_view version = spec::kProtocolVersion);
 std::string call_params(const SafeCall& call);
 
 }  // namespace plugboard::conformance::webcodex

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view kSecondCopy = "process/second-copy";
 
 Verdict answers_initialize(Probe& plugin) {
-  plugin.succeed(spec::kInitialize, initialize_params(), kRunnerPatience);
+  plugin.succeed(spec::kInitialize, spec::greeting(), kRunnerPatience);
   return pass();
 }
 
@@ -20,7 +20,7 @@ Verdict lists_tools(Probe& plugin) {
 
 Verdict refuses_other_version(Probe& plugin) {
   plugin.provoke();
-  const Message& reply = plugin.call(spec::kInitialize, initialize_params("webcodex-plugin-v99"), kRunnerPatience);
+  const Message& reply = plugin.call(spec::kInitialize, spec::greeting("webcodex-plugin-v99"), kRunnerPatience);
   plugin.forgive_provoked_findings();
   return expect_answer(reply.is_error(wire::error_codes::kInvalidParams), "an offer of webcodex-plugin-v99", reply);
 }

@@ -3,6 +3,7 @@
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/rules/webcodex/conversation.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
+#include "plugboard/dialects/webcodex/json_limits.hpp"
 
 namespace plugboard::conformance::webcodex {
 
@@ -23,7 +24,9 @@ Suite suite() {
   return {dialects::webcodex::dialect(),
           common::joined({shared, start_rules(), catalogue_rules(), call_rules()}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<WebCodexConversation>(); },
-          {.idle_method = spec::kListTools, .method_with_params = spec::kCallTool, .largest_request = 64 * 1024 + 200}};
+          {.idle_method = spec::kListTools,
+           .method_with_params = spec::kCallTool,
+           .largest_request = dialects::webcodex::kMaxDefinitionBytes + 200}};
 }
 
 }  // namespace plugboard::conformance::webcodex

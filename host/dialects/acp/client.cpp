@@ -63,7 +63,7 @@ void Client::forward(const AgentRequest& request, TurnHandler on_event, ReplyHan
     on_reply(as_forwarded(session_id, std::move(reply)));
   };
   // ACP has it only as a notification, so as a request it would get an error or no answer.
-  if (request.method == "session/cancel") return reply_later(wrap, "null", send_cancel(request.target_session()));
+  if (request.method == kCancel) return reply_later(wrap, "null", send_cancel(request.target_session()));
   if (!request.opens_turn()) {
     connection_->call(request.method, request.params, call_deadline_, std::move(wrap));
     return;
@@ -72,8 +72,7 @@ void Client::forward(const AgentRequest& request, TurnHandler on_event, ReplyHan
   const std::string session = request.target_session();
   const auto turn = std::make_shared<Turn>(Turn{std::move(on_event)});
   const auto end_turn = [self = shared_from_this(), turn, session, session_id = request.session_id,
-                         is_prompt = request.method == "session/prompt",
-                         on_reply = std::move(on_reply)](Result<Reply> answer) {
+                         is_prompt = request.method == kPrompt, on_reply = std::move(on_reply)](Result<Reply> answer) {
     if (answer && is_prompt && !JsonView(answer->result)["stopReason"].is_string()) {
       answer = Failure{FailureKind::plugin, std::string(failure_codes::kInvalidResult),
                        fmt::format(R"({} answered a prompt with no "stopReason")", self->connection_->peer()),
@@ -95,7 +94,7 @@ void Client::cancel(const std::string& session_id, ReplyHandler on_reply) {
 }
 
 std::optional<Failure> Client::send_cancel(const std::string& session_id) {
-  auto failure = connection_->notify("session/cancel", ObjectWriter().string("sessionId", session_id).finish());
+  auto failure = connection_->notify(kCancel, ObjectWriter().string("sessionId", session_id).finish());
   // The turn stays open: the agent may still send updates, and only its answer ends the turn.
   if (const auto turn = find_turn(session_id); turn && turn->call) {
     turn->cancelled = true;
@@ -128,7 +127,7 @@ std::shared_ptr<Client::Turn> Client::find_turn(const std::string& session_id) c
 }
 
 void Client::on_notification(const wire::Envelope& notification) {
-  if (notification.method.equals("session/update")) {
+  if (notification.method.equals(kUpdate)) {
     const auto [session, update] = notification.params.pick("sessionId", "update");
     if (const auto turn = find_turn(session.string())) {
       if (update.is_object()) return turn->on_event(SessionUpdate{std::string(update.raw())});
@@ -141,14 +140,14 @@ void Client::on_notification(const wire::Envelope& notification) {
 
 // A turn that has lost an update must not pass for a whole one.
 void Client::on_damaged_notification(const wire::Envelope& partial, const Failure& why) {
-  if (!partial.method.equals("session/update")) return;
+  if (!partial.method.equals(kUpdate)) return;
   const JsonView session = partial.params["sessionId"];
   if (session.is_string()) return abort_turn(session.string(), why);
   if (turns_.size() == 1) abort_turn(std::string(turns_.begin()->first), why);
 }
 
 void Client::on_request(const wire::Envelope& request) {
-  if (!request.method.equals("session/request_permission")) {
+  if (!request.method.equals(kRequestPermission)) {
     return connection_->respond_error(request.id.raw(), wire::method_not_found(request.method.string()));
   }
   const auto turn = find_turn(request.params["sessionId"].string());

@@ -9,6 +9,14 @@ namespace plugboard::dialects::acp {
 
 inline constexpr int kProtocolVersion = 1;
 inline constexpr int kAuthenticationNeeded = -32000;
+inline constexpr int kResourceNotFound = -32002;
+
+inline constexpr std::string_view kNewSession = "session/new";
+inline constexpr std::string_view kLoadSession = "session/load";
+inline constexpr std::string_view kPrompt = "session/prompt";
+inline constexpr std::string_view kCancel = "session/cancel";
+inline constexpr std::string_view kUpdate = "session/update";
+inline constexpr std::string_view kRequestPermission = "session/request_permission";
 
 // The same for a client and for an agent.
 const rpc::Protocol& protocol();

@@ -35,7 +35,8 @@ class ExecutaDriver final : public ToolDriver {
       self->is_v2_ = reply && wire::JsonView(reply->result)["protocolVersion"].equals(kProtocolVersion);
       const bool answered = reply || reply.failure().outcome == Outcome::completed;
       self->describe([done, answered](std::optional<Failure> failure) {
-        if (failure && answered && failure->message.find("exited with status 0") != std::string::npos) {
+        if (failure && answered &&
+            failure->message.find(process::ExitStatus{.code = 0}.describe()) != std::string::npos) {
           failure->message += ". If it serves one request in each process, set one_shot in its manifest";
         }
         done(std::move(failure));
@@ -79,7 +80,7 @@ class ExecutaDriver final : public ToolDriver {
 };
 
 std::shared_ptr<Driver> make_executa_driver(DriverContext context) {
-  if (settings_of(*context.manifest).one_shot) return make_one_shot_driver(std::move(context));
+  if (context.manifest->settings_as<Settings>().one_shot) return make_one_shot_driver(std::move(context));
   return make_driver<ExecutaDriver>(std::move(context));
 }
 

@@ -15,7 +15,6 @@ struct Settings {
   Duration initialize_timeout = std::chrono::seconds(5);  // After this much silence the plugin counts as v1.
   std::optional<std::vector<std::filesystem::path>> file_folders = {};  // In place of the usual ones.
 };
-Settings settings_of(const Manifest& manifest);
 
 const Dialect& dialect();
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/dialects/manifest.hpp"
 #include "plugboard/process/confined_folder.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -28,7 +29,7 @@ std::optional<Location> locate(const fs::path& file, const std::vector<fs::path>
   for (const fs::path& each : allowed) {
     const fs::path root = fs::canonical(each, error);
     const fs::path within = (folder / file.filename()).lexically_relative(root);
-    if (!error && !within.empty() && *within.begin() != ".." && within != ".")
+    if (!error && lies_inside(folder / file.filename(), root) && within != ".")
       return Location{root, {within.begin(), within.end()}};
   }
   return std::nullopt;

@@ -8,6 +8,8 @@
 
 namespace plugboard::dialects::executa {
 
+// A larger response should go by file.
+inline constexpr std::size_t kSoftResponseBytes = 512 * 1024;
 inline constexpr std::size_t kMaxResponseFileBytes = 64 * 1024 * 1024;
 
 // A response that says where the real one is.

@@ -25,14 +25,9 @@ std::vector<std::string> default_command(Type type, const Manifest& manifest) {
 
 }  // namespace
 
-Settings settings_of(const Manifest& manifest) {
-  const auto* const settings = std::any_cast<Settings>(&manifest.settings);
-  return settings ? *settings : Settings();
-}
-
 void read_settings(const Config& table, Manifest& manifest) {
   table.allow_only({"one_shot", "pretty", "initialize_timeout", "file_folders"});
-  Settings settings{table["one_shot"] && table["one_shot"].boolean(), table["pretty"] && table["pretty"].boolean()};
+  Settings settings{table["one_shot"].boolean_or(false), table["pretty"].boolean_or(false)};
   if (table["initialize_timeout"]) settings.initialize_timeout = table["initialize_timeout"].seconds();
   if (table["file_folders"]) {
     settings.file_folders.emplace();
@@ -50,11 +45,10 @@ std::optional<Manifest> read_executa_json(const fs::path& file) {
     return skill;
   }
   Manifest manifest = begin_manifest(dialect(), root["tool_id"]);
-  manifest.kind = dialect().default_kind;
   manifest.display_name = root["name"].string_or(root["slug"].string_or(manifest.id));
   manifest.version = root["version"].string_or("0.1.0");
   const auto type = static_cast<Type>(root["type"].choice({"python", "node", "go", "binary"}));
-  if (root["enabled"] && !root["enabled"].boolean()) {
+  if (!root["enabled"].boolean_or(true)) {
     manifest.dormant = R"(its "enabled" is false)";
     return manifest;
   }

@@ -61,6 +61,13 @@ const rpc::Protocol& protocol() {
   return executa;
 }
 
+rpc::Protocol plugin_protocol() {
+  rpc::Protocol other_side = protocol();
+  other_side.validate = wire::check_plain_jsonrpc;
+  other_side.first_id = 1;
+  return other_side;
+}
+
 std::string initialize_params(bool offers_sampling) {
   return ObjectWriter()
       .string("protocolVersion", kProtocolVersion)

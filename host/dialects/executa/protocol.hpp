@@ -17,8 +17,9 @@ inline constexpr std::string_view kInvoke = "invoke";
 // The member of a response that names the file which holds the real one.
 inline constexpr std::string_view kFilePointer = "__file_transport";
 
-// The same for both sides.
+// As a host reads it: a response may be a file pointer.
 const rpc::Protocol& protocol();
+rpc::Protocol plugin_protocol();
 
 std::string initialize_params(bool offers_sampling);
 

@@ -28,7 +28,7 @@ std::vector<fs::path> usual_file_folders(const DriverContext& context) {
 }  // namespace
 
 ToolDriver::ToolDriver(DriverContext given)
-    : Driver(std::move(given)), settings_(settings_of(*context().manifest)), files_(context().loop) {}
+    : Driver(std::move(given)), settings_(context().manifest->settings_as<Settings>()), files_(context().loop) {}
 
 bool ToolDriver::is_lifecycle_method(std::string_view method) const {
   return method == kInitialize || method == "shutdown";
@@ -61,7 +61,7 @@ void ToolDriver::describe(DoneHandler done) {
   const auto keep = [this](JsonView manifest) -> std::optional<Failure> {
     auto read = Catalogue::read(manifest);
     if (const auto* finding = std::get_if<wire::Finding>(&read))
-      return bad_handshake(*finding, "plugin_tools_list_invalid");
+      return bad_handshake(*finding, failure_codes::kBadCatalogue);
     catalogue_ = std::get<Catalogue>(std::move(read));
     return std::nullopt;
   };
@@ -76,7 +76,7 @@ rpc::Deadline ToolDriver::deadline_of(const std::string& tool) const {
 
 void ToolDriver::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
   if (method == kInvoke && !wire::scan(params))
-    return send(method, params, deadline_of(JsonView(params)["tool"].string()), std::move(on_reply));
+    return send_invoke(params, deadline_of(JsonView(params)["tool"].string()), std::move(on_reply));
   if (method != kHealth) return send(method, params, context().call_deadline, std::move(on_reply));
   send(method, params, {kHealthTimeout, "the dialect's limit for health"},
        [on_reply = std::move(on_reply)](Result<Reply> reply) {
@@ -90,12 +90,7 @@ void ToolDriver::invoke(std::string_view method, std::string_view params, ReplyH
 std::string ToolDriver::call_context(const ToolCall& request, rpc::Deadline deadline) {
   ObjectWriter credentials;
   const auto all = credentials_for(context().manifest->id, catalogue_.credentials, JsonView(request.credentials));
-  for (const auto& [name, json] : all) {
-    credentials.json(name, json);
-    // A plugin may well log its whole request.
-    context().process.log->conceal(JsonView(json).string());
-    context().process.log->conceal(json.substr(1, json.size() - 2));
-  }
+  for (const auto& [name, json] : all) credentials.json(name, json);
   const auto expiry = std::chrono::system_clock::now().time_since_epoch() + deadline.length;
   return ObjectWriter()
       .json("credentials", all.empty() ? "" : credentials.finish())
@@ -116,6 +111,16 @@ void ToolDriver::call(const ToolCall& request, ReplyHandler on_reply) {
                                  .verbatim("arguments", tool->second.with_defaults(JsonView(request.arguments)))
                                  .json("context", call_context(request, deadline))
                                  .finish();
+  send_invoke(params, deadline, std::move(on_reply));
+}
+
+void ToolDriver::send_invoke(std::string_view params, rpc::Deadline deadline, ReplyHandler on_reply) {
+  // A plugin may well log its whole request.
+  for (const auto& [name, secret] : JsonView(params)["context"]["credentials"].members()) {
+    context().process.log->conceal(secret.string());
+    if (secret.is_string())
+      context().process.log->conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
+  }
   send(kInvoke, params, deadline, [log = context().process.log, on_reply = std::move(on_reply)](Result<Reply> reply) {
     if (reply) return on_reply(std::move(reply));
     Failure failure = reply.failure();

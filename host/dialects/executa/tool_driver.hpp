@@ -38,6 +38,7 @@ class ToolDriver : public Driver, private Tools {
   [[nodiscard]] bool reports_failure(wire::JsonView result) const override { return !result["success"].is_true(); }
 
   [[nodiscard]] rpc::Deadline deadline_of(const std::string& tool) const;
+  void send_invoke(std::string_view params, rpc::Deadline deadline, ReplyHandler on_reply);
   std::string call_context(const ToolCall& request, rpc::Deadline deadline);
   void collect_file(const wire::Envelope& pointer, const std::string& method, ReplyHandler on_reply);
 

@@ -6,6 +6,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/dialects/manifest.hpp"
+#include "plugboard/dialects/ora/paths.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -40,7 +42,7 @@ std::variant<std::string, ReverseAnswer> program_in_package(const fs::path& pack
   for (const std::string& name : *names) program /= name;
   program = fs::canonical(program, error);
   if (error) return host_error("package_command_missing", "the package has no " + wire::quote(relative));
-  if (*program.lexically_relative(root).begin() == ".." || !fs::is_regular_file(program, error)) {
+  if (!lies_inside(program, root) || !fs::is_regular_file(program, error)) {
     return host_error("invalid_package_command", wire::quote(relative) + " is not a regular file inside the package");
   }
   return program.string();

@@ -9,7 +9,6 @@
 #include "plugboard/dialects/ora/registration.hpp"
 #include "plugboard/dialects/ora/storage.hpp"
 #include "plugboard/wire/json_writer.hpp"
-#include "plugboard/wire/version.hpp"
 
 namespace plugboard::dialects::ora {
 namespace {
@@ -32,10 +31,7 @@ class OraDriver final : public Driver {
       return bad_handshake(*finding, finding->code == findings::kAcpVersion ? failure_codes::kWrongVersion
                                                                             : failure_codes::kBadHandshake);
     };
-    const std::string params = wire::ObjectWriter()
-                                   .string("cwd", process::variable("HOME").value_or(context().storage.string()))
-                                   .string("hostVersion", version())
-                                   .finish();
+    const std::string params = agent_start_params(process::variable("HOME").value_or(context().storage.string()));
     agent_asked_to_start_ = true;
     connection().call(kAgentStart, params, context().call_deadline,
                       checked(check, [this, done = std::move(done)](const std::optional<Failure>& failure) {
@@ -198,7 +194,7 @@ class OraDriver final : public Driver {
     peer().stop({{rpc::StopStage::Action::wait, context().stop_patience}}, std::move(on_stopped));
   }
 
-  Settings settings_ = settings_of(*context().manifest);
+  Settings settings_ = context().manifest->settings_as<Settings>();
   DoneHandler on_registered_;
   process::Timer register_timer_{context().loop};
   std::optional<Registration> registration_;

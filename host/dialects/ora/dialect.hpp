@@ -13,7 +13,6 @@ struct Settings {
   std::optional<std::set<std::string, std::less<>>> workbench_methods = {};
   bool old_names = false;
 };
-Settings settings_of(const Manifest& manifest);
 
 const Dialect& dialect();
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
 
 namespace plugboard::dialects::ora {
@@ -13,8 +14,8 @@ constexpr std::size_t kWrapperBytes = 64;
 std::optional<wire::Finding> validate_inner(const wire::Envelope& message,
                                             std::optional<wire::MessageKind> /*framed_as*/) {
   if (auto finding = wire::check_plain_jsonrpc(message)) return finding;
-  const bool is_update = message.method.equals("session/update");
-  if (!is_update && !message.method.equals("session/request_permission")) return std::nullopt;
+  const bool is_update = message.method.equals(acp::kUpdate);
+  if (!is_update && !message.method.equals(acp::kRequestPermission)) return std::nullopt;
   const auto [session, update, options] = message.params.pick("sessionId", "update", "options");
   if (session.is_string() && (is_update ? update.is_object() : options.is_array())) return std::nullopt;
   return finding_at(message, message.params, wire::findings::kBadParams,

@@ -70,8 +70,7 @@ Settings read_workbench(const Config& table) {
 fs::path main_js(const Config& root, const fs::path& folder) {
   std::error_code error;
   const fs::path real = fs::canonical(folder / "main.js", error);
-  if (error || !fs::is_regular_file(real, error) ||
-      *real.lexically_relative(fs::canonical(folder, error)).begin() == "..") {
+  if (error || !fs::is_regular_file(real, error) || !lies_inside(real, fs::canonical(folder, error))) {
     throw ConfigError(root.file(), "the package must have a main.js, as a regular file inside it");
   }
   return folder / "main.js";
@@ -79,15 +78,9 @@ fs::path main_js(const Config& root, const fs::path& folder) {
 
 }  // namespace
 
-Settings settings_of(const Manifest& manifest) {
-  const auto* const settings = std::any_cast<Settings>(&manifest.settings);
-  return settings ? *settings : Settings();
-}
-
 void read_settings(const Config& table, Manifest& manifest) {
   table.allow_only({"old_names", "methods"});
-  manifest.settings =
-      Settings{read_workbench(table).workbench_methods, table["old_names"] && table["old_names"].boolean()};
+  manifest.settings = Settings{read_workbench(table).workbench_methods, table["old_names"].boolean_or(false)};
 }
 
 std::optional<Manifest> read_orax_toml(const fs::path& file) {

@@ -14,6 +14,7 @@ inline constexpr std::string_view kAgentStart = "agent/start";
 inline constexpr std::string_view kAgentStop = "agent/stop";
 inline constexpr std::string_view kAgentDiscover = "agent/discover";
 inline constexpr std::string_view kAgentListModels = "agent/list_models";
+inline constexpr std::string_view kOldAgentListModels = "agent/listModels";
 inline constexpr std::string_view kAgentAcp = "agent/acp";
 
 // Errors of agent/start.
@@ -25,8 +26,5 @@ const rpc::Protocol& plugin_protocol();
 
 // An error for a plugin's request, with the code that belongs to its `data.kind`.
 ReverseAnswer host_error(std::string_view kind, std::string_view message);
-
-// The names in a plugin's relative path, or nothing if it could lead out of its folder, here or on Windows.
-std::optional<std::vector<std::string>> safe_path(std::string_view path);
 
 }  // namespace plugboard::dialects::ora

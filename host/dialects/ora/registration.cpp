@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
+#include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
+#include "plugboard/wire/version.hpp"
 
 namespace plugboard::dialects::ora {
 namespace {
@@ -50,7 +53,7 @@ std::optional<Finding> Registration::check_agent_contract(bool accepts_old_names
   for (const std::string_view method : {kAgentStart, kAgentStop}) {
     if (!methods.contains(method)) return lacking(fmt::format("register {}", method));
   }
-  const bool has_old_name = methods.contains("agent/listModels");
+  const bool has_old_name = methods.contains(kOldAgentListModels);
   if (!methods.contains(kAgentDiscover) && !methods.contains(kAgentListModels) &&
       !(has_old_name && accepts_old_names)) {
     return lacking(fmt::format("register {} or {}{}", kAgentDiscover, kAgentListModels,
@@ -82,9 +85,13 @@ bool is_workbench_method(std::string_view name) {
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_/") == std::string_view::npos;
 }
 
+std::string agent_start_params(std::string_view cwd) {
+  return wire::ObjectWriter().string("cwd", cwd).string("hostVersion", version()).finish();
+}
+
 std::optional<Finding> check_agent_start_result(JsonView result) {
   const auto [protocol, version] = result.pick("protocol", "acpVersion");
-  if (protocol.equals("acp") && version.integer() == 1) return std::nullopt;
+  if (protocol.equals("acp") && version.integer() == acp::kProtocolVersion) return std::nullopt;
   return Finding{protocol.equals("acp") && version.integer() ? findings::kAcpVersion : findings::kAgentStartResult,
                  fmt::format(R"(the result of {} must be {{"protocol":"acp","acpVersion":1}}, but is {})", kAgentStart,
                              describe(result))};

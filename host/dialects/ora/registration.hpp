@@ -38,6 +38,7 @@ struct Registration {
 };
 
 bool is_workbench_method(std::string_view name);
+std::string agent_start_params(std::string_view cwd);
 std::optional<wire::Finding> check_agent_start_result(wire::JsonView result);
 
 }  // namespace plugboard::dialects::ora

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/ora/paths.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/process/confined_folder.hpp"
 #include "plugboard/wire/encodings.hpp"

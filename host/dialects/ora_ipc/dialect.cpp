@@ -22,9 +22,10 @@ class OraIpcDriver final : public Driver {
       if (const auto finding = check_activate_result(result)) return bad_handshake(*finding);
       return std::nullopt;
     };
-    connection().call(kActivate,
-                      reason_params(reason == ActivateReason::manual_start ? "manualStart" : "lazyInvocation"),
-                      context().start_deadline, checked(check, std::move(done)));
+    connection().call(
+        kActivate,
+        reason_params(reason == ActivateReason::manual_start ? reasons::kManualStart : reasons::kLazyInvocation),
+        context().start_deadline, checked(check, std::move(done)));
   }
 
   [[nodiscard]] bool is_lifecycle_method(std::string_view method) const override {
@@ -64,7 +65,8 @@ class OraIpcDriver final : public Driver {
 
   void take_leave(StopReason reason, std::function<void()> on_stopped) override {
     if (!activated_) return ask_to_exit(std::move(on_stopped));
-    connection().call(kDeactivate, reason_params(reason == StopReason::shutdown ? "shutdown" : "manualStop"),
+    connection().call(kDeactivate,
+                      reason_params(reason == StopReason::shutdown ? reasons::kShutdown : reasons::kManualStop),
                       rpc::Deadline{context().stop_patience, "stop-timeout"},
                       [self = shared(this), on_stopped = std::move(on_stopped)](const Result<Reply>&) {
                         self->ask_to_exit(on_stopped);

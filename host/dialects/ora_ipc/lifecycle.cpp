@@ -13,8 +13,7 @@ using wire::ObjectWriter;
 
 wire::Finding wrong(std::string_view code, std::string_view method, std::string_view member, std::string_view expected,
                     JsonView value) {
-  return {code,
-          fmt::format(R"(in the result of {}, "{}" must be {}, but is {})", method, member, expected, describe(value))};
+  return {code, fmt::format("in the result of {}, {}", method, must_be(member, expected, value))};
 }
 
 }  // namespace

@@ -33,6 +33,13 @@ std::string initialize_params(const Manifest& manifest, std::string_view session
 std::string initialize_result(wire::JsonView params);
 std::vector<wire::Finding> check_initialize_result(wire::JsonView result, wire::JsonView params);
 
+namespace reasons {
+inline constexpr std::string_view kManualStart = "manualStart";
+inline constexpr std::string_view kLazyInvocation = "lazyInvocation";
+inline constexpr std::string_view kManualStop = "manualStop";
+inline constexpr std::string_view kShutdown = "shutdown";
+}  // namespace reasons
+
 // The params of $/activate and of $/deactivate.
 std::string reason_params(std::string_view reason);
 inline constexpr std::string_view kActivateResult = R"({"providers":[]})";

@@ -23,8 +23,7 @@ constexpr std::array<std::pair<FailureKind, std::string_view>, 7> kKindNames{{{F
                                                                               {FailureKind::deadline, "deadline"}}};
 
 wire::Finding wrong(std::string_view member, std::string_view expected, JsonView value) {
-  return {findings::kEventShape,
-          fmt::format(R"(in an {}, "{}" must be {}, but is {})", kEvent, member, expected, describe(value))};
+  return {findings::kEventShape, fmt::format("in an {}, {}", kEvent, must_be(member, expected, value))};
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ std::optional<Rejection> check_tool(const Json& tool) {
     return Rejection{
         {code, fmt::format("tool {}: {}", wire::quote(name), message)}, is_tool_name(name) ? name : "", field};
   };
-  if (!is_tool_name(name)) return reject(findings::kToolName, "name", "a name must be 1 to 128 of A-Z a-z 0-9 _ - .");
+  if (!is_tool_name(name)) return reject(findings::kToolName, "name", fmt::format("a name must be {}", kToolNameRule));
   if (const Json& title = member(tool, "title"); !title.is_null()) {
     if (const auto problem = check_text(title.get<std::string>(), 1, kMaxNameBytes))
       return reject(findings::kToolTitle, "title", "title " + *problem);

@@ -31,6 +31,7 @@ inline constexpr std::string_view kOutputSchema = "result/matches-output-schema"
 }  // namespace findings
 
 std::optional<wire::Finding> check_initialize_result(wire::JsonView result);
+inline constexpr std::string_view kToolNameRule = "1 to 128 of A-Z a-z 0-9 _ - .";
 bool is_tool_name(std::string_view name);
 // What is wrong with a call's arguments whatever the tool.
 std::optional<std::string> check_argument_limits(wire::JsonView arguments);

@@ -67,8 +67,7 @@ class WebCodexDriver final : public Driver, private Tools {
       return bad_handshake(*finding, finding->code == findings::kWrongVersion ? failure_codes::kWrongVersion
                                                                               : failure_codes::kBadHandshake);
     };
-    connection().call(kInitialize, ObjectWriter().string("protocolVersion", kProtocolVersion).finish(),
-                      context().start_deadline,
+    connection().call(kInitialize, greeting(), context().start_deadline,
                       checked(check_version, [this, done = std::move(done)](const std::optional<Failure>& failure) {
                         failure ? done(failure) : list_tools(done);
                       }));
@@ -78,7 +77,7 @@ class WebCodexDriver final : public Driver, private Tools {
     const auto admit = [this](JsonView result) -> std::optional<Failure> {
       auto admitted = Catalogue::admit(result);
       if (const auto* rejection = std::get_if<Rejection>(&admitted)) {
-        Failure failure = bad_handshake(rejection->finding, "plugin_tools_list_invalid");
+        Failure failure = bad_handshake(rejection->finding, failure_codes::kBadCatalogue);
         failure.details =
             ObjectWriter().string("phase", "validation").json("diagnostic", rejection->diagnostic()).finish();
         return failure;
@@ -97,10 +96,10 @@ class WebCodexDriver final : public Driver, private Tools {
   [[nodiscard]] bool reports_failure(JsonView result) const override { return result["isError"].is_true(); }
 
   [[nodiscard]] std::optional<Failure> check(const ToolCall& request) const override {
-    if (!is_tool_name(request.tool)) return invalid_request("a tool's name must be 1 to 128 of A-Z a-z 0-9 _ - .");
+    if (!is_tool_name(request.tool)) return invalid_request(fmt::format("a tool's name must be {}", kToolNameRule));
     if (request.arguments.size() > host_protocol().max_message_bytes) {
       return refusal(FailureKind::too_large, failure_codes::kInvalidRequest,
-                     R"("arguments" is over the limit of 65536 bytes)");
+                     fmt::format(R"("arguments" is over the limit of {} bytes)", kMaxDefinitionBytes));
     }
     if (auto failure = check_call_shape(request)) return failure;
     if (!JsonView(request.credentials).members().empty()) {

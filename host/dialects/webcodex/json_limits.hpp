@@ -14,7 +14,7 @@ namespace plugboard::dialects::webcodex {
 inline constexpr std::size_t kMaxDefinitionBytes = 64 * 1024;  // A schema, annotations, or a call's arguments.
 inline constexpr std::size_t kMaxResultBytes = 512 * 1024;
 
-// Size when compact, depth, node count, and the sizes and characters of strings and keys.
+// Size when compact, depth, node count, and the size and characters of keys.
 std::optional<std::string> check_json_limits(const nlohmann::json& value, std::size_t max_bytes);
 
 // Its size, and that it has no control character but LF, CR and tab.

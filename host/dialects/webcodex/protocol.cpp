@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/wire/json_writer.hpp"
+
 namespace plugboard::dialects::webcodex {
 namespace {
 
@@ -44,9 +46,12 @@ const rpc::Protocol& plugin_protocol() {
                                       .max_message_bytes = kMaxLineBytes,
                                       .json = {},
                                       .validate = wire::check_plain_jsonrpc,
-                                      .bad_message = rpc::Protocol::BadMessage::is_skipped,
-                                      .validate_sent = validate};
+                                      .bad_message = rpc::Protocol::BadMessage::is_skipped};
   return protocol;
+}
+
+std::string greeting(std::string_view version) {
+  return wire::ObjectWriter().string("protocolVersion", version).finish();
 }
 
 }  // namespace plugboard::dialects::webcodex

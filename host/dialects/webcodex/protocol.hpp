@@ -15,6 +15,9 @@ inline constexpr std::string_view kCallTool = "tools/call";
 const rpc::Protocol& host_protocol();
 const rpc::Protocol& plugin_protocol();
 
+// The params of initialize, and also its result.
+std::string greeting(std::string_view version = kProtocolVersion);
+
 namespace findings {
 inline constexpr std::string_view kNotAResponse = "jsonrpc/only-responses";
 inline constexpr std::string_view kErrorMessageSize = "jsonrpc/response/error-message-size";

@@ -81,7 +81,6 @@ Manifest read_provider(const Config& root, const Config& provider) {
       manifest.id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") != std::string::npos) {
     provider["id"].fail("must be 1 to 64 of a-z 0-9 _ - .");
   }
-  manifest.kind = dialect().default_kind;
   manifest.display_name = bounded(provider["name"], 128);
   if (const auto problem = check_text(manifest.display_name, 1, 128)) provider["name"].fail(*problem);
   manifest.command = read_command(provider);

@@ -15,7 +15,7 @@ const Json kAbsent;
 }  // namespace
 
 std::optional<Json> parse_document(std::string_view text) {
-  if (text.starts_with(wire::kByteOrderMark)) text.remove_prefix(wire::kByteOrderMark.size());
+  text = wire::without_byte_order_mark(text);
   if (wire::scan(text)) return std::nullopt;
   try {
     return sdk::to_tree(wire::JsonView(wire::compact(text)));

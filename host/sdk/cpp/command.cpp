@@ -10,6 +10,7 @@
 #include "plugboard/process/pipes.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/sdk/json.hpp"
+#include "plugboard/wire/envelope.hpp"
 
 namespace plugboard::sdk {
 namespace {
@@ -85,7 +86,7 @@ Json call_command(const std::string& tool, Call& call) {
   if (status.code != 0) {
     const std::string first_line = logged.substr(0, logged.find('\n'));
     throw Error(
-        -32603, first_line.empty() ? "the command " + status.describe() : first_line,
+        wire::error_codes::kInternalError, first_line.empty() ? "the command " + status.describe() : first_line,
         {{"exit_code", status.code.value_or(128 + status.signal.value_or(0))}, {"output", output}, {"stderr", logged}});
   }
   if (!logged.empty()) call.plugin.log(LogLevel::info, without_last_newline(logged));
@@ -128,7 +129,7 @@ Tool command_tool(std::string name, std::string description, Command command) {
 
 std::string take_command_marker() {
   std::string tool = process::variable(kMarker).value_or("");
-  ::unsetenv(kMarker);
+  process::unset_variable(kMarker);
   return tool;
 }
 

@@ -147,7 +147,7 @@ struct Tool {
   std::optional<std::chrono::seconds> timeout = {};  // How long an Executa host is to wait.
   FileTransport file_transport = {};
   bool one_at_a_time = false;  // Its calls wait for each other, in their order.
-  // For cli.hpp: what a fresh copy of this program does for a call. It returns the exit status.
+  // For command.hpp: what a fresh copy of this program does for a call. It returns the exit status.
   std::function<int(const Json& request)> in_own_process = {};
 };
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <thread>
 
-#include "plugboard/process/log_ring.hpp"
+#include "plugboard/process/secrets.hpp"
 #include "plugboard/sdk/definition.hpp"
 #include "plugboard/sdk/server.hpp"
 
@@ -90,7 +90,7 @@ class Runner final : public Context {
   std::mutex shared_;  // For the three below.
   std::map<std::string, Handler> handlers_;
   std::vector<std::function<void()>> subscriptions_;
-  process::LogRing secrets_;
+  process::Secrets secrets_;
 };
 
 // Answers the request with a handler's value as the result, and anything else as an error.

@@ -16,14 +16,6 @@ namespace {
 namespace executa = dialects::executa;
 namespace codes = wire::error_codes;
 
-// A host sends no file pointers.
-rpc::Protocol plugin_protocol() {
-  rpc::Protocol protocol = executa::protocol();
-  protocol.validate = wire::check_plain_jsonrpc;
-  protocol.first_id = 1;
-  return protocol;
-}
-
 Json manifest_of(const Definition& definition) {
   const Info& info = definition.info;
   Json manifest{{"name", info.name},
@@ -52,14 +44,14 @@ Json manifest_of(const Definition& definition) {
 
 bool goes_by_file(const FileTransport& transport, std::size_t bytes) {
   if (transport.mode != FileTransport::Mode::threshold) return transport.mode == FileTransport::Mode::always;
-  const std::size_t threshold = transport.threshold_bytes > 0 ? transport.threshold_bytes : 512 * 1024;
+  const std::size_t threshold = transport.threshold_bytes > 0 ? transport.threshold_bytes : executa::kSoftResponseBytes;
   return bytes > std::min(threshold, executa::protocol().max_message_bytes);
 }
 
 class Executa final : public Server {
  public:
   explicit Executa(Service& service)
-      : Server(service.loop, std::move(service.streams), plugin_protocol()),
+      : Server(service.loop, std::move(service.streams), executa::plugin_protocol()),
         runner(service.loop, *this, service.definition),
         definition_(service.definition),
         options_(service.options) {

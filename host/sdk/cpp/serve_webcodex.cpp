@@ -12,13 +12,6 @@ namespace {
 namespace webcodex = dialects::webcodex;
 namespace codes = wire::error_codes;
 
-// The answer to an unreadable line has the id null, which the Runner's rules would not let out.
-rpc::Protocol lenient_protocol() {
-  rpc::Protocol protocol = webcodex::plugin_protocol();
-  protocol.validate_sent = nullptr;
-  return protocol;
-}
-
 // An error's message must be 1 to 512 bytes, and escapes make a text longer.
 std::string short_error(int code, std::string_view message) {
   return wire::error_object(code, wire::printable(wire::printable(message.empty() ? "failed" : message, 400), 400));
@@ -37,7 +30,7 @@ std::string result_of(std::string_view text, const Json& structured, bool is_err
 class Provider final : public Server {
  public:
   explicit Provider(Service& service)
-      : Server(service.loop, std::move(service.streams), lenient_protocol()),
+      : Server(service.loop, std::move(service.streams), webcodex::plugin_protocol()),
         runner(service.loop, *this, service.definition),
         definition_(service.definition),
         list_(to_text(definition_.webcodex_list())),
@@ -55,8 +48,9 @@ class Provider final : public Server {
     if (request.method.equals(webcodex::kListTools)) return respond(id, list_);
     if (request.method.equals(webcodex::kInitialize)) {
       if (!version.equals(webcodex::kProtocolVersion))
-        return refuse(request, codes::kInvalidParams, "this plugin speaks only webcodex-plugin-v1");
-      return respond(id, wire::ObjectWriter().string("protocolVersion", webcodex::kProtocolVersion).finish());
+        return refuse(request, codes::kInvalidParams,
+                      "this plugin speaks only " + std::string(webcodex::kProtocolVersion));
+      return respond(id, webcodex::greeting());
     }
     if (!request.method.equals(webcodex::kCallTool))
       return respond_error(id, short_error(codes::kMethodNotFound, "method not found: " + request.method.string()));

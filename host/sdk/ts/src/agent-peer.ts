@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { members, object } from "./json-text.ts";
 import { within } from "./lifecycle.ts";
-import { errorText, INTERNAL_ERROR, RelayedError } from "./link.ts";
+import { errorText, INTERNAL_ERROR, METHOD_NOT_FOUND, RelayedError } from "./link.ts";
 import { RpcError } from "./plugin.ts";
 import { log } from "./stdio.ts";
 
@@ -18,7 +18,7 @@ export class AgentPeer {
   // What the agent sends of its own accord. While a notification's promise is open, the agent is not read.
   onNotification: (method: string, params?: string) => unknown = () => {};
   onRequest: (method: string, params?: string) => Promise<string> = async (method) => {
-    throw new RpcError(-32601, `method not found: ${method}`);
+    throw new RpcError(METHOD_NOT_FOUND, `method not found: ${method}`);
   };
   // A line that was meant as an update, or as a message, and is not valid.
   onDamaged: (why: Error) => void = () => {};

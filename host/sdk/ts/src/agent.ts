@@ -3,13 +3,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { AgentPeer } from "./agent-peer.ts";
 import { members, object } from "./json-text.ts";
 import { Lifecycle } from "./lifecycle.ts";
-import { errorText, type HostLink, type Request } from "./link.ts";
+import { errorText, type HostLink, INVALID_PARAMS, type Request, VERSION } from "./link.ts";
 import { definedPlugin, RpcError } from "./plugin.ts";
 import { log } from "./stdio.ts";
 
 export { AgentPeer };
 
-const INVALID_PARAMS = -32602;
 const CANCELLED = '{"outcome":"cancelled"}';
 const MAX_OPEN_PERMISSIONS = 256;
 
@@ -96,7 +95,7 @@ class Tunnel {
     const offer = {
       protocolVersion: 1,
       clientCapabilities: {},
-      clientInfo: { name: "plugboard-plugin-sdk", version: "0.1.0" },
+      clientInfo: { name: "plugboard-plugin-sdk", version: VERSION },
     };
     const result = members(await this.agent.request("initialize", JSON.stringify(offer)));
     if (result.get("protocolVersion") !== "1")

@@ -1,5 +1,13 @@
 // A plugin from $/initialize to its exit, for plain plugins and agents alike.
-import { HostLink, INTERNAL_ERROR, type Request } from "./link.ts";
+import {
+  HostLink,
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  METHOD_NOT_FOUND,
+  type Request,
+  VERSION,
+} from "./link.ts";
 import {
   type Disposable,
   definedPlugin,
@@ -12,7 +20,6 @@ import { log } from "./stdio.ts";
 
 // For the requests that were open at the end of stdin; for the clean-up; for the host to take the last output.
 const [LAST_REQUESTS_MS, CLEAN_UP_MS, LAST_OUTPUT_MS] = [1500, 3000, 1000];
-const RUNTIME_VERSION = "0.1.0";
 
 // Gives its result as JSON text.
 export type Method = (request: Request) => Promise<string>;
@@ -53,11 +60,11 @@ export class Lifecycle {
     if (method === "$/activate" && this.phase === "initialized") return this.activate();
     if (method === "$/deactivate" && this.phase !== "created") return this.cleanUp().then(() => "null");
     if (["$/initialize", "$/activate", "$/deactivate"].includes(method))
-      throw new RpcError(-32600, `${method} is out of order`);
+      throw new RpcError(INVALID_REQUEST, `${method} is out of order`);
     if (this.phase !== "running") throw new RpcError(INTERNAL_ERROR, `the plugin is ${this.phase}, not running`);
     const served = this.methods.get(method);
     if (served) return served(request);
-    if (method !== "ping") throw new RpcError(-32601, `method not found: ${method}`);
+    if (method !== "ping") throw new RpcError(METHOD_NOT_FOUND, `method not found: ${method}`);
     const timestamp = Date.now();
     setImmediate(() =>
       this.host.notify(
@@ -69,12 +76,12 @@ export class Lifecycle {
   }
 
   private initialize(params: Params): string {
-    if (params?.wireVersion !== 1) throw new RpcError(-32602, "this plugin speaks only wireVersion 1");
+    if (params?.wireVersion !== 1) throw new RpcError(INVALID_PARAMS, "this plugin speaks only wireVersion 1");
     this.phase = "initialized";
     this.told = params;
     return JSON.stringify({
       wireVersion: 1,
-      runtimeVersion: RUNTIME_VERSION,
+      runtimeVersion: VERSION,
       sessionId: params.sessionId,
       plugin: params.plugin,
     });

@@ -4,6 +4,10 @@ import { members, object } from "./json-text.ts";
 import { type Params, RpcError } from "./plugin.ts";
 import { protocolStreams } from "./stdio.ts";
 
+export const VERSION = "0.1.0";
+export const INVALID_REQUEST = -32600;
+export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 
 export interface Request {

@@ -1,4 +1,4 @@
-#include "plugboard/conformance/baseline.hpp"
+#include "plugboard/conformance/run/baseline.hpp"
 
 #include <sstream>
 
@@ -10,7 +10,7 @@ namespace plugboard::conformance {
 
 Baseline::Baseline(const std::filesystem::path& file, const Suite& suite) {
   std::string text = dialects::read_file(file, dialects::kMaxConfigBytes);
-  if (text.starts_with(wire::kByteOrderMark)) text.erase(0, wire::kByteOrderMark.size());
+  text = wire::without_byte_order_mark(text);
   if (text.find('\0') != std::string::npos)
     throw dialects::ConfigError(file, "the file is not UTF-8; it may be UTF-16");
   std::vector<std::string_view> ids;

@@ -1,4 +1,4 @@
-#include "plugboard/conformance/attempt.hpp"
+#include "plugboard/conformance/run/attempt.hpp"
 
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/client/client_probe.hpp"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "plugboard/conformance/runner.hpp"
+#include "plugboard/conformance/run/runner.hpp"
 
 namespace plugboard::conformance {
 

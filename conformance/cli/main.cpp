@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "plugboard/conformance/commands.hpp"
+#include "plugboard/conformance/cli/commands.hpp"
 #include "plugboard/conformance/scratch.hpp"
 #include "plugboard/process/interrupt.hpp"
 #include "plugboard/wire/version.hpp"

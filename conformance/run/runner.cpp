@@ -1,4 +1,4 @@
-#include "plugboard/conformance/runner.hpp"
+#include "plugboard/conformance/run/runner.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -9,8 +9,8 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/attempt.hpp"
-#include "plugboard/conformance/selection.hpp"
+#include "plugboard/conformance/run/attempt.hpp"
+#include "plugboard/conformance/run/selection.hpp"
 
 namespace plugboard::conformance {
 namespace {

@@ -1,12 +1,13 @@
-#include "plugboard/conformance/commands.hpp"
+#include "plugboard/conformance/cli/commands.hpp"
 
 #include <algorithm>
 #include <fstream>
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/baseline.hpp"
 #include "plugboard/conformance/generated/replay.hpp"
+#include "plugboard/conformance/rules/table.hpp"
+#include "plugboard/conformance/run/baseline.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::conformance {

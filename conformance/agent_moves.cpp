@@ -1,5 +1,6 @@
-#include "plugboard/conformance/generated/agent_moves.hpp"
+#include "plugboard/conformance/agent_moves.hpp"
 
+#include "plugboard/conformance/suite.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -10,7 +11,7 @@ namespace acp = dialects::acp;
 dialects::AgentRequest AgentMoves::choose(Probe& plugin, Dice& dice) {
   enum Move { open, cancel, prompt, custom, count };
   const std::size_t move = dice.move(count);
-  if (move == custom) return {"", "_plugboard/no-such-method", dice.any_object()};
+  if (move == custom) return {"", std::string(kUnknownMethod), dice.any_object()};
   if (move == open || sessions_.empty()) return {"", "session/new", acp::new_session_params(plugin.scratch().string())};
   const std::string& session = sessions_[dice.below(sessions_.size())];
   if (move == prompt && plugin.options().exercise && busy_.insert(session).second) {

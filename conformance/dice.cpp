@@ -1,4 +1,4 @@
-#include "plugboard/conformance/generated/dice.hpp"
+#include "plugboard/conformance/dice.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "plugboard/conformance/selection.hpp"
+#include "plugboard/conformance/run/selection.hpp"
 
 #include <algorithm>
 

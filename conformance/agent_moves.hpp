@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "plugboard/conformance/generated/dice.hpp"
+#include "plugboard/conformance/dice.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/dialects/agent.hpp"
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace plugboard::dialects::ora {
+
+// The names in a plugin's relative path, or nothing if it could lead out of its folder, here or on Windows.
+std::optional<std::vector<std::string>> safe_path(std::string_view path);
+
+}  // namespace plugboard::dialects::ora
