@@ -91,8 +91,10 @@ inline const char* skip_common_escapes(const char* at, [[maybe_unused]] const ch
 inline const char* skip_string(const char* at, const char* end) {
   unsigned unused = 0;
   for (++at; (at = find_string_special(at, end, unused)) != end;) {
-    if (*at == '"') return at + 1;
-    if (*at++ == '\\' && at != end && *at++ != 'u') at = skip_common_escapes(at, end, unused);
+    const char special = *at++;
+    if (special == '"') return at;
+    if (special != '\\' || at == end) continue;
+    if (*at++ != 'u') at = skip_common_escapes(at, end, unused);
   }
   return end;
 }

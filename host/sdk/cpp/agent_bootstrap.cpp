@@ -21,7 +21,6 @@ using wire::JsonView;
 
 // Both stages together fit into the time that a host gives $/deactivate.
 constexpr auto kAgentStopPatience = std::chrono::milliseconds(500);
-constexpr std::size_t kMaxBacklogBytes = 1024 * 1024;
 
 class Tunnel final : public OraIpcServer {
  public:
@@ -138,7 +137,7 @@ class Tunnel final : public OraIpcServer {
   // While the host is behind, the agent is not read, so that it slows down and our queue does not grow.
   std::optional<Failure> notify(std::string_view method, std::string_view params) {
     auto unsent = connection().notify(method, params);
-    if (agent_ && !hold_ && backlog() > kMaxBacklogBytes) {
+    if (agent_ && !hold_ && is_far_ahead()) {
       hold_ = agent_->hold();
       when_drained([this] { hold_ = nullptr; });
     }

@@ -247,13 +247,12 @@ void Runner::register_handler(const std::string& method, Handler handler) {
 
 // It returns once the message is on its way, and not while the host is far behind.
 bool Runner::notify(const std::string& method, const Json& params) {
-  constexpr std::size_t kMaxBacklogBytes = 1024 * 1024;
   if (!can_notify) return false;
   const auto sent = std::make_shared<std::promise<std::optional<Failure>>>();
   auto outcome = sent->get_future();
   process::post(loop_, [this, sent, method, text = params.is_null() ? "" : to_text(params)] {
     const auto failure = server_.connection().notify(method, text);
-    if (failure || server_.backlog() < kMaxBacklogBytes) return sent->set_value(failure);
+    if (failure || !server_.is_far_ahead()) return sent->set_value(failure);
     held_notifiers_.emplace_back([sent] { sent->set_value(std::nullopt); });
     server_.when_drained([this] {
       for (const auto& release : std::exchange(held_notifiers_, {})) release();

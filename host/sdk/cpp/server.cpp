@@ -42,10 +42,11 @@ int Server::run(Ending ending) {
   process::run_until(loop_, [this] { return told_to_exit_ || input_ended_; });
   ending_.on_input_ended();
   process::run_until(
-      loop_, [this] { return told_to_exit_ || (unanswered_ == 0 && backlog() == 0); }, ending_.time_for_last_requests);
+      loop_, [this] { return told_to_exit_ || (unanswered_ == 0 && output_.queued_bytes() == 0); },
+      ending_.time_for_last_requests);
   clean_up([] {});
   process::run_until(loop_, [this] { return !cleaning_up_; }, kCleanUpTime);
-  process::run_until(loop_, [this] { return unanswered_ == 0 && backlog() == 0; }, kLastOutputTime);
+  process::run_until(loop_, [this] { return unanswered_ == 0 && output_.queued_bytes() == 0; }, kLastOutputTime);
   return exit_status_;
 }
 

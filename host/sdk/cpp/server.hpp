@@ -38,8 +38,8 @@ class Server {
   void leave_unanswered();
 
   [[nodiscard]] rpc::Connection& connection() { return connection_; }
-  // What the host has not read yet.
-  [[nodiscard]] std::size_t backlog() const { return output_.queued_bytes(); }
+  // Whether so much waits for the host to read it that no more should be made.
+  [[nodiscard]] bool is_far_ahead() const { return output_.queued_bytes() > std::size_t{1024} * 1024; }
   void when_drained(std::function<void()> on_drained) { output_.when_drained(std::move(on_drained)); }
 
  protected:
