@@ -65,7 +65,9 @@ std::optional<std::size_t> find_invalid_utf8(std::string_view bytes) {
 
 std::string printable(std::string_view bytes, std::size_t max_bytes) { return escape_controls(bytes, max_bytes, ""); }
 
-std::string printable_lines(std::string_view bytes) { return escape_controls(bytes, std::string_view::npos, "\n\t"); }
+std::string printable_but(std::string_view bytes, std::string_view kept) {
+  return escape_controls(bytes, std::string_view::npos, kept);
+}
 
 std::string quote(std::string_view bytes, std::size_t max_bytes) { return '"' + printable(bytes, max_bytes) + '"'; }
 

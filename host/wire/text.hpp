@@ -19,8 +19,9 @@ std::optional<std::size_t> find_invalid_utf8(std::string_view bytes);
 // written as escapes. What lies past `max_bytes` is left out, and "..." says so.
 std::string printable(std::string_view bytes, std::size_t max_bytes = std::string_view::npos);
 
-// The same, keeping line ends and tabs.
-std::string printable_lines(std::string_view bytes);
+// The same, keeping the control characters in `kept`.
+std::string printable_but(std::string_view bytes, std::string_view kept);
+inline std::string printable_lines(std::string_view bytes) { return printable_but(bytes, "\n\t"); }
 
 // `printable`, in double quotes.
 std::string quote(std::string_view bytes, std::size_t max_bytes = 120);

@@ -47,6 +47,7 @@ void add_tools(Plugin& plugin, std::latch& two_calls) {
     return call.credential("API_KEY").value_or("none");
   });
   add("garbled", [](Call&) { return "\x1b[31m\xff"; });
+  add("crlf", [](Call&) { return "one\r\ntwo"; });
   add("throws", [](Call&) -> Json { throw std::logic_error("boom"); });
   add("fails", [](Call&) -> Json { throw ToolFailure("no such city"); });
   add("unsure", [](Call&) -> Json { throw OutcomeUnknown("the payment may have gone through"); });

@@ -34,6 +34,7 @@ TEST_P(CppSdk, NothingThatAHandlerDoesBreaksThePlugin) {
   const std::string plugin = start_in(GetParam());
   EXPECT_EQ(use(plugin, "noisy").status, 200);
   EXPECT_EQ(use(plugin, "garbled").status, 200);
+  EXPECT_CONTAINS(use(plugin, "crlf").body, R"("one\r\ntwo")");
   EXPECT_CONTAINS(use(plugin, "throws").body, "boom");
   EXPECT_CONTAINS(use(plugin, "fails").body, "no such city");
   EXPECT_CONTAINS(use(plugin, "inline", R"({"bytes":17000000})").body.substr(0, 1000), "limit");

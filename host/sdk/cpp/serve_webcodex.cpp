@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include "plugboard/dialects/webcodex/catalogue.hpp"
+#include "plugboard/dialects/webcodex/json_limits.hpp"
 #include "plugboard/dialects/webcodex/protocol.hpp"
 #include "plugboard/sdk/dialects.hpp"
 #include "plugboard/sdk/json.hpp"
@@ -19,7 +22,7 @@ std::string short_error(int code, std::string_view message) {
 
 std::string result_of(std::string_view text, const Json& structured, bool is_error) {
   const std::string item =
-      wire::ObjectWriter().string("type", "text").string("text", wire::printable_lines(text)).finish();
+      wire::ObjectWriter().string("type", "text").string("text", wire::printable_but(text, "\n\r\t")).finish();
   return wire::ObjectWriter()
       .json("content", "[" + item + "]")
       .json("structuredContent", structured.is_object() ? to_text(structured) : "")
@@ -68,16 +71,21 @@ class Provider final : public Server {
     };
     const std::string text =
         ending.text.value_or(ending.value.is_string() ? ending.value.get<std::string>() : to_text(ending.value));
-    std::string result = result_of(text, ending.value, is_error);
-    auto fault = fault_in(result);
-    if (fault && !ending.text && ending.value.is_object())
-      fault = fault_in(result = result_of("See structuredContent.", ending.value, false));
-    if (!fault) return respond(id, result);
+    std::string reason =
+        fmt::format("its text is {} bytes, over the limit of {}", text.size(), webcodex::kMaxResultBytes);
+    if (text.size() <= webcodex::kMaxResultBytes) {
+      std::string result = result_of(text, ending.value, is_error);
+      auto fault = fault_in(result);
+      if (fault && !ending.text && ending.value.is_object())
+        fault = fault_in(result = result_of("See structuredContent.", ending.value, false));
+      if (!fault) return respond(id, result);
+      reason = fault->message;
+    }
 
     const std::string problem =
-        is_error ? wire::printable(text, 4096) : "the tool ran, but its result cannot be sent: " + fault->message;
+        is_error ? wire::printable(text, 4096) : "the tool ran, but its result cannot be sent: " + reason;
     runner.log(LogLevel::error, tool + ": " + problem);
-    result = result_of(problem, {}, true);
+    const std::string result = result_of(problem, {}, true);
     fault_in(result) ? respond_error(id, short_error(is_error ? ending.code : codes::kInternalError, problem))
                      : respond(id, result);
   }
