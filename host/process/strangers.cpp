@@ -11,7 +11,8 @@ std::vector<int> all_pids() {
   std::vector<int> pids;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
-    if (const int pid = std::atoi(entry.path().filename().c_str()); pid > 0) pids.push_back(pid);
+    const long pid = std::strtol(entry.path().filename().c_str(), nullptr, 10);
+    if (pid > 0) pids.push_back(static_cast<int>(pid));
   }
   return pids;
 }

@@ -14,7 +14,7 @@ namespace {
 bool is_due() {
   static std::atomic<int> steps = 0;
   return std::strcmp(program_invocation_short_name, std::getenv("KILL_PROGRAM")) == 0 &&
-         ++steps == std::atoi(std::getenv("KILL_STEP"));
+         ++steps == std::strtol(std::getenv("KILL_STEP"), nullptr, 10);
 }
 
 template <typename... Arguments>

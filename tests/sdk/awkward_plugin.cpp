@@ -25,7 +25,7 @@ void add_tools(Plugin& plugin, std::latch& two_calls) {
   add("noisy", [](Call&) {
     std::puts("stray printf");
     std::cout << "stray cout" << '\n' << std::flush;
-    return std::system("echo stray child; cat");
+    return std::system("echo stray child; cat");  // NOLINT(bugprone-command-processor): as careless plugins do.
   });
   add("meet", [&](Call&) {
     two_calls.arrive_and_wait();
