@@ -36,7 +36,8 @@ int OneJob::run(const std::string& plugin, const std::function<int(runtime::Inst
   if (!manifest) return complain(manifest.failure().message, kCouldNotRun);
   const auto instance = await<std::shared_ptr<runtime::Instance>>(
       [&](const auto& done) { host_.start(std::move(*manifest), runtime::Activation::at_start, done); });
-  const int status = instance ? job(**instance) : report(instance.failure());
+  // Whatever became of the handshake, the user's own call was never sent.
+  const int status = instance ? job(**instance) : report(instance.failure().with(Outcome::not_started));
 
   const auto stopped = std::make_shared<bool>(false);
   host_.shut_down([stopped] { *stopped = true; });

@@ -62,6 +62,8 @@ TEST_F(Cli, CallTellsAFailureFromAMistake) {
   EXPECT_EQ(plugboard({"call", "p", "echo", "{oops"}).status, 2);
   EXPECT_EQ(plugboard({"call", "q", "echo"}).status, 2);
   EXPECT_EQ(plugboard({"call", "p", "echo", "[1]"}).status, 2);
+  data.add_mock("dead", "", {"exits-at-start"});
+  EXPECT_CONTAINS(plugboard({"call", "dead", "echo"}).err, "[plugin_eof, not_started]");
   EXPECT_EQ(
       run({"sh", "-c", R"("$0" call p echo --data-dir "$1" >/dev/full)", program("plugboard"), data.path()}).status, 1);
   for (const char* seconds : {"0", "-1", "nan", "soon"})

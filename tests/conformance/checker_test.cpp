@@ -194,6 +194,29 @@ TEST_F(Checker, MarksTheOffendingByteAndGivesCauseFixAndCommand) {
   EXPECT_CONTAINS(out, " --only json/utf-8 --dialect ora-ipc -- plugboard-mock ora-ipc --fault=bad-utf8\n");
 }
 
+TEST_F(Checker, NamesEveryForeignSchemaKeywordAtOnceAndMarksOne) {
+  const std::string script = R"({"tools": [
+    {"name": "a", "description": "A", "reply": "ok", "inputSchema": {"type": "object", "properties": {
+      "format": {"type": "integer", "minimum": 0, "default": 0}}}},
+    {"name": "b", "description": "B", "reply": "ok", "inputSchema": {"type": "object", "properties": {
+      "list": {"type": "array", "items": {"type": "string", "pattern": "x"}}}}}]})";
+  EXPECT_CONTAINS(check({data.add_mock("p", script, {}, "webcodex"), "--only", "tools/schema-keywords"}).out,
+                  "in all, the tools use \"default\", \"minimum\", \"pattern\"");
+  for (const wire::JsonView rule : wire::JsonView(report)["rules"].elements()) {
+    if (!rule["status"].equals("fail")) continue;
+    const auto [text, mark] = rule["evidence"].pick("text", "mark");
+    EXPECT_EQ(text.string().substr(mark.integer().value_or(0), 9), "\"default\"");
+  }
+  EXPECT_EQ(rules_with("fail"), Words{"tools/schema-keywords"});
+}
+
+TEST_F(Checker, SaysThatATextItemHoldsANumber) {
+  const std::string script = R"({"on": [{"method": "tools/call", "params": {"name": "echo"},
+                                         "reply": {"content": [{"type": "text", "text": 0}]}}]})";
+  EXPECT_CONTAINS(check({data.add_mock("p", script, {}, "webcodex"), "--exercise", "--only", "result/text-items"}).out,
+                  R"(content[0] must have a string as "text", not a value of type number)");
+}
+
 TEST_F(Checker, APluginsTextCannotSteerTheTerminal) {
   const Finished finished = check({data.add_mock("p", R"({"start": [{"log": "\u001b[2Jstderr"}, {"exit": 1}]})")});
   EXPECT_CONTAINS(finished.out, "\\x1b[2Jstderr");

@@ -150,7 +150,7 @@ Rules jsonrpc_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Messages",
        .requirement = "an unknown method gets the error -32601",
-       .cause = "all failures share one code, so a caller cannot tell a missing feature from a broken one",
+       .cause = "all failures share one code, or an unknown method falls through to a handler for another",
        .fix = "use -32601 when the method is not found",
        .broken_by = "wrong-unknown-method-code",
        .after = kUnknownMethodAnswered,

@@ -100,7 +100,7 @@ Rules transport_rules(const Milestones& after) {
        .clause = "Frames",
        .requirement = "each answer is sent at once, without waiting for more input or its end",
        .cause = "stdout is buffered when it is a pipe, and is never flushed; or stdin is read to its end first",
-       .fix = "flush after every message (Python: sys.stdout.buffer.flush(); C: fflush), and read a message at a time",
+       .fix = "flush after every message (Python: sys.stdout.flush(); C: fflush), and read a message at a time",
        .broken_by = "unflushed",
        .after = after.has_spoken},
       {.id = "framing/split-input",

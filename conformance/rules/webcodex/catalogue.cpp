@@ -58,7 +58,8 @@ common::Rules catalogue_rules() {
       {.id = spec::findings::kSchemaKeyword,
        .level = Level::must,
        .clause = "Schemas",
-       .requirement = "a schema uses only the thirteen keywords of the profile",
+       .requirement = "a schema uses only type, title, description, enum, const, properties, required, "
+                      "additionalProperties, items, minLength, maxLength, minItems and maxItems",
        .cause = "it comes from a generator such as zod or pydantic, which adds $schema, default, minimum or anyOf",
        .fix = "strip the other keywords, state the constraint in the description, and check it in the handler",
        .broken_by = "schema-has-minimum",

@@ -1,15 +1,34 @@
 #include "plugboard/conformance/rules/webcodex/conversation.hpp"
 
 #include <algorithm>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/conformance/dice.hpp"
+#include "plugboard/dialects/webcodex/schema.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::webcodex {
 
 using wire::JsonView;
+
+namespace {
+
+// The Runner stops at the first keyword that it refuses, but an author wants to remove them all at once.
+wire::Finding with_all_keywords(wire::Finding finding, const std::vector<JsonView>& tools) {
+  std::set<std::string> keywords;
+  for (const JsonView tool : tools) {
+    for (const JsonView schema : tool.pick("inputSchema", "outputSchema")) {
+      for (const JsonView key : spec::find_foreign_keywords(schema)) keywords.insert(wire::quote(key.string(), 40));
+    }
+  }
+  if (keywords.size() > 1)
+    finding.message += wire::printable(fmt::format("; in all, the tools use {}", fmt::join(keywords, ", ")), 400);
+  return finding;
+}
+
+}  // namespace
 
 std::string call_params(const SafeCall& call) {
   return wire::ObjectWriter().json("arguments", call.params).string("name", call.method).finish();
@@ -52,8 +71,15 @@ void WebCodexConversation::on_list(Probe& plugin, const Message& response) {
   const std::vector<JsonView> tools = response.result["tools"].elements();
   if (const auto* rejection = std::get_if<spec::Rejection>(&admitted)) {
     const auto named = std::ranges::find_if(tools, [&](JsonView tool) { return tool["name"].equals(rejection->tool); });
-    return plugin.break_off(rejection->finding, response,
-                            named == tools.end() ? response.result : (*named)[rejection->field]);
+    const JsonView part = named == tools.end() ? response.result : (*named)[rejection->field];
+    if (rejection->finding.code != spec::findings::kSchemaKeyword)
+      return plugin.break_off(rejection->finding, response, part);
+    const std::vector<JsonView> keys = spec::find_foreign_keywords(part);
+    const auto blamed = std::ranges::find_if(keys, [&](JsonView key) {
+      return rejection->finding.message.find(wire::quote(key.string())) != std::string::npos;
+    });
+    return plugin.break_off(with_all_keywords(rejection->finding, tools), response,
+                            blamed == keys.end() ? part : *blamed);
   }
   catalogue_ = std::get<spec::Catalogue>(std::move(admitted));
   for (const JsonView tool : tools) {

@@ -117,8 +117,10 @@ std::optional<Finding> check_content(const Json& content) {
     const auto wrong = [i](const std::string& problem) {
       return Finding{findings::kResultContent, fmt::format("content[{}] {}", i, problem)};
     };
-    if (member(item, "type") != "text" || !member(item, "text").is_string())
+    if (member(item, "type") != "text" || !item.contains("text"))
       return wrong(R"(must be {"type": "text", "text": "..."})");
+    if (!item["text"].is_string())
+      return wrong(fmt::format(R"(must have a string as "text", not a value of type {})", item["text"].type_name()));
     if (const auto problem = check_members(item, {"type", "text"})) return wrong(*problem);
     if (const auto problem = check_text(item["text"].get_ref<const std::string&>(), 0, SIZE_MAX))
       return wrong(*problem);

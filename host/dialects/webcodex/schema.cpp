@@ -167,6 +167,20 @@ std::optional<Finding> check_schema(const json& schema, SchemaRole role) {
   return schema["type"] == "object" ? std::nullopt : std::optional(admission.invalid(name + ".type", "must be object"));
 }
 
+std::vector<wire::JsonView> find_foreign_keywords(wire::JsonView schema) {
+  std::vector<wire::JsonView> found;
+  const auto descend = [&](wire::JsonView inner) {
+    std::ranges::copy(find_foreign_keywords(inner), std::back_inserter(found));
+  };
+  for (const auto& [key, value] : schema.members()) {
+    if (!kKeywords.contains(key.string())) found.push_back(key);
+    if (key.equals("items")) descend(value);
+    if (!key.equals("properties")) continue;
+    for (const wire::JsonMember& property : value.members()) descend(property.value);
+  }
+  return found;
+}
+
 std::optional<std::string> find_mismatch(const json& schema, const json& value, const std::string& name) {
   const auto& type = schema["type"].get_ref<const std::string&>();
   if (!has_type(value, type)) return fmt::format("{} must be of type {}, not {}", name, type, value.type_name());
