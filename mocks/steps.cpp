@@ -46,7 +46,8 @@ MessageKind kind_of(std::string_view payload) {
 // Holds a name in the abstract socket namespace, which leaves no file behind, until the process ends.
 bool is_first_of_its_parent() {
   sockaddr_un address{.sun_family = AF_UNIX};
-  fmt::format_to(&address.sun_path[1], "plugboard-mock-{}", ::getppid());
+  // Not format_to, whose symbol in libfmt clang 19 spells differently.
+  fmt::format("plugboard-mock-{}", ::getppid()).copy(&address.sun_path[1], sizeof address.sun_path - 1);
   return ::bind(::socket(AF_UNIX, SOCK_STREAM, 0), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
