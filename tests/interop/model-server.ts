@@ -1,32 +1,71 @@
-// A stand-in for a model, in the two streaming APIs that the agents speak. What it does depends on the prompt.
+// A stand-in for a model, in the three streaming APIs that the agents speak. What it does depends on the prompt.
 import { createServer, type Server, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 
 export const GREETING = ["Hello ", "from the ", "stand-in."];
 
-interface ModelRequest {
-  system?: unknown;
-  tools?: unknown[];
-  messages?: { role: string; content: unknown }[];
+interface Message {
+  type?: string;
+  role?: string;
+  content?: unknown;
 }
 
-type Answer = { text: string[]; endless?: boolean } | { tool: string; input: object };
+interface ModelRequest {
+  tools?: unknown[];
+  messages?: Message[];
+  // What the Responses API has in place of `messages`.
+  input?: Message[];
+}
+
+type Action = { command: string } | { path: string };
+type Answer = { text: string[]; endless?: boolean } | Action;
+
+function isToolResult(message: Message): boolean {
+  return message.role === "tool" || message.type?.endsWith("_call_output") === true;
+}
 
 function chooseAnswer(request: ModelRequest): Answer {
   // Requests without tools are the agent's own errands, such as naming the session.
   if (!request.tools?.length) return { text: ["A title"] };
-  const last = request.messages?.filter((message) => message.role === "user" || message.role === "tool").at(-1);
+  const last = (request.messages ?? request.input)?.filter((each) => each.role === "user" || isToolResult(each)).at(-1);
   const content = JSON.stringify(last?.content ?? "");
-  if (last?.role === "tool" || content.includes('"tool_result"')) return { text: ["Done."] };
+  if ((last && isToolResult(last)) || content.includes('"tool_result"')) return { text: ["Done."] };
   const file = /Create the file ([\w-]+)/.exec(content)?.[1];
-  if (file) return { tool: "Bash", input: { command: `touch ${file}`, description: "Create it" } };
-  // The rest are the checker's prompts. The two agents name a file's path differently.
+  if (file) return { command: `touch ${file}` };
+  // The rest are the checker's prompts.
   const path = /to the new file (\S+)/.exec(content)?.[1];
-  if (path) return { tool: "Write", input: { [request.system ? "file_path" : "filePath"]: path, content: "hello" } };
+  if (path) return { path };
   return {
     text: GREETING,
     endless: /Talk without end|Count from 1/.test(content) && !content.includes("Reply with one"),
   };
+}
+
+// Each API is spoken by one agent here, so it names the tools and their parameters as that agent does.
+function openCodeCall(action: Action): { name: string; arguments: string } {
+  return "command" in action
+    ? { name: "bash", arguments: JSON.stringify({ command: action.command, description: "Create it" }) }
+    : { name: "write", arguments: JSON.stringify({ filePath: action.path, content: "hello" }) };
+}
+
+function claudeCall(action: Action): { name: string; input: string } {
+  return "command" in action
+    ? { name: "Bash", input: JSON.stringify({ command: action.command, description: "Create it" }) }
+    : { name: "Write", input: JSON.stringify({ file_path: action.path, content: "hello" }) };
+}
+
+function codexCall(action: Action): object {
+  if ("path" in action) {
+    const input = `*** Begin Patch\n*** Add File: ${action.path}\n+hello\n*** End Patch\n`;
+    return { type: "custom_tool_call", name: "apply_patch", input };
+  }
+  // Codex asks only about a command that is to run outside its sandbox.
+  const input = { cmd: action.command, sandbox_permissions: "require_escalated", justification: "Create it" };
+  return { type: "function_call", name: "exec_command", arguments: JSON.stringify(input) };
+}
+
+function sendEvent(response: ServerResponse, type: string, fields: object = {}): void {
+  response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
 }
 
 function answerAsOpenAi(response: ServerResponse, answer: Answer): void {
@@ -34,8 +73,8 @@ function answerAsOpenAi(response: ServerResponse, answer: Answer): void {
     const chunk = { id: "c", object: "chat.completion.chunk", choices: [{ index: 0, delta, finish_reason: reason }] };
     response.write(`data: ${JSON.stringify(chunk)}\n\n`);
   };
-  if ("tool" in answer) {
-    const call = { name: answer.tool.toLowerCase(), arguments: JSON.stringify(answer.input) };
+  if (!("text" in answer)) {
+    const call = openCodeCall(answer);
     send({ role: "assistant", tool_calls: [{ index: 0, id: crypto.randomUUID(), type: "function", function: call }] });
     send({}, "tool_calls");
   } else {
@@ -47,15 +86,13 @@ function answerAsOpenAi(response: ServerResponse, answer: Answer): void {
 }
 
 function answerAsAnthropic(response: ServerResponse, answer: Answer): void {
-  const send = (type: string, fields: object = {}): void => {
-    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
-  };
+  const send = sendEvent.bind(null, response);
   const usage = { input_tokens: 1, output_tokens: 1 };
   const id = `msg_${crypto.randomUUID()}`;
   send("message_start", { message: { id, type: "message", role: "assistant", model: "m", content: [], usage } });
-  if ("tool" in answer) {
-    const input = JSON.stringify(answer.input);
-    send("content_block_start", { index: 0, content_block: { type: "tool_use", id, name: answer.tool, input: {} } });
+  if (!("text" in answer)) {
+    const { name, input } = claudeCall(answer);
+    send("content_block_start", { index: 0, content_block: { type: "tool_use", id, name, input: {} } });
     send("content_block_delta", { index: 0, delta: { type: "input_json_delta", partial_json: input } });
   } else {
     send("content_block_start", { index: 0, content_block: { type: "text", text: "" } });
@@ -63,15 +100,39 @@ function answerAsAnthropic(response: ServerResponse, answer: Answer): void {
     if (answer.endless) return;
   }
   send("content_block_stop", { index: 0 });
-  send("message_delta", { delta: { stop_reason: "tool" in answer ? "tool_use" : "end_turn" }, usage });
+  send("message_delta", { delta: { stop_reason: "text" in answer ? "end_turn" : "tool_use" }, usage });
   send("message_stop");
   response.end();
 }
 
+function answerAsResponses(response: ServerResponse, answer: Answer): void {
+  const send = sendEvent.bind(null, response);
+  const id = crypto.randomUUID();
+  send("response.created", { response: { id } });
+  if (!("text" in answer)) {
+    send("response.output_item.done", { item: { ...codexCall(answer), call_id: `call_${id}` } });
+  } else {
+    const message = { type: "message", id: `msg_${id}`, role: "assistant" };
+    send("response.output_item.added", { item: { ...message, content: [] } });
+    for (const delta of answer.text) send("response.output_text.delta", { item_id: message.id, delta });
+    if (answer.endless) return;
+    const content = [{ type: "output_text", text: answer.text.join("") }];
+    send("response.output_item.done", { item: { ...message, content } });
+  }
+  send("response.completed", { response: { id, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } });
+  response.end();
+}
+
+const APIS: Record<string, (response: ServerResponse, answer: Answer) => void> = {
+  "/v1/chat/completions": answerAsOpenAi,
+  "/v1/messages": answerAsAnthropic,
+  "/v1/responses": answerAsResponses,
+};
+
 export async function startModelServer(): Promise<Server> {
   const server = createServer(async (request, response) => {
     const path = new URL(request.url ?? "", "http://localhost").pathname;
-    const respond = { "/v1/chat/completions": answerAsOpenAi, "/v1/messages": answerAsAnthropic }[path];
+    const respond = APIS[path];
     if (request.method !== "POST" || !respond) {
       response.writeHead(404).end();
       return;
