@@ -6,12 +6,15 @@ export interface RealAgent {
   command?: string[];
   // The mode in which the agent asks before it runs a command, if it does not start in one.
   askingMode?: string;
+  // Whether `plugboard-check --exercise` must find `command` conformant.
+  conformant?: boolean;
 }
 
 export const AGENTS: RealAgent[] = [
   { pluginId: "ora.opencode" },
   { pluginId: "opencode-direct", command: ["opencode", "acp"] },
   { pluginId: "ora.claude", askingMode: "default" },
+  { pluginId: "codex-direct", command: ["codex-acp"], conformant: true },
 ];
 
 const SWITCHES = [
@@ -27,6 +30,7 @@ const SWITCHES = [
   "DISABLE_AUTOUPDATER",
   "DISABLE_TELEMETRY",
   "DISABLE_ERROR_REPORTING",
+  "NO_BROWSER",
 ];
 
 export function agentEnvironment(modelUrl: string): Record<string, string> {
@@ -45,10 +49,21 @@ export function agentEnvironment(modelUrl: string): Record<string, string> {
       },
     },
   };
+  const codex = {
+    // Codex opens each turn with a warning about a model that it does not know, and has its newer models call tools
+    // from scripts.
+    model: "gpt-5.5",
+    model_provider: "fake",
+    model_providers: { fake: { name: "Stand-in", base_url: `${modelUrl}/v1`, wire_api: "responses" } },
+    web_search: "disabled",
+  };
   return {
     ...Object.fromEntries(SWITCHES.map((name) => [name, "1"])),
     OPENCODE_CONFIG_CONTENT: JSON.stringify(openCode),
     ANTHROPIC_BASE_URL: modelUrl,
     ANTHROPIC_API_KEY: "dummy",
+    CODEX_CONFIG: JSON.stringify(codex),
+    // The mode in which Codex asks the client, also in the checker's sessions. By default it asks a second model.
+    INITIAL_AGENT_MODE: "read-only",
   };
 }

@@ -1,4 +1,5 @@
 // Started by ci/interop, with the programs on PATH and nothing to reach but loopback.
+import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
@@ -25,22 +26,30 @@ async function startHost(env: NodeJS.ProcessEnv): Promise<{ host: ChildProcess; 
   throw new Error("plugboard serve did not start");
 }
 
-async function runScenarios(base: string, folder: string): Promise<number> {
+async function runScenarios(base: string, folder: string, env: NodeJS.ProcessEnv): Promise<number> {
   let passed = 0;
   let failed = 0;
+  const attempt = async (name: string, test: () => Promise<void>): Promise<void> => {
+    try {
+      await test();
+      console.log(`ok   ${name}`);
+      passed += 1;
+    } catch (error) {
+      console.log(`FAIL ${name}: ${error}`);
+      failed += 1;
+    }
+  };
   for (const agent of AGENTS) {
     const instance = await startInstance(base, agent);
-    for (const [name, scenario] of Object.entries(SCENARIOS)) {
-      try {
-        await scenario(await Session.open(instance, agent, folder));
-        console.log(`ok   ${agent.pluginId} ${name}`);
-        passed += 1;
-      } catch (error) {
-        console.log(`FAIL ${agent.pluginId} ${name}: ${error}`);
-        failed += 1;
-      }
-    }
+    for (const [name, scenario] of Object.entries(SCENARIOS))
+      await attempt(`${agent.pluginId} ${name}`, async () => scenario(await Session.open(instance, agent, folder)));
     await stopInstance(instance);
+    if (agent.conformant) {
+      const options = ["--dialect", "acp", "--exercise", "--", ...(agent.command ?? [])];
+      await attempt(`${agent.pluginId} is conformant`, async () =>
+        assert.equal(await runCommand("plugboard-check", options, env), 0),
+      );
+    }
   }
   console.log(`${passed} passed, ${failed} failed`);
   return failed === 0 ? 0 : 1;
@@ -60,7 +69,7 @@ const [program, ...args] = process.argv.slice(2);
 try {
   process.exitCode = await (program
     ? runCommand(program, args, { ...env, BASE: base, CWD: folder })
-    : runScenarios(base, folder));
+    : runScenarios(base, folder, env));
 } finally {
   host.kill();
   await hostExited;
