@@ -1,0 +1,152 @@
+#include "plugboard/conformance/samples/samples.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+using wire::JsonView;
+
+// A schema may refer to itself, and may ask for any size.
+constexpr int kDeepestSample = 12;
+constexpr std::size_t kMostVisits = 5000;
+constexpr std::size_t kLargestSample = 128 * 1024;
+constexpr std::size_t kLongestArray = 1000;
+
+// The first of each list, then the second of each, and so on, so that a cut at the end spares something of all.
+Samples interleaved(const std::vector<Samples>& lists) {
+  Samples all;
+  for (std::size_t round = 0; round < kMostSamples && all.size() < 2 * kMostSamples; ++round) {
+    for (const Samples& list : lists) {
+      if (round < list.size()) all.push_back(list[round]);
+    }
+  }
+  return all;
+}
+
+struct Property {
+  std::string name;
+  Samples samples;
+  bool is_required;
+};
+
+// `varied` has `value`. Each other property that is required, or all, has its plainest.
+std::string object_of(const std::vector<Property>& properties, bool has_all, const Property* varied = nullptr,
+                      std::string_view value = {}) {
+  wire::ObjectWriter object;
+  for (const Property& property : properties) {
+    if (&property == varied) {
+      object.json(property.name, value);
+    } else if (property.is_required || (has_all && !property.samples.empty())) {
+      object.json(property.name, property.samples.front());
+    }
+  }
+  return object.finish();
+}
+
+class Sampler {
+ public:
+  Samples samples(const Schema& schema, int depth) {
+    if (depth > kDeepestSample || ++visits_ > kMostVisits) return {};
+    Samples kept;
+    std::set<std::string> seen;
+    for (std::string& sample : candidates(schema, depth)) {
+      if (kept.size() < kMostSamples && sample.size() <= kLargestSample && fits_bounds(schema, JsonView(sample)) &&
+          seen.insert(sample).second) {
+        kept.push_back(std::move(sample));
+      }
+    }
+    return kept;
+  }
+
+ private:
+  Samples candidates(const Schema& schema, int depth) {
+    if (schema["const"].present()) return {wire::compact(schema["const"].raw())};
+    Samples all;
+    for (const JsonView choice : schema["enum"].elements()) all.push_back(wire::compact(choice.raw()));
+    if (!all.empty()) return all;
+
+    std::vector<Samples> lists;
+    for (const Schema& branch : schema.branches()) lists.push_back(samples(branch, depth + 1));
+    if (!lists.empty()) return interleaved(lists);
+
+    for (const JsonView type : schema["type"].elements()) lists.push_back(of_type(schema, type.string(), depth));
+    if (lists.empty()) lists.push_back(of_type(schema, schema["type"].string(), depth));
+    // The author's own value is the likeliest to make a call succeed.
+    if (schema["default"].has_value()) lists.insert(lists.begin(), {wire::compact(schema["default"].raw())});
+    return interleaved(lists);
+  }
+
+  Samples of_type(const Schema& schema, const std::string& type, int depth) {
+    if (type == "object" || (type.empty() && schema["properties"].present())) return objects(schema, depth);
+    if (type == "array") return arrays(schema, depth);
+    if (type == "integer" || type == "number") return number_samples(schema, type == "integer");
+    if (type == "boolean") return {"false", "true"};
+    return type == "null" ? Samples{"null"} : string_samples(schema);
+  }
+
+  Samples arrays(const Schema& schema, int depth) {
+    const Samples items = samples(schema.child(schema["items"]), depth + 1);
+    const std::size_t least = std::max<std::size_t>(schema.count("minItems", 0), 1);
+    const auto array_of = [&](std::size_t count, std::size_t first, bool repeats_one) {
+      wire::ArrayWriter array;
+      if (count > kLongestArray || (!repeats_one && count > items.size())) return array.finish();
+      for (std::size_t i = 0; i < count; ++i) array.json(items[(first + (repeats_one ? 0 : i)) % items.size()]);
+      return array.finish();
+    };
+    if (items.empty()) return {"[]"};
+    const bool may_repeat = !schema["uniqueItems"].is_true();
+    Samples all{array_of(least, 0, may_repeat), "[]", array_of(least + 1, 0, false)};
+    for (std::size_t first = 1; first < items.size(); ++first) all.push_back(array_of(least, first, may_repeat));
+    all.push_back(array_of(schema.count("maxItems", 0), 0, may_repeat));
+    return all;
+  }
+
+  std::vector<Property> properties_of(const Schema& schema, int depth) {
+    std::set<std::string> required;
+    for (const JsonView name : schema.required()) required.insert(name.string());
+    std::vector<wire::JsonMember> members = schema.properties();
+    for (const JsonView name : schema.required()) members.push_back({name, {}});
+    // A recursive optional member must not use up the visits that a required one needs.
+    std::ranges::stable_partition(members, [&](const auto& member) { return required.contains(member.key.string()); });
+
+    std::vector<Property> properties;
+    std::set<std::string> seen;
+    for (const auto& [key, node] : members) {
+      if (seen.insert(key.string()).second)
+        properties.push_back({key.string(), samples(schema.child(node), depth + 1), required.contains(key.string())});
+    }
+    return properties;
+  }
+
+  Samples objects(const Schema& schema, int depth) {
+    const std::vector<Property> properties = properties_of(schema, depth);
+    std::vector<Samples> variations;
+    for (const Property& property : properties) {
+      if (property.is_required && property.samples.empty()) return {};
+    }
+    for (const Property& property : properties) {
+      Samples& list = variations.emplace_back();
+      for (const std::string& value : property.samples) list.push_back(object_of(properties, false, &property, value));
+    }
+    Samples all{object_of(properties, false), object_of(properties, true)};
+    std::ranges::move(interleaved(variations), std::back_inserter(all));
+    // A nested object with no stated members is a free map.
+    if (properties.empty() && depth > 0 && schema["additionalProperties"].raw() != "false") {
+      for (const std::string& value : samples(schema.child(schema["additionalProperties"]), depth + 1))
+        all.push_back(wire::ObjectWriter().json("key", value).finish());
+    }
+    return all;
+  }
+
+  std::size_t visits_ = 0;
+};
+
+}  // namespace
+
+Samples samples_for(JsonView schema) { return Sampler().samples({schema, schema}, 0); }
+
+}  // namespace plugboard::conformance
