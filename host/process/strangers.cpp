@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include <unistd.h>
+
 namespace plugboard::process {
 
 std::vector<int> all_pids() {
@@ -30,6 +32,21 @@ std::vector<int> running_with_argument(const std::string& argument) {
 
 void kill_those_with_argument(const std::string& argument) {
   for (const int pid : running_with_argument(argument)) ::kill(pid, SIGKILL);
+}
+
+bool is_group_busy(int group) {
+  for (const int pid : all_pids()) {
+    if (::getpgid(pid) != group) continue;
+    std::error_code gone;
+    std::filesystem::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone);
+    for (; thread != std::filesystem::directory_iterator(); thread.increment(gone)) {
+      std::string stat;  // "id (name) state ..."
+      std::getline(std::ifstream(thread->path() / "stat"), stat);
+      const std::size_t close = stat.rfind(") ");
+      if (close != std::string::npos && stat[close + 2] == 'R') return true;
+    }
+  }
+  return false;
 }
 
 bool is_listed(int pid, const std::string& name) {

@@ -10,6 +10,8 @@ namespace plugboard::process {
 std::vector<int> all_pids();
 std::vector<int> running_with_argument(const std::string& argument);
 void kill_those_with_argument(const std::string& argument);
+// Whether a thread of a process in this group is using a processor now, or is waiting for one.
+bool is_group_busy(int group);
 // Whether the process table has this id for a program of this name, even as a zombie.
 bool is_listed(int pid, const std::string& name);
 
