@@ -1,8 +1,10 @@
 plugboard_library(conformance
-  SOURCES agent_moves.cpp dice.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp probe.cpp probe_output.cpp rule.cpp
-          scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp
+  SOURCES agent_moves.cpp causes.cpp dice.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp ledger.cpp log_lines.cpp
+          machine.cpp probe.cpp probe_output.cpp probe_start.cpp probe_waiting.cpp repair.cpp rule.cpp scratch.cpp
+          shell.cpp subject.cpp suite.cpp target.cpp
+          samples/pattern.cpp samples/samples.cpp samples/scalars.cpp samples/schema.cpp
           generated/fuzz.cpp generated/replay.cpp generated/trial.cpp
-          run/attempt.cpp run/baseline.cpp run/runner.cpp run/selection.cpp
+          run/attempt.cpp run/baseline.cpp run/judge.cpp run/runner.cpp run/selection.cpp run/untested.cpp
           reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp reports/rule_lists.cpp
           reports/terminal.cpp reports/wording.cpp
           rules/table.cpp

@@ -3,10 +3,10 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/conformance/log_lines.hpp"
 #include "plugboard/conformance/shell.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/process/strangers.hpp"
-#include "plugboard/rpc/peer.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -68,7 +68,10 @@ bool DriverProbe::is_mock_running(const std::string& name) const {
 
 Interrupted DriverProbe::gave_up(const std::string& what, Duration waited) const {
   const std::string how = exit_ ? exit_->describe() : fmt::format("went {:g} s", to_seconds(waited));
-  return {fail(fmt::format("it {} without {}{}", how, what, rpc::quote_log(log_)))};
+  const LogLines lines = telling_lines(log_);
+  Verdict verdict = fail(fmt::format("it {} without {}{}", how, what, quote_headline(lines)));
+  verdict.log = lines;
+  return {verdict};
 }
 
 }  // namespace plugboard::conformance

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/wire/framing.hpp"
@@ -22,6 +23,10 @@ wire::Finding wrong_length(std::size_t announced, std::string_view json) {
 
 }  // namespace
 
+bool is_meant_as_message(std::string_view text) {
+  return boost::contains(text, "jsonrpc") || (boost::contains(text, R"("id")") && boost::contains(text, R"("result")"));
+}
+
 std::optional<wire::Finding> diagnose_bad_payload(std::string_view payload, std::string_view following) {
   const std::string bytes = std::string(payload).append(following);
   const auto finding = wire::scan(bytes);
@@ -40,27 +45,61 @@ wire::Finding diagnose_bad_line(const wire::Finding& finding, std::string_view l
   if (finding.code == wire::findings::kByteOrderMark) return finding;
   if (text.starts_with("Content-Length")) return stray("a header, though this dialect has only lines");
   if (!text.starts_with('{'))
-    return text.starts_with("[{") || text.starts_with("\"{") ? finding : stray("text that is no message");
+    return (text.starts_with("[{") || text.starts_with("\"{")) && is_meant_as_message(text) ? finding : stray("text that is no message");
   if (finding.code == wire::findings::kBadVersion) {
-    const auto members = wire::JsonView(line).pick("jsonrpc", "id", "method", "result");
-    return std::ranges::any_of(members, &wire::JsonView::present) ? finding : stray("JSON that is no message");
+    const auto [version, id, method, params, result, error] =
+        wire::JsonView(line).pick("jsonrpc", "id", "method", "params", "result", "error");
+    const bool is_message = version.present() || (id.present() && (method.present() || result.present() || error.present())) ||
+                            (method.present() && params.present());
+    return is_message ? finding : stray("JSON that is no message");
   }
   if (finding.code != wire::findings::kBadJson) return finding;
   const std::size_t end = std::min(finding.offset.value_or(0), line.size());
   if (line.substr(end).starts_with('{') && !wire::scan(line.substr(0, end)))
     return {kLineEnded, "two messages share a line", end};
-  const auto further_on = wire::scan(fmt::format("{}\n{}", line, following));
+  // Only JSON that is sound as far as the line goes can go on.
+  if (end < line.size()) return is_meant_as_message(line) ? finding : stray("text that is no message");
+  const auto further_on = wire::scan(fmt::format("{}\n{}", line, following.substr(0, 200)));
   const bool goes_on = text == "{" || !further_on || (!following.empty() && further_on->offset > line.size() + 2);
   return goes_on ? wire::Finding{kOneLine, "a message goes on past the end of its line", line.size()} : finding;
 }
 
+wire::Finding with_bad_token_named(wire::Finding finding, std::string_view payload) {
+  const std::string_view rest = payload.substr(std::min(finding.offset.value_or(0), payload.size()));
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity"))
+    finding.message = "it writes NaN or Infinity, which JSON does not have";
+  return finding;
+}
+
 std::optional<wire::Finding> diagnose_unfinished_frame(wire::Framing framing, std::string_view bytes) {
-  if (!has_header(framing) && !wire::scan(bytes))
+  if (!has_header(framing) && bytes.starts_with('{') && !wire::scan(bytes))
     return wire::Finding{kLineEnded, "no line end follows a message", bytes.size()};
   if (!has_header(framing) || bytes.size() <= wire::kFrameHeaderBytes) return std::nullopt;
   const std::string_view json = bytes.substr(wire::kFrameHeaderBytes);
   if (wire::scan(json)) return std::nullopt;
   return wrong_length(wire::announced_payload(framing, bytes), json);
+}
+
+std::optional<wire::Finding> diagnose_garbled_text(std::string_view response) {
+  constexpr std::string_view kOneByte = "UTF-8 was read as a one-byte code page";
+  constexpr std::string_view kAscii = "its bytes outside ASCII were each replaced";
+  // What becomes of "séance-", as it is or as JSON escapes it.
+  constexpr std::pair<std::string_view, std::string_view> kGarbled[] = {
+      {"Ã©ance", kOneByte},          {"u00c3u00a9ance", kOneByte}, {"├⌐ance", kOneByte},
+      {"u251cu2310ance", kOneByte},  {"udcc3udca9ance", kAscii},   {"\ufffd\ufffdance-\ufffd", kAscii},
+      {"ufffdufffdance-ufffd", kAscii}};
+  if (!boost::contains(response, "ance")) return std::nullopt;
+  std::string text;
+  for (const char byte : response) {
+    if (byte != '\\') text += byte >= 'A' && byte <= 'F' ? static_cast<char>(byte - 'A' + 'a') : byte;
+  }
+  for (const auto& [garbled, how] : kGarbled) {
+    if (!boost::contains(text, garbled)) continue;
+    const std::size_t at = response.find("ance-");
+    return wire::Finding{kNonAsciiText, fmt::format("it was sent \"séance\", and repeats it garbled: {}", how),
+                         at == std::string_view::npos ? std::nullopt : std::optional(at)};
+  }
+  return std::nullopt;
 }
 
 }  // namespace plugboard::conformance

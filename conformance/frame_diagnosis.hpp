@@ -11,14 +11,21 @@ namespace plugboard::conformance {
 inline constexpr std::string_view kWrongLength = "framing/length-exact";
 inline constexpr std::string_view kOneLine = "framing/one-line";
 inline constexpr std::string_view kLineEnded = "framing/line-ended";
+inline constexpr std::string_view kNonAsciiText = "framing/non-ascii-text";
+inline constexpr std::string_view kWrappedTwice = "jsonrpc/response/not-wrapped";
 inline constexpr std::string_view kLineFeedOnly = "framing/no-crlf";
 inline constexpr std::string_view kNoBlankLines = "framing/no-blank-lines";
 
+bool is_meant_as_message(std::string_view text);
 // For a frame whose payload is not JSON, given the bytes that came after it.
 std::optional<wire::Finding> diagnose_bad_payload(std::string_view payload, std::string_view following);
 // For a line that gave `finding`, which stands if there is no better one.
 wire::Finding diagnose_bad_line(const wire::Finding& finding, std::string_view line, std::string_view following);
+// `finding`, of bad JSON, saying so if the fault is NaN or Infinity.
+wire::Finding with_bad_token_named(wire::Finding finding, std::string_view payload);
 // For the start of a frame, header included, after which nothing more came.
 std::optional<wire::Finding> diagnose_unfinished_frame(wire::Framing framing, std::string_view bytes);
+// For a response that repeats the checker's text outside ASCII as a wrong decoder leaves it.
+std::optional<wire::Finding> diagnose_garbled_text(std::string_view response);
 
 }  // namespace plugboard::conformance

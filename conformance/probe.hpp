@@ -30,7 +30,10 @@ class Probe final : public Subject {
   ~Probe() override;
 
   [[nodiscard]] const rpc::Protocol& protocol() const { return bench().suite.dialect.protocol; }
-  [[nodiscard]] std::string_view idle_method() const { return bench().suite.customs.idle_method; }
+  // The suite's idle method, or what stands in for it with this plugin.
+  [[nodiscard]] std::string_view idle_method() const;
+  // Whether that is the farewell. Then `idle_message` and `await_idle` work only as a conversation's last step.
+  [[nodiscard]] bool idles_by_leaving() const { return idle_method() == bench().suite.customs.farewell; }
   [[nodiscard]] EventLoop& loop() const { return *loop_; }
   template <typename Dialect>
   Dialect& conversation() {
@@ -43,12 +46,15 @@ class Probe final : public Subject {
   // Runs steps that have worked in an earlier conversation. If they fail now, the rule is tried again alone.
   void set_up(const std::function<void()>& steps);
   void take_leave() { conversation_->take_leave(*this); }
+  // Ends this process, and goes on with a fresh one. What that shows counts as this conversation's.
+  Verdict start_over(const std::function<Verdict(Probe&)>& converse);
   // Provokes, and from now on puts a response that answers no request in `strays`, in place of a finding.
   void collect_strays();
   [[nodiscard]] const std::vector<const Message*>& strays() const { return strays_; }
 
   // Ids and params are JSON.
   std::string next_id() { return protocol().id_json(next_id_++); }
+  void skip_ids(std::uint64_t count) { next_id_ += count; }
   // Records `payload` as sent, and returns the bytes that carry it, for `write`.
   std::string frame(std::string payload);
   void write(std::string bytes);
@@ -65,7 +71,10 @@ class Probe final : public Subject {
   const Message& call(std::string_view method, std::string_view params = {}, int patience = 1);
   // Also throws if the answer is an error.
   const Message& succeed(std::string_view method, std::string_view params = {}, int patience = 1);
-  void round_trip() { call(idle_method(), "{}"); }
+  // A message that does nothing, for `frame`, and the wait for the sign that it was understood.
+  [[nodiscard]] std::string idle_message(const std::string& id, std::string_view params = "{}") const;
+  void await_idle(const std::string& id, int patience = 1);
+  void round_trip();
   // The same, for a rule that is not about that answer, and so goes on without it.
   void catch_up();
   // Null if it has not come yet.
@@ -112,10 +121,15 @@ class Probe final : public Subject {
   std::vector<std::string> survivors();
   // Closes stdin, and reads what the plugin still writes until it exits.
   void finish();
-  // What may explain a silence or an exit: a request that was refused, and "; its last stderr lines: ...".
+  // Whether its processes use a processor at this moment.
+  [[nodiscard]] bool is_busy() const;
+  // For an exit or a silence: a failure with how the process stands now, and with its stderr.
+  [[nodiscard]] Verdict breakdown(const std::string& message) const;
+  // What may explain one: a request that was refused, and the line of its stderr that tells most.
   [[nodiscard]] std::string quote_log() const;
 
-  [[nodiscard]] bool has_logged(std::string_view text) const;
+  // Redacts `secret`, and records `finding` if it appears on stderr.
+  void watch_log_for(const std::string& secret, wire::Finding finding);
 
   // Records a finding that ends the conversation.
   void break_off(wire::Finding finding, const Message& message, wire::JsonView part);
@@ -125,23 +139,47 @@ class Probe final : public Subject {
   struct Request {
     std::string method;
     const Message* reply = nullptr;
+    bool was_answered_in_text = false;  // That may have been a log of the answer, which then follows.
   };
 
   void start();
   const Message& keep(std::string payload);
+  void keep_entry(transcript::Entry entry);
+  [[nodiscard]] std::size_t transcript_limit() const;
+
   // Reading the output, in probe_output.cpp.
+  void decode(std::string_view bytes);
   void on_frame(const wire::Frame& frame, std::string_view following);
+  void on_message(std::string payload);
   void on_response(const Message& response);
   bool is_set_aside(const wire::Frame& frame);
-  void on_bad_frame(const wire::Finding& finding, std::string_view payload, std::string_view following);
+  void on_bad_frame(const wire::Frame& frame, const wire::Finding& finding, std::string_view following);
+  void on_stray_text(const wire::Finding& finding, std::string_view text);
+  bool go_on_with_repaired(const wire::Frame& frame, wire::Finding finding);
+  void read_again_by_braces(std::string bytes);
   void break_off(wire::Finding finding, std::string_view bytes);
   void judge_unfinished_output();
 
+  // The start, in probe_start.cpp.
+  void await_start(Duration limit);
+  [[nodiscard]] Duration start_allowance(Duration limit) const;
+  void refuse_if_it_asks() const;
+  void refuse_if_it_cannot_start() const;
+  void look_for_unflushed_greeting(const std::function<bool()>& is_over);
+
+  // Waiting, in probe_waiting.cpp.
   bool run_until(const std::function<bool()>& done, Duration limit);
   bool poll_until(const std::function<bool()>& done, Duration limit);
+  bool await(const std::function<bool()>& done, Duration limit);
+  [[nodiscard]] std::size_t unread_input() const { return stdin_->queued_bytes() + stdin_->unread_bytes(); }
+  [[nodiscard]] Ending ending() const;
   void look_for_unflushed_output(const std::function<bool()>& has_come, const std::string& what);
   [[noreturn]] void explain_silence(const Request& request, Duration waited);
 
+  // After this long without an answer, the checker looks for a reason that more waiting would not mend.
+  static constexpr auto kSuspiciousSilence = std::chrono::seconds(2);
+  // For what a process does in the moment of exiting: flushing its buffers, closing its pipes, ending its children.
+  static constexpr auto kLastMoment = std::chrono::milliseconds(500);
   static constexpr std::size_t kMaxKeptBytes = 256 * 1024 * 1024;
 
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
@@ -151,7 +189,16 @@ class Probe final : public Subject {
   std::optional<process::Reader> stdout_;
   std::optional<process::Reader> stderr_;
   process::LogRing log_;
+  process::LogRing log_since_answer_;
+  std::string log_tail_;
+  std::map<std::string, wire::Finding> watched_secrets_;
+  std::string early_output_;  // The end of what it wrote before its first message.
+  Clock::time_point launched_;
+  std::size_t written_bytes_ = 0;
   wire::FrameDecoder decoder_;
+  std::string undecoded_;                   // What a new decoder is to read first.
+  std::optional<Observation> stray_text_;  // Until the plugin has shown that it speaks the protocol at all.
+  std::size_t skipped_bytes_ = 0;
   std::deque<Message> messages_;
   std::size_t kept_bytes_ = 0;
   std::map<std::string, Request> requests_;  // By transcript::pairing_key.
@@ -171,6 +218,9 @@ class Probe final : public Subject {
   std::optional<process::ExitStatus> exit_;
   bool stdout_closed_ = false;
   bool collects_strays_ = false;
+  bool reads_by_braces_ = false;
+  bool is_in_stray_text_ = false;
+  bool has_started_ = false;
   bool has_spoken_ = false;
   bool is_open_ = false;
   bool opening_ = false;

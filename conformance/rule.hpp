@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace plugboard::conformance {
 
@@ -31,12 +32,18 @@ struct Evidence {
   std::optional<std::size_t> offset = {};
 };
 
+// How a conversation came to an end that the checker did not choose.
+enum class Ending { none, exit, crash, exception_then_exit, silence, exception_then_silence, unread_input };
+
 struct Verdict {
   Status status = Status::pass;
   std::string message = {};
   std::optional<Evidence> evidence = {};
   const Rule* blocked_by = nullptr;
   bool is_gap = false;  // A skip that leaves something untested which does apply.
+  Ending ending = Ending::none;
+  std::vector<std::string> log = {};  // The last lines of stderr, where they may explain a failure.
+  bool has_way_round = false;         // The rules that come after this one can be tried in spite of its failure.
 };
 
 Verdict pass();
@@ -48,10 +55,27 @@ Verdict gap(std::string reason);
 Verdict expect(bool holds, std::string otherwise);
 
 // What must be given or allowed for a rule to run.
-enum class Needs { nothing, manifest, exercise, calls, calls_or_exercise, made_up_calls };
+enum class Needs {
+  nothing,
+  manifest,
+  exercise,
+  calls,
+  calls_or_exercise,
+  made_up_calls,
+  idle_time,       // It runs beside the others, from as early as it can.
+  generated_moves  // It runs last.
+};
 
 // A conversation with a plugin, a host or an ACP client.
 using Check = std::variant<std::monostate, Verdict (*)(Probe&), Verdict (*)(HostProbe&), Verdict (*)(ClientProbe&)>;
+
+// One of a rule's causes, and what shows it.
+struct Cause {
+  std::string_view sign;  // Words that the failure's message has only if this is the cause.
+  std::string_view text;
+  std::string_view broken_by;  // The mock's fault that a test proves to be given this cause.
+  std::string_view fix = {};   // If not the rule's own.
+};
 
 // One way to be wrong. There are two kinds:
 // - A rule with a `check` has a conversation of its own, with a fresh process.
@@ -61,14 +85,21 @@ struct Rule {
   Level level;
   std::string_view clause = {};  // A heading on the dialect's page of the manual.
   std::string_view requirement;
-  std::string_view cause;  // The likely one.
-  std::string_view fix;
+  std::string_view cause = {};        // Only one that any failure of the rule proves.
+  std::string_view usual_cause = {};  // A guess, for `explain`. No report gives it.
+  std::string_view fix;               // It holds whatever the cause.
   std::string_view broken_by;  // The mock's fault that a test proves to fail this rule.
   // The rule that must pass before this one can run, or, for a watching rule, before silence counts as a pass.
   std::string_view after = {};
   Check check = {};
   Needs needs = Needs::nothing;
-  std::string_view follows_from = {};  // If that rule fails too, the cause is the same, and is reported there.
+  // If one of these fails too, the cause is the same, and is reported there.
+  std::vector<std::string_view> follows_from = {};
+  // These run first, as the conversation uses what they find out. Their failure does not block it.
+  std::vector<std::string_view> informed_by = {};
+  // What a watching rule must have seen for its silence to be a pass, such as "reverse call": see Subject::saw.
+  std::string_view occasion = {};
+  std::vector<Cause> causes = {};  // These go before `cause`, and before those in causes.hpp.
 
   [[nodiscard]] bool only_watches() const { return check.index() == 0; }
 };

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/scratch.hpp"
 
 namespace plugboard::conformance {
@@ -32,7 +33,11 @@ std::string Message::describe_answer() const {
 }
 
 Verdict expect_answer(bool holds, std::string_view what, const Message& reply) {
-  return holds ? pass() : fail(fmt::format("it answered {} with {}", what, reply.describe_answer()));
+  if (holds) return pass();
+  const std::string_view error = reply.error.raw_or(reply.result["error"].raw());
+  if (const auto lack = machine_trouble(error))
+    return gap(fmt::format("it needs {}: {}", *lack, wire::printable(reply.error["message"].raw_or(error), 200)));
+  return fail(fmt::format("it answered {} with {}", what, reply.describe_answer()));
 }
 
 Subject::Subject(const Bench& bench) : bench_(bench) {
@@ -42,6 +47,10 @@ Subject::Subject(const Bench& bench) : bench_(bench) {
 
 Subject::~Subject() {
   if (!scratch_.empty()) remove_scratch_folder(scratch_);
+}
+
+void Subject::require(std::string_view rule) const {
+  if (ledger().has(rule)) throw Interrupted{fail(fmt::format("it needs {} to pass", rule)), wire::Finding{rule, ""}};
 }
 
 const fs::path& Subject::scratch() {
@@ -74,6 +83,7 @@ void Subject::record(Observation observation) {
 
 Verdict Subject::redacted(Verdict verdict) const {
   verdict.message = redactor_.text(verdict.message);
+  for (std::string& line : verdict.log) line = redactor_.excerpt(line);
   if (!verdict.evidence) return verdict;
   const std::string bytes = verdict.evidence->bytes;
   std::string& hidden = verdict.evidence->bytes = redactor_.excerpt(bytes);
@@ -85,7 +95,7 @@ Verdict Subject::redacted(Verdict verdict) const {
 Observation Subject::redacted(Observation observation) const {
   Verdict hidden = redacted(fail(observation.finding.message, observation.evidence));
   observation.finding.message = std::move(hidden.message);
-  return {std::move(observation.finding), std::move(*hidden.evidence)};
+  return {std::move(observation.finding), std::move(*hidden.evidence), std::move(observation.seen_in)};
 }
 
 }  // namespace plugboard::conformance

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "plugboard/conformance/ledger.hpp"
 #include "plugboard/conformance/suite.hpp"
 #include "plugboard/process/guardian.hpp"
 #include "plugboard/transcript/redactor.hpp"
@@ -27,12 +28,13 @@ struct Message : wire::Envelope {
 
 // The part of `bytes` around `offset`.
 Evidence excerpt(std::string_view bytes, std::optional<std::size_t> offset);
-// Passes if `holds`, and otherwise says how `what` was answered.
+// Passes if `holds`, and otherwise says how `what` was answered. A gap if the answer blames the machine.
 Verdict expect_answer(bool holds, std::string_view what, const Message& reply);
 
 struct Observation {
   wire::Finding finding;
   Evidence evidence;
+  std::shared_ptr<const transcript::Transcript> seen_in = {};  // If in a further process of the conversation.
 };
 
 // Thrown when a conversation cannot go on, so that a rule reads as a straight line.
@@ -47,6 +49,7 @@ struct Bench {
   const Suite& suite;
   const CheckOptions& options;
   std::shared_ptr<const process::Guardian> guardian;
+  std::shared_ptr<Ledger> ledger = std::make_shared<Ledger>();
 };
 
 // A program under test, for the length of one conversation, and what has been found wrong with it.
@@ -60,6 +63,11 @@ class Subject {
   [[nodiscard]] const Bench& bench() const { return bench_; }
   [[nodiscard]] const Target& target() const { return bench_.target; }
   [[nodiscard]] const CheckOptions& options() const { return bench_.options; }
+  [[nodiscard]] Ledger& ledger() const { return *bench_.ledger; }
+  // Says that a watching rule's `occasion` has come up.
+  void saw(std::string_view occasion) const { ledger().note(occasion); }
+  // Ends the conversation as blocked if that rule, which must be in `informed_by` or before `after`, has failed.
+  void require(std::string_view rule) const;
   // An empty folder that is removed with the probe.
   const std::filesystem::path& scratch();
   // Makes a file there, executable if it starts with #!, and returns its path.
@@ -70,6 +78,7 @@ class Subject {
   // From here on the checker does what a host would not. What the plugin then gets wrong counts against the rule
   // that is running, not against the rules that watch normal use.
   void provoke() { provoked_ = true; }
+  [[nodiscard]] bool is_provoked() const { return provoked_; }
   // Records a finding about `message` that does not end the conversation.
   void observe(wire::Finding finding, const Message& message, wire::JsonView part = {});
   void record(Observation observation);
@@ -87,6 +96,7 @@ class Subject {
 
  protected:
   [[nodiscard]] transcript::Redactor& redactor() { return redactor_; }
+  [[nodiscard]] const transcript::Redactor& redactor() const { return redactor_; }
 
  private:
   const Bench& bench_;

@@ -42,6 +42,14 @@ class Conversation {
   virtual void improvise(Probe& plugin, Dice& dice) = 0;
   // Whether a host may have several calls in flight.
   [[nodiscard]] virtual bool allows_overlap() const { return true; }
+  // After `open`: the size of the largest request that a host may send to this plugin.
+  virtual std::size_t largest_request(Probe& plugin);
+
+  // After `open`: the calls of the plugin's own tools or methods that the options allow. Throws CannotRun.
+  virtual std::vector<SafeCall> allowed_calls(Probe& plugin);
+  // Makes one of them as a host does, and waits for the answer.
+  virtual const Message& make_call(Probe& plugin, const SafeCall& call);
+  [[nodiscard]] virtual bool has_succeeded(const Message& reply) const;
 };
 
 // What the shared rules need to know of a dialect.
@@ -51,6 +59,9 @@ struct Customs {
   std::string_view method_with_params = idle_method;  // One that reads its params, and does nothing without them.
   std::size_t largest_request = 0;  // That a plugin must take, in bytes, if less than the largest message.
   Duration exit_patience = std::chrono::seconds(2);
+  // Harmless requests, for a plugin that does not answer the idle method. The first that it answers takes its place.
+  std::vector<std::string_view> spare_methods = {};
+  std::string_view farewell = {};  // The last resort: a notification that makes it exit with 0.
 };
 
 // The rules for one kind of program: a dialect's plugins, hosts, or ACP clients.

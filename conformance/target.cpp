@@ -1,5 +1,8 @@
 #include "plugboard/conformance/target.hpp"
 
+#include <algorithm>
+#include <regex>
+
 #include <fmt/format.h>
 
 #include "plugboard/dialects/dialect.hpp"
@@ -30,6 +33,37 @@ const Dialect* dialect_of_broken(const fs::path& file) {
   } catch (const dialects::ConfigError&) {
     return nullptr;
   }
+}
+
+bool runs_other_programs(const std::string& word) {
+  static const std::regex launcher(R"((python|pypy|ruby|perl|php|lua)[\d.]*|node(js)?|deno|bunx?|npx|npm|pnpm|yarn|tsx|)"
+                                   R"(uvx?|pipx|poetry|go|cargo|java|dotnet|(ba|da|z)?sh|env|run|exec|dlx)");
+  const std::string name = fs::path(word).filename();
+  return name.size() < 16 && std::regex_match(name, launcher);
+}
+
+// The script, module or package that a command runs, in place of its interpreter.
+std::string name_in(const std::vector<std::string>& command) {
+  std::error_code unreadable;
+  const auto is_plain_word = [](const std::string& word) {
+    return !word.empty() && !word.starts_with('-') && word.find_first_of(" =\n") == std::string::npos;
+  };
+  std::vector<std::string> words;
+  std::ranges::copy_if(command, std::back_inserter(words), is_plain_word);
+  std::erase_if(words, runs_other_programs);
+  if (words.empty() || !runs_other_programs(command.front())) return fs::path(command.front()).filename();
+  // An option's value may come first.
+  const auto script = std::ranges::find_if(words, [&](const auto& word) { return is_regular_file(fs::path(word), unreadable); });
+  const std::string& word = script == words.end() ? words.front() : *script;
+  return fs::exists(word, unreadable) ? fs::canonical(word, unreadable).filename().string() : word;
+}
+
+ReverseReply read_reverse_reply(std::string method, const Config& entry) {
+  const auto [params, result, error] = entry.json().pick("params", "result", "error");
+  if (result.present() == error.present()) entry.fail(R"(must have either "result" or "error")");
+  if (error.present() && !(error["code"].integer() && error["message"].is_string()))
+    entry["error"].fail(R"(must have an integer "code" and a string "message")");
+  return {std::move(method), wire::compact(params.raw()), wire::compact(result.raw_or(error.raw())), error.present()};
 }
 
 }  // namespace
@@ -64,7 +98,15 @@ Target Target::from_folder(const fs::path& folder, const std::string& dialect) {
 Target Target::from_command(std::vector<std::string> command, const std::string& dialect) {
   if (dialect.empty())
     throw CannotRun("a command has no manifest to tell its dialect; choose one with " + how_to_choose());
-  return {dialects::manifest_for_command(named(dialect), std::move(command))};
+  Target target{dialects::manifest_for_command(named(dialect), std::move(command))};
+  target.manifest.id = name_in(target.manifest.command);
+  return target;
+}
+
+process::Command command_for(const dialects::Manifest& manifest) {
+  process::Environment inherited = process::inherited_environment();
+  for (const char* name : {"PYTHONUNBUFFERED", "_STDBUF_O"}) inherited.erase(name);
+  return manifest.launch_command(std::move(inherited));
 }
 
 std::vector<SafeCall> read_calls(const fs::path& file) {
@@ -74,11 +116,33 @@ std::vector<SafeCall> read_calls(const fs::path& file) {
   for (const Config& call : list.elements()) {
     const std::string_view name = call["tool"] ? "tool" : "method";
     const std::string_view input = call["tool"] ? "arguments" : "params";
-    call.allow_only({name, input});
+    call.allow_only({name, input, "expect", "credentials"});
     if (call[input]) call[input].expect(wire::JsonKind::object);
-    calls.push_back({call[name].string(), call[input] ? wire::compact(call[input].json().raw()) : ""});
+    for (const auto& [key, value] : call["credentials"].members()) value.expect(wire::JsonKind::string);
+    const auto json_of = [&](std::string_view key) { return call[key] ? wire::compact(call[key].json().raw()) : ""; };
+    calls.push_back({call[name].string(), json_of(input), json_of("expect"), json_of("credentials")});
   }
   return calls;
+}
+
+std::vector<ReverseReply> read_reverse_replies(const fs::path& file) {
+  const Config all = Config::load(file, Config::Syntax::json_with_comments);
+  std::vector<ReverseReply> replies;
+  if (all.json().is_array()) {
+    for (const Config& entry : all.elements()) {
+      entry.allow_only({"method", "params", "result", "error"});
+      replies.push_back(read_reverse_reply(entry["method"].string(), entry));
+    }
+    return replies;
+  }
+  all.expect(wire::JsonKind::object);
+  for (const auto& [method, value] : all.members()) {
+    const auto [result, error] = value.json().pick("result", "error");
+    const bool is_whole_answer = value.json().members().size() == 1 && (result.present() || error.present());
+    replies.push_back(is_whole_answer ? read_reverse_reply(method, value)
+                                      : ReverseReply{method, "", wire::compact(value.json().raw())});
+  }
+  return replies;
 }
 
 }  // namespace plugboard::conformance

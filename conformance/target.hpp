@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -27,13 +28,29 @@ struct Target {
   static Target from_command(std::vector<std::string> command, const std::string& dialect);
 };
 
+// As the plugin's own host would start it: without those variables of the checker's that turn buffering off.
+process::Command command_for(const dialects::Manifest& manifest);
+
 // A call that the plugin's author has declared safe.
 struct SafeCall {
   std::string method;  // Or a tool.
   std::string params;  // Or its arguments. JSON, or empty.
+  std::string expect = {};       // JSON that the result must contain, or empty.
+  std::string credentials = {};  // A JSON object of strings, or empty.
 };
-// From a JSON array of {method, params?} or {tool, arguments?}. Throws ConfigError.
+// From a JSON array of {method, params?} or {tool, arguments?}, each with `expect?` and `credentials?`.
+// Throws ConfigError.
 std::vector<SafeCall> read_calls(const std::filesystem::path& file);
+
+// What the checker says, in place of its own stand-in, when the plugin calls its host.
+struct ReverseReply {
+  std::string method;
+  std::string params;  // JSON that the call's params must contain, or empty.
+  std::string json;
+  bool is_error = false;
+};
+// From a JSON array of {method, params?, result or error}, or an object of results by method. Throws ConfigError.
+std::vector<ReverseReply> read_reverse_replies(const std::filesystem::path& file);
 
 struct CheckOptions {
   // For each answer. An agent gets a multiple of it, as it does from a host.
@@ -45,6 +62,9 @@ struct CheckOptions {
   unsigned jobs = 1;
   std::size_t shard = 0;  // Counting from 0.
   std::size_t shards = 1;
+  Duration idle = std::chrono::milliseconds(3500);  // How long one conversation leaves the plugin alone.
+  std::vector<ReverseReply> reverse = {};
+  std::function<void(const std::string& notice)> on_waiting = {};  // For a first start that takes a while.
 };
 
 }  // namespace plugboard::conformance

@@ -17,6 +17,7 @@ struct Arguments {
   std::string folder;
   std::vector<std::string> command;
   std::string calls_file;
+  std::string reverse_file;
   std::string baseline_file;
   std::string json_file;
   std::string junit_file;

@@ -15,16 +15,19 @@ namespace {
 using namespace plugboard;
 using namespace plugboard::conformance;
 
-void add_timeout(CLI::App& app, CheckOptions& options) {
-  app.add_option_function<double>(
-         "--timeout",
-         [&options](double seconds) {
-           if (std::isnan(seconds)) throw CLI::ValidationError("--timeout", "must be a number");
-           options.timeout = from_seconds(seconds);
-         },
-         "For each answer, 10 by default; agents, tools and prompts get a multiple")
-      ->check(CLI::Range(0.001, 86400.0).description(""))
+void add_seconds(CLI::App& app, const std::string& name, Duration& setting, double least, const std::string& about) {
+  const auto set = [name, &setting](double seconds) {
+    if (std::isnan(seconds)) throw CLI::ValidationError(name, "must be a number");
+    setting = from_seconds(seconds);
+  };
+  app.add_option_function<double>(name, set, about)
+      ->check(CLI::Range(least, 86400.0).description(""))
       ->type_name("SECONDS");
+}
+
+void add_timeout(CLI::App& app, CheckOptions& options) {
+  add_seconds(app, "--timeout", options.timeout, 0.001,
+              "For each answer, 10 by default; a first start, agents, tools and prompts get a multiple");
 }
 
 void add_plugin_options(CLI::App& app, Arguments& arguments) {
@@ -37,6 +40,8 @@ void add_permission_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--exercise", arguments.options.exercise,
                "Allow generated calls of tools, and prompts, which may cost money");
   app.add_option("--calls", arguments.calls_file, "A JSON list of calls that are safe to make")->type_name("FILE");
+  app.add_option("--reverse", arguments.reverse_file, "Answers to the plugin's calls of its host, in place of stand-ins")
+      ->type_name("FILE");
   app.add_option("--seed", arguments.options.seed, "For what is generated")
       ->capture_default_str()
       ->check(CLI::NonNegativeNumber.description(""));
@@ -85,6 +90,7 @@ int main(int argc, char** argv) {
                       .options = {.jobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U)}};
   add_plugin_options(app, arguments);
   add_permission_options(app, arguments);
+  add_seconds(app, "--idle", arguments.options.idle, 0, "How long one process is left alone and watched, 3.5 by default");
   add_rule_options(app, arguments);
 
   CLI::App& list = *app.add_subcommand("rules", "List the rules");
@@ -139,7 +145,7 @@ int main(int argc, char** argv) {
     if (explanation) fmt::print("{}", explain(rule_id, arguments.dialect));
     return list || explanation ? 0 : check_plugin(arguments);
   } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "plugboard-check: {}\n", wire::printable(error.what()));
+    fmt::print(stderr, "plugboard-check: {}\n", wire::printable_lines(error.what()));
     return kCouldNotRun;
   }
 }

@@ -106,7 +106,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   const Bench bench{target, suite_for(*target.manifest.dialect), options, std::make_shared<const process::Guardian>()};
   // A silence costs a whole timeout, and shrinking meets dozens. What it finds is confirmed with the real one.
   CheckOptions hasty = options;
-  const Bench shrinking_bench{target, bench.suite, hasty, bench.guardian};
+  const Bench shrinking_bench{target, bench.suite, hasty, bench.guardian, bench.ledger};
 
   FuzzReport report{options.seed, options.exercise};
   Plan smallest;

@@ -19,8 +19,9 @@ std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<voi
     plugin.check_unbroken();
   } catch (const Interrupted& interrupted) {
     interruption = interrupted.verdict;
+    if (interruption->is_gap) throw CannotRun(plugin.redacted(*interruption).message);
   }
-  for (const auto& [finding, evidence] : plugin.normal_findings()) {
+  for (const auto& [finding, evidence, elsewhere] : plugin.normal_findings()) {
     if (is_only_a_warning(bench.suite, finding.code)) continue;
     return FailedTrial{plugin.redacted(fail(rpc::describe(finding), evidence)), std::string(finding.code),
                        plugin.transcript()};

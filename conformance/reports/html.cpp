@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "plugboard/conformance/causes.hpp"
 #include "plugboard/conformance/embedded.hpp"
 #include "plugboard/conformance/reports/markup.hpp"
 #include "plugboard/conformance/reports/reports.hpp"
@@ -37,8 +38,10 @@ void add_fields(xml_node list, const Report& report, const RuleResult& result) {
       const xml_node bytes = field("Bytes", before, "code");
       if (has_mark) add(bytes, "mark", from_mark.empty() ? " " : from_mark);
     }
-    field("Likely cause", rule.cause);
-    field("Fix", rule.fix);
+    if (!verdict.log.empty()) field("Stderr", fmt::format("{}", fmt::join(verdict.log, "\n")), "code");
+    const auto [cause, fix] = advice_on(rule, verdict);
+    if (!cause.empty()) field("Cause", cause);
+    field("Fix", fix);
     if (!report.command.empty()) field("Repeat", repeat_command(report, rule), "code");
   }
   field("Clause", clause_of(*report.suite, rule));

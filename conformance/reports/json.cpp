@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "plugboard/conformance/causes.hpp"
 #include "plugboard/conformance/reports/reports.hpp"
 #include "plugboard/conformance/reports/wording.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -10,11 +11,11 @@ namespace {
 
 using wire::ObjectWriter;
 
-ObjectWriter& describe_rule(ObjectWriter& json, const Suite& suite, const Rule& rule) {
+ObjectWriter& describe_rule(ObjectWriter& json, const Suite& suite, const Rule& rule, const Advice& advice) {
   return json.string("clause", clause_of(suite, rule))
       .string("requirement", rule.requirement)
-      .string("cause", rule.cause)
-      .string("fix", rule.fix);
+      .string("cause", advice.cause)
+      .string("fix", advice.fix);
 }
 
 // One element a line, so that reports can be compared and searched with line tools.
@@ -40,13 +41,19 @@ std::string to_json(const Report& report, const RuleResult& result) {
       evidence.integer("mark", std::ssize(wire::printable(bytes.substr(0, *at))));
     json.json("evidence", evidence.finish());
   }
+  if (!verdict.log.empty()) {
+    wire::ArrayWriter lines;
+    for (const std::string& line : verdict.log) lines.string(line);
+    json.json("stderr", lines.finish());
+  }
   if (conversation && verdict.status == Status::fail) {
     wire::ArrayWriter lines;
     lines.json(conversation->header());
     for (const transcript::Entry& entry : conversation->entries) lines.json(entry.to_json());
     json.json("transcript", lines.finish());
   }
-  return describe_rule(json, *report.suite, *rule).json("seconds", decimal_seconds(time)).finish();
+  const Advice advice = verdict.status == Status::fail ? advice_on(*rule, verdict) : Advice{"", rule->fix};
+  return describe_rule(json, *report.suite, *rule, advice).json("seconds", decimal_seconds(time)).finish();
 }
 
 }  // namespace
@@ -75,7 +82,11 @@ std::string json_rule_list(const std::vector<const Suite*>& suites) {
     for (const Rule& rule : suite->rules) {
       ObjectWriter json;
       json.string("id", rule.id).string("dialect", suite->name).string("level", to_string(rule.level));
-      rules.push_back(describe_rule(json, *suite, rule).string("fault", rule.broken_by).finish());
+      wire::ArrayWriter causes;
+      for (const Cause& cause : rule.causes)
+        causes.json(ObjectWriter().string("cause", cause.text).string("fault", cause.broken_by).finish());
+      describe_rule(json, *suite, rule, {rule.cause.empty() ? rule.usual_cause : rule.cause, rule.fix});
+      rules.push_back(json.string("fault", rule.broken_by).json("causes", causes.finish()).finish());
     }
   }
   return as_lines(rules) + "\n";

@@ -34,8 +34,11 @@ std::string terminal_rule_list(const std::vector<const Suite*>& suites) {
 
 std::string terminal_explanation(const Suite& suite, const Rule& rule) {
   const std::string mock = suite.mock.empty() ? fmt::format("plugboard-mock {}", suite.name) : std::string(suite.mock);
+  std::string causes = labelled_line("cause:", rule.cause.empty() ? fmt::format("often {}", rule.usual_cause) : std::string(rule.cause));
+  for (const Cause& cause : rule.causes)
+    causes += labelled_line("or:", fmt::format("{} (--fault {})", cause.text, cause.broken_by));
   return fmt::format("{} ({}; {})\n", rule.id, to_string(rule.level), clause_of(suite, rule)) +
-         labelled_line("expected:", rule.requirement) + labelled_line("cause:", rule.cause) +
+         labelled_line("expected:", rule.requirement) + causes +
          labelled_line("fix:", rule.fix) +
          labelled_line("fails on:", fmt::format("{} --fault {}", mock, rule.broken_by));
 }
@@ -44,7 +47,7 @@ std::string markdown_rule_list(const std::vector<const Suite*>& suites) {
   std::string text =
       "# The rules\n\nWritten by `plugboard-check rules --markdown`. Each level links to the clause behind it, and "
       "`plugboard-check explain RULE`\n"
-      "gives the likely cause and the fix.\n\n| Of | Rules |\n|---|---|\n";
+      "gives the usual causes and the fix.\n\n| Of | Rules |\n|---|---|\n";
   for (const Suite* suite : suites) text += fmt::format("| `{}` | {} |\n", suite->name, suite->rules.size());
 
   const auto twin_in = [](const Suite& suite, const Rule& rule) {

@@ -85,7 +85,7 @@ std::string terminal_report(const Report& report, const TerminalStyle& style) { 
 std::string terminal_failure(const FailedTrial& failure) {
   std::string text = fmt::format("FAIL{}{}\n{}{}\n", failure.rule.empty() ? "" : " ", failure.rule,
                                  labelled_line("found:", wire::printable(failure.verdict.message)),
-                                 evidence_in_lines(failure.verdict.evidence));
+                                 evidence_in_lines(failure.verdict.evidence) + log_in_lines(failure.verdict));
   for (const TimelineRow& row : timeline(failure.transcript, 40, 160)) {
     text += labelled_line(row.from == transcript::Side::host     ? "host"
                           : row.from == transcript::Side::plugin ? "plugin"

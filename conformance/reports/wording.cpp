@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/conformance/causes.hpp"
 #include "plugboard/conformance/shell.hpp"
 #include "plugboard/process/child.hpp"
 
@@ -90,11 +91,19 @@ std::string evidence_in_lines(const std::optional<Evidence>& evidence) {
          (has_mark ? labelled_line("", std::string(wire::count_characters(before), ' ') + "^") : "");
 }
 
+std::string log_in_lines(const Verdict& verdict) {
+  if (verdict.log.size() == 1 && verdict.message.ends_with(verdict.log.front())) return "";
+  std::string text;
+  for (const std::string& line : verdict.log) text += labelled_line(text.empty() ? "stderr:" : "", line);
+  return text;
+}
+
 std::string failure_in_lines(const Report& report, const RuleResult& result) {
   const Rule& rule = *result.rule;
+  const auto [cause, fix] = advice_on(rule, result.verdict);
   return labelled_line("expected:", rule.requirement) +
          labelled_line("found:", wire::printable(result.verdict.message)) + evidence_in_lines(result.verdict.evidence) +
-         labelled_line("cause:", rule.cause) + labelled_line("fix:", rule.fix) +
+         log_in_lines(result.verdict) + (cause.empty() ? "" : labelled_line("cause:", cause)) + labelled_line("fix:", fix) +
          (report.command.empty() ? "" : labelled_line("repeat:", repeat_command(report, rule)));
 }
 

@@ -37,9 +37,10 @@ struct TimelineRow {
 // The last `most` entries, each cut to `width` bytes.
 std::vector<TimelineRow> timeline(const transcript::Transcript& conversation, std::size_t most, std::size_t width);
 
-// Expected, found, the bytes with a line that marks them, cause, fix and repeat, each on a line with its label.
+// Expected, found, the bytes with a line that marks them, stderr, cause, fix and repeat, each with its label.
 std::string failure_in_lines(const Report& report, const RuleResult& result);
 std::string evidence_in_lines(const std::optional<Evidence>& evidence);
+std::string log_in_lines(const Verdict& verdict);
 std::string labelled_line(std::string_view label, std::string_view text);
 
 }  // namespace plugboard::conformance

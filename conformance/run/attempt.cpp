@@ -15,11 +15,14 @@ Attempt converse(Subject& subject, const std::function<Verdict()>& check) {
   } catch (const Interrupted& interrupted) {
     made = {interrupted.verdict, interrupted.finding ? interrupted.finding->code : "", subject.is_opening()};
   }
-  for (const auto& [finding, evidence] : subject.provoked_findings()) {
+  for (const Observation& seen : subject.provoked_findings()) {
+    const wire::Finding& finding = seen.finding;
     const Rule* const watcher = subject.bench().suite.find(finding.code);
     if (made.verdict.status != Status::pass || !watcher || watcher->level != Level::must) continue;
-    made = {fail(rpc::describe(finding), evidence), finding.code};
+    made = {.verdict = fail(rpc::describe(finding), seen.evidence), .finding_code = finding.code, .passed_otherwise = true};
+    made.verdict.has_way_round = true;
   }
+  made.was_provoked = subject.is_provoked();
   made.transcript = subject.transcript();
   made.verdict = subject.redacted(made.verdict);
   for (const Observation& seen : subject.normal_findings()) made.normal_findings.push_back(subject.redacted(seen));

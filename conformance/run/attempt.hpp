@@ -12,6 +12,8 @@ struct Attempt {
   Verdict verdict;
   std::string_view finding_code = {};  // Of the finding that decided it, if one did.
   bool failed_opening = false;
+  bool passed_otherwise = false;  // Only that finding failed it, which may have nothing to do with the provocation.
+  bool was_provoked = false;
   std::vector<Observation> normal_findings = {};
   Duration time = {};
   std::optional<transcript::Transcript> transcript = {};

@@ -37,12 +37,15 @@ std::set<const Rule*> Selection::conversations() const {
       std::ranges::any_of(suite_.rules, [&](const Rule& rule) { return rule.only_watches() && is_named(rule); });
   std::set<const Rule*> needed;
   for (const Rule& rule : suite_.rules) {
-    if (!is_in_shard(rule) || !(needs_all || is_named(rule))) continue;
-    for (const Rule* each = &rule; each; each = suite_.find(each->after)) {
-      if (!each->only_watches()) needed.insert(each);
-    }
+    if (is_in_shard(rule) && (needs_all || is_named(rule))) add_with_forerunners(&rule, needed);
   }
   return needed;
+}
+
+void Selection::add_with_forerunners(const Rule* rule, std::set<const Rule*>& needed) const {
+  if (!rule || (!rule->only_watches() && !needed.insert(rule).second)) return;
+  add_with_forerunners(suite_.find(rule->after), needed);
+  for (const std::string_view id : rule->informed_by) add_with_forerunners(suite_.find(id), needed);
 }
 
 bool Selection::comes_before(const Rule& earlier, const Rule& rule) const {

@@ -130,7 +130,7 @@ common::Rules cancel_rules() {
        .broken_by = "cancel-as-rejection",
        .after = kTurnEnds,
        .check = cancels_during_permission,
-       .follows_from = kCancels},
+       .follows_from = {kCancels}},
       {.id = findings::kAfterCancel,
        .level = Level::must,
        .clause = "Cancellation",

@@ -23,7 +23,7 @@ Rules id_rules(const Milestones& after) {
        .level = Level::must,
        .clause = "Messages",
        .requirement = "a request with the id 0, which is a host's first, is answered under that id",
-       .cause = "the id is tested for truth, so 0 passes for a notification, or is dropped by omitempty",
+       .usual_cause = "the id is tested for truth, so 0 passes for a notification, or is dropped by omitempty",
        .fix = "test whether the member is there, not whether it is true",
        .broken_by = "ignores-id-zero",
        .after = after.answers_idle,
@@ -32,7 +32,7 @@ Rules id_rules(const Milestones& after) {
        .level = Level::must,
        .clause = "Messages",
        .requirement = "a string id comes back as the same string",
-       .cause = "ids are parsed as integers",
+       .usual_cause = "ids are parsed as integers",
        .fix = "keep the id as whatever JSON value it was",
        .broken_by = "converts-string-ids",
        .after = after.answers_idle,
@@ -41,7 +41,7 @@ Rules id_rules(const Milestones& after) {
        .level = Level::info,
        .clause = "Messages",
        .requirement = "an id above 2^53 comes back with its digits unchanged",
-       .cause =
+       .usual_cause =
            "the JSON parser reads every number as a double, as JavaScript's does; hosts that count from 0 never notice",
        .fix = "copy the id's source text (JavaScript: the context argument of a JSON.parse reviver)",
        .broken_by = "rounds-ids",

@@ -75,9 +75,8 @@ Verdict exits_with_zero(Probe& plugin) {
   plugin.open();
   plugin.close_stdin();
   const auto status = plugin.wait_for_exit(plugin.options().timeout);
-  return expect(status && status->code == 0,
-                fmt::format("when its stdin was closed it {}{}", status ? status->describe() : "did not exit",
-                            plugin.quote_log()));
+  if (status && status->code == 0) return pass();
+  return plugin.breakdown("when its stdin was closed it " + (status ? status->describe() : "did not exit"));
 }
 
 }  // namespace
@@ -96,7 +95,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::must,
        .clause = "Lines",
        .requirement = "a line feed follows each message",
-       .cause = R"(the message is written with write() or printf(), and no "\n")",
+       .usual_cause = R"(the message is written with write() or printf(), and no "\n")",
        .fix = R"(append "\n" to each message, in the same write)",
        .broken_by = "no-line-end",
        .after = after.has_spoken},
@@ -104,7 +103,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "there are no empty lines",
-       .cause = "a line end is added to a message that is then printed with a second one",
+       .usual_cause = "a line end is added to a message that is then printed with a second one",
        .fix = R"(write each message with exactly one "\n")",
        .broken_by = "blank-lines",
        .after = after.has_spoken},
@@ -112,7 +111,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "lines end with LF, not CR LF",
-       .cause = "stdout is in text mode on Windows, or the platform's line end is used",
+       .usual_cause = "stdout is in text mode on Windows, or the platform's line end is used",
        .fix = R"(write bytes, or set the stream's newline to "\n")",
        .broken_by = "crlf",
        .after = after.has_spoken},
@@ -120,7 +119,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::must,
        .clause = "Lines",
        .requirement = "U+2028, U+2029 and U+0085 inside a string do not end a line",
-       .cause =
+       .usual_cause =
            "input is cut by something that knows Unicode's line ends, such as Python's splitlines() or Node's readline",
        .fix = "split on the byte 0x0A alone",
        .broken_by = "splits-on-u2028",
@@ -130,7 +129,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "a request that ends with CR LF is understood",
-       .cause = "the CR is left on the line, and the parser refuses it",
+       .usual_cause = "the CR is left on the line, and the parser refuses it",
        .fix = "strip white space from the end of each line",
        .broken_by = "chokes-on-crlf",
        .after = after.answers_idle,
@@ -139,7 +138,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "the plugin goes on serving after an empty line",
-       .cause = "an empty line is taken for the end of input, or is parsed",
+       .usual_cause = "an empty line is taken for the end of input, or is parsed",
        .fix = "skip empty lines, and exit only when a read gives no bytes at all",
        .broken_by = "dies-on-blank-line",
        .after = after.answers_idle,
@@ -148,7 +147,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "the plugin goes on serving after a line that is not JSON",
-       .cause = "the parse error ends the process, or its reading loop",
+       .usual_cause = "the parse error ends the process, or its reading loop",
        .fix = "catch the error, answer it, and read the next line",
        .broken_by = "freezes-on-bad-json",
        .after = after.answers_idle,
@@ -157,7 +156,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "a line that is not JSON gets the error -32700, with the id null",
-       .cause = "the line is dropped, or only logged",
+       .usual_cause = "the line is dropped, or only logged",
        .fix = R"(answer {"jsonrpc": "2.0", "id": null, "error": {"code": -32700, "message": "..."}})",
        .broken_by = "ignores-bad-json",
        .after = kSurvivesBadJson,
@@ -166,7 +165,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "the plugin goes on serving after JSON that is not an object, such as null or [1]",
-       .cause = "members are read from whatever the parser returns",
+       .usual_cause = "members are read from whatever the parser returns",
        .fix = "check that the value is an object before you read it",
        .broken_by = "dies-on-non-object",
        .after = after.answers_idle,
@@ -175,7 +174,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "JSON that is not an object gets the error -32600, with the id null",
-       .cause = "it is dropped, or taken for a request with no method",
+       .usual_cause = "it is dropped, or taken for a request with no method",
        .fix = R"(answer it with -32600 and "id": null)",
        .broken_by = "ignores-non-object",
        .after = kSurvivesNonObject,
@@ -184,7 +183,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Messages",
        .requirement = R"(the plugin goes on serving after a request with "params": null)",
-       .cause = "a default covers absent params, but not null ones",
+       .usual_cause = "a default covers absent params, but not null ones",
        .fix = "treat null params as an empty object",
        .broken_by = "dies-on-null-params",
        .after = after.answers_idle,
@@ -193,7 +192,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Messages",
        .requirement = "a response to no request of the plugin's is ignored",
-       .cause = "every line is taken for a request",
+       .usual_cause = "every line is taken for a request",
        .fix = R"(drop a message with no "method" unless its id is one that you await)",
        .broken_by = "answers-responses",
        .after = after.answers_idle,
@@ -202,7 +201,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Stopping",
        .requirement = "the exit status at the end of input is 0, since a host takes any other for a crash",
-       .cause = "the end of input is raised as an exception that nothing catches",
+       .usual_cause = "the end of input is raised as an exception that nothing catches",
        .fix = "leave the reading loop at the end of input, and return 0",
        .broken_by = "fails-at-eof",
        .after = kExitsAtEof,

@@ -134,7 +134,7 @@ dialects::ReverseAnswer OraConversation::serve(Probe& plugin, const Message& req
     const dialects::Manifest& manifest = plugin.target().manifest;
     children_ = std::make_shared<spec::ChildProcesses>(
         spec::ChildProcesses::Owner{plugin.loop(), plugin.bench().guardian, manifest.folder,
-                                    [&manifest] { return manifest.launch_command(process::inherited_environment()); },
+                                    [&manifest] { return command_for(manifest); },
                                     [&plugin](std::string_view name, std::string_view params) {
                                       plugin.answer(wire::encode_notification(name, params));
                                       return 0;

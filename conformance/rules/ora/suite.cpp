@@ -14,7 +14,7 @@ Suite suite() {
   common::set_level(shared, Level::should, {common::kUnknownMethodAnswered, "json/reads-deep-nesting"});
   common::set_level(shared, Level::must, {found::kHugeNumber, found::kLoneSurrogate});
   Rule& stray_text = common::find(shared, found::kTextOnStdout);
-  stray_text.cause =
+  stray_text.usual_cause =
       "the plugin, or a module that it imports, logs before run(): Ora's SDK sends console to stderr only once run() "
       "has started";
   stray_text.fix = "use console.error for whatever is logged before run(), and never write to Deno.stdout";

@@ -31,8 +31,8 @@ Verdict deactivates_for(Probe& plugin, std::string_view reason) {
 }
 
 Verdict exits_within(Probe& plugin, Duration limit) {
-  return expect(plugin.wait_for_exit(limit).has_value(),
-                fmt::format("it was still running {:g} s after $/exit{}", to_seconds(limit), plugin.quote_log()));
+  if (plugin.wait_for_exit(limit)) return pass();
+  return fail(fmt::format("it was still running {:g} s after $/exit{}", to_seconds(limit), plugin.quote_log()));
 }
 
 Verdict exits_when_told(Probe& plugin) {
@@ -44,7 +44,7 @@ Verdict exits_when_told(Probe& plugin) {
 Verdict exits_with_zero(Probe& plugin) {
   if (Verdict exited = exits_when_told(plugin); exited.status != Status::pass) return exited;
   const auto status = plugin.wait_for_exit({});
-  return expect(status->code == 0, fmt::format("after $/exit it {}{}", status->describe(), plugin.quote_log()));
+  return status->code == 0 ? pass() : plugin.breakdown("after $/exit it " + status->describe());
 }
 
 Verdict exits_while_running(Probe& plugin) {
@@ -100,7 +100,7 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = "the plugin starts, and answers $/initialize with a result",
-       .cause = "it fails while loading, has no handler for $/initialize, or expects lines where ora-ipc has frames",
+       .usual_cause = "it fails while loading, has no handler for $/initialize, or expects lines where ora-ipc has frames",
        .fix = "see its stderr for a failure; read frames of [length: 4 bytes][type: 1 byte][JSON] from stdin as bytes",
        .broken_by = "exits-at-start",
        .after = common::kManifestValid,
@@ -109,7 +109,7 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = R"(the result of $/initialize has "wireVersion": 1)",
-       .cause = "the member is missing, is a string, or holds the plugin's own version",
+       .usual_cause = "the member is missing, is a string, or holds the plugin's own version",
        .fix = R"(answer with "wireVersion": 1, as a number)",
        .broken_by = "wrong-wire-version",
        .after = kInitializeAnswered},
@@ -117,7 +117,7 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = R"(the result of $/initialize has a string "runtimeVersion")",
-       .cause = "the member is missing",
+       .usual_cause = "the member is missing",
        .fix = R"(add "runtimeVersion" with the version of your SDK or runtime, such as "1.0.0")",
        .broken_by = "no-runtime-version",
        .after = kInitializeAnswered},
@@ -125,7 +125,7 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = R"(the result of $/initialize repeats the host's "sessionId")",
-       .cause = "the member is missing, or the plugin makes up its own",
+       .usual_cause = "the member is missing, or the plugin makes up its own",
        .fix = "copy params.sessionId into the result",
        .broken_by = "own-session-id",
        .after = kInitializeAnswered},
@@ -133,7 +133,7 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = R"(the result of $/initialize repeats the id and version in the host's "plugin")",
-       .cause = "the member is missing, or holds constants from the plugin's code",
+       .usual_cause = "the member is missing, or holds constants from the plugin's code",
        .fix = "copy params.plugin into the result",
        .broken_by = "own-plugin-id",
        .after = kInitializeAnswered},
@@ -141,7 +141,7 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = "$/activate is answered with a result",
-       .cause = "the activation code fails, there is no handler, or the plugin exits after one message",
+       .usual_cause = "the activation code fails, there is no handler, or the plugin exits after one message",
        .fix = R"(keep reading after $/initialize, and answer $/activate with {"providers": []} once you are ready)",
        .broken_by = "activate-fails",
        .after = kInitializeAnswered,
@@ -150,7 +150,7 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = R"(the result of $/activate has an array "providers")",
-       .cause = "the handler returns nothing, or an empty object",
+       .usual_cause = "the handler returns nothing, or an empty object",
        .fix = R"(answer with {"providers": []})",
        .broken_by = "no-providers",
        .after = kActivateAnswered},
@@ -158,7 +158,7 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = "$/activate also works with the reason lazyInvocation",
-       .cause = "only manualStart is expected",
+       .usual_cause = "only manualStart is expected",
        .fix = "activate in the same way for either reason",
        .broken_by = "refuses-lazy-activation",
        .after = kActivateAnswered,
@@ -172,7 +172,7 @@ common::Rules stop_rules() {
        .level = Level::must,
        .clause = "Stopping",
        .requirement = "$/deactivate is answered with a result",
-       .cause = "there is no handler, the clean-up never ends, or the plugin exits in place of answering",
+       .usual_cause = "there is no handler, the clean-up never ends, or the plugin exits in place of answering",
        .fix = "release what you hold, answer with null, and wait for $/exit",
        .broken_by = "ignores-deactivate",
        .after = kActivateAnswered,
@@ -181,7 +181,7 @@ common::Rules stop_rules() {
        .level = Level::must,
        .clause = "Stopping",
        .requirement = "the result of $/deactivate is null",
-       .cause = "the handler returns an object or a status",
+       .usual_cause = "the handler returns an object or a status",
        .fix = R"(answer with "result": null)",
        .broken_by = "deactivate-gives-object",
        .after = kDeactivateAnswered},
@@ -189,7 +189,7 @@ common::Rules stop_rules() {
        .level = Level::must,
        .clause = "Stopping",
        .requirement = "$/deactivate also works with a reason other than manualStop",
-       .cause = "the reason is matched against an incomplete list",
+       .usual_cause = "the reason is matched against an incomplete list",
        .fix = "accept manualStop, disable, uninstall, shutdown and grantChanged, or do not look at the reason",
        .broken_by = "knows-one-stop-reason",
        .after = kDeactivateAnswered,
@@ -198,7 +198,7 @@ common::Rules stop_rules() {
        .level = Level::must,
        .clause = "Stopping",
        .requirement = "after $/deactivate, $/exit makes the process exit while its stdin is still open",
-       .cause = "$/exit is a notification and is dropped with the unknown ones, or a timer or thread keeps the process "
+       .usual_cause = "$/exit is a notification and is dropped with the unknown ones, or a timer or thread keeps the process "
                 "alive",
        .fix = "exit explicitly when $/exit arrives",
        .broken_by = "ignores-exit",
@@ -208,7 +208,7 @@ common::Rules stop_rules() {
        .level = Level::must,
        .clause = "Stopping",
        .requirement = "the exit status after $/exit is 0",
-       .cause = "the plugin crashes on the way out, for instance on reading the id that a notification does not have",
+       .usual_cause = "the plugin crashes on the way out, for instance on reading the id that a notification does not have",
        .fix = "handle $/exit before anything that expects a request, and exit with 0",
        .broken_by = "exit-status-1",
        .after = kExits,
@@ -217,7 +217,7 @@ common::Rules stop_rules() {
        .level = Level::should,
        .clause = "Stopping",
        .requirement = "$/exit also works with no $/deactivate before it",
-       .cause = "$/exit is honoured in one phase only",
+       .usual_cause = "$/exit is honoured in one phase only",
        .fix = "exit on $/exit in every phase",
        .broken_by = "needs-deactivate",
        .after = kExits,
@@ -226,7 +226,7 @@ common::Rules stop_rules() {
        .level = Level::should,
        .clause = "Stopping",
        .requirement = "$/exit also works on a plugin that was initialised but never activated",
-       .cause = "notifications are dropped until activation, as Ora's own SDK does, so a host must close stdin instead",
+       .usual_cause = "notifications are dropped until activation, as Ora's own SDK does, so a host must close stdin instead",
        .fix = "exit on $/exit in every phase",
        .broken_by = "ignores-early-exit",
        .after = kExits,
@@ -240,7 +240,7 @@ common::Rules order_rules() {
        .level = Level::should,
        .clause = "Lifecycle",
        .requirement = "the plugin does not agree to a wireVersion that it cannot speak",
-       .cause = "params.wireVersion is echoed whatever it is, as Ora's own SDK does",
+       .usual_cause = "params.wireVersion is echoed whatever it is, as Ora's own SDK does",
        .fix = R"(always answer with "wireVersion": 1, or with an error if the host offers another)",
        .broken_by = "echoes-wire-version",
        .after = kInitializeAnswered,
@@ -249,7 +249,7 @@ common::Rules order_rules() {
        .level = Level::should,
        .clause = "Lifecycle",
        .requirement = "a request that comes before $/activate is not left hanging",
-       .cause = "requests are dropped until activation",
+       .usual_cause = "requests are dropped until activation",
        .fix = "answer them with the error -32603",
        .broken_by = "drops-early-requests",
        .after = common::kUnknownMethodAnswered,
@@ -258,7 +258,7 @@ common::Rules order_rules() {
        .level = Level::should,
        .clause = "Lifecycle",
        .requirement = "a request that comes after $/deactivate is not left hanging",
-       .cause = "requests are dropped once the plugin has been deactivated",
+       .usual_cause = "requests are dropped once the plugin has been deactivated",
        .fix = "answer them with the error -32603",
        .broken_by = "drops-late-requests",
        .after = kDeactivateAnswered,
@@ -267,7 +267,7 @@ common::Rules order_rules() {
        .level = Level::info,
        .clause = "Lifecycle",
        .requirement = "$/activate before $/initialize is refused",
-       .cause = "the plugin keeps no phase, which does no harm under a correct host",
+       .usual_cause = "the plugin keeps no phase, which does no harm under a correct host",
        .fix = "answer with an error until $/initialize has come",
        .broken_by = "activates-uninitialized",
        .after = kActivateAnswered,
@@ -276,7 +276,7 @@ common::Rules order_rules() {
        .level = Level::info,
        .clause = "Lifecycle",
        .requirement = "a second $/initialize is refused",
-       .cause = "the plugin keeps no phase, which does no harm under a correct host",
+       .usual_cause = "the plugin keeps no phase, which does no harm under a correct host",
        .fix = "answer a repeated $/initialize with an error",
        .broken_by = "initializes-twice",
        .after = kActivateAnswered,

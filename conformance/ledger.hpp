@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "plugboard/conformance/target.hpp"
+
+namespace plugboard::conformance {
+
+// How the calls of one of the plugin's tools, or of its own methods, have gone.
+struct ToolRecord {
+  std::size_t calls = 0;
+  std::optional<SafeCall> good_call = {};     // The first that succeeded.
+  std::optional<SafeCall> calling_back = {};  // The first during which the plugin called its host.
+  std::string trouble = {};                   // How the first call failed, or why none could be made.
+  bool is_broken = false;                     // A call got no answer.
+};
+
+// What the conversations of one run have learnt so far. Any thread may use it.
+class Ledger {
+ public:
+  // A fact is the id of a rule that failed, or a rule's `occasion`.
+  void note(std::string_view fact);
+  [[nodiscard]] bool has(std::string_view fact) const;
+
+  // Only the first counts.
+  void note_start(Duration time);
+  [[nodiscard]] std::optional<Duration> first_start() const;
+
+  // What stands in for the suite's idle method, if the plugin does not answer that.
+  void set_spare_method(std::string_view method);
+  [[nodiscard]] std::string_view spare_method() const;
+
+  template <typename Change>
+  void change_tool(const std::string& name, Change change) {
+    const std::lock_guard lock(mutex_);
+    change(tools_[name]);
+  }
+  [[nodiscard]] std::map<std::string, ToolRecord> tools() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::set<std::string_view> facts_;
+  std::optional<Duration> first_start_;
+  std::string_view spare_method_;
+  std::map<std::string, ToolRecord> tools_;
+};
+
+}  // namespace plugboard::conformance

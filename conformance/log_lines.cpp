@@ -1,0 +1,68 @@
+#include "plugboard/conformance/log_lines.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/core.h>
+
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+constexpr std::size_t kSearchedLines = 200;
+constexpr std::size_t kUsualLines = 10;
+constexpr std::size_t kMostLines = 30;
+
+bool is_stack_frame(const std::string& line) {
+  const std::size_t indent = line.find_first_not_of(' ');
+  return indent > 0 && indent != std::string::npos && line.compare(indent, 3, "at ") == 0;
+}
+
+bool opens_python_traceback(const std::string& line) { return line.starts_with("Traceback (most recent call last)"); }
+
+bool opens_traceback(const std::string& line) {
+  return opens_python_traceback(line) || line.starts_with("panic: ") || boost::contains(line, "' panicked at ");
+}
+
+bool is_indented(const std::string& line) { return line.starts_with(' '); }
+
+}  // namespace
+
+LogLines telling_lines(const process::LogRing& log) {
+  LogLines lines;
+  for (const std::string& line : log.last_lines(kSearchedLines)) {
+    if (!line.empty()) lines.push_back(wire::printable(boost::replace_all_copy(line, "\t", "    "), 300));
+  }
+  const std::size_t wanted = std::min(lines.size(), std::max(kUsualLines, traceback_in(lines).size()));
+  lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(wanted));
+  if (lines.size() > kMostLines) {
+    const std::string gap = fmt::format("  ... ({} more lines)", lines.size() - kMostLines);
+    lines.insert(lines.erase(lines.begin() + kMostLines / 2, lines.end() - kMostLines / 2), gap);
+  }
+  return lines;
+}
+
+std::span<const std::string> traceback_in(const LogLines& lines) {
+  for (std::size_t at = lines.size(); at-- > 0;) {
+    // Where frames start with "at", the error stands above them.
+    const bool is_above_frames = at + 1 < lines.size() && is_stack_frame(lines[at + 1]) && !is_indented(lines[at]);
+    if (opens_traceback(lines[at]) || is_above_frames) return std::span(lines).subspan(at);
+  }
+  return {};
+}
+
+std::string quote_headline(const LogLines& lines) {
+  if (lines.empty()) return "";
+  const std::span<const std::string> traceback = traceback_in(lines);
+  std::string headline = traceback.empty() ? lines.back() : traceback.front();
+  // Python names the error under its frames.
+  if (!traceback.empty() && opens_python_traceback(headline)) {
+    const auto error = std::find_if_not(traceback.begin() + 1, traceback.end(), is_indented);
+    headline = error == traceback.end() ? lines.back() : *error;
+  }
+  return "; its stderr says: " + headline;
+}
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "plugboard/conformance/log_lines.hpp"
+#include "plugboard/conformance/machine.hpp"
+#include "plugboard/conformance/probe.hpp"
+
+// A plugin has started once it reads its stdin or sends a message. Until then nothing that happens is its fault.
+namespace plugboard::conformance {
+namespace {
+
+// In timeouts.
+constexpr int kFirstStartPatience = 6;
+constexpr int kInstallPatience = 30;
+
+bool may_install(const std::vector<std::string>& command) {
+  constexpr std::string_view kInstallers[] = {"uv", "uvx", "pipx", "npx", "bunx", "pnpm", "go", "cargo", "dotnet"};
+  return std::ranges::count(kInstallers, std::filesystem::path(command.front()).filename().string()) > 0;
+}
+
+std::string as_block(const LogLines& lines) {
+  return lines.empty() ? "" : fmt::format("\nIts stderr:\n  {}", fmt::join(lines, "\n  "));
+}
+
+}  // namespace
+
+Duration Probe::start_allowance(Duration limit) const {
+  if (const auto first = ledger().first_start()) return limit + 2 * *first;
+  const dialects::Manifest& manifest = target().manifest;
+  return std::max({limit, manifest.timeouts.start.value_or(limit),
+                   options().timeout * (may_install(manifest.command) ? kInstallPatience : kFirstStartPatience)});
+}
+
+void Probe::await_start(Duration limit) {
+  if (has_started_ || written_bytes_ == 0) return;
+  const auto is_over = [this] { return has_spoken_ || broken_ || exit_ || unread_input() < written_bytes_; };
+  const bool is_first = !ledger().first_start();
+  const Duration allowance = start_allowance(limit);
+  const auto deadline = Clock::now() + allowance;
+  if (!poll_until(is_over, std::min<Duration>(allowance, kSuspiciousSilence)) && is_first && options().on_waiting &&
+      allowance > kSuspiciousSilence) {
+    options().on_waiting(redactor().text(fmt::format("waiting for {} to start, for up to {:g} s{}", target().manifest.id,
+                                                     to_seconds(allowance), quote_log())));
+  }
+  while (!is_over() && Clock::now() < deadline) {
+    refuse_if_it_asks();
+    poll_until(is_over, std::min<Duration>(deadline - Clock::now(), kSuspiciousSilence));
+  }
+  has_started_ = is_over();
+  if (has_started_) return;
+  if (!is_first) throw Interrupted{gap("a later start was slow; give it more time with --timeout")};
+  refuse_if_it_asks();
+  throw CannotRun(redactor().text(fmt::format(
+      "could not check {}: after {:g} s it had not yet read its stdin; if it is still starting, give it more time with "
+      "--timeout{}",
+      target().manifest.id, to_seconds(allowance), as_block(telling_lines(log_)))));
+}
+
+void Probe::refuse_if_it_asks() const {
+  for (const std::string_view question : {question_at_end_of(early_output_), question_at_end_of(log_tail_)}) {
+    if (question.empty()) continue;
+    throw CannotRun(redactor().text(fmt::format(
+        "could not check {}: it waits for an answer to {}, which no host can give; run its command once by hand, or "
+        "add the option that makes it go on unasked",
+        target().manifest.id, wire::quote(question, 300))));
+  }
+}
+
+void Probe::refuse_if_it_cannot_start() const {
+  if (is_offline() || ledger().first_start()) return;
+  refuse_if_it_asks();
+  if (!exit_) return;
+  const LogLines lines = telling_lines(log_);
+  // A shell gives these for a program that it cannot run or find.
+  const bool lacks_program = exit_->code == 126 || exit_->code == 127;
+  const std::string last_words = traceback_in(lines).empty() ? fmt::format("{}", fmt::join(lines, "\n")) : quote_headline(lines);
+  const auto lack = lacks_program ? machine_trouble("command not found") : machine_trouble(last_words);
+  if (!lack) return;
+  throw CannotRun(redactor().text(fmt::format("could not check {}: it {} at its start, as it needs {}{}",
+                                              target().manifest.id, exit_->describe(), *lack, as_block(lines))));
+}
+
+// Closing stdin shows at once whether an answer is stuck in a buffer, but would spoil the conversation with a plugin
+// that is merely slow. So it is tried on a twin.
+void Probe::look_for_unflushed_greeting(const std::function<bool()>& is_over) {
+  refuse_if_it_asks();
+  if (ledger().first_start() || is_offline() || is_busy()) return;
+  Probe twin(bench());
+  twin.set_speaker(Speaker::transcript);
+  for (const Message& message : messages_) twin.write(twin.frame(message.payload));
+  twin.close_stdin();
+  poll_until([&] { return is_over() || twin.wait_for_exit(std::chrono::milliseconds(1)); }, Clock::now() - launched_ + kSuspiciousSilence);
+
+  const auto is_answered = [](const auto& entry) {
+    const Message* const reply = entry.second.reply;
+    return reply && (reply->result.present() || reply->is_error(wire::error_codes::kMethodNotFound));
+  };
+  if (!twin.exit_ || !twin.has_spoken_ || !std::ranges::all_of(twin.requests_, is_answered)) return;
+  if (run_until(is_over, kLastMoment) || is_busy()) return;
+  break_off({kUnflushed, "its first message comes only when its stdin is closed"}, "");
+}
+
+}  // namespace plugboard::conformance

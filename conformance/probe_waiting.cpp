@@ -1,0 +1,204 @@
+#include <algorithm>
+#include <csignal>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/frame_diagnosis.hpp"
+#include "plugboard/conformance/log_lines.hpp"
+#include "plugboard/conformance/probe.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string key_of(const std::string& id) { return transcript::pairing_key({.id = wire::JsonView(id)}); }
+
+}  // namespace
+
+bool Probe::run_until(const std::function<bool()>& done, Duration limit) {
+  start();
+  return process::run_until(*loop_, done, limit);
+}
+
+// For what gives no event, such as a pipe becoming empty.
+bool Probe::poll_until(const std::function<bool()>& done, Duration limit) {
+  for (const auto started = Clock::now(); Clock::now() < started + limit;) {
+    if (run_until(done, std::clamp<Duration>((Clock::now() - started) / 20, 100us, 20ms))) return true;
+  }
+  return done();
+}
+
+bool Probe::happens_within(const std::function<bool()>& done, Duration limit) {
+  await_start(std::max(limit, options().timeout));
+  run_until([&] { return done() || broken_ || exit_; }, limit);
+  return done();
+}
+
+// For what the plugin owes. True if that came, or the conversation is over.
+bool Probe::await(const std::function<bool()>& done, Duration limit) {
+  const auto is_over = [&] { return done() || broken_ || exit_; };
+  await_start(limit);
+  // The start of a plugin that speaks first cannot be told from its silence.
+  if (!has_started_ && !has_spoken_) limit += 2 * ledger().first_start().value_or(0s);
+  const auto deadline = Clock::now() + limit;
+  if (!run_until(is_over, std::min<Duration>(limit, kSuspiciousSilence))) {
+    const std::string unfinished(decoder_.unfinished());
+    if (const auto finding = diagnose_unfinished_frame(protocol().framing, unfinished); !finding) {
+      if (!has_spoken_) look_for_unflushed_greeting(is_over);
+    } else if (finding->code == kLineEnded) {
+      record({*finding, excerpt(unfinished, finding->offset)});
+      ledger().note(kLineEnded);
+      read_again_by_braces(unfinished);
+      decode("");
+    } else {
+      break_off(*finding, unfinished);
+    }
+  }
+  run_until(is_over, deadline - Clock::now());
+  if (!has_spoken_ && !broken_) refuse_if_it_cannot_start();
+  return is_over();
+}
+
+const Message& Probe::reply_to(const std::string& id, int patience) { return reply_by_key(key_of(id), patience); }
+
+const Message* Probe::reply_so_far(const std::string& id) const { return requests_.at(key_of(id)).reply; }
+
+bool Probe::answers_within(const std::string& id, Duration limit) {
+  return happens_within([&] { return reply_so_far(id) != nullptr; }, limit);
+}
+
+const Message& Probe::reply_by_key(const std::string& key, int patience) {
+  const Request& request = requests_.at(key);
+  const Duration limit = options().timeout * patience;
+  await([&] { return request.reply || stdout_closed_; }, limit);
+  if (!request.reply) explain_silence(request, limit);
+  return *request.reply;
+}
+
+const Message* Probe::reply_unless_gone(const std::string& id, int patience) {
+  const Request& request = requests_.at(key_of(id));
+  if (await([&] { return request.reply != nullptr; }, options().timeout * patience)) return request.reply;
+  throw Interrupted{breakdown(fmt::format("it neither answered {} nor exited within {:g} s", wire::quote(request.method),
+                                          to_seconds(options().timeout * patience)))};
+}
+
+const Message& Probe::call(std::string_view method, std::string_view params, int patience) {
+  return reply_to(request(method, params), patience);
+}
+
+const Message& Probe::succeed(std::string_view method, std::string_view params, int patience) {
+  const Message& reply = call(method, params, patience);
+  if (reply.result.present()) return reply;
+  throw Interrupted{expect_answer(false, wire::quote(method), reply)};
+}
+
+void Probe::await_idle(const std::string& id, int patience) {
+  if (!idles_by_leaving()) return static_cast<void>(reply_to(id, patience));
+  wait_until([this] { return exit_ && exit_->code == 0; }, fmt::format("obeying {}", idle_method()), patience);
+}
+
+void Probe::round_trip() {
+  const std::string id = next_id();
+  deliver_(frame(idle_message(id)));
+  await_idle(id);
+}
+
+void Probe::catch_up() {
+  if (!idles_by_leaving()) answers_within(request(idle_method(), "{}"), exit_patience());
+  check_unbroken();
+}
+
+void Probe::await_all(int patience) {
+  for (const auto& [key, request] : requests_) reply_by_key(key, patience);
+  check_unbroken();
+}
+
+void Probe::check_unbroken() const {
+  if (broken_) throw Interrupted(*broken_);
+}
+
+bool Probe::wait_for_notification(Duration limit) {
+  return happens_within([this] { return notifications_ > 0; }, limit);
+}
+
+void Probe::wait_until(const std::function<bool()>& done, const std::string& what, int patience) {
+  await(done, options().timeout * patience);
+  check_unbroken();
+  if (done()) return;
+  const std::string how =
+      exit_ ? exit_->describe() : fmt::format("went {:g} s (--timeout)", to_seconds(options().timeout * patience));
+  const Verdict failure = breakdown(fmt::format("it {} without {}", how, what));
+  if (!exit_ && !has_spoken_) look_for_unflushed_output(done, what);
+  throw broken_ ? Interrupted(*broken_) : Interrupted{failure};
+}
+
+void Probe::explain_silence(const Request& request, Duration waited) {
+  const std::string method = wire::quote(request.method);
+  if (stdout_closed_ && !broken_) wait_for_exit(kLastMoment);
+  check_unbroken();
+  if (!has_spoken_) refuse_if_it_cannot_start();
+  if (exit_) throw Interrupted{breakdown(fmt::format("it {} without answering {}", exit_->describe(), method))};
+  if (stdout_closed_) throw Interrupted{breakdown(fmt::format("it closed its stdout without answering {}", method))};
+
+  const bool input_unread = unread_input() > 0;
+  std::string message = fmt::format("it did not answer {} within {:g} s (--timeout)", method, to_seconds(waited));
+  if (input_unread) message += ", and has not read all that it was sent";
+  if (!decoder_.unfinished().empty()) message += "; its output stops at " + wire::quote(decoder_.unfinished());
+  const Verdict failure = breakdown(message);
+  // Any other error may be how it gives up a call at the end of its input.
+  const auto is_answered = [&] {
+    return request.reply &&
+           (request.reply->result.present() || request.reply->is_error(wire::error_codes::kMethodNotFound));
+  };
+  // The end of input also wakes a handler that waits for an answer from its host.
+  if (!input_unread && requests_received_.empty()) look_for_unflushed_output(is_answered, "answering " + method);
+  throw broken_ ? Interrupted(*broken_) : Interrupted{failure};
+}
+
+// A buffered message comes out when the plugin exits. One that comes earlier was only slow.
+void Probe::look_for_unflushed_output(const std::function<bool()>& has_come, const std::string& what) {
+  if (happens_within(has_come, kLastMoment / 5) || is_busy()) return;
+  close_stdin();
+  if (!happens_within(has_come, kLastMoment)) return judge_unfinished_output();
+  if (wait_for_exit(kLastMoment / 5))
+    break_off({kUnflushed, fmt::format("it got as far as {} only when its stdin was closed", what)}, "");
+}
+
+std::optional<process::ExitStatus> Probe::wait_for_exit(Duration limit) {
+  run_until([this] { return exit_.has_value(); }, limit);
+  return exit_;
+}
+
+std::vector<std::string> Probe::survivors() {
+  std::vector<std::string> left;
+  const auto deadline = Clock::now() + exit_patience();
+  // Processes that are not our children give no event when they end.
+  while (!(left = child_->others_in_group()).empty() && Clock::now() < deadline) run_until([] { return false; }, 10ms);
+  return left;
+}
+
+Ending Probe::ending() const {
+  constexpr int kCrashSignals[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL};
+  const bool has_thrown = !traceback_in(telling_lines(log_since_answer_)).empty();
+  if (exit_ && std::ranges::count(kCrashSignals, exit_->signal) > 0) return Ending::crash;
+  if (exit_) return has_thrown && exit_->code ? Ending::exception_then_exit : Ending::exit;
+  if (has_thrown) return Ending::exception_then_silence;
+  return has_spoken_ && stdin_ && unread_input() > 0 ? Ending::unread_input : Ending::silence;
+}
+
+Verdict Probe::breakdown(const std::string& message) const {
+  const bool wrote_text = !has_spoken_ && !early_output_.empty() && (stray_text_ || exit_);
+  Verdict verdict = fail(message + (wrote_text ? "; on stdout it wrote " + wire::quote(early_output_, 300) : "") + quote_log());
+  verdict.ending = ending();
+  verdict.log = telling_lines(log_);
+  return verdict;
+}
+
+std::string Probe::quote_log() const {
+  return (last_refusal_.empty() ? ""
+                                : "; a request of its own had been refused with " + wire::quote(last_refusal_, 200)) +
+         quote_headline(telling_lines(log_since_answer_));
+}
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,149 @@
+#include "plugboard/conformance/run/judge.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/log_lines.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+bool has_thrown(const Verdict& verdict) {
+  return verdict.ending == Ending::exception_then_exit || verdict.ending == Ending::exception_then_silence;
+}
+
+}  // namespace
+
+std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
+  const bool may_exercise = bench.options.exercise;
+  const bool has_calls = bench.options.calls && !bench.options.calls->empty();
+  if (needs == Needs::manifest && !bench.target.is_folder) return "a command has no manifest";
+  if (needs == Needs::exercise && !may_exercise) return "prompts may cost money, and need --exercise";
+  if (needs == Needs::made_up_calls && !may_exercise) return "calls with wrong arguments need --exercise";
+  if (needs == Needs::generated_moves && !may_exercise) return "generated conversations need --exercise";
+  if (needs == Needs::idle_time && bench.options.idle == Duration::zero()) return "--idle is 0";
+  if (needs == Needs::calls && !has_calls) return "the plugin's own methods are called only as --calls lists them";
+  if (needs == Needs::calls_or_exercise && !has_calls && !may_exercise)
+    return "a tool may do harm, and needs --calls or --exercise";
+  return std::nullopt;
+}
+
+void Judge::take(const Rule& rule, Attempt made) {
+  for (Observation& seen : made.normal_findings) {
+    const std::string_view code = seen.finding.code;
+    findings_.emplace(code, Sighting{std::move(seen), &rule});
+  }
+  if (made.verdict.status == Status::fail && !made.passed_otherwise) bench_.ledger->note(rule.id);
+  attempts_.emplace(&rule, std::move(made));
+}
+
+const Attempt* Judge::attempt_of(const Rule& rule) const {
+  const auto made = attempts_.find(&rule);
+  return made == attempts_.end() ? nullptr : &made->second;
+}
+
+bool Judge::has_all_failed() const {
+  return std::ranges::all_of(bench_.suite.rules, [&](const Rule& rule) {
+    return !selection_.is_named(rule) || findings_.contains(rule.id);
+  });
+}
+
+// A watching rule of another shard is reported here too, if that shard may not see what was seen here.
+bool Judge::is_reported(const Rule& rule) const {
+  const auto seen = findings_.find(rule.id);
+  return selection_.has(rule) ||
+         (selection_.is_named(rule) && seen != findings_.end() && !selection_.comes_before(*seen->second.during, rule));
+}
+
+std::optional<Verdict> Judge::obstacle_to(const Rule& rule) const {
+  const Rule* const earlier = bench_.suite.find(rule.after);
+  const Verdict before = earlier ? verdict_on(*earlier) : pass();
+  const Attempt* const made = earlier ? attempt_of(*earlier) : nullptr;
+  const bool is_clear =
+      before.status == Status::pass || (made && (made->verdict.status == Status::pass || made->verdict.has_way_round));
+  // That a command has no manifest stops nothing else.
+  if (before.status == Status::skip && !is_clear && earlier->needs != Needs::manifest) return before;
+  if (const auto reason = reason_to_skip(rule.needs, bench_)) return skip(*reason);
+  if (!is_clear && before.status != Status::skip) return blocked(rule, *earlier);
+  if (!rule.occasion.empty() && !bench_.ledger->has(rule.occasion))
+    return skip(fmt::format("no {} came up", rule.occasion));
+  const Rule* const breakdown = rule.needs == Needs::generated_moves ? first_breakdown() : nullptr;
+  return breakdown ? std::optional(blocked(rule, *breakdown)) : std::nullopt;
+}
+
+// A generated conversation would only run into it again.
+const Rule* Judge::first_breakdown() const {
+  for (const auto& [rule, made] : attempts_) {
+    if (made.verdict.status != Status::fail || made.passed_otherwise || rule->needs == Needs::generated_moves) continue;
+    const bool is_must = rule->level == Level::must;
+    if (is_must && rule->id.starts_with("framing/")) return rule;
+    if (made.verdict.ending != Ending::none && (is_must || !made.was_provoked)) return rule;
+  }
+  return nullptr;
+}
+
+// `earlier` has failed, or is itself blocked.
+Verdict Judge::blocked(const Rule& rule, const Rule& earlier) const {
+  Verdict verdict = verdict_on(earlier);
+  if (verdict.status == Status::fail) {
+    const std::string detail = is_reported(earlier) ? "" : ": " + verdict.message;
+    verdict = {Status::blocked, fmt::format("blocked by {}{}", earlier.id, detail), std::nullopt, &earlier};
+  }
+  // A mere warning must not make the plugin nonconformant.
+  if (!verdict.blocked_by || rule.level != Level::must || verdict.blocked_by->level == Level::must) return verdict;
+  return gap(fmt::format("{} fails, and is needed to try them", verdict.blocked_by->id));
+}
+
+const Rule* Judge::same_cause_as(const Rule& rule, const Verdict& failure) const {
+  for (const std::string_view id : rule.follows_from) {
+    const Rule* const cause = bench_.suite.find(id);
+    const Attempt* const made = cause ? attempt_of(*cause) : nullptr;
+    if (!cause || (made && made->finding_code == rule.id)) continue;
+    if (verdict_on(*cause).status == Status::fail) return cause;
+  }
+  if (!has_thrown(failure)) return nullptr;
+  // The strictest rule to meet an exception reports it, and of those the first.
+  const Rule* first = &rule;
+  for (const auto& [other, made] : attempts_) {
+    if (std::pair(other->level, other) < std::pair(first->level, first) && has_thrown(made.verdict) &&
+        made.finding_code.empty() && other->follows_from.empty() &&
+        std::ranges::equal(traceback_in(made.verdict.log), traceback_in(failure.log))) {
+      first = other;
+    }
+  }
+  return first == &rule ? nullptr : first;
+}
+
+Verdict Judge::verdict_on(const Rule& rule) const {
+  const auto seen = findings_.find(rule.id);
+  const Attempt* const made = attempt_of(rule);
+  if (seen == findings_.end() && !made) return obstacle_to(rule).value_or(pass());
+  Verdict verdict = seen == findings_.end()
+                        ? made->verdict
+                        : fail(rpc::describe(seen->second.observation.finding), seen->second.observation.evidence);
+  if (verdict.status != Status::fail) return verdict;
+
+  const Rule* const found = seen == findings_.end() ? bench_.suite.find(made->finding_code) : nullptr;
+  if (found && found != &rule && (findings_.contains(found->id) || (attempt_of(*found) && bench_.ledger->has(found->id))))
+    return made->passed_otherwise ? pass() : blocked(rule, *found);
+  const Rule* const cause = same_cause_as(rule, verdict);
+  return cause ? blocked(rule, *cause) : verdict;
+}
+
+std::vector<RuleResult> Judge::results() const {
+  std::vector<RuleResult> results;
+  for (const Rule& rule : bench_.suite.rules) {
+    if (!is_reported(rule)) continue;
+    RuleResult& result = results.emplace_back(RuleResult{&rule, verdict_on(rule)});
+    const auto seen = findings_.find(rule.id);
+    const Attempt* const made = attempt_of(seen == findings_.end() ? rule : *seen->second.during);
+    if (!made) continue;
+    const bool is_elsewhere = seen != findings_.end() && seen->second.observation.seen_in;
+    result.transcript = is_elsewhere ? *seen->second.observation.seen_in : made->transcript;
+    if (!rule.only_watches()) result.time = made->time;
+  }
+  return results;
+}
+
+}  // namespace plugboard::conformance

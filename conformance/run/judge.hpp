@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+
+#include "plugboard/conformance/run/attempt.hpp"
+#include "plugboard/conformance/run/runner.hpp"
+#include "plugboard/conformance/run/selection.hpp"
+
+namespace plugboard::conformance {
+
+// Why the options do not let a rule with these needs run.
+std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench);
+
+// Weighs the conversations so far against each other, so that each fault is reported, and only once.
+class Judge {
+ public:
+  Judge(const Bench& bench, const Selection& selection) : bench_(bench), selection_(selection) {}
+
+  void take(const Rule& rule, Attempt made);
+  // Null if it has had no conversation.
+  [[nodiscard]] const Attempt* attempt_of(const Rule& rule) const;
+  [[nodiscard]] bool has_all_failed() const;
+  // Why the rule is not run, or its silence means nothing.
+  [[nodiscard]] std::optional<Verdict> obstacle_to(const Rule& rule) const;
+  // Of the selected rules, in the suite's order.
+  [[nodiscard]] std::vector<RuleResult> results() const;
+
+ private:
+  struct Sighting {
+    Observation observation;
+    const Rule* during;
+  };
+
+  [[nodiscard]] bool is_reported(const Rule& rule) const;
+  [[nodiscard]] Verdict verdict_on(const Rule& rule) const;
+  [[nodiscard]] Verdict blocked(const Rule& rule, const Rule& earlier) const;
+  [[nodiscard]] const Rule* same_cause_as(const Rule& rule, const Verdict& failure) const;
+  [[nodiscard]] const Rule* first_breakdown() const;
+
+  const Bench& bench_;
+  const Selection& selection_;
+  std::map<const Rule*, Attempt> attempts_;
+  std::map<std::string_view, Sighting> findings_;  // The first of each kind, from normal use.
+};
+
+}  // namespace plugboard::conformance

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plugboard/conformance/run/runner.hpp"
+#include "plugboard/conformance/subject.hpp"
+
+namespace plugboard::conformance {
+
+// What a run with these results did not try, and what would bring it in.
+std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, const Bench& bench);
+
+}  // namespace plugboard::conformance
