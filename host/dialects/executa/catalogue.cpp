@@ -18,31 +18,30 @@ Finding wrong(std::string_view code, std::string_view place, std::string_view ex
   return {code, fmt::format("in the result of describe, {} must be {}, but is {}", place, expected, describe(value))};
 }
 
-std::optional<Finding> check_parameter(JsonView parameter, const std::string& place) {
-  constexpr std::string_view kTypes[] = {"string", "integer", "number", "boolean", "array", "object"};
+void check_parameter(JsonView parameter, const std::string& place, std::vector<Finding>& faults) {
   const auto [name, type, description] = parameter.pick("name", "type", "description");
-  if (name.string().empty()) return wrong(findings::kParameterShape, place + ".name", "a non-empty string", name);
-  if (std::ranges::count(kTypes, type.string()) == 0) {
-    return wrong(findings::kParameterShape, place + ".type", "string, integer, number, boolean, array or object", type);
+  if (name.string().empty()) {
+    faults.push_back(wrong(findings::kParameterShape, place + ".name", "a non-empty string", name));
+  } else if (!is_parameter_type(type.string())) {
+    faults.push_back(
+        wrong(findings::kParameterShape, place + ".type", "string, integer, number, boolean, array or object", type));
   }
-  if (!description.is_string())
-    return wrong(findings::kParameterDescription, place + ".description", "a string", description);
-  return std::nullopt;
+  if (parameter.is_object() && !description.is_string())
+    faults.push_back(wrong(findings::kParameterDescription, place + ".description", "a string", description));
 }
 
-std::optional<Finding> check_tool(JsonView tool, const std::string& place) {
+void check_tool(JsonView tool, const std::string& place, std::vector<Finding>& faults) {
   const auto [name, description, parameters] = tool.pick("name", "description", "parameters");
-  if (name.string().empty()) return wrong(findings::kToolName, place + ".name", "a non-empty string", name);
-  if (!description.is_string())
-    return wrong(findings::kToolDescription, place + ".description", "a string", description);
+  if (name.string().empty()) faults.push_back(wrong(findings::kToolName, place + ".name", "a non-empty string", name));
+  if (tool.is_object() && !description.is_string())
+    faults.push_back(wrong(findings::kToolDescription, place + ".description", "a string", description));
   if (parameters.has_value() && !parameters.is_array()) {
-    return wrong(findings::kParametersNotArray, place + ".parameters", "an array, not a JSON Schema", parameters);
+    faults.push_back(
+        wrong(findings::kParametersNotArray, place + ".parameters", "an array, not a JSON Schema", parameters));
   }
   std::size_t index = 0;
-  for (const JsonView parameter : parameters.elements()) {
-    if (auto finding = check_parameter(parameter, fmt::format("{}.parameters[{}]", place, index++))) return finding;
-  }
-  return std::nullopt;
+  for (const JsonView parameter : parameters.elements())
+    check_parameter(parameter, fmt::format("{}.parameters[{}]", place, index++), faults);
 }
 
 std::string schema_of_parameter(JsonView parameter) {
@@ -78,7 +77,14 @@ std::string listing_of(JsonView tool) {
       .finish();
 }
 
-Tool read_tool(JsonView definition) {
+}  // namespace
+
+bool is_parameter_type(std::string_view name) {
+  constexpr std::string_view kTypes[] = {"string", "integer", "number", "boolean", "array", "object"};
+  return std::ranges::count(kTypes, name) > 0;
+}
+
+Tool Tool::read(JsonView definition) {
   Tool tool;
   if (const double seconds = definition["timeout"].number().value_or(0); seconds > 0) {
     tool.timeout = from_seconds(std::min(seconds, kMaxSeconds));
@@ -88,8 +94,6 @@ Tool read_tool(JsonView definition) {
   }
   return tool;
 }
-
-}  // namespace
 
 std::string Tool::with_defaults(JsonView arguments) const {
   std::set<std::string> given;
@@ -106,24 +110,34 @@ std::string Tool::with_defaults(JsonView arguments) const {
   return filled.append(added, 1);
 }
 
-std::variant<Catalogue, Finding> Catalogue::read(JsonView manifest) {
-  const auto [version, tools, nested, credentials] = manifest.pick("version", "tools", "manifest", "credentials");
-  if (!manifest.is_object() || (nested.is_object() && !tools.present())) {
-    return Finding{findings::kNotBare,
-                   R"(the result of describe must be the manifest itself, not nested under "manifest")"};
+std::vector<Finding> Catalogue::find_faults(JsonView manifest) {
+  const auto [version, tools, nested] = manifest.pick("version", "tools", "manifest");
+  if (!manifest.is_object()) return {wrong(findings::kNotBare, "the manifest", "an object", manifest)};
+  if (nested.is_object() && !tools.present())
+    return {{findings::kNotBare, R"(the result of describe must be the manifest itself, not nested under "manifest")"}};
+  std::vector<Finding> faults;
+  if (!version.is_string()) faults.push_back(wrong(findings::kNoVersion, "version", "a string", version));
+  if (tools.elements().empty())
+    faults.push_back(wrong(findings::kNoTools, "tools", "an array of at least one tool", tools));
+  std::set<std::string> names;
+  std::size_t index = 0;
+  for (const JsonView tool : tools.elements()) {
+    const std::string place = fmt::format("tools[{}]", index++);
+    check_tool(tool, place, faults);
+    if (const JsonView name = tool["name"]; !name.string().empty() && !names.insert(name.string()).second)
+      faults.push_back(wrong(findings::kToolName, place + ".name", "unique", name));
   }
-  if (!version.is_string()) return wrong(findings::kNoVersion, "version", "a string", version);
-  if (tools.elements().empty()) return wrong(findings::kNoTools, "tools", "an array of at least one tool", tools);
+  return faults;
+}
 
+std::variant<Catalogue, Finding> Catalogue::read(JsonView manifest) {
+  if (std::vector<Finding> faults = find_faults(manifest); !faults.empty()) return std::move(faults.front());
+  const auto [tools, credentials] = manifest.pick("tools", "credentials");
   Catalogue catalogue;
   std::map<std::string, std::string> listings;
   for (const JsonView tool : tools.elements()) {
-    const std::string place = fmt::format("tools[{}]", listings.size());
-    if (auto finding = check_tool(tool, place)) return std::move(*finding);
-    if (!listings.emplace(tool["name"].string(), listing_of(tool)).second) {
-      return wrong(findings::kToolName, place + ".name", "unique", tool["name"]);
-    }
-    catalogue.tools.emplace(tool["name"].string(), read_tool(tool));
+    listings.emplace(tool["name"].string(), listing_of(tool));
+    catalogue.tools.emplace(tool["name"].string(), Tool::read(tool));
   }
   wire::ArrayWriter sorted;
   for (const auto& [name, listing] : listings) sorted.json(listing);

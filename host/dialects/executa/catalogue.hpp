@@ -23,10 +23,13 @@ inline constexpr std::string_view kParameterShape = "describe/parameter-name-and
 inline constexpr std::string_view kParameterDescription = "describe/parameter-description";
 }  // namespace findings
 
+bool is_parameter_type(std::string_view name);
+
 struct Tool {
   std::optional<Duration> timeout;
   std::map<std::string, std::string> defaults = {};  // JSON, by parameter.
 
+  static Tool read(wire::JsonView definition);
   // `arguments`, with the defaults of the parameters that it leaves out.
   [[nodiscard]] std::string with_defaults(wire::JsonView arguments) const;
 };
@@ -39,6 +42,8 @@ struct Catalogue {
 
   // The finding is the first reason for which the official host would drop the plugin.
   static std::variant<Catalogue, wire::Finding> read(wire::JsonView manifest);
+  // All such reasons.
+  static std::vector<wire::Finding> find_faults(wire::JsonView manifest);
 };
 
 }  // namespace plugboard::dialects::executa
