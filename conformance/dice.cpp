@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugboard/conformance/samples/samples.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance {
@@ -14,6 +15,17 @@ std::size_t bound(JsonView schema, std::string_view keyword, std::size_t otherwi
   return value && *value >= 0 ? static_cast<std::size_t>(*value) : otherwise;
 }
 
+struct NoValue {};
+
+// Random values would seldom fit such a schema.
+bool is_constrained(JsonView schema) {
+  const auto keywords = schema.pick("const", "enum", "pattern", "format", "minimum", "maximum", "exclusiveMinimum",
+                                    "exclusiveMaximum", "multipleOf", "uniqueItems", "anyOf", "oneOf", "allOf", "$ref",
+                                    "$defs", "definitions");
+  return std::ranges::any_of(keywords, &JsonView::present) || schema["type"].is_array() ||
+         bound(schema, "minLength", 0) > 100 || bound(schema, "minItems", 0) > 3;
+}
+
 }  // namespace
 
 std::size_t Dice::move(std::size_t choices) {
@@ -23,8 +35,8 @@ std::size_t Dice::move(std::size_t choices) {
 }
 
 std::string Dice::any_text(std::size_t least, std::size_t most) {
-  constexpr std::string_view kCharacters[] = {"a", "Z", "7", " ", "\"", "\\", "\n",
-                                              "/", "{", "%", "é", "会", "😀", "\u2028"};
+  // No slash, which a tool might take for the root folder.
+  constexpr std::string_view kCharacters[] = {"a", "Z", "7", " ", "\"", "\\", "\n", "{", "%", "é", "会", "😀", "\u2028"};
   std::string text;
   for (std::size_t left = std::min(least + below(size_ + 1), most); left > 0; --left) {
     text += kCharacters[below(size_ == 0 ? 1 : std::size(kCharacters))];
@@ -63,11 +75,15 @@ std::string Dice::object_for(JsonView schema) {
 }
 
 std::string Dice::value_for(JsonView schema) {
-  constexpr const char* kNumbers[] = {"0", "1", "-1", "42", "2147483648", "0.5", "-1e3"};
-  constexpr std::size_t kIntegers = 5;
-  const auto [type, constant, choices] = schema.pick("type", "const", "enum");
-  if (constant.present()) return std::string(constant.raw());
-  if (const auto listed = choices.elements(); !listed.empty()) return std::string(listed[below(listed.size())].raw());
+  // Small ones, as a number is often a count of things to make or of seconds to wait.
+  constexpr const char* kNumbers[] = {"0", "1", "-1", "7", "0.5", "-1e3"};
+  constexpr std::size_t kIntegers = 4;
+  const JsonView type = schema["type"];
+  if (is_constrained(schema)) {
+    const Samples samples = samples_for(schema);
+    if (samples.empty()) throw NoValue();
+    return samples[size_ == 0 ? 0 : below(samples.size())];
+  }
   if (type.equals("object")) return object_for(schema);
   if (type.equals("integer") || type.equals("number"))
     return kNumbers[below(std::min(size_ + 1, type.equals("integer") ? kIntegers : std::size(kNumbers)))];
@@ -89,11 +105,16 @@ std::optional<SafeCall> Dice::tool_call(const CheckOptions& options, JsonView to
   const std::vector<JsonView> all = tools.elements();
   const SafeCall* const listed = safe_call(options);
   if (!options.exercise || all.empty() || (listed && move(2) == 0)) {
-    return listed ? std::optional(SafeCall{listed->method, listed->params.empty() ? "{}" : listed->params})
-                  : std::nullopt;
+    if (!listed) return std::nullopt;
+    return SafeCall{listed->method, listed->params.empty() ? "{}" : listed->params, "", listed->credentials};
   }
   const JsonView tool = all[move(all.size())];
-  return SafeCall{tool["name"].string(), value_for(tool["inputSchema"])};
+  try {
+    const std::string arguments = value_for(tool["inputSchema"]);
+    return JsonView(arguments).is_object() ? std::optional(SafeCall{tool["name"].string(), arguments}) : std::nullopt;
+  } catch (const NoValue&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace plugboard::conformance

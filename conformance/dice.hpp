@@ -21,8 +21,6 @@ class Dice {
   // These give JSON.
   std::string any_text(std::size_t least = 0, std::size_t most = SIZE_MAX);
   std::string any_object();
-  // A value that a tool's schema allows.
-  std::string value_for(wire::JsonView schema);
 
   // Null if the options list none.
   const SafeCall* safe_call(const CheckOptions& options);
@@ -31,6 +29,7 @@ class Dice {
 
  private:
   std::string any_value(int depth);
+  std::string value_for(wire::JsonView schema);
   std::string object_for(wire::JsonView schema);
 
   std::uint32_t kind_;

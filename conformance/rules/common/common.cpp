@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "plugboard/wire/finding.hpp"
+
 namespace plugboard::conformance::common {
 
 Rules joined(std::initializer_list<Rules> groups) {
@@ -18,14 +20,19 @@ Rules under(std::string_view clause, Rules rules) {
 
 Rules rules_for_frames(const Milestones& after) {
   return joined(
-      {process_rules(after), transport_rules(after), frame_rules(after), json_rules(after), jsonrpc_rules(after)});
+      {process_rules(after), transport_rules(after), frame_rules(after), json_rules(after), jsonrpc_rules(after), rules_over_time(after)});
 }
 
 Rules rules_for_lines(const Milestones& after) {
   Rules transport = under("Lines", transport_rules(after));
   find(transport, "framing/non-ascii-text").broken_by = "ascii-only";
+  find(transport, "framing/non-ascii-text").causes.pop_back();  // Lines have no length to count wrongly.
+  find(transport, wire::findings::kTextOnStdout).causes = {
+      {"Content-Length", "it frames its messages as the Language Server Protocol does", "content-length",
+       "write each message as one line, with no header"},
+      {"JSON that is no message", "a logger writes its records to stdout", "json-log"}};
   Rules all = joined(
-      {process_rules(after), transport, line_rules(after), json_rules(after), jsonrpc_rules(after), id_rules(after)});
+      {process_rules(after), transport, line_rules(after), json_rules(after), jsonrpc_rules(after), id_rules(after), rules_over_time(after)});
   // Lines can be followed after a bad one, so `line_rules` ask for more.
   leave_out(all, {"host-error/bad-json"});
   return all;

@@ -46,6 +46,7 @@ Rules transport_rules(const Milestones& after);
 Rules json_rules(const Milestones& after);
 Rules jsonrpc_rules(const Milestones& after);
 Rules id_rules(const Milestones& after);
+Rules rules_over_time(const Milestones& after);
 Rules process_rules(const Milestones& after);
 
 }  // namespace plugboard::conformance::common

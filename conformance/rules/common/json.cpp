@@ -10,9 +10,9 @@ Verdict reads_any_spelling(Probe& plugin) {
   plugin.open();
   const std::string id = plugin.next_id();
   plugin.write(plugin.frame(fmt::format(
-      R"( {{ "params" : {{ "note": "\u00e9\/\ud83d\ude00", "n": -1.5E+2 }}, "method": "{}", "id": {}, "jsonrpc": "2.0" }} )",
-      plugin.idle_method(), id)));
-  plugin.reply_to(id);
+      R"( {{ "params" : {{ "note": "\u00e9\/\ud83d\ude00", "n": -1.5E+2 }}, "method": "{}", {}"jsonrpc": "2.0" }} )",
+      plugin.idle_method(), plugin.idles_by_leaving() ? "" : fmt::format(R"("id": {}, )", id))));
+  plugin.await_idle(id);
   return pass();
 }
 
@@ -20,8 +20,10 @@ Verdict reads_deepest_nesting(Probe& plugin) {
   plugin.open();
   // The message and its params are two levels already.
   const auto arrays = static_cast<std::size_t>(std::min(plugin.protocol().json.max_depth, 64) - 2);
-  plugin.call(plugin.idle_method(),
-              fmt::format(R"({{"tree":{}{}}})", std::string(arrays, '['), std::string(arrays, ']')));
+  const std::string id = plugin.next_id();
+  plugin.write(plugin.frame(
+      plugin.idle_message(id, fmt::format(R"({{"tree":{}{}}})", std::string(arrays, '['), std::string(arrays, ']')))));
+  plugin.await_idle(id);
   return pass();
 }
 
@@ -29,6 +31,10 @@ Verdict does_not_hang_on_bad_json(Probe& plugin) {
   plugin.open();
   plugin.provoke();
   plugin.write(wire::encode_frame(plugin.protocol().framing, wire::MessageKind::request, R"({"jsonrpc":"2.0",)"));
+  if (plugin.idles_by_leaving()) {
+    plugin.take_leave();
+    return exits_soon_after(plugin, "a message that is not JSON, and then its farewell");
+  }
   plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
   plugin.forgive_provoked_findings();
   return pass();
@@ -43,9 +49,11 @@ Rules json_rules(const Milestones& after) {
        .clause = "Messages",
        .requirement = "each message is valid JSON",
        .usual_cause = "the JSON is put together by hand, is a language's own notation, or holds NaN or Infinity",
-       .fix = "serialise with a JSON library, set to refuse NaN (Python: json.dumps(..., allow_nan=False))",
+       .fix = "serialise with a JSON library",
        .broken_by = "bad-json",
-       .after = after.has_spoken},
+       .after = after.has_spoken,
+       .causes = {{"NaN or Infinity", "the serialiser lets a number that is not finite through, as Python's does by default", "bad-json",
+"send null for it, and make the serialiser refuse it (Python: json.dumps(..., allow_nan=False))"}}},
       {.id = wire::findings::kBadUtf8,
        .level = Level::must,
        .clause = "Messages",

@@ -1,21 +1,52 @@
 #include <fmt/core.h>
 
-#include "plugboard/conformance/probe.hpp"
-#include "plugboard/conformance/rules/common/common.hpp"
+#include "plugboard/conformance/frame_diagnosis.hpp"
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
 
 namespace plugboard::conformance::common {
 namespace {
 
 constexpr std::string_view kUnknownNotification = "_plugboard/no-such-notification";
 
+// Most rules need a request that does nothing. Looks for another, and says whether there is one.
+bool finds_spare_method(Probe& plugin) {
+  const Customs& customs = plugin.bench().suite.customs;
+  std::vector<std::string_view> methods = customs.spare_methods;
+  if (!customs.farewell.empty()) methods.push_back(customs.farewell);
+  for (const std::string_view method : methods) {
+    const Verdict verdict = plugin.start_over([&](Probe& fresh) {
+      fresh.open();
+      if (method == customs.farewell) {
+        fresh.notify(method, "{}");
+        const auto status = fresh.wait_for_exit(fresh.exit_patience());
+        return expect(status && status->code == 0, "");
+      }
+      // Twice, since it must also go on serving.
+      return expect(fresh.answers_within(fresh.request(method, "{}"), fresh.options().timeout) &&
+                        fresh.answers_within(fresh.request(method, "{}"), fresh.options().timeout),
+                    "");
+    });
+    if (verdict.status != Status::pass) continue;
+    plugin.ledger().set_spare_method(method);
+    return true;
+  }
+  return false;
+}
+
 Verdict answers_unknown_method(Probe& plugin) {
   plugin.open();
-  plugin.call(kUnknownMethod, "{}");
-  plugin.round_trip();  // An error must not be the end of it.
+  try {
+    plugin.call(kUnknownMethod, "{}");
+    plugin.round_trip();  // An error must not be the end of it.
+  } catch (Interrupted& interrupted) {
+    interrupted.verdict.has_way_round = finds_spare_method(plugin);
+    throw;
+  }
   return pass();
 }
 
 Verdict unknown_method_is_not_found(Probe& plugin) {
+  plugin.require(kUnknownMethodAnswered);
   plugin.open();
   const Message& reply = plugin.call(kUnknownMethod, "{}");
   return expect_answer(reply.is_error(wire::error_codes::kMethodNotFound), wire::quote(kUnknownMethod), reply);
@@ -30,7 +61,7 @@ void send_unknown_notification(Probe& plugin) {
 Verdict notification_gets_no_reply(Probe& plugin) {
   send_unknown_notification(plugin);
   // Replies may be reordered, so a later answer does not yet show that none is coming. The end of its output does.
-  plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
+  if (!plugin.idles_by_leaving()) plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
   plugin.finish();
   plugin.forgive_provoked_findings();
   if (plugin.strays().empty()) return pass();
@@ -46,26 +77,18 @@ Verdict survives_unknown_notification(Probe& plugin) {
 
 Verdict takes_request_without_params(Probe& plugin) {
   plugin.open();
-  plugin.call(kUnknownMethod);
+  const std::string id = plugin.next_id();
+  plugin.write(plugin.frame(plugin.idle_message(id, "")));
+  plugin.await_idle(id);
   return pass();
 }
 
 Verdict answers_all_in_flight(Probe& plugin) {
+  if (plugin.idles_by_leaving()) plugin.require(kUnknownMethodAnswered);
   plugin.open();
   std::vector<std::string> ids(256);
-  for (std::string& id : ids) id = plugin.request(kUnknownMethod, "{}");
+  for (std::string& id : ids) id = plugin.request(plugin.idle_method(), "{}");
   for (const std::string& id : ids) plugin.reply_to(id);
-  return pass();
-}
-
-Verdict answers_listed_calls(Probe& plugin) {
-  plugin.open();
-  for (const auto& [method, params, expected, credentials] : *plugin.options().calls) {
-    const Message& reply = plugin.call(method, params, 3);
-    if (reply.is_error(wire::error_codes::kMethodNotFound)) return expect_answer(false, wire::quote(method), reply);
-  }
-  plugin.round_trip();
-  plugin.finish();
   return pass();
 }
 
@@ -191,7 +214,7 @@ Rules jsonrpc_rules(const Milestones& after) {
        .broken_by = "drops-a-request",
        .after = "framing/joined-input",
        .check = answers_all_in_flight},
-      {.id = "calls/answered",
+      {.id = kCallsAnswered,
        .level = Level::must,
        .clause = "Messages",
        .requirement = "each call listed with --calls finds its method and is answered, and the plugin goes on serving",
@@ -199,8 +222,25 @@ Rules jsonrpc_rules(const Milestones& after) {
        .fix = "register it during activation, and turn whatever it throws into an error response",
        .broken_by = "dies-in-handler",
        .after = kUnknownMethodAnswered,
-       .check = answers_listed_calls,
+       .check = make_allowed_calls,
        .needs = Needs::calls},
+      {.id = kCallsExpected,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "the result of each call listed with --calls contains its expect",
+       .usual_cause = "the handler has changed, or the expectation is out of date",
+       .fix = "correct the handler, or the expect",
+       .broken_by = "echo-fails",
+       .after = kCallsAnswered,
+       .occasion = kCallWithExpect},
+      {.id = kWrappedTwice,
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "a result is the value itself, not a whole response",
+       .cause = "the handler builds a response, and the dispatcher wraps that a second time",
+       .fix = "let the handler return only the value",
+       .broken_by = "wraps-twice",
+       .after = after.is_open},
   };
 }
 

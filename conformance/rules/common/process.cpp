@@ -49,7 +49,7 @@ Rules process_rules(const Milestones& after) {
        .clause = "Manifest",
        .requirement = "the folder's manifest can be read, and names the plugin and what to run",
        .usual_cause = "the file has a syntax error, or a required member is missing or wrong",
-       .fix = "correct the file at the position given",
+       .fix = "put right what the message names",
        .broken_by = "broken-manifest",
        .check = manifest_is_valid,
        .needs = Needs::manifest},

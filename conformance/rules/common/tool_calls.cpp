@@ -1,29 +1,163 @@
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 
 #include <algorithm>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "plugboard/conformance/dice.hpp"
+#include "plugboard/conformance/json_subset.hpp"
+#include "plugboard/conformance/samples/samples.hpp"
 
 namespace plugboard::conformance::common {
+namespace {
 
-std::vector<SafeCall> allowed_calls(const CheckOptions& options, wire::JsonView tools) {
-  std::vector<SafeCall> calls = options.calls.value_or(std::vector<SafeCall>());
-  const std::vector<wire::JsonView> all = tools.elements();
+using wire::JsonView;
+
+// The words of an answer that is no success.
+std::string complaint_in(const Message& reply) {
+  if (reply.error.present())
+    return fmt::format("error {} {}", reply.error["code"].raw(), wire::quote(reply.error["message"].string(), 100));
+  const std::vector<JsonView> content = reply.result["content"].elements();
+  const JsonView text = content.empty() ? reply.result["error"] : content.front()["text"];
+  return text.is_string() ? wire::quote(text.string(), 100) : reply.describe_answer();
+}
+
+void make_and_note(Probe& plugin, const SafeCall& call) {
+  auto& conversation = plugin.conversation<Conversation>();
+  plugin.ledger().change_tool(call.method, [](ToolRecord& tool) { ++tool.calls; });
+  const std::size_t asked_before = plugin.requests_received().size();
+  const Message& reply = conversation.make_call(plugin, call);
+  const bool has_succeeded = conversation.has_succeeded(reply);
+  const std::string complaint = has_succeeded ? "" : plugin.redacted(fail(complaint_in(reply))).message;
+  plugin.ledger().change_tool(call.method, [&](ToolRecord& tool) {
+    if (has_succeeded && !tool.good_call) tool.good_call = call;
+    if (tool.trouble.empty()) tool.trouble = complaint;
+    if (plugin.requests_received().size() > asked_before && !tool.calling_back) tool.calling_back = call;
+  });
+  if (call.expect.empty()) return;
+  plugin.saw(kCallWithExpect);
+  const auto difference = reply.result.present() ? find_difference(reply.result, JsonView(call.expect), "result")
+                                                 : "the answer is " + reply.describe_answer();
+  if (difference)
+    plugin.observe({kCallsExpected, fmt::format("for {}, {}", describe_call(call), *difference)}, reply, reply.result);
+}
+
+class CallRound {
+ public:
+  explicit CallRound(std::vector<SafeCall> calls) : calls_(std::move(calls)) {}
+
+  Verdict run(Probe& plugin) {
+    if (calls_.empty()) return skip("there is nothing to call");
+    Interrupted first;
+    try {
+      return go_on(plugin);
+    } catch (const Interrupted& interrupted) {
+      first = interrupted;
+    }
+    std::vector<std::string> others;
+    while (std::exchange(has_broken_one_, false) && has_calls_left()) {
+      const Verdict verdict = plugin.start_over([this](Probe& fresh) { return go_on(fresh); });
+      if (!has_broken_one_ || verdict.ending == Ending::none) continue;
+      // A finding is reported by its own rule.
+      if (first.finding) {
+        first = {verdict};
+      } else {
+        others.push_back(wire::quote(calls_[next_].method));
+      }
+    }
+    if (!others.empty()) first.verdict.message.insert(0, fmt::format("as with {}, ", fmt::join(others, ", ")));
+    first.verdict.has_way_round = true;
+    throw Interrupted(first);
+  }
+
+ private:
+  bool has_calls_left() {
+    while (next_ < calls_.size() && broken_.contains(calls_[next_].method)) ++next_;
+    return next_ < calls_.size();
+  }
+
+  Verdict go_on(Probe& plugin) {
+    plugin.open();
+    for (; has_calls_left(); ++next_) {
+      const SafeCall& call = calls_[next_];
+      try {
+        make_and_note(plugin, call);
+        // An exit just after an answer must not be put down to the next tool.
+        const bool is_last = next_ + 1 == calls_.size() || calls_[next_ + 1].method != call.method;
+        if (is_last && !plugin.idles_by_leaving()) plugin.round_trip();
+      } catch (Interrupted& interrupted) {
+        if (!plugin.is_opening()) note_broken(plugin, call, interrupted.verdict);
+        throw;
+      }
+    }
+    plugin.finish();
+    return pass();
+  }
+
+  void note_broken(Probe& plugin, const SafeCall& call, Verdict& failure) {
+    failure.message.insert(0, fmt::format("for {}, ", describe_call(call)));
+    broken_.insert(call.method);
+    has_broken_one_ = true;
+    plugin.ledger().change_tool(call.method, [](ToolRecord& tool) {
+      tool.is_broken = true;
+      if (tool.trouble.empty()) tool.trouble = "a call got no proper answer";
+    });
+  }
+
+  std::vector<SafeCall> calls_;
+  std::size_t next_ = 0;
+  std::set<std::string> broken_;
+  bool has_broken_one_ = false;  // On the present process.
+};
+
+}  // namespace
+
+void declare_tools(Probe& plugin, JsonView tools) {
+  for (const JsonView tool : tools.elements()) plugin.ledger().change_tool(tool["name"].string(), [](ToolRecord&) {});
+}
+
+void declare_uncallable(Probe& plugin, const std::string& tool, const std::string& reason) {
+  plugin.ledger().change_tool(tool, [&](ToolRecord& record) {
+    if (record.calls == 0) record.trouble = reason;
+  });
+}
+
+std::vector<SafeCall> allowed_calls(Probe& plugin, JsonView tools) {
+  std::vector<SafeCall> calls = plugin.options().calls.value_or(std::vector<SafeCall>());
+  const std::map<std::string, ToolRecord> declared = plugin.ledger().tools();
   for (SafeCall& call : calls) {
     if (call.params.empty()) call.params = "{}";
-    if (std::ranges::any_of(all, [&](wire::JsonView tool) { return tool["name"].equals(call.method); })) continue;
-    throw CannotRun(fmt::format("--calls lists {}, which is none of the plugin's tools", wire::quote(call.method)));
+    if (!declared.contains(call.method))
+      throw CannotRun(fmt::format("--calls lists {}, which is none of the plugin's tools", wire::quote(call.method)));
   }
-  if (!options.exercise) return calls;
-  for (const wire::JsonView tool : all) {
-    for (const std::uint32_t size : {0U, 12U}) {
-      calls.push_back({tool["name"].string(),
-                       Dice(0, static_cast<std::uint32_t>(options.seed), size).value_for(tool["inputSchema"])});
-    }
+  if (!plugin.options().exercise) return calls;
+  for (const JsonView tool : tools.elements()) {
+    const std::string name = tool["name"].string();
+    Samples samples = samples_for(tool["inputSchema"]);
+    std::erase_if(samples, [](const std::string& sample) { return !JsonView(sample).is_object(); });
+    if (samples.empty()) declare_uncallable(plugin, name, "no arguments could be made for its schema; use --calls");
+    for (std::string& sample : samples) calls.push_back({name, std::move(sample)});
   }
   return calls;
+}
+
+Verdict make_allowed_calls(Probe& plugin) {
+  plugin.open();
+  return CallRound(plugin.conversation<Conversation>().allowed_calls(plugin)).run(plugin);
+}
+
+std::string describe_call(const SafeCall& call) {
+  return fmt::format("the call of {} with {}", wire::quote(call.method),
+                     call.params.empty() ? "no params" : wire::printable(call.params, 200));
+}
+
+std::optional<std::string> listed_answer(const CheckOptions& options, const Message& request) {
+  for (const ReverseReply& reply : options.reverse) {
+    if (!request.method.equals(reply.method)) continue;
+    if (!reply.params.empty() && find_difference(request.params, JsonView(reply.params), "params")) continue;
+    return (reply.is_error ? wire::encode_error : wire::encode_result)(request.id.raw(), reply.json);
+  }
+  return std::nullopt;
 }
 
 }  // namespace plugboard::conformance::common

@@ -1,16 +1,41 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "plugboard/conformance/probe.hpp"
+#include "plugboard/conformance/rules/common/common.hpp"
 
+// Calling a plugin's tools, or its own methods. `tools` is always an array of {name, inputSchema}.
 namespace plugboard::conformance::common {
 
 // No plugin has this tool, so calling it is safe.
 inline constexpr std::string_view kUnknownTool = "plugboard_no_such_tool";
+inline constexpr std::string_view kCallsAnswered = "calls/answered";
+inline constexpr std::string_view kCallsExpected = "calls/expected";
+// Occasions.
+inline constexpr std::string_view kToolResult = "result of a tool";
+inline constexpr std::string_view kCallWithExpect = "call with an expect";
 
-// What --calls lists and, under --exercise, a plain and an awkward call of each of `tools`, an array of
-// {name, inputSchema}. Throws CannotRun if a listed tool is not among them.
-std::vector<SafeCall> allowed_calls(const CheckOptions& options, wire::JsonView tools);
+// Enters them in the ledger, so that the report names those that were left out.
+void declare_tools(Probe& plugin, wire::JsonView tools);
+void declare_uncallable(Probe& plugin, const std::string& tool, const std::string& reason);
+
+// What --calls lists and, under --exercise, calls that cover the schema of each of `tools`.
+// Throws CannotRun if a listed tool is none of the plugin's.
+std::vector<SafeCall> allowed_calls(Probe& plugin, wire::JsonView tools);
+
+// Makes every call that the conversation allows, and notes in the ledger how each went. When one gets no answer, the
+// other tools are tried on a fresh process.
+Verdict make_allowed_calls(Probe& plugin);
+// `the tool "name" with {...}`, or the method.
+std::string describe_call(const SafeCall& call);
+
+// The answer that --reverse has for a request of the plugin's, as a whole response.
+std::optional<std::string> listed_answer(const CheckOptions& options, const Message& request);
+
+// `send` sends a call, without waiting, and returns its id.
+Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools, const std::function<std::string(const SafeCall&)>& send);
+Rule not_a_number_rule(std::string_view after, Verdict (*check)(Probe&));
 
 }  // namespace plugboard::conformance::common

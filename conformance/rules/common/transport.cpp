@@ -1,5 +1,7 @@
+#include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/common/common.hpp"
+#include "plugboard/conformance/samples/scalars.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::common {
@@ -9,10 +11,9 @@ Verdict takes_split_input(Probe& plugin) {
   plugin.open();
   const std::string id = plugin.next_id();
   std::vector<std::string> pieces;
-  for (const char byte : plugin.frame(wire::encode_request(id, plugin.idle_method(), "{}")))
-    pieces.emplace_back(1, byte);
+  for (const char byte : plugin.frame(plugin.idle_message(id))) pieces.emplace_back(1, byte);
   plugin.write_pieces(pieces);
-  plugin.reply_to(id);
+  plugin.await_idle(id);
   return pass();
 }
 
@@ -20,9 +21,12 @@ Verdict takes_joined_input(Probe& plugin) {
   plugin.open();
   const std::vector<std::string> ids{plugin.next_id(), plugin.next_id(), plugin.next_id()};
   std::string bytes;
-  for (const std::string& id : ids) bytes += plugin.frame(wire::encode_request(id, plugin.idle_method(), "{}"));
+  for (const std::string& id : ids) {
+    const bool would_end_it = plugin.idles_by_leaving() && id != ids.back();
+    bytes += plugin.frame(would_end_it ? wire::encode_request(id, kUnknownMethod, "{}") : plugin.idle_message(id));
+  }
   plugin.write(bytes);
-  for (const std::string& id : ids) plugin.reply_to(id);
+  for (const std::string& id : ids) plugin.await_idle(id);
   return pass();
 }
 
@@ -30,26 +34,31 @@ Verdict takes_largest_input(Probe& plugin) {
   plugin.open();
   const std::string id = plugin.next_id();
   const auto padded = [&](std::size_t bytes) {
-    return wire::encode_request(id, plugin.idle_method(),
-                                wire::ObjectWriter().string("padding", std::string(bytes, 'p')).finish());
+    return plugin.idle_message(id, wire::ObjectWriter().string("padding", std::string(bytes, 'p')).finish());
   };
-  const std::size_t custom = plugin.bench().suite.customs.largest_request;
-  plugin.write(plugin.frame(padded((custom > 0 ? custom : plugin.protocol().max_message_bytes) - padded(0).size())));
-  plugin.reply_to(id, 3);
+  const std::size_t size = std::max(plugin.conversation<Conversation>().largest_request(plugin), padded(0).size());
+  plugin.write(plugin.frame(padded(size - padded(0).size())));
+  try {
+    plugin.await_idle(id, 3);
+  } catch (Interrupted& interrupted) {
+    interrupted.verdict.message.insert(0, "sent a request of " + std::to_string(size) + " bytes, ");
+    throw;
+  }
   return pass();
 }
 
-// Characters of two, three and four bytes.
-constexpr std::string_view kNonAscii = "séance-会话-😀";
-
-const Message& echo(Probe& plugin, bool splits_character) {
+// Null where the sign that it was understood is the exit.
+const Message* echo(Probe& plugin, bool splits_character) {
   const SafeCall request = plugin.conversation<Conversation>().echo_request(plugin, kNonAscii);
   plugin.provoke();
   const std::string id = plugin.next_id();
-  const std::string bytes = plugin.frame(wire::encode_request(id, request.method, request.params));
+  const bool leaves = plugin.idles_by_leaving();
+  const std::string bytes =
+      plugin.frame(leaves ? plugin.idle_message(id, request.params) : wire::encode_request(id, request.method, request.params));
   const std::size_t cut = splits_character ? bytes.find("😀") + 2 : bytes.size();
   plugin.write_pieces({bytes.substr(0, cut), bytes.substr(cut)});
-  return plugin.reply_to(id);
+  if (leaves) plugin.await_idle(id);
+  return leaves ? nullptr : &plugin.reply_to(id);
 }
 
 Verdict keeps_non_ascii_text(Probe& plugin) {
@@ -58,13 +67,13 @@ Verdict keeps_non_ascii_text(Probe& plugin) {
 }
 
 Verdict joins_split_character(Probe& plugin) {
-  const auto is_intact = [](const Message& reply) {
-    return reply.error["message"].string().find(kNonAscii) != std::string::npos;
+  const auto is_intact = [](const Message* reply) {
+    return reply->error["message"].string().find(kNonAscii) != std::string::npos;
   };
-  const Message& reply = echo(plugin, true);
-  if (is_intact(reply) || !is_intact(echo(plugin, false))) return pass();
+  const Message* const reply = echo(plugin, true);
+  if (!reply || is_intact(reply) || !is_intact(echo(plugin, false))) return pass();
   return fail("it repeats a text that comes whole, but garbles the same text when a read ends inside 😀",
-              reply.evidence(reply.error["message"]));
+              reply->evidence(reply->error["message"]));
 }
 
 }  // namespace
@@ -75,10 +84,12 @@ Rules transport_rules(const Milestones& after) {
        .level = Level::must,
        .clause = "Frames",
        .requirement = "stdout carries protocol messages and nothing else",
-       .usual_cause = "the plugin, or a library that it uses, prints a log line or a banner to stdout",
+       .cause = "the plugin, or a library that it uses, prints to stdout",
        .fix = "write logs to stderr (Python: print(..., file=sys.stderr); JavaScript: console.error)",
        .broken_by = "banner",
-       .after = after.has_spoken},
+       .after = after.has_spoken,
+       .causes = {{"there is text: \"{\"jsonrpc", "it writes its messages as lines, though this dialect has frames", "writes-lines",
+  "put the five bytes of a frame's header before each message, and no line end after it"}}},
       {.id = wire::findings::kTooLarge,
        .level = Level::must,
        .clause = "Frames",
@@ -130,7 +141,7 @@ Rules transport_rules(const Milestones& after) {
        .broken_by = "small-input-buffer",
        .after = "framing/split-input",
        .check = takes_largest_input},
-      {.id = "framing/non-ascii-text",
+      {.id = kNonAsciiText,
        .level = Level::must,
        .clause = "Frames",
        .requirement = "text outside ASCII is read, and is written back, as UTF-8 of the right length",
@@ -138,17 +149,22 @@ Rules transport_rules(const Milestones& after) {
        .fix = "read and write bytes, decode and encode as UTF-8, and take any length after encoding",
        .broken_by = "length-in-characters",
        .after = kUnknownMethodAnswered,
-       .check = keeps_non_ascii_text},
+       .check = keeps_non_ascii_text,
+       .causes = {{"one-byte code page", "stdin is decoded with the locale's encoding, or as Latin-1", "decodes-as-latin1",
+ "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
+{"seems to count characters", "the frame's length is taken from the text, before it is encoded", "length-in-characters",
+ "encode the JSON as UTF-8 first, and take the length from those bytes"}}},
       {.id = "framing/split-character",
        .level = Level::must,
        .clause = "Frames",
        .requirement = "a character whose bytes come in two reads stays intact",
-       .cause = "each read is decoded as text on its own",
+       .usual_cause = "each read is decoded as text on its own",
        .fix = "gather a whole message as bytes, and only then decode it",
        .broken_by = "garbles-split-characters",
-       .after = "framing/non-ascii-text",
+       .after = kNonAsciiText,
        .check = joins_split_character,
-       .follows_from = {"framing/split-input"}},
+       .follows_from = {"framing/split-input"},
+       .causes = {{"garbles the same text", "each read is decoded as text on its own", "garbles-split-characters"}}},
   };
 }
 

@@ -1,11 +1,15 @@
 #include "plugboard/conformance/rules/executa/conversation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include "plugboard/conformance/dice.hpp"
-#include "plugboard/conformance/rules/executa/manifest_advice.hpp"
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
+#include "plugboard/conformance/rules/executa/reverse_params.hpp"
+#include "plugboard/conformance/rules/executa/stand_ins.hpp"
+#include "plugboard/conformance/rules/executa/suite.hpp"
 #include "plugboard/dialects/executa/dialect.hpp"
 #include "plugboard/dialects/executa/file_transport.hpp"
 #include "plugboard/dialects/executa/storage.hpp"
@@ -28,8 +32,12 @@ std::optional<std::string> read_in_place(const std::filesystem::path& file, Json
   return is_the_response ? std::optional(std::move(text)) : std::nullopt;
 }
 
-void check_invoke_result(Probe& plugin, const Message& response, JsonView result) {
-  const auto [success, data, error] = result.pick("success", "data", "error");
+bool is_from_arguments(JsonView value, JsonView arguments) {
+  return std::ranges::any_of(arguments.members(), [&](const wire::JsonMember& each) { return each.value.string() == value.string(); });
+}
+
+void check_invoke_result(Probe& plugin, const Message& response) {
+  const auto [success, data, error] = response.result.pick("success", "data", "error");
   if (!success.is_boolean()) {
     plugin.observe({findings::kSuccessFlag, R"("success" must be true or false, but is )" + describe(success)},
                    response, response.result);
@@ -44,13 +52,33 @@ void check_invoke_result(Probe& plugin, const Message& response, JsonView result
 
 }  // namespace
 
-const Message& initialize(Probe& plugin) { return plugin.call(spec::kInitialize, spec::initialize_params(true)); }
+ExecutaConversation& described(Probe& plugin) {
+  plugin.open();
+  auto& conversation = plugin.conversation<ExecutaConversation>();
+  plugin.set_up([&] { conversation.warm_up(plugin); });
+  return conversation;
+}
 
+SafeCall unknown_tool_call() { return {std::string(common::kUnknownTool), "{}"}; }
+
+std::vector<SafeCall> one_call_of_each(Probe& plugin) {
+  std::vector<SafeCall> calls;
+  std::map<std::string, ToolRecord> tools = plugin.ledger().tools();
+  for (const SafeCall& call : described(plugin).allowed_calls(plugin)) {
+    const auto tool = tools.extract(call.method);
+    if (tool && tool.mapped().calls > 0 && !tool.mapped().is_broken) calls.push_back(tool.mapped().good_call.value_or(call));
+  }
+  return calls;
+}
+
+// A host goes on as version 1 after a silence.
 void ExecutaConversation::open(Probe& plugin) {
-  initialize(plugin);
-  const Message& manifest = plugin.call(spec::kDescribe, "{}");
-  plugin.check_unbroken();
-  if (manifest.error.present()) throw Interrupted{expect_answer(false, "describe", manifest)};
+  if (!plugin.ledger().has(kInitializeAnswered)) plugin.call(spec::kInitialize, spec::initialize_params(true));
+}
+
+void ExecutaConversation::warm_up(Probe& plugin) {
+  if (!plugin.ledger().has(kDescribeAnswered) && !std::exchange(has_described_, true))
+    plugin.succeed(spec::kDescribe, "{}");
 }
 
 void ExecutaConversation::improvise(Probe& plugin, Dice& dice) {
@@ -60,21 +88,46 @@ void ExecutaConversation::improvise(Probe& plugin, Dice& dice) {
     case 2: plugin.request(kUnknownMethod, dice.any_object()); return;
     default: break;
   }
-  if (const auto call = dice.tool_call(plugin.options(), JsonView(catalogue_.json)))
-    invoke(plugin, *call, dice.below(2) == 0 ? "" : kUsualContext);
+  if (const auto call = dice.tool_call(plugin.options(), tools()))
+    plugin.request(spec::kInvoke, invoke_params(*call, dice.below(4) == 0 ? "" : full_context(plugin, *call)));
 }
 
-std::string ExecutaConversation::invoke(Probe& plugin, const SafeCall& call, std::string_view context) const {
-  const auto tool = catalogue_.tools.find(call.method);
+std::vector<SafeCall> ExecutaConversation::allowed_calls(Probe& plugin) {
+  return common::allowed_calls(plugin, described(plugin).tools());
+}
+
+const Message& ExecutaConversation::make_call(Probe& plugin, const SafeCall& call) {
+  described(plugin);
+  return invoke(plugin, call, full_context(plugin, call));
+}
+
+// A result with no flag at all is another rule's to report.
+bool ExecutaConversation::has_succeeded(const Message& reply) const {
+  const auto [success, data] = reply.result.pick("success", "data");
+  return reply.result.present() && success.raw() != "false" && data["error"].string().empty();
+}
+
+std::string ExecutaConversation::invoke_params(const SafeCall& call, std::string_view context) const {
+  const auto tool = description_.tools.find(call.method);
   const std::string arguments =
-      tool == catalogue_.tools.end() ? call.params : tool->second.with_defaults(JsonView(call.params));
-  return plugin.request(
-      spec::kInvoke,
-      wire::ObjectWriter().string("tool", call.method).json("arguments", arguments).json("context", context).finish());
+      tool == description_.tools.end() ? call.params : tool->second.with_defaults(JsonView(call.params));
+  return wire::ObjectWriter().string("tool", call.method).json("arguments", arguments).json("context", context).finish();
+}
+
+const Message& ExecutaConversation::invoke(Probe& plugin, const SafeCall& call, std::string_view context) const {
+  const std::size_t asked_before = plugin.requests_received().size();
+  const auto has_asked = [&] { return plugin.requests_received().size() > asked_before; };
+  const std::string id = plugin.request(spec::kInvoke, invoke_params(call, context));
+  if (description_.tools.contains(call.method)) return plugin.reply_to(id, patience_for(call.method));
+  // To refuse an unknown tool takes no time, unless the plugin sets to work first.
+  plugin.happens_within([&] { return plugin.reply_so_far(id) || has_asked(); }, plugin.options().timeout / 10);
+  return plugin.reply_to(id, has_asked() ? patience_for(call.method) : 1);
 }
 
 int ExecutaConversation::patience_for(const std::string& tool) const {
-  const Duration limit = catalogue_.tools.at(tool).timeout.value_or(*spec::dialect().timeouts.call);
+  const auto found = description_.tools.find(tool);
+  const auto own = found == description_.tools.end() ? std::nullopt : found->second.timeout;
+  const Duration limit = own.value_or(*spec::dialect().timeouts.call);
   return static_cast<int>(std::ceil(to_seconds(limit) / to_seconds(CheckOptions().timeout)));
 }
 
@@ -99,10 +152,9 @@ std::optional<std::string> ExecutaConversation::follow(Probe& plugin, const Mess
 }
 
 void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
-  std::string json(response.result.raw());
   // A tool may also pass on that error from a reverse call.
   if (request.method.equals(spec::kInvoke) && response.is_error(wire::error_codes::kMethodNotFound) &&
-      catalogue_.tools.contains(request.params["tool"].string()) && plugin.requests_received().empty()) {
+      description_.tools.contains(request.params["tool"].string()) && plugin.requests_received().empty()) {
     plugin.observe(
         {findings::kListedToolMissing, fmt::format("it lists the tool {}, but answered its call with {}",
                                                    describe(request.params["tool"]), response.describe_answer())},
@@ -113,28 +165,59 @@ void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const
       plugin.observe({findings::kFallbackCode, "it answered initialize with " + response.describe_answer()}, response,
                      response.error["code"]);
     }
-    handshake_ = std::move(json);
-  } else if (request.method.equals(spec::kInvoke) && !json.empty()) {
-    check_invoke_result(plugin, response, JsonView(json));
-  } else if (request.method.equals(spec::kDescribe) && !json.empty()) {
-    manifest_ = std::move(json);
-    auto read = spec::Catalogue::read(manifest());
-    if (const auto* finding = std::get_if<wire::Finding>(&read)) return plugin.break_off(*finding, response, {});
-    catalogue_ = std::get<spec::Catalogue>(std::move(read));
-    for (wire::Finding& finding : advice_on(manifest())) plugin.record({std::move(finding), {}});
+    plugin.saw(kHandshake);
+    handshake_ = response.result.raw();
+  } else if (request.method.equals(spec::kInvoke)) {
+    look_for_secrets(plugin, request, response);
+    if (!response.result.present()) return;
+    if (description_.tools.contains(request.params["tool"].string())) plugin.saw(common::kToolResult);
+    check_invoke_result(plugin, response);
+  } else if (request.method.equals(spec::kDescribe) && response.result.present() &&
+             response.result.raw() != description_.manifest) {
+    description_ = read_description(plugin, response);
   }
 }
 
 void ExecutaConversation::on_initiative(Probe& plugin, const Message& message) {
   if (message.kind() != wire::MessageKind::request) return;
+  plugin.saw(kReverseCall);
   check_reverse_call(plugin, message);
-  if (reverse_calls == ReverseCalls::left_open) return;
-  const std::string method = message.method.string();
-  const bool is_served = reverse_calls == ReverseCalls::served && is_v2() && spec::is_storage_method(method);
-  has_refused |= !is_served;
-  plugin.answer(
-      (is_served ? spec::serve_storage(plugin.scratch(), method, message.params) : spec::refusal_of(method, is_v2()))
-          .to(message.id.raw()));
+  if (reverse_calls == ReverseCalls::next_left_open) {
+    reverse_calls = ReverseCalls::served;
+    return;
+  }
+  const std::string answer = answer_to(plugin, message);
+  watch_for(plugin, "the access_token from its host", JsonView(answer)["result"]["access_token"].string());
+  plugin.answer(answer);
+}
+
+std::string ExecutaConversation::answer_to(Probe& plugin, const Message& request) const {
+  const std::string method = request.method.string();
+  if (reverse_calls != ReverseCalls::refused && is_v2()) {
+    if (auto listed = common::listed_answer(plugin.options(), request)) return std::move(*listed);
+    if (spec::is_storage_method(method))
+      return spec::serve_storage(plugin.scratch(), method, request.params).to(request.id.raw());
+    if (const auto result = stand_in_for(method, request.params)) return wire::encode_result(request.id.raw(), *result);
+  }
+  return spec::refusal_of(method, is_v2()).to(request.id.raw());
+}
+
+void ExecutaConversation::check_storage_scope(Probe& plugin, const Message& request) const {
+  plugin.saw(kStorageCall);
+  const std::string method = request.method.string();
+  const JsonView scope = request.params["scope"];
+  const auto observe = [&](std::string_view code, std::string_view problem) {
+    plugin.observe({code, fmt::format("it called {} with the scope {}, {}", wire::quote(method), describe(scope), problem)},
+                   request, scope);
+  };
+  if (scope.equals("app")) return observe(findings::kAppScope, "which a host refuses in a call from chat");
+  if (scope.equals("user")) {
+    // Before describe, its manifest is not known.
+    if (manifest()["tools"].present() && !allows_user_scope(manifest(), method))
+      observe(findings::kUndeclaredScope, "which its manifest does not declare for that");
+  } else if (scope.is_string() && !scope.equals("tool") && !is_from_arguments(scope, last_invoke_["arguments"])) {
+    observe(findings::kUndeclaredScope, "which no host has");
+  }
 }
 
 void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& request) const {
@@ -143,16 +226,21 @@ void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& reque
     plugin.observe({code, fmt::format("it called {}{}", wire::quote(method), problem)}, request, request.method);
   };
   if (!is_v2())
-    return observe(findings::kNotNegotiated, R"( without having answered initialize with "protocolVersion": "2.0")");
+    observe(findings::kNotNegotiated, R"( without having answered initialize with "protocolVersion": "2.0")");
   if (JsonView(spec::refusal_of(method, true).json)["code"].integer() == wire::error_codes::kMethodNotFound) {
     return observe(findings::kUnknownReverse, ", which no host has");
   }
+  // What it makes of arguments that are wrong on purpose is not held against it.
+  if (const auto problem = plugin.is_provoked() ? std::nullopt : check_reverse_params(method, request.params))
+    plugin.observe({findings::kReverseParams, fmt::format("in its call of {}, {}", wire::quote(method), *problem)}, request, request.params);
+  if (method.starts_with("storage/") || method.starts_with("files/")) check_storage_scope(plugin, request);
+  if (!is_v2()) return;
   const std::string_view key = spec::capability_for(method);
   const auto [plain, prefixed] = JsonView(handshake_).pick("capabilities", "client_capabilities");
   if (!key.empty() && !plain[key].has_value() && !prefixed[key].has_value()) {
     observe(findings::kUndeclared, fmt::format(R"(, but its answer to initialize does not name "{}")", key));
   }
-  if (has_invoke_id_ && !request.params["context"]["invoke_id"].is_string())
+  if (last_invoke_["context"]["invoke_id"].present() && !request.params["context"]["invoke_id"].is_string())
     observe(findings::kUntagged, " with no context.invoke_id");
 }
 

@@ -1,174 +1,152 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/executa/conversation.hpp"
 #include "plugboard/conformance/rules/executa/suite.hpp"
+#include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::executa {
 namespace {
 
 using wire::JsonView;
-using ReverseCalls = ExecutaConversation::ReverseCalls;
 
-constexpr std::string_view kUnknownToolAnswered = "invoke/unknown-tool/answered";
 constexpr std::string_view kReadsToolKey = "invoke/reads-tool-key";
-constexpr std::string_view kInvokeAnswered = "invoke/answered";
-constexpr std::string_view kRefusalEnds = "reverse/refusal-ends-invoke";
 constexpr std::string_view kMissingAnswered = "invoke/missing-argument/answered";
 
-ExecutaConversation& open(Probe& plugin) {
-  plugin.open();
-  return plugin.conversation<ExecutaConversation>();
-}
-
-std::vector<SafeCall> allowed_calls(Probe& plugin) {
-  return common::allowed_calls(plugin.options(), JsonView(open(plugin).catalogue().json));
-}
-
-const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view context = kUsualContext) {
-  ExecutaConversation& conversation = open(plugin);
-  conversation.has_refused = false;
+const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view context) {
+  const ExecutaConversation& conversation = described(plugin);
   try {
-    const bool is_real = conversation.catalogue().tools.contains(call.method);
-    return plugin.reply_to(conversation.invoke(plugin, call, context),
-                           is_real ? conversation.patience_for(call.method) : 1);
+    return conversation.invoke(plugin, call, context);
   } catch (Interrupted& interrupted) {
-    interrupted.verdict.message.insert(
-        0, fmt::format("for the tool {} with {}, ", wire::quote(call.method), wire::printable(call.params, 100)));
-    if (conversation.has_refused && !interrupted.finding)
-      plugin.record({interrupted.finding.emplace(wire::Finding{kRefusalEnds, interrupted.verdict.message}), {}});
+    interrupted.verdict.message.insert(0, fmt::format("for {}, ", common::describe_call(call)));
     throw;
   }
 }
 
-const Message& invoke_unknown_tool(Probe& plugin, std::string_view context = kUsualContext) {
-  return invoke(plugin, {std::string(common::kUnknownTool), "{}"}, context);
+const Message& invoke(Probe& plugin, const SafeCall& call) {
+  return invoke(plugin, call, described(plugin).full_context(plugin, call));
 }
 
 Verdict answers_unknown_tool(Probe& plugin) {
-  invoke_unknown_tool(plugin);
+  invoke(plugin, unknown_tool_call());
   plugin.call(spec::kDescribe, "{}");
   return pass();
 }
 
 Verdict unknown_tool_is_not_found(Probe& plugin) {
-  const Message& reply = invoke_unknown_tool(plugin);
+  const Message& reply = invoke(plugin, unknown_tool_call());
   return expect_answer(reply.is_error(wire::error_codes::kMethodNotFound), "the call of an unknown tool", reply);
 }
 
 // Its refusal shows which of two unknown names it looked for.
 Verdict reads_tool_key(Probe& plugin) {
-  plugin.open();
-  const Message& reply =
-      plugin.call(spec::kInvoke, R"({"tool":"plugboard_right_key","name":"plugboard_wrong_key","arguments":{}})");
+  const int patience = described(plugin).patience_for("");
+  const Message& reply = plugin.call(
+      spec::kInvoke, R"({"tool":"plugboard_right_key","name":"plugboard_wrong_key","arguments":{},"context":{}})", patience);
   const auto mentions = [&](std::string_view name) { return reply.payload.find(name) != std::string::npos; };
   if (!mentions("plugboard_wrong_key") || mentions("plugboard_right_key")) return pass();
   return fail("it looked for the tool in params.name, so no call from a host finds one",
               reply.evidence(reply.error["message"]));
 }
 
-Verdict keeps_secrets_out_of_log(Probe& plugin) {
-  constexpr std::string_view kSecret = "plugboard-canary-5f2a9c";
-  const ExecutaConversation& conversation = open(plugin);
-  const std::vector<std::string>& names = conversation.catalogue().credentials;
-  if (names.empty() && !conversation.is_v2()) return skip("the plugin gets no credentials and no tokens");
-  wire::ObjectWriter credentials;
-  for (const std::string& name : names) credentials.string(name, kSecret);
-  const std::string context = wire::ObjectWriter()
-                                  .json("credentials", credentials.finish())
-                                  .json("storage_token", conversation.is_v2() ? wire::json_string(kSecret) : "")
-                                  .finish();
-  plugin.watch_log_for(std::string(kSecret), {"credentials/not-logged", "a secret from the context of an invoke appeared on its stderr, which the host keeps"});
-  invoke_unknown_tool(plugin, context);
-  plugin.finish();
-  return pass();
-}
-
-Verdict answers_all(Probe& plugin, std::string_view context) {
-  for (const SafeCall& call : allowed_calls(plugin)) invoke(plugin, call, context);
-  plugin.call(spec::kDescribe, "{}");
-  return pass();
+Verdict answers_all(Probe& plugin) {
+  plugin.require(kReadsToolKey);
+  return common::make_allowed_calls(plugin);
 }
 
 // The error's code, or whether it says that it succeeded.
 std::string_view gist_of(const Message& reply) { return reply.error["code"].raw_or(reply.result["success"].raw()); }
 
+using ContextMaker = std::function<std::string(const SafeCall&)>;
+
 // A tool with state may answer a second call differently, so the usual context is tried both before and after.
-Verdict does_not_mind(Probe& plugin, std::string_view context, std::string_view what) {
-  std::vector<SafeCall> calls = allowed_calls(plugin);
-  calls.insert(calls.begin(), {std::string(common::kUnknownTool), "{}"});
+Verdict does_not_mind(Probe& plugin, const ContextMaker& usual, const ContextMaker& odd, std::string_view what) {
+  std::vector<SafeCall> calls = one_call_of_each(plugin);
+  if (!plugin.ledger().has(kUnknownToolAnswered)) calls.insert(calls.begin(), unknown_tool_call());
+  if (calls.empty()) plugin.require(kUnknownToolAnswered);
   for (const SafeCall& call : calls) {
-    const Message* usual = nullptr;
-    try {
-      usual = &invoke(plugin, call);
-    } catch (const Interrupted&) {
-      return skip("a tool does not answer even with the usual context");
-    }
-    const Message& reply = invoke(plugin, call, context);
+    const Message& before = invoke(plugin, call, usual(call));
+    const std::size_t asked_before = plugin.requests_received().size();
+    const Message& reply = invoke(plugin, call, odd(call));
     // One that calls back may need the invoke's id.
-    if (gist_of(reply) == gist_of(*usual) || reply.result["success"].is_true() || !plugin.requests_received().empty())
+    if (gist_of(reply) == gist_of(before) || reply.result["success"].is_true() ||
+        plugin.requests_received().size() > asked_before) {
       continue;
-    if (gist_of(invoke(plugin, call)) == gist_of(*usual))
+    }
+    if (gist_of(invoke(plugin, call, usual(call))) == gist_of(before))
       return expect_answer(false, fmt::format("a call of {}, only {},", wire::quote(call.method), what), reply);
   }
   return pass();
 }
 
-Verdict answers_without_context(Probe& plugin) { return does_not_mind(plugin, "", "when it had no context"); }
-
-Verdict takes_unknown_keys(Probe& plugin) {
-  return does_not_mind(plugin, R"({"invoke_id":"0123456789abcdef0123456789abcdef","plugboard_unknown":true})",
-                       "when its context had an unknown key");
+// Neither has credentials, which a tool may well need.
+Verdict answers_without_context(Probe& plugin) {
+  return does_not_mind(
+      plugin, [](const SafeCall&) { return std::string(kBareContext); }, [](const SafeCall&) { return ""; },
+      "when it had no context");
 }
 
-// Calls each tool that needs an argument with none.
-std::vector<const Message*> invoke_bare(Probe& plugin) {
-  std::vector<const Message*> replies;
-  for (const JsonView tool : JsonView(open(plugin).catalogue().json).elements()) {
-    if (!tool["inputSchema"]["required"].elements().empty())
-      replies.push_back(&invoke(plugin, {tool["name"].string(), "{}"}));
+Verdict takes_unknown_keys(Probe& plugin) {
+  const auto usual = [&](const SafeCall& call) { return described(plugin).full_context(plugin, call); };
+  const auto odd = [&](const SafeCall& call) {
+    return transcript::with_member(JsonView(usual(call)), "plugboard_unknown", "true");
+  };
+  return does_not_mind(plugin, usual, odd, "when its context had an unknown key");
+}
+
+// Makes a call of each tool that needs an argument, with what `spoil` makes of arguments that the tool has answered.
+std::vector<const Message*> invoke_spoilt(Probe& plugin, std::string (*spoil)(JsonView arguments)) {
+  std::set<std::string> demanding;
+  for (const JsonView tool : described(plugin).tools().elements()) {
+    if (!tool["inputSchema"]["required"].elements().empty()) demanding.insert(tool["name"].string());
   }
-  if (replies.empty()) throw Interrupted{skip("no tool has a required parameter")};
+  std::vector<SafeCall> calls = one_call_of_each(plugin);
+  std::erase_if(calls, [&](const SafeCall& call) { return !demanding.contains(call.method); });
+  if (calls.empty()) throw Interrupted{skip("no tool that answers has a required parameter")};
+  plugin.provoke();
+  std::vector<const Message*> replies;
+  for (SafeCall& call : calls) {
+    call.params = spoil(JsonView(call.params));
+    replies.push_back(&invoke(plugin, call));
+  }
+  plugin.forgive_provoked_findings();
   return replies;
 }
 
+std::string no_arguments(JsonView /*arguments*/) { return "{}"; }
+
+std::string of_other_types(JsonView arguments) {
+  wire::ObjectWriter spoilt;
+  for (const auto& [name, value] : arguments.members()) spoilt.json(name.string(), value.is_string() ? "7" : R"("seven")");
+  return spoilt.finish();
+}
+
 Verdict answers_missing_argument(Probe& plugin) {
-  invoke_bare(plugin);
+  invoke_spoilt(plugin, no_arguments);
   return pass();
 }
 
 Verdict refuses_missing_argument(Probe& plugin) {
-  for (const Message* reply : invoke_bare(plugin)) {
+  for (const Message* reply : invoke_spoilt(plugin, no_arguments)) {
     if (!reply->is_error(wire::error_codes::kInvalidParams))
       return expect_answer(false, "a call that lacks a required argument", *reply);
   }
   return pass();
 }
 
-Verdict no_reverse_call() { return skip("none of the allowed calls makes a reverse call"); }
-
-Verdict survives_refusal(Probe& plugin) {
-  open(plugin).reverse_calls = ReverseCalls::refused;
-  answers_all(plugin, kUsualContext);
-  return plugin.requests_received().empty() ? no_reverse_call() : pass();
+Verdict answers_wrong_types(Probe& plugin) {
+  invoke_spoilt(plugin, of_other_types);
+  return pass();
 }
 
-Verdict exits_while_waiting(Probe& plugin) {
-  ExecutaConversation& conversation = open(plugin);
-  conversation.reverse_calls = ReverseCalls::left_open;
-  for (const SafeCall& call : allowed_calls(plugin)) {
-    const std::string id = conversation.invoke(plugin, call, kUsualContext);
-    plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.requests_received().empty(); },
-                      "answering invoke", conversation.patience_for(call.method));
-    if (plugin.requests_received().empty()) continue;
-    plugin.close_stdin();
-    return expect(
-        plugin.wait_for_exit(plugin.exit_patience()).has_value(),
-        fmt::format("with its {} unanswered, it was still running {:g} s after its stdin was closed",
-                    describe(plugin.requests_received().front()->method), to_seconds(plugin.exit_patience())));
-  }
-  return no_reverse_call();
+Verdict keeps_not_a_number_out(Probe& plugin) {
+  ExecutaConversation& conversation = described(plugin);
+  return common::refuses_not_a_number(plugin, conversation.tools(), [&](const SafeCall& call) {
+    return plugin.request(spec::kInvoke, conversation.invoke_params(call, conversation.full_context(plugin, call)));
+  });
 }
 
 }  // namespace
@@ -207,10 +185,11 @@ common::Rules invoke_rules() {
        .clause = "Invoke",
        .requirement = "an invoke with no context is served like any other",
        .usual_cause = "the handler reads params.context, which the CLI never sends",
-       .fix = "treat a missing context as an empty object",
+       .fix = "treat a missing context, or one with no credentials, as an empty object",
        .broken_by = "needs-context",
-       .after = kUnknownToolAnswered,
-       .check = answers_without_context},
+       .after = kDescribeAnswered,
+       .check = answers_without_context,
+       .informed_by = {kUnknownToolAnswered, kInvokeAnswered}},
       {.id = "invoke/unknown-context-key",
        .level = Level::must,
        .clause = "Invoke",
@@ -218,19 +197,21 @@ common::Rules invoke_rules() {
        .usual_cause = "the context is unpacked into a fixed structure, though hosts keep adding to it",
        .fix = "read only the keys that you need",
        .broken_by = "strict-context",
-       .after = kUnknownToolAnswered,
-       .check = takes_unknown_keys},
+       .after = kDescribeAnswered,
+       .check = takes_unknown_keys,
+       .informed_by = {kUnknownToolAnswered, kInvokeAnswered}},
       {.id = kInvokeAnswered,
        .level = Level::must,
        .clause = "Invoke",
        .requirement = "each valid call is answered within its tool's timeout, and the plugin goes on serving",
        .usual_cause = "the handler throws past the dispatcher or in another thread, or blocks the loop that reads the answer "
                 "to its reverse call",
-       .fix = "catch what it throws and answer with an error; keep reading stdin while a tool runs",
+       .fix = "answer every call, with an error if its handler fails, and keep reading stdin while a tool runs",
        .broken_by = "dies-in-handler",
-       .after = kReadsToolKey,
-       .check = [](Probe& plugin) { return answers_all(plugin, kUsualContext); },
-       .needs = Needs::calls_or_exercise},
+       .after = kDescribeAnswered,
+       .check = answers_all,
+       .needs = Needs::calls_or_exercise,
+       .informed_by = {kReadsToolKey, common::kUnknownMethodAnswered}},
       {.id = kMissingAnswered,
        .level = Level::must,
        .clause = "Invoke",
@@ -250,6 +231,16 @@ common::Rules invoke_rules() {
        .broken_by = "runs-without-argument",
        .after = kMissingAnswered,
        .check = refuses_missing_argument},
+      {.id = "invoke/wrong-type/answered",
+       .level = Level::should,
+       .clause = "Invoke",
+       .requirement = "a call whose arguments have other types than those declared is answered, as a model may send one",
+       .usual_cause = "an argument is used before the block that catches the handler's errors",
+       .fix = "check the arguments first, and answer with the error -32602",
+       .broken_by = "hangs-on-wrong-type",
+       .after = kMissingAnswered,
+       .check = answers_wrong_types},
+      common::not_a_number_rule(kInvokeAnswered, keeps_not_a_number_out),
       {.id = findings::kListedToolMissing,
        .level = Level::must,
        .clause = "Invoke",
@@ -265,7 +256,9 @@ common::Rules invoke_rules() {
        .usual_cause = "the handler's value is returned bare, and the host counts that as a failure",
        .fix = R"(answer {"success": true, "data": <the value>})",
        .broken_by = "no-success-flag",
-       .after = kInvokeAnswered},
+       .after = kInvokeAnswered,
+       .occasion = common::kToolResult,
+       .causes = {{"but is absent", "the handler's value is returned bare, and the host counts that as a failure", "no-success-flag"}}},
       {.id = findings::kErrorInSuccess,
        .level = Level::should,
        .clause = "Invoke",
@@ -273,7 +266,8 @@ common::Rules invoke_rules() {
        .usual_cause = R"(the handler returns {"error": ...}, and the dispatcher wraps whatever it returns)",
        .fix = R"(answer {"success": false, "error": "<why>"})",
        .broken_by = "error-inside-success",
-       .after = kInvokeAnswered},
+       .after = kInvokeAnswered,
+       .occasion = common::kToolResult},
       {.id = findings::kFailureText,
        .level = Level::should,
        .clause = "Invoke",
@@ -281,16 +275,8 @@ common::Rules invoke_rules() {
        .usual_cause = "the reason is under another key, or is an object",
        .fix = R"(put a sentence for the model in "error")",
        .broken_by = "failure-without-text",
-       .after = kInvokeAnswered},
-      {.id = "credentials/not-logged",
-       .level = Level::must,
-       .clause = "Credentials",
-       .requirement = "credentials and tokens stay out of stderr",
-       .usual_cause = "each request is logged whole",
-       .fix = "log the method and the tool, but not params.context",
-       .broken_by = "logs-requests",
-       .after = kUnknownToolAnswered,
-       .check = keeps_secrets_out_of_log},
+       .after = kInvokeAnswered,
+       .occasion = common::kToolResult},
       {.id = findings::kBadFile,
        .level = Level::must,
        .clause = "File transport",
@@ -298,65 +284,17 @@ common::Rules invoke_rules() {
        .usual_cause = "the file has only the result, is not yet flushed, or has been deleted by the plugin",
        .fix = "write the whole response and close the file, then send the pointer, and leave the file to the host",
        .broken_by = "dangling-pointer",
-       .after = kInvokeAnswered},
+       .after = kInvokeAnswered,
+       .occasion = common::kToolResult},
       {.id = findings::kLargeLine,
        .level = Level::should,
        .clause = "File transport",
        .requirement = "a response over 512 KiB goes by file, as older hosts drop a line over 2 MiB",
-       .usual_cause = "a large result is sent as it is",
+       .cause = "a large result is sent as it is",
        .fix = "write the response to a temporary file, and send {\"jsonrpc\", \"id\", \"__file_transport\": <path>}",
        .broken_by = "large-line",
-       .after = kInvokeAnswered},
-      {.id = findings::kNotNegotiated,
-       .level = Level::must,
-       .clause = "Reverse calls",
-       .requirement = "reverse calls come only from a plugin that has answered initialize with version 2.0",
-       .usual_cause = "there is no handler for initialize, so the host serves none of them",
-       .fix = R"(answer initialize with "protocolVersion": "2.0" and the capabilities that you use)",
-       .broken_by = "calls-back-as-v1",
-       .after = kInvokeAnswered},
-      {.id = findings::kUnknownReverse,
-       .level = Level::should,
-       .clause = "Reverse calls",
-       .requirement = "each reverse call is one that hosts have",
-       .usual_cause = "it has an obsolete name, such as storage/kv_get",
-       .fix = "use the present name, such as storage/get",
-       .broken_by = "obsolete-reverse-call",
-       .after = kInvokeAnswered},
-      {.id = findings::kUndeclared,
-       .level = Level::should,
-       .clause = "Reverse calls",
-       .requirement = "the answer to initialize names the capability of each reverse call",
-       .usual_cause = "it was left out, and the host may then refuse the call or leave it waiting",
-       .fix = R"(name it under both "capabilities" and "client_capabilities")",
-       .broken_by = "undeclared-capability",
-       .after = kInvokeAnswered},
-      {.id = findings::kUntagged,
-       .level = Level::should,
-       .clause = "Reverse calls",
-       .requirement = "a reverse call has the context.invoke_id of its invoke",
-       .usual_cause = "it is not passed on, so with two invokes open the host cannot tell whose call it is",
-       .fix = "copy params.context.invoke_id into the params.context of each reverse call",
-       .broken_by = "untagged-reverse-call",
-       .after = kInvokeAnswered},
-      {.id = kRefusalEnds,
-       .level = Level::must,
-       .clause = "Reverse calls",
-       .requirement = "an invoke whose reverse call is refused is still answered",
-       .usual_cause = "only a result wakes the waiting handler",
-       .fix = "wake it for an error too, and end the invoke with a failure",
-       .broken_by = "hangs-on-refusal",
        .after = kInvokeAnswered,
-       .check = survives_refusal},
-      {.id = "reverse/exits-while-waiting",
-       .level = Level::should,
-       .clause = "Reverse calls",
-       .requirement = "the plugin exits at the end of input even with a reverse call open",
-       .usual_cause = "it waits for its workers, and one waits for an answer that can no longer come",
-       .fix = "fail all open reverse calls when stdin closes",
-       .broken_by = "outlives-reverse-call",
-       .after = kInvokeAnswered,
-       .check = exits_while_waiting},
+       .occasion = common::kToolResult},
   };
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/executa/conversation.hpp"
@@ -8,21 +10,42 @@ namespace plugboard::conformance::executa {
 namespace {
 
 constexpr std::string_view kInTime = "initialize/in-time";
+constexpr std::string_view kWithoutParams = "describe/without-params";
 constexpr std::string_view kHealthAnswered = "health/answered";
+
+Duration time_to_open(Probe& plugin) {
+  const auto started = Clock::now();
+  plugin.conversation<Conversation>().open(plugin);
+  return Clock::now() - started;
+}
 
 // It is the first conversation, so no other process of the plugin slows it.
 Verdict answers_initialize(Probe& plugin) {
-  const auto started = Clock::now();
-  initialize(plugin);
-  if (const double seconds = to_seconds(Clock::now() - started);
-      seconds > to_seconds(*spec::dialect().timeouts.start)) {
-    plugin.record({{kInTime, fmt::format("it took {:.1f} s to start and answer initialize", seconds)}, {}});
+  // A longer --timeout says that this machine is slow.
+  const double slowness = std::max(1.0, to_seconds(plugin.options().timeout) / to_seconds(CheckOptions().timeout));
+  const double limit = slowness * to_seconds(*spec::dialect().timeouts.start);
+  try {
+    if (to_seconds(time_to_open(plugin)) <= limit) return pass();
+  } catch (Interrupted& interrupted) {
+    if (interrupted.verdict.ending == Ending::none) throw;
+    const Verdict without = plugin.start_over([](Probe& fresh) { return expect(fresh.call(spec::kDescribe, "{}").result.present(), ""); });
+    interrupted.verdict.has_way_round = without.status == Status::pass;
+    if (interrupted.verdict.has_way_round) interrupted.verdict.message += "; with no initialize before it, describe is answered";
+    throw;
   }
-  return pass();
+  // The first start may have installed or compiled it.
+  return plugin.start_over([&](Probe& fresh) {
+    if (const double seconds = to_seconds(time_to_open(fresh)); seconds > limit) {
+      fresh.record({{kInTime, fmt::format("also at a second start it took {:.1f} s to answer initialize; if that is "
+                                          "this machine's doing, a --timeout over 10 raises the limit in proportion", seconds)}, {}});
+    }
+    return pass();
+  });
 }
 
 Verdict keeps_serving(Probe& plugin) {
-  plugin.set_up([&] { initialize(plugin); });
+  plugin.open();
+  if (plugin.ledger().has(kInitializeAnswered)) plugin.call(spec::kDescribe, "{}");
   const std::string id = plugin.request(spec::kDescribe, "{}");
   plugin.answers_within(id, plugin.options().timeout);
   const auto status = plugin.wait_for_exit({});
@@ -33,6 +56,7 @@ Verdict keeps_serving(Probe& plugin) {
 
 Verdict describes(Probe& plugin) {
   plugin.open();
+  plugin.succeed(spec::kDescribe, "{}");
   return pass();
 }
 
@@ -42,14 +66,14 @@ Verdict describes_at_once(Probe& plugin) {
 }
 
 Verdict describes_without_params(Probe& plugin) {
-  plugin.set_up([&] { initialize(plugin); });
+  plugin.open();
   const Message& reply = plugin.call(spec::kDescribe);
   return expect_answer(!reply.error.present(), "a describe with no params", reply);
 }
 
 Verdict answers_health(Probe& plugin) {
   plugin.open();
-  const Message& reply = plugin.call(spec::kHealth);
+  const Message& reply = plugin.call(spec::kHealth, plugin.ledger().has(kWithoutParams) ? "{}" : "");
   return expect_answer(!reply.error.present() || reply.is_error(wire::error_codes::kMethodNotFound), "health", reply);
 }
 
@@ -72,19 +96,20 @@ common::Rules start_rules() {
        .clause = "Messages",
        .requirement = "the plugin starts, and answers initialize, if only with the error -32601",
        .usual_cause = "it fails while loading, or drops methods that it does not know",
-       .fix = "see its stderr for a failure; answer any method that you do not have with -32601",
+       .fix = "start without fail, and answer any method that you do not have with -32601",
        .broken_by = "exits-at-start",
        .after = common::kManifestValid,
-       .check = answers_initialize},
+       .check = answers_initialize,
+       .causes = {{"(--timeout); with no initialize before it", "it has no initialize, and drops methods that it does not know", "ignores-initialize"}}},
       {.id = kInTime,
        .level = Level::must,
        .clause = "Messages",
-       .requirement = "initialize is answered within 5 s of the start",
-       .usual_cause = "heavy imports or downloads come before the reading loop; the host then falls back to version 1, and "
-                "the CLI gives up",
+       .requirement = "initialize is answered within 5 s of the start, after which a host falls back to version 1",
+       .usual_cause = "heavy imports or downloads come before the reading loop",
        .fix = "start reading first, and load the rest when a tool needs it",
        .broken_by = "slow-start",
-       .after = kInitializeAnswered},
+       .after = kInitializeAnswered,
+       .occasion = kHandshake},
       {.id = findings::kFallbackCode,
        .level = Level::must,
        .clause = "Messages",
@@ -92,12 +117,13 @@ common::Rules start_rules() {
        .usual_cause = "every failure shares one code, and the official CLI aborts on any other",
        .fix = "use -32601 for a method that you do not have",
        .broken_by = "initialize-fails",
-       .after = kInitializeAnswered},
+       .after = kInitializeAnswered,
+       .occasion = kHandshake},
       {.id = kKeepsServing,
        .level = Level::must,
        .clause = "Messages",
        .requirement = "the plugin keeps serving after its first answer",
-       .usual_cause = "it handles one request and exits, as the Go SDK does by default, and initialize uses that one up",
+       .cause = "it handles one request and exits, as the Go SDK does by default, and initialize uses that one up",
        .fix = "loop until stdin closes (Go SDK: choose the continuous mode)",
        .broken_by = "one-shot",
        .after = kInitializeAnswered,
@@ -120,7 +146,7 @@ common::Rules start_rules() {
        .broken_by = "needs-initialize",
        .after = kDescribeAnswered,
        .check = describes_at_once},
-      {.id = "describe/without-params",
+      {.id = kWithoutParams,
        .level = Level::must,
        .clause = "Messages",
        .requirement = "describe also works with no params",
@@ -136,8 +162,10 @@ common::Rules start_rules() {
        .usual_cause = "its handler fails, or waits on a service",
        .fix = R"(answer {"status": "ready"} at once, or "error" with a message)",
        .broken_by = "health-fails",
-       .after = "describe/without-params",
-       .check = answers_health},
+       .after = kKeepsServing,
+       .check = answers_health,
+       .follows_from = {common::kUnknownMethodAnswered},
+       .informed_by = {kWithoutParams}},
       {.id = "health/status",
        .level = Level::should,
        .clause = "Messages",

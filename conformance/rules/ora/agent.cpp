@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/rules/ora/conversation.hpp"
 #include "plugboard/conformance/rules/ora/suite.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
@@ -15,18 +16,24 @@ constexpr std::string_view kInitializes = "agent/acp/initialize";
 constexpr std::string_view kStops = "agent/stop/answered";
 constexpr std::string_view kListsModels = "agent/models/answered";
 
+// A name that is missing from the contract stops only the rules that need it.
+void require_method(const OraConversation& conversation, std::string_view method) {
+  if (conversation.registration().methods.contains(method)) return;
+  throw Interrupted{fail(fmt::format("it has no {}", method)), wire::Finding{spec::findings::kAgentContract, ""}};
+}
+
 OraConversation& open_agent(Probe& plugin) {
   plugin.open();
   auto& conversation = plugin.conversation<OraConversation>();
   if (!conversation.is_agent(plugin)) throw Interrupted{skip("the plugin has no agent")};
-  if (auto finding = conversation.registration().check_agent_contract(true))
-    throw Interrupted{fail(finding->message), finding};
+  require_method(conversation, spec::kAgentStart);
   return conversation;
 }
 
 Verdict starts(Probe& plugin) {
   const Message& reply = open_agent(plugin).start_agent(plugin);
   if (reply.is_error(spec::kAgentNotInstalled)) return gap("the agent's program is not installed");
+  if (reply.is_error(spec::kAgentCannotRun)) return gap("the agent's bundled program cannot run here");
   return expect_answer(reply.result.present(), "agent/start", reply);
 }
 
@@ -39,9 +46,18 @@ OraConversation& start(Probe& plugin) {
 Verdict initializes(Probe& plugin) {
   OraConversation& conversation = open_agent(plugin);
   plugin.set_up([&] { conversation.start_agent(plugin); });
-  const wire::Envelope reply =
-      conversation.ask_agent(plugin, {"", "initialize", dialects::acp::initialize_params()}, kAgentPatience);
+  wire::Envelope reply;
+  try {
+    reply = conversation.ask_agent(plugin, {"", "initialize", dialects::acp::initialize_params()}, kAgentPatience);
+  } catch (Interrupted& interrupted) {
+    for (const Observation& seen : plugin.normal_findings()) {
+      if (seen.finding.code == findings::kInnerNotObject)
+        interrupted.verdict.message += "; Ora discards what it sent instead: " + seen.finding.message;
+    }
+    throw;
+  }
   plugin.check_unbroken();
+  if (const auto lack = machine_trouble(reply.error.raw())) return gap(fmt::format("its agent needs {}", *lack));
   return expect(reply.result.present(), "its agent answered initialize with the error " + describe(reply.error));
 }
 
@@ -57,7 +73,7 @@ Verdict ends_turn(Probe& plugin) {
 }
 
 Verdict stops(Probe& plugin) {
-  start(plugin);
+  require_method(start(plugin), spec::kAgentStop);
   plugin.succeed(spec::kAgentStop, "{}");
   return pass();
 }
@@ -70,6 +86,8 @@ Verdict starts_again(Probe& plugin) {
 
 const Message& ask_for_models(Probe& plugin) {
   const auto& methods = start(plugin).registration().methods;
+  if (!methods.contains(spec::kAgentDiscover) && !methods.contains(spec::kOldAgentListModels))
+    require_method(open_agent(plugin), spec::kAgentListModels);
   wire::ObjectWriter params;
   params.string("cwd", plugin.scratch().string());
   if (!methods.contains(spec::kAgentDiscover)) {
@@ -119,9 +137,10 @@ common::Rules agent_rules() {
        .requirement =
            "an agent registers agent/start, agent/stop, and agent/discover or agent/list_models, and emits agent/acp",
        .usual_cause = "the plugin bundles an SDK older than 0.9, which says agent/listModels",
-       .fix = "update the SDK, or register the missing name",
+       .fix = "register the missing name",
        .broken_by = "old-contract",
-       .after = kRegisters},
+       .after = kRegisters,
+       .causes = {{"agent/listModels", "the plugin bundles an SDK older than 0.9", "old-contract", "update the SDK"}}},
       {.id = kStarts,
        .level = Level::must,
        .clause = "Agents",
@@ -155,7 +174,9 @@ common::Rules agent_rules() {
        .fix = "write each params as one line to the agent, and emit each of its lines as agent/acp",
        .broken_by = "agent-never-ready",
        .after = kStarts,
-       .check = initializes},
+       .check = initializes,
+       .causes = {{"Ora discards what it sent instead", "the agent's lines are passed on as they are, not as objects", "passes-lines-as-text",
+ "parse each line of the agent's, and send the object as the params of agent/acp"}}},
       {.id = findings::kInnerMalformed,
        .level = Level::must,
        .clause = "Agents",
@@ -171,7 +192,9 @@ common::Rules agent_rules() {
        .usual_cause = "the agent's line is passed on as a string",
        .fix = "parse the line first, and log it on stderr if it is not JSON",
        .broken_by = "inner-as-string",
-       .after = kInitializes},
+       .after = kStarts,
+       .follows_from = {kInitializes},
+       .occasion = kCarriedMessage},
       {.id = findings::kInnerTooEarly,
        .level = Level::should,
        .clause = "Agents",

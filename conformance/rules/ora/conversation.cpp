@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/acp/shapes.hpp"
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
+#include "plugboard/conformance/samples/scalars.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/ora/dialect.hpp"
 #include "plugboard/dialects/ora/inner_acp.hpp"
@@ -33,15 +35,45 @@ void OraConversation::take_leave(Probe& plugin) {
 
 void OraConversation::improvise(Probe& plugin, Dice& dice) {
   if (dice.move(3) != 0 && has_agent_) return static_cast<void>(carry(plugin, agent_.choose(plugin, dice)));
-  std::vector<std::string> own;
-  std::ranges::copy_if(registration_->methods, std::back_inserter(own),
-                       [](const std::string& name) { return !name.starts_with("agent/"); });
+  const std::vector<std::string> own = page_methods(plugin);
   const SafeCall* const listed = dice.safe_call(plugin.options());
   if (plugin.options().exercise && !own.empty() && (!listed || dice.move(2) == 0)) {
-    plugin.request(own[dice.move(own.size())], dice.any_object());
+    plugin.request(own[dice.move(own.size())], params_for(plugin, dice.any_object()));
   } else if (listed) {
-    plugin.request(listed->method, listed->params);
+    plugin.request(listed->method, params_for(plugin, listed->params));
   }
+}
+
+std::vector<std::string> OraConversation::page_methods(const Probe& plugin) const {
+  const auto listed = plugin.target().manifest.settings_as<spec::Settings>().workbench_methods;
+  std::vector<std::string> methods;
+  std::ranges::copy_if(registration_->methods, std::back_inserter(methods),
+                       [&](const std::string& name) { return !is_agent(plugin) && (!listed || listed->contains(name)); });
+  return methods;
+}
+
+std::string OraConversation::params_for(const Probe& plugin, std::string_view input) const {
+  const auto [surface, inner] = wire::JsonView(input).pick("surface", "input");
+  if (is_agent(plugin) || (surface.is_object() && inner.present())) return std::string(input);
+  return wire::ObjectWriter()
+      .json("surface", R"({"instance_id":1,"generation":1})")
+      .json("input", input.empty() ? "null" : input)
+      .finish();
+}
+
+// A method has no schema, and a page may send it anything.
+std::vector<SafeCall> OraConversation::allowed_calls(Probe& plugin) {
+  std::vector<SafeCall> calls = Conversation::allowed_calls(plugin);
+  if (!plugin.options().exercise) return calls;
+  for (const std::string& method : page_methods(plugin)) {
+    calls.push_back({method, "{}"});
+    calls.push_back({method, wire::ObjectWriter().string("text", kNonAscii).finish()});
+  }
+  return calls;
+}
+
+const Message& OraConversation::make_call(Probe& plugin, const SafeCall& call) {
+  return Conversation::make_call(plugin, {call.method, params_for(plugin, call.params)});
 }
 
 const Message& OraConversation::start_agent(Probe& plugin) {
@@ -62,20 +94,21 @@ std::string OraConversation::carry(Probe& plugin, const dialects::AgentRequest& 
 bool OraConversation::is_allowed(Probe& plugin, const Message& message) const {
   const std::string method = message.method.string();
   if (!registration_) {
-    plugin.break_off(
+    plugin.observe(
         {spec::findings::kRegisterFirst, fmt::format("it sent {} before {}", wire::quote(method), spec::kRegister)},
         message, message.method);
-    return false;
+    // It may wait for the answer before it registers.
+    return message.kind() == wire::MessageKind::request;
   }
   if (message.kind() != wire::MessageKind::notification) return true;
   if (!registration_->emits.contains(method)) {
     const bool is_contract = method == spec::kAgentAcp && is_agent(plugin);
-    plugin.break_off({is_contract ? spec::findings::kAgentContract : spec::findings::kUndeclaredEmit,
+    plugin.observe({is_contract ? spec::findings::kAgentContract : spec::findings::kUndeclaredEmit,
                       fmt::format(R"(it sent {}, which is not in its "emits")", wire::quote(method))},
                      message, message.method);
-    return false;
   }
   if (method != spec::kAgentAcp) return true;
+  plugin.saw(kCarriedMessage);
   const auto inner = transcript::carried_by(message);
   if (!inner) {
     plugin.observe({findings::kInnerNotObject, "the params of an agent/acp are " + describe(message.params)}, message,
@@ -84,7 +117,8 @@ bool OraConversation::is_allowed(Probe& plugin, const Message& message) const {
     plugin.observe({findings::kInnerTooEarly, "it sent agent/acp before it had answered agent/start"}, message,
                    message.method);
   } else if (const auto finding = spec::inner_protocol().validate(*inner, std::nullopt)) {
-    plugin.break_off({findings::kInnerMalformed, "inside agent/acp, " + finding->message}, message, message.params);
+    plugin.observe({findings::kInnerMalformed, "inside agent/acp, " + finding->message}, message, message.params);
+    return finding->code == wire::findings::kBadVersion;
   } else {
     return true;
   }
@@ -120,6 +154,8 @@ void OraConversation::on_initiative(Probe& plugin, const Message& message) {
   if (const auto inner = transcript::carried_by(message))
     return plugin.answer(wire::encode_notification(spec::kAgentAcp, refusal_for_agent(*inner)));
   if (!plugin.speaks_for_host()) return;
+  if (auto listed = refuses_requests ? std::nullopt : common::listed_answer(plugin.options(), message))
+    return plugin.answer(std::move(*listed));
   const dialects::ReverseAnswer answer = serve(plugin, message);
   lacks_program_ |= wire::JsonView(answer.json)["data"]["kind"].equals("program_not_found");
   plugin.answer(answer.to(message.id.raw()));
@@ -130,7 +166,7 @@ dialects::ReverseAnswer OraConversation::serve(Probe& plugin, const Message& req
   if (refuses_requests)
     return spec::host_error(method == "ora/childprocess/spawn" ? "program_not_found" : "io", "refused by the checker");
   if (spec::is_storage_method(method)) return spec::serve_storage(plugin.scratch(), method, request.params);
-  if (!children_ && is_agent(plugin)) {
+  if (!children_ && registration_ && is_agent(plugin)) {
     const dialects::Manifest& manifest = plugin.target().manifest;
     children_ = std::make_shared<spec::ChildProcesses>(
         spec::ChildProcesses::Owner{plugin.loop(), plugin.bench().guardian, manifest.folder,
@@ -146,14 +182,19 @@ dialects::ReverseAnswer OraConversation::serve(Probe& plugin, const Message& req
 }
 
 void OraConversation::on_register(Probe& plugin, const Message& message) {
-  if (message.id.present())
-    return plugin.break_off({spec::findings::kRegisterWithId, "its ora/register has an id"}, message, message.id);
+  if (message.id.present()) {
+    plugin.observe({spec::findings::kRegisterWithId, "its ora/register has an id"}, message, message.id);
+    plugin.answer(wire::encode_result(message.id.raw(), "null"));
+  }
   if (registration_)
-    return plugin.break_off({spec::findings::kRegisterOnce, "it registered a second time"}, message, message.method);
-  auto read = spec::Registration::read(message.params);
-  if (const auto* finding = std::get_if<wire::Finding>(&read))
-    return plugin.break_off(*finding, message, message.params);
-  registration_ = std::get<spec::Registration>(std::move(read));
+    return plugin.observe({spec::findings::kRegisterOnce, "it registered a second time"}, message, message.method);
+  // Whatever names it gives are enough to go on with.
+  registration_.emplace();
+  for (const wire::JsonView name : message.params["methods"].elements()) registration_->methods.insert(name.string());
+  for (const wire::JsonView name : message.params["emits"].elements()) registration_->emits.insert(name.string());
+  for (const std::string& method : page_methods(plugin)) plugin.ledger().change_tool(method, [](ToolRecord&) {});
+  if (const auto read = spec::Registration::read(message.params); std::holds_alternative<wire::Finding>(read))
+    return plugin.observe(std::get<wire::Finding>(read), message, message.params);
   const dialects::Manifest& manifest = plugin.target().manifest;
   if (auto finding = registration_->check_contract(manifest.kind, false))
     plugin.observe(std::move(*finding), message, message.params);

@@ -18,6 +18,8 @@ inline constexpr std::string_view kInnerNotObject = "agent/acp/object-params";
 inline constexpr std::string_view kMissingProgramCode = "agent/start/missing-program-code";
 }  // namespace findings
 
+inline constexpr std::string_view kCarriedMessage = "message in agent/acp";  // An occasion.
+
 class OraConversation final : public PairingConversation {
  public:
   void await_greeting(Probe& plugin) override;
@@ -25,7 +27,10 @@ class OraConversation final : public PairingConversation {
   void warm_up(Probe& plugin) override;
   void take_leave(Probe& plugin) override;
   void improvise(Probe& plugin, Dice& dice) override;
+  std::vector<SafeCall> allowed_calls(Probe& plugin) override;
+  const Message& make_call(Probe& plugin, const SafeCall& call) override;
 
+  [[nodiscard]] bool has_registered() const { return registration_.has_value(); }
   [[nodiscard]] const spec::Registration& registration() const { return *registration_; }
   [[nodiscard]] bool is_agent(const Probe& plugin) const {
     return registration_->is_agent(plugin.target().manifest.kind);
@@ -38,6 +43,9 @@ class OraConversation final : public PairingConversation {
   bool refuses_requests = false;
 
  private:
+  // What a workbench's page can call. Ora calls none of an agent's own methods.
+  [[nodiscard]] std::vector<std::string> page_methods(const Probe& plugin) const;
+  [[nodiscard]] std::string params_for(const Probe& plugin, std::string_view input) const;
   // Returns what pairs it with its answer.
   std::string carry(Probe& plugin, const dialects::AgentRequest& request);
   // False if the message has ended the conversation, or is one that a host discards.

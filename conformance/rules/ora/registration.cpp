@@ -7,6 +7,10 @@ namespace plugboard::conformance::ora {
 namespace {
 
 Verdict registers(Probe& plugin) {
+  const auto has_registered = [&] { return plugin.conversation<OraConversation>().has_registered(); };
+  // Whether it takes the first byte of a frame tells a plugin that waits for its host from one that is still starting.
+  if (!plugin.happens_within(has_registered, std::min<Duration>(plugin.options().timeout, std::chrono::seconds(1))))
+    plugin.write(std::string(1, '\0'));
   plugin.await_greeting();
   return pass();
 }
@@ -15,10 +19,13 @@ Verdict keeps_running(Probe& plugin) {
   plugin.open();
   const std::string id = plugin.request(kUnknownMethod, "{}");
   // Not answering this is only a warning, and another rule's.
-  if (plugin.answers_within(id, plugin.exit_patience())) return pass();
-  plugin.check_unbroken();
-  const auto status = plugin.wait_for_exit({});
-  return expect(!status || status->code != 0, "it exited with status 0 after registering" + plugin.quote_log());
+  if (plugin.answers_within(id, plugin.exit_patience()) || !plugin.wait_for_exit({})) return pass();
+  // Nor is an exit that the request brought about.
+  return plugin.start_over([](Probe& fresh) {
+    fresh.open();
+    const auto status = fresh.wait_for_exit(std::min<Duration>(fresh.exit_patience(), std::chrono::seconds(1)));
+    return status ? fresh.breakdown(fmt::format("it {} after registering", status->describe())) : pass();
+  });
 }
 
 Verdict exits_when_told(Probe& plugin) {
@@ -37,10 +44,12 @@ common::Rules registration_rules() {
        .requirement = "the plugin starts, and sends ora/register unprompted",
        .usual_cause =
            "it fails while loading, needs a Deno permission that its kind lacks, or waits for the host to speak first",
-       .fix = "see its stderr for a failure; call run(), or send ora/register before you read anything",
+       .fix = "start without fail, and call run(), or send ora/register, before you read anything",
        .broken_by = "exits-at-start",
        .after = common::kManifestValid,
-       .check = registers},
+       .check = registers,
+       .causes = {{"NotCapable", "it needs a Deno permission that Ora does not give to its kind", "lacks-permission",
+ "ask the host for what you need (ora/storage, ora/childprocess), or do without it"}}},
       {.id = spec::findings::kRegisterFirst,
        .level = Level::must,
        .clause = "Messages",
@@ -105,7 +114,8 @@ common::Rules registration_rules() {
        .fix = "await run(), or read stdin until the shutdown",
        .broken_by = "exits-after-registering",
        .after = kRegisters,
-       .check = keeps_running},
+       .check = keeps_running,
+       .causes = {{"exited with status 0", "nothing keeps the program waiting for input, so it comes to its end", "exits-after-registering"}}},
       {.id = kExits,
        .level = Level::should,
        .clause = "Stopping",

@@ -1,5 +1,6 @@
 #include "plugboard/conformance/rules/ora/suite.hpp"
 
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/ora/conversation.hpp"
 #include "plugboard/dialects/ora/dialect.hpp"
 
@@ -14,14 +15,14 @@ Suite suite() {
   common::set_level(shared, Level::should, {common::kUnknownMethodAnswered, "json/reads-deep-nesting"});
   common::set_level(shared, Level::must, {found::kHugeNumber, found::kLoneSurrogate});
   Rule& stray_text = common::find(shared, found::kTextOnStdout);
-  stray_text.usual_cause =
-      "the plugin, or a module that it imports, logs before run(): Ora's SDK sends console to stderr only once run() "
-      "has started";
-  stray_text.fix = "use console.error for whatever is logged before run(), and never write to Deno.stdout";
+  stray_text.fix = "log with console.error, as Ora's SDK sends console.log to stderr only once run() has started";
+  common::find(shared, common::kCallsAnswered).needs = Needs::calls_or_exercise;
+  common::find(shared, common::kCallsAnswered).requirement =
+      "each call of the plugin's own methods is answered, and the plugin goes on serving";
   return {dialects::ora::dialect(),
           common::joined({shared, registration_rules(), agent_rules()}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<OraConversation>(); },
-          {.exit_patience = *spec::dialect().timeouts.stop}};
+          {.exit_patience = *spec::dialect().timeouts.stop, .spare_methods = {spec::kAgentStop}, .farewell = spec::kShutdown}};
 }
 
 }  // namespace plugboard::conformance::ora

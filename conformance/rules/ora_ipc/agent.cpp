@@ -13,11 +13,16 @@ constexpr std::string_view kPassesErrors = "agent/forward/passes-errors";
 // unknown method.
 Verdict connects(Probe& plugin) {
   plugin.open();
-  const Message& unknown = plugin.call(kUnknownMethod, "{}");
-  const Message& reply = plugin.call(spec::kConnect, "{}", kAgentPatience);
+  const bool ignores_unknown = plugin.ledger().has(common::kUnknownMethodAnswered);
+  const auto unknown_code = ignores_unknown ? wire::error_codes::kMethodNotFound
+                                            : plugin.call(kUnknownMethod, "{}").error["code"].integer();
+  const std::string id = plugin.request(spec::kConnect, "{}");
+  if (ignores_unknown && !plugin.answers_within(id, plugin.options().timeout))
+    plugin.require(common::kUnknownMethodAnswered);
+  const Message& reply = plugin.reply_to(id, kAgentPatience);
   const auto [status, info, capabilities] = reply.result.pick("status", "agentInfo", "agentCapabilities");
   const auto code = reply.error["code"].integer();
-  if (code == wire::error_codes::kMethodNotFound || (code == unknown.error["code"].integer() && !status.present())) {
+  if (code == wire::error_codes::kMethodNotFound || (code == unknown_code && !status.present())) {
     return skip("the plugin has no agent");
   }
   if (code) return expect_answer(false, "acp/connect", reply);
@@ -157,7 +162,8 @@ common::Rules agent_rules() {
        .fix = "answer the acp/forward with the agent's error",
        .broken_by = "swallows-agent-errors",
        .after = kConnects,
-       .check = passes_errors_on},
+       .check = passes_errors_on,
+       .follows_from = {common::kUnknownMethodAnswered}},
       {.id = "agent/forward/keeps-error-code",
        .level = Level::should,
        .clause = "Agent tunnel",

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/ora_ipc/protocol.hpp"
 
@@ -86,7 +87,8 @@ void OraIpcConversation::on_received(Probe& plugin, const Message& message) {
     plugin.observe({findings::kOwnIds, fmt::format("its request has the id {}", describe(message.id))}, message,
                    message.id);
   }
-  plugin.answer(wire::encode_error(message.id.raw(), wire::method_not_found(message.method.string())));
+  plugin.answer(common::listed_answer(plugin.options(), message)
+                    .value_or(wire::encode_error(message.id.raw(), wire::method_not_found(message.method.string()))));
 }
 
 void OraIpcConversation::on_response(Probe& plugin, const Message& response, Sent& sent) {

@@ -83,12 +83,14 @@ Verdict refuses_second_initialize(Probe& plugin) {
 }
 
 Verdict answers_before_activation(Probe& plugin) {
+  plugin.require(common::kUnknownMethodAnswered);
   plugin.set_up([&] { initialize(plugin); });
   accepted(plugin, kUnknownMethod, "{}");
   return pass();
 }
 
 Verdict answers_after_deactivation(Probe& plugin) {
+  plugin.require(common::kUnknownMethodAnswered);
   deactivates_for(plugin, spec::reasons::kManualStop);
   accepted(plugin, kUnknownMethod, "{}");
   return pass();
@@ -101,7 +103,7 @@ common::Rules start_rules() {
        .clause = "Lifecycle",
        .requirement = "the plugin starts, and answers $/initialize with a result",
        .usual_cause = "it fails while loading, has no handler for $/initialize, or expects lines where ora-ipc has frames",
-       .fix = "see its stderr for a failure; read frames of [length: 4 bytes][type: 1 byte][JSON] from stdin as bytes",
+       .fix = "start without fail, and read frames of [length: 4 bytes][type: 1 byte][JSON] from stdin as bytes",
        .broken_by = "exits-at-start",
        .after = common::kManifestValid,
        .check = answers_initialize},
@@ -262,7 +264,8 @@ common::Rules order_rules() {
        .fix = "answer them with the error -32603",
        .broken_by = "drops-late-requests",
        .after = kDeactivateAnswered,
-       .check = answers_after_deactivation},
+       .check = answers_after_deactivation,
+       .informed_by = {common::kUnknownMethodAnswered}},
       {.id = "host-error/activate-first",
        .level = Level::info,
        .clause = "Lifecycle",

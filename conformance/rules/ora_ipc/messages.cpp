@@ -14,7 +14,7 @@ Verdict echoes_any_id(Probe& plugin) {
   for (const std::string& text :
        {std::string("0"), std::string("a \"quoted\" id"), std::string(spec::kMaxIdBytes, 'x')}) {
     const std::string id = wire::json_string(text);
-    plugin.write(plugin.frame(wire::encode_request(id, kUnknownMethod, "{}")));
+    plugin.write(plugin.frame(wire::encode_request(id, plugin.idle_method(), "{}")));
     plugin.reply_to(id);
   }
   return pass();

@@ -12,7 +12,8 @@ Suite suite() {
   common::find(shared, wire::findings::kBadMethod).broken_by = "empty-method";
   return {dialects::ora_ipc::dialect(),
           common::joined({shared, message_rules(), lifecycle_rules(), agent_rules(), turn_rules()}),
-          []() -> std::unique_ptr<Conversation> { return std::make_unique<OraIpcConversation>(); }};
+          []() -> std::unique_ptr<Conversation> { return std::make_unique<OraIpcConversation>(); },
+          {.spare_methods = {"ping", spec::kConnect, spec::kActivate}}};
 }
 
 }  // namespace plugboard::conformance::ora_ipc

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/webcodex/conversation.hpp"
 #include "plugboard/conformance/rules/webcodex/suite.hpp"
@@ -7,24 +5,10 @@
 namespace plugboard::conformance::webcodex {
 namespace {
 
-constexpr std::string_view kCallAnswered = "call/answered";
-
-Verdict answers_calls(Probe& plugin) {
+Verdict keeps_not_a_number_out(Probe& plugin) {
   plugin.open();
-  const auto& conversation = plugin.conversation<WebCodexConversation>();
-  const std::vector<SafeCall> calls =
-      common::allowed_calls(plugin.options(), wire::JsonView(conversation.catalogue().json()));
-  const std::size_t listed = plugin.options().calls ? plugin.options().calls->size() : 0;
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    const auto refusal = conversation.refusal_of(calls[i]);
-    if (refusal && i < listed)
-      throw CannotRun(
-          fmt::format("the Runner would refuse the call of {} in --calls: {}", wire::quote(calls[i].method), *refusal));
-    if (!refusal) plugin.call(spec::kCallTool, call_params(calls[i]), kRunnerPatience);
-  }
-  // What it writes after its last answer would meet the Runner's next request.
-  plugin.round_trip();
-  return calls.empty() ? skip("the plugin has no tools") : pass();
+  return common::refuses_not_a_number(plugin, plugin.conversation<WebCodexConversation>().tools(),
+                                      [&](const SafeCall& call) { return plugin.request(spec::kCallTool, call_params(call)); });
 }
 
 Verdict refuses_unknown_tool(Probe& plugin) {
@@ -42,10 +26,10 @@ common::Rules call_rules() {
        .clause = "Outcomes",
        .requirement = "each valid call is answered, and the plugin goes on serving",
        .usual_cause = "the handler throws past the dispatcher, exits, or never returns",
-       .fix = R"(catch what it throws, and answer with "isError": true)",
+       .fix = R"(answer every call, also one that fails, with "isError": true, and go on reading)",
        .broken_by = "dies-in-handler",
        .after = kListAnswered,
-       .check = answers_calls,
+       .check = common::make_allowed_calls,
        .needs = Needs::calls_or_exercise},
       {.id = spec::findings::kResultShape,
        .level = Level::must,
@@ -55,7 +39,8 @@ common::Rules call_rules() {
        .usual_cause = R"(it has MCP's _meta, "isError": null, or the handler's bare value)",
        .fix = R"(answer {"content": [{"type": "text", "text": "..."}]} and add nothing else)",
        .broken_by = "result-has-meta",
-       .after = kCallAnswered},
+       .after = kCallAnswered,
+       .occasion = common::kToolResult},
       {.id = spec::findings::kResultContent,
        .level = Level::must,
        .clause = "Outcomes",
@@ -63,7 +48,8 @@ common::Rules call_rules() {
        .usual_cause = "it is a number or an object, an image or a resource, or a command's output with colour codes",
        .fix = "turn every value into a string, and strip escape sequences from it",
        .broken_by = "coloured-text",
-       .after = kCallAnswered},
+       .after = kCallAnswered,
+       .occasion = common::kToolResult},
       {.id = spec::findings::kResultLimits,
        .level = Level::must,
        .clause = "Outcomes",
@@ -71,7 +57,8 @@ common::Rules call_rules() {
        .usual_cause = "a listing or a file is returned whole",
        .fix = "return a page of it, and say that there is more",
        .broken_by = "too-many-items",
-       .after = kCallAnswered},
+       .after = kCallAnswered,
+       .occasion = common::kToolResult},
       {.id = spec::findings::kOutputSchema,
        .level = Level::must,
        .clause = "Outcomes",
@@ -79,7 +66,8 @@ common::Rules call_rules() {
        .usual_cause = "the error path returns text alone, or the schema has fallen behind the code",
        .fix = "make the schema cover failures, and send structuredContent on every path",
        .broken_by = "breaks-output-schema",
-       .after = kCallAnswered},
+       .after = kCallAnswered,
+       .occasion = common::kToolResult},
       {.id = findings::kFailureAsError,
        .level = Level::should,
        .clause = "Outcomes",
@@ -96,7 +84,8 @@ common::Rules call_rules() {
        .usual_cause = "it is sized for the present limits",
        .fix = "return less at a time if older Runners matter",
        .broken_by = "large-text",
-       .after = kCallAnswered},
+       .after = kCallAnswered,
+       .occasion = common::kToolResult},
       {.id = "host-error/unknown-tool",
        .level = Level::should,
        .clause = "Outcomes",
@@ -106,6 +95,7 @@ common::Rules call_rules() {
        .broken_by = "unknown-tool-as-result",
        .after = kListAnswered,
        .check = refuses_unknown_tool},
+      common::not_a_number_rule(kCallAnswered, keeps_not_a_number_out),
   };
 }
 

@@ -1,34 +1,17 @@
 #include "plugboard/conformance/rules/webcodex/conversation.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "plugboard/conformance/dice.hpp"
-#include "plugboard/dialects/webcodex/schema.hpp"
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
+#include "plugboard/dialects/webcodex/json_limits.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::webcodex {
 
 using wire::JsonView;
-
-namespace {
-
-// The Runner stops at the first keyword that it refuses, but an author wants to remove them all at once.
-wire::Finding with_all_keywords(wire::Finding finding, const std::vector<JsonView>& tools) {
-  std::set<std::string> keywords;
-  for (const JsonView tool : tools) {
-    for (const JsonView schema : tool.pick("inputSchema", "outputSchema")) {
-      for (const JsonView key : spec::find_foreign_keywords(schema)) keywords.insert(wire::quote(key.string(), 40));
-    }
-  }
-  if (keywords.size() > 1)
-    finding.message += wire::printable(fmt::format("; in all, the tools use {}", fmt::join(keywords, ", ")), 400);
-  return finding;
-}
-
-}  // namespace
 
 std::string call_params(const SafeCall& call) {
   return wire::ObjectWriter().json("arguments", call.params).string("name", call.method).finish();
@@ -42,22 +25,54 @@ void WebCodexConversation::open(Probe& plugin) {
 
 // The Runner sends nothing else, and no call that its own checks refuse.
 void WebCodexConversation::improvise(Probe& plugin, Dice& dice) {
-  const auto call = dice.tool_call(plugin.options(), JsonView(catalogue_.json()));
+  const auto call = dice.tool_call(plugin.options(), tools());
   if (!call) return;
-  if (!catalogue_.has(call->method))
+  if (!plugin.ledger().tools().contains(call->method))
     throw CannotRun("--calls lists " + wire::quote(call->method) + ", which is none of the plugin's tools");
-  if (!refusal_of(*call)) plugin.request(spec::kCallTool, call_params(*call));
+  if (catalogue().has(call->method) && !refusal_of(*call)) plugin.request(spec::kCallTool, call_params(*call));
+}
+
+// The Runner checks a call's arguments against the schema, so it sends none larger than that allows.
+std::size_t WebCodexConversation::largest_request(Probe& /*plugin*/) {
+  constexpr std::size_t kEnvelopeBytes = 200;
+  std::size_t largest = 0;
+  for (const JsonView tool : tools().elements())
+    largest = std::max(largest, largest_value(tool["inputSchema"], spec::kMaxDefinitionBytes));
+  return largest + kEnvelopeBytes;
+}
+
+std::vector<SafeCall> WebCodexConversation::allowed_calls(Probe& plugin) {
+  const std::size_t listed = plugin.options().calls ? plugin.options().calls->size() : 0;
+  std::vector<SafeCall> sendable;
+  std::size_t seen = 0;
+  for (SafeCall& call : common::allowed_calls(plugin, tools())) {
+    const bool is_listed = seen++ < listed;
+    if (!catalogue().has(call.method)) continue;
+    const auto refusal = refusal_of(call);
+    if (refusal && is_listed)
+      throw CannotRun(fmt::format("the Runner would refuse the call of {} in --calls: {}", wire::quote(call.method), *refusal));
+    if (!refusal) sendable.push_back(std::move(call));
+  }
+  return sendable;
+}
+
+const Message& WebCodexConversation::make_call(Probe& plugin, const SafeCall& call) {
+  return plugin.call(spec::kCallTool, call_params(call), kRunnerPatience);
+}
+
+bool WebCodexConversation::has_succeeded(const Message& reply) const {
+  return reply.result.present() && !reply.result["isError"].is_true();
 }
 
 std::optional<std::string> WebCodexConversation::refusal_of(const SafeCall& call) const {
   if (const auto finding = wire::find_unportable(call.params)) return finding->message;
   if (auto problem = spec::check_argument_limits(JsonView(call.params))) return problem;
-  return catalogue_.check_arguments(call.method, JsonView(call.params));
+  return catalogue().check_arguments(call.method, JsonView(call.params));
 }
 
 void WebCodexConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
   const std::string tool = request.params["name"].string();
-  if (request.method.equals(spec::kCallTool) && catalogue_.has(tool)) return on_result(plugin, tool, response);
+  if (request.method.equals(spec::kCallTool) && catalogue().has(tool)) return on_result(plugin, tool, response);
   if (!response.result.present()) return;
   // The Runner asks once, so only the first answer counts.
   if (request.method.equals(spec::kListTools) && !std::exchange(has_listed_, true)) return on_list(plugin, response);
@@ -67,22 +82,9 @@ void WebCodexConversation::on_answer(Probe& plugin, const Message& request, cons
 }
 
 void WebCodexConversation::on_list(Probe& plugin, const Message& response) {
-  auto admitted = spec::Catalogue::admit(response.result);
-  const std::vector<JsonView> tools = response.result["tools"].elements();
-  if (const auto* rejection = std::get_if<spec::Rejection>(&admitted)) {
-    const auto named = std::ranges::find_if(tools, [&](JsonView tool) { return tool["name"].equals(rejection->tool); });
-    const JsonView part = named == tools.end() ? response.result : (*named)[rejection->field];
-    if (rejection->finding.code != spec::findings::kSchemaKeyword)
-      return plugin.break_off(rejection->finding, response, part);
-    const std::vector<JsonView> keys = spec::find_foreign_keywords(part);
-    const auto blamed = std::ranges::find_if(keys, [&](JsonView key) {
-      return rejection->finding.message.find(wire::quote(key.string())) != std::string::npos;
-    });
-    return plugin.break_off(with_all_keywords(rejection->finding, tools), response,
-                            blamed == keys.end() ? part : *blamed);
-  }
-  catalogue_ = std::get<spec::Catalogue>(std::move(admitted));
-  for (const JsonView tool : tools) {
+  listing_ = read_listing(plugin, response);
+  common::declare_tools(plugin, tools());
+  for (const JsonView tool : response.result["tools"].elements()) {
     const auto [name, description, bound] = tool.pick("name", "description", "projectBound");
     if (description.string().empty())
       plugin.observe({findings::kUndescribed, fmt::format("the tool {} has no description", describe(name))}, response,
@@ -99,7 +101,8 @@ void WebCodexConversation::on_result(Probe& plugin, const std::string& tool, con
   };
   if (response.error.present())
     return observe(findings::kFailureAsError, "a valid call got " + response.describe_answer());
-  if (const auto finding = catalogue_.check_result(tool, response.result))
+  plugin.saw(common::kToolResult);
+  if (const auto finding = catalogue().check_result(tool, response.result))
     return observe(finding->code, finding->message);
   const auto [content, structured] = response.result.pick("content", "structuredContent");
   const bool has_long_text =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugboard/conformance/rules/common/pairing.hpp"
-#include "plugboard/dialects/webcodex/catalogue.hpp"
+#include "plugboard/conformance/rules/webcodex/listing.hpp"
 #include "plugboard/dialects/webcodex/protocol.hpp"
 
 namespace plugboard::conformance::webcodex {
@@ -21,8 +21,13 @@ class WebCodexConversation final : public PairingConversation {
   void open(Probe& plugin) override;
   void improvise(Probe& plugin, Dice& dice) override;
   [[nodiscard]] bool allows_overlap() const override { return false; }
+  std::size_t largest_request(Probe& plugin) override;
+  std::vector<SafeCall> allowed_calls(Probe& plugin) override;
+  const Message& make_call(Probe& plugin, const SafeCall& call) override;
+  [[nodiscard]] bool has_succeeded(const Message& reply) const override;
 
-  [[nodiscard]] const spec::Catalogue& catalogue() const { return catalogue_; }
+  [[nodiscard]] const spec::Catalogue& catalogue() const { return listing_.catalogue; }
+  [[nodiscard]] wire::JsonView tools() const { return wire::JsonView(listing_.tools); }
   // Why the Runner would not send this call, if it would not.
   [[nodiscard]] std::optional<std::string> refusal_of(const SafeCall& call) const;
 
@@ -33,7 +38,7 @@ class WebCodexConversation final : public PairingConversation {
   void on_list(Probe& plugin, const Message& response);
   void on_result(Probe& plugin, const std::string& tool, const Message& response) const;
 
-  spec::Catalogue catalogue_;
+  Listing listing_;
   bool has_listed_ = false;
 };
 

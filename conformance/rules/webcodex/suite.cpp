@@ -1,9 +1,9 @@
 #include "plugboard/conformance/rules/webcodex/suite.hpp"
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/webcodex/conversation.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
-#include "plugboard/dialects/webcodex/json_limits.hpp"
 
 namespace plugboard::conformance::webcodex {
 
@@ -17,16 +17,17 @@ Suite suite() {
   common::leave_out(
       shared, {"framing/joined-input", "json/reads-deep-nesting", "jsonrpc/many-in-flight", "jsonrpc/params/optional",
                "jsonrpc/notification/no-reply", "jsonrpc/notification/unknown-ignored", "jsonrpc/id/zero",
-               "jsonrpc/id/string", "jsonrpc/id/64-bit", "host-error/stray-response", "calls/answered",
+               "jsonrpc/id/string", "jsonrpc/id/64-bit", "host-error/stray-response", common::kCallsAnswered,
                "process/exits-on-sigterm", "process/no-orphans", found::kBadMethod, kLineFeedOnly});
   common::set_level(shared, Level::must, {found::kHugeNumber, found::kLoneSurrogate, kNoBlankLines});
   common::set_level(shared, Level::should, {common::kUnknownMethodAnswered});
+  common::find(shared, common::kCallsExpected).after = kCallAnswered;
   return {dialects::webcodex::dialect(),
           common::joined({shared, start_rules(), catalogue_rules(), call_rules()}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<WebCodexConversation>(); },
           {.idle_method = spec::kListTools,
            .method_with_params = spec::kCallTool,
-           .largest_request = dialects::webcodex::kMaxDefinitionBytes + 200}};
+           .spare_methods = {spec::kListTools}}};
 }
 
 }  // namespace plugboard::conformance::webcodex

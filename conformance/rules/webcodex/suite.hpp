@@ -9,6 +9,7 @@ Suite suite();
 
 inline constexpr std::string_view kInitializeAnswered = "initialize/answered";
 inline constexpr std::string_view kListAnswered = "tools/list-answered";
+inline constexpr std::string_view kCallAnswered = "call/answered";
 
 common::Rules start_rules();
 common::Rules catalogue_rules();

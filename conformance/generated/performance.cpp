@@ -1,0 +1,82 @@
+#include "plugboard/conformance/generated/performance.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "plugboard/conformance/dice.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+enum class Delivery { whole, split, joined_with_next, in_many_pieces };
+
+class Performance {
+ public:
+  explicit Performance(Probe& plugin)
+      : plugin_(plugin), patience_(plugin.options().exercise ? kTurnPatience : kAgentPatience) {}
+  Performance(const Performance&) = delete;
+  Performance& operator=(const Performance&) = delete;
+  ~Performance() {
+    plugin_.deliver_with([&plugin = plugin_](std::string bytes) { plugin.write(std::move(bytes)); });
+  }
+
+  // The first move also says how the handshake is written.
+  void play(const Plan& plan) {
+    plugin_.deliver_with([this](std::string bytes) { deliver(std::move(bytes)); });
+    if (!plan.empty()) move_ = plan.front();
+    plugin_.open();
+    auto& conversation = plugin_.conversation<Conversation>();
+    conversation.warm_up(plugin_);
+    may_join_ = conversation.allows_overlap();
+    for (const Move& move : plan) {
+      move_ = move;
+      Dice dice(move.kind, move.seed, move.size);
+      conversation.improvise(plugin_, dice);
+      if (held_.empty() && !(move.overlaps && may_join_)) plugin_.await_all(patience_);
+    }
+    move_ = {};
+    may_join_ = false;
+    deliver("");
+    plugin_.await_all(patience_);
+  }
+
+ private:
+  void deliver(std::string bytes) {
+    const auto delivery = static_cast<Delivery>(move_.delivery);
+    if (delivery == Delivery::joined_with_next && may_join_) return static_cast<void>(held_ += bytes);
+    std::vector<std::string> pieces;
+    const std::size_t piece_size = delivery == Delivery::split ? 1 + move_.cut % std::max<std::size_t>(bytes.size(), 1)
+                                                               : 1 + move_.cut + bytes.size() / 16;
+    while (bytes.size() > piece_size &&
+           (delivery == Delivery::in_many_pieces || (delivery == Delivery::split && pieces.empty()))) {
+      pieces.push_back(bytes.substr(0, piece_size));
+      bytes.erase(0, piece_size);
+    }
+    pieces.push_back(std::move(bytes));
+    pieces.front().insert(0, std::exchange(held_, {}));
+    if (!pieces.front().empty()) plugin_.write_pieces(pieces, patience_);
+  }
+
+  Probe& plugin_;
+  int patience_;
+  Move move_;
+  std::string held_;
+  bool may_join_ = false;
+};
+
+}  // namespace
+
+Plan plan_from_seed(std::int64_t seed, std::size_t moves) {
+  std::mt19937 random(static_cast<std::uint32_t>(seed));
+  const auto roll = [&](std::uint32_t limit) { return static_cast<std::uint32_t>(random() % limit); };
+  Plan plan(moves);
+  for (Move& move : plan) {
+    move = {roll(Move::kKinds),      roll(Move::kSeeds), roll(Move::kSizes),
+            roll(Move::kDeliveries), roll(64),           roll(4) == 0};
+  }
+  return plan;
+}
+
+void perform(Probe& plugin, const Plan& plan) { Performance(plugin).play(plan); }
+
+}  // namespace plugboard::conformance

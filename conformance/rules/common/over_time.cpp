@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include "plugboard/conformance/generated/performance.hpp"
+#include "plugboard/conformance/probe.hpp"
+#include "plugboard/conformance/rules/common/common.hpp"
+
+namespace plugboard::conformance::common {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kNoBusyLoop = "idle/no-busy-loop";
+constexpr std::string_view kIdleServes = "idle/keeps-serving";
+
+void leave_alone(Probe& plugin, Duration time) {
+  plugin.happens_within([] { return false; }, time);
+}
+
+// It counts whether the plugin wants a processor, not how much it gets, so the machine's load makes no difference.
+bool stays_busy(Probe& plugin, Duration time) {
+  constexpr auto kBetweenLooks = 50ms;
+  std::int64_t rests = 0;
+  for (std::int64_t looks = 0; looks < time / kBetweenLooks; ++looks) {
+    if (!plugin.is_busy() && ++rests > 1 + looks / 10) return false;
+    leave_alone(plugin, kBetweenLooks);
+  }
+  return true;
+}
+
+Verdict serves_after_idling(Probe& plugin) {
+  plugin.open();
+  try {
+    plugin.conversation<Conversation>().warm_up(plugin);
+  } catch (const Interrupted&) {
+    // That is another rule's to report. Whatever still runs can be watched.
+    if (plugin.wait_for_exit({})) return gap("it exits before it can be left idle");
+  }
+  const Duration idle = plugin.options().idle;
+  leave_alone(plugin, idle);
+  const Duration watched = std::max<Duration>(idle, 1s);
+  if (stays_busy(plugin, watched)) {
+    plugin.record({{kNoBusyLoop, fmt::format("after {:g} s with nothing to do, it used a processor throughout the next {:g} s",
+                                             to_seconds(idle), to_seconds(watched))},
+                   {}});
+  }
+  plugin.check_unbroken();
+  if (const auto status = plugin.wait_for_exit({}))
+    return plugin.breakdown(fmt::format("left alone for {:g} s (--idle), it {}", to_seconds(idle), status->describe()));
+  try {
+    plugin.round_trip();
+  } catch (Interrupted& interrupted) {
+    interrupted.verdict.message.insert(0, fmt::format("after {:g} s alone (--idle), ", to_seconds(idle)));
+    throw;
+  }
+  return pass();
+}
+
+Verdict survives_generated_moves(Probe& plugin) {
+  constexpr std::size_t kMoves = 30;
+  perform(plugin, plan_from_seed(plugin.options().seed, kMoves));
+  return pass();
+}
+
+}  // namespace
+
+Rules rules_over_time(const Milestones& after) {
+  return {
+      {.id = kIdleServes,
+       .level = Level::must,
+       .clause = "Stopping",
+       .requirement = "the plugin still runs, and serves, after it has been left alone",
+       .usual_cause = "a timer ends the process or its reading loop when no request has come for a while",
+       .fix = "stay until stdin closes or the host says so; a host may be silent for hours",
+       .broken_by = "exits-when-idle",
+       .after = after.answers_idle,
+       .check = serves_after_idling,
+       .needs = Needs::idle_time},
+      {.id = kNoBusyLoop,
+       .level = Level::should,
+       .clause = "Stopping",
+       .requirement = "an idle plugin leaves the processor alone",
+       .usual_cause = "a loop polls for input, or for work, without blocking",
+       .fix = "wait in a blocking read, or in the event loop",
+       .broken_by = "spins",
+       .after = kIdleServes},
+      {.id = "generated/short-run",
+       .level = Level::must,
+       .clause = "Messages",
+       .requirement = "every request of a short legal conversation, in random order and with random cuts, is answered",
+       .usual_cause = "state that one request leaves behind trips up a later one",
+       .fix = "run `plugboard-check fuzz --exercise`, which shrinks such a conversation to the moves that matter",
+       .broken_by = "dies-after-eight-messages",
+       .after = after.is_open,
+       .check = survives_generated_moves,
+       .needs = Needs::generated_moves},
+  };
+}
+
+}  // namespace plugboard::conformance::common
