@@ -19,9 +19,9 @@ struct NoValue {};
 
 // Random values would seldom fit such a schema.
 bool is_constrained(JsonView schema) {
-  const auto keywords = schema.pick("const", "enum", "pattern", "format", "minimum", "maximum", "exclusiveMinimum",
-                                    "exclusiveMaximum", "multipleOf", "uniqueItems", "anyOf", "oneOf", "allOf", "$ref",
-                                    "$defs", "definitions");
+  const auto keywords =
+      schema.pick("const", "enum", "pattern", "format", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum",
+                  "multipleOf", "uniqueItems", "anyOf", "oneOf", "allOf", "$ref", "$defs", "definitions");
   return std::ranges::any_of(keywords, &JsonView::present) || schema["type"].is_array() ||
          bound(schema, "minLength", 0) > 100 || bound(schema, "minItems", 0) > 3;
 }
@@ -36,7 +36,8 @@ std::size_t Dice::move(std::size_t choices) {
 
 std::string Dice::any_text(std::size_t least, std::size_t most) {
   // No slash, which a tool might take for the root folder.
-  constexpr std::string_view kCharacters[] = {"a", "Z", "7", " ", "\"", "\\", "\n", "{", "%", "é", "会", "😀", "\u2028"};
+  constexpr std::string_view kCharacters[] = {"a", "Z", "7", " ",  "\"", "\\",    "\n",
+                                              "{", "%", "é", "会", "😀", "\u2028"};
   std::string text;
   for (std::size_t left = std::min(least + below(size_ + 1), most); left > 0; --left) {
     text += kCharacters[below(size_ == 0 ? 1 : std::size(kCharacters))];

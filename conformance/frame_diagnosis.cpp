@@ -45,11 +45,14 @@ wire::Finding diagnose_bad_line(const wire::Finding& finding, std::string_view l
   if (finding.code == wire::findings::kByteOrderMark) return finding;
   if (text.starts_with("Content-Length")) return stray("a header, though this dialect has only lines");
   if (!text.starts_with('{'))
-    return (text.starts_with("[{") || text.starts_with("\"{")) && is_meant_as_message(text) ? finding : stray("text that is no message");
+    return (text.starts_with("[{") || text.starts_with("\"{")) && is_meant_as_message(text)
+               ? finding
+               : stray("text that is no message");
   if (finding.code == wire::findings::kBadVersion) {
     const auto [version, id, method, params, result, error] =
         wire::JsonView(line).pick("jsonrpc", "id", "method", "params", "result", "error");
-    const bool is_message = version.present() || (id.present() && (method.present() || result.present() || error.present())) ||
+    const bool is_message = version.present() ||
+                            (id.present() && (method.present() || result.present() || error.present())) ||
                             (method.present() && params.present());
     return is_message ? finding : stray("JSON that is no message");
   }
@@ -84,10 +87,13 @@ std::optional<wire::Finding> diagnose_garbled_text(std::string_view response) {
   constexpr std::string_view kOneByte = "UTF-8 was read as a one-byte code page";
   constexpr std::string_view kAscii = "its bytes outside ASCII were each replaced";
   // What becomes of "séance-", as it is or as JSON escapes it.
-  constexpr std::pair<std::string_view, std::string_view> kGarbled[] = {
-      {"Ã©ance", kOneByte},          {"u00c3u00a9ance", kOneByte}, {"├⌐ance", kOneByte},
-      {"u251cu2310ance", kOneByte},  {"udcc3udca9ance", kAscii},   {"\ufffd\ufffdance-\ufffd", kAscii},
-      {"ufffdufffdance-ufffd", kAscii}};
+  constexpr std::pair<std::string_view, std::string_view> kGarbled[] = {{"Ã©ance", kOneByte},
+                                                                        {"u00c3u00a9ance", kOneByte},
+                                                                        {"├⌐ance", kOneByte},
+                                                                        {"u251cu2310ance", kOneByte},
+                                                                        {"udcc3udca9ance", kAscii},
+                                                                        {"\ufffd\ufffdance-\ufffd", kAscii},
+                                                                        {"ufffdufffdance-ufffd", kAscii}};
   if (!boost::contains(response, "ance")) return std::nullopt;
   std::string text;
   for (const char byte : response) {

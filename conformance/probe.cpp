@@ -29,7 +29,8 @@ Probe::~Probe() { child_.reset(); }
 
 void Probe::start() {
   if (child_ || speaker_ == Speaker::offline_transcript) return;
-  auto outcome = process::Child::start(*loop_, command_for(target().manifest), bench().guardian, [this](process::ExitStatus status) { on_exit(status); });
+  auto outcome = process::Child::start(*loop_, command_for(target().manifest), bench().guardian,
+                                       [this](process::ExitStatus status) { on_exit(status); });
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
   auto& [child, pipes] = std::get<process::Child::Started>(outcome);
   child_ = std::move(child);

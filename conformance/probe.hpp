@@ -196,7 +196,7 @@ class Probe final : public Subject {
   Clock::time_point launched_;
   std::size_t written_bytes_ = 0;
   wire::FrameDecoder decoder_;
-  std::string undecoded_;                   // What a new decoder is to read first.
+  std::string undecoded_;                  // What a new decoder is to read first.
   std::optional<Observation> stray_text_;  // Until the plugin has shown that it speaks the protocol at all.
   std::size_t skipped_bytes_ = 0;
   std::deque<Message> messages_;

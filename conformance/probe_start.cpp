@@ -40,8 +40,8 @@ void Probe::await_start(Duration limit) {
   const auto deadline = Clock::now() + allowance;
   if (!poll_until(is_over, std::min<Duration>(allowance, kSuspiciousSilence)) && is_first && options().on_waiting &&
       allowance > kSuspiciousSilence) {
-    options().on_waiting(redactor().text(fmt::format("waiting for {} to start, for up to {:g} s{}", target().manifest.id,
-                                                     to_seconds(allowance), quote_log())));
+    options().on_waiting(redactor().text(fmt::format("waiting for {} to start, for up to {:g} s{}",
+                                                     target().manifest.id, to_seconds(allowance), quote_log())));
   }
   while (!is_over() && Clock::now() < deadline) {
     refuse_if_it_asks();
@@ -74,7 +74,8 @@ void Probe::refuse_if_it_cannot_start() const {
   const LogLines lines = telling_lines(log_);
   // A shell gives these for a program that it cannot run or find.
   const bool lacks_program = exit_->code == 126 || exit_->code == 127;
-  const std::string last_words = traceback_in(lines).empty() ? fmt::format("{}", fmt::join(lines, "\n")) : quote_headline(lines);
+  const std::string last_words =
+      traceback_in(lines).empty() ? fmt::format("{}", fmt::join(lines, "\n")) : quote_headline(lines);
   const auto lack = lacks_program ? machine_trouble("command not found") : machine_trouble(last_words);
   if (!lack) return;
   throw CannotRun(redactor().text(fmt::format("could not check {}: it {} at its start, as it needs {}{}",
@@ -90,7 +91,8 @@ void Probe::look_for_unflushed_greeting(const std::function<bool()>& is_over) {
   twin.set_speaker(Speaker::transcript);
   for (const Message& message : messages_) twin.write(twin.frame(message.payload));
   twin.close_stdin();
-  poll_until([&] { return is_over() || twin.wait_for_exit(std::chrono::milliseconds(1)); }, Clock::now() - launched_ + kSuspiciousSilence);
+  poll_until([&] { return is_over() || twin.wait_for_exit(std::chrono::milliseconds(1)); },
+             Clock::now() - launched_ + kSuspiciousSilence);
 
   const auto is_answered = [](const auto& entry) {
     const Message* const reply = entry.second.reply;

@@ -79,8 +79,8 @@ const Message& Probe::reply_by_key(const std::string& key, int patience) {
 const Message* Probe::reply_unless_gone(const std::string& id, int patience) {
   const Request& request = requests_.at(key_of(id));
   if (await([&] { return request.reply != nullptr; }, options().timeout * patience)) return request.reply;
-  throw Interrupted{breakdown(fmt::format("it neither answered {} nor exited within {:g} s", wire::quote(request.method),
-                                          to_seconds(options().timeout * patience)))};
+  throw Interrupted{breakdown(fmt::format("it neither answered {} nor exited within {:g} s",
+                                          wire::quote(request.method), to_seconds(options().timeout * patience)))};
 }
 
 const Message& Probe::call(std::string_view method, std::string_view params, int patience) {
@@ -189,7 +189,8 @@ Ending Probe::ending() const {
 
 Verdict Probe::breakdown(const std::string& message) const {
   const bool wrote_text = !has_spoken_ && !early_output_.empty() && (stray_text_ || exit_);
-  Verdict verdict = fail(message + (wrote_text ? "; on stdout it wrote " + wire::quote(early_output_, 300) : "") + quote_log());
+  Verdict verdict =
+      fail(message + (wrote_text ? "; on stdout it wrote " + wire::quote(early_output_, 300) : "") + quote_log());
   verdict.ending = ending();
   verdict.log = telling_lines(log_);
   return verdict;

@@ -88,7 +88,7 @@ struct Rule {
   std::string_view cause = {};        // Only one that any failure of the rule proves.
   std::string_view usual_cause = {};  // A guess, for `explain`. No report gives it.
   std::string_view fix;               // It holds whatever the cause.
-  std::string_view broken_by;  // The mock's fault that a test proves to fail this rule.
+  std::string_view broken_by;         // The mock's fault that a test proves to fail this rule.
   // The rule that must pass before this one can run, or, for a watching rule, before silence counts as a pass.
   std::string_view after = {};
   Check check = {};

@@ -36,8 +36,9 @@ const Dialect* dialect_of_broken(const fs::path& file) {
 }
 
 bool runs_other_programs(const std::string& word) {
-  static const std::regex launcher(R"((python|pypy|ruby|perl|php|lua)[\d.]*|node(js)?|deno|bunx?|npx|npm|pnpm|yarn|tsx|)"
-                                   R"(uvx?|pipx|poetry|go|cargo|java|dotnet|(ba|da|z)?sh|env|run|exec|dlx)");
+  static const std::regex launcher(
+      R"((python|pypy|ruby|perl|php|lua)[\d.]*|node(js)?|deno|bunx?|npx|npm|pnpm|yarn|tsx|)"
+      R"(uvx?|pipx|poetry|go|cargo|java|dotnet|(ba|da|z)?sh|env|run|exec|dlx)");
   const std::string name = fs::path(word).filename();
   return name.size() < 16 && std::regex_match(name, launcher);
 }
@@ -53,7 +54,8 @@ std::string name_in(const std::vector<std::string>& command) {
   std::erase_if(words, runs_other_programs);
   if (words.empty() || !runs_other_programs(command.front())) return fs::path(command.front()).filename();
   // An option's value may come first.
-  const auto script = std::ranges::find_if(words, [&](const auto& word) { return is_regular_file(fs::path(word), unreadable); });
+  const auto script =
+      std::ranges::find_if(words, [&](const auto& word) { return is_regular_file(fs::path(word), unreadable); });
   const std::string& word = script == words.end() ? words.front() : *script;
   return fs::exists(word, unreadable) ? fs::canonical(word, unreadable).filename().string() : word;
 }

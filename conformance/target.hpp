@@ -33,8 +33,8 @@ process::Command command_for(const dialects::Manifest& manifest);
 
 // A call that the plugin's author has declared safe.
 struct SafeCall {
-  std::string method;  // Or a tool.
-  std::string params;  // Or its arguments. JSON, or empty.
+  std::string method;            // Or a tool.
+  std::string params;            // Or its arguments. JSON, or empty.
   std::string expect = {};       // JSON that the result must contain, or empty.
   std::string credentials = {};  // A JSON object of strings, or empty.
 };

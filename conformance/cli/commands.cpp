@@ -48,7 +48,8 @@ Target read_target(Arguments& arguments) {
   if (!arguments.calls_file.empty()) arguments.options.calls = read_calls(arguments.calls_file);
   if (!arguments.reverse_file.empty()) arguments.options.reverse = read_reverse_replies(arguments.reverse_file);
   arguments.options.on_waiting = [](const std::string& notice) {
-    fmt::print(stderr, "{}plugboard-check: {}\n", process::is_terminal(StandardStream::error) ? "\r" : "", wire::printable(notice));
+    fmt::print(stderr, "{}plugboard-check: {}\n", process::is_terminal(StandardStream::error) ? "\r" : "",
+               wire::printable(notice));
   };
   return arguments.command.empty() ? Target::from_folder(arguments.folder, arguments.dialect)
                                    : Target::from_command(arguments.command, arguments.dialect);

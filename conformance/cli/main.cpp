@@ -40,7 +40,8 @@ void add_permission_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--exercise", arguments.options.exercise,
                "Allow generated calls of tools, and prompts, which may cost money");
   app.add_option("--calls", arguments.calls_file, "A JSON list of calls that are safe to make")->type_name("FILE");
-  app.add_option("--reverse", arguments.reverse_file, "Answers to the plugin's calls of its host, in place of stand-ins")
+  app.add_option("--reverse", arguments.reverse_file,
+                 "Answers to the plugin's calls of its host, in place of stand-ins")
       ->type_name("FILE");
   app.add_option("--seed", arguments.options.seed, "For what is generated")
       ->capture_default_str()
@@ -90,7 +91,8 @@ int main(int argc, char** argv) {
                       .options = {.jobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U)}};
   add_plugin_options(app, arguments);
   add_permission_options(app, arguments);
-  add_seconds(app, "--idle", arguments.options.idle, 0, "How long one process is left alone and watched, 3.5 by default");
+  add_seconds(app, "--idle", arguments.options.idle, 0,
+              "How long one process is left alone and watched, 3.5 by default");
   add_rule_options(app, arguments);
 
   CLI::App& list = *app.add_subcommand("rules", "List the rules");

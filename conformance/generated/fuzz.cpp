@@ -26,7 +26,8 @@ rc::Gen<Plan> any_plan() {
   using namespace rc::gen;
   // Half of the cuts fall in or near a frame's header, where readers go wrong most.
   return container<Plan>(build<Move>(set(&Move::kind, below(Move::kKinds)), set(&Move::seed, below(Move::kSeeds)),
-                                     set(&Move::size, inRange<std::uint32_t>(0, Move::kSizes)), set(&Move::delivery, below(Move::kDeliveries)),
+                                     set(&Move::size, inRange<std::uint32_t>(0, Move::kSizes)),
+                                     set(&Move::delivery, below(Move::kDeliveries)),
                                      set(&Move::cut, oneOf(below(8), below(400))), set(&Move::overlaps)));
 }
 

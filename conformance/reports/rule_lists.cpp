@@ -34,12 +34,12 @@ std::string terminal_rule_list(const std::vector<const Suite*>& suites) {
 
 std::string terminal_explanation(const Suite& suite, const Rule& rule) {
   const std::string mock = suite.mock.empty() ? fmt::format("plugboard-mock {}", suite.name) : std::string(suite.mock);
-  std::string causes = labelled_line("cause:", rule.cause.empty() ? fmt::format("often {}", rule.usual_cause) : std::string(rule.cause));
+  std::string causes =
+      labelled_line("cause:", rule.cause.empty() ? fmt::format("often {}", rule.usual_cause) : std::string(rule.cause));
   for (const Cause& cause : rule.causes)
     causes += labelled_line("or:", fmt::format("{} (--fault {})", cause.text, cause.broken_by));
   return fmt::format("{} ({}; {})\n", rule.id, to_string(rule.level), clause_of(suite, rule)) +
-         labelled_line("expected:", rule.requirement) + causes +
-         labelled_line("fix:", rule.fix) +
+         labelled_line("expected:", rule.requirement) + causes + labelled_line("fix:", rule.fix) +
          labelled_line("fails on:", fmt::format("{} --fault {}", mock, rule.broken_by));
 }
 

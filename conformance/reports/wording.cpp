@@ -103,7 +103,8 @@ std::string failure_in_lines(const Report& report, const RuleResult& result) {
   const auto [cause, fix] = advice_on(rule, result.verdict);
   return labelled_line("expected:", rule.requirement) +
          labelled_line("found:", wire::printable(result.verdict.message)) + evidence_in_lines(result.verdict.evidence) +
-         log_in_lines(result.verdict) + (cause.empty() ? "" : labelled_line("cause:", cause)) + labelled_line("fix:", fix) +
+         log_in_lines(result.verdict) + (cause.empty() ? "" : labelled_line("cause:", cause)) +
+         labelled_line("fix:", fix) +
          (report.command.empty() ? "" : labelled_line("repeat:", repeat_command(report, rule)));
 }
 

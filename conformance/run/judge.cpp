@@ -44,9 +44,8 @@ const Attempt* Judge::attempt_of(const Rule& rule) const {
 }
 
 bool Judge::has_all_failed() const {
-  return std::ranges::all_of(bench_.suite.rules, [&](const Rule& rule) {
-    return !selection_.is_named(rule) || findings_.contains(rule.id);
-  });
+  return std::ranges::all_of(
+      bench_.suite.rules, [&](const Rule& rule) { return !selection_.is_named(rule) || findings_.contains(rule.id); });
 }
 
 // A watching rule of another shard is reported here too, if that shard may not see what was seen here.
@@ -125,7 +124,8 @@ Verdict Judge::verdict_on(const Rule& rule) const {
   if (verdict.status != Status::fail) return verdict;
 
   const Rule* const found = seen == findings_.end() ? bench_.suite.find(made->finding_code) : nullptr;
-  if (found && found != &rule && (findings_.contains(found->id) || (attempt_of(*found) && bench_.ledger->has(found->id))))
+  if (found && found != &rule &&
+      (findings_.contains(found->id) || (attempt_of(*found) && bench_.ledger->has(found->id))))
     return made->passed_otherwise ? pass() : blocked(rule, *found);
   const Rule* const cause = same_cause_as(rule, verdict);
   return cause ? blocked(rule, *cause) : verdict;

@@ -28,8 +28,8 @@ Characters only(char character) {
 
 // Letters and digits first, as they are the least likely to upset a tool.
 char plainest_of(const Characters& members) {
-  for (const Characters& kind : {those_that(std::islower), those_that(std::isupper), only('1'), those_that(std::isdigit),
-                                 those_that(std::isprint), ~Characters()}) {
+  for (const Characters& kind : {those_that(std::islower), those_that(std::isupper), only('1'),
+                                 those_that(std::isdigit), those_that(std::isprint), ~Characters()}) {
     for (std::size_t each = 0; each < members.size(); ++each) {
       if (members[each] && kind[each]) return static_cast<char>(each);
     }

@@ -17,19 +17,18 @@ using wire::JsonView;
 constexpr std::size_t kLongestText = 32 * 1024;
 
 // Hosts and addresses are those kept for examples, so a tool that uses one reaches nobody.
-constexpr std::pair<std::string_view, std::string_view> kFormats[] = {
-    {"date", "2024-02-29"},
-    {"date-time", "2024-02-29T12:30:00Z"},
-    {"time", "12:30:00Z"},
-    {"duration", "PT1S"},
-    {"email", "someone@example.invalid"},
-    {"hostname", "example.invalid"},
-    {"uri", "https://example.invalid/a"},
-    {"url", "https://example.invalid/a"},
-    {"uri-reference", "https://example.invalid/a"},
-    {"ipv4", "192.0.2.1"},
-    {"ipv6", "2001:db8::1"},
-    {"uuid", "123e4567-e89b-42d3-a456-426614174000"}};
+constexpr std::pair<std::string_view, std::string_view> kFormats[] = {{"date", "2024-02-29"},
+                                                                      {"date-time", "2024-02-29T12:30:00Z"},
+                                                                      {"time", "12:30:00Z"},
+                                                                      {"duration", "PT1S"},
+                                                                      {"email", "someone@example.invalid"},
+                                                                      {"hostname", "example.invalid"},
+                                                                      {"uri", "https://example.invalid/a"},
+                                                                      {"url", "https://example.invalid/a"},
+                                                                      {"uri-reference", "https://example.invalid/a"},
+                                                                      {"ipv4", "192.0.2.1"},
+                                                                      {"ipv6", "2001:db8::1"},
+                                                                      {"uuid", "123e4567-e89b-42d3-a456-426614174000"}};
 
 // Filled up or cut to between `least` and `most` characters.
 std::string fitted(std::string text, std::size_t least, std::size_t most) {

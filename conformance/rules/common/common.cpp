@@ -19,8 +19,8 @@ Rules under(std::string_view clause, Rules rules) {
 }
 
 Rules rules_for_frames(const Milestones& after) {
-  return joined(
-      {process_rules(after), transport_rules(after), frame_rules(after), json_rules(after), jsonrpc_rules(after), rules_over_time(after)});
+  return joined({process_rules(after), transport_rules(after), frame_rules(after), json_rules(after),
+                 jsonrpc_rules(after), rules_over_time(after)});
 }
 
 Rules rules_for_lines(const Milestones& after) {
@@ -31,8 +31,8 @@ Rules rules_for_lines(const Milestones& after) {
       {"Content-Length", "it frames its messages as the Language Server Protocol does", "content-length",
        "write each message as one line, with no header"},
       {"JSON that is no message", "a logger writes its records to stdout", "json-log"}};
-  Rules all = joined(
-      {process_rules(after), transport, line_rules(after), json_rules(after), jsonrpc_rules(after), id_rules(after), rules_over_time(after)});
+  Rules all = joined({process_rules(after), transport, line_rules(after), json_rules(after), jsonrpc_rules(after),
+                      id_rules(after), rules_over_time(after)});
   // Lines can be followed after a bad one, so `line_rules` ask for more.
   leave_out(all, {"host-error/bad-json"});
   return all;

@@ -84,7 +84,8 @@ Rules frame_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Frames",
        .requirement = "after a frame of an unknown type, the plugin exits",
-       .usual_cause = "the reader skips what it does not know, though a stream cannot be followed after a framing error",
+       .usual_cause =
+           "the reader skips what it does not know, though a stream cannot be followed after a framing error",
        .fix = "log the fault on stderr and exit with a non-zero status",
        .broken_by = "survives-bad-frame-type",
        .after = after.is_open,

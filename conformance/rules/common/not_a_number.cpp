@@ -37,7 +37,8 @@ Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,
   std::optional<SafeCall> call = call_with_placeholder(plugin.ledger(), tools);
   if (!call) return skip("no tool that has succeeded takes a number");
   plugin.collect_strays();
-  plugin.deliver_with([&](const std::string& bytes) { plugin.write(boost::replace_all_copy(bytes, kPlaceholder, "NaN")); });
+  plugin.deliver_with(
+      [&](const std::string& bytes) { plugin.write(boost::replace_all_copy(bytes, kPlaceholder, "NaN")); });
   const std::string id = send(*call);
   plugin.happens_within([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, plugin.exit_patience());
   plugin.forgive_provoked_findings();

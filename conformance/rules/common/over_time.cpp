@@ -39,9 +39,10 @@ Verdict serves_after_idling(Probe& plugin) {
   leave_alone(plugin, idle);
   const Duration watched = std::max<Duration>(idle, 1s);
   if (stays_busy(plugin, watched)) {
-    plugin.record({{kNoBusyLoop, fmt::format("after {:g} s with nothing to do, it used a processor throughout the next {:g} s",
-                                             to_seconds(idle), to_seconds(watched))},
-                   {}});
+    plugin.record(
+        {{kNoBusyLoop, fmt::format("after {:g} s with nothing to do, it used a processor throughout the next {:g} s",
+                                   to_seconds(idle), to_seconds(watched))},
+         {}});
   }
   plugin.check_unbroken();
   if (const auto status = plugin.wait_for_exit({}))

@@ -35,7 +35,8 @@ std::string describe_call(const SafeCall& call);
 std::optional<std::string> listed_answer(const CheckOptions& options, const Message& request);
 
 // `send` sends a call, without waiting, and returns its id.
-Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools, const std::function<std::string(const SafeCall&)>& send);
+Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,
+                             const std::function<std::string(const SafeCall&)>& send);
 Rule not_a_number_rule(std::string_view after, Verdict (*check)(Probe&));
 
 }  // namespace plugboard::conformance::common

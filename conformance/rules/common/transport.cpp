@@ -53,8 +53,8 @@ const Message* echo(Probe& plugin, bool splits_character) {
   plugin.provoke();
   const std::string id = plugin.next_id();
   const bool leaves = plugin.idles_by_leaving();
-  const std::string bytes =
-      plugin.frame(leaves ? plugin.idle_message(id, request.params) : wire::encode_request(id, request.method, request.params));
+  const std::string bytes = plugin.frame(leaves ? plugin.idle_message(id, request.params)
+                                                : wire::encode_request(id, request.method, request.params));
   const std::size_t cut = splits_character ? bytes.find("😀") + 2 : bytes.size();
   plugin.write_pieces({bytes.substr(0, cut), bytes.substr(cut)});
   if (leaves) plugin.await_idle(id);
@@ -88,8 +88,9 @@ Rules transport_rules(const Milestones& after) {
        .fix = "write logs to stderr (Python: print(..., file=sys.stderr); JavaScript: console.error)",
        .broken_by = "banner",
        .after = after.has_spoken,
-       .causes = {{"there is text: \"{\"jsonrpc", "it writes its messages as lines, though this dialect has frames", "writes-lines",
-  "put the five bytes of a frame's header before each message, and no line end after it"}}},
+       .causes = {{"there is text: \"{\"jsonrpc", "it writes its messages as lines, though this dialect has frames",
+                   "writes-lines",
+                   "put the five bytes of a frame's header before each message, and no line end after it"}}},
       {.id = wire::findings::kTooLarge,
        .level = Level::must,
        .clause = "Frames",
@@ -150,10 +151,10 @@ Rules transport_rules(const Milestones& after) {
        .broken_by = "length-in-characters",
        .after = kUnknownMethodAnswered,
        .check = keeps_non_ascii_text,
-       .causes = {{"one-byte code page", "stdin is decoded with the locale's encoding, or as Latin-1", "decodes-as-latin1",
- "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
-{"seems to count characters", "the frame's length is taken from the text, before it is encoded", "length-in-characters",
- "encode the JSON as UTF-8 first, and take the length from those bytes"}}},
+       .causes = {{"one-byte code page", "stdin is decoded with the locale's encoding, or as Latin-1",
+                   "decodes-as-latin1", "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
+                  {"seems to count characters", "the frame's length is taken from the text, before it is encoded",
+                   "length-in-characters", "encode the JSON as UTF-8 first, and take the length from those bytes"}}},
       {.id = "framing/split-character",
        .level = Level::must,
        .clause = "Frames",

@@ -33,7 +33,8 @@ std::optional<std::string> read_in_place(const std::filesystem::path& file, Json
 }
 
 bool is_from_arguments(JsonView value, JsonView arguments) {
-  return std::ranges::any_of(arguments.members(), [&](const wire::JsonMember& each) { return each.value.string() == value.string(); });
+  return std::ranges::any_of(arguments.members(),
+                             [&](const wire::JsonMember& each) { return each.value.string() == value.string(); });
 }
 
 void check_invoke_result(Probe& plugin, const Message& response) {
@@ -66,7 +67,8 @@ std::vector<SafeCall> one_call_of_each(Probe& plugin) {
   std::map<std::string, ToolRecord> tools = plugin.ledger().tools();
   for (const SafeCall& call : described(plugin).allowed_calls(plugin)) {
     const auto tool = tools.extract(call.method);
-    if (tool && tool.mapped().calls > 0 && !tool.mapped().is_broken) calls.push_back(tool.mapped().good_call.value_or(call));
+    if (tool && tool.mapped().calls > 0 && !tool.mapped().is_broken)
+      calls.push_back(tool.mapped().good_call.value_or(call));
   }
   return calls;
 }
@@ -111,7 +113,11 @@ std::string ExecutaConversation::invoke_params(const SafeCall& call, std::string
   const auto tool = description_.tools.find(call.method);
   const std::string arguments =
       tool == description_.tools.end() ? call.params : tool->second.with_defaults(JsonView(call.params));
-  return wire::ObjectWriter().string("tool", call.method).json("arguments", arguments).json("context", context).finish();
+  return wire::ObjectWriter()
+      .string("tool", call.method)
+      .json("arguments", arguments)
+      .json("context", context)
+      .finish();
 }
 
 const Message& ExecutaConversation::invoke(Probe& plugin, const SafeCall& call, std::string_view context) const {
@@ -207,8 +213,9 @@ void ExecutaConversation::check_storage_scope(Probe& plugin, const Message& requ
   const std::string method = request.method.string();
   const JsonView scope = request.params["scope"];
   const auto observe = [&](std::string_view code, std::string_view problem) {
-    plugin.observe({code, fmt::format("it called {} with the scope {}, {}", wire::quote(method), describe(scope), problem)},
-                   request, scope);
+    plugin.observe(
+        {code, fmt::format("it called {} with the scope {}, {}", wire::quote(method), describe(scope), problem)},
+        request, scope);
   };
   if (scope.equals("app")) return observe(findings::kAppScope, "which a host refuses in a call from chat");
   if (scope.equals("user")) {
@@ -232,7 +239,8 @@ void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& reque
   }
   // What it makes of arguments that are wrong on purpose is not held against it.
   if (const auto problem = plugin.is_provoked() ? std::nullopt : check_reverse_params(method, request.params))
-    plugin.observe({findings::kReverseParams, fmt::format("in its call of {}, {}", wire::quote(method), *problem)}, request, request.params);
+    plugin.observe({findings::kReverseParams, fmt::format("in its call of {}, {}", wire::quote(method), *problem)},
+                   request, request.params);
   if (method.starts_with("storage/") || method.starts_with("files/")) check_storage_scope(plugin, request);
   if (!is_v2()) return;
   const std::string_view key = spec::capability_for(method);

@@ -20,8 +20,9 @@ using wire::JsonView;
 std::string schema_of(JsonView parameter) {
   const auto [type, items, items_type, choices] = parameter.pick("type", "items", "items_type", "enum");
   if (!type.equals("array")) return std::string(parameter.raw());
-  std::string element = items.is_object() ? std::string(items.raw())
-                                          : wire::ObjectWriter().json("type", items_type.raw_or(R"("string")")).finish();
+  std::string element = items.is_object()
+                            ? std::string(items.raw())
+                            : wire::ObjectWriter().json("type", items_type.raw_or(R"("string")")).finish();
   if (choices.is_array()) element = with_member(JsonView(element), "enum", choices.raw());
   return with_member(JsonView(with_member(parameter, "enum", "")), "items", element);
 }

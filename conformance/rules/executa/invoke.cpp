@@ -45,7 +45,8 @@ Verdict unknown_tool_is_not_found(Probe& plugin) {
 Verdict reads_tool_key(Probe& plugin) {
   const int patience = described(plugin).patience_for("");
   const Message& reply = plugin.call(
-      spec::kInvoke, R"({"tool":"plugboard_right_key","name":"plugboard_wrong_key","arguments":{},"context":{}})", patience);
+      spec::kInvoke, R"({"tool":"plugboard_right_key","name":"plugboard_wrong_key","arguments":{},"context":{}})",
+      patience);
   const auto mentions = [&](std::string_view name) { return reply.payload.find(name) != std::string::npos; };
   if (!mentions("plugboard_wrong_key") || mentions("plugboard_right_key")) return pass();
   return fail("it looked for the tool in params.name, so no call from a host finds one",
@@ -120,7 +121,8 @@ std::string no_arguments(JsonView /*arguments*/) { return "{}"; }
 
 std::string of_other_types(JsonView arguments) {
   wire::ObjectWriter spoilt;
-  for (const auto& [name, value] : arguments.members()) spoilt.json(name.string(), value.is_string() ? "7" : R"("seven")");
+  for (const auto& [name, value] : arguments.members())
+    spoilt.json(name.string(), value.is_string() ? "7" : R"("seven")");
   return spoilt.finish();
 }
 
@@ -204,8 +206,9 @@ common::Rules invoke_rules() {
        .level = Level::must,
        .clause = "Invoke",
        .requirement = "each valid call is answered within its tool's timeout, and the plugin goes on serving",
-       .usual_cause = "the handler throws past the dispatcher or in another thread, or blocks the loop that reads the answer "
-                "to its reverse call",
+       .usual_cause =
+           "the handler throws past the dispatcher or in another thread, or blocks the loop that reads the answer "
+           "to its reverse call",
        .fix = "answer every call, with an error if its handler fails, and keep reading stdin while a tool runs",
        .broken_by = "dies-in-handler",
        .after = kDescribeAnswered,
@@ -234,7 +237,8 @@ common::Rules invoke_rules() {
       {.id = "invoke/wrong-type/answered",
        .level = Level::should,
        .clause = "Invoke",
-       .requirement = "a call whose arguments have other types than those declared is answered, as a model may send one",
+       .requirement =
+           "a call whose arguments have other types than those declared is answered, as a model may send one",
        .usual_cause = "an argument is used before the block that catches the handler's errors",
        .fix = "check the arguments first, and answer with the error -32602",
        .broken_by = "hangs-on-wrong-type",
@@ -258,7 +262,8 @@ common::Rules invoke_rules() {
        .broken_by = "no-success-flag",
        .after = kInvokeAnswered,
        .occasion = common::kToolResult,
-       .causes = {{"but is absent", "the handler's value is returned bare, and the host counts that as a failure", "no-success-flag"}}},
+       .causes = {{"but is absent", "the handler's value is returned bare, and the host counts that as a failure",
+                   "no-success-flag"}}},
       {.id = findings::kErrorInSuccess,
        .level = Level::should,
        .clause = "Invoke",

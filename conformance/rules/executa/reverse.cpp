@@ -90,13 +90,15 @@ Verdict survives_overlap(Probe& plugin, Overlap overlap) {
     return skip("the ids of its reverse calls are no integers, so they never equal a host's");
 
   const bool may_invoke = !plugin.ledger().has(kUnknownToolAnswered);
-  const std::string request = plugin.frame(
-      may_invoke ? wire::encode_request(id, spec::kInvoke, conversation.invoke_params(unknown_tool_call(), kBareContext))
-                 : wire::encode_request(id, spec::kDescribe, "{}"));
-  std::string how = fmt::format("while its {} was open, it was sent another request{}", describe(waiting.reverse_call->method),
-                                overlap == Overlap::same_id      ? ", with the same id as that call"
-                                : overlap == Overlap::same_write ? ", in one write with the answer"
-                                                                 : "");
+  const std::string request =
+      plugin.frame(may_invoke ? wire::encode_request(id, spec::kInvoke,
+                                                     conversation.invoke_params(unknown_tool_call(), kBareContext))
+                              : wire::encode_request(id, spec::kDescribe, "{}"));
+  std::string how =
+      fmt::format("while its {} was open, it was sent another request{}", describe(waiting.reverse_call->method),
+                  overlap == Overlap::same_id      ? ", with the same id as that call"
+                  : overlap == Overlap::same_write ? ", in one write with the answer"
+                                                   : "");
   try {
     if (overlap != Overlap::same_write) {
       plugin.write(request);
@@ -133,8 +135,8 @@ Verdict survives_many_waiting(Probe& plugin) {
   try {
     for (const std::string& id : ids) plugin.reply_to(id, patience);
   } catch (Interrupted& interrupted) {
-    interrupted.verdict.message.insert(
-        0, fmt::format("with {} overlapping calls of {}, which answers one alone, ", kInvokes, wire::quote(call.method)));
+    interrupted.verdict.message.insert(0, fmt::format("with {} overlapping calls of {}, which answers one alone, ",
+                                                      kInvokes, wire::quote(call.method)));
     throw;
   }
   return pass();
@@ -230,7 +232,8 @@ common::Rules reverse_rules() {
        .clause = "Reverse calls",
        .requirement = "a request that comes while a reverse call is open is answered too",
        .usual_cause = "the handler reads stdin itself, and drops what is not its answer",
-       .fix = R"(let one loop read stdin: a line with a "method" is a request, and any other wakes the call with its id)",
+       .fix =
+           R"(let one loop read stdin: a line with a "method" is a request, and any other wakes the call with its id)",
        .broken_by = "drops-requests-while-waiting",
        .after = kInvokeAnswered,
        .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::before_answer); },

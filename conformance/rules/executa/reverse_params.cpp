@@ -38,10 +38,15 @@ const std::map<std::string_view, Parameters>& parameters_by_method() {
         may_have("responseFormat", JsonKind::object)}},
       {"storage/get", {may_have("scope"), {"key"}}},
       {"storage/set",
-       {may_have("scope"), {"key"}, {"value", std::nullopt}, may_have("if_match"), may_have("ttl_seconds", JsonKind::number)}},
+       {may_have("scope"),
+        {"key"},
+        {"value", std::nullopt},
+        may_have("if_match"),
+        may_have("ttl_seconds", JsonKind::number)}},
       {"storage/delete", {may_have("scope"), {"key"}, may_have("if_match")}},
       {"storage/list", listing},
-      {"files/upload_begin", {may_have("scope"), {"path"}, may_have("content_type"), may_have("size_bytes", JsonKind::number)}},
+      {"files/upload_begin",
+       {may_have("scope"), {"path"}, may_have("content_type"), may_have("size_bytes", JsonKind::number)}},
       {"files/upload_complete", file},
       {"files/download_url", file},
       {"files/delete", file},
@@ -89,12 +94,14 @@ std::optional<std::string> check_reverse_params(std::string_view method, JsonVie
   const std::string mode = params["mode"].has_value() ? params["mode"].string() : "inline";
   const auto found = parameters_by_method().find(is_upload ? fmt::format("{} {}", method, mode) : std::string(method));
   if (found == parameters_by_method().end()) {
-    return is_upload ? std::optional(wire::must_be("mode", "inline, negotiate or confirm", params["mode"])) : std::nullopt;
+    return is_upload ? std::optional(wire::must_be("mode", "inline, negotiate or confirm", params["mode"]))
+                     : std::nullopt;
   }
   for (const auto& [name, kind, is_required] : found->second) {
     const JsonView value = params[name];
     const bool fits = kind ? value.kind() == kind : value.present();
-    if (!fits && (is_required || value.has_value())) return wire::must_be(name, kind ? describe(*kind) : "given", value);
+    if (!fits && (is_required || value.has_value()))
+      return wire::must_be(name, kind ? describe(*kind) : "given", value);
   }
   return method == "sampling/createMessage" ? check_sampling(params) : std::nullopt;
 }

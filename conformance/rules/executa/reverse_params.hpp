@@ -9,7 +9,8 @@
 // What the official host demands of a reverse call.
 namespace plugboard::conformance::executa {
 
-// A member that is missing or of the wrong kind. Values are not judged, as they often come from the checker's arguments.
+// A member that is missing or of the wrong kind. Values are not judged, as they often come from the checker's
+// arguments.
 std::optional<std::string> check_reverse_params(std::string_view method, wire::JsonView params);
 
 // Whether a call of storage/* or files/* with the scope "user" is one that the manifest allows.

@@ -17,8 +17,9 @@ using transcript::with_member;
 using wire::JsonView;
 
 JsonView fixed_results() {
-  static const auto file = dialects::Config::parse(std::string(embedded_file("executa_stand_ins.jsonc")),
-                                                   dialects::Config::Syntax::json_with_comments, "executa_stand_ins.jsonc");
+  static const auto file =
+      dialects::Config::parse(std::string(embedded_file("executa_stand_ins.jsonc")),
+                              dialects::Config::Syntax::json_with_comments, "executa_stand_ins.jsonc");
   return file.json();
 }
 
@@ -28,7 +29,8 @@ std::string completion_for(JsonView params) {
   const JsonView format = params["responseFormat"];
   if (!format.is_object()) return wire::compact(completion.raw());
   const Samples samples = samples_for(JsonView(format["json_schema"]["schema"].raw_or(R"({"type":"object"})")));
-  return wire::compact(with_member(completion, "content.text", wire::json_string(samples.empty() ? "{}" : samples.front())));
+  return wire::compact(
+      with_member(completion, "content.text", wire::json_string(samples.empty() ? "{}" : samples.front())));
 }
 
 std::string embeddings_for(JsonView params) {

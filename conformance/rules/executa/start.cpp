@@ -28,16 +28,20 @@ Verdict answers_initialize(Probe& plugin) {
     if (to_seconds(time_to_open(plugin)) <= limit) return pass();
   } catch (Interrupted& interrupted) {
     if (interrupted.verdict.ending == Ending::none) throw;
-    const Verdict without = plugin.start_over([](Probe& fresh) { return expect(fresh.call(spec::kDescribe, "{}").result.present(), ""); });
+    const Verdict without =
+        plugin.start_over([](Probe& fresh) { return expect(fresh.call(spec::kDescribe, "{}").result.present(), ""); });
     interrupted.verdict.has_way_round = without.status == Status::pass;
-    if (interrupted.verdict.has_way_round) interrupted.verdict.message += "; with no initialize before it, describe is answered";
+    if (interrupted.verdict.has_way_round)
+      interrupted.verdict.message += "; with no initialize before it, describe is answered";
     throw;
   }
   // The first start may have installed or compiled it.
   return plugin.start_over([&](Probe& fresh) {
     if (const double seconds = to_seconds(time_to_open(fresh)); seconds > limit) {
       fresh.record({{kInTime, fmt::format("also at a second start it took {:.1f} s to answer initialize; if that is "
-                                          "this machine's doing, a --timeout over 10 raises the limit in proportion", seconds)}, {}});
+                                          "this machine's doing, a --timeout over 10 raises the limit in proportion",
+                                          seconds)},
+                    {}});
     }
     return pass();
   });
@@ -100,7 +104,8 @@ common::Rules start_rules() {
        .broken_by = "exits-at-start",
        .after = common::kManifestValid,
        .check = answers_initialize,
-       .causes = {{"(--timeout); with no initialize before it", "it has no initialize, and drops methods that it does not know", "ignores-initialize"}}},
+       .causes = {{"(--timeout); with no initialize before it",
+                   "it has no initialize, and drops methods that it does not know", "ignores-initialize"}}},
       {.id = kInTime,
        .level = Level::must,
        .clause = "Messages",

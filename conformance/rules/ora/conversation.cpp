@@ -47,8 +47,9 @@ void OraConversation::improvise(Probe& plugin, Dice& dice) {
 std::vector<std::string> OraConversation::page_methods(const Probe& plugin) const {
   const auto listed = plugin.target().manifest.settings_as<spec::Settings>().workbench_methods;
   std::vector<std::string> methods;
-  std::ranges::copy_if(registration_->methods, std::back_inserter(methods),
-                       [&](const std::string& name) { return !is_agent(plugin) && (!listed || listed->contains(name)); });
+  std::ranges::copy_if(registration_->methods, std::back_inserter(methods), [&](const std::string& name) {
+    return !is_agent(plugin) && (!listed || listed->contains(name));
+  });
   return methods;
 }
 
@@ -104,8 +105,8 @@ bool OraConversation::is_allowed(Probe& plugin, const Message& message) const {
   if (!registration_->emits.contains(method)) {
     const bool is_contract = method == spec::kAgentAcp && is_agent(plugin);
     plugin.observe({is_contract ? spec::findings::kAgentContract : spec::findings::kUndeclaredEmit,
-                      fmt::format(R"(it sent {}, which is not in its "emits")", wire::quote(method))},
-                     message, message.method);
+                    fmt::format(R"(it sent {}, which is not in its "emits")", wire::quote(method))},
+                   message, message.method);
   }
   if (method != spec::kAgentAcp) return true;
   plugin.saw(kCarriedMessage);
@@ -168,14 +169,13 @@ dialects::ReverseAnswer OraConversation::serve(Probe& plugin, const Message& req
   if (spec::is_storage_method(method)) return spec::serve_storage(plugin.scratch(), method, request.params);
   if (!children_ && registration_ && is_agent(plugin)) {
     const dialects::Manifest& manifest = plugin.target().manifest;
-    children_ = std::make_shared<spec::ChildProcesses>(
-        spec::ChildProcesses::Owner{plugin.loop(), plugin.bench().guardian, manifest.folder,
-                                    [&manifest] { return command_for(manifest); },
-                                    [&plugin](std::string_view name, std::string_view params) {
-                                      plugin.answer(wire::encode_notification(name, params));
-                                      return 0;
-                                    },
-                                    nullptr});
+    children_ = std::make_shared<spec::ChildProcesses>(spec::ChildProcesses::Owner{
+        plugin.loop(), plugin.bench().guardian, manifest.folder, [&manifest] { return command_for(manifest); },
+        [&plugin](std::string_view name, std::string_view params) {
+          plugin.answer(wire::encode_notification(name, params));
+          return 0;
+        },
+        nullptr});
   }
   return (children_ ? children_->serve(method, request.params) : std::nullopt)
       .value_or(dialects::ReverseAnswer{wire::method_not_found(method), true});

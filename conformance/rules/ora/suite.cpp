@@ -22,7 +22,9 @@ Suite suite() {
   return {dialects::ora::dialect(),
           common::joined({shared, registration_rules(), agent_rules()}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<OraConversation>(); },
-          {.exit_patience = *spec::dialect().timeouts.stop, .spare_methods = {spec::kAgentStop}, .farewell = spec::kShutdown}};
+          {.exit_patience = *spec::dialect().timeouts.stop,
+           .spare_methods = {spec::kAgentStop},
+           .farewell = spec::kShutdown}};
 }
 
 }  // namespace plugboard::conformance::ora

@@ -14,8 +14,8 @@ constexpr std::string_view kPassesErrors = "agent/forward/passes-errors";
 Verdict connects(Probe& plugin) {
   plugin.open();
   const bool ignores_unknown = plugin.ledger().has(common::kUnknownMethodAnswered);
-  const auto unknown_code = ignores_unknown ? wire::error_codes::kMethodNotFound
-                                            : plugin.call(kUnknownMethod, "{}").error["code"].integer();
+  const auto unknown_code =
+      ignores_unknown ? wire::error_codes::kMethodNotFound : plugin.call(kUnknownMethod, "{}").error["code"].integer();
   const std::string id = plugin.request(spec::kConnect, "{}");
   if (ignores_unknown && !plugin.answers_within(id, plugin.options().timeout))
     plugin.require(common::kUnknownMethodAnswered);
@@ -149,7 +149,8 @@ common::Rules agent_rules() {
        .level = Level::must,
        .clause = "Agent tunnel",
        .requirement = "acp/forward works with no acp/connect before it",
-       .usual_cause = "the agent is started only by acp/connect, or a request is sent before its initialize is answered",
+       .usual_cause =
+           "the agent is started only by acp/connect, or a request is sent before its initialize is answered",
        .fix = "start the agent with the plugin, and hold requests until it has answered initialize",
        .broken_by = "forward-needs-connect",
        .after = kSessionCreated,

@@ -102,7 +102,8 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Lifecycle",
        .requirement = "the plugin starts, and answers $/initialize with a result",
-       .usual_cause = "it fails while loading, has no handler for $/initialize, or expects lines where ora-ipc has frames",
+       .usual_cause =
+           "it fails while loading, has no handler for $/initialize, or expects lines where ora-ipc has frames",
        .fix = "start without fail, and read frames of [length: 4 bytes][type: 1 byte][JSON] from stdin as bytes",
        .broken_by = "exits-at-start",
        .after = common::kManifestValid,
@@ -200,8 +201,9 @@ common::Rules stop_rules() {
        .level = Level::must,
        .clause = "Stopping",
        .requirement = "after $/deactivate, $/exit makes the process exit while its stdin is still open",
-       .usual_cause = "$/exit is a notification and is dropped with the unknown ones, or a timer or thread keeps the process "
-                "alive",
+       .usual_cause =
+           "$/exit is a notification and is dropped with the unknown ones, or a timer or thread keeps the process "
+           "alive",
        .fix = "exit explicitly when $/exit arrives",
        .broken_by = "ignores-exit",
        .after = kDeactivateAnswered,
@@ -210,7 +212,8 @@ common::Rules stop_rules() {
        .level = Level::must,
        .clause = "Stopping",
        .requirement = "the exit status after $/exit is 0",
-       .usual_cause = "the plugin crashes on the way out, for instance on reading the id that a notification does not have",
+       .usual_cause =
+           "the plugin crashes on the way out, for instance on reading the id that a notification does not have",
        .fix = "handle $/exit before anything that expects a request, and exit with 0",
        .broken_by = "exit-status-1",
        .after = kExits,
@@ -228,7 +231,8 @@ common::Rules stop_rules() {
        .level = Level::should,
        .clause = "Stopping",
        .requirement = "$/exit also works on a plugin that was initialised but never activated",
-       .usual_cause = "notifications are dropped until activation, as Ora's own SDK does, so a host must close stdin instead",
+       .usual_cause =
+           "notifications are dropped until activation, as Ora's own SDK does, so a host must close stdin instead",
        .fix = "exit on $/exit in every phase",
        .broken_by = "ignores-early-exit",
        .after = kExits,

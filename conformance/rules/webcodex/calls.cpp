@@ -7,8 +7,9 @@ namespace {
 
 Verdict keeps_not_a_number_out(Probe& plugin) {
   plugin.open();
-  return common::refuses_not_a_number(plugin, plugin.conversation<WebCodexConversation>().tools(),
-                                      [&](const SafeCall& call) { return plugin.request(spec::kCallTool, call_params(call)); });
+  return common::refuses_not_a_number(
+      plugin, plugin.conversation<WebCodexConversation>().tools(),
+      [&](const SafeCall& call) { return plugin.request(spec::kCallTool, call_params(call)); });
 }
 
 Verdict refuses_unknown_tool(Probe& plugin) {

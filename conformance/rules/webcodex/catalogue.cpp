@@ -60,7 +60,8 @@ common::Rules catalogue_rules() {
        .clause = "Schemas",
        .requirement = "a schema uses only type, title, description, enum, const, properties, required, "
                       "additionalProperties, items, minLength, maxLength, minItems and maxItems",
-       .usual_cause = "it comes from a generator such as zod or pydantic, which adds $schema, default, minimum or anyOf",
+       .usual_cause =
+           "it comes from a generator such as zod or pydantic, which adds $schema, default, minimum or anyOf",
        .fix = "strip the other keywords, state the constraint in the description, and check it in the handler",
        .broken_by = "schema-has-minimum",
        .after = kListAnswered},

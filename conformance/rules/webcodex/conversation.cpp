@@ -50,7 +50,8 @@ std::vector<SafeCall> WebCodexConversation::allowed_calls(Probe& plugin) {
     if (!catalogue().has(call.method)) continue;
     const auto refusal = refusal_of(call);
     if (refusal && is_listed)
-      throw CannotRun(fmt::format("the Runner would refuse the call of {} in --calls: {}", wire::quote(call.method), *refusal));
+      throw CannotRun(
+          fmt::format("the Runner would refuse the call of {} in --calls: {}", wire::quote(call.method), *refusal));
     if (!refusal) sendable.push_back(std::move(call));
   }
   return sendable;

@@ -33,7 +33,8 @@ void report(Probe& plugin, const Message& response, const spec::Rejection& rejec
   const std::vector<JsonView> tools = response.result["tools"].elements();
   const auto named = std::ranges::find_if(tools, [&](JsonView tool) { return tool["name"].equals(rejection.tool); });
   const JsonView part = named == tools.end() ? response.result : (*named)[rejection.field];
-  if (rejection.finding.code != spec::findings::kSchemaKeyword) return plugin.observe(rejection.finding, response, part);
+  if (rejection.finding.code != spec::findings::kSchemaKeyword)
+    return plugin.observe(rejection.finding, response, part);
   const std::vector<JsonView> keys = spec::find_foreign_keywords(part);
   const auto blamed = std::ranges::find_if(keys, [&](JsonView key) {
     return rejection.finding.message.find(wire::quote(key.string())) != std::string::npos;
@@ -60,7 +61,8 @@ std::optional<std::string> mended(JsonView declared, std::map<std::string_view, 
     if (!rejection) return tool;
     rejections.emplace(rejection->finding.code, *rejection);
     if (rejection->field.empty() || rejection->field == "name") return std::nullopt;
-    tool = transcript::with_member(JsonView(tool), rejection->field, rejection->field == "inputSchema" ? kAnyObject : "");
+    tool =
+        transcript::with_member(JsonView(tool), rejection->field, rejection->field == "inputSchema" ? kAnyObject : "");
   }
 }
 
@@ -113,7 +115,8 @@ std::size_t largest_value(JsonView schema, std::size_t limit) {
     size = 2 + most("maxItems") * (largest_value(schema["items"], limit) + 1);
   } else if (type.equals("object") && schema["additionalProperties"].raw() == "false") {
     size = 2;
-    for (const auto& [name, member] : properties.members()) size += name.raw().size() + 2 + largest_value(member, limit);
+    for (const auto& [name, member] : properties.members())
+      size += name.raw().size() + 2 + largest_value(member, limit);
   } else if (type.is_string() && !type.equals("object")) {
     size = kLongestScalar;
   }

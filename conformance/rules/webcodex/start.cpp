@@ -76,7 +76,8 @@ common::Rules start_rules() {
        .level = Level::must,
        .clause = "Messages",
        .requirement = "the result of initialize is within the limits on depth, values and keys",
-       .usual_cause = "it carries a large description of the plugin, which the Runner measures though it does not read it",
+       .usual_cause =
+           "it carries a large description of the plugin, which the Runner measures though it does not read it",
        .fix = "answer with protocolVersion alone",
        .broken_by = "deep-initialize",
        .after = kInitializeAnswered},
