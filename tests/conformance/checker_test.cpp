@@ -11,7 +11,7 @@ TEST_F(Checker, FindsNothingWrongWithTheBundledTunnel) {
   EXPECT_EQ(at(report, "conformant"), "true");
   EXPECT_EQ(text_at(report, "dialect"), "ora-ipc");
   EXPECT_EQ(rules_with("fail"), Words{});
-  EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "ping/shape"}));
+  EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "calls/expected", "ping/shape"}));
 }
 
 TEST_F(Checker, RaisesNoAlarmOverWhatIsLegal) {
@@ -76,8 +76,9 @@ TEST_F(Checker, NamesTheRealCauseOfABadLine) {
 TEST_F(Checker, OwnsUpToWhatItCouldNotTry) {
   EXPECT_CONTAINS(check_mock({"needs-login"}, {"--exercise"}, "acp").out,
                   " rules (the agent needs a login before it opens a session).");
-  EXPECT_CONTAINS(check_mock({"ignores-unknown-methods"}, {"--timeout", "0.5"}, "ora").out,
-                  "(jsonrpc/unknown-method/answered fails, and is needed to try them)");
+  EXPECT_CONTAINS(
+      check_mock({"workbench", "ignores-unknown-methods", "ignores-shutdown"}, {"--timeout", "0.5"}, "ora").out,
+      "(jsonrpc/unknown-method/answered fails, and is needed to try them)");
 }
 
 TEST_F(Checker, JudgesAnExecutaErrorThatComesInAFile) {
@@ -119,9 +120,8 @@ TEST_F(Checker, FindsTheMocksOtherFaultsToo) {
   for (const auto& [fault, rule] : std::map<std::string, std::string>{{"garbles-non-ascii", "framing/non-ascii-text"},
                                                                       {"last-event-late", "agent/turn/last-event"},
                                                                       {"negative-length", "framing/length-positive"},
-                                                                      {"never-reads", "lifecycle/initialize/answered"},
                                                                       {"stdout-flood", "framing/no-stray-text"}}) {
-    check_mock({fault}, {"--exercise", "--only", rule, "--timeout", fault == "never-reads" ? "0.2" : "60"});
+    check_mock({fault}, {"--exercise", "--only", rule, "--timeout", "60"});
     EXPECT_EQ(rules_with("fail"), Words{rule}) << fault;
   }
 }
@@ -152,10 +152,8 @@ TEST_F(Checker, SendsNoPromptAndNoCallOfThePluginsUnlessAllowed) {
 }
 
 TEST_F(Checker, ReportsOneRootCauseOnceAndBlocksTheRest) {
-  const std::pair<std::string, std::string> causes[] = {{"banner", "framing/no-stray-text"},
-                                                        {"exits-at-start", "lifecycle/initialize/answered"},
-                                                        {"bad-json", "json/well-formed"},
-                                                        {"own-session-id", "lifecycle/initialize/echoes-session"},
+  const std::pair<std::string, std::string> causes[] = {{"exits-at-start", "lifecycle/initialize/answered"},
+                                                        {"little-endian", "framing/length-big-endian"},
                                                         {"forward-unwrapped", "agent/forward/shape"},
                                                         {"length-in-characters", "framing/non-ascii-text"}};
   for (const auto& [fault, rule] : causes) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "plugboard/conformance/causes.hpp"
 #include "plugboard/conformance/reports/reports.hpp"
 #include "plugboard/conformance/rules/table.hpp"
 #include "plugboard/conformance/run/runner.hpp"
@@ -12,14 +13,24 @@ namespace {
 
 using namespace conformance;
 
+CheckOptions options_for(const Suite& suite, const Words& only, Duration timeout) {
+  const std::string expect = suite.name == "executa"    ? R"({"success":true})"
+                             : suite.name == "webcodex" ? R"({"isError":false})"
+                                                        : "{}";
+  // Only that rule's fault needs time, and ends the wait itself.
+  const Duration idle = only == Words{"idle/keeps-serving"} ? CheckOptions().idle : 10ms;
+  return {
+      .timeout = timeout, .exercise = true, .calls = {{{"echo", "{}", expect}}}, .only = only, .jobs = 4, .idle = idle};
+}
+
 Report check_mock(const Suite& suite, const Words& faults, const Words& only, Duration timeout) {
-  const CheckOptions options{
-      .timeout = timeout, .exercise = true, .calls = {{{"echo", "{}"}}}, .only = only, .jobs = 4};
+  const CheckOptions options = options_for(suite, only, timeout);
   const TempFolder folder;
   Words command = suite.mock.empty()
                       ? Words{program("plugboard-mock"), std::string(suite.name), "--install", folder.path() / "mock"}
                       : Words{tool("tools/bun"), source_path("mocks/peers/" + std::string(suite.name) + ".ts")};
   for (const std::string& fault : faults) command.insert(command.end(), {"--fault", fault});
+  if (suite.name == "executa" || suite.name == "webcodex") command.emplace_back("--fault=takes-numbers");
   if (suite.name == "host") command.push_back(std::to_string(std::min(3 * to_seconds(timeout), 5.0)));
   if (suite.name == "client") command.insert(command.end(), {"{agent}", "{cwd}"});
   if (!suite.mock.empty()) return check(suite, Target::from_command(command, std::string(suite.dialect.name)), options);
@@ -67,6 +78,9 @@ TEST_P(EachSuite, RulesAreDistinctAndCiteTheManual) {
     EXPECT_TRUE(ids.insert(rule.id).second) << rule.id;
     EXPECT_TRUE(faults.insert(rule.broken_by).second) << rule.id;
     EXPECT_NE(page.find("## " + std::string(rule.clause) + "\n"), std::string::npos) << rule.clause;
+    EXPECT_NE(rule.cause.empty(), rule.usual_cause.empty()) << rule.id;
+    for (const std::string_view id : rule.follows_from) EXPECT_NE(suite.find(id), nullptr) << rule.id;
+    for (const std::string_view id : rule.informed_by) EXPECT_NE(suite.find(id), nullptr) << rule.id;
     if (rule.after.empty()) continue;
     const Rule* const earlier = suite.find(rule.after);
     EXPECT_TRUE(earlier && !earlier->only_watches()) << rule.id;
@@ -81,24 +95,47 @@ TEST(RuleReference, IsUpToDate) {
 using EachRule = ::testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(, EachRule, ::testing::ValuesIn(every_rule()), param_as_name);
 
+// The rule's result on a mock that fails it. Many faults are a silence, which costs the whole timeout. On a busy
+// machine a short one can also block the rule, or fail it for nothing.
+testing::AssertionResult fails_on(const Suite& suite, const Rule& rule, std::string_view fault,
+                                  const std::function<bool(const Report&)>& is_as_expected) {
+  const Words only{std::string(rule.id)};
+  std::string last;
+  for (const Duration timeout : {suite.mock.empty() ? 100ms : 400ms, 1500ms, 10000ms}) {
+    try {
+      const Report report = check_mock(suite, {std::string(fault)}, only, timeout);
+      last = terminal_report(report, {.verbose = true});
+      if (rules_with(report, Status::fail) != only || !is_as_expected(report)) continue;
+      // A short timeout gives a watching rule nothing to see.
+      if (rule.only_watches() || check_mock(suite, {}, only, timeout).results[0].verdict.status == Status::pass)
+        return testing::AssertionSuccess();
+    } catch (const CannotRun& slow_start) {
+      last = slow_start.what();
+    }
+  }
+  return testing::AssertionFailure() << fault << ": " << last;
+}
+
+std::function<bool(const Report&)> has_cause(std::string_view text) {
+  return [text](const Report& report) {
+    return advice_on(*report.results[0].rule, report.results[0].verdict).cause == text;
+  };
+}
+
 TEST_P(EachRule, FailsOnItsFault) {
   const std::size_t space = GetParam().find(' ');
   const Suite& suite = suite_named(GetParam().substr(0, space));
   const Rule& rule = *suite.find(GetParam().substr(space + 1));
-  const Words only{std::string(rule.id)};
+  EXPECT_TRUE(fails_on(suite, rule, rule.broken_by,
+                       [&](const Report& report) { return report.conformant() == (rule.level != Level::must); }));
+  for (const Cause& cause : rule.causes) EXPECT_TRUE(fails_on(suite, rule, cause.broken_by, has_cause(cause.text)));
+}
 
-  // Many faults are a silence, which costs the whole timeout. On a busy machine a short one can also block the rule.
-  Report report{};
-  for (const Duration timeout : {suite.mock.empty() ? 100ms : 400ms, 1500ms, 10000ms}) {
-    report = check_mock(suite, {std::string(rule.broken_by)}, only, timeout);
-    // A short timeout can fail a conversation, but gives a watching rule nothing to see.
-    if (rules_with(report, Status::fail) == only &&
-        (rule.only_watches() || check_mock(suite, {}, only, timeout).results[0].verdict.status == Status::pass)) {
-      EXPECT_EQ(report.conformant(), rule.level != Level::must);
-      return;
-    }
-  }
-  FAIL() << terminal_report(report, {.verbose = true});
+TEST(GeneralCause, IsGivenForItsFault) {
+  const Suite& suite = suite_named("executa");
+  for (const GeneralCause& cause : general_causes())
+    EXPECT_TRUE(
+        fails_on(suite, *suite.find("jsonrpc/unknown-method/answered"), cause.broken_by, has_cause(cause.text)));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "plugboard/wire/json_view.hpp"
 #include "support/harness.hpp"
 
@@ -9,6 +11,10 @@ namespace plugboard::test {
 class Checker : public ::testing::Test {
  protected:
   Finished check(Words arguments, const process::Environment& environment = {}) {
+    // The default would add seconds to every test.
+    const bool is_of_plugin = arguments.empty() || (arguments.front() != "host" && arguments.front() != "client");
+    if (is_of_plugin && std::ranges::count(arguments, "--idle") == 0)
+      arguments.insert(arguments.begin(), {"--idle", "0.01"});
     arguments.insert(arguments.begin(), {program("plugboard-check"), "--json", report_file});
     Finished finished = run(arguments, "", environment);
     report = read_file(report_file);
@@ -27,6 +33,15 @@ class Checker : public ::testing::Test {
       if (rule["status"].equals(status)) ids.push_back(rule["id"].string());
     }
     return ids;
+  }
+
+  // A member of a rule's entry in the report, as text.
+  [[nodiscard]] std::string member_of(const std::string& id, const std::string& member) const {
+    for (const wire::JsonView rule : wire::JsonView(report)["rules"].elements()) {
+      if (rule["id"].equals(id))
+        return rule[member].is_string() ? rule[member].string() : std::string(rule[member].raw());
+    }
+    return "no such rule";
   }
 
   DataFolder data;

@@ -1,0 +1,82 @@
+#include "support/checker.hpp"
+
+// One run shows every fault, each once, and gives a cause only where it saw one.
+namespace plugboard::test {
+namespace {
+
+using CheckerFindings = Checker;
+
+TEST_F(CheckerFindings, GoOnPastAFaultInEveryMessage) {
+  const std::pair<std::string, std::string> faults[] = {
+      {"banner", "framing/no-stray-text"}, {"bom", "json/no-bom"},
+      {"bad-json", "json/well-formed"},    {"bad-utf8", "json/utf-8"},
+      {"no-version", "jsonrpc/version"},   {"wraps-twice", "jsonrpc/response/not-wrapped"}};
+  for (const std::string dialect : {"executa", "webcodex", "acp", "ora", "ora-ipc"}) {
+    for (const auto& [fault, rule] : faults) {
+      check_mock({fault, "wrong-unknown-method-code"}, {}, dialect);
+      EXPECT_EQ(rules_with("fail"), (Words{rule, "jsonrpc/unknown-method/code"})) << dialect << " " << fault;
+    }
+  }
+}
+
+TEST_F(CheckerFindings, GoOnPastAFaultyListOfTools) {
+  check_mock({"schema-parameters", "undescribed-tool", "no-manifest-version", "dies-on-non-object", "no-success-flag"},
+             {"--exercise"}, "executa");
+  EXPECT_EQ(rules_with("fail"),
+            (Words{"host-error/survives-non-object", "describe/version", "describe/tool-description",
+                   "describe/parameters-array", "invoke/success-flag"}));
+  check_mock({"list-has-cursor", "bad-tool-name", "schema-has-minimum", "coloured-text"}, {"--exercise"}, "webcodex");
+  EXPECT_EQ(rules_with("fail"),
+            (Words{"tools/list-shape", "tools/name-valid", "tools/schema-keywords", "result/text-items"}));
+  check_mock({"describe-fails", "crlf"}, {}, "executa");
+  EXPECT_EQ(rules_with("fail"), (Words{"framing/no-crlf", "describe/answered"}));
+}
+
+TEST_F(CheckerFindings, IncludeTheFramingOfAPluginThatIgnoresUnknownMethods) {
+  const std::pair<std::string, Words> plugins[] = {
+      {"ora", {}}, {"ora", {"workbench"}}, {"ora-ipc", {}}, {"executa", {}}, {"acp", {}}};
+  for (auto [dialect, faults] : plugins) {
+    faults.emplace_back("ignores-unknown-methods");
+    check_mock(faults, {"--timeout", "1", "--only", "framing/*-input"}, dialect);
+    EXPECT_EQ(rules_with("pass").size(), 3) << dialect << report;
+    faults.emplace_back("drops-joined-input");
+    check_mock(faults, {"--timeout", "1", "--only", "framing/joined-input"}, dialect);
+    EXPECT_EQ(rules_with("fail"), Words{"framing/joined-input"}) << dialect;
+  }
+}
+
+TEST_F(CheckerFindings, ReportOneExceptionOnceWithItsLines) {
+  const std::string script = R"({"badInput": [
+    {"log": "Traceback (most recent call last):\n  File \"main.py\", line 3\nValueError: bad line"}, {"exit": 1}]})";
+  const Finished finished = check({data.add_mock("p", script, {}, "executa")});
+  EXPECT_EQ(rules_with("fail"), Words{"host-error/survives-bad-json"});
+  EXPECT_EQ(member_of("host-error/survives-non-object", "blockedBy"), "host-error/survives-bad-json");
+  EXPECT_CONTAINS(finished.out,
+                  "its stderr says: ValueError: bad line\n"
+                  "  stderr:   Traceback (most recent call last):\n"
+                  "              File \"main.py\", line 3\n"
+                  "            ValueError: bad line\n"
+                  "  cause:    an exception ends the process");
+}
+
+TEST_F(CheckerFindings, GiveNoCauseThatTheRunDidNotShow) {
+  const Finished finished = check_mock({"no-tools"}, {}, "executa");
+  EXPECT_EQ(rules_with("fail"), Words{"describe/has-tools"});
+  EXPECT_EQ(member_of("describe/has-tools", "cause"), "");
+  EXPECT_LACKS(finished.out, "cause:");
+}
+
+TEST_F(CheckerFindings, IncludeWhatAnIdlePluginPrints) {
+  check_mock({"prints-when-idle"}, {"--idle", "3"}, "webcodex");
+  EXPECT_EQ(rules_with("fail"), Words{"framing/no-stray-text"});
+  EXPECT_CONTAINS(check_mock({}, {"--idle", "0"}, "webcodex").out, "what it does when idle (--idle)");
+}
+
+TEST_F(CheckerFindings, HaveATranscriptOfAtMostOneMebibyte) {
+  check({"--dialect", "executa", "--only", "initialize/answered", "--", "sh", "-c", "yes '' | head -c 300000"});
+  EXPECT_GT(member_of("initialize/answered", "transcript").size(), 1000 * 1000);
+  EXPECT_LT(member_of("initialize/answered", "transcript").size(), 1024 * 1024 + 200);
+}
+
+}  // namespace
+}  // namespace plugboard::test

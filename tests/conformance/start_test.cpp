@@ -1,0 +1,103 @@
+#include "support/checker.hpp"
+
+// What is wrong with the machine, or with a launcher, is not the plugin's fault.
+namespace plugboard::test {
+namespace {
+
+class CheckerStart : public Checker {
+ protected:
+  // `before` is shell code that runs before the mock.
+  Finished check_after(const std::string& before, Words arguments, const std::string& dialect = "executa",
+                       const process::Environment& environment = {}) {
+    const std::string script = data.write("weather.sh", before + "\nexec " + program("plugboard-mock") + " " + dialect);
+    arguments.insert(arguments.end(), {"--dialect", dialect, "--", "sh", "-e", script});
+    return check(arguments, environment);
+  }
+
+  std::string once(const std::string& steps) {
+    return "if mkdir " + (data.path() / "started").string() + " 2>/dev/null; then " + steps + "; fi";
+  }
+};
+
+TEST_F(CheckerStart, NamesTheScriptAndNotItsInterpreter) {
+  check_after("", {"--only", "initialize/answered"});
+  EXPECT_EQ(text_at(report, "plugin"), "weather.sh");
+}
+
+TEST_F(CheckerStart, GivesAFirstStartTheTimeToInstallAndSaysSo) {
+  const Finished finished =
+      check_after(once("echo Installing 9 packages >&2; sleep 2.5"), {"--timeout", "2", "--only", "initialize/*"});
+  EXPECT_EQ(finished.status, 0) << finished.out;
+  EXPECT_CONTAINS(finished.err,
+                  "waiting for weather.sh to start, for up to 12 s; its stderr says: Installing 9 packages");
+}
+
+TEST_F(CheckerStart, CannotCheckAPluginThatIsStillStarting) {
+  for (const std::string dialect : {"executa", "webcodex", "acp", "ora", "ora-ipc"}) {
+    const Finished finished = check_after("sleep 600", {"--timeout", "0.05"}, dialect);
+    EXPECT_EQ(finished.status, 2) << dialect;
+    EXPECT_CONTAINS(finished.err, "give it more time with --timeout");
+  }
+}
+
+TEST_F(CheckerStart, BlamesNoRuleForALaterStartThatFails) {
+  const std::string mock = program("plugboard-mock");
+  for (const std::string later : {"sleep 600", "echo the lock is taken >&2; exit 1"}) {
+    std::filesystem::remove(data.path() / "started");
+    const Finished finished = check_after(once("exec " + mock + " webcodex") + "\n" + later,
+                                          {"--timeout", "0.5", "--only", "host-error/other-version"}, "webcodex");
+    EXPECT_EQ(rules_with("skip"), Words{"host-error/other-version"}) << later;
+    EXPECT_CONTAINS(finished.out, later == "sleep 600" ? "give it more time with --timeout" : "the lock is taken");
+  }
+}
+
+TEST_F(CheckerStart, QuotesALaunchersQuestion) {
+  for (const std::string dialect : {"executa", "ora-ipc"}) {
+    for (const std::string stream : {"", ">&2"}) {
+      const Finished finished =
+          check_after("printf 'Need a package.\\nInstall it? [y/N] ' " + stream + "; cat >/dev/null",
+                      {"--timeout", "0.3"}, dialect);
+      EXPECT_EQ(finished.status, 2) << finished.out;
+      EXPECT_CONTAINS(finished.err, "waits for an answer to \"Install it? [y/N]\"");
+    }
+  }
+}
+
+TEST_F(CheckerStart, SaysWhatTheMachineLacks) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"no-such-interpreter", "a program or package"},
+      {"echo \"ModuleNotFoundError: No module named 'httpx'\" >&2; exit 1",
+       "\n  ModuleNotFoundError: No module named 'httpx'"},
+      {"echo 'connect ECONNREFUSED 127.0.0.1:5432' >&2; exit 1", "a service that cannot be reached"},
+      {R"(read -r line; echo '{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"Not logged in"}}'; cat)",
+       "a login"}};
+  for (const auto& [script, reason] : cases) {
+    const Finished finished = check_after(script, {}, "webcodex");
+    EXPECT_EQ(finished.status, 2) << finished.out;
+    EXPECT_CONTAINS(finished.err, reason);
+  }
+}
+
+TEST_F(CheckerStart, DoesNotPassOnAVariableThatHidesAMissingFlush) {
+  EXPECT_EQ(check_after(R"(test -z "$PYTHONUNBUFFERED"; test -n "$KEPT")", {"--only", "initialize/answered"}, "executa",
+                        {{"PYTHONUNBUFFERED", "1"}, {"KEPT", "1"}})
+                .status,
+            0);
+}
+
+// With this timeout, waiting it out would outlast the test.
+TEST_F(CheckerStart, KnowsAMissingFlushWithoutWaitingOutTheTimeout) {
+  for (const std::string dialect : {"acp", "ora"}) {
+    check_mock({"unflushed"}, {"--timeout", "3600"}, dialect);
+    EXPECT_EQ(rules_with("fail"), Words{"framing/flushed"}) << dialect;
+  }
+}
+
+TEST_F(CheckerStart, TakesAUsageTextForTheReasonAndNotForASecondFault) {
+  const Finished finished = check_after("echo 'usage: weather --stdio'; exit 64", {}, "acp");
+  EXPECT_EQ(rules_with("fail"), Words{"initialize/answered"});
+  EXPECT_CONTAINS(finished.out, "usage: weather --stdio");
+}
+
+}  // namespace
+}  // namespace plugboard::test

@@ -1,0 +1,121 @@
+#include "support/checker.hpp"
+
+// A pass means that it was tried.
+namespace plugboard::test {
+namespace {
+
+class CheckerTools : public Checker {
+ protected:
+  Finished check_script(const std::string& dialect, const std::string& script, Words arguments) {
+    arguments.push_back(data.add_mock("p", script, {}, dialect));
+    return check(arguments);
+  }
+};
+
+TEST_F(CheckerTools, AreNamedIfNeverCalledOrNeverSuccessful) {
+  const std::string script = R"({"tools": [
+    {"name": "sulks", "description": "d", "fail": "no luck"},
+    {"name": "picky", "description": "d", "reply": "ok", "inputSchema": {"type": "object", "required": ["m"],
+      "properties": {"m": {"type": "string", "enum": ["too long"], "maxLength": 2}}}}]})";
+  const std::string out = check_script("webcodex", script, {"--exercise"}).out;
+  EXPECT_CONTAINS(
+      out, R"(Left untested: the tool "picky" (never called: no arguments could be made for its schema; use --calls), )"
+           R"(the tool "sulks" (never succeeded: "no luck").)");
+  EXPECT_CONTAINS(check_script("webcodex", script, {}).out, R"(the tools "echo" "picky" "sulks" (never called))");
+}
+
+TEST_F(CheckerTools, AreAllTriedThoughOneEndsTheProcess) {
+  const std::string script = R"({"tools": [
+    {"name": "a", "description": "d", "if": {"params.rows": {"$has": {"$type": "string"}}}, "then": {"exit": 3},
+     "parameters": [{"name": "rows", "type": "array", "items_type": "string", "description": "d", "required": false}]},
+    {"name": "b", "description": "d", "exit": 4},
+    {"name": "c", "description": "d", "reply": {"error": "hidden in a success"}}]})";
+  check_script("executa", script, {"--exercise"});
+  EXPECT_EQ(rules_with("fail"), (Words{"invoke/answered", "invoke/no-error-inside-success"}));
+  EXPECT_CONTAINS(member_of("invoke/answered", "message"),
+                  R"(as with "b", for the call of "a" with {"rows":["sample"]}, it exited with status 3)");
+  EXPECT_CONTAINS(member_of("invoke/no-error-inside-success", "transcript"), "hidden in a success");
+}
+
+TEST_F(CheckerTools, DoNotPassARuleWhoseOccasionNeverCame) {
+  check_mock({"version-1"}, {"--exercise", "--only", "reverse/*"}, "executa");
+  EXPECT_EQ(rules_with("pass"), Words{});
+  EXPECT_EQ(member_of("reverse/has-invoke-id", "message"), "no reverse call came up");
+}
+
+TEST_F(CheckerTools, GetCanariesOrTheListedCredentialsWhichNoReportShows) {
+  const std::string script = R"({"state": {"credentials": [{"name": "API_KEY"}]},
+    "on": [{"method": "@tool:echo", "do": [{"log": "key: ${outer.params.context.credentials.API_KEY}"}, "next"]}]})";
+  check_script("executa", script, {"--exercise"});
+  EXPECT_EQ(rules_with("fail"), Words{"credentials/not-logged"});
+  EXPECT_CONTAINS(member_of("credentials/not-logged", "message"), R"(the credential "API_KEY")");
+
+  const std::string calls =
+      data.write("calls.json", R"([{"tool": "echo", "credentials": {"API_KEY": "sk-really-secret"}}])");
+  const Finished finished = check_script("executa", script, {"--calls", calls});
+  EXPECT_EQ(rules_with("fail"), Words{"credentials/not-logged"});
+  EXPECT_LACKS(report + finished.out, "really-secret");
+}
+
+TEST_F(CheckerTools, GetStandInsOrTheAnswersOfAFile) {
+  const std::string script = R"({"tools": [{"name": "ask", "description": "d", "do": [
+    {"call": "sampling/createMessage", "with": {"maxTokens": 9, "context": "${outer.params.context}",
+                                                "messages": [{"role": "user", "content": {"type": "text", "text": "Hi"}}]}},
+    {"reply": "${answer}"}]}]})";
+  const auto gets = [&](const std::string& answer, const std::string& replies) {
+    Words arguments{"--only", "calls/expected", "--calls",
+                    data.write("calls.json", R"([{"tool": "ask", "expect": {"data": )" + answer + "}}]")};
+    if (!replies.empty()) arguments.insert(arguments.end(), {"--reverse", data.write("reverse.json", replies)});
+    check_script("executa", script, arguments);
+    return member_of("calls/expected", "status");
+  };
+  EXPECT_EQ(gets(R"({"result": {"content": {"text": "A stand-in answer."}}})", ""), "pass");
+  EXPECT_EQ(gets(R"({"result": {"model": "mine"}})", ""), "fail");
+  EXPECT_EQ(
+      gets(R"({"result": {"model": "mine"}})", "\xef\xbb\xbf{\"sampling/createMessage\": {\"model\": \"mine\"}}\r\n"),
+      "pass");
+  EXPECT_EQ(gets(R"({"error": {"code": -32002}})", R"([
+              {"method": "sampling/createMessage", "params": {"maxTokens": 1}, "result": {}},
+              {"method": "sampling/createMessage", "params": {"maxTokens": 9}, "error": {"code": -32002, "message": "quota"}}])"),
+            "pass");
+  const Finished refused =
+      check_script("executa", script, {"--reverse", data.write("reverse.json", R"([{"method": "m"}])")});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_CONTAINS(refused.err, R"(must have either "result" or "error")");
+}
+
+TEST_F(CheckerTools, MayUseTheUserScopeIfTheManifestDeclaresItInEitherWay) {
+  for (const std::string declaration :
+       {R"("result.storage": {"scopes": {"user": "rw"}})", R"("result.host_capabilities": ["aps.scope.user.read"])"}) {
+    const std::string script = R"({"damage": {"only": {"result": {"tools": []}}, "set": {)" + declaration + "}}}";
+    check({data.add_mock("p", script, {"undeclared-scope"}, "executa"), "--exercise", "--only",
+           "reverse/storage-scope-declared"});
+    EXPECT_EQ(rules_with("pass"), Words{"reverse/storage-scope-declared"}) << declaration;
+  }
+}
+
+TEST_F(CheckerTools, GetNoRequestLargerThanTheirSchemasAdmit) {
+  const auto status_with = [&](const std::string& text) {
+    const std::string script = R"({"on": [{"method": "tools/list", "when": {"size": {"$above": 9000}}, "exit": 1},
+      {"method": "tools/list", "reply": {"tools": [{"name": "t", "description": "d",
+        "inputSchema": {"type": "object", "additionalProperties": false, "properties": {"s": )" +
+                               text + "}}}]}}]}";
+    return check_script("webcodex", script, {"--only", "framing/large-input"}).status;
+  };
+  EXPECT_EQ(status_with(R"({"type": "string", "maxLength": 8})"), 0);
+  EXPECT_EQ(status_with(R"({"type": "string"})"), 1);
+}
+
+TEST_F(CheckerTools, OfAWorkbenchAreCalledAsOraCallsThem) {
+  const std::string script = R"({"on": [{"method": "echo", "do": [
+    {"expect": {"params.surface.generation": {"$type": "number"}, "params.input.surface": {"$type": "absent"}}}, "next"]}]})";
+  const std::string calls =
+      data.write("calls.json", R"([{"method": "echo", "params": {"n": 1}, "expect": {"input": {"n": 1}}},
+    {"method": "echo", "params": {"surface": {"instance_id": 5, "generation": 5}, "input": 2}, "expect": {"input": 2}}])");
+  check({data.add_mock("p", script, {"workbench"}, "ora"), "--exercise", "--calls", calls, "--only", "calls/*",
+         "--only", "generated/*"});
+  EXPECT_EQ(rules_with("pass").size(), 3) << report;
+}
+
+}  // namespace
+}  // namespace plugboard::test
