@@ -9,18 +9,38 @@
 #include "plugboard/cli/log.hpp"
 
 namespace plugboard::cli {
+namespace {
+
+// Of all that a host logs, only this is news to someone who waits for one result.
+runtime::HostOptions reporting_slow_starts(runtime::HostOptions options) {
+  options.log = [](const runtime::LogEntry& entry) {
+    if (entry.event == runtime::kWaitingEvent)
+      complain(fmt::format("plugin {} is {}", wire::quote(entry.plugin_id), entry.message), 0);
+  };
+  return options;
+}
+
+}  // namespace
 
 OneJob::OneJob(runtime::HostOptions options)
-    : host_(*loop_, std::move(options)), signals_(*loop_, [this](int signal) {
+    : host_(*loop_, reporting_slow_starts(std::move(options))), signals_(*loop_, [this](int signal) {
         last_signal_ = signal;
         interrupted_ = true;
       }) {}
 
 Result<dialects::Manifest> OneJob::find(const std::string& plugin) {
   const bool is_path = plugin.find('/') != std::string::npos || plugin == "." || plugin == "..";
-  if (!is_path) {
+  std::error_code unreadable;
+  const bool is_folder = std::filesystem::is_directory(plugin, unreadable);
+  // An id may have a slash too, but is never absolute and never starts with "./".
+  if (!is_path || (!is_folder && !plugin.starts_with('/') && !plugin.starts_with('.'))) {
     auto installed = host_.find_plugin(plugin);
-    if (std::error_code unreadable; installed || !std::filesystem::is_directory(plugin, unreadable)) return installed;
+    if (installed || (!is_folder && !is_path)) return installed;
+    if (!is_folder) {
+      Failure failure = installed.failure();
+      failure.message = fmt::format("{} is not a folder, and {}", plugin, failure.message);
+      return failure;
+    }
   }
   try {
     if (auto manifest = dialects::read_manifest(plugin)) return std::move(*manifest);

@@ -39,7 +39,7 @@ int scan(const runtime::HostOptions& options, bool as_json) {
     if (!found.plugins.empty()) print_table(found.plugins);
     if (found.plugins.empty()) complain("no plugins in " + folder.string(), 0);
     for (const auto& plugin : found.dormant)
-      complain(fmt::format("{} is left out: {}", plugin.file.string(), *plugin.dormant), 0);
+      complain(fmt::format("{} is left out: {}", plugin.folder.string(), *plugin.dormant), 0);
     for (const auto& [path, message] : found.problems) complain(fmt::format("{}: {}", path.string(), message), 0);
   }
   return found.problems.empty() ? 0 : kFailed;

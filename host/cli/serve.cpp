@@ -33,6 +33,8 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options)
   std::fflush(stdout);
   const runtime::Scan found = host.scan();
   log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found.plugins.size())});
+  for (const dialects::Manifest& plugin : found.dormant)
+    log({LogLevel::info, "dormant", fmt::format("{} is left out: {}", plugin.folder.string(), *plugin.dormant)});
   for (const auto& [path, message] : found.problems)
     log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});
 

@@ -199,12 +199,15 @@ void Config::fail(std::string_view problem) const {
   fail_at(place_, fmt::format("{} {}", name_.empty() ? "the file" : wire::quote(name_), problem));
 }
 
-void Config::fail_at(JsonView place, std::string_view message) const {
+wire::TextPosition Config::locate(JsonView place) const {
   const auto offset = static_cast<std::size_t>(place.raw().data() - source_->json.data());
   const auto original = source_->positions.find(offset);
-  throw ConfigError(source_->file, message,
-                    original != source_->positions.end() ? original->second
-                                                         : position_in(source_->json, offset, source_->lines_before));
+  return original != source_->positions.end() ? original->second
+                                              : position_in(source_->json, offset, source_->lines_before);
+}
+
+void Config::fail_at(JsonView place, std::string_view message) const {
+  throw ConfigError(source_->file, message, locate(place));
 }
 
 }  // namespace plugboard::dialects

@@ -46,6 +46,8 @@ class Config {
   explicit operator bool() const { return value_.has_value(); }
   [[nodiscard]] wire::JsonView json() const { return value_; }
   [[nodiscard]] const std::filesystem::path& file() const;
+  // A TOML table's members come sorted by key, so only this tells their order in the file.
+  [[nodiscard]] wire::TextPosition position() const { return locate(place_); }
 
   [[nodiscard]] std::string string() const;
   [[nodiscard]] std::string string_or(std::string_view fallback) const;
@@ -81,6 +83,7 @@ class Config {
                      int max_depth);
   Config(std::shared_ptr<const Source> source, wire::JsonView value, wire::JsonView place, std::string name);
   [[nodiscard]] Config child(wire::JsonView value, std::string_view key) const;
+  [[nodiscard]] wire::TextPosition locate(wire::JsonView place) const;
   [[noreturn]] void fail_at(wire::JsonView place, std::string_view message) const;
 
   std::shared_ptr<const Source> source_;

@@ -29,6 +29,10 @@ struct Dialect {
   void (*read_settings)(const Config& table, Manifest& manifest) = nullptr;
   // Changes what a plugin inherits, before its manifest's own variables are added.
   void (*prepare_environment)(const Manifest& manifest, process::Environment& inherited) = nullptr;
+  // For a folder with no manifest, which the dialect's own launcher may still start. One that is broken is dormant.
+  std::optional<Manifest> (*read_bare_folder)(const std::filesystem::path& folder) = nullptr;
+  // Given the plugins folder: the plugins that the dialect's own installer keeps deeper inside it.
+  PluginList::Reader read_installed = nullptr;
 };
 
 // In the order in which their manifests are looked for.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/process/diagnosis.hpp"
 
 namespace plugboard::dialects {
 
@@ -76,6 +77,16 @@ void Driver::kill(std::function<void()> on_stopped) {
 
 void Driver::kill_now() {
   if (peer_) peer_->kill_now();
+}
+
+std::optional<std::string> Driver::open_question() const {
+  const std::string logged = context_.process.log->unfinished_line();
+  if (const auto question = process::unfinished_question(logged))
+    return "its stderr ends with " + wire::quote(*question, 300);
+  // The connection shows its unfinished input only as the quotation in this finding.
+  const auto cut_short = peer_ ? connection().finding_at_end() : std::nullopt;
+  if (cut_short && process::unfinished_question(cut_short->message)) return cut_short->message;
+  return std::nullopt;
 }
 
 ReplyHandler Driver::checked(std::function<std::optional<Failure>(wire::JsonView result)> check, DoneHandler done) {

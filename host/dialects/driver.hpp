@@ -67,6 +67,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   virtual void kill_now();
   [[nodiscard]] virtual process::Hold hold() { return peer_ ? peer_->hold() : nullptr; }
   [[nodiscard]] int pid() const { return peer_ ? peer_->pid() : 0; }
+  // For a start that takes long: words that quote a question which the process has left open, on stdout or stderr.
+  [[nodiscard]] std::optional<std::string> open_question() const;
 
  protected:
   // These two are asked before the process starts. By default, notifications go to the runtime, and requests to the

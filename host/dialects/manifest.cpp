@@ -1,10 +1,12 @@
 #include "plugboard/dialects/manifest.hpp"
 
+#include <algorithm>
 #include <regex>
 
 #include <fmt/core.h>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/process/diagnosis.hpp"
 
 namespace plugboard::dialects {
 namespace {
@@ -13,7 +15,28 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kMaxIdBytes = 200;
 
-bool has_manifest(const fs::path& file) {
+// The id names the plugin's storage folder.
+std::optional<std::string> fault_in_id(const std::string& id) {
+  if (id.empty() || id.size() > kMaxIdBytes) return fmt::format("must be 1 to {} bytes", kMaxIdBytes);
+  if (id == "." || id == ".." || id.find_first_of("/\\") != std::string::npos)
+    return fmt::format("is {}, a path that would leave the plugin's own folder", wire::quote(id));
+  if (wire::printable(id) != id) return "must not contain control characters";
+  return std::nullopt;
+}
+
+std::optional<Manifest> read_declared(const fs::path& folder) {
+  if (has_file(folder / "plugboard.toml")) return read_plugboard_toml(folder / "plugboard.toml");
+  for (const Dialect* dialect : all_dialects()) {
+    if (dialect->read_manifest && has_file(folder / dialect->manifest_file)) {
+      return dialect->read_manifest(folder / dialect->manifest_file);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool has_file(const fs::path& file) {
   std::error_code error;
   if (fs::symlink_status(file, error).type() == fs::file_type::not_found) return false;
   // Opening a FIFO or a device could block the host.
@@ -21,20 +44,35 @@ bool has_manifest(const fs::path& file) {
   throw ConfigError(file, error ? "cannot be read: " + error.message() : "is not a regular file");
 }
 
-}  // namespace
+std::vector<fs::path> list_folders(const fs::path& parent, std::vector<ConfigError>& problems) {
+  std::vector<fs::path> folders;
+  std::error_code error;
+  for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    std::error_code dangling;
+    if (entry->is_directory(dangling)) folders.push_back(entry->path());
+  }
+  if (error && error != std::errc::no_such_file_or_directory)
+    problems.emplace_back(parent, "cannot be listed: " + error.message());
+  std::ranges::sort(folders);
+  return folders;
+}
 
 process::Command Manifest::launch_command(process::Environment inherited) const {
   if (dialect->prepare_environment) dialect->prepare_environment(*this, inherited);
   for (const auto& [name, value] : environment) inherited[name] = value;
-  return {command, cwd, std::move(inherited)};
+  return {.argv = command, .cwd = cwd, .environment = std::move(inherited), .check_script = true};
 }
 
 std::optional<Manifest> read_manifest(const fs::path& folder) {
   const fs::path absolute = fs::absolute(folder);
-  if (has_manifest(absolute / "plugboard.toml")) return read_plugboard_toml(absolute / "plugboard.toml");
+  if (auto declared = read_declared(absolute)) return declared;
+  // The folder's own name may matter, which "." and "name/" hide.
+  const fs::path named = (absolute / "").lexically_normal().parent_path();
   for (const Dialect* dialect : all_dialects()) {
-    if (dialect->read_manifest && has_manifest(absolute / dialect->manifest_file)) {
-      return dialect->read_manifest(absolute / dialect->manifest_file);
+    if (auto inferred = dialect->read_bare_folder ? dialect->read_bare_folder(named) : std::nullopt) {
+      inferred->is_inferred = true;
+      return inferred;
     }
   }
   return std::nullopt;
@@ -45,20 +83,20 @@ Manifest manifest_for_command(const Dialect& dialect, std::vector<std::string> c
   manifest.kind = dialect.default_kind;
   manifest.folder = manifest.cwd = fs::current_path();
   manifest.entry = entry_of(manifest);
+  allow_for_first_start(manifest);
   return manifest;
 }
 
 Manifest begin_manifest(const Dialect& dialect, const Config& id) {
-  Manifest manifest{id.string(), &dialect, {}};
+  if (const auto fault = fault_in_id(id.string())) id.fail(*fault);
+  return begin_manifest(dialect, id.string(), id.file());
+}
+
+Manifest begin_manifest(const Dialect& dialect, const std::string& id, const fs::path& file) {
+  if (const auto fault = fault_in_id(id)) throw ConfigError(file, "the plugin's id " + *fault);
+  Manifest manifest{id, &dialect, {}};
   manifest.kind = dialect.default_kind;
-  // The id names the plugin's storage folder.
-  if (manifest.id.empty() || manifest.id.size() > kMaxIdBytes)
-    id.fail(fmt::format("must be 1 to {} bytes", kMaxIdBytes));
-  if (manifest.id == "." || manifest.id == ".." || manifest.id.find_first_of("/\\") != std::string::npos) {
-    id.fail(fmt::format("is {}, a path that would leave the plugin's own folder", wire::quote(manifest.id)));
-  }
-  if (wire::printable(manifest.id) != manifest.id) id.fail("must not contain control characters");
-  manifest.file = id.file().lexically_normal();
+  manifest.file = file.lexically_normal();
   manifest.folder = manifest.cwd = manifest.file.parent_path();
   return manifest;
 }
@@ -75,10 +113,17 @@ fs::path file_inside(const fs::path& folder, const Config& relative) {
     relative.fail(fmt::format("is {}, which is outside the plugin's folder", wire::quote(name)));
   }
   std::error_code unreadable;
-  if (!fs::is_regular_file(file, unreadable)) {
-    relative.fail(fmt::format("is {}, but there is no such file", wire::quote(name)));
-  }
+  if (!fs::is_regular_file(file, unreadable)) fail_for_missing_file(relative);
   return file;
+}
+
+void fail_for_missing_file(const Config& relative, bool has_build_step) {
+  try {
+    relative.fail(fmt::format("is {}, but there is no such file", wire::quote(relative.string())));
+  } catch (const ConfigError& error) {
+    if (!has_build_step && !process::is_build_output(relative.string())) throw;
+    throw NotBuiltError(error.file, error.message + "; build the package first");
+  }
 }
 
 fs::path entry_of(const Manifest& manifest) {

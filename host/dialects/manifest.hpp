@@ -56,12 +56,24 @@ struct Manifest {
   std::any settings = {};                     // The dialect's, of a type of its own.
   // If set, the manifest is sound but there is nothing to run, for this reason.
   std::optional<std::string> dormant = {};
+  // If set, it runs only when it is named outright, for this reason. A scan lists it as dormant.
+  std::optional<std::string> disabled = {};
+  // What a first start may be busy with. If set, `timeouts.start` is our allowance for that, not the author's word.
+  std::optional<std::string> slow_start = {};
+  std::string short_id = {};  // If not empty, it names the plugin too, as long as no other has it.
+  bool is_inferred = false;   // The folder has no manifest, and `file` is what it was recognised by.
 
   template <typename Settings>
   [[nodiscard]] Settings settings_as() const {
     return settings.has_value() ? std::any_cast<Settings>(settings) : Settings();
   }
   [[nodiscard]] process::Command launch_command(process::Environment inherited) const;
+};
+
+// The manifest may be sound, but the file to run is one that a build makes, and is missing.
+class NotBuiltError : public ConfigError {
+ public:
+  using ConfigError::ConfigError;
 };
 
 // The manifest of a plugin folder, or nothing if the folder is no plugin. Throws ConfigError for a broken one.
@@ -83,10 +95,21 @@ Manifest read_plugboard_toml(const std::filesystem::path& file);
 
 // For the dialects' readers: a manifest with its id checked, and its paths set from the file that `id` stands in.
 Manifest begin_manifest(const Dialect& dialect, const Config& id);
+// The same for an id that stands nowhere in `file`.
+Manifest begin_manifest(const Dialect& dialect, const std::string& id, const std::filesystem::path& file);
+// Gives a command that installs or compiles at its first start the time for that, unless the manifest sets its own.
+void allow_for_first_start(Manifest& manifest);
+// Throws ConfigError if it is there, but is no regular file.
+bool has_file(const std::filesystem::path& file);
+// Sorted by name. A `parent` that does not exist has none.
+std::vector<std::filesystem::path> list_folders(const std::filesystem::path& parent,
+                                                std::vector<ConfigError>& problems);
 // By their names alone: links are not followed.
 bool lies_inside(const std::filesystem::path& path, const std::filesystem::path& folder);
 // The file that `relative` names, which must exist and lie inside `folder`.
 std::filesystem::path file_inside(const std::filesystem::path& folder, const Config& relative);
+// Throws NotBuiltError if the package has a build step or the path is one that a build makes, and else ConfigError.
+[[noreturn]] void fail_for_missing_file(const Config& relative, bool has_build_step = false);
 
 // The file that the manifest's command runs: the script after an interpreter if there is one, else the program.
 std::filesystem::path entry_of(const Manifest& manifest);

@@ -47,6 +47,7 @@ Manifest read_plugboard_toml(const std::filesystem::path& file) {
     if (root["description"]) manifest.agent->description = root["description"].string();
   }
   manifest.timeouts = read_timeouts(root["timeouts"]);
+  allow_for_first_start(manifest);
   if (root["restart"]) manifest.restart = read_restart(root["restart"]);
   if (dialect.read_settings) dialect.read_settings(root[dialect.name], manifest);
   return manifest;

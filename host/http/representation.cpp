@@ -94,7 +94,19 @@ std::string to_json(const runtime::Scan& scan) {
   for (const auto& [path, message] : scan.problems) {
     problems.json(ObjectWriter().string("path", path.string()).string("message", message).finish());
   }
-  return ObjectWriter().json("plugins", to_json(scan.plugins)).json("problems", problems.finish()).finish();
+  ArrayWriter dormant;
+  for (const dialects::Manifest& plugin : scan.dormant) {
+    dormant.json(ObjectWriter()
+                     .string("id", plugin.id)
+                     .string("path", plugin.folder.string())
+                     .string("reason", *plugin.dormant)
+                     .finish());
+  }
+  return ObjectWriter()
+      .json("plugins", to_json(scan.plugins))
+      .json("problems", problems.finish())
+      .json("dormant", scan.dormant.empty() ? "" : dormant.finish())
+      .finish();
 }
 
 std::string to_json(const runtime::Instance& instance) {

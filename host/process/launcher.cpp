@@ -1,7 +1,6 @@
 #include "plugboard/process/launcher.hpp"
 
 #include <csignal>
-#include <fstream>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/process/v2/environment.hpp>
@@ -15,6 +14,7 @@
 #include <boost/process/v2/impl/environment.ipp>
 #endif
 
+#include "plugboard/process/diagnosis.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::process {
@@ -100,26 +100,6 @@ fs::path find_program(const Command& command, const fs::path& cwd) {
   return found.empty() ? found : fs::absolute(found);
 }
 
-std::string likely_cause(int error, const fs::path& program, const fs::path& cwd) {
-  std::error_code unknown;
-  if (!fs::is_directory(cwd, unknown)) return fmt::format("its working directory {} does not exist", cwd.string());
-  const fs::file_status file = fs::status(program, unknown);
-  if (error == ENOENT && !fs::exists(file)) return fmt::format("there is no file {}", program.string());
-  if (error == EACCES && fs::is_directory(file)) return "it is a directory";
-  if (error == EACCES && fs::exists(file)) {
-    return fmt::format("it is not executable (mode {:o}); try chmod +x", static_cast<unsigned>(file.permissions()));
-  }
-  if (error != ENOENT && error != ENOEXEC) return std::generic_category().message(error);
-
-  std::string first_line(256, '\0');
-  std::ifstream(program).get(first_line.data(), static_cast<std::streamsize>(first_line.size()));
-  first_line.resize(first_line.find('\0'));
-  if (first_line.starts_with("\xef\xbb\xbf#!")) return "a byte order mark stands before its #! line";
-  if (!first_line.starts_with("#!")) return "it is neither a program for this machine nor a script with a #! line";
-  if (first_line.ends_with('\r')) return "its #! line ends in CR LF; save the file with LF line ends";
-  return fmt::format("the interpreter in its first line ({}) was not found", first_line);
-}
-
 }  // namespace
 
 std::variant<Launched, LaunchError> launch(const Command& command, const Guardian* guardian) {
@@ -130,7 +110,10 @@ std::variant<Launched, LaunchError> launch(const Command& command, const Guardia
   std::error_code unknown;
   const fs::path cwd = fs::absolute(command.cwd.empty() ? "." : command.cwd, unknown);
   const fs::path program = find_program(command, cwd);
-  if (program.empty()) return failure(true, "no executable of that name is on PATH");
+  if (program.empty()) return failure(true, explain_missing_program(command, cwd));
+  if (command.check_script) {
+    if (const auto fault = find_script_fault(command, program, cwd)) return failure(true, *fault);
+  }
 
   std::array<Pipe, 3> pipes;
   for (Pipe& pipe : pipes) {
@@ -162,7 +145,7 @@ std::variant<Launched, LaunchError> launch(const Command& command, const Guardia
     if (guardian) guardian->forget(launcher.pid);
     ::waitpid(launcher.pid, nullptr, 0);
   }
-  return failure(cause == ENOENT && fs::is_directory(cwd, unknown), likely_cause(cause, program, cwd));
+  return failure(cause == ENOENT && fs::is_directory(cwd, unknown), explain_exec_error(cause, program, cwd));
 }
 
 }  // namespace plugboard::process

@@ -17,6 +17,8 @@ struct Command {
   std::vector<std::string> argv;
   std::filesystem::path cwd = {};  // Empty for this process's own.
   Environment environment = {};
+  // Refuses a script that cannot run, though the `env` or the interpreter in front of it would start.
+  bool check_script = false;
 };
 
 struct LaunchError {

@@ -19,6 +19,8 @@ class LogRing {
   void note(std::string_view line);
   // Oldest first, without line ends. The bytes are the process's own, and may be anything.
   [[nodiscard]] std::vector<std::string> last_lines(std::size_t count = kKeptBytes) const;
+  // What follows the last line end, redacted.
+  [[nodiscard]] std::string unfinished_line() const { return redacted(bytes_.substr(bytes_.rfind('\n') + 1)); }
 
   // From now on this text is replaced wherever it appears, in lines and in what `redacted` is given.
   void conceal(const std::string& secret);

@@ -5,58 +5,72 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/dialect.hpp"
+
 namespace plugboard::runtime {
 namespace {
 
 namespace fs = std::filesystem;
+using dialects::ConfigError;
+using dialects::Manifest;
 
-std::vector<fs::path> list_folders(const fs::path& parent, std::vector<Problem>& problems) {
-  std::vector<fs::path> folders;
-  std::error_code error;
-  for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    std::error_code dangling;
-    if (entry->is_directory(dangling)) folders.push_back(entry->path());
+std::vector<Manifest> read_all(const fs::path& plugins_dir, const std::vector<dialects::PluginList>& given,
+                               std::vector<ConfigError>& errors) {
+  std::vector<Manifest> all;
+  for (const fs::path& folder : dialects::list_folders(plugins_dir, errors)) {
+    try {
+      if (auto manifest = dialects::read_manifest(folder)) all.push_back(std::move(*manifest));
+    } catch (const ConfigError& error) {
+      errors.push_back(error);
+    }
   }
-  if (error && error != std::errc::no_such_file_or_directory) {
-    problems.push_back({parent, "cannot be listed: " + error.message()});
+  std::vector<dialects::PluginList> lists;
+  for (const dialects::Dialect* dialect : dialects::all_dialects()) {
+    if (dialect->read_installed) lists.push_back({plugins_dir, dialect->read_installed});
   }
-  std::ranges::sort(folders);
-  return folders;
+  lists.insert(lists.end(), given.begin(), given.end());
+  for (const auto& [file, read] : lists) {
+    try {
+      std::ranges::move(read(file, errors), std::back_inserter(all));
+    } catch (const ConfigError& error) {
+      errors.push_back(error);
+    }
+  }
+  std::ranges::stable_partition(all, [](const Manifest& manifest) { return !manifest.is_inferred; });
+  return all;
+}
+
+// An id names a data folder, so "a" and "a/b" cannot both be plugins.
+std::optional<std::string> find_clash(const std::string& id, const std::map<std::string, Manifest>& by_id) {
+  if (const auto same = by_id.find(id); same != by_id.end())
+    return fmt::format("duplicate id {}: {} already has it", wire::quote(id), same->second.file.string());
+  auto other = by_id.lower_bound(id + "/");
+  if (other == by_id.end() || !other->first.starts_with(id + "/")) other = by_id.find(id.substr(0, id.find('/')));
+  if (other == by_id.end()) return std::nullopt;
+  return fmt::format("the id {} would share a data folder with {}", wire::quote(id), wire::quote(other->first));
 }
 
 }  // namespace
 
 Scan scan_plugins(const fs::path& plugins_dir, const std::vector<dialects::PluginList>& lists) {
   Scan scan;
-  std::map<std::string, dialects::Manifest> by_id;
-  const auto add = [&](dialects::Manifest manifest) {
+  std::vector<ConfigError> errors;
+  std::map<std::string, Manifest> by_id;
+  for (Manifest& manifest : read_all(plugins_dir, lists, errors)) {
+    if (!manifest.dormant) manifest.dormant = manifest.disabled;
+    const auto clash = manifest.dormant ? std::nullopt : find_clash(manifest.id, by_id);
+    if (clash && manifest.is_inferred) manifest.dormant = clash;
     if (manifest.dormant) {
       scan.dormant.push_back(std::move(manifest));
-    } else if (const auto first = by_id.find(manifest.id); first != by_id.end()) {
-      scan.problems.push_back({manifest.file, fmt::format("duplicate id {}: {} already has it",
-                                                          wire::quote(first->first), first->second.file.string())});
+    } else if (clash) {
+      errors.emplace_back(manifest.file, *clash);
     } else {
       std::string id = manifest.id;
       by_id.emplace(std::move(id), std::move(manifest));
     }
-  };
-  for (const fs::path& folder : list_folders(plugins_dir, scan.problems)) {
-    try {
-      if (auto manifest = dialects::read_manifest(folder)) add(std::move(*manifest));
-    } catch (const dialects::ConfigError& error) {
-      scan.problems.push_back({error.file, error.message});
-    }
   }
-  for (const auto& [file, read] : lists) {
-    std::vector<dialects::ConfigError> errors;
-    try {
-      for (dialects::Manifest& manifest : read(file, errors)) add(std::move(manifest));
-    } catch (const dialects::ConfigError& error) {
-      errors.push_back(error);
-    }
-    for (const dialects::ConfigError& error : errors) scan.problems.push_back({error.file, error.message});
-  }
+  std::ranges::stable_sort(errors, {}, &ConfigError::file);
+  for (const ConfigError& error : errors) scan.problems.push_back({error.file, error.message});
   scan.plugins.reserve(by_id.size());
   for (auto& [id, manifest] : by_id) scan.plugins.push_back(std::move(manifest));
   return scan;

@@ -16,11 +16,12 @@ struct Problem {
 struct Scan {
   std::vector<dialects::Manifest> plugins;  // Sorted by id.
   std::vector<Problem> problems;
-  std::vector<dialects::Manifest> dormant = {};  // Sound, but with nothing to run.
+  std::vector<dialects::Manifest> dormant = {};  // Disabled, or with nothing to run. Each has its reason.
 };
 
-// Reads every folder in `plugins_dir`, by name, and then the lists. A broken manifest is a problem, and hides no
-// other. Of two with the same id, the first is the plugin.
+// Reads every folder in `plugins_dir`, by name, then what the dialects have installed there, and then the lists. A
+// broken manifest is a problem, and hides no other. Of two with the same id, the first is the plugin, but a folder
+// with no manifest comes last.
 Scan scan_plugins(const std::filesystem::path& plugins_dir, const std::vector<dialects::PluginList>& lists = {});
 
 }  // namespace plugboard::runtime

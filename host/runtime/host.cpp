@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace plugboard::runtime {
 namespace {
@@ -12,6 +12,32 @@ constexpr std::size_t kMaxFailedListed = 256;
 std::shared_ptr<const HostOptions> with_absolute_paths(HostOptions options) {
   options.data_dir = std::filesystem::absolute(options.data_dir).lexically_normal();
   return std::make_shared<const HostOptions>(std::move(options));
+}
+
+// Nothing if no plugin goes by this name.
+std::optional<Result<dialects::Manifest>> choose_plugin(const Scan& found, const std::string& id) {
+  if (const auto plugin = std::ranges::find(found.plugins, id, &dialects::Manifest::id); plugin != found.plugins.end())
+    return *plugin;
+
+  std::vector<std::string_view> full_ids;
+  for (const dialects::Manifest& plugin : found.plugins) {
+    if (!id.empty() && plugin.short_id == id) full_ids.emplace_back(plugin.id);
+  }
+  if (full_ids.size() == 1) return *std::ranges::find(found.plugins, id, &dialects::Manifest::short_id);
+  if (full_ids.size() > 1) {
+    return refusal(FailureKind::bad_request, "ambiguous_plugin",
+                   fmt::format("{} is ambiguous: it fits {}", wire::quote(id), fmt::join(full_ids, " and ")));
+  }
+
+  std::optional<dialects::Manifest> best;
+  for (dialects::Manifest plugin : found.dormant) {
+    if (id.empty() || (plugin.id != id && plugin.short_id != id)) continue;
+    // It has now been named outright.
+    if (plugin.dormant == plugin.disabled) plugin.dormant.reset();
+    if (!best || (best->dormant && !plugin.dormant)) best = std::move(plugin);
+  }
+  if (!best) return std::nullopt;
+  return std::move(*best);
 }
 
 }  // namespace
@@ -42,24 +68,20 @@ Result<dialects::Manifest> Host::find_plugin(const std::string& plugin_id) {
   if (const auto known = folders_.find(plugin_id); known != folders_.end()) {
     try {
       if (auto manifest = dialects::read_manifest(known->second);
-          manifest && manifest->id == plugin_id && !manifest->dormant)
+          manifest && manifest->id == plugin_id && !manifest->dormant && !manifest->disabled)
         return *manifest;
     } catch (const dialects::ConfigError&) {
       folders_.erase(known);  // The scan below reports it.
     }
   }
-  Scan found = scan();
-  for (dialects::Manifest& plugin : found.plugins) {
-    if (plugin.id == plugin_id) return std::move(plugin);
-  }
-  for (dialects::Manifest& plugin : found.dormant) {
-    if (plugin.id == plugin_id) return std::move(plugin);
-  }
+  const Scan found = scan();
+  if (auto chosen = choose_plugin(found, plugin_id)) return std::move(*chosen);
   std::string message =
       fmt::format("there is no plugin {} in {}", wire::quote(plugin_id), options_->plugins_dir().string());
   if (!found.problems.empty()) {
-    auto likeliest = std::ranges::find(found.problems, plugin_id, [](const Problem& problem) {
-      return problem.path.parent_path().filename().string();
+    auto likeliest = std::ranges::find_if(found.problems, [&](const Problem& problem) {
+      return problem.path.string().find("/" + plugin_id + "/", options_->plugins_dir().string().size()) !=
+             std::string::npos;
     });
     if (likeliest == found.problems.end()) likeliest = found.problems.begin();
     message += fmt::format("; {} of the manifests there could not be used, such as {}: {}", found.problems.size(),

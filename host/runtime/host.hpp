@@ -41,6 +41,7 @@ class Host {
 
   // Reads the plugin folders afresh.
   Scan scan();
+  // By its id, or a short id that no other has. This also finds a disabled plugin, which can then be started.
   Result<dialects::Manifest> find_plugin(const std::string& plugin_id);
 
   // Every start makes a new instance.

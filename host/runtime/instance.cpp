@@ -68,7 +68,7 @@ dialects::DriverContext Instance::driver_context(std::filesystem::path storage) 
               [manifest = life_->manifest, options] {
                 return manifest->launch_command(process::inherited_environment(options->inherited_variables));
               },
-          .start_deadline = {first_set({own.start, host.start, host.call, usual.start}), "start-timeout"},
+          .start_deadline = {start_timeout(), "start-timeout"},
           .call_deadline = {call_timeout(), "call-timeout"},
           .stop_patience = first_set({own.stop, host.stop, usual.stop}),
           .session_id = life_->session_id,
@@ -82,6 +82,8 @@ void Instance::initialize(DoneHandler done) {
   life_->owner = life_->audience = weak_from_this();
   const auto on_initialized = [self = shared_from_this(), life = life_,
                                done = std::move(done)](std::optional<Failure> failure) {
+    if (life == self->life_) self->start_timer_.cancel();
+    if (failure) failure = life->explain_start(std::move(*failure));
     if (failure) self->fail(life, *failure);
     if (life == self->life_ && !life->failed) self->has_agent_ = life->driver->agent() != nullptr;
     if (self->state_ == State::starting) self->set_state(State::initialized);
@@ -92,6 +94,7 @@ void Instance::initialize(DoneHandler done) {
   std::error_code error;
   std::filesystem::create_directories(storage, error);
   life_->driver = manifest().dialect->make_driver(driver_context(storage));
+  watch_start();
   if (!error) return life_->driver->start(on_initialized);
   fail_later(services_.loop, on_initialized,
              refusal(FailureKind::plugin, "storage_unavailable",
@@ -215,6 +218,7 @@ void Instance::finish_stop() {
 
 void Instance::set_state(State state) {
   state_ = state;
+  if (state != State::starting && state != State::restarting) start_timer_.cancel();
   events_.publish(current_state());
   if (state == State::stopped || state == State::failed) events_.end();
   services_.on_state_change(*this);

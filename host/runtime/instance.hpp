@@ -94,6 +94,8 @@ class Instance : public std::enable_shared_from_this<Instance> {
     bool failed = false;
 
     void publish(InstanceEvent event) const;
+    // Adds to a timeout what the process has said meanwhile.
+    [[nodiscard]] Failure explain_start(Failure failure) const;
   };
   struct Waiter {
     DoneHandler proceed;
@@ -119,6 +121,11 @@ class Instance : public std::enable_shared_from_this<Instance> {
   [[nodiscard]] bool is_ending() const;
   [[nodiscard]] std::string name() const;
 
+  // A slow start, in instance_start.cpp.
+  [[nodiscard]] Duration start_timeout() const;
+  void watch_start();
+  void report_waiting(Clock::time_point since);
+
   // Calls, in instance_calls.cpp.
   void when_running(dialects::ActivateReason reason, DoneHandler proceed);
   void expire_waiters();
@@ -141,6 +148,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   RestartSchedule schedule_;
   int restarts_ = 0;
   process::Timer lifecycle_timer_;
+  process::Timer start_timer_{services_.loop};
   std::vector<std::weak_ptr<Instance>> replaced_;  // Those that hold its old processes, until their calls have ended.
   EventHub events_;
   std::vector<Waiter> waiting_;  // For it to be running. Oldest first.

@@ -27,6 +27,8 @@ struct LogEntry {
   std::string_view plugin_id = {};
   std::string_view instance_id = {};
 };
+// The event of a start that takes long. It comes again for as long as that lasts.
+inline constexpr std::string_view kWaitingEvent = "waiting";
 using Log = std::function<void(const LogEntry&)>;
 
 struct StreamLimits {

@@ -30,20 +30,38 @@ class ExecutaDriver final : public ToolDriver {
   }
 
   // Whatever goes wrong with `initialize`, the plugin may still be a sound one of v1, which has no such method.
+  // Silence may be that, or a slow start. So it only sets off `describe`, whose deadline then ends the wait for both.
   void shake_hands(DoneHandler done) override {
-    const auto on_reply = [self = shared(this), done = std::move(done)](const Result<Reply>& reply) {
-      self->is_v2_ = reply && wire::JsonView(reply->result)["protocolVersion"].equals(kProtocolVersion);
-      const bool answered = reply || reply.failure().outcome == Outcome::completed;
-      self->describe([done, answered](std::optional<Failure> failure) {
-        if (failure && answered &&
-            failure->message.find(process::ExitStatus{.code = 0}.describe()) != std::string::npos) {
-          failure->message += ". If it serves one request in each process, set one_shot in its manifest";
-        }
-        done(std::move(failure));
-      });
-    };
-    connection().call(kInitialize, initialize_params(context().reverse_handlers->contains("sampling/createMessage")),
-                      rpc::Deadline{settings().initialize_timeout, "initialize_timeout"}, on_reply);
+    on_described_ = std::move(done);
+    initialize_call_ = connection().call(
+        kInitialize, initialize_params(context().reverse_handlers->contains("sampling/createMessage")), std::nullopt,
+        [self = shared(this)](const Result<Reply>& reply) {
+          self->is_v2_ = reply && wire::JsonView(reply->result)["protocolVersion"].equals(kProtocolVersion);
+          self->answered_initialize_ = reply || reply.failure().outcome == Outcome::completed;
+          self->describe_once();
+        });
+    silence_timer_.start(settings().initialize_timeout,
+                         while_alive(std::weak_ptr(shared(this)), &ExecutaDriver::on_silence));
+  }
+
+  void on_silence() {
+    // There is no room for a second call.
+    if (initialize_call_ && context().process.limits.max_calls == 1) connection().abandon(*initialize_call_, {});
+    describe_once();
+  }
+
+  void describe_once() {
+    if (!on_described_) return;
+    silence_timer_.cancel();
+    describe([self = shared(this), done = std::exchange(on_described_, nullptr)](std::optional<Failure> failure) {
+      // A plugin that serves requests on threads may answer the two in either order.
+      if (self->initialize_call_) self->connection().limit(*self->initialize_call_, {1s, "initialize_timeout"});
+      if (failure && self->answered_initialize_ &&
+          failure->message.find(process::ExitStatus{.code = 0}.describe()) != std::string::npos) {
+        failure->message += ". If it serves one request in each process, set one_shot in its manifest";
+      }
+      done(std::move(failure));
+    });
   }
 
   void send(std::string_view method, std::string_view params, rpc::Deadline deadline, ReplyHandler on_reply) override {
@@ -75,6 +93,10 @@ class ExecutaDriver final : public ToolDriver {
   }
 
   DiskQueue disk_{context().loop};
+  DoneHandler on_described_;  // Until `describe` is sent.
+  std::optional<rpc::Connection::CallId> initialize_call_;
+  process::Timer silence_timer_{context().loop};
+  bool answered_initialize_ = false;
   bool is_v2_ = false;
   bool terminated_ = false;
 };
@@ -95,7 +117,8 @@ const Dialect& dialect() {
                                .manifest_file = "executa.json",
                                .read_manifest = read_executa_json,
                                .read_settings = read_settings,
-                               .prepare_environment = prepare_environment};
+                               .prepare_environment = prepare_environment,
+                               .read_bare_folder = read_bare_folder};
   return executa;
 }
 

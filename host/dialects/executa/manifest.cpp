@@ -1,26 +1,40 @@
+#include <fmt/core.h>
+
 #include "plugboard/dialects/executa/dialect.hpp"
+#include "plugboard/dialects/executa/launch.hpp"
 
 namespace plugboard::dialects::executa {
 namespace {
 
 namespace fs = std::filesystem;
 
-enum class Type { python, node, go, binary };
-
-std::string node_entry(const fs::path& folder, const std::string& tool_id) {
-  const Config package = Config::load(folder / "package.json", Config::Syntax::json);
-  const Config bin = package["bin"];
-  for (const Config& entry : {bin.json().is_object() ? bin[tool_id] : bin, package["main"], package["module"]}) {
-    if (entry) return file_inside(folder, entry).string();
-  }
-  package.fail(R"(names no script to run: it needs "bin", "main" or "module", or executa.json needs a "command")");
+// For what the launcher never reads, and so cannot be a reason not to start.
+std::string text_or(const Config& value, const std::string& fallback) {
+  return value.json().is_string() ? value.string() : fallback;
 }
 
-std::vector<std::string> default_command(Type type, const Manifest& manifest) {
-  if (type == Type::python) return {"uv", "run", "--project", manifest.folder.string(), manifest.id};
-  if (type == Type::node) return {"node", node_entry(manifest.folder, manifest.id)};
-  if (type == Type::go) return {"go", "run", "."};
-  return {(manifest.folder / "bin" / manifest.id).string()};
+// The file's name tells which dialect an error is about, and package.json would tell the wrong one.
+std::string with_file_name(const ConfigError& error) {
+  return fmt::format("{}: {}", error.file.filename().string(), error.message);
+}
+
+void read_command(const Config& root, Manifest& manifest) {
+  if (!root["command"].elements().empty()) {
+    root["type"].expect(wire::JsonKind::string);
+    manifest.command = root["command"].arguments();
+    if (manifest.command.front().empty()) root["command"].fail("must name a program");
+    manifest.entry = entry_of(manifest);
+    allow_for_first_start(manifest);
+    return;
+  }
+  const auto type = static_cast<ProjectType>(root["type"].choice({"python", "node", "go", "binary"}));
+  try {
+    use_default_command(type, manifest);
+  } catch (const NotBuiltError& error) {
+    throw NotBuiltError(root.file(), with_file_name(error));
+  } catch (const ConfigError& error) {
+    throw ConfigError(root.file(), with_file_name(error));
+  }
 }
 
 }  // namespace
@@ -45,19 +59,17 @@ std::optional<Manifest> read_executa_json(const fs::path& file) {
     return skill;
   }
   Manifest manifest = begin_manifest(dialect(), root["tool_id"]);
-  manifest.display_name = root["name"].string_or(root["slug"].string_or(manifest.id));
-  manifest.version = root["version"].string_or("0.1.0");
-  const auto type = static_cast<Type>(root["type"].choice({"python", "node", "go", "binary"}));
-  if (!root["enabled"].boolean_or(true)) {
-    manifest.dormant = R"(its "enabled" is false)";
-    return manifest;
+  manifest.display_name = text_or(root["name"], text_or(root["slug"], manifest.id));
+  manifest.version = text_or(root["version"], "0.1.0");
+  if (root["enabled"].json().raw() == "false") manifest.disabled = R"(its "enabled" is false)";
+  try {
+    read_command(root, manifest);
+    read_settings(root["plugboard"], manifest);
+  } catch (const ConfigError& error) {
+    // Being unfinished is a usual reason to be disabled, and no problem until someone asks for the plugin.
+    if (!manifest.disabled) throw;
+    manifest.dormant = error.message;
   }
-  manifest.command = root["command"] ? root["command"].arguments() : default_command(type, manifest);
-  if (manifest.command.empty() || manifest.command.front().empty()) root["command"].fail("must name a program");
-  manifest.entry = entry_of(manifest);
-  // A packed binary may unpack itself at its first launch.
-  if (type == Type::binary && !root["command"]) manifest.timeouts.start = std::chrono::seconds(60);
-  read_settings(root["plugboard"], manifest);
   return manifest;
 }
 

@@ -97,6 +97,7 @@ ReverseAnswer ChildProcesses::spawn(JsonView params) {
   }
   process::Command command = plugin_.command();
   command.argv = {named.string()};
+  command.check_script = false;  // Under Ora such a child starts, and exits.
   if (packaged.has_value()) {
     auto program = program_in_package(plugin_.package, packaged.string());
     if (auto* error = std::get_if<ReverseAnswer>(&program)) return std::move(*error);

@@ -216,7 +216,8 @@ const Dialect& dialect() {
                            .make_driver = make_driver<OraDriver>,
                            .manifest_file = "orax.toml",
                            .read_manifest = read_orax_toml,
-                           .read_settings = read_settings};
+                           .read_settings = read_settings,
+                           .read_installed = read_installed};
   return ora;
 }
 

@@ -17,6 +17,7 @@ struct Settings {
 const Dialect& dialect();
 
 std::optional<Manifest> read_orax_toml(const std::filesystem::path& file);
+std::vector<Manifest> read_installed(const std::filesystem::path& plugins_dir, std::vector<ConfigError>& problems);
 void read_settings(const Config& table, Manifest& manifest);
 
 }  // namespace plugboard::dialects::ora

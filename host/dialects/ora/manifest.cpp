@@ -3,7 +3,7 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/url/parse.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/dialects/ora/dialect.hpp"
 #include "plugboard/dialects/ora/registration.hpp"
@@ -67,8 +67,21 @@ Settings read_workbench(const Config& table) {
   return {std::move(methods)};
 }
 
+std::string read_kind(const Config& kind) {
+  constexpr std::string_view kKinds[] = {"agent", "workbench", "webview", "skill", "mcp", "hook", "workflow"};
+  std::string word = kind.string();
+  if (std::ranges::find(kKinds, word) == std::end(kKinds))
+    kind.fail(fmt::format("cannot be {}; the kinds are {}", wire::quote(word), fmt::join(kKinds, ", ")));
+  return word;
+}
+
 fs::path main_js(const Config& root, const fs::path& folder) {
   std::error_code error;
+  if (!fs::exists(folder / "main.js", error)) {
+    throw NotBuiltError(root.file(),
+                        "there is no main.js beside it; build the package first, and use the folder "
+                        "that has both files");
+  }
   const fs::path real = fs::canonical(folder / "main.js", error);
   if (error || !fs::is_regular_file(real, error) || !lies_inside(real, fs::canonical(folder, error))) {
     throw ConfigError(root.file(), "the package must have a main.js, as a regular file inside it");
@@ -91,8 +104,7 @@ std::optional<Manifest> read_orax_toml(const fs::path& file) {
     root["identifier"].fail(
         "must be one or two names joined by a dot, each 1 to 63 of a-z 0-9 and single inner hyphens");
   }
-  std::ignore = root["kind"].choice({"agent", "workbench", "webview", "skill", "mcp", "hook", "workflow"});
-  manifest.kind = root["kind"].string();
+  manifest.kind = read_kind(root["kind"]);
   manifest.version = root["version"].string();
   if (!is_semantic_version(manifest.version)) root["version"].fail("must be a full semantic version, such as 1.0.0");
   check_description(root);

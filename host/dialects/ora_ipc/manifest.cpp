@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/core.h>
+
 #include "plugboard/dialects/ora_ipc/dialect.hpp"
 #include "plugboard/process/self.hpp"
 
@@ -49,6 +51,11 @@ std::optional<Manifest> read_package_json(const fs::path& file) {
     manifest.command = tunnel_command(manifest.agent->cli, ora["agent"]["args"]);
     manifest.entry = manifest.command.front();
     return manifest;
+  }
+  if (!ora["main"] && manifest.kind != "workbench") {
+    ora["kind"].fail(
+        fmt::format(R"(is {}, but the kinds are "agent" and "workbench", and only an agent needs no script)",
+                    wire::quote(manifest.kind)));
   }
   manifest.entry = file_inside(manifest.folder, ora["main"]);
   if (is_script(manifest.entry)) manifest.command.push_back(program_from("ORA_BUN_PATH", "bun"));
