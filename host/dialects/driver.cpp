@@ -85,8 +85,9 @@ std::optional<std::string> Driver::open_question() const {
     return "its stderr ends with " + wire::quote(*question, 300);
   // The connection shows its unfinished input only as the quotation in this finding.
   const auto cut_short = peer_ ? connection().finding_at_end() : std::nullopt;
-  if (cut_short && process::unfinished_question(cut_short->message)) return cut_short->message;
-  return std::nullopt;
+  if (!cut_short) return std::nullopt;
+  const std::string_view up_to_its_end = std::string_view(cut_short->message).substr(0, cut_short->message.rfind('"'));
+  return process::unfinished_question(up_to_its_end) ? std::optional(cut_short->message) : std::nullopt;
 }
 
 ReplyHandler Driver::checked(std::function<std::optional<Failure>(wire::JsonView result)> check, DoneHandler done) {

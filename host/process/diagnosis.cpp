@@ -63,13 +63,13 @@ std::optional<fs::path> script_of(const Command& command, const fs::path& cwd) {
 
 std::string explain_missing_program(const Command& command, const fs::path& cwd) {
   const std::string& name = command.argv.front();
-  const std::string cause = "no executable of that name is on PATH";
+  constexpr std::string_view kCause = "no executable of that name is on PATH";
   std::error_code unknown;
   if (fs::is_regular_file(cwd / name, unknown))
-    return fmt::format("{}; for the file in its folder, write ./{}", cause, name);
+    return fmt::format("{}; for the file in its folder, write ./{}", kCause, name);
   if (is_one_of(name, {"uv", "uvx", "python", "python3", "node", "npx", "bun", "deno", "go", "cargo", "java"}))
-    return fmt::format("{}; install {}, or add its folder to PATH", cause, name);
-  return cause;
+    return fmt::format("{}; install {}, or add its folder to PATH", kCause, name);
+  return std::string(kCause);
 }
 
 std::string explain_exec_error(int error, const fs::path& program, const fs::path& cwd) {

@@ -17,9 +17,13 @@ using dialects::Manifest;
 std::vector<Manifest> read_all(const fs::path& plugins_dir, const std::vector<dialects::PluginList>& given,
                                std::vector<ConfigError>& errors) {
   std::vector<Manifest> all;
+  std::vector<Manifest> inferred;
   for (const fs::path& folder : dialects::list_folders(plugins_dir, errors)) {
     try {
-      if (auto manifest = dialects::read_manifest(folder)) all.push_back(std::move(*manifest));
+      auto manifest = dialects::read_manifest(folder);
+      if (!manifest) continue;
+      std::vector<Manifest>& group = manifest->is_inferred ? inferred : all;
+      group.push_back(std::move(*manifest));
     } catch (const ConfigError& error) {
       errors.push_back(error);
     }
@@ -36,7 +40,7 @@ std::vector<Manifest> read_all(const fs::path& plugins_dir, const std::vector<di
       errors.push_back(error);
     }
   }
-  std::ranges::stable_partition(all, [](const Manifest& manifest) { return !manifest.is_inferred; });
+  std::ranges::move(inferred, std::back_inserter(all));
   return all;
 }
 
@@ -69,8 +73,9 @@ Scan scan_plugins(const fs::path& plugins_dir, const std::vector<dialects::Plugi
       by_id.emplace(std::move(id), std::move(manifest));
     }
   }
-  std::ranges::stable_sort(errors, {}, &ConfigError::file);
-  for (const ConfigError& error : errors) scan.problems.push_back({error.file, error.message});
+  std::multimap<fs::path, std::string> by_path;
+  for (const ConfigError& error : errors) by_path.emplace(error.file, error.message);
+  for (const auto& [path, message] : by_path) scan.problems.push_back({path, message});
   scan.plugins.reserve(by_id.size());
   for (auto& [id, manifest] : by_id) scan.plugins.push_back(std::move(manifest));
   return scan;

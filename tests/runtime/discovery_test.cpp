@@ -142,7 +142,7 @@ TEST_F(Discovery, KnowsTheDefaultCommandsOfExecutaJson) {
   const auto command = [&](const std::string& members) {
     return read("executa.json", R"({"tool_id": "t", )" + members + "}").command;
   };
-  EXPECT_EQ(command(R"("type": "python")"), (Words{"uv", "run", "--project", plugin, "t"}));
+  EXPECT_EQ(command(R"("type": "python")"), (Words{"uv", "run", "--project", std::filesystem::canonical(plugin), "t"}));
   EXPECT_EQ(command(R"("type": "node")"), (Words{"node", script}));
   EXPECT_EQ(command(R"("type": "go")"), (Words{"go", "run", "."}));
   EXPECT_EQ(command(R"("type": "binary")"), Words{plugin + "/bin/t"});

@@ -24,6 +24,13 @@ std::optional<std::string> first_python_script(const fs::path& folder) {
   return first->first;
 }
 
+std::vector<std::string> uv_command(const fs::path& folder, const std::string& tool_id) {
+  // uv takes the ".." in a dependency's path by name, and so would lose its way from a link to the folder.
+  std::error_code unreadable;
+  const fs::path real = fs::canonical(folder, unreadable);
+  return {"uv", "run", "--project", unreadable ? folder : real, first_python_script(folder).value_or(tool_id)};
+}
+
 std::optional<Config> node_entry(const Config& package, const std::string& tool_id) {
   const Config bin = package["bin"];
   std::vector<Config> choices{bin};
@@ -95,9 +102,7 @@ std::optional<Manifest> read_project(const fs::path& folder) {
 void use_default_command(ProjectType type, Manifest& manifest) {
   const fs::path& folder = manifest.folder;
   switch (type) {
-    case ProjectType::python:
-      manifest.command = {"uv", "run", "--project", folder.string(), first_python_script(folder).value_or(manifest.id)};
-      break;
+    case ProjectType::python: manifest.command = uv_command(folder, manifest.id); break;
     case ProjectType::node: manifest.command = {"node", node_script(folder, manifest.id)}; break;
     case ProjectType::go: manifest.command = {"go", "run", "."}; break;
     case ProjectType::binary:
