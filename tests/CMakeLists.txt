@@ -13,12 +13,12 @@ plugboard_program(plugboard-tests
           fuzz/corpus_test.cpp
           http/agents_test.cpp http/exhaustion_test.cpp http/field_faults_test.cpp http/operation_test.cpp
           http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp http/supervision_test.cpp
-          mocks/agent_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
+          mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
           orca/hosted_test.cpp orca/journal_test.cpp orca/mock_test.cpp orca/tools_test.cpp
           plugins/tunnel_test.cpp
           process/child_test.cpp
           rpc/peer_test.cpp
-          runtime/discovery_test.cpp runtime/host_test.cpp runtime/model_test.cpp
+          runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
           sdk/cpp_test.cpp sdk/examples_test.cpp sdk/typescript_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
   LINK plugboard_conformance plugboard_fuzz plugboard_http plugboard_sdk GTest::gtest_main nlohmann_json::nlohmann_json
