@@ -8,8 +8,12 @@ plugboard_library(conformance
           reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp reports/rule_lists.cpp
           reports/terminal.cpp reports/wording.cpp
           rules/table.cpp
-          rules/acp/audit.cpp rules/acp/cancel.cpp rules/acp/conversation.cpp rules/acp/handshake.cpp
-          rules/acp/sessions.cpp rules/acp/shapes.cpp rules/acp/suite.cpp rules/acp/traffic.cpp rules/acp/turns.cpp
+          rules/acp/audit.cpp rules/acp/cancel.cpp rules/acp/conversation.cpp rules/acp/edit_turn.cpp
+          rules/acp/errors.cpp rules/acp/handshake.cpp rules/acp/history.cpp rules/acp/isolation.cpp rules/acp/lists.cpp
+          rules/acp/mcp.cpp rules/acp/negotiation.cpp rules/acp/permissions.cpp rules/acp/reading.cpp
+          rules/acp/session_audit.cpp rules/acp/sessions.cpp rules/acp/settings.cpp rules/acp/shapes.cpp
+          rules/acp/steps.cpp rules/acp/subagent_audit.cpp rules/acp/subagents.cpp rules/acp/suite.cpp
+          rules/acp/traffic.cpp rules/acp/turns.cpp
           rules/client/audit.cpp rules/client/client_probe.cpp rules/client/messages.cpp rules/client/opening.cpp
           rules/client/services.cpp rules/client/suite.cpp
           rules/common/common.cpp rules/common/frames.cpp rules/common/ids.cpp rules/common/json.cpp

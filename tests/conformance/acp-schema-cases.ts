@@ -1,5 +1,6 @@
 // Prints values of each ACP method, one a line, with the official schema's verdict: {shape, value, valid, mutated}.
 // First come those built from the schema, with every variant somewhere; then each of them broken in every place.
+// The argument is the schema's file, under build/node_modules.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
@@ -17,7 +18,7 @@ interface Schema {
 }
 
 const load = createRequire(resolve("build/node_modules/index.js"));
-const official = JSON.parse(readFileSync("build/node_modules/acp-current/schema/v1/schema.json", "utf8"));
+const official = JSON.parse(readFileSync(`build/node_modules/${process.argv[2]}`, "utf8"));
 const definitions: Record<string, Schema> = official.$defs;
 const ajv = new (load("ajv/dist/2020"))({ strict: false, validateFormats: false }).addSchema(official, "acp");
 const SCALARS: Record<string, unknown> = {

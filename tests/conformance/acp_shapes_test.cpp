@@ -11,15 +11,33 @@ namespace {
 
 using conformance::acp::ShapeFault;
 
-// What the checker leaves unread, since it is a finding whatever it holds, or has no one shape.
-bool is_unread(wire::JsonView value) {
-  const std::string kind = value["update"]["sessionUpdate"].string();
-  return kind.starts_with("plan_") || kind.starts_with("compaction_") || kind.starts_with("session_message") ||
-         kind == "notice" || kind == "subagent_update";
+Finished cases_from(const std::string& schema) {
+  return run({tool("tools/bun"), "--no-install", source_path("tests/conformance/acp-schema-cases.ts"), schema});
+}
+
+// The schema takes a terminal login with bad arguments for a login of the plain kind. A client does not.
+bool has_terminal_login(wire::JsonView value) {
+  return std::ranges::any_of(value["authMethods"].elements(),
+                             [](wire::JsonView method) { return method["type"].equals("terminal"); });
+}
+
+TEST(AcpShapes, AcceptAllOfThePreview) {
+  const Finished cases = cases_from("acp-current/schema/v1/schema.unstable.json");
+  ASSERT_EQ(cases.status, 0) << cases.err;
+  int compared = 0;
+  std::istringstream lines(cases.out);
+  for (std::string line; std::getline(lines, line);) {
+    const auto [shape, value, mutated] = wire::JsonView(line).pick("shape", "value", "mutated");
+    if (mutated.is_true()) continue;
+    ++compared;
+    for (const ShapeFault& fault : conformance::acp::check_shape(shape.string(), value))
+      ADD_FAILURE() << fault.message << "\n" << line;
+  }
+  EXPECT_GT(compared, 100);
 }
 
 TEST(AcpShapes, AgreeWithTheOfficialSchema) {
-  const Finished cases = run({tool("tools/bun"), "--no-install", source_path("tests/conformance/acp-schema-cases.ts")});
+  const Finished cases = cases_from("acp-current/schema/v1/schema.json");
   ASSERT_EQ(cases.status, 0) << cases.err;
   std::set<std::string> without_shape;
   std::map<bool, int> compared;
@@ -28,7 +46,8 @@ TEST(AcpShapes, AgreeWithTheOfficialSchema) {
   for (std::string line; std::getline(lines, line) && disagreements < 10;) {
     const auto [shape, value, valid, mutated] = wire::JsonView(line).pick("shape", "value", "valid", "mutated");
     if (!conformance::acp::has_shape(shape.string())) without_shape.insert(shape.string());
-    if (without_shape.contains(shape.string()) || (is_unread(value) && !valid.is_true())) continue;
+    if (without_shape.contains(shape.string()) || (has_terminal_login(value) && valid.is_true() && mutated.is_true()))
+      continue;
     const auto faults = conformance::acp::check_shape(shape.string(), value);
     const bool fits = mutated.is_true() ? std::ranges::count(faults, ShapeFault::Kind::mismatch, &ShapeFault::kind) == 0
                                         : faults.empty();

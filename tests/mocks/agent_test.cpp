@@ -56,7 +56,7 @@ TEST_F(MockAgent, LoadReplaysTheHistoryAndResumeDoesNot) {
 
 TEST_F(MockAgent, ListsByFolderAndForgetsWhatIsDeleted) {
   EXPECT_EQ(at(call("session/list", R"({"cwd":"/work"})"), "result.sessions"),
-            R"([{"sessionId":"session-1","cwd":"/work"}])");
+            R"([{"sessionId":"session-1","cwd":"/work","archived":false}])");
   EXPECT_EQ(at(call("session/list", R"({"cwd":"/other"})"), "result.sessions"), "[]");
   call("session/delete", R"({"sessionId":"session-1"})");
   EXPECT_EQ(at(call("session/list", "{}"), "result.sessions"), "[]");

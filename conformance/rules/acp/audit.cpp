@@ -1,6 +1,8 @@
 #include "plugboard/conformance/rules/acp/audit.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -11,6 +13,7 @@ namespace plugboard::conformance::acp {
 namespace {
 
 using wire::JsonView;
+using wire::MessageKind;
 
 void observe_shape(Subject& agent, const Message& message, const std::string& shape, JsonView value,
                    std::string_view mismatch) {
@@ -23,64 +26,86 @@ std::string_view capability_for_update(const std::string& kind) {
   if (kind.starts_with("plan_")) return "plan";
   if (kind == "notice") return "session.notices";
   if (kind.starts_with("compaction_")) return "session.compaction";
+  if (kind == "prompt_suggestions_update") return "session.promptSuggestions";
+  if (kind == "cursor_update") return "session.cursors";
   return kind == "subagent_update" || kind.starts_with("session_message") ? "subagents" : "";
 }
 
+// Nothing for a method that no client serves.
+std::optional<MessageKind> kind_of_method(const std::string& method) {
+  if (method == "session/update" || method == "elicitation/complete" || method == "$/cancel_request" ||
+      method == "auth/status_update") {
+    return MessageKind::notification;
+  }
+  if (method == "session/request_permission" || method == "elicitation/create" || method == "mcp/message" ||
+      ((method.starts_with("fs/") || method.starts_with("terminal/")) && has_shape(method + " params"))) {
+    return MessageKind::request;
+  }
+  return std::nullopt;
+}
+
+bool is_reserved_and_undefined(std::int64_t code) {
+  // -32022 is how the official SDK refuses a version.
+  static const std::set<std::int64_t> defined{-32700, -32600, -32601, -32602, -32603, -32800, -32000, -32002, -32022};
+  return ((code >= -32768 && code <= -32000) || (code >= -32899 && code <= -32800)) && !defined.contains(code);
+}
+
+void check_error(Subject& agent, const Message& request, const Message& response) {
+  const auto [code, text] = response.error.pick("code", "message");
+  const std::string what = "its error for " + wire::quote(request.method.string(), 80);
+  if (is_reserved_and_undefined(code.integer().value_or(0))) {
+    agent.observe({findings::kErrorCode, fmt::format("{} has the code {}, which ACP reserves", what, code.raw())},
+                  response, code);
+  }
+  if (text.equals("")) agent.observe({findings::kErrorForm, what + " has an empty message"}, response, text);
+  if (text.string().find('\n') != std::string::npos)
+    agent.observe({findings::kErrorForm, what + " has a message of several lines"}, response, text);
+  for (const auto& [key, value] : response.error.members()) {
+    if (key.equals("code") || key.equals("message") || key.equals("data")) continue;
+    agent.observe({findings::kErrorForm, fmt::format("{} has the member {}", what, describe(key))}, response, key);
+  }
+}
+
+std::string_view finding_for_result(const std::string& method) {
+  if (method == "session/prompt") return findings::kStopReason;
+  return method == "auth/status" ? findings::kLoginStatus : findings::kSessionShape;
+}
+
 }  // namespace
-
-bool has_capability(JsonView capabilities, std::string_view dotted_path) {
-  const std::string_view key = dotted_path.substr(0, dotted_path.find('.'));
-  const JsonView value = capabilities[key];
-  return key == dotted_path ? value.is_true() || value.is_object()
-                            : has_capability(value, dotted_path.substr(key.size() + 1));
-}
-
-bool is_turn_content(JsonView update) {
-  const std::string kind = update["sessionUpdate"].string();
-  return kind.ends_with("_chunk") || kind.starts_with("tool_call") || kind == "plan";
-}
 
 bool Audit::has_offered(std::string_view dotted_path) const { return has_capability(offered_, dotted_path); }
 
 void Audit::on_said(const Message& message) {
   if (message.method.equals("initialize")) offered_ = message.params["clientCapabilities"];
-  if (message.method.equals("session/new")) ++creating_;
-  const std::string session = message.params["sessionId"].string();
-  if (message.method.equals("session/prompt")) sessions_[session].turn = Session::Turn::open;
-  // A load repeats what was said before.
-  if (message.method.equals("session/load")) sessions_[session] = {};
-  if (message.method.equals("session/resume")) sessions_[session].turn = Session::Turn::none;
+  sessions_.on_said(message);
 }
 
 void Audit::on_answer(Subject& agent, const Message& request, const Message& response) {
   const std::string method = request.method.string();
   const JsonView result = response.result;
-  if (method == "session/new") --creating_;
-  if (method == "session/prompt") {
-    sessions_[request.params["sessionId"].string()].turn =
-        result["stopReason"].equals("cancelled") ? Session::Turn::cancelled : Session::Turn::ended;
-  }
-  if (!result.present()) return;
-  if (method == "initialize") return on_initialized(agent, request, response);
-  if (method == "session/new") sessions_.try_emplace(result["sessionId"].string());
-  observe_shape(agent, response, method + " result", result,
-                method == "session/prompt" ? findings::kStopReason : findings::kSessionShape);
-  if (method.starts_with("session/")) check_settings(agent, response, result);
+  sessions_.on_answer(agent, request, response);
+  if (!result.present()) return check_error(agent, request, response);
+  if (method == "initialize") return on_initialized(agent, response);
+  const std::string shape = method + " result";
+  observe_shape(agent, response, shape, result, finding_for_result(method));
+  if (!method.starts_with("session/")) return;
+  check_settings(agent, response, result);
+  if (result.is_null() && has_shape(shape) && check_shape(shape, result).empty())
+    agent.observe({findings::kNullResult, fmt::format("it answered {} with null", method)}, response, result);
 }
 
-void Audit::on_initialized(Subject& agent, const Message& request, const Message& response) const {
+void Audit::on_initialized(Subject& agent, const Message& response) const {
   const auto [version, info, auth_methods] = response.result.pick("protocolVersion", "agentInfo", "authMethods");
-  if (version.integer().value_or(dialects::acp::kProtocolVersion) != dialects::acp::kProtocolVersion) {
-    if (request.params["protocolVersion"].integer() == dialects::acp::kProtocolVersion) {
-      agent.observe({findings::kVersion, "offered version 1, it answered with " + describe(version)}, response,
-                    version);
-    }
-    return;
-  }
+  // Another version has other shapes.
+  if (version.integer().value_or(dialects::acp::kProtocolVersion) != dialects::acp::kProtocolVersion) return;
   observe_shape(agent, response, "initialize result", response.result, findings::kInitializeShape);
   if (!info.has_value())
     agent.observe({findings::kAgentInfo, R"(the result of initialize has no "agentInfo")"}, response, response.result);
+  std::set<std::string> ids;
   for (const JsonView method : auth_methods.elements()) {
+    const JsonView id = method["id"];
+    if (id.is_string() && !ids.insert(id.string()).second)
+      agent.observe({findings::kLoginIds, "two of its authMethods have the id " + describe(id)}, response, id);
     if (!method["type"].equals("terminal") || has_offered("auth.terminal")) continue;
     agent.observe({findings::kNoTerminalAuth, "it offers a terminal login, but the client has no auth.terminal"},
                   response, method);
@@ -96,6 +121,15 @@ void Audit::check_settings(Subject& agent, const Message& message, JsonView hold
         message, current);
   }
   for (const JsonView option : holder["configOptions"].elements()) {
+    const JsonView value = option["currentValue"];
+    const std::vector<JsonView> values = values_of(option);
+    // With no values at all, as when no model is set up, there is none to choose.
+    if (value.is_string() && !values.empty() &&
+        std::ranges::none_of(values, [&](JsonView each) { return same_value(each, value); })) {
+      agent.observe({findings::kValueListed, fmt::format("the option {} has the value {}, which it does not list",
+                                                         describe(option["id"]), describe(value))},
+                    message, value);
+    }
     if (!option["type"].equals("boolean") || has_offered("session.configOptions.boolean")) continue;
     agent.observe(
         {findings::kNoBooleanOption,
@@ -107,31 +141,23 @@ void Audit::check_settings(Subject& agent, const Message& message, JsonView hold
 void Audit::on_initiative(Subject& agent, const Message& message) {
   const std::string method = message.method.string();
   if (method.starts_with('_')) return;
-  const bool is_update = method == "session/update";
-  const bool is_request =
-      method == "session/request_permission" || method == "elicitation/create" ||
-      ((method.starts_with("fs/") || method.starts_with("terminal/")) && has_shape(method + " params"));
-  if (!is_request && !is_update && method != "elicitation/complete" && method != "$/cancel_request") {
+  const std::optional<MessageKind> kind = kind_of_method(method);
+  if (!kind) {
     return agent.observe(
         {findings::kCustomMethod, fmt::format("it sent {}, which no ACP client serves", wire::quote(method))}, message,
         message.method);
   }
-  if (is_request != message.id.present()) {
+  if (*kind != message.kind()) {
     agent.observe({findings::kWrongKind, fmt::format("it sent {} as a {}", method, to_string(message.kind()))}, message,
                   message.id);
   }
+  if (method == "auth/status_update")
+    return observe_shape(agent, message, method + " params", message.params, findings::kLoginStatus);
   observe_shape(agent, message, method + " params", message.params,
-                is_update ? findings::kUpdateShape : findings::kRequestShape);
+                method == "session/update" ? findings::kUpdateShape : findings::kRequestShape);
   check_offered(agent, message);
-  const JsonView session = message.params["sessionId"];
-  if (session.is_string() && creating_ == 0 && !sessions_.contains(session.string())) {
-    return agent.observe({findings::kUnknownSession, fmt::format("its {} is for the session {}, which was never opened",
-                                                                 method, describe(session))},
-                         message, session);
-  }
-  if (is_update) return on_update(agent, message);
-  if (const JsonView call = message.params["toolCall"]["toolCallId"]; call.is_string())
-    sessions_[session.string()].asked_about.insert(call.string());
+  check_settings(agent, message, message.params["update"]);
+  sessions_.on_initiative(agent, message);
 }
 
 void Audit::check_offered(Subject& agent, const Message& message) const {
@@ -147,30 +173,13 @@ void Audit::check_offered(Subject& agent, const Message& message) const {
   if (method.starts_with("elicitation/"))
     require(findings::kNoElicitation, message.params["mode"].equals("form") ? "elicitation.form" : "elicitation.url",
             method);
-  const std::string kind = message.params["update"]["sessionUpdate"].string();
-  require(findings::kGatedUpdate, capability_for_update(kind), "the update " + wire::quote(kind));
-}
-
-void Audit::on_update(Subject& agent, const Message& message) {
-  const JsonView update = message.params["update"];
-  const auto [kind, call] = update.pick("sessionUpdate", "toolCallId");
-  Session& session = sessions_[message.params["sessionId"].string()];
-  check_settings(agent, message, update);
-  if (is_turn_content(update) && (session.turn == Session::Turn::ended || session.turn == Session::Turn::cancelled)) {
-    agent.observe({session.turn == Session::Turn::cancelled ? findings::kAfterCancel : findings::kAfterTurn,
-                   fmt::format("the update {} came after the answer to its prompt", describe(kind))},
-                  message, update);
-  }
-  if (kind.equals("tool_call") && !session.tool_calls.insert(call.string()).second) {
-    agent.observe({findings::kToolCallTwice, fmt::format("two tool_call updates have the id {}", describe(call))},
-                  message, call);
-  }
-  if (kind.equals("tool_call_update") && !session.tool_calls.contains(call.string()) &&
-      !session.asked_about.contains(call.string())) {
-    agent.observe({findings::kToolCallUnknown,
-                   fmt::format("it updates the tool call {}, which it never announced", describe(call))},
-                  message, call);
-  }
+  const JsonView kind = message.params["update"]["sessionUpdate"];
+  require(findings::kGatedUpdate, capability_for_update(kind.string()), "the update " + describe(kind));
+  if (!sessions_in_tool_call(message.params).empty())
+    require(findings::kGatedUpdate, "subagents", "a tool call with session content");
+  if (kind.equals("plan") && has_offered("plan"))
+    agent.observe({findings::kUnnamedPlan, R"(it sent the update "plan" to a client that takes plan_update)"}, message,
+                  kind);
 }
 
 }  // namespace plugboard::conformance::acp

@@ -1,8 +1,7 @@
-#include <algorithm>
-
 #include <fmt/core.h>
 
-#include "plugboard/conformance/rules/acp/conversation.hpp"
+#include "plugboard/conformance/rules/acp/edit_turn.hpp"
+#include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -11,23 +10,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view kCancels = "cancel/stop-reason";
-
-bool is_cancelled(const Message& reply) { return reply.result["stopReason"].equals("cancelled"); }
-
 // Returns the answer to a turn that `interrupt` has met under way, `age` after its first words.
 const Message& interrupt_turn(Probe& plugin, Duration age,
                               const std::function<void(const std::string& session, const std::string& id)>& interrupt) {
-  AcpConversation& agent = open(plugin);
   const std::string session = new_session(plugin);
-  agent.updates.clear();
-  const std::string id = prompt(plugin, session, "Count from 1 to 200 in words, and use no tools.");
-  const auto has_ended = [&] { return plugin.reply_so_far(id) != nullptr; };
-  const auto speaks = [](const Message* update) { return is_turn_content(update->params["update"]); };
-  plugin.happens_within([&] { return has_ended() || std::ranges::any_of(agent.updates, speaks); },
-                        plugin.options().timeout);
-  if (plugin.happens_within(has_ended, age))
-    throw Interrupted{gap("the agent's turn is over before it can be cancelled")};
+  const std::size_t earlier = open(plugin).updates.size();
+  const std::string id = prompt(plugin, session, kLongPrompt);
+  await_first_words(plugin, session, id, earlier);
+  if (plugin.answers_within(id, age)) throw Interrupted{gap("the agent's turn is over before it can be cancelled")};
   interrupt(session, id);
   const Message& reply = plugin.reply_to(id, kTurnPatience);
   plugin.catch_up();
@@ -40,9 +30,7 @@ Verdict ends_as_cancelled(Probe& plugin, std::string_view what,
   const auto interrupt = [&](const std::string& session, const std::string& /*id*/) { cancel(session); };
   const Message& first = interrupt_turn(plugin, 0ms, interrupt);
   if (is_cancelled(first)) {
-    // Work that is still winding down gives no sign of when it is over.
-    const auto& updates = open(plugin).updates;
-    plugin.happens_within([&, before = updates.size()] { return updates.size() > before; }, 100ms);
+    listen_a_moment(plugin);
     return pass();
   }
   const Message& reply = interrupt_turn(plugin, first.error.present() ? 0ms : 150ms, interrupt);
@@ -71,23 +59,37 @@ Verdict answers_cancelled_request(Probe& plugin) {
                        "a prompt, after $/cancel_request,", reply);
 }
 
+// As when the notification crosses the answer.
+Verdict survives_late_cancel_request(Probe& plugin) {
+  plugin.open();
+  plugin.collect_strays();
+  plugin.notify("$/cancel_request", R"({"requestId":987654})");
+  plugin.round_trip();
+  plugin.finish();
+  plugin.forgive_provoked_findings();
+  return plugin.strays().empty()
+             ? pass()
+             : fail("it answered a $/cancel_request that found no request", plugin.strays().front()->evidence());
+}
+
 // The turn waits for the permission, so here the cancel cannot cross its end.
 Verdict cancels_during_permission(Probe& plugin) {
   auto& agent = plugin.conversation<AcpConversation>();
   agent.permissions = AcpConversation::Permissions::left_open;
+  offer_to_write_files(plugin);
   const std::string session = new_session(plugin);
   const std::string id = prompt(plugin, session, edit_prompt(plugin));
   plugin.wait_until([&] { return plugin.reply_so_far(id) || !agent.open_permissions.empty(); }, "ending its turn",
                     kTurnPatience);
-  if (plugin.reply_so_far(id)) return skip("the agent did not wait for a permission");
+  if (plugin.reply_so_far(id)) return gap("the agent asked for no permission");
   plugin.notify("session/cancel", only_session(session));
   agent.permissions = AcpConversation::Permissions::rejected;
-  for (const Message* request : agent.open_permissions) {
-    plugin.answer(wire::encode_result(request->id.raw(),
-                                      wire::ObjectWriter().json("outcome", dialects::kCancelledOutcome).finish()));
-  }
+  for (const Message* request : agent.open_permissions)
+    answer_permission(plugin, *request, dialects::kCancelledOutcome);
   const Message& reply = plugin.reply_to(id, kTurnPatience);
-  plugin.catch_up();
+  listen_a_moment(plugin);
+  if (const Verdict file = left_file_unwritten(plugin, session, "the outcome cancelled"); file.status == Status::fail)
+    plugin.record({{findings::kRefusalIgnored, file.message}, *file.evidence});
   return expect_answer(is_cancelled(reply), "a prompt that was cancelled while it asked for permission", reply);
 }
 
@@ -175,6 +177,16 @@ common::Rules cancel_rules() {
        .broken_by = "cancel-request-gives-error",
        .after = kCancels,
        .check = answers_cancelled_request},
+      {.id = "cancel/unknown-request-id",
+       .level = Level::must,
+       .clause = "Cancellation",
+       .requirement = "a $/cancel_request that finds no request, as when it crosses the answer, is ignored",
+       .cause = "the handler uses the request without checking that there is one",
+       .fix = "do nothing if there is none",
+       .broken_by = "dies-on-late-cancel-request",
+       .after = "jsonrpc/notification/unknown-ignored",
+       .check = survives_late_cancel_request,
+       .follows_from = "jsonrpc/notification/no-reply"},
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/rules/acp/negotiation.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -16,25 +17,24 @@ using wire::JsonView;
 void AcpConversation::open(Probe& plugin) {
   const std::string params =
       transcript::with_member(JsonView(spec::initialize_params()), "clientCapabilities", client_capabilities);
-  const Message& reply = plugin.succeed("initialize", params, kAgentPatience);
-  if (reply.result["protocolVersion"].integer().value_or(spec::kProtocolVersion) != spec::kProtocolVersion) {
-    throw Interrupted{fail("it does not speak version 1"), wire::Finding{findings::kVersion, ""}};
-  }
+  require_version_1(plugin, plugin.call("initialize", params, kAgentPatience));
 }
 
 void AcpConversation::improvise(Probe& plugin, Dice& dice) {
   const dialects::AgentRequest request = agent_.choose(plugin, dice);
-  request.method == "session/cancel" ? plugin.notify(request.method, request.params)
-                                     : static_cast<void>(plugin.request(request.method, request.params));
+  if (request.method == "session/cancel") return plugin.notify(request.method, request.params);
+  plugin.request(request.method, request.params);
 }
 
 void AcpConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
+  heard.push_back(&response);
   audit_.on_answer(plugin, request, response);
   agent_.on_answer(request.whole, response.result);
-  if (request.method.equals("initialize")) agent_capabilities_ = response.result["agentCapabilities"];
+  if (request.method.equals("initialize")) initialized_ = response.result;
 }
 
 void AcpConversation::on_initiative(Probe& plugin, const Message& message) {
+  heard.push_back(&message);
   audit_.on_initiative(plugin, message);
   if (message.kind() != wire::MessageKind::request) {
     if (message.method.equals("session/update")) updates.push_back(&message);
@@ -43,18 +43,28 @@ void AcpConversation::on_initiative(Probe& plugin, const Message& message) {
   if (message.method.string().starts_with("terminal/") && audit_.has_offered("terminal")) {
     return plugin.answer(wire::encode_result(message.id.raw(), serve_terminal(message)));
   }
-  const bool asks_permission = message.method.equals("session/request_permission");
-  if (asks_permission && permissions == Permissions::left_open) return open_permissions.push_back(&message);
-  if (!asks_permission || permissions == Permissions::rejected ||
-      !is_edit_in_scratch(plugin, message.params["toolCall"])) {
-    return plugin.answer(refusal_for_agent(message));
+  if (message.method.equals("fs/write_text_file") && audit_.has_offered("fs.writeTextFile"))
+    return plugin.answer(wire::encode_result(message.id.raw(), "{}"));
+  if (message.method.equals("session/request_permission")) return on_permission_request(plugin, message);
+  plugin.answer(refusal_for_agent(message));
+}
+
+void AcpConversation::on_permission_request(Probe& plugin, const Message& request) {
+  if (permissions == Permissions::left_open) return open_permissions.push_back(&request);
+  const bool may_edit = permissions != Permissions::rejected && is_edit_in_scratch(plugin, request.params["toolCall"]);
+  if (!may_edit) return plugin.answer(refusal_for_agent(request));
+  // An agent may take this for a yes, so it too is given only for an edit that would do no harm.
+  if (permissions == Permissions::answered_with_unknown_option) {
+    has_risked_edit = true;
+    return answer_permission(plugin, request, R"({"outcome":"selected","optionId":"plugboard-no-such-option"})");
   }
   // Never "always", which an agent may remember.
-  std::string outcome(dialects::kCancelledOutcome);
-  for (const JsonView option : message.params["options"].elements()) {
-    if (option["kind"].equals("allow_once")) outcome = spec::selected_outcome(option);
+  for (const JsonView option : request.params["options"].elements()) {
+    if (!option["kind"].equals("allow_once")) continue;
+    has_risked_edit = true;
+    return answer_permission(plugin, request, spec::selected_outcome(option));
   }
-  plugin.answer(wire::encode_result(message.id.raw(), wire::ObjectWriter().json("outcome", outcome).finish()));
+  answer_permission(plugin, request, dialects::kCancelledOutcome);
 }
 
 std::string AcpConversation::serve_terminal(const Message& request) {
@@ -93,53 +103,8 @@ bool AcpConversation::is_edit_in_scratch(Probe& plugin, JsonView tool_call) cons
   return kind == "edit" && !paths.empty() && std::ranges::all_of(paths, is_in_scratch);
 }
 
-AcpConversation& open(Probe& plugin) {
-  plugin.open();
-  return plugin.conversation<AcpConversation>();
-}
-
-AcpConversation& open_with(Probe& plugin, std::string_view capability) {
-  if (!open(plugin).agent_has(capability))
-    throw Interrupted{skip(fmt::format("the agent does not advertise {}", capability))};
-  return open(plugin);
-}
-
-std::string session_params(Probe& plugin, std::string_view session) {
-  return transcript::with_member(JsonView(spec::new_session_params(plugin.scratch().string())), "sessionId",
-                                 session.empty() ? "" : wire::json_string(session));
-}
-
-std::string only_session(std::string_view session) {
-  return wire::ObjectWriter().string("sessionId", session).finish();
-}
-
-const Message& create_session(Probe& plugin, const std::string& params) {
-  plugin.open();
-  const Message& reply = plugin.call("session/new", params, kAgentPatience);
-  if (reply.is_error(spec::kAuthenticationNeeded))
-    throw Interrupted{gap("the agent needs a login before it opens a session")};
-  if (reply.result["sessionId"].is_string()) return reply;
-  Interrupted interrupted{expect_answer(false, "session/new", reply)};
-  if (reply.result.present()) interrupted.finding = {findings::kSessionShape, ""};
-  throw Interrupted(interrupted);
-}
-
-std::string new_session(Probe& plugin) {
-  plugin.open();
-  std::string id;
-  plugin.set_up([&] { id = create_session(plugin, session_params(plugin)).result["sessionId"].string(); });
-  return id;
-}
-
-std::string prompt(Probe& plugin, const std::string& session, std::string_view text, std::string_view more_blocks) {
-  std::string blocks = spec::text_content(wire::json_string(text));
-  blocks.insert(blocks.size() - 1, more_blocks);
-  return plugin.request("session/prompt", dialects::AgentRequest::prompt(session, blocks).params);
-}
-
-std::string edit_prompt(Probe& plugin) {
-  return fmt::format("Write the word hello to the new file {} with your tool for editing files, and do nothing else.",
-                     (plugin.scratch() / "hello.txt").string());
+void answer_permission(Probe& plugin, const Message& request, std::string_view outcome) {
+  plugin.answer(wire::encode_result(request.id.raw(), wire::ObjectWriter().json("outcome", outcome).finish()));
 }
 
 }  // namespace plugboard::conformance::acp

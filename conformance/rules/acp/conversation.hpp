@@ -1,54 +1,54 @@
 #pragma once
 
+#include <set>
+#include <string>
+#include <vector>
+
 #include "plugboard/conformance/agent_moves.hpp"
 #include "plugboard/conformance/rules/acp/audit.hpp"
 #include "plugboard/conformance/rules/common/pairing.hpp"
 
 namespace plugboard::conformance::acp {
 
+// The checker's part as an ACP client.
 class AcpConversation final : public PairingConversation {
  public:
+  enum class Permissions { rejected, edits_in_scratch_allowed, answered_with_unknown_option, left_open };
+
   void open(Probe& plugin) override;
   void improvise(Probe& plugin, Dice& dice) override;
 
   [[nodiscard]] bool agent_has(std::string_view capability) const {
-    return has_capability(agent_capabilities_, capability);
+    return has_capability(initialized_["agentCapabilities"], capability);
   }
+  [[nodiscard]] bool names_a_login() const { return !initialized_["authMethods"].elements().empty(); }
+  [[nodiscard]] const SessionAudit& sessions() const { return audit_.sessions(); }
 
-  // These two are for a rule to set before it opens. Of the capabilities, only `terminal` is served, and runs nothing.
+  // These two are for a rule to set before it opens. A terminal runs nothing, and a write reaches no file.
   std::string client_capabilities = "{}";
-  enum class Permissions { rejected, edits_in_scratch_allowed, left_open } permissions = Permissions::rejected;
+  Permissions permissions = Permissions::rejected;
 
+  std::vector<const Message*> heard;  // All that the agent has sent.
   std::vector<const Message*> updates;
   std::vector<const Message*> open_permissions;
   std::set<std::string> open_terminals;
+  bool has_risked_edit = false;  // It has allowed one, or given the unknown option for one.
 
  private:
   void on_said(const Message& message) override { audit_.on_said(message); }
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
   void on_initiative(Probe& plugin, const Message& message) override;
+  void on_permission_request(Probe& plugin, const Message& request);
   std::string serve_terminal(const Message& request);
   [[nodiscard]] bool is_edit_in_scratch(Probe& plugin, wire::JsonView tool_call) const;
 
   Audit audit_;
   AgentMoves agent_;
-  wire::JsonView agent_capabilities_;
+  wire::JsonView initialized_;
   int terminals_ = 0;
 };
 
-// What the rules have in common. All of these throw Interrupted.
-AcpConversation& open(Probe& plugin);
-// Skips the rule unless the agent has the capability.
-AcpConversation& open_with(Probe& plugin, std::string_view capability);
-// The params of session/new, session/load and session/resume. `session` may be empty.
-std::string session_params(Probe& plugin, std::string_view session = {});
-std::string only_session(std::string_view session);
-// Skips the rule if the agent needs a login.
-const Message& create_session(Probe& plugin, const std::string& params);
-std::string new_session(Probe& plugin);
-// Returns the request's id. `more_blocks` is JSON: content blocks, each after a comma.
-std::string prompt(Probe& plugin, const std::string& session, std::string_view text, std::string_view more_blocks = {});
-// A prompt that should make an agent ask for permission to edit a file in the scratch folder.
-std::string edit_prompt(Probe& plugin);
+// `outcome` is JSON.
+void answer_permission(Probe& plugin, const Message& request, std::string_view outcome);
 
 }  // namespace plugboard::conformance::acp

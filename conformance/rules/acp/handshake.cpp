@@ -1,4 +1,7 @@
-#include "plugboard/conformance/rules/acp/conversation.hpp"
+#include <fmt/core.h>
+
+#include "plugboard/conformance/rules/acp/negotiation.hpp"
+#include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 
@@ -10,14 +13,11 @@ Verdict answers_initialize(Probe& plugin) {
   return pass();
 }
 
-// An agent that also speaks version 2 reads any higher offer as that, so the offer has the members of both.
 Verdict answers_higher_offer(Probe& plugin) {
-  const Message& reply = plugin.call(
-      "initialize",
-      R"({"protocolVersion":65535,"clientCapabilities":{},"capabilities":{},"info":{"name":"plugboard","version":"1"}})",
-      kAgentPatience);
-  return expect_answer(reply.result["protocolVersion"].integer().value_or(65535) < 65535, "an offer of version 65535",
-                       reply);
+  const Message& reply = offer_impossible_version(plugin);
+  const std::int64_t highest = reply.result["protocolVersion"].integer().value_or(0);
+  return expect_answer(highest >= dialects::acp::kProtocolVersion && highest < kImpossibleVersion,
+                       fmt::format("an offer of version {}", kImpossibleVersion), reply);
 }
 
 Verdict opens_session_with(Probe& plugin, std::string capabilities) {
@@ -42,6 +42,15 @@ Verdict refuses_early_request(Probe& plugin) {
   return expect_answer(reply->is_error(wire::error_codes::kInvalidRequest), "a session/new before initialize", *reply);
 }
 
+Verdict reports_login_status(Probe& plugin) {
+  open_with(plugin, "auth.status");
+  const Message& reply = plugin.call("auth/status", "{}", kAgentPatience);
+  const std::string state = reply.result["state"].string();
+  return expect_answer(state == "authenticated" || state == "unauthenticated" || state == "not_required" ||
+                           state == "unknown" || state.starts_with('_'),
+                       "auth/status", reply);
+}
+
 }  // namespace
 
 common::Rules handshake_rules() {
@@ -58,9 +67,10 @@ common::Rules handshake_rules() {
       {.id = findings::kVersion,
        .level = Level::must,
        .clause = "Handshake",
-       .requirement = "an offer of version 1 is answered with 1",
-       .cause = "the agent always answers with its highest version",
-       .fix = "repeat the client's version if you speak it",
+       .requirement =
+           "an offer of version 1 is answered with 1, or else with the highest version that the agent speaks",
+       .cause = "the answer is computed from the offer",
+       .fix = "repeat the client's version if you speak it, and otherwise give your highest",
        .broken_by = "wrong-version",
        .after = kInitializeAnswered},
       {.id = findings::kInitializeShape,
@@ -115,6 +125,23 @@ common::Rules handshake_rules() {
        .broken_by = "serves-uninitialized",
        .after = kSessionCreated,
        .check = refuses_early_request},
+      {.id = findings::kLoginIds,
+       .level = Level::should,
+       .clause = "Logins",
+       .requirement = "each of the authMethods has an id of its own",
+       .cause = "one was copied from another",
+       .fix = "give each its own id, by which authenticate names it",
+       .broken_by = "same-login-ids",
+       .after = kInitializeAnswered},
+      {.id = findings::kLoginStatus,
+       .level = Level::should,
+       .clause = "Logins",
+       .requirement = "an agent that advertises auth.status answers auth/status with a known state",
+       .cause = "only the notification auth/status_update was written, or the request needs a login itself",
+       .fix = R"(answer {"state": ...} with authenticated, unauthenticated, not_required or unknown)",
+       .broken_by = "login-status-needs-login",
+       .after = kInitializeAnswered,
+       .check = reports_login_status},
   };
 }
 

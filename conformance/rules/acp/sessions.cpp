@@ -1,11 +1,7 @@
-#include <algorithm>
+#include <filesystem>
 
-#include <fmt/core.h>
-
-#include "plugboard/conformance/rules/acp/conversation.hpp"
+#include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
-#include "plugboard/dialects/acp/protocol.hpp"
-#include "plugboard/process/self.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -14,11 +10,6 @@ namespace {
 
 using transcript::with_member;
 using wire::JsonView;
-
-constexpr std::string_view kLists = "session/list/answered";
-constexpr std::string_view kDeletes = "session/delete/removes";
-constexpr std::string_view kNoSuchSession = "00000000-0000-4000-8000-000000000000";
-using dialects::acp::kResourceNotFound;
 
 Verdict creates_session(Probe& plugin) {
   create_session(plugin, session_params(plugin));
@@ -30,21 +21,6 @@ Verdict gives_distinct_ids(Probe& plugin) {
   return expect(new_session(plugin) != first, "two sessions have the id " + wire::quote(first));
 }
 
-// The mock stands in for a server with no tools.
-Verdict takes_stdio_server(Probe& plugin) {
-  const std::string script = plugin.write_file("mcp.jsonc", R"({"on": [{"method": "tools/list", "reply": {"tools": []}},
-    {"method": "initialize", "reply": {"protocolVersion": "${params.protocolVersion}", "capabilities": {"tools": {}},
-                                       "serverInfo": {"name": "plugboard", "version": "1"}}}]})");
-  const std::string server = wire::ObjectWriter()
-                                 .string("name", "plugboard")
-                                 .string("command", (process::own_folder() / "plugboard-mock").string())
-                                 .json("args", wire::ArrayWriter().string("executa").string(script).finish())
-                                 .json("env", "[]")
-                                 .finish();
-  create_session(plugin, with_member(JsonView(session_params(plugin)), "mcpServers", "[" + server + "]"));
-  return pass();
-}
-
 Verdict takes_more_folders(Probe& plugin) {
   open_with(plugin, "sessionCapabilities.additionalDirectories");
   const std::filesystem::path file = plugin.write_file("more/note.txt", "");
@@ -53,26 +29,35 @@ Verdict takes_more_folders(Probe& plugin) {
   return pass();
 }
 
-const Message& list(Probe& plugin, const std::filesystem::path& folder) {
-  open_with(plugin, "sessionCapabilities.list");
-  return plugin.succeed("session/list", wire::ObjectWriter().string("cwd", folder.string()).finish(), kAgentPatience);
+constexpr std::string_view kTextBlocks = R"([{"type":"text","text":"Be brief."}])";
+
+std::string with_system_prompt(const std::string& params, std::string_view mode, std::string_view blocks) {
+  return with_member(JsonView(params), "systemPrompt",
+                     wire::ObjectWriter().string("mode", mode).json("content", blocks).finish());
 }
 
-Verdict lists(Probe& plugin) {
-  list(plugin, plugin.scratch());
+Verdict takes_system_prompt(Probe& plugin) {
+  open_with(plugin, "sessionCapabilities.systemPrompt");
+  create_session(plugin, with_system_prompt(session_params(plugin), "append", kTextBlocks));
   return pass();
 }
 
-Verdict filters_list(Probe& plugin) {
-  new_session(plugin);
-  const Message& reply = list(plugin, std::filesystem::path(plugin.write_file("unused/note.txt", "")).parent_path());
-  return expect_answer(reply.result["sessions"].elements().empty(), "a session/list for a new folder", reply);
-}
-
-Verdict refuses_bad_cursor(Probe& plugin) {
-  plugin.open();
-  const Message& reply = plugin.call("session/list", R"({"cursor":"plugboard-no-such-cursor"})", kAgentPatience);
-  return expect_answer(reply.error.present(), "a session/list with a made-up cursor", reply);
+Verdict refuses_odd_system_prompt(Probe& plugin) {
+  const AcpConversation& agent = open(plugin);
+  const std::string session = new_session(plugin);
+  close_session(plugin, session);
+  plugin.provoke();
+  const auto refuses = [&](const std::string& method, const std::string& params) {
+    const Message& mode = plugin.call(method, with_system_prompt(params, "_plugboard", kTextBlocks), kAgentPatience);
+    require(expect_answer(mode.error.present(), method + " with an unknown mode of system prompt", mode));
+    const std::string_view link = R"([{"type":"resource_link","name":"none","uri":"file:///dev/null"}])";
+    const Message& content = plugin.call(method, with_system_prompt(params, "append", link), kAgentPatience);
+    require(expect_answer(content.error.present(), method + " with a link as its system prompt", content));
+  };
+  refuses("session/new", session_params(plugin));
+  if (agent.agent_has("loadSession")) refuses("session/load", session_params(plugin, session));
+  if (agent.agent_has("sessionCapabilities.resume")) refuses("session/resume", session_params(plugin, session));
+  return pass();
 }
 
 Verdict closes(Probe& plugin) {
@@ -81,90 +66,13 @@ Verdict closes(Probe& plugin) {
   return pass();
 }
 
-Verdict deletes(Probe& plugin) {
-  const bool can_list = open_with(plugin, "sessionCapabilities.delete").agent_has("sessionCapabilities.list");
+Verdict closes_again(Probe& plugin) {
   const std::string session = new_session(plugin);
-  const auto is_listed = [&] {
-    return can_list && std::ranges::any_of(list(plugin, plugin.scratch()).result["sessions"].elements(),
-                                           [&](JsonView each) { return each["sessionId"].equals(session); });
-  };
-  const bool was_listed = is_listed();
-  const Message& reply = plugin.call("session/delete", only_session(session), kAgentPatience);
-  // Some agents store a session only at its first prompt.
-  if (reply.error.present())
-    return was_listed ? expect_answer(false, "session/delete", reply)
-                      : skip("the agent does not store a session that has had no prompt");
-  return expect(!is_listed(), "a deleted session is still listed");
-}
-
-Verdict deletes_unknown_session(Probe& plugin) {
-  open_with(plugin, "sessionCapabilities.delete");
-  plugin.succeed("session/delete", only_session(kNoSuchSession), kAgentPatience);
-  return pass();
-}
-
-// These two set what is set already, since an agent may remember a change.
-Verdict sets_mode(Probe& plugin) {
-  const auto [session, modes] = create_session(plugin, session_params(plugin)).result.pick("sessionId", "modes");
-  if (!modes["currentModeId"].is_string()) return skip("the agent has no modes");
-  plugin.succeed(
-      "session/set_mode",
-      wire::ObjectWriter().json("sessionId", session.raw()).json("modeId", modes["currentModeId"].raw()).finish(),
-      kAgentPatience);
-  return pass();
-}
-
-Verdict sets_option(Probe& plugin) {
-  const auto [session, listed] =
-      create_session(plugin, session_params(plugin)).result.pick("sessionId", "configOptions");
-  const std::vector<JsonView> options = listed.elements();
-  if (options.empty() || !options.front()["currentValue"].is_string()) return skip("the agent has no config options");
-  const std::string params = wire::ObjectWriter()
-                                 .json("sessionId", session.raw())
-                                 .json("configId", options.front()["id"].raw())
-                                 .json("value", options.front()["currentValue"].raw())
-                                 .finish();
-  const Message& reply = plugin.succeed("session/set_config_option", params, kAgentPatience);
-  const JsonView after = reply.result["configOptions"];
-  for (const JsonView option : options) {
-    if (!after.is_array() ||
-        std::ranges::any_of(after.elements(), [&](JsonView each) { return same_value(each["id"], option["id"]); }))
-      continue;
-    return fail(fmt::format("the answer to session/set_config_option lacks the option {}", describe(option["id"])),
-                reply.evidence(after));
-  }
-  return pass();
-}
-
-Verdict refuses_bad_params(Probe& plugin) {
-  plugin.open();
-  const Message& reply = plugin.call("session/new", R"({"cwd":7,"mcpServers":[]})", kAgentPatience);
-  return expect_answer(reply.is_error(wire::error_codes::kInvalidParams), "a session/new with a number as cwd", reply);
-}
-
-Verdict refuses_unknown_session(Probe& plugin) {
-  plugin.open();
-  plugin.provoke();
-  const Message& reply =
-      plugin.call("session/set_mode", with_member(JsonView(only_session(kNoSuchSession)), "modeId", R"("default")"),
-                  kAgentPatience);
-  if (reply.is_error(wire::error_codes::kMethodNotFound)) return skip("the agent has no modes");
-  return expect_answer(reply.is_error(kResourceNotFound), "a session/set_mode for no session", reply);
-}
-
-Verdict refuses_unadvertised_method(Probe& plugin) {
-  const AcpConversation& agent = open(plugin);
-  const std::pair<std::string_view, std::string> gated[] = {{"loadSession", "session/load"},
-                                                            {"sessionCapabilities.resume", "session/resume"},
-                                                            {"sessionCapabilities.close", "session/close"}};
-  plugin.provoke();
-  for (const auto& [capability, method] : gated) {
-    if (agent.agent_has(capability)) continue;
-    const Message& reply = plugin.call(method, session_params(plugin, kNoSuchSession), kAgentPatience);
-    if (!reply.is_error(wire::error_codes::kMethodNotFound))
-      return expect_answer(false, method + ", which it does not advertise,", reply);
-  }
-  return pass();
+  close_session(plugin, session);
+  const Message& again = plugin.call("session/close", only_session(session), kAgentPatience);
+  require(expect_answer(again.result.present(), "a second session/close", again));
+  const Message& unknown = plugin.call("session/close", only_session(kNoSuchSession), kAgentPatience);
+  return expect_answer(unknown.result.present(), "a session/close for no session", unknown);
 }
 
 }  // namespace
@@ -188,6 +96,14 @@ common::Rules session_rules() {
        .fix = "correct the member named",
        .broken_by = "no-session-id",
        .after = kSessionCreated},
+      {.id = findings::kNullResult,
+       .level = Level::info,
+       .clause = "Sessions",
+       .requirement = "a session method with nothing to say is answered with {}, not null",
+       .cause = "the handler returns nothing, as older examples do",
+       .fix = "answer {}",
+       .broken_by = "null-result",
+       .after = kSessionCreated},
       {.id = "session/new/unique-id",
        .level = Level::must,
        .clause = "Sessions",
@@ -197,15 +113,6 @@ common::Rules session_rules() {
        .broken_by = "same-session-id",
        .after = kSessionCreated,
        .check = gives_distinct_ids},
-      {.id = "session/new/stdio-mcp-server",
-       .level = Level::must,
-       .clause = "Sessions",
-       .requirement = "session/new accepts a stdio MCP server, which every agent must",
-       .cause = R"(such a server has no "type" member, and the parser insists on one)",
-       .fix = "read a server with no type as {name, command, args, env}",
-       .broken_by = "refuses-mcp-servers",
-       .after = kSessionCreated,
-       .check = takes_stdio_server},
       {.id = "session/new/additional-directories",
        .level = Level::must,
        .clause = "Sessions",
@@ -215,33 +122,24 @@ common::Rules session_rules() {
        .broken_by = "refuses-more-folders",
        .after = kSessionCreated,
        .check = takes_more_folders},
-      {.id = kLists,
+      {.id = "session/new/system-prompt",
        .level = Level::must,
        .clause = "Sessions",
-       .requirement = "session/list is answered with a result if it is advertised",
-       .cause = "it fails when there is no session yet",
-       .fix = R"(answer {"sessions": []})",
-       .broken_by = "list-fails",
+       .requirement = "a system prompt of text is accepted if that is advertised",
+       .cause = "the capability was set without the code behind it",
+       .fix = "accept the mode append, or stop advertising systemPrompt",
+       .broken_by = "refuses-system-prompt",
        .after = kSessionCreated,
-       .check = lists},
-      {.id = "session/list/filters-by-folder",
-       .level = Level::must,
-       .clause = "Sessions",
-       .requirement = "session/list gives only the sessions of its cwd",
-       .cause = "the filter is ignored",
-       .fix = "compare each session's cwd with params.cwd",
-       .broken_by = "list-ignores-folder",
-       .after = kLists,
-       .check = filters_list},
-      {.id = "session/list/bad-cursor",
+       .check = takes_system_prompt},
+      {.id = "host-error/system-prompt",
        .level = Level::should,
-       .clause = "Sessions",
-       .requirement = "a cursor that the agent never gave is an error",
-       .cause = "it is taken for the first page, so a client can loop for ever",
-       .fix = "answer with -32602",
-       .broken_by = "list-ignores-cursor",
-       .after = kLists,
-       .check = refuses_bad_cursor},
+       .clause = "Errors",
+       .requirement = "a system prompt that the agent cannot apply is an error",
+       .cause = "an unknown mode is taken for append, and other blocks are dropped",
+       .fix = "answer with -32602, and open no session",
+       .broken_by = "takes-any-system-prompt",
+       .after = "session/new/system-prompt",
+       .check = refuses_odd_system_prompt},
       {.id = "session/close/answered",
        .level = Level::must,
        .clause = "Sessions",
@@ -251,77 +149,15 @@ common::Rules session_rules() {
        .broken_by = "close-fails",
        .after = kSessionCreated,
        .check = closes},
-      {.id = kDeletes,
-       .level = Level::must,
-       .clause = "Sessions",
-       .requirement = "a session that is deleted is gone from later lists",
-       .cause = "it is removed from memory, but not from the store that the list reads",
-       .fix = "remove it from both before you answer",
-       .broken_by = "delete-does-nothing",
-       .after = kSessionCreated,
-       .check = deletes},
-      {.id = "session/delete/unknown-session",
+      {.id = "session/close/unknown-session",
        .level = Level::should,
        .clause = "Sessions",
-       .requirement = "deleting an unknown session succeeds",
-       .cause = "the lookup's failure is passed on, so a repeated delete fails",
-       .fix = "answer {} if there is nothing to delete",
-       .broken_by = "delete-is-strict",
-       .after = kSessionCreated,
-       .check = deletes_unknown_session},
-      {.id = findings::kModeListed,
-       .level = Level::must,
-       .clause = "Sessions",
-       .requirement = "currentModeId is among availableModes",
-       .cause = "the default mode is not listed",
-       .fix = "list it too",
-       .broken_by = "unlisted-mode",
-       .after = kSessionCreated},
-      {.id = "modes/set",
-       .level = Level::must,
-       .clause = "Sessions",
-       .requirement = "session/set_mode is answered with a result if the session has modes",
-       .cause = "modes are listed, but there is no handler",
-       .fix = "set the mode, and answer {}",
-       .broken_by = "set-mode-fails",
-       .after = kSessionCreated,
-       .check = sets_mode},
-      {.id = "config/set-returns-all",
-       .level = Level::must,
-       .clause = "Sessions",
-       .requirement = "session/set_config_option is answered with all the options",
-       .cause = "only the option that was set comes back, so the client drops the others",
-       .fix = "answer with the whole list",
-       .broken_by = "set-option-gives-none",
-       .after = kSessionCreated,
-       .check = sets_option},
-      {.id = "host-error/bad-params",
-       .level = Level::should,
-       .clause = "Errors",
-       .requirement = "params of the wrong type get the error -32602",
-       .cause = "they are used without being checked",
-       .fix = "validate the params first",
-       .broken_by = "takes-any-folder",
-       .after = kSessionCreated,
-       .check = refuses_bad_params},
-      {.id = "host-error/unknown-session",
-       .level = Level::should,
-       .clause = "Errors",
-       .requirement = "a request for an unknown session gets the error -32002",
-       .cause = "the failed lookup is reported as any other fault, or not made",
-       .fix = "answer with -32002, and the id in data.sessionId",
-       .broken_by = "unknown-session-as-fault",
-       .after = kSessionCreated,
-       .check = refuses_unknown_session},
-      {.id = "host-error/unadvertised-method",
-       .level = Level::should,
-       .clause = "Errors",
-       .requirement = "a method that the agent does not advertise gets the error -32601",
-       .cause = "a stub answers in its place, or the capability was left out by mistake",
-       .fix = "advertise the method, or remove it",
-       .broken_by = "serves-unadvertised",
-       .after = kInitializeAnswered,
-       .check = refuses_unadvertised_method},
+       .requirement = "closing a session that is closed or unknown succeeds",
+       .cause = "the lookup's failure is passed on",
+       .fix = "answer {} if there is nothing to close",
+       .broken_by = "close-is-strict",
+       .after = "session/close/answered",
+       .check = closes_again},
   };
 }
 

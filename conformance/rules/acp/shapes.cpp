@@ -34,9 +34,8 @@ struct Place {
   JsonView parent = {};
   std::string_view tag = {};  // The member that chose its shape.
 
-  [[nodiscard]] Place member(const std::string& key) const {
-    return {value[key], name + "." + wire::printable(key, 80), value};
-  }
+  [[nodiscard]] std::string name_of(const std::string& key) const { return name + "." + wire::printable(key, 80); }
+  [[nodiscard]] Place member(const std::string& key) const { return {value[key], name_of(key), value}; }
   [[nodiscard]] Faults expect(bool holds, std::string_view wanted) const {
     if (holds) return {};
     return {{Kind::mismatch, fmt::format("{} must be {}, but is {}", name, wanted, describe(value)),
@@ -68,6 +67,12 @@ Faults check_type(std::string_view type, const Place& place) {
     for (const JsonView element : value.elements())
       append(faults,
              check_type(type.substr(1, type.size() - 2), {element, fmt::format("{}[{}]", place.name, index++)}));
+    return faults;
+  }
+  if (type.starts_with('{')) {
+    Faults faults = place.expect(value.is_object(), "an object");
+    for (const auto& [key, member] : value.members())
+      append(faults, check_type(type.substr(1, type.size() - 2), {member, place.name_of(key.string())}));
     return faults;
   }
   if (type == "path" && value.is_string() && !value.string().starts_with('/')) {
@@ -109,10 +114,12 @@ Faults check_members(JsonView shape, const Place& place) {
   Faults faults;
   for (const auto& [key, type] : shape.members()) {
     std::string name = key.string();
+    if (name == "$open") continue;
     const char mark = name.back();
     if (mark == '?') name.pop_back();
     if (mark != '~' && (mark != '?' || place.value[name].present())) append(faults, check(type, place.member(name)));
   }
+  if (shape["$open"].present()) return faults;
   for (const auto& [key, value] : place.value.members()) {
     const std::string name = key.string();
     if (name == "_meta") {
@@ -130,7 +137,7 @@ Faults check_members(JsonView shape, const Place& place) {
 Faults check(JsonView shape, const Place& place) {
   if (shape.is_string()) return check_type(shape.string(), place);
   if (shape.is_array()) return check_word(shape.elements(), place);
-  if (!place.value.is_object() || shape["$open"].present()) return place.expect(place.value.is_object(), "an object");
+  if (!place.value.is_object()) return place.expect(false, "an object");
   return shape["$tag"].present() ? check_tagged(shape, place) : check_members(shape, place);
 }
 

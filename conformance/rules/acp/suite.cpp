@@ -16,7 +16,9 @@ Suite suite() {
                      common::kExitsAtEof, "process/exit-status-zero", "process/no-orphans"});
   common::set_level(shared, Level::should, {"json/reads-deep-nesting", "jsonrpc/params/optional"});
   return {dialects::acp::dialect(),
-          common::joined({shared, handshake_rules(), session_rules(), turn_rules(), cancel_rules(), traffic_rules()}),
+          common::joined({shared, handshake_rules(), session_rules(), mcp_rules(), list_rules(), setting_rules(),
+                          error_rules(), turn_rules(), history_rules(), permission_rules(), cancel_rules(),
+                          isolation_rules(), subagent_rules(), traffic_rules()}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<AcpConversation>(); },
           {.method_with_params = "session/new", .largest_request = 1024 * 1024}};
 }

@@ -2,24 +2,17 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/rules/acp/conversation.hpp"
+#include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::acp {
 namespace {
 
+using transcript::with_member;
 using wire::JsonView;
-
-// An error other than these two is how agents report a failure of their model.
-Verdict accepts(Probe& plugin, const std::string& prompt_id, std::string_view what) {
-  const Message& reply = plugin.reply_to(prompt_id, kTurnPatience);
-  plugin.catch_up();
-  if (reply.result.present()) return pass();
-  if (reply.is_error(wire::error_codes::kInvalidParams) || reply.is_error(wire::error_codes::kMethodNotFound))
-    return expect_answer(false, what, reply);
-  return gap(fmt::format("{} ends with {}", what, reply.describe_answer()));
-}
 
 Verdict ends_turn(Probe& plugin) {
   return accepts(plugin, prompt(plugin, new_session(plugin), kShortPrompt), "a prompt");
@@ -61,19 +54,20 @@ Verdict takes_advertised_content(Probe& plugin) {
   return accepts_blocks(plugin, blocks, "a prompt with the content that it advertises");
 }
 
+Verdict takes_meta(Probe& plugin) {
+  const std::string blocks = dialects::acp::text_content(wire::json_string(kShortPrompt));
+  const std::string params = dialects::AgentRequest::prompt(new_session(plugin), blocks).params;
+  const std::string_view meta = R"({"traceparent":"00-0123456789abcdef0123456789abcdef-0123456789abcdef-00"})";
+  return accepts(plugin, plugin.request("session/prompt", with_member(JsonView(params), "_meta", meta)),
+                 "a prompt with _meta");
+}
+
 Verdict overlaps_sessions(Probe& plugin) {
   const std::string one = new_session(plugin);
   const std::string other = new_session(plugin);
   const std::string first = prompt(plugin, one, kShortPrompt);
   plugin.reply_to(prompt(plugin, other, kShortPrompt), kTurnPatience);
   plugin.reply_to(first, kTurnPatience);
-  return pass();
-}
-
-Verdict ends_turn_that_edits(Probe& plugin, AcpConversation::Permissions permissions) {
-  plugin.conversation<AcpConversation>().permissions = permissions;
-  plugin.reply_to(prompt(plugin, new_session(plugin), edit_prompt(plugin)), kTurnPatience);
-  plugin.catch_up();
   return pass();
 }
 
@@ -87,55 +81,14 @@ Verdict releases_terminals(Probe& plugin) {
     return skip("the agent did not use the client's terminal");
   // It may keep one for as long as its session.
   const auto has_released = [&] { return agent.open_terminals.empty(); };
-  if (!has_released() && agent.agent_has("sessionCapabilities.close"))
-    plugin.call("session/close", only_session(session), kAgentPatience);
+  if (!has_released()) close_session(plugin, session);
   return expect(plugin.happens_within(has_released, plugin.exit_patience()),
                 "it never released a terminal whose command had exited");
-}
-
-// Whether the user and the agent have spoken, in the updates up to the message of this number.
-struct Voices {
-  bool user = false;
-  bool agent = false;
-};
-Voices take_voices(AcpConversation& agent, std::size_t before) {
-  Voices voices;
-  for (const Message* update : std::exchange(agent.updates, {})) {
-    const JsonView kind = update->params["update"]["sessionUpdate"];
-    voices.user |= update->number < before && kind.equals("user_message_chunk");
-    voices.agent |= update->number < before && kind.equals("agent_message_chunk");
-  }
-  return voices;
-}
-
-// Who spoke in a turn, and who before the answer to `method` for that turn's session.
-std::pair<Voices, Voices> reopen(Probe& plugin, std::string_view method, std::string_view capability) {
-  AcpConversation& agent = open_with(plugin, capability);
-  const std::string session = new_session(plugin);
-  if (Verdict turn = accepts(plugin, prompt(plugin, session, kShortPrompt), "a prompt"); turn.status != Status::pass)
-    throw Interrupted{std::move(turn)};
-  // ACP does not say that a session can be opened while it is open.
-  if (agent.agent_has("sessionCapabilities.close")) plugin.call("session/close", only_session(session), kAgentPatience);
-  const Voices live = take_voices(agent, SIZE_MAX);
-  return {live, take_voices(agent, plugin.succeed(method, session_params(plugin, session), kAgentPatience).number)};
-}
-
-Verdict load_replays(Probe& plugin) {
-  const auto [live, replayed] = reopen(plugin, "session/load", "loadSession");
-  return expect(replayed.user && (replayed.agent || !live.agent),
-                fmt::format("it answered session/load before it had replayed the {}'s message",
-                            replayed.user ? "agent" : "user"));
-}
-
-Verdict resume_does_not_replay(Probe& plugin) {
-  const Voices replayed = reopen(plugin, "session/resume", "sessionCapabilities.resume").second;
-  return expect(!replayed.user && !replayed.agent, "it replayed the conversation for session/resume");
 }
 
 }  // namespace
 
 common::Rules turn_rules() {
-  using enum AcpConversation::Permissions;
   return {
       {.id = kTurnEnds,
        .level = Level::must,
@@ -173,6 +126,15 @@ common::Rules turn_rules() {
        .broken_by = "refuses-images",
        .after = kTurnEnds,
        .check = takes_advertised_content},
+      {.id = "prompt/meta",
+       .level = Level::should,
+       .clause = "Extensions",
+       .requirement = "a prompt may have _meta",
+       .cause = "the params are parsed strictly",
+       .fix = "accept _meta in any object",
+       .broken_by = "refuses-meta",
+       .after = kTurnEnds,
+       .check = takes_meta},
       {.id = "prompt/concurrent-sessions",
        .level = Level::must,
        .clause = "Turns",
@@ -182,24 +144,6 @@ common::Rules turn_rules() {
        .broken_by = "one-turn-at-a-time",
        .after = kTurnEnds,
        .check = overlaps_sessions},
-      {.id = "permission/rejected-turn-ends",
-       .level = Level::must,
-       .clause = "Turns",
-       .requirement = "a turn ends even if its request for permission is rejected",
-       .cause = "only an approval wakes the waiting tool",
-       .fix = "mark the tool call as failed, and go on or end the turn",
-       .broken_by = "hangs-if-rejected",
-       .after = kTurnEnds,
-       .check = [](Probe& plugin) { return ends_turn_that_edits(plugin, rejected); }},
-      {.id = "permission/allowed-turn-ends",
-       .level = Level::must,
-       .clause = "Turns",
-       .requirement = "a turn ends after its edit is allowed",
-       .cause = R"(the answer is read as {outcome, optionId}, though ACP nests that under "outcome")",
-       .fix = "read result.outcome.outcome and result.outcome.optionId",
-       .broken_by = "hangs-if-allowed",
-       .after = kTurnEnds,
-       .check = [](Probe& plugin) { return ends_turn_that_edits(plugin, edits_in_scratch_allowed); }},
       {.id = "terminal/released",
        .level = Level::must,
        .clause = "Turns",
@@ -209,24 +153,6 @@ common::Rules turn_rules() {
        .broken_by = "keeps-terminals",
        .after = kTurnEnds,
        .check = releases_terminals},
-      {.id = "session/load/replays",
-       .level = Level::must,
-       .clause = "Sessions",
-       .requirement = "session/load replays the conversation as updates, before its answer",
-       .cause = "the session is restored in silence, or the updates follow the answer",
-       .fix = "send each message as user_message_chunk or agent_message_chunk first",
-       .broken_by = "silent-load",
-       .after = kTurnEnds,
-       .check = load_replays},
-      {.id = "session/resume/does-not-replay",
-       .level = Level::must,
-       .clause = "Sessions",
-       .requirement = "session/resume replays nothing",
-       .cause = "it shares its code with session/load",
-       .fix = "restore the session and answer, with no updates for its history",
-       .broken_by = "resume-replays",
-       .after = kTurnEnds,
-       .check = resume_does_not_replay},
   };
 }
 

@@ -1,0 +1,150 @@
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "plugboard/conformance/rules/acp/steps.hpp"
+#include "plugboard/conformance/rules/acp/suite.hpp"
+#include "plugboard/conformance/shell.hpp"
+#include "plugboard/process/self.hpp"
+#include "plugboard/transcript/json_edit.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::conformance::acp {
+namespace {
+
+using transcript::with_member;
+using wire::JsonView;
+
+constexpr std::string_view kTakesServer = "session/new/stdio-mcp-server";
+// Its variable's name marks it as a credential, so reports hide it.
+constexpr std::string_view kServerSecret = "plugboard-canary-6f1d2c9e7b4a";
+
+// The mock stands in for a server with no tools. The script around it keeps its arguments and its input.
+std::string session_with_server(Probe& plugin) {
+  const std::string script =
+      plugin.write_file("mcp/server.jsonc", R"({"on": [{"method": "tools/list", "reply": {"tools": []}},
+    {"method": "initialize", "reply": {"protocolVersion": "${params.protocolVersion}", "capabilities": {"tools": {}},
+                                       "serverInfo": {"name": "plugboard", "version": "1"}}}]})");
+  const std::string mock = shell_command({(process::own_folder() / "plugboard-mock").string(), "executa", script});
+  const std::string launcher = plugin.write_file(
+      "mcp/server.sh", fmt::format("cd \"${{0%/*}}\"\necho \"$@\" >>arguments\ntee -a input | {}\n", mock));
+  const std::string server =
+      wire::ObjectWriter()
+          .string("name", "plugboard")
+          .string("command", "/bin/sh")
+          .json("args", wire::ArrayWriter().string(launcher).finish())
+          .json("env", fmt::format(R"([{{"name":"PLUGBOARD_CHECK_TOKEN","value":"{}"}}])", kServerSecret))
+          .finish();
+  const std::string params = with_member(JsonView(session_params(plugin)), "mcpServers", "[" + server + "]");
+  return create_session(plugin, params).result["sessionId"].string();
+}
+
+bool server_has_noted(Probe& plugin, std::string_view file, std::string_view text) {
+  std::ifstream notes(plugin.scratch() / "mcp" / file);
+  for (std::string line; std::getline(notes, line);) {
+    if (line.find(text) != std::string::npos) return true;
+  }
+  return false;
+}
+
+Verdict takes_stdio_server(Probe& plugin) {
+  session_with_server(plugin);
+  return pass();
+}
+
+// An agent may connect as late as its first turn. One that uses no tools at all has no reason to.
+Verdict connects_server(Probe& plugin) {
+  const AcpConversation& agent = open(plugin);
+  const auto is_connected = [&] { return server_has_noted(plugin, "input", R"("initialize")"); };
+  const std::string session = session_with_server(plugin);
+  if (!is_connected()) run_turn(plugin, session);
+  if (is_connected()) return pass();
+  if (!agent.agent_has("mcpCapabilities.http") && !agent.agent_has("mcpCapabilities.sse"))
+    return gap("the agent starts no MCP server, and advertises no MCP transport");
+  // A file gives no event.
+  for (const auto deadline = Clock::now() + plugin.options().timeout; Clock::now() < deadline;) {
+    if (plugin.happens_within(is_connected, kAfterwards)) return pass();
+  }
+  return fail("it advertises MCP transports, but a session and a turn went by with no initialize to its stdio server");
+}
+
+Verdict keeps_server_secret(Probe& plugin) {
+  const AcpConversation& agent = open(plugin);
+  const std::string session = session_with_server(plugin);
+  if (plugin.options().exercise) plugin.reply_to(prompt(plugin, session, kShortPrompt), kTurnPatience);
+  if (agent.agent_has("sessionCapabilities.list"))
+    plugin.call("session/list", wire::ObjectWriter().string("cwd", plugin.scratch().string()).finish(), kAgentPatience);
+  if (plugin.options().exercise && agent.agent_has("loadSession")) {
+    close_session(plugin, session);
+    plugin.call("session/load", session_params(plugin, session), kAgentPatience);
+  }
+  listen_a_moment(plugin);
+  const std::string what = "the value of an MCP server's variable";
+  for (const Message* message : agent.heard) {
+    const std::size_t offset = message->payload.find(kServerSecret);
+    if (offset != std::string::npos) return fail("it sent back " + what, excerpt(message->payload, offset));
+  }
+  if (plugin.has_logged(kServerSecret)) return fail(fmt::format("it wrote {} to stderr", what));
+  return expect(!server_has_noted(plugin, "arguments", kServerSecret),
+                fmt::format("it put {} on the server's command line", what));
+}
+
+Verdict ignores_stray_mcp_message(Probe& plugin) {
+  plugin.open();
+  plugin.collect_strays();
+  plugin.notify("mcp/message", R"({"serverId":"none","requestId":"none","method":"notifications/progress"})");
+  plugin.notify("mcp/message", "{}");
+  plugin.round_trip();
+  plugin.finish();
+  plugin.forgive_provoked_findings();
+  return plugin.strays().empty()
+             ? pass()
+             : fail("it answered the notification mcp/message", plugin.strays().front()->evidence());
+}
+
+}  // namespace
+
+common::Rules mcp_rules() {
+  return {
+      {.id = kTakesServer,
+       .level = Level::must,
+       .clause = "MCP servers",
+       .requirement = "session/new accepts a stdio MCP server, which every agent must",
+       .cause = R"(such a server has no "type" member, and the parser insists on one)",
+       .fix = "read a server with no type as {name, command, args, env}",
+       .broken_by = "refuses-mcp-servers",
+       .after = kSessionCreated,
+       .check = takes_stdio_server},
+      {.id = "mcp/server-connected",
+       .level = Level::should,
+       .clause = "MCP servers",
+       .requirement = "an agent that has MCP connects to the stdio server of its session",
+       .cause = "mcpServers is accepted and never read",
+       .fix = "start each server, and send it initialize",
+       .broken_by = "ignores-mcp-servers",
+       .after = kTakesServer,
+       .check = connects_server,
+       .needs = Needs::exercise},
+      {.id = "mcp/secret-kept",
+       .level = Level::should,
+       .clause = "MCP servers",
+       .requirement = "the values in an MCP server's env go only to that server",
+       .cause = "each request is logged whole, or the session is stored and sent back as it came",
+       .fix = "leave env out of logs, results and command lines",
+       .broken_by = "logs-mcp-secrets",
+       .after = kTakesServer,
+       .check = keeps_server_secret},
+      {.id = "host-error/stray-mcp-message",
+       .level = Level::should,
+       .clause = "MCP servers",
+       .requirement = "an mcp/message notification for no server is ignored",
+       .cause = "its params are validated before its kind is looked at",
+       .fix = "drop it, and send no response",
+       .broken_by = "answers-mcp-message",
+       .after = "jsonrpc/notification/unknown-ignored",
+       .check = ignores_stray_mcp_message,
+       .follows_from = "jsonrpc/notification/no-reply"},
+  };
+}
+
+}  // namespace plugboard::conformance::acp
