@@ -4,6 +4,7 @@ include(GoogleTest)
 plugboard_program(plugboard-tests
   SOURCES support/harness.cpp support/http_client.cpp support/served.cpp
           cli/cli_test.cpp
+          conformance/acp_test.cpp
           conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
           conformance/interrupt_test.cpp conformance/proof_test.cpp conformance/reports_test.cpp
           conformance/selection_test.cpp

@@ -51,6 +51,7 @@ bool is_reserved_and_undefined(std::int64_t code) {
 }
 
 void check_error(Subject& agent, const Message& request, const Message& response) {
+  agent.saw(occasions::kError);
   const auto [code, text] = response.error.pick("code", "message");
   const std::string what = "its error for " + wire::quote(request.method.string(), 80);
   if (is_reserved_and_undefined(code.integer().value_or(0))) {
@@ -114,6 +115,7 @@ void Audit::on_initialized(Subject& agent, const Message& response) const {
 
 void Audit::check_settings(Subject& agent, const Message& message, JsonView holder) const {
   const auto [current, available] = holder["modes"].pick("currentModeId", "availableModes");
+  if (current.is_string()) agent.saw(occasions::kModes);
   const auto is_current = [id = current](JsonView mode) { return same_value(mode["id"], id); };
   if (current.is_string() && available.is_array() && std::ranges::none_of(available.elements(), is_current)) {
     agent.observe(
@@ -121,6 +123,7 @@ void Audit::check_settings(Subject& agent, const Message& message, JsonView hold
         message, current);
   }
   for (const JsonView option : holder["configOptions"].elements()) {
+    agent.saw(occasions::kOption);
     const JsonView value = option["currentValue"];
     const std::vector<JsonView> values = values_of(option);
     // With no values at all, as when no model is set up, there is none to choose.
@@ -155,6 +158,8 @@ void Audit::on_initiative(Subject& agent, const Message& message) {
     return observe_shape(agent, message, method + " params", message.params, findings::kLoginStatus);
   observe_shape(agent, message, method + " params", message.params,
                 method == "session/update" ? findings::kUpdateShape : findings::kRequestShape);
+  if (method == "session/update") agent.saw(occasions::kUpdate);
+  if (*kind == MessageKind::request) agent.saw(occasions::kRequest);
   check_offered(agent, message);
   check_settings(agent, message, message.params["update"]);
   sessions_.on_initiative(agent, message);
@@ -177,7 +182,9 @@ void Audit::check_offered(Subject& agent, const Message& message) const {
   require(findings::kGatedUpdate, capability_for_update(kind.string()), "the update " + describe(kind));
   if (!sessions_in_tool_call(message.params).empty())
     require(findings::kGatedUpdate, "subagents", "a tool call with session content");
-  if (kind.equals("plan") && has_offered("plan"))
+  if (!has_offered("plan")) return;
+  if (kind.string().starts_with("plan")) agent.saw(occasions::kPlan);
+  if (kind.equals("plan"))
     agent.observe({findings::kUnnamedPlan, R"(it sent the update "plan" to a client that takes plan_update)"}, message,
                   kind);
 }

@@ -27,14 +27,24 @@ const Message& interrupt_turn(Probe& plugin, Duration age,
 // A cancel may cross the turn's own end. It cannot do so both at once and a while later, so it gets a second try.
 Verdict ends_as_cancelled(Probe& plugin, std::string_view what,
                           const std::function<void(const std::string& session)>& cancel) {
-  const auto interrupt = [&](const std::string& session, const std::string& /*id*/) { cancel(session); };
+  std::string aside;  // A request ahead of the cancel, whose answer shows when the agent got to read it.
+  Clock::time_point sent;
+  const auto interrupt = [&](const std::string& session, const std::string& /*id*/) {
+    aside = plugin.request(plugin.idle_method(), "{}");
+    sent = Clock::now();
+    cancel(session);
+  };
   const Message& first = interrupt_turn(plugin, 0ms, interrupt);
   if (is_cancelled(first)) {
     listen_a_moment(plugin);
     return pass();
   }
   const Message& reply = interrupt_turn(plugin, first.error.present() ? 0ms : 150ms, interrupt);
-  return expect_answer(is_cancelled(reply), fmt::format("a prompt, after {},", what), reply);
+  Verdict verdict = expect_answer(is_cancelled(reply), fmt::format("a prompt, after {},", what), reply);
+  const Message* const other = plugin.reply_so_far(aside);
+  if (verdict.status == Status::fail && other && other->number > reply.number && Clock::now() - sent > kAfterwards)
+    verdict.message += "; a request sent ahead of that was answered only after the turn";
+  return verdict;
 }
 
 Verdict cancels(Probe& plugin) {
@@ -117,27 +127,35 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "a turn that is cancelled is answered with the stop reason cancelled",
-       .cause = "the abort comes out as an error or as end_turn, or stdin is not read during a turn",
-       .fix = R"(note the cancel on the session, catch the abort, and answer {"stopReason": "cancelled"})",
+       .usual_cause = "the abort comes out as an error or as end_turn, or stdin is not read during a turn",
+       .fix = R"(on session/cancel, stop the turn and answer its prompt with {"stopReason": "cancelled"})",
        .broken_by = "cancel-gives-error",
        .after = kTurnEnds,
-       .check = cancels},
+       .check = cancels,
+       .causes = {{.sign = "only after the turn",
+                   .text = "it serves no other message during a turn, so the cancel is read too late",
+                   .broken_by = "deaf-during-turn",
+                   .fix = "run the turn beside the loop that reads stdin, not inside it"},
+                  {.sign = "with the error",
+                   .text = "the abort comes out as an error",
+                   .broken_by = "abort-as-error",
+                   .fix = "catch the abort, and answer with the stop reason cancelled"}}},
       {.id = "cancel/during-permission",
        .level = Level::must,
        .clause = "Cancellation",
        .requirement =
            "a turn that is cancelled while it asks for permission is answered with the stop reason cancelled",
-       .cause = "the outcome cancelled is taken for a rejection, and the turn ends as usual",
-       .fix = "after each answer to a permission request, check whether the turn was cancelled",
+       .usual_cause = "the outcome cancelled is taken for a rejection, and the turn ends as usual",
+       .fix = "answer with the stop reason cancelled, also when the cancel comes while you wait for a permission",
        .broken_by = "cancel-as-rejection",
        .after = kTurnEnds,
        .check = cancels_during_permission,
-       .follows_from = {kCancels}},
+       .follows_from = {kCancels, kRejectedTurnEnds}},
       {.id = findings::kAfterCancel,
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "a cancelled turn's updates all come before its answer",
-       .cause = "the answer is sent from the cancel's handler, while the work winds down",
+       .usual_cause = "the answer is sent from the cancel's handler, while the work winds down",
        .fix = "wait for the model and the tools to stop, and answer last",
        .broken_by = "talks-after-cancel",
        .after = kCancels},
@@ -145,8 +163,8 @@ common::Rules cancel_rules() {
        .level = Level::should,
        .clause = "Cancellation",
        .requirement = "the prompt after a cancelled one is served as usual",
-       .cause = "the cancel's flag is never cleared",
-       .fix = "make a new flag, or abort controller, for each turn",
+       .usual_cause = "the cancel's flag is never cleared",
+       .fix = "let a cancel affect only the turn that it finds",
        .broken_by = "stays-cancelled",
        .after = kCancels,
        .check = goes_on_after_cancel},
@@ -154,7 +172,7 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "a cancel that finds no turn, as when it crosses the turn's end, does no harm",
-       .cause = "the handler uses the current turn without checking that there is one",
+       .usual_cause = "the handler uses the current turn without checking that there is one",
        .fix = "do nothing if there is none",
        .broken_by = "dies-on-idle-cancel",
        .after = kSessionCreated,
@@ -163,7 +181,7 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "session/close cancels the session's turn",
-       .cause = "the session is freed, and its prompt is left open or fails",
+       .usual_cause = "the session is freed, and its prompt is left open or fails",
        .fix = "cancel as for session/cancel, and then free it",
        .broken_by = "close-fails-turn",
        .after = kCancels,
@@ -172,7 +190,7 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "after $/cancel_request, a prompt gets a result or the error -32800",
-       .cause = "the abort comes out as an internal error",
+       .usual_cause = "the abort comes out as an internal error",
        .fix = "answer with -32800, or ignore the notification",
        .broken_by = "cancel-request-gives-error",
        .after = kCancels,
@@ -181,12 +199,12 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "a $/cancel_request that finds no request, as when it crosses the answer, is ignored",
-       .cause = "the handler uses the request without checking that there is one",
+       .usual_cause = "the handler uses the request without checking that there is one",
        .fix = "do nothing if there is none",
        .broken_by = "dies-on-late-cancel-request",
        .after = "jsonrpc/notification/unknown-ignored",
        .check = survives_late_cancel_request,
-       .follows_from = "jsonrpc/notification/no-reply"},
+       .follows_from = {"jsonrpc/notification/no-reply"}},
   };
 }
 

@@ -15,7 +15,7 @@ using wire::JsonView;
 Verdict refuses_bad_params(Probe& plugin) {
   new_session(plugin);  // An agent may ask for a login before it looks at the params.
   const Message& number = plugin.call("session/new", R"({"cwd":7,"mcpServers":[]})", kAgentPatience);
-  require(
+  require_pass(
       expect_answer(number.is_error(wire::error_codes::kInvalidParams), "a session/new with a number as cwd", number));
   const Message& none = plugin.call("session/new", R"({"mcpServers":[]})", kAgentPatience);
   return expect_answer(none.is_error(wire::error_codes::kInvalidParams), "a session/new with no cwd", none);
@@ -41,7 +41,7 @@ Verdict refuses_unknown_session(Probe& plugin) {
     has_tried = true;
     const std::string session = JsonView(params)["sessionId"].string();
     const std::string_view whose = session == kNoSuchSession ? "no session" : "a closed session";
-    require(expect_answer(is_not_found(reply, session), fmt::format("a {} for {}", method, whose), reply));
+    require_pass(expect_answer(is_not_found(reply, session), fmt::format("a {} for {}", method, whose), reply));
   };
   const auto prompt_for = [](std::string_view session) {
     const std::string blocks = dialects::acp::text_content(wire::json_string(kShortPrompt));
@@ -80,7 +80,7 @@ Verdict refuses_unadvertised_method(Probe& plugin) {
     if (reply.is_error(dialects::acp::kAuthenticationNeeded)) continue;
     verdict = expect_answer(reply.is_error(wire::error_codes::kMethodNotFound),
                             method + ", which it does not advertise,", reply);
-    require(verdict);
+    require_pass(verdict);
   }
   return verdict;
 }
@@ -93,7 +93,7 @@ common::Rules error_rules() {
        .level = Level::should,
        .clause = "Errors",
        .requirement = "params of the wrong type get the error -32602",
-       .cause = "they are used without being checked",
+       .usual_cause = "they are used without being checked",
        .fix = "validate the params first",
        .broken_by = "takes-any-folder",
        .after = kSessionCreated,
@@ -102,7 +102,7 @@ common::Rules error_rules() {
        .level = Level::should,
        .clause = "Errors",
        .requirement = "a request for an unknown session gets the error -32002",
-       .cause = "the failed lookup is reported as any other fault, or not made",
+       .usual_cause = "the failed lookup is reported as any other fault, or not made",
        .fix = "answer with -32002, and the id in data.sessionId",
        .broken_by = "unknown-session-as-fault",
        .after = kSessionCreated,
@@ -111,7 +111,7 @@ common::Rules error_rules() {
        .level = Level::should,
        .clause = "Errors",
        .requirement = "a method that the agent does not advertise gets the error -32601",
-       .cause = "a stub answers in its place, or the capability was left out by mistake",
+       .usual_cause = "a stub answers in its place, or the capability was left out by mistake",
        .fix = "advertise the method, or remove it",
        .broken_by = "serves-unadvertised",
        .after = kInitializeAnswered,
@@ -120,18 +120,20 @@ common::Rules error_rules() {
        .level = Level::should,
        .clause = "Errors",
        .requirement = "a code of the agent's own is outside the ranges that ACP reserves",
-       .cause = "it is taken from JSON-RPC's range for servers",
+       .usual_cause = "it is taken from JSON-RPC's range for servers",
        .fix = "use a code outside -32768 to -32000 and -32899 to -32800",
        .broken_by = "reserved-error-code",
-       .after = kInitializeAnswered},
+       .after = kInitializeAnswered,
+       .occasion = occasions::kError},
       {.id = findings::kErrorForm,
        .level = Level::info,
        .clause = "Errors",
        .requirement = R"(an error has a message of one line, and all else under "data")",
-       .cause = "an exception's text or traceback is the message",
+       .usual_cause = "an exception's text or traceback is the message",
        .fix = R"(send one sentence, and put the details under "data")",
        .broken_by = "traceback-as-message",
-       .after = kInitializeAnswered},
+       .after = kInitializeAnswered,
+       .occasion = occasions::kError},
   };
 }
 

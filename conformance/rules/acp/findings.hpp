@@ -2,9 +2,10 @@
 
 #include <string_view>
 
-// The ids of the rules that any conversation with an agent can fail.
-namespace plugboard::conformance::acp::findings {
+namespace plugboard::conformance::acp {
 
+// The ids of the rules that any conversation with an agent can fail.
+namespace findings {
 inline constexpr std::string_view kVersion = "initialize/version";
 inline constexpr std::string_view kAgentInfo = "initialize/agent-info";
 inline constexpr std::string_view kInitializeShape = "initialize/shape";
@@ -44,5 +45,21 @@ inline constexpr std::string_view kMessageEnds = "subagent/message-participants"
 inline constexpr std::string_view kMessageEndsLate = "subagent/participants-first";
 inline constexpr std::string_view kChildTask = "subagent/task-from-parent";
 inline constexpr std::string_view kChildOptions = "subagent/fixed-options";
+}  // namespace findings
 
-}  // namespace plugboard::conformance::acp::findings
+// What must have come up for such a rule to have been tried.
+namespace occasions {
+inline constexpr std::string_view kUpdate = "session/update";
+inline constexpr std::string_view kRequest = "request to the client";
+inline constexpr std::string_view kError = "error";
+inline constexpr std::string_view kModes = "list of modes";
+inline constexpr std::string_view kOption = "config option";
+inline constexpr std::string_view kToolCall = "tool call";
+inline constexpr std::string_view kToolCallRun = "tool call that was free to finish";
+inline constexpr std::string_view kPlan = "plan for a client that takes plan_update";
+inline constexpr std::string_view kSessionMessage = "message between sessions";
+inline constexpr std::string_view kChildSpoke = "output of a subagent";
+inline constexpr std::string_view kChildOption = "config option of a subagent";
+}  // namespace occasions
+
+}  // namespace plugboard::conformance::acp

@@ -60,8 +60,8 @@ Verdict keeps_updates_apart(Probe& plugin) {
   agent.updates.clear();
   const std::string first = prompt(plugin, one, kShortPrompt);
   const std::string second = prompt(plugin, other, kShortPrompt);
-  require(accepts(plugin, second, "a prompt beside another"));
-  require(accepts(plugin, first, "a prompt beside another"));
+  require_pass(accepts(plugin, second, "a prompt beside another"));
+  require_pass(accepts(plugin, first, "a prompt beside another"));
   listen_a_moment(plugin);
   const Speech robbed = speech_in(agent, one);
   const Speech gained = speech_in(agent, other);
@@ -110,22 +110,31 @@ common::Rules isolation_rules() {
        .level = Level::must,
        .clause = "Isolation",
        .requirement = "a turn's updates go only to its own session",
-       .cause = "every session listens to one stream of events, or one variable holds the current session",
+       .usual_cause = "every session listens to one stream of events, or one variable holds the current session",
        .fix = "give each update the sessionId of the prompt that it answers",
        .broken_by = "broadcasts",
        .after = kTurnEnds,
        .check = keeps_updates_apart,
-       .follows_from = "prompt/concurrent-sessions"},
+       .follows_from = {"prompt/concurrent-sessions"},
+       .causes = {{.sign = "also went to",
+                   .text = "updates are sent to every session, not to that of their turn",
+                   .broken_by = "broadcasts"},
+                  {.sign = "none to its own",
+                   .text = "the id is that of another session, such as the latest, and not the prompt's",
+                   .broken_by = "talks-to-latest-session"},
+                  {.sign = "overlapped",
+                   .text = "the session is kept in one place for all turns, and a second prompt overwrites it",
+                   .broken_by = "one-current-session"}}},
       {.id = "cancel/own-session",
        .level = Level::must,
        .clause = "Isolation",
        .requirement = "a cancel ends only the turn of its own session",
-       .cause = "all sessions share one flag, or one abort controller",
+       .usual_cause = "all sessions share one flag, or one abort controller",
        .fix = "keep the means to cancel with each session, and pick it by the cancel's sessionId",
        .broken_by = "cancels-every-session",
        .after = kCancels,
        .check = keeps_cancels_apart,
-       .follows_from = "prompt/concurrent-sessions"},
+       .follows_from = {"prompt/concurrent-sessions"}},
   };
 }
 

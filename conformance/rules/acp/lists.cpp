@@ -107,10 +107,10 @@ void require_listed(Probe& plugin, const std::string& session, bool is_archived,
     const JsonView entry = entry_of(plugin, session, view);
     const bool belongs = view == "include" || (view == "only") == is_archived;
     const std::string place = view.empty() ? "the plain list" : fmt::format(R"(the list with "archived": "{}")", view);
-    require(expect(entry.present() == belongs,
-                   fmt::format("{}, a session is {} {}", when, belongs ? "missing from" : "in", place)));
-    require(expect(!belongs || entry["archived"].raw() == (is_archived ? "true" : "false"),
-                   fmt::format(R"({}, a session's "archived" is {})", when, describe(entry["archived"]))));
+    require_pass(expect(entry.present() == belongs,
+                        fmt::format("{}, a session is {} {}", when, belongs ? "missing from" : "in", place)));
+    require_pass(expect(!belongs || entry["archived"].raw() == (is_archived ? "true" : "false"),
+                        fmt::format(R"({}, a session's "archived" is {})", when, describe(entry["archived"]))));
   }
 }
 
@@ -138,10 +138,11 @@ Verdict refuses_bad_archiving(Probe& plugin) {
   open_with(plugin, "sessionCapabilities.archive");
   plugin.provoke();
   const Message& listed = plugin.call("session/list", R"({"archived":"_plugboard"})", kAgentPatience);
-  require(expect_answer(listed.is_error(wire::error_codes::kInvalidParams), "a list with an unknown filter", listed));
+  require_pass(
+      expect_answer(listed.is_error(wire::error_codes::kInvalidParams), "a list with an unknown filter", listed));
   for (const std::string method : {"session/archive", "session/unarchive"}) {
     const Message& reply = plugin.call(method, only_session(kNoSuchSession), kAgentPatience);
-    require(expect_answer(reply.error.present(), method + " for no session", reply));
+    require_pass(expect_answer(reply.error.present(), method + " for no session", reply));
   }
   return pass();
 }
@@ -154,8 +155,8 @@ common::Rules list_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "session/list is answered with a result if it is advertised",
-       .cause = "it fails when there is no session yet",
-       .fix = R"(answer {"sessions": []})",
+       .usual_cause = "it fails when there is no session yet",
+       .fix = R"(answer {"sessions": [...]}, with an empty array if there are none)",
        .broken_by = "list-fails",
        .after = kSessionCreated,
        .check = lists},
@@ -163,7 +164,7 @@ common::Rules list_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "session/list gives only the sessions of its cwd",
-       .cause = "the filter is ignored",
+       .usual_cause = "the filter is ignored",
        .fix = "compare each session's cwd with params.cwd",
        .broken_by = "list-ignores-folder",
        .after = kLists,
@@ -172,7 +173,7 @@ common::Rules list_rules() {
        .level = Level::should,
        .clause = "Sessions",
        .requirement = "a cursor that the agent never gave gets the error -32602",
-       .cause = "it is taken for the first page, so a client can loop for ever",
+       .usual_cause = "it is taken for the first page, so a client can loop for ever",
        .fix = "answer with -32602",
        .broken_by = "list-ignores-cursor",
        .after = kLists,
@@ -181,8 +182,8 @@ common::Rules list_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "a session that is deleted is gone from later lists",
-       .cause = "it is removed from memory, but not from the store that the list reads",
-       .fix = "remove it from both before you answer",
+       .usual_cause = "it is removed from memory, but not from the store that the list reads",
+       .fix = "answer {} once the session is gone from all that session/list reads",
        .broken_by = "delete-does-nothing",
        .after = kSessionCreated,
        .check = deletes},
@@ -190,7 +191,7 @@ common::Rules list_rules() {
        .level = Level::should,
        .clause = "Sessions",
        .requirement = "deleting an unknown session succeeds",
-       .cause = "the lookup's failure is passed on, so a repeated delete fails",
+       .usual_cause = "the lookup's failure is passed on, so a repeated delete fails",
        .fix = "answer {} if there is nothing to delete",
        .broken_by = "delete-is-strict",
        .after = kSessionCreated,
@@ -199,7 +200,7 @@ common::Rules list_rules() {
        .level = Level::should,
        .clause = "Sessions",
        .requirement = "archiving a session moves it out of the plain list, and unarchiving moves it back",
-       .cause = "the list does not read the flag that session/archive sets",
+       .usual_cause = "the list does not read the flag that session/archive sets",
        .fix = R"(filter the list by "archived", and give each entry that member)",
        .broken_by = "archive-does-nothing",
        .after = kFilters,
@@ -209,7 +210,7 @@ common::Rules list_rules() {
        .clause = "Errors",
        .requirement =
            R"(an unknown "archived" filter gets the error -32602, and archiving an unknown session an error)",
-       .cause = "they fall back to the default",
+       .usual_cause = "they fall back to the default",
        .fix = "check both before you answer",
        .broken_by = "archives-anything",
        .after = kLists,

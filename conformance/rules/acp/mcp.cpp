@@ -16,6 +16,7 @@ using transcript::with_member;
 using wire::JsonView;
 
 constexpr std::string_view kTakesServer = "session/new/stdio-mcp-server";
+constexpr std::string_view kKeepsSecret = "mcp/secret-kept";
 // Its variable's name marks it as a credential, so reports hide it.
 constexpr std::string_view kServerSecret = "plugboard-canary-6f1d2c9e7b4a";
 
@@ -69,6 +70,8 @@ Verdict connects_server(Probe& plugin) {
 }
 
 Verdict keeps_server_secret(Probe& plugin) {
+  const std::string what = "the value of an MCP server's variable";
+  plugin.watch_log_for(std::string(kServerSecret), {kKeepsSecret, fmt::format("it wrote {} to stderr", what)});
   const AcpConversation& agent = open(plugin);
   const std::string session = session_with_server(plugin);
   if (plugin.options().exercise) plugin.reply_to(prompt(plugin, session, kShortPrompt), kTurnPatience);
@@ -79,12 +82,11 @@ Verdict keeps_server_secret(Probe& plugin) {
     plugin.call("session/load", session_params(plugin, session), kAgentPatience);
   }
   listen_a_moment(plugin);
-  const std::string what = "the value of an MCP server's variable";
   for (const Message* message : agent.heard) {
     const std::size_t offset = message->payload.find(kServerSecret);
     if (offset != std::string::npos) return fail("it sent back " + what, excerpt(message->payload, offset));
   }
-  if (plugin.has_logged(kServerSecret)) return fail(fmt::format("it wrote {} to stderr", what));
+
   return expect(!server_has_noted(plugin, "arguments", kServerSecret),
                 fmt::format("it put {} on the server's command line", what));
 }
@@ -110,8 +112,8 @@ common::Rules mcp_rules() {
        .level = Level::must,
        .clause = "MCP servers",
        .requirement = "session/new accepts a stdio MCP server, which every agent must",
-       .cause = R"(such a server has no "type" member, and the parser insists on one)",
-       .fix = "read a server with no type as {name, command, args, env}",
+       .usual_cause = R"(such a server has no "type" member, and the parser insists on one)",
+       .fix = R"(accept a server that is {name, command, args, env}, with no "type")",
        .broken_by = "refuses-mcp-servers",
        .after = kSessionCreated,
        .check = takes_stdio_server},
@@ -119,17 +121,17 @@ common::Rules mcp_rules() {
        .level = Level::should,
        .clause = "MCP servers",
        .requirement = "an agent that has MCP connects to the stdio server of its session",
-       .cause = "mcpServers is accepted and never read",
+       .usual_cause = "mcpServers is accepted and never read",
        .fix = "start each server, and send it initialize",
        .broken_by = "ignores-mcp-servers",
        .after = kTakesServer,
        .check = connects_server,
        .needs = Needs::exercise},
-      {.id = "mcp/secret-kept",
+      {.id = kKeepsSecret,
        .level = Level::should,
        .clause = "MCP servers",
        .requirement = "the values in an MCP server's env go only to that server",
-       .cause = "each request is logged whole, or the session is stored and sent back as it came",
+       .usual_cause = "each request is logged whole, or the session is stored and sent back as it came",
        .fix = "leave env out of logs, results and command lines",
        .broken_by = "logs-mcp-secrets",
        .after = kTakesServer,
@@ -138,12 +140,12 @@ common::Rules mcp_rules() {
        .level = Level::should,
        .clause = "MCP servers",
        .requirement = "an mcp/message notification for no server is ignored",
-       .cause = "its params are validated before its kind is looked at",
+       .usual_cause = "its params are validated before its kind is looked at",
        .fix = "drop it, and send no response",
        .broken_by = "answers-mcp-message",
        .after = "jsonrpc/notification/unknown-ignored",
        .check = ignores_stray_mcp_message,
-       .follows_from = "jsonrpc/notification/no-reply"},
+       .follows_from = {"jsonrpc/notification/no-reply"}},
   };
 }
 

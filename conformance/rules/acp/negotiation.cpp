@@ -13,13 +13,13 @@ namespace {
 constexpr int kUnsupportedVersion = -32022;
 
 // A second process is asked, since a connection has one initialize.
-std::optional<std::int64_t> highest_version(const Probe& plugin) {
-  Probe second(plugin.bench());
-  try {
-    return offer_impossible_version(second).result["protocolVersion"].integer();
-  } catch (const Interrupted&) {
-    return std::nullopt;
-  }
+std::optional<std::int64_t> highest_version(Probe& plugin) {
+  std::optional<std::int64_t> highest;
+  plugin.start_over([&](Probe& second) {
+    highest = offer_impossible_version(second).result["protocolVersion"].integer();
+    return pass();
+  });
+  return highest;
 }
 
 [[noreturn]] void give_up_on_version(const std::string& seen) {
@@ -29,7 +29,7 @@ std::optional<std::int64_t> highest_version(const Probe& plugin) {
       seen));
 }
 
-[[noreturn]] void explain_refusal(const Probe& plugin, const Message& reply) {
+[[noreturn]] void explain_refusal(Probe& plugin, const Message& reply) {
   const std::string seen = "it answered initialize with " + reply.describe_answer();
   if (reply.is_error(kUnsupportedVersion)) give_up_on_version(seen);
   if (reply.is_error(dialects::acp::kAuthenticationNeeded))

@@ -90,6 +90,7 @@ void SessionAudit::on_turn_ended(Subject& agent, const Message& request, const M
   if (!reason.equals("end_turn")) return;
   for (const auto& [id, call] : session.calls) {
     if (!call.last_status || call.last_status->number < request.number || call.refused_request) continue;
+    agent.saw(occasions::kToolCallRun);
     if (call.status != "pending" && call.status != "in_progress") continue;
     agent.observe({findings::kToolCallOpen,
                    fmt::format("a turn ended while the tool call {} was still {}", wire::quote(id, 80), call.status)},
@@ -130,6 +131,7 @@ void SessionAudit::on_update(Subject& agent, const Message& message, Session& se
 }
 
 void SessionAudit::on_tool_update(Subject& agent, const Message& message, Session& session) {
+  agent.saw(occasions::kToolCall);
   const auto [update, id, kind, status] =
       message.params["update"].pick("sessionUpdate", "toolCallId", "kind", "status");
   const auto [entry, is_new] = session.calls.try_emplace(id.string(), ToolCall{&message});

@@ -49,10 +49,10 @@ Verdict refuses_odd_system_prompt(Probe& plugin) {
   plugin.provoke();
   const auto refuses = [&](const std::string& method, const std::string& params) {
     const Message& mode = plugin.call(method, with_system_prompt(params, "_plugboard", kTextBlocks), kAgentPatience);
-    require(expect_answer(mode.error.present(), method + " with an unknown mode of system prompt", mode));
+    require_pass(expect_answer(mode.error.present(), method + " with an unknown mode of system prompt", mode));
     const std::string_view link = R"([{"type":"resource_link","name":"none","uri":"file:///dev/null"}])";
     const Message& content = plugin.call(method, with_system_prompt(params, "append", link), kAgentPatience);
-    require(expect_answer(content.error.present(), method + " with a link as its system prompt", content));
+    require_pass(expect_answer(content.error.present(), method + " with a link as its system prompt", content));
   };
   refuses("session/new", session_params(plugin));
   if (agent.agent_has("loadSession")) refuses("session/load", session_params(plugin, session));
@@ -70,7 +70,7 @@ Verdict closes_again(Probe& plugin) {
   const std::string session = new_session(plugin);
   close_session(plugin, session);
   const Message& again = plugin.call("session/close", only_session(session), kAgentPatience);
-  require(expect_answer(again.result.present(), "a second session/close", again));
+  require_pass(expect_answer(again.result.present(), "a second session/close", again));
   const Message& unknown = plugin.call("session/close", only_session(kNoSuchSession), kAgentPatience);
   return expect_answer(unknown.result.present(), "a session/close for no session", unknown);
 }
@@ -83,7 +83,7 @@ common::Rules session_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "session/new is answered with a result, or with -32000 if a login is needed",
-       .cause = "the agent fails to load its settings, or insists on a member that is optional",
+       .usual_cause = "the agent fails to load its settings, or insists on a member that is optional",
        .fix = R"(answer {"sessionId": ...}; use -32000 when the user must authenticate)",
        .broken_by = "session-fails",
        .after = kInitializeAnswered,
@@ -92,7 +92,7 @@ common::Rules session_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "the result of each session method has ACP's shape",
-       .cause = "a member is missing or is in snake_case, or a config option has no currentValue",
+       .usual_cause = "a member is missing or is in snake_case, or a config option has no currentValue",
        .fix = "correct the member named",
        .broken_by = "no-session-id",
        .after = kSessionCreated},
@@ -100,7 +100,7 @@ common::Rules session_rules() {
        .level = Level::info,
        .clause = "Sessions",
        .requirement = "a session method with nothing to say is answered with {}, not null",
-       .cause = "the handler returns nothing, as older examples do",
+       .usual_cause = "the handler returns nothing, as older examples do",
        .fix = "answer {}",
        .broken_by = "null-result",
        .after = kSessionCreated},
@@ -108,7 +108,7 @@ common::Rules session_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "each session has an id of its own",
-       .cause = "the id is a constant",
+       .usual_cause = "the id is a constant",
        .fix = "make a new id for each session, such as a UUID",
        .broken_by = "same-session-id",
        .after = kSessionCreated,
@@ -117,7 +117,7 @@ common::Rules session_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "additionalDirectories are accepted if they are advertised",
-       .cause = "the capability was set without the code behind it",
+       .usual_cause = "the capability was set without the code behind it",
        .fix = "accept the member, or stop advertising it",
        .broken_by = "refuses-more-folders",
        .after = kSessionCreated,
@@ -126,7 +126,7 @@ common::Rules session_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "a system prompt of text is accepted if that is advertised",
-       .cause = "the capability was set without the code behind it",
+       .usual_cause = "the capability was set without the code behind it",
        .fix = "accept the mode append, or stop advertising systemPrompt",
        .broken_by = "refuses-system-prompt",
        .after = kSessionCreated,
@@ -135,7 +135,7 @@ common::Rules session_rules() {
        .level = Level::should,
        .clause = "Errors",
        .requirement = "a system prompt that the agent cannot apply is an error",
-       .cause = "an unknown mode is taken for append, and other blocks are dropped",
+       .usual_cause = "an unknown mode is taken for append, and other blocks are dropped",
        .fix = "answer with -32602, and open no session",
        .broken_by = "takes-any-system-prompt",
        .after = "session/new/system-prompt",
@@ -144,7 +144,7 @@ common::Rules session_rules() {
        .level = Level::must,
        .clause = "Sessions",
        .requirement = "session/close is answered with a result if it is advertised",
-       .cause = "the capability was set without the code behind it",
+       .usual_cause = "the capability was set without the code behind it",
        .fix = "free the session, and answer {}",
        .broken_by = "close-fails",
        .after = kSessionCreated,
@@ -153,7 +153,7 @@ common::Rules session_rules() {
        .level = Level::should,
        .clause = "Sessions",
        .requirement = "closing a session that is closed or unknown succeeds",
-       .cause = "the lookup's failure is passed on",
+       .usual_cause = "the lookup's failure is passed on",
        .fix = "answer {} if there is nothing to close",
        .broken_by = "close-is-strict",
        .after = "session/close/answered",

@@ -38,7 +38,7 @@ Verdict sets_mode(Probe& plugin) {
   const JsonView current = modes["currentModeId"];
   if (!current.is_string()) return skip("the agent has no modes");
   const Message& same = set_mode(plugin, session, current.raw());
-  require(expect_answer(same.result.present(), "session/set_mode", same));
+  require_pass(expect_answer(same.result.present(), "session/set_mode", same));
   if (!plugin.options().exercise) return pass();
   // Some modes are refused for good reasons, as to the superuser.
   Verdict verdict = pass();
@@ -59,7 +59,7 @@ Verdict sets_option(Probe& plugin) {
   if (options.empty() || !options.front()["currentValue"].is_string()) return skip("the agent has no config options");
   const Message& reply =
       set_option(plugin, session, options.front()["id"].raw(), options.front()["currentValue"].raw());
-  require(expect_answer(reply.result.present(), "session/set_config_option", reply));
+  require_pass(expect_answer(reply.result.present(), "session/set_config_option", reply));
   const JsonView after = reply.result["configOptions"];
   for (const JsonView option : options) {
     if (!after.is_array() || option_in(reply, option["id"]).present()) continue;
@@ -103,7 +103,7 @@ Verdict refuses_unknown_setting(Probe& plugin) {
     plugin.forgive_provoked_findings();
     // That the method is missing is for the rules on setting.
     if (reply.is_error(wire::error_codes::kMethodNotFound)) throw Interrupted{skip("the agent takes no such setting")};
-    require(expect_answer(reply.is_error(wire::error_codes::kInvalidParams), what, reply));
+    require_pass(expect_answer(reply.is_error(wire::error_codes::kInvalidParams), what, reply));
   };
   if (modes.is_object()) {
     const Message& reply = set_mode(plugin, session, kUnknown);
@@ -127,15 +127,16 @@ common::Rules setting_rules() {
        .level = Level::must,
        .clause = "Modes and options",
        .requirement = "currentModeId is among availableModes",
-       .cause = "the default mode is not listed",
+       .usual_cause = "the default mode is not listed",
        .fix = "list it too",
        .broken_by = "unlisted-mode",
-       .after = kSessionCreated},
+       .after = kSessionCreated,
+       .occasion = occasions::kModes},
       {.id = "modes/set",
        .level = Level::must,
        .clause = "Modes and options",
        .requirement = "session/set_mode is answered with a result if the session has modes",
-       .cause = "modes are listed, but there is no handler",
+       .usual_cause = "modes are listed, but there is no handler",
        .fix = "set the mode, and answer {}",
        .broken_by = "set-mode-fails",
        .after = kSessionCreated,
@@ -144,15 +145,16 @@ common::Rules setting_rules() {
        .level = Level::should,
        .clause = "Modes and options",
        .requirement = "a select option's currentValue is among its options",
-       .cause = "the value comes from the user's settings, and the list from elsewhere",
+       .usual_cause = "the value comes from the user's settings, and the list from elsewhere",
        .fix = "list the current value too",
        .broken_by = "unlisted-value",
-       .after = kSessionCreated},
+       .after = kSessionCreated,
+       .occasion = occasions::kOption},
       {.id = kSetsOption,
        .level = Level::must,
        .clause = "Modes and options",
        .requirement = "session/set_config_option is answered with all the options",
-       .cause = "only the option that was set comes back, so the client drops the others",
+       .usual_cause = "only the option that was set comes back, so the client drops the others",
        .fix = "answer with the whole list",
        .broken_by = "set-option-gives-none",
        .after = kSessionCreated,
@@ -161,8 +163,8 @@ common::Rules setting_rules() {
        .level = Level::must,
        .clause = "Modes and options",
        .requirement = "the answer to session/set_config_option has the new value",
-       .cause = "the answer is built before the change, or from a constant",
-       .fix = "store the value, and then build the list",
+       .usual_cause = "the answer is built before the change, or from a constant",
+       .fix = "store the value, and answer with the options as they then are",
        .broken_by = "option-keeps-value",
        .after = kSetsOption,
        .check = applies_option,
@@ -171,7 +173,7 @@ common::Rules setting_rules() {
        .level = Level::should,
        .clause = "Errors",
        .requirement = "an unknown mode, option or value gets the error -32602",
-       .cause = "it is stored without being checked, or the failed lookup is reported as any other fault",
+       .usual_cause = "it is stored without being checked, or the failed lookup is reported as any other fault",
        .fix = "compare it with what the session lists",
        .broken_by = "takes-any-mode",
        .after = kTurnEnds,

@@ -25,7 +25,8 @@ const Message& log_in_and_create(Probe& plugin, const std::string& params) {
   const Message& answer = plugin.call(login->method, login->params, kAgentPatience);
   if (answer.error.present()) throw Interrupted{gap("the login of --calls ends with " + answer.describe_answer())};
   const Message& reply = plugin.call("session/new", params, kAgentPatience);
-  require(expect_answer(!reply.is_error(kAuthenticationNeeded), "session/new, after a login that succeeded,", reply));
+  if (reply.is_error(kAuthenticationNeeded))
+    throw Interrupted{fail("after a login that succeeded, it answered session/new with " + reply.describe_answer())};
   return reply;
 }
 
@@ -42,7 +43,7 @@ AcpConversation& open_with(Probe& plugin, std::string_view capability) {
   return open(plugin);
 }
 
-void require(Verdict verdict) {
+void require_pass(Verdict verdict) {
   if (verdict.status != Status::pass) throw Interrupted{std::move(verdict)};
 }
 
@@ -97,7 +98,7 @@ Verdict accepts(Probe& plugin, const std::string& prompt_id, std::string_view wh
 }
 
 void run_turn(Probe& plugin, const std::string& session, std::string_view text) {
-  require(accepts(plugin, prompt(plugin, session, text), "a prompt"));
+  require_pass(accepts(plugin, prompt(plugin, session, text), "a prompt"));
 }
 
 void await_first_words(Probe& plugin, const std::string& session, const std::string& prompt_id, std::size_t since) {

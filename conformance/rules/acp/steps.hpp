@@ -18,7 +18,7 @@ AcpConversation& open(Probe& plugin);
 // Skips the rule unless the agent has the capability.
 AcpConversation& open_with(Probe& plugin, std::string_view capability);
 // Ends the rule with this verdict, unless it is a pass.
-void require(Verdict verdict);
+void require_pass(Verdict verdict);
 
 // The params of session/new, session/load and session/resume. `session` may be empty.
 std::string session_params(Probe& plugin, std::string_view session = {});

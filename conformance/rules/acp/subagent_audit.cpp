@@ -40,6 +40,7 @@ void SubagentAudit::on_initiative(Subject& agent, const Message& message, const 
   if (kind.equals("session_message")) {
     for (const JsonView named : update.pick("senderSessionId", "recipientSessionId"))
       check_known(agent, message, named, context);
+    agent.saw(occasions::kSessionMessage);
     on_message(agent, message);
   }
   if (kind.equals("session_message_chunk")) {
@@ -121,8 +122,10 @@ void SubagentAudit::on_childs_update(Subject& agent, const Message& message, Chi
     if (!child.has_spoken && !child.has_task)
       agent.observe({findings::kChildTask, "a subagent speaks before any message from its parent"}, message, kind);
     child.has_spoken = true;
+    agent.saw(occasions::kChildSpoke);
   }
   for (const JsonView option : update["configOptions"].elements()) {
+    agent.saw(occasions::kChildOption);
     if (values_of(option).size() < 2) continue;
     agent.observe({findings::kChildOptions,
                    fmt::format("a subagent's option {} offers values that no client can set", describe(option["id"]))},
