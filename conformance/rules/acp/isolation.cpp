@@ -82,13 +82,16 @@ Verdict keeps_cancels_apart(Probe& plugin) {
   const std::string cancelled = prompt(plugin, one, kLongPrompt);
   const std::string spared = prompt(plugin, other, kLongPrompt);
   await_first_words(plugin, other, spared, earlier);
+  if (const Message* const early = plugin.reply_so_far(cancelled); early && is_cancelled(*early))
+    return fail("a prompt in one session cancelled the turn of another", early->evidence());
   const auto spared_has_ended = [&] { return plugin.reply_so_far(spared) != nullptr; };
   if (spared_has_ended()) return gap("the agent's second turn is over before the first can be cancelled");
   plugin.notify("session/cancel", only_session(one));
   plugin.wait_until([&] { return plugin.reply_so_far(cancelled) || spared_has_ended(); }, "ending a cancelled turn",
                     kTurnPatience);
-  // This one finds its own session idle.
+  // These find their own session idle.
   plugin.notify("session/cancel", only_session(one));
+  close_session(plugin, one);
   plugin.catch_up();
   if (!plugin.happens_within(spared_has_ended, kCancelReach)) {
     plugin.check_unbroken();
@@ -99,7 +102,7 @@ Verdict keeps_cancels_apart(Probe& plugin) {
   const Message& reply = plugin.reply_to(spared);
   const bool was_hit = is_cancelled(reply) || reply.is_error(wire::error_codes::kCancelled);
   if (!was_hit && reply.error.present()) return gap("a prompt beside another ends with " + reply.describe_answer());
-  return expect_answer(!was_hit, "a prompt, when only another session had been cancelled,", reply);
+  return expect_answer(!was_hit, "a prompt, when only another session had been cancelled or closed,", reply);
 }
 
 }  // namespace

@@ -132,7 +132,8 @@ common::Rules subagent_rules() {
        .fix = "end only the child's work, and report that with subagent_update",
        .broken_by = "subagent-cancel-hits-parent",
        .after = kDelegates,
-       .check = cancels_child},
+       .check = cancels_child,
+       .follows_from = {kCancels}},
   };
 }
 
