@@ -54,6 +54,16 @@ TEST_F(AcpChecker, LeavesWhatNeedsALoginOrABackEndUntested) {
   }
 }
 
+TEST_F(AcpChecker, KnowsOtherSignsOfAMissingBackEnd) {
+  EXPECT_EQ(check_script(R"({"method": "session/new", "fail": "No pi here: install it first"})", {}).status, 0);
+  EXPECT_CONTAINS(at(report, "untested"), "install it first");
+  check_script(R"({"method": "session/prompt", "do": [
+    {"append": {"history-${params.sessionId}": {"sessionUpdate": "user_message_chunk", "content": "${params.prompt.0}"}}},
+    {"say": "The CLI is not authenticated."}]})",
+               {"--exercise", "--only", "session/load/replays"});
+  EXPECT_EQ(rules_with("fail"), Words{});
+}
+
 TEST_F(AcpChecker, LogsInOnlyAsTheCallsSay) {
   const std::string locked = R"({"method": "session/new", "when": {"state.in": {"$type": "absent"}},
                                  "fail": {"code": -32000, "message": "no"}},)";

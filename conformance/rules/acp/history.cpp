@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
 
@@ -28,8 +29,13 @@ Reopening reopen(Probe& plugin, std::string_view method, std::string_view capabi
   // ACP does not say that a session can be opened while it is open.
   close_session(plugin, session);
   Reopening seen;
-  for (const Message* update : std::exchange(agent.updates, {}))
-    seen.agent_spoke_live |= update->params["update"]["sessionUpdate"].equals("agent_message_chunk");
+  std::string said;
+  for (const Message* message : std::exchange(agent.updates, {})) {
+    const JsonView update = message->params["update"];
+    if (update["sessionUpdate"].equals("agent_message_chunk")) said += update["content"]["text"].string();
+  }
+  // Some agents report a missing login as a message, which is no part of the history.
+  seen.agent_spoke_live = !said.empty() && !machine_trouble(said);
   const Message& reply = plugin.succeed(method, session_params(plugin, session), kAgentPatience);
   listen_a_moment(plugin);
   for (const Message* message : agent.updates) {
@@ -99,16 +105,24 @@ common::Rules history_rules() {
        .check = load_replays,
        .causes = {{.sign = "after its answer",
                    .text = "the answer does not wait for the replay",
-                   .broken_by = "replays-after-load"}}},
+                   .broken_by = "replays-after-load"},
+                  {.sign = "-32601",
+                   .text = "the method is advertised, but has no handler",
+                   .broken_by = "lacks-load",
+                   .fix = "serve session/load, or stop advertising it"}}},
       {.id = "session/resume/does-not-replay",
        .level = Level::must,
        .clause = "Sessions",
-       .requirement = "session/resume replays nothing",
+       .requirement = "session/resume succeeds if it is advertised, and replays nothing",
        .usual_cause = "it shares its code with session/load",
        .fix = "restore the session and answer, with no updates for its history",
        .broken_by = "resume-replays",
        .after = kTurnEnds,
-       .check = resume_does_not_replay},
+       .check = resume_does_not_replay,
+       .causes = {{.sign = "-32601",
+                   .text = "the method is advertised, but has no handler",
+                   .broken_by = "lacks-resume",
+                   .fix = "serve session/resume, or stop advertising it"}}},
       {.id = "session/load/unknown-session",
        .level = Level::should,
        .clause = "Isolation",

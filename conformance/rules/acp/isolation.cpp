@@ -105,6 +105,33 @@ Verdict keeps_cancels_apart(Probe& plugin) {
   return expect_answer(!was_hit, "a prompt, when only another session had been cancelled or closed,", reply);
 }
 
+// The answer to a turn during which a session was opened, if it came unasked. Otherwise the turn is cancelled.
+const Message* answer_after_new_session(Probe& plugin) {
+  const std::string session = new_session(plugin);
+  const std::size_t earlier = open(plugin).updates.size();
+  const std::string turn = prompt(plugin, session, kLongPrompt);
+  await_first_words(plugin, session, turn, earlier);
+  if (plugin.reply_so_far(turn)) throw Interrupted{gap("the agent's turn is over before a session can be opened")};
+  // An agent may put this off until the turn is over.
+  const std::string opening = plugin.request("session/new", session_params(plugin));
+  plugin.answers_within(opening, plugin.options().timeout);
+  if (plugin.answers_within(turn, kAfterwards)) return plugin.reply_so_far(turn);
+  plugin.notify("session/cancel", only_session(session));
+  plugin.wait_until([&] { return plugin.reply_so_far(turn) != nullptr; },
+                    "ending a turn during which another session was opened, even after session/cancel", kTurnPatience);
+  plugin.reply_to(opening, kAgentPatience);
+  return nullptr;
+}
+
+Verdict new_session_spares_turn(Probe& plugin) {
+  const Message* reply = answer_after_new_session(plugin);
+  // One error may be the model's.
+  if (reply && reply->error.present()) reply = answer_after_new_session(plugin);
+  if (!reply) return pass();
+  return expect_answer(reply->result.present() && !is_cancelled(*reply), "a prompt, when another session was opened,",
+                       *reply);
+}
+
 }  // namespace
 
 common::Rules isolation_rules() {
@@ -128,6 +155,15 @@ common::Rules isolation_rules() {
                   {.sign = "overlapped",
                    .text = "the session is kept in one place for all turns, and a second prompt overwrites it",
                    .broken_by = "one-current-session"}}},
+      {.id = "session/new/spares-turns",
+       .level = Level::must,
+       .clause = "Isolation",
+       .requirement = "opening a session does not end the turn of another",
+       .usual_cause = "the agent keeps one back end, which session/new replaces",
+       .fix = "keep each session's work going until that session is cancelled or closed",
+       .broken_by = "new-session-ends-turns",
+       .after = kCancels,
+       .check = new_session_spares_turn},
       {.id = "cancel/own-session",
        .level = Level::must,
        .clause = "Isolation",

@@ -21,8 +21,7 @@ std::string run_edit_turn(Probe& plugin, Permissions permissions) {
   if (std::ranges::none_of(plugin.requests_received(), asks))
     throw Interrupted{gap("the agent asked for no permission")};
   if (permissions != Permissions::rejected && !open(plugin).has_risked_edit)
-    throw Interrupted{
-        gap("the agent asked for more than one edit in the checker's folder, which is all that is allowed")};
+    throw Interrupted{gap("the agent asked for no edit in the checker's folder, which is all that is allowed")};
   return session;
 }
 
