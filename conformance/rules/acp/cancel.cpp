@@ -1,8 +1,7 @@
-#include <algorithm>
-
 #include <fmt/core.h>
 
-#include "plugboard/conformance/rules/acp/conversation.hpp"
+#include "plugboard/conformance/rules/acp/edit_turn.hpp"
+#include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -11,23 +10,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view kCancels = "cancel/stop-reason";
-
-bool is_cancelled(const Message& reply) { return reply.result["stopReason"].equals("cancelled"); }
-
 // Returns the answer to a turn that `interrupt` has met under way, `age` after its first words.
 const Message& interrupt_turn(Probe& plugin, Duration age,
                               const std::function<void(const std::string& session, const std::string& id)>& interrupt) {
-  AcpConversation& agent = open(plugin);
   const std::string session = new_session(plugin);
-  agent.updates.clear();
-  const std::string id = prompt(plugin, session, "Count from 1 to 200 in words, and use no tools.");
-  const auto has_ended = [&] { return plugin.reply_so_far(id) != nullptr; };
-  const auto speaks = [](const Message* update) { return is_turn_content(update->params["update"]); };
-  plugin.happens_within([&] { return has_ended() || std::ranges::any_of(agent.updates, speaks); },
-                        plugin.options().timeout);
-  if (plugin.happens_within(has_ended, age))
-    throw Interrupted{gap("the agent's turn is over before it can be cancelled")};
+  const std::size_t earlier = open(plugin).updates.size();
+  const std::string id = prompt(plugin, session, kLongPrompt);
+  await_first_words(plugin, session, id, earlier);
+  if (plugin.answers_within(id, age)) throw Interrupted{gap("the agent's turn is over before it can be cancelled")};
   interrupt(session, id);
   const Message& reply = plugin.reply_to(id, kTurnPatience);
   plugin.catch_up();
@@ -37,16 +27,24 @@ const Message& interrupt_turn(Probe& plugin, Duration age,
 // A cancel may cross the turn's own end. It cannot do so both at once and a while later, so it gets a second try.
 Verdict ends_as_cancelled(Probe& plugin, std::string_view what,
                           const std::function<void(const std::string& session)>& cancel) {
-  const auto interrupt = [&](const std::string& session, const std::string& /*id*/) { cancel(session); };
+  std::string aside;  // A request ahead of the cancel, whose answer shows when the agent got to read it.
+  Clock::time_point sent;
+  const auto interrupt = [&](const std::string& session, const std::string& /*id*/) {
+    aside = plugin.request(plugin.idle_method(), "{}");
+    sent = Clock::now();
+    cancel(session);
+  };
   const Message& first = interrupt_turn(plugin, 0ms, interrupt);
   if (is_cancelled(first)) {
-    // Work that is still winding down gives no sign of when it is over.
-    const auto& updates = open(plugin).updates;
-    plugin.happens_within([&, before = updates.size()] { return updates.size() > before; }, 100ms);
+    listen_a_moment(plugin);
     return pass();
   }
   const Message& reply = interrupt_turn(plugin, first.error.present() ? 0ms : 150ms, interrupt);
-  return expect_answer(is_cancelled(reply), fmt::format("a prompt, after {},", what), reply);
+  Verdict verdict = expect_answer(is_cancelled(reply), fmt::format("a prompt, after {},", what), reply);
+  const Message* const other = plugin.reply_so_far(aside);
+  if (verdict.status == Status::fail && other && other->number > reply.number && Clock::now() - sent > kAfterwards)
+    verdict.message += "; a request sent ahead of that was answered only after the turn";
+  return verdict;
 }
 
 Verdict cancels(Probe& plugin) {
@@ -71,23 +69,37 @@ Verdict answers_cancelled_request(Probe& plugin) {
                        "a prompt, after $/cancel_request,", reply);
 }
 
+// As when the notification crosses the answer.
+Verdict survives_late_cancel_request(Probe& plugin) {
+  plugin.open();
+  plugin.collect_strays();
+  plugin.notify("$/cancel_request", R"({"requestId":987654})");
+  plugin.round_trip();
+  plugin.finish();
+  plugin.forgive_provoked_findings();
+  return plugin.strays().empty()
+             ? pass()
+             : fail("it answered a $/cancel_request that found no request", plugin.strays().front()->evidence());
+}
+
 // The turn waits for the permission, so here the cancel cannot cross its end.
 Verdict cancels_during_permission(Probe& plugin) {
   auto& agent = plugin.conversation<AcpConversation>();
   agent.permissions = AcpConversation::Permissions::left_open;
+  offer_to_write_files(plugin);
   const std::string session = new_session(plugin);
   const std::string id = prompt(plugin, session, edit_prompt(plugin));
   plugin.wait_until([&] { return plugin.reply_so_far(id) || !agent.open_permissions.empty(); }, "ending its turn",
                     kTurnPatience);
-  if (plugin.reply_so_far(id)) return skip("the agent did not wait for a permission");
+  if (plugin.reply_so_far(id)) return gap("the agent asked for no permission");
   plugin.notify("session/cancel", only_session(session));
   agent.permissions = AcpConversation::Permissions::rejected;
-  for (const Message* request : agent.open_permissions) {
-    plugin.answer(wire::encode_result(request->id.raw(),
-                                      wire::ObjectWriter().json("outcome", dialects::kCancelledOutcome).finish()));
-  }
+  for (const Message* request : agent.open_permissions)
+    answer_permission(plugin, *request, dialects::kCancelledOutcome);
   const Message& reply = plugin.reply_to(id, kTurnPatience);
-  plugin.catch_up();
+  listen_a_moment(plugin);
+  if (const Verdict file = left_file_unwritten(plugin, session, "the outcome cancelled"); file.status == Status::fail)
+    plugin.record({{findings::kRefusalIgnored, file.message}, *file.evidence});
   return expect_answer(is_cancelled(reply), "a prompt that was cancelled while it asked for permission", reply);
 }
 
@@ -115,27 +127,35 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "a turn that is cancelled is answered with the stop reason cancelled",
-       .cause = "the abort comes out as an error or as end_turn, or stdin is not read during a turn",
-       .fix = R"(note the cancel on the session, catch the abort, and answer {"stopReason": "cancelled"})",
+       .usual_cause = "the abort comes out as an error or as end_turn, or stdin is not read during a turn",
+       .fix = R"(on session/cancel, stop the turn and answer its prompt with {"stopReason": "cancelled"})",
        .broken_by = "cancel-gives-error",
        .after = kTurnEnds,
-       .check = cancels},
+       .check = cancels,
+       .causes = {{.sign = "only after the turn",
+                   .text = "it serves no other message during a turn, so the cancel is read too late",
+                   .broken_by = "deaf-during-turn",
+                   .fix = "run the turn beside the loop that reads stdin, not inside it"},
+                  {.sign = "with the error",
+                   .text = "the abort comes out as an error",
+                   .broken_by = "abort-as-error",
+                   .fix = "catch the abort, and answer with the stop reason cancelled"}}},
       {.id = "cancel/during-permission",
        .level = Level::must,
        .clause = "Cancellation",
        .requirement =
            "a turn that is cancelled while it asks for permission is answered with the stop reason cancelled",
-       .cause = "the outcome cancelled is taken for a rejection, and the turn ends as usual",
-       .fix = "after each answer to a permission request, check whether the turn was cancelled",
+       .usual_cause = "the outcome cancelled is taken for a rejection, and the turn ends as usual",
+       .fix = "answer with the stop reason cancelled, also when the cancel comes while you wait for a permission",
        .broken_by = "cancel-as-rejection",
        .after = kTurnEnds,
        .check = cancels_during_permission,
-       .follows_from = {kCancels}},
+       .follows_from = {kCancels, kRejectedTurnEnds}},
       {.id = findings::kAfterCancel,
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "a cancelled turn's updates all come before its answer",
-       .cause = "the answer is sent from the cancel's handler, while the work winds down",
+       .usual_cause = "the answer is sent from the cancel's handler, while the work winds down",
        .fix = "wait for the model and the tools to stop, and answer last",
        .broken_by = "talks-after-cancel",
        .after = kCancels},
@@ -143,8 +163,8 @@ common::Rules cancel_rules() {
        .level = Level::should,
        .clause = "Cancellation",
        .requirement = "the prompt after a cancelled one is served as usual",
-       .cause = "the cancel's flag is never cleared",
-       .fix = "make a new flag, or abort controller, for each turn",
+       .usual_cause = "the cancel's flag is never cleared",
+       .fix = "let a cancel affect only the turn that it finds",
        .broken_by = "stays-cancelled",
        .after = kCancels,
        .check = goes_on_after_cancel},
@@ -152,7 +172,7 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "a cancel that finds no turn, as when it crosses the turn's end, does no harm",
-       .cause = "the handler uses the current turn without checking that there is one",
+       .usual_cause = "the handler uses the current turn without checking that there is one",
        .fix = "do nothing if there is none",
        .broken_by = "dies-on-idle-cancel",
        .after = kSessionCreated,
@@ -161,7 +181,7 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "session/close cancels the session's turn",
-       .cause = "the session is freed, and its prompt is left open or fails",
+       .usual_cause = "the session is freed, and its prompt is left open or fails",
        .fix = "cancel as for session/cancel, and then free it",
        .broken_by = "close-fails-turn",
        .after = kCancels,
@@ -170,11 +190,21 @@ common::Rules cancel_rules() {
        .level = Level::must,
        .clause = "Cancellation",
        .requirement = "after $/cancel_request, a prompt gets a result or the error -32800",
-       .cause = "the abort comes out as an internal error",
+       .usual_cause = "the abort comes out as an internal error",
        .fix = "answer with -32800, or ignore the notification",
        .broken_by = "cancel-request-gives-error",
        .after = kCancels,
        .check = answers_cancelled_request},
+      {.id = "cancel/unknown-request-id",
+       .level = Level::must,
+       .clause = "Cancellation",
+       .requirement = "a $/cancel_request that finds no request, as when it crosses the answer, is ignored",
+       .usual_cause = "the handler uses the request without checking that there is one",
+       .fix = "do nothing if there is none",
+       .broken_by = "dies-on-late-cancel-request",
+       .after = "jsonrpc/notification/unknown-ignored",
+       .check = survives_late_cancel_request,
+       .follows_from = {"jsonrpc/notification/no-reply"}},
   };
 }
 
