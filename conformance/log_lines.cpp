@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/wire/text.hpp"
 
@@ -63,6 +63,12 @@ std::string quote_headline(const LogLines& lines) {
     headline = error == traceback.end() ? lines.back() : *error;
   }
   return "; its stderr says: " + headline;
+}
+
+std::string last_words_in(const LogLines& lines) {
+  constexpr std::size_t kLastWords = 6;
+  if (!traceback_in(lines).empty()) return quote_headline(lines);
+  return fmt::format("{}", fmt::join(std::span(lines).last(std::min(lines.size(), kLastWords)), "\n"));
 }
 
 }  // namespace plugboard::conformance

@@ -27,6 +27,8 @@ const std::vector<Lack>& lacks() {
         "not found on path",
         "not found in path",
         "executable file not found",
+        "executable not found",
+        "needs to be installed",
         "error while loading shared libraries",
         "npm error",
         "npm err!",
@@ -55,22 +57,15 @@ const std::vector<Lack>& lacks() {
 
 std::optional<std::string_view> machine_trouble(std::string_view text) {
   const std::string lower = boost::to_lower_copy(std::string(text));
+  const auto has = [&](std::string_view sign) { return lower.find(sign) != std::string::npos; };
+  // A mistake in the code may well be about a variable called api_key.
+  constexpr std::string_view kMistakes[] = {"nameerror", "referenceerror", "syntaxerror", "attributeerror",
+                                            "is not a function"};
+  if (std::ranges::any_of(kMistakes, has)) return std::nullopt;
   for (const Lack& lack : lacks()) {
-    if (std::ranges::any_of(lack.signs, [&](std::string_view sign) { return lower.find(sign) != std::string::npos; }))
-      return lack.what;
+    if (std::ranges::any_of(lack.signs, has)) return lack.what;
   }
   return std::nullopt;
-}
-
-std::string_view question_at_end_of(std::string_view output) {
-  constexpr std::string_view kChoices[] = {"[y/n]", "(y/n)", "(y)", "[yes/no]", "(yes/no)"};
-  const std::string_view text = output.substr(0, output.find_last_not_of(" \r\n") + 1);
-  const std::string_view line = text.substr(text.rfind('\n') + 1);
-  const std::string lower = boost::to_lower_copy(std::string(line));
-  const bool offers_choice =
-      std::ranges::any_of(kChoices, [&](std::string_view choice) { return lower.find(choice) != std::string::npos; });
-  const bool leaves_line_open = !output.ends_with('\n') && (line.ends_with('?') || output.ends_with(": "));
-  return !line.starts_with('{') && (offers_choice || leaves_line_open) ? line : std::string_view();
 }
 
 }  // namespace plugboard::conformance

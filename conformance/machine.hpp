@@ -9,7 +9,4 @@ namespace plugboard::conformance {
 // What an error or a log says is missing, in words that follow "it needs": a login, a service, or a program.
 std::optional<std::string_view> machine_trouble(std::string_view text);
 
-// The question that `output` ends with, as when a launcher asks whether to install. Empty if there is none.
-std::string_view question_at_end_of(std::string_view output);
-
 }  // namespace plugboard::conformance

@@ -1,10 +1,12 @@
 #include <algorithm>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include "plugboard/conformance/log_lines.hpp"
 #include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/probe.hpp"
+#include "plugboard/process/diagnosis.hpp"
 
 // A plugin has started once it reads its stdin or sends a message. Until then nothing that happens is its fault.
 namespace plugboard::conformance {
@@ -13,11 +15,6 @@ namespace {
 // In timeouts.
 constexpr int kFirstStartPatience = 6;
 constexpr int kInstallPatience = 30;
-
-bool may_install(const std::vector<std::string>& command) {
-  constexpr std::string_view kInstallers[] = {"uv", "uvx", "pipx", "npx", "bunx", "pnpm", "go", "cargo", "dotnet"};
-  return std::ranges::count(kInstallers, std::filesystem::path(command.front()).filename().string()) > 0;
-}
 
 std::string as_block(const LogLines& lines) {
   return lines.empty() ? "" : fmt::format("\nIts stderr:\n  {}", fmt::join(lines, "\n  "));
@@ -29,7 +26,7 @@ Duration Probe::start_allowance(Duration limit) const {
   if (const auto first = ledger().first_start()) return limit + 2 * *first;
   const dialects::Manifest& manifest = target().manifest;
   return std::max({limit, manifest.timeouts.start.value_or(limit),
-                   options().timeout * (may_install(manifest.command) ? kInstallPatience : kFirstStartPatience)});
+                   options().timeout * (manifest.slow_start ? kInstallPatience : kFirstStartPatience)});
 }
 
 void Probe::await_start(Duration limit) {
@@ -58,12 +55,12 @@ void Probe::await_start(Duration limit) {
 }
 
 void Probe::refuse_if_it_asks() const {
-  for (const std::string_view question : {question_at_end_of(early_output_), question_at_end_of(log_tail_)}) {
-    if (question.empty()) continue;
+  for (const auto question : {process::unfinished_question(early_output_), process::unfinished_question(log_tail_)}) {
+    if (!question) continue;
     throw CannotRun(redactor().text(fmt::format(
         "could not check {}: it waits for an answer to {}, which no host can give; run its command once by hand, or "
         "add the option that makes it go on unasked",
-        target().manifest.id, wire::quote(question, 300))));
+        target().manifest.id, wire::quote(boost::trim_copy(std::string(*question)), 300))));
   }
 }
 
@@ -74,9 +71,7 @@ void Probe::refuse_if_it_cannot_start() const {
   const LogLines lines = telling_lines(log_);
   // A shell gives these for a program that it cannot run or find.
   const bool lacks_program = exit_->code == 126 || exit_->code == 127;
-  const std::string last_words =
-      traceback_in(lines).empty() ? fmt::format("{}", fmt::join(lines, "\n")) : quote_headline(lines);
-  const auto lack = lacks_program ? machine_trouble("command not found") : machine_trouble(last_words);
+  const auto lack = lacks_program ? machine_trouble("command not found") : machine_trouble(last_words_in(lines));
   if (!lack) return;
   throw CannotRun(redactor().text(fmt::format("could not check {}: it {} at its start, as it needs {}{}",
                                               target().manifest.id, exit_->describe(), *lack, as_block(lines))));

@@ -5,6 +5,7 @@
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/log_lines.hpp"
+#include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/probe.hpp"
 
 namespace plugboard::conformance {
@@ -188,6 +189,10 @@ Ending Probe::ending() const {
 }
 
 Verdict Probe::breakdown(const std::string& message) const {
+  // A plugin may give up its handshake for want of something, but must outlive a call that fails.
+  if (const auto lack =
+          opening_ && exit_ ? machine_trouble(last_words_in(telling_lines(log_since_answer_))) : std::nullopt)
+    return gap(fmt::format("it needs {}{}", *lack, quote_log()));
   const bool wrote_text = !has_spoken_ && !early_output_.empty() && (stray_text_ || exit_);
   Verdict verdict =
       fail(message + (wrote_text ? "; on stdout it wrote " + wire::quote(early_output_, 300) : "") + quote_log());

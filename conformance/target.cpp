@@ -78,6 +78,8 @@ Target Target::from_folder(const fs::path& folder, const std::string& dialect) {
   std::optional<dialects::Manifest> manifest;
   try {
     manifest = dialects::read_manifest(folder);
+  } catch (const dialects::NotBuiltError& error) {
+    throw CannotRun(error.what());
   } catch (const dialects::ConfigError& error) {
     const Dialect* const known = dialect.empty() ? dialect_of_broken(error.file) : &named(dialect);
     if (!known) throw CannotRun(error.what());
@@ -90,8 +92,9 @@ Target Target::from_folder(const fs::path& folder, const std::string& dialect) {
                     folder.string(), how_to_choose()));
   }
   if (!dialect.empty() && &named(dialect) != manifest->dialect) {
-    throw CannotRun(
-        fmt::format("--dialect says {}, but {} says {}", dialect, manifest->file.string(), manifest->dialect->name));
+    throw CannotRun(fmt::format("--dialect says {}, but {} {} {}", dialect, manifest->file.string(),
+                                manifest->is_inferred ? "with no plugboard.toml beside it is started as" : "says",
+                                manifest->dialect->name));
   }
   if (manifest->dormant) throw CannotRun(fmt::format("{} cannot be started: {}", folder.string(), *manifest->dormant));
   return {std::move(*manifest), true};

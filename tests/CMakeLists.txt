@@ -22,7 +22,7 @@ plugboard_program(plugboard-tests
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
           sdk/cpp_test.cpp sdk/examples_test.cpp sdk/typescript_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
-  LINK plugboard_conformance plugboard_fuzz plugboard_http plugboard_sdk GTest::gtest_main nlohmann_json::nlohmann_json
+  LINK plugboard_conformance plugboard_fuzz plugboard_http plugboard_sdk GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
        pugixml::pugixml rapidcheck)
 target_include_directories(plugboard-tests PRIVATE .)
 # The tests spend their time in the product, so optimising them would only slow the build.

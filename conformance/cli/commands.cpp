@@ -114,6 +114,10 @@ int run_replay(Arguments arguments) {
   const std::optional<Target> target = is_offline ? std::nullopt : std::optional(read_target(arguments));
   const auto failure = target ? replay(recorded, *target, arguments.options) : validate(recorded);
   if (recorded.cut_short) fmt::print("The transcript's last line is cut short, and was left out.\n");
+  if (const std::size_t mistakes = count_host_mistakes(recorded); mistakes > 0)
+    fmt::print(
+        "Left out, with what the plugin made of them: {} of the host's entries, which no real host would send.\n",
+        mistakes);
   fmt::print("{}",
              failure ? terminal_failure(*failure) : fmt::format("No fault in {} entries.\n", recorded.entries.size()));
   return failure ? kNotConformant : 0;

@@ -20,7 +20,9 @@ Suite suite() {
                           error_rules(), turn_rules(), history_rules(), permission_rules(), cancel_rules(),
                           isolation_rules(), subagent_rules(), traffic_rules()}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<AcpConversation>(); },
-          {.method_with_params = "session/new", .largest_request = 1024 * 1024}};
+          {.method_with_params = "session/new",
+           .largest_request = 1024 * 1024,
+           .spare_methods = {"session/set_mode", "session/new", "initialize"}}};
 }
 
 }  // namespace plugboard::conformance::acp

@@ -37,11 +37,17 @@ Verdict takes_largest_input(Probe& plugin) {
     return plugin.idle_message(id, wire::ObjectWriter().string("padding", std::string(bytes, 'p')).finish());
   };
   const std::size_t size = std::max(plugin.conversation<Conversation>().largest_request(plugin), padded(0).size());
+  plugin.collect_strays();
   plugin.write(plugin.frame(padded(size - padded(0).size())));
+  const std::string sent = "sent a request of " + std::to_string(size) + " bytes, ";
   try {
+    if (!plugin.idles_by_leaving()) {
+      plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, "answering", 3);
+      if (!plugin.strays().empty()) return fail(sent + "it could not read it", plugin.strays().front()->evidence());
+    }
     plugin.await_idle(id, 3);
   } catch (Interrupted& interrupted) {
-    interrupted.verdict.message.insert(0, "sent a request of " + std::to_string(size) + " bytes, ");
+    interrupted.verdict.message.insert(0, sent);
     throw;
   }
   return pass();

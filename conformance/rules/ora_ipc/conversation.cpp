@@ -8,7 +8,6 @@
 
 namespace plugboard::conformance::ora_ipc {
 
-namespace acp = dialects::acp;
 using wire::JsonView;
 
 std::string initialize_params(Probe& plugin, std::string_view session_id, int wire_version) {
@@ -28,12 +27,13 @@ void open_agent(Probe& plugin) {
 
 std::string new_session(Probe& plugin) {
   const Message& reply = plugin.reply_to(
-      forward(plugin, {"", "session/new", acp::new_session_params(plugin.scratch().string())}), kAgentPatience);
+      forward(plugin, {"", "session/new", dialects::acp::new_session_params(plugin.scratch().string())}),
+      kAgentPatience);
   const JsonView session = reply.result["response"]["sessionId"];
   if (session.is_string()) return session.string();
   // Ora's own tunnel keeps the agent's code only in the message.
   const auto [code, message] = reply.error.pick("code", "message");
-  if (code.integer() == acp::kAuthenticationNeeded || message.string().find("-32000") != std::string::npos) {
+  if (code.integer() == dialects::acp::kAuthenticationNeeded || message.string().find("-32000") != std::string::npos) {
     throw Interrupted{gap("the agent needs a login before it opens a session")};
   }
   Interrupted interrupted{expect_answer(false, "session/new", reply)};
@@ -169,6 +169,7 @@ void OraIpcConversation::on_event(Probe& plugin, const Message& message) {
 
   const auto* request = std::get_if<dialects::PermissionRequest>(&event);
   if (!request) return;
+  plugin.saw(kPermissionRequest);
   if (request->permission_id.empty()) {
     plugin.observe({findings::kPermissionId, R"(a permission_request has no "permissionId")"}, message, json);
     plugin.answer(wire::encode_request(plugin.next_id(), spec::kCancel, spec::session_params(asked.string())));
@@ -176,8 +177,9 @@ void OraIpcConversation::on_event(Probe& plugin, const Message& message) {
     // The checker never lets an agent act.
     plugin.answer(wire::encode_request(
         plugin.next_id(), spec::kPermission,
-        spec::permission_params(asked.string(), request->permission_id,
-                                acp::choose_outcome(JsonView(request->permission), acp::Decision::reject))));
+        spec::permission_params(
+            asked.string(), request->permission_id,
+            dialects::acp::choose_outcome(JsonView(request->permission), dialects::acp::Decision::reject))));
   }
 }
 

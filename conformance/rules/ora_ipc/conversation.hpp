@@ -29,6 +29,8 @@ inline constexpr std::string_view kEventAfterEnd = "agent/turn/nothing-after-las
 inline constexpr std::string_view kEndingsDiffer = "agent/turn/endings-agree";
 }  // namespace findings
 
+inline constexpr std::string_view kPermissionRequest = "request for permission";  // An occasion.
+
 class OraIpcConversation final : public Conversation {
  public:
   void open(Probe& plugin) override;

@@ -1,3 +1,4 @@
+#include "plugboard/conformance/rules/acp/edit_turn.hpp"
 #include "plugboard/conformance/rules/ora_ipc/conversation.hpp"
 #include "plugboard/conformance/rules/ora_ipc/suite.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
@@ -6,11 +7,11 @@
 namespace plugboard::conformance::ora_ipc {
 namespace {
 
+constexpr std::string_view kAskingTurnEnds = "agent/turn/ends-after-permission";
 constexpr std::string_view kTurnEnds = "agent/turn/ends";
 
-std::string prompt(Probe& plugin, const std::string& session) {
-  return forward(plugin,
-                 dialects::AgentRequest::prompt(session, dialects::acp::text_content(wire::json_string(kShortPrompt))));
+std::string prompt(Probe& plugin, const std::string& session, std::string_view text = kShortPrompt) {
+  return forward(plugin, dialects::AgentRequest::prompt(session, dialects::acp::text_content(wire::json_string(text))));
 }
 
 // Whether the agent succeeds is not the tunnel's doing, so any answer will do. What follows it is read too.
@@ -23,6 +24,13 @@ Verdict await_turns(Probe& plugin, const std::vector<std::string>& ids) {
 Verdict turn_ends(Probe& plugin) {
   open_agent(plugin);
   return await_turns(plugin, {prompt(plugin, new_session(plugin))});
+}
+
+// The checker rejects the request, so nothing is written.
+Verdict asking_turn_ends(Probe& plugin) {
+  open_agent(plugin);
+  await_turns(plugin, {prompt(plugin, new_session(plugin), acp::edit_prompt(plugin))});
+  return plugin.ledger().has(kPermissionRequest) ? pass() : gap("the agent asked for no permission");
 }
 
 // The cancel may cross the turn's own end, so the stop reason is not judged.
@@ -61,6 +69,15 @@ common::Rules turn_rules() {
        .after = kSessionCreated,
        .check = turn_ends,
        .needs = Needs::exercise},
+      {.id = kAskingTurnEnds,
+       .level = Level::must,
+       .clause = "Turns",
+       .requirement = "a turn in which the agent asks for permission comes to an end",
+       .usual_cause = "the agent's request is dropped, so the agent waits for ever",
+       .fix = "pass the request on as a permission_request event, or answer it yourself",
+       .broken_by = "drops-agent-requests",
+       .after = kTurnEnds,
+       .check = asking_turn_ends},
       {.id = spec::findings::kEventShape,
        .level = Level::must,
        .clause = "Turns",
@@ -93,7 +110,8 @@ common::Rules turn_rules() {
        .usual_cause = "the plugin follows Ora's design, which has no way to answer",
        .fix = "make up an id for each request, and take the answer in acp/permission",
        .broken_by = "permission-without-id",
-       .after = kTurnEnds},
+       .after = kAskingTurnEnds,
+       .occasion = kPermissionRequest},
       {.id = findings::kNoLastEvent,
        .level = Level::must,
        .clause = "Turns",
