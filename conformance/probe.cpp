@@ -58,7 +58,7 @@ void Probe::set_up(const std::function<void()>& steps) {
 }
 
 Verdict Probe::start_over(const std::function<Verdict(Probe&)>& converse) {
-  child_->reap();
+  if (child_) child_->reap();
   Probe fresh(bench());
   Verdict verdict;
   try {
@@ -162,9 +162,12 @@ void Probe::close_stdin() {
   stdin_->finish();
 }
 
-void Probe::terminate() { child_->terminate(); }
+void Probe::terminate() {
+  start();
+  child_->terminate();
+}
 
-bool Probe::is_busy() const { return process::is_group_busy(child_->pid()); }
+bool Probe::is_busy() const { return child_ && process::is_group_busy(child_->pid()); }
 
 void Probe::finish() {
   close_stdin();

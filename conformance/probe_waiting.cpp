@@ -197,7 +197,7 @@ Verdict Probe::breakdown(const std::string& message) const {
   Verdict verdict =
       fail(message + (wrote_text ? "; on stdout it wrote " + wire::quote(early_output_, 300) : "") + quote_log());
   verdict.ending = ending();
-  verdict.log = telling_lines(log_);
+  verdict.log = telling_lines(exit_ ? log_ : log_since_answer_);
   return verdict;
 }
 

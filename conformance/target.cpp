@@ -46,16 +46,17 @@ bool runs_other_programs(const std::string& word) {
 // The script, module or package that a command runs, in place of its interpreter.
 std::string name_in(const std::vector<std::string>& command) {
   std::error_code unreadable;
-  const auto is_plain_word = [](const std::string& word) {
-    return !word.empty() && !word.starts_with('-') && word.find_first_of(" =\n") == std::string::npos;
+  const auto is_file = [&](const std::string& word) { return fs::is_regular_file(word, unreadable); };
+  const auto is_plain_word = [&](const std::string& word) {
+    return is_file(word) ||
+           (!word.empty() && !word.starts_with('-') && word.find_first_of(" =\n") == std::string::npos);
   };
   std::vector<std::string> words;
   std::ranges::copy_if(command, std::back_inserter(words), is_plain_word);
   std::erase_if(words, runs_other_programs);
   if (words.empty() || !runs_other_programs(command.front())) return fs::path(command.front()).filename();
   // An option's value may come first.
-  const auto script =
-      std::ranges::find_if(words, [&](const auto& word) { return is_regular_file(fs::path(word), unreadable); });
+  const auto script = std::ranges::find_if(words, is_file);
   const std::string& word = script == words.end() ? words.front() : *script;
   return fs::exists(word, unreadable) ? fs::canonical(word, unreadable).filename().string() : word;
 }

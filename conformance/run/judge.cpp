@@ -13,6 +13,14 @@ bool has_thrown(const Verdict& verdict) {
   return verdict.ending == Ending::exception_then_exit || verdict.ending == Ending::exception_then_silence;
 }
 
+// Where it was thrown, without its message, which may quote the input.
+LogLines frames_of(const Verdict& verdict) {
+  LogLines frames;
+  std::ranges::copy_if(traceback_in(verdict.log), std::back_inserter(frames),
+                       [](const std::string& line) { return line.starts_with(' '); });
+  return frames;
+}
+
 }  // namespace
 
 std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
@@ -101,13 +109,12 @@ const Rule* Judge::same_cause_as(const Rule& rule, const Verdict& failure) const
     if (!cause || (made && made->finding_code == rule.id)) continue;
     if (verdict_on(*cause).status == Status::fail) return cause;
   }
-  if (!has_thrown(failure)) return nullptr;
+  if (!has_thrown(failure) || frames_of(failure).empty()) return nullptr;
   // The strictest rule to meet an exception reports it, and of those the first.
   const Rule* first = &rule;
   for (const auto& [other, made] : attempts_) {
     if (std::pair(other->level, other) < std::pair(first->level, first) && has_thrown(made.verdict) &&
-        made.finding_code.empty() && other->follows_from.empty() &&
-        std::ranges::equal(traceback_in(made.verdict.log), traceback_in(failure.log))) {
+        made.finding_code.empty() && other->follows_from.empty() && frames_of(made.verdict) == frames_of(failure)) {
       first = other;
     }
   }

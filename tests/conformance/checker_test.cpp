@@ -75,7 +75,7 @@ TEST_F(Checker, NamesTheRealCauseOfABadLine) {
 
 TEST_F(Checker, OwnsUpToWhatItCouldNotTry) {
   EXPECT_CONTAINS(check_mock({"needs-login"}, {"--exercise"}, "acp").out,
-                  " rules (the agent needs a login before it opens a session).");
+                  " rules (the agent needs a login before it opens a session");
   EXPECT_CONTAINS(
       check_mock({"workbench", "ignores-unknown-methods", "ignores-shutdown"}, {"--timeout", "0.5"}, "ora").out,
       "(jsonrpc/unknown-method/answered fails, and is needed to try them)");
@@ -189,7 +189,7 @@ TEST_F(Checker, MarksTheOffendingByteAndGivesCauseFixAndCommand) {
       "{\"jsonrpc\":\"2.0\",\"id\":\"h:1\",\"city\":\"Z\\xfcrich\",\"result\":{\"wireVersion\":1,\"runtimeVersion...\n"
       "                                                 ^\n  cause:    text is written");
   EXPECT_CONTAINS(out, "  fix:      encode as UTF-8");
-  EXPECT_CONTAINS(out, " --only json/utf-8 --dialect ora-ipc -- plugboard-mock ora-ipc --fault=bad-utf8\n");
+  EXPECT_CONTAINS(out, " --only json/utf-8 --idle 0.01 --dialect ora-ipc -- plugboard-mock ora-ipc --fault=bad-utf8\n");
 }
 
 TEST_F(Checker, NamesEveryForeignSchemaKeywordAtOnceAndMarksOne) {

@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "support/checker.hpp"
 
 // One run shows every fault, each once, and gives a cause only where it saw one.
@@ -13,8 +15,9 @@ TEST_F(CheckerFindings, GoOnPastAFaultInEveryMessage) {
       {"no-version", "jsonrpc/version"},   {"wraps-twice", "jsonrpc/response/not-wrapped"}};
   for (const std::string dialect : {"executa", "webcodex", "acp", "ora", "ora-ipc"}) {
     for (const auto& [fault, rule] : faults) {
-      check_mock({fault, "wrong-unknown-method-code"}, {}, dialect);
-      EXPECT_EQ(rules_with("fail"), (Words{rule, "jsonrpc/unknown-method/code"})) << dialect << " " << fault;
+      check_mock({fault, "needs-compact-json"}, {"--only", rule, "--only", "json/reads-any-spelling", "--jobs", "4"},
+                 dialect);
+      EXPECT_THAT(rules_with("fail"), testing::UnorderedElementsAre(rule, "json/reads-any-spelling")) << dialect;
     }
   }
 }
@@ -64,6 +67,11 @@ TEST_F(CheckerFindings, GiveNoCauseThatTheRunDidNotShow) {
   EXPECT_EQ(rules_with("fail"), Words{"describe/has-tools"});
   EXPECT_EQ(member_of("describe/has-tools", "cause"), "");
   EXPECT_LACKS(finished.out, "cause:");
+}
+
+TEST_F(CheckerFindings, TakeALogRecordForStrayTextThoughItIsJson) {
+  check_mock({"json-log"}, {}, "acp");
+  EXPECT_EQ(rules_with("fail"), Words{"framing/no-stray-text"});
 }
 
 TEST_F(CheckerFindings, IncludeWhatAnIdlePluginPrints) {

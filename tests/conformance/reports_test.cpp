@@ -51,8 +51,8 @@ TEST_F(Reports, JUnitFailsExactlyWhereTheExitStatusDoes) {
   EXPECT_CONTAINS(xpath("//failure"), "fix:      rename the tool");
   EXPECT_EQ(xpath("//system-out/../@name"), "host-error/other-version");
 
-  check_all_ways(folder, {"--only", "framing/split-input"});
-  EXPECT_CONTAINS(xpath("//error/@message"), "blocked by tools/name-valid: tool");
+  check_all_ways(data.add_mock("q", "", {"awaits-initialized"}, "webcodex"), {"--only", "framing/split-input"});
+  EXPECT_CONTAINS(xpath("//error/@message"), "blocked by tools/list-answered: it answered");
   check_all_ways(folder, {"--baseline", data.write("baseline.txt", "tools/name-valid")});
   EXPECT_EQ(xpath("count(//failure | //error)"), "0");
 }

@@ -15,7 +15,7 @@ class CheckerStart : public Checker {
   }
 
   std::string once(const std::string& steps) {
-    return "if mkdir " + (data.path() / "started").string() + " 2>/dev/null; then " + steps + "; fi";
+    return "if mkdir '" + (data.path() / "started").string() + "' 2>/dev/null; then " + steps + "; fi";
   }
 };
 
@@ -30,6 +30,12 @@ TEST_F(CheckerStart, GivesAFirstStartTheTimeToInstallAndSaysSo) {
   EXPECT_EQ(finished.status, 0) << finished.out;
   EXPECT_CONTAINS(finished.err,
                   "waiting for weather.sh to start, for up to 12 s; its stderr says: Installing 9 packages");
+}
+
+TEST_F(CheckerStart, LeavesTheTimeLimitUntestedIfEveryStartIsSlow) {
+  const Finished finished = check_after("sleep 5.1", {"--only", "initialize/in-time"});
+  EXPECT_EQ(rules_with("skip"), Words{"initialize/in-time"});
+  EXPECT_CONTAINS(finished.out, "to start and answer initialize, and a host waits 5 s");
 }
 
 TEST_F(CheckerStart, CannotCheckAPluginThatIsStillStarting) {

@@ -165,13 +165,12 @@ Rules transport_rules(const Milestones& after) {
        .level = Level::must,
        .clause = "Frames",
        .requirement = "a character whose bytes come in two reads stays intact",
-       .usual_cause = "each read is decoded as text on its own",
+       .cause = "each read is decoded as text on its own",
        .fix = "gather a whole message as bytes, and only then decode it",
        .broken_by = "garbles-split-characters",
        .after = kNonAsciiText,
        .check = joins_split_character,
-       .follows_from = {"framing/split-input"},
-       .causes = {{"garbles the same text", "each read is decoded as text on its own", "garbles-split-characters"}}},
+       .follows_from = {"framing/split-input"}},
   };
 }
 

@@ -18,7 +18,7 @@ std::vector<wire::Finding> advice_on(JsonView manifest) {
   if (name.string().empty()) advice.push_back({findings::kNoName, R"(the manifest's "name" is )" + describe(name)});
   if (description.string().empty())
     advice.push_back({findings::kNoDescription, R"(the manifest's "description" is )" + describe(description)});
-  if (!dialects::is_semantic_version(version.string()))
+  if (version.is_string() && !dialects::is_semantic_version(version.string()))
     advice.push_back({findings::kNotSemantic, R"(the manifest's "version" is )" + describe(version)});
   for (const JsonView tool : tools.elements()) {
     if ((tool["input_schema"].present() || tool["inputSchema"].present()) && tool["parameters"].elements().empty()) {

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/executa/conversation.hpp"
@@ -13,19 +11,9 @@ constexpr std::string_view kInTime = "initialize/in-time";
 constexpr std::string_view kWithoutParams = "describe/without-params";
 constexpr std::string_view kHealthAnswered = "health/answered";
 
-Duration time_to_open(Probe& plugin) {
-  const auto started = Clock::now();
-  plugin.conversation<Conversation>().open(plugin);
-  return Clock::now() - started;
-}
-
-// It is the first conversation, so no other process of the plugin slows it.
 Verdict answers_initialize(Probe& plugin) {
-  // A longer --timeout says that this machine is slow.
-  const double slowness = std::max(1.0, to_seconds(plugin.options().timeout) / to_seconds(CheckOptions().timeout));
-  const double limit = slowness * to_seconds(*spec::dialect().timeouts.start);
   try {
-    if (to_seconds(time_to_open(plugin)) <= limit) return pass();
+    plugin.conversation<Conversation>().open(plugin);
   } catch (Interrupted& interrupted) {
     if (interrupted.verdict.ending == Ending::none) throw;
     const Verdict without =
@@ -35,16 +23,27 @@ Verdict answers_initialize(Probe& plugin) {
       interrupted.verdict.message += "; with no initialize before it, describe is answered";
     throw;
   }
-  // The first start may have installed or compiled it.
-  return plugin.start_over([&](Probe& fresh) {
-    if (const double seconds = to_seconds(time_to_open(fresh)); seconds > limit) {
-      fresh.record({{kInTime, fmt::format("also at a second start it took {:.1f} s to answer initialize; if that is "
-                                          "this machine's doing, a --timeout over 10 raises the limit in proportion",
-                                          seconds)},
-                    {}});
-    }
-    return pass();
-  });
+  return pass();
+}
+
+// This is not the first start, which may have installed or compiled it.
+Verdict answers_in_time(Probe& plugin) {
+  plugin.require(kInitializeAnswered);
+  const double limit = to_seconds(*spec::dialect().timeouts.start);
+  const auto started = Clock::now();
+  const std::string id = plugin.next_id();
+  plugin.write_pieces({plugin.frame(wire::encode_request(id, spec::kInitialize, spec::initialize_params(true)))});
+  const double starting = to_seconds(Clock::now() - started);
+  plugin.reply_to(id);
+  const double total = to_seconds(Clock::now() - started);
+  if (total - starting > limit)
+    return fail(fmt::format("it read initialize, and answered {:.1f} s later", total - starting));
+  if (total <= limit) return pass();
+  // How long a start takes depends on the machine.
+  return gap(
+      fmt::format("here it took {:.1f} s to start and answer initialize, and a host waits {:g} s; try an idle "
+                  "machine, or load less before reading stdin",
+                  total, limit));
 }
 
 Verdict keeps_serving(Probe& plugin) {
@@ -114,7 +113,7 @@ common::Rules start_rules() {
        .fix = "start reading first, and load the rest when a tool needs it",
        .broken_by = "slow-start",
        .after = kInitializeAnswered,
-       .occasion = kHandshake},
+       .check = answers_in_time},
       {.id = findings::kFallbackCode,
        .level = Level::must,
        .clause = "Messages",

@@ -122,7 +122,7 @@ common::Rules registration_rules() {
        .clause = "Stopping",
        .requirement = "ora/shutdown makes the process exit within 5 s, while its stdin is still open",
        .usual_cause = "a timer or a connection keeps Deno alive after run() has returned",
-       .fix = "clear them, or call Deno.exit(0) after run()",
+       .fix = "exit when ora/shutdown comes (SDK: call Deno.exit(0) once run() has returned)",
        .broken_by = "ignores-shutdown",
        .after = kKeepsRunning,
        .check = exits_when_told},
