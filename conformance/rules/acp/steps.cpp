@@ -13,6 +13,16 @@ namespace {
 
 using dialects::acp::kAuthenticationNeeded;
 
+// An adapter starts its back end only now, and a slow start is no fault.
+const Message& ask_for_session(Probe& plugin, const std::string& params) {
+  try {
+    return plugin.call("session/new", params, kAgentPatience);
+  } catch (const Interrupted& interrupted) {
+    if (interrupted.verdict.ending != Ending::silence || !plugin.is_busy()) throw;
+    throw Interrupted{gap("the agent was still at work on session/new; give it more time with --timeout")};
+  }
+}
+
 // A login changes the user's own settings, so the checker makes only one that --calls lists.
 const Message& log_in_and_create(Probe& plugin, const std::string& params) {
   const std::vector<SafeCall> calls = plugin.options().calls.value_or(std::vector<SafeCall>());
@@ -58,7 +68,7 @@ std::string only_session(std::string_view session) {
 
 const Message& create_session(Probe& plugin, const std::string& params) {
   plugin.open();
-  const Message& first = plugin.call("session/new", params, kAgentPatience);
+  const Message& first = ask_for_session(plugin, params);
   const Message& reply = first.is_error(kAuthenticationNeeded) ? log_in_and_create(plugin, params) : first;
   const wire::JsonView id = reply.result["sessionId"];
   if (!id.string().empty()) return reply;
