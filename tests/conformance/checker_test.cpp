@@ -75,7 +75,7 @@ TEST_F(Checker, NamesTheRealCauseOfABadLine) {
 
 TEST_F(Checker, OwnsUpToWhatItCouldNotTry) {
   EXPECT_CONTAINS(check_mock({"needs-login"}, {"--exercise"}, "acp").out,
-                  " rules (the agent needs a login before it opens a session).");
+                  " rules (the agent needs a login before it opens a session");
   EXPECT_CONTAINS(
       check_mock({"workbench", "ignores-unknown-methods", "ignores-shutdown"}, {"--timeout", "0.5"}, "ora").out,
       "(jsonrpc/unknown-method/answered fails, and is needed to try them)");

@@ -13,6 +13,9 @@ namespace {
 
 using namespace conformance;
 
+// A mock starts no program, so acp_test.cpp has an agent of its own that passes this rule.
+constexpr std::string_view kBeyondTheMock = "mcp/server-connected";
+
 CheckOptions options_for(const Suite& suite, const Words& only, Duration timeout) {
   const std::string expect = suite.name == "executa"    ? R"({"success":true})"
                              : suite.name == "webcodex" ? R"({"isError":false})"
@@ -66,7 +69,8 @@ INSTANTIATE_TEST_SUITE_P(, EachSuite, ::testing::ValuesIn(every_suite()), param_
 
 TEST_P(EachSuite, TheSoundMockPassesEveryRule) {
   const Report report = check_mock(suite_named(GetParam()), {}, {}, kPatience);
-  EXPECT_EQ(rules_with(report, Status::pass).size(), report.suite->rules.size()) << terminal_report(report, {});
+  const std::size_t passable = report.suite->rules.size() - (report.suite->find(kBeyondTheMock) ? 1 : 0);
+  EXPECT_EQ(rules_with(report, Status::pass).size(), passable) << terminal_report(report, {});
 }
 
 TEST_P(EachSuite, RulesAreDistinctAndCiteTheManual) {
@@ -107,7 +111,8 @@ testing::AssertionResult fails_on(const Suite& suite, const Rule& rule, std::str
       last = terminal_report(report, {.verbose = true});
       if (rules_with(report, Status::fail) != only || !is_as_expected(report)) continue;
       // A short timeout gives a watching rule nothing to see.
-      if (rule.only_watches() || check_mock(suite, {}, only, timeout).results[0].verdict.status == Status::pass)
+      if (rule.only_watches() || rule.id == kBeyondTheMock ||
+          check_mock(suite, {}, only, timeout).results[0].verdict.status == Status::pass)
         return testing::AssertionSuccess();
     } catch (const CannotRun& slow_start) {
       last = slow_start.what();
