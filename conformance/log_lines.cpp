@@ -1,6 +1,7 @@
 #include "plugboard/conformance/log_lines.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
@@ -28,6 +29,11 @@ bool opens_traceback(const std::string& line) {
 
 bool is_indented(const std::string& line) { return line.starts_with(' '); }
 
+bool names_error(const std::string& line) {
+  const std::string name = line.substr(0, line.find(':'));
+  return !is_indented(line) && (boost::icontains(name, "error") || boost::contains(name, "Exception"));
+}
+
 }  // namespace
 
 LogLines telling_lines(const process::LogRing& log) {
@@ -45,12 +51,15 @@ LogLines telling_lines(const process::LogRing& log) {
 }
 
 std::span<const std::string> traceback_in(const LogLines& lines) {
-  for (std::size_t at = lines.size(); at-- > 0;) {
-    // Where frames start with "at", the error stands above them.
-    const bool is_above_frames = at + 1 < lines.size() && is_stack_frame(lines[at + 1]) && !is_indented(lines[at]);
-    if (opens_traceback(lines[at]) || is_above_frames) return std::span(lines).subspan(at);
+  // Where frames start with "at", the error stands above them, and may have details on lines of its own.
+  constexpr std::size_t kMostDetails = 15;
+  std::optional<std::size_t> first_frame;
+  for (std::size_t at = lines.size(); at-- > 0 && first_frame.value_or(at) - at <= kMostDetails;) {
+    if (is_stack_frame(lines[at])) first_frame = at;
+    if (opens_traceback(lines[at]) || (first_frame && names_error(lines[at]))) return std::span(lines).subspan(at);
   }
-  return {};
+  return first_frame ? std::span(lines).subspan(std::max<std::size_t>(*first_frame, 1) - 1)
+                     : std::span<const std::string>();
 }
 
 std::string quote_headline(const LogLines& lines) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 
 #include <fmt/core.h>
 
@@ -37,6 +38,25 @@ std::string fitted(std::string text, std::size_t least, std::size_t most) {
     text.pop_back();
   }
   return text.append(least - std::min(least, wire::count_characters(text)), 'a');
+}
+
+// Authors often list a string's values only in its description, as in "start | pause" or "'upper', 'lower' or 'title'".
+// Only plain words are taken, so never a path or an address.
+std::vector<std::string> words_listed_in(std::string description) {
+  constexpr std::size_t kLongestDescription = 1000;
+  constexpr std::size_t kMostWords = 16;
+  static const std::regex decoration(R"(["'`]| ?\([^)|,]*\))");
+  static const std::regex list(R"(\b[A-Za-z][\w-]*(( ?[|,] ?(or )?| or | / )[A-Za-z][\w-]*)+)");
+  static const std::regex word(R"([A-Za-z][\w-]*)");
+  description.resize(std::min(description.size(), kLongestDescription));
+  const std::string text = std::regex_replace(description, decoration, "");
+  std::vector<std::string> words;
+  for (std::sregex_iterator found(text.begin(), text.end(), list); found != std::sregex_iterator(); ++found) {
+    std::copy_if(std::sregex_token_iterator((*found)[0].first, (*found)[0].second, word), std::sregex_token_iterator(),
+                 std::back_inserter(words), [](const std::string& each) { return each != "or"; });
+  }
+  words.resize(std::min(words.size(), kMostWords));
+  return words;
 }
 
 bool is_whole(double number) { return number == std::floor(number); }
@@ -76,6 +96,8 @@ Samples string_samples(const Schema& schema) {
     }
     return samples;
   }
+  for (const std::string& word : words_listed_in(schema["description"].string()))
+    samples.push_back(wire::json_string(word));
   for (const std::string_view text : {std::string_view("sample"), kNonAscii, {"a \"b\" \\ %s {c}\n\u2028<d>"}, {""}})
     samples.push_back(wire::json_string(fitted(std::string(text), least, most)));
   if (most <= kLongestText) samples.push_back(wire::json_string(fitted("", most, most)));

@@ -47,6 +47,19 @@ TEST(Samples, TakeEachBranchAndFollowReferences) {
   EXPECT_THAT(samples(R"({"type":["boolean","null"]})"), UnorderedElementsAre("false", "true", "null"));
 }
 
+TEST(Samples, BeginWithTheWordsThatADescriptionLists) {
+  const auto first_three = [](const std::string& description) {
+    conformance::Samples all = samples(R"({"type":"string","description":")" + description + "\"}");
+    all.resize(3);
+    return all;
+  };
+  EXPECT_THAT(first_three("One of start | pause | get_state."),
+              ElementsAre(R"("start")", R"("pause")", R"("get_state")"));
+  EXPECT_THAT(first_three("Case: 'upper' (default), 'lower', or 'title'"),
+              ElementsAre(R"("upper")", R"("lower")", R"("title")"));
+  EXPECT_EQ(first_three("A folder such as /var/data").front(), R"("sample")");
+}
+
 TEST(Samples, AreNoneWhereNoneFit) {
   for (const char* member :
        {R"({"type":"string","minLength":1000000000})", R"({"type":"integer","minimum":2,"maximum":1})",

@@ -74,6 +74,10 @@ TEST_F(CheckerStart, SaysWhatTheMachineLacks) {
       {"no-such-interpreter", "a program or package"},
       {"echo \"ModuleNotFoundError: No module named 'httpx'\" >&2; exit 1",
        "\n  ModuleNotFoundError: No module named 'httpx'"},
+      {R"(printf 'Error: Cannot find module "zod"\nRequire stack:\n- main.js\n    at load (a.js:1:1)\nNode.js v20\n' >&2; exit 1)",
+       "a program or package"},
+      {R"(printf 'error: Executable not found: "x"\n  code: 2\n\n      at start (a.js:1:1)\n\nBun v1\n' >&2; exit 1)",
+       "a program or package"},
       {"echo 'connect ECONNREFUSED 127.0.0.1:5432' >&2; exit 1", "a service that cannot be reached"},
       {R"(read -r line; echo '{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"Not logged in"}}'; cat)",
        "a login"}};
