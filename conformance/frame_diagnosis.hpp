@@ -12,6 +12,7 @@ inline constexpr std::string_view kWrongLength = "framing/length-exact";
 inline constexpr std::string_view kOneLine = "framing/one-line";
 inline constexpr std::string_view kLineEnded = "framing/line-ended";
 inline constexpr std::string_view kNonAsciiText = "framing/non-ascii-text";
+inline constexpr std::string_view kNoOtherLineEnds = "framing/only-lf-ends-a-line";
 inline constexpr std::string_view kWrappedTwice = "jsonrpc/response/not-wrapped";
 inline constexpr std::string_view kLineFeedOnly = "framing/no-crlf";
 inline constexpr std::string_view kNoBlankLines = "framing/no-blank-lines";

@@ -149,7 +149,7 @@ void Probe::on_message(std::string payload) {
     if (stray_text_) record(*stray_text_);
   }
   const Message& message = keep(std::move(payload));
-  if (const auto finding = wire::find_unportable(message.payload))
+  if (const auto finding = wire::find_unportable(message.payload); finding && !diagnose_garbled_text(message.payload))
     record({*finding, excerpt(message.payload, finding->offset)});
   const wire::MessageKind kind = innermost(message).kind();
   if (kind == wire::MessageKind::response) return on_response(message);

@@ -85,7 +85,8 @@ const Rule* Judge::first_breakdown() const {
     if (made.verdict.status != Status::fail || made.passed_otherwise || rule->needs == Needs::generated_moves) continue;
     const bool is_must = rule->level == Level::must;
     if (is_must && rule->id.starts_with("framing/")) return rule;
-    if (made.verdict.ending != Ending::none && (is_must || !made.was_provoked)) return rule;
+    if (made.verdict.ending != Ending::none && (is_must || !(made.was_provoked || made.verdict.has_way_round)))
+      return rule;
   }
   return nullptr;
 }

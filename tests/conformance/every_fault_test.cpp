@@ -62,6 +62,12 @@ TEST_F(CheckerFindings, ReportOneExceptionOnceWithItsLines) {
                   "  cause:    an exception ends the process");
 }
 
+TEST_F(CheckerFindings, DoNotBlameAToolForTextThatThePluginCannotRead) {
+  check_mock({"ascii-only"}, {"--exercise"}, "executa");
+  EXPECT_EQ(rules_with("fail"), Words{"framing/non-ascii-text"});
+  EXPECT_EQ(member_of("invoke/answered", "status"), "pass");
+}
+
 TEST_F(CheckerFindings, GiveNoCauseThatTheRunDidNotShow) {
   const Finished finished = check_mock({"no-tools"}, {}, "executa");
   EXPECT_EQ(rules_with("fail"), Words{"describe/has-tools"});

@@ -45,8 +45,10 @@ Verdict leaves_no_children(Probe& plugin) {
 Verdict exits_soon_after(Probe& plugin, std::string_view what) {
   if (plugin.wait_for_exit(plugin.exit_patience())) return pass();
   // On a busy machine it may be on its way.
-  if (plugin.is_busy() && plugin.wait_for_exit(plugin.options().timeout)) return pass();
-  return fail(fmt::format("it was still running {:g} s after {}", to_seconds(plugin.exit_patience()), what));
+  const bool was_busy = plugin.is_busy();
+  if (was_busy && plugin.wait_for_exit(plugin.options().timeout)) return pass();
+  return fail(fmt::format("it was still running {:g} s after {}{}", to_seconds(plugin.exit_patience()), what,
+                          was_busy && plugin.is_busy() ? ", and went on using a processor" : ""));
 }
 
 Rules process_rules(const Milestones& after) {
@@ -68,7 +70,10 @@ Rules process_rules(const Milestones& after) {
        .fix = "when a read returns the end of input, clean up and exit",
        .broken_by = "outlives-stdin",
        .after = after.is_open,
-       .check = exits_at_eof},
+       .check = exits_at_eof,
+       .causes = {{"went on using a processor",
+                   "a loop spins at the end of input, as one does that takes an empty read for \"try again\"",
+                   "spins-at-eof"}}},
       {.id = "process/exits-on-sigterm",
        .level = Level::should,
        .clause = "Stopping",

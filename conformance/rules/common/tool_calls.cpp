@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/json_subset.hpp"
 #include "plugboard/conformance/samples/samples.hpp"
 
@@ -122,6 +123,11 @@ void declare_uncallable(Probe& plugin, const std::string& tool, const std::strin
   });
 }
 
+bool is_known_to_be_unreadable(const Probe& plugin, std::string_view text) {
+  return (plugin.ledger().has(kNonAsciiText) && wire::count_characters(text) < text.size()) ||
+         (plugin.ledger().has(kNoOtherLineEnds) && text.find("\u2028") != std::string_view::npos);
+}
+
 std::vector<SafeCall> allowed_calls(Probe& plugin, JsonView tools) {
   std::vector<SafeCall> calls = plugin.options().calls.value_or(std::vector<SafeCall>());
   const std::map<std::string, ToolRecord> declared = plugin.ledger().tools();
@@ -134,7 +140,9 @@ std::vector<SafeCall> allowed_calls(Probe& plugin, JsonView tools) {
   for (const JsonView tool : tools.elements()) {
     const std::string name = tool["name"].string();
     Samples samples = samples_for(tool["inputSchema"]);
-    std::erase_if(samples, [](const std::string& sample) { return !JsonView(sample).is_object(); });
+    std::erase_if(samples, [&](const std::string& sample) {
+      return !JsonView(sample).is_object() || is_known_to_be_unreadable(plugin, sample);
+    });
     if (samples.empty()) declare_uncallable(plugin, name, "no arguments could be made for its schema; use --calls");
     for (std::string& sample : samples) calls.push_back({name, std::move(sample)});
   }

@@ -21,6 +21,8 @@ inline constexpr std::string_view kCallWithExpect = "call with an expect";
 void declare_tools(Probe& plugin, wire::JsonView tools);
 void declare_uncallable(Probe& plugin, const std::string& tool, const std::string& reason);
 
+// Whether a rule on framing has failed over such text, so that a call with it would only show the same fault.
+bool is_known_to_be_unreadable(const Probe& plugin, std::string_view text);
 // What --calls lists and, under --exercise, calls that cover the schema of each of `tools`.
 // Throws CannotRun if a listed tool is none of the plugin's.
 std::vector<SafeCall> allowed_calls(Probe& plugin, wire::JsonView tools);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/executa/conversation.hpp"
 #include "plugboard/conformance/rules/executa/suite.hpp"
@@ -214,7 +215,7 @@ common::Rules invoke_rules() {
        .after = kDescribeAnswered,
        .check = answers_all,
        .needs = Needs::calls_or_exercise,
-       .informed_by = {kReadsToolKey, common::kUnknownMethodAnswered}},
+       .informed_by = {kReadsToolKey, common::kUnknownMethodAnswered, kNonAsciiText, kNoOtherLineEnds}},
       {.id = kMissingAnswered,
        .level = Level::must,
        .clause = "Invoke",

@@ -68,7 +68,8 @@ std::vector<SafeCall> OraConversation::allowed_calls(Probe& plugin) {
   if (!plugin.options().exercise) return calls;
   for (const std::string& method : page_methods(plugin)) {
     calls.push_back({method, "{}"});
-    calls.push_back({method, wire::ObjectWriter().string("text", kNonAscii).finish()});
+    if (!common::is_known_to_be_unreadable(plugin, kNonAscii))
+      calls.push_back({method, wire::ObjectWriter().string("text", kNonAscii).finish()});
   }
   return calls;
 }

@@ -1,3 +1,4 @@
+#include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/webcodex/conversation.hpp"
 #include "plugboard/conformance/rules/webcodex/suite.hpp"
@@ -31,7 +32,8 @@ common::Rules call_rules() {
        .broken_by = "dies-in-handler",
        .after = kListAnswered,
        .check = common::make_allowed_calls,
-       .needs = Needs::calls_or_exercise},
+       .needs = Needs::calls_or_exercise,
+       .informed_by = {kNonAsciiText, kNoOtherLineEnds}},
       {.id = spec::findings::kResultShape,
        .level = Level::must,
        .clause = "Outcomes",
