@@ -60,6 +60,7 @@ Verdict close_cancels(Probe& plugin) {
 
 // Support is optional, so a session/cancel follows, to end the turn of an agent that ignores it.
 Verdict answers_cancelled_request(Probe& plugin) {
+  plugin.require(kNoReplyToNotifications);
   const Message& reply = interrupt_turn(plugin, 0ms, [&](const std::string& session, const std::string& id) {
     plugin.notify("$/cancel_request", wire::ObjectWriter().json("requestId", id).finish());
     plugin.catch_up();
@@ -185,7 +186,8 @@ common::Rules cancel_rules() {
        .fix = "cancel as for session/cancel, and then free it",
        .broken_by = "close-fails-turn",
        .after = kCancels,
-       .check = close_cancels},
+       .check = close_cancels,
+       .follows_from = {"session/close/answered"}},
       {.id = "cancel/by-request-id",
        .level = Level::must,
        .clause = "Cancellation",
@@ -194,7 +196,8 @@ common::Rules cancel_rules() {
        .fix = "answer with -32800, or ignore the notification",
        .broken_by = "cancel-request-gives-error",
        .after = kCancels,
-       .check = answers_cancelled_request},
+       .check = answers_cancelled_request,
+       .informed_by = {kNoReplyToNotifications}},
       {.id = "cancel/unknown-request-id",
        .level = Level::must,
        .clause = "Cancellation",
@@ -204,7 +207,7 @@ common::Rules cancel_rules() {
        .broken_by = "dies-on-late-cancel-request",
        .after = "jsonrpc/notification/unknown-ignored",
        .check = survives_late_cancel_request,
-       .follows_from = {"jsonrpc/notification/no-reply"}},
+       .follows_from = {kNoReplyToNotifications}},
   };
 }
 

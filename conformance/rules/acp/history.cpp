@@ -103,6 +103,7 @@ common::Rules history_rules() {
        .broken_by = "silent-load",
        .after = kTurnEnds,
        .check = load_replays,
+       .follows_from = {findings::kUnknownSession, findings::kUpdateShape},
        .causes = {{.sign = "after its answer",
                    .text = "the answer does not wait for the replay",
                    .broken_by = "replays-after-load"},

@@ -173,7 +173,7 @@ common::Rules isolation_rules() {
        .broken_by = "cancels-every-session",
        .after = kCancels,
        .check = keeps_cancels_apart,
-       .follows_from = {"prompt/concurrent-sessions"}},
+       .follows_from = {"prompt/concurrent-sessions", "session/new/spares-turns"}},
   };
 }
 

@@ -145,7 +145,7 @@ common::Rules mcp_rules() {
        .broken_by = "answers-mcp-message",
        .after = "jsonrpc/notification/unknown-ignored",
        .check = ignores_stray_mcp_message,
-       .follows_from = {"jsonrpc/notification/no-reply"}},
+       .follows_from = {kNoReplyToNotifications}},
   };
 }
 

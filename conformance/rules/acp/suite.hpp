@@ -8,6 +8,7 @@ namespace plugboard::conformance::acp {
 Suite suite();
 
 inline constexpr std::string_view kInitializeAnswered = "initialize/answered";
+inline constexpr std::string_view kNoReplyToNotifications = "jsonrpc/notification/no-reply";
 inline constexpr std::string_view kSessionCreated = "session/new/answered";
 inline constexpr std::string_view kTurnEnds = "prompt/answered";
 inline constexpr std::string_view kRejectedTurnEnds = "permission/rejected-turn-ends";

@@ -96,6 +96,7 @@ common::Rules traffic_rules() {
        .fix = "send all of a turn's updates before its answer",
        .broken_by = "talks-after-turn",
        .after = kTurnEnds,
+       .follows_from = {findings::kAfterCancel},
        .occasion = occasions::kUpdate},
       {.id = findings::kUnnamedPlan,
        .level = Level::info,
