@@ -55,8 +55,8 @@ TEST_F(AcpChecker, LeavesWhatNeedsALoginOrABackEndUntested) {
 }
 
 TEST_F(AcpChecker, KnowsOtherSignsOfAMissingBackEnd) {
-  EXPECT_EQ(check_script(R"({"method": "session/new", "fail": "No pi here: install it first"})", {}).status, 0);
-  EXPECT_CONTAINS(at(report, "untested"), "install it first");
+  EXPECT_EQ(check_script(R"({"method": "session/new", "fail": "pi: executable not found"})", {}).status, 0);
+  EXPECT_CONTAINS(at(report, "untested"), "executable not found");
   check_script(R"({"method": "session/prompt", "do": [
     {"append": {"history-${params.sessionId}": {"sessionUpdate": "user_message_chunk", "content": "${params.prompt.0}"}}},
     {"say": "The CLI is not authenticated."}]})",

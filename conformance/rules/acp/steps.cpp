@@ -72,10 +72,6 @@ const Message& create_session(Probe& plugin, const std::string& params) {
   const Message& reply = first.is_error(kAuthenticationNeeded) ? log_in_and_create(plugin, params) : first;
   const wire::JsonView id = reply.result["sessionId"];
   if (!id.string().empty()) return reply;
-  // An adapter starts its back end here, and has no code for one that is missing.
-  if (reply.error["message"].string().find("install") != std::string::npos)
-    throw Interrupted{
-        gap("the agent needs something installed: " + wire::printable(reply.error["message"].string(), 300))};
   Interrupted interrupted{expect_answer(false, "session/new", reply)};
   if (reply.result.present() && !id.is_string()) interrupted.finding = {findings::kSessionShape, ""};
   throw Interrupted(interrupted);
