@@ -95,7 +95,8 @@ TEST_F(AcpChecker, TakesNeitherAGreetingNorLateTextForALeak) {
 TEST_F(AcpChecker, SeesOneAbortControllerForAllSessions) {
   check_script(R"({"method": "session/prompt", "do": [{"set": {"current": "${params.sessionId}"}}, "next"]},
     {"method": "session/cancel", "interrupt": {"method": "session/prompt", "params.sessionId": "${state.current}"},
-     "do": {"reply": {"stopReason": "cancelled"}}})");
+     "do": {"reply": {"stopReason": "cancelled"}}})",
+               {"--exercise", "--only", "cancel/own-session"});
   EXPECT_EQ(rules_with("fail"), Words{"cancel/own-session"});
 }
 

@@ -38,6 +38,7 @@ Verdict refuses_unknown_session(Probe& plugin) {
     // Other rules report a missing method, and a session that is opened out of nothing.
     const bool opens = method == "session/load" || method == "session/resume";
     if (reply.is_error(wire::error_codes::kMethodNotFound) || (opens && reply.result.present())) return;
+    if (reply.is_error(dialects::acp::kAuthenticationNeeded)) return;
     has_tried = true;
     const std::string session = JsonView(params)["sessionId"].string();
     const std::string_view whose = session == kNoSuchSession ? "no session" : "a closed session";
@@ -125,6 +126,7 @@ common::Rules error_rules() {
        .fix = "use a code outside -32768 to -32000 and -32899 to -32800",
        .broken_by = "reserved-error-code",
        .after = kInitializeAnswered,
+       .informed_by = {common::kUnknownMethodAnswered},
        .occasion = occasions::kError},
       {.id = findings::kErrorForm,
        .level = Level::info,
@@ -134,6 +136,7 @@ common::Rules error_rules() {
        .fix = R"(send one sentence, and put the details under "data")",
        .broken_by = "traceback-as-message",
        .after = kInitializeAnswered,
+       .informed_by = {common::kUnknownMethodAnswered},
        .occasion = occasions::kError},
   };
 }

@@ -71,7 +71,7 @@ common::Rules permission_rules() {
        .broken_by = "hangs-if-rejected",
        .after = kTurnEnds,
        .check = ends_rejected_turn},
-      {.id = "permission/allowed-turn-ends",
+      {.id = kAllowedTurnEnds,
        .level = Level::must,
        .clause = "Permission",
        .requirement = "a turn ends after its edit is allowed",

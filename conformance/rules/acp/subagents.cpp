@@ -8,8 +8,6 @@ namespace {
 
 using wire::JsonView;
 
-constexpr std::string_view kDelegates = "subagent/turn-ends";
-
 std::string session_with_subagents(Probe& plugin) {
   plugin.conversation<AcpConversation>().client_capabilities =
       R"({"subagents":{},"plan":{},"session":{"notices":{},"compaction":{}}})";
@@ -133,7 +131,7 @@ common::Rules subagent_rules() {
        .broken_by = "subagent-cancel-hits-parent",
        .after = kDelegates,
        .check = cancels_child,
-       .follows_from = {kCancels}},
+       .follows_from = {kCancels, "cancel/own-session"}},
   };
 }
 

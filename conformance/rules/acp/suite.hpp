@@ -12,6 +12,8 @@ inline constexpr std::string_view kNoReplyToNotifications = "jsonrpc/notificatio
 inline constexpr std::string_view kSessionCreated = "session/new/answered";
 inline constexpr std::string_view kTurnEnds = "prompt/answered";
 inline constexpr std::string_view kRejectedTurnEnds = "permission/rejected-turn-ends";
+inline constexpr std::string_view kAllowedTurnEnds = "permission/allowed-turn-ends";
+inline constexpr std::string_view kDelegates = "subagent/turn-ends";
 inline constexpr std::string_view kCancels = "cancel/stop-reason";
 
 common::Rules handshake_rules();
