@@ -8,9 +8,12 @@ namespace plugboard::conformance::acp {
 Suite suite();
 
 inline constexpr std::string_view kInitializeAnswered = "initialize/answered";
+inline constexpr std::string_view kNoReplyToNotifications = "jsonrpc/notification/no-reply";
 inline constexpr std::string_view kSessionCreated = "session/new/answered";
 inline constexpr std::string_view kTurnEnds = "prompt/answered";
 inline constexpr std::string_view kRejectedTurnEnds = "permission/rejected-turn-ends";
+inline constexpr std::string_view kAllowedTurnEnds = "permission/allowed-turn-ends";
+inline constexpr std::string_view kDelegates = "subagent/turn-ends";
 inline constexpr std::string_view kCancels = "cancel/stop-reason";
 
 common::Rules handshake_rules();
