@@ -21,8 +21,9 @@ plugboard_library(conformance
           rules/common/process.cpp rules/common/tool_calls.cpp rules/common/transport.cpp
           rules/executa/conversation.cpp rules/executa/credentials.cpp rules/executa/describe.cpp
           rules/executa/description.cpp rules/executa/invoke.cpp rules/executa/manifest_advice.cpp
-          rules/executa/reverse.cpp rules/executa/reverse_params.cpp rules/executa/stand_ins.cpp rules/executa/start.cpp
-          rules/executa/suite.cpp
+          rules/executa/overlap.cpp rules/executa/reverse.cpp rules/executa/reverse_params.cpp
+          rules/executa/stand_ins.cpp rules/executa/start.cpp rules/executa/suite.cpp rules/executa/waiting_invoke.cpp
+          rules/executa/wrong_arguments.cpp
           rules/host/agents.cpp rules/host/calls.cpp rules/host/discovery.cpp rules/host/failures.cpp
           rules/host/host_probe.cpp rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/pipes.cpp
           rules/host/port.cpp rules/host/suite.cpp

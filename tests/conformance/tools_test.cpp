@@ -43,6 +43,13 @@ TEST_F(CheckerTools, DoNotPassARuleWhoseOccasionNeverCame) {
   EXPECT_EQ(member_of("reverse/has-invoke-id", "message"), "no reverse call came up");
 }
 
+TEST_F(CheckerTools, LeaveAGapIfNoneMakesTheReverseCallsThatThePluginDeclares) {
+  const std::string calls = data.write("calls.json", R"([{"tool": "echo"}])");
+  EXPECT_CONTAINS(check_mock({}, {"--calls", calls, "--only", "reverse/*"}, "executa").out,
+                  R"(6 rules (it declares "storage", but no call made a reverse call)");
+  EXPECT_LACKS(check_mock({"version-1"}, {"--calls", calls, "--only", "reverse/*"}, "executa").out, "it declares");
+}
+
 TEST_F(CheckerTools, GetCanariesOrTheListedCredentialsWhichNoReportShows) {
   const std::string script = R"({"state": {"credentials": [{"name": "API_KEY"}]},
     "on": [{"method": "@tool:echo", "do": [{"log": "key: ${outer.params.context.credentials.API_KEY}"}, "next"]}]})";

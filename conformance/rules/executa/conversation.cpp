@@ -62,6 +62,25 @@ ExecutaConversation& described(Probe& plugin) {
 
 SafeCall unknown_tool_call() { return {std::string(common::kUnknownTool), "{}"}; }
 
+std::string send_invoke(Probe& plugin, const SafeCall& call) {
+  ExecutaConversation& conversation = described(plugin);
+  return plugin.request(spec::kInvoke, conversation.invoke_params(call, conversation.full_context(plugin, call)));
+}
+
+const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view context) {
+  const ExecutaConversation& conversation = described(plugin);
+  try {
+    return conversation.invoke(plugin, call, context);
+  } catch (Interrupted& interrupted) {
+    interrupted.verdict.message.insert(0, fmt::format("for {}, ", common::describe_call(call)));
+    throw;
+  }
+}
+
+const Message& invoke(Probe& plugin, const SafeCall& call) {
+  return invoke(plugin, call, described(plugin).full_context(plugin, call));
+}
+
 std::vector<SafeCall> one_call_of_each(Probe& plugin) {
   std::vector<SafeCall> calls;
   std::map<std::string, ToolRecord> tools = plugin.ledger().tools();
@@ -227,6 +246,18 @@ void ExecutaConversation::check_storage_scope(Probe& plugin, const Message& requ
   }
 }
 
+bool ExecutaConversation::declares(std::string_view capability) const {
+  const auto [plain, prefixed] = JsonView(handshake_).pick("capabilities", "client_capabilities");
+  return plain[capability].has_value() || prefixed[capability].has_value();
+}
+
+std::string_view ExecutaConversation::first_capability() const {
+  for (const std::string_view capability : {"sampling", "storage", "agent", "embeddings", "image", "upload"}) {
+    if (is_v2() && declares(capability)) return capability;
+  }
+  return "";
+}
+
 void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& request) const {
   const std::string method = request.method.string();
   const auto observe = [&](std::string_view code, const std::string& problem) {
@@ -244,8 +275,7 @@ void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& reque
   if (method.starts_with("storage/") || method.starts_with("files/")) check_storage_scope(plugin, request);
   if (!is_v2()) return;
   const std::string_view key = spec::capability_for(method);
-  const auto [plain, prefixed] = JsonView(handshake_).pick("capabilities", "client_capabilities");
-  if (!key.empty() && !plain[key].has_value() && !prefixed[key].has_value()) {
+  if (!key.empty() && !declares(key)) {
     observe(findings::kUndeclared, fmt::format(R"(, but its answer to initialize does not name "{}")", key));
   }
   if (last_invoke_["context"]["invoke_id"].present() && !request.params["context"]["invoke_id"].is_string())

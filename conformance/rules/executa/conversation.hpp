@@ -60,6 +60,8 @@ class ExecutaConversation final : public PairingConversation {
   [[nodiscard]] bool is_v2() const {
     return wire::JsonView(handshake_)["protocolVersion"].equals(spec::kProtocolVersion);
   }
+  // The first family of reverse calls that its handshake names, if any.
+  [[nodiscard]] std::string_view first_capability() const;
   [[nodiscard]] bool has_secrets() const { return !secrets_.empty(); }
 
   enum class ReverseCalls { served, refused, next_left_open } reverse_calls = ReverseCalls::served;
@@ -70,6 +72,7 @@ class ExecutaConversation final : public PairingConversation {
   }
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
   void on_initiative(Probe& plugin, const Message& message) override;
+  [[nodiscard]] bool declares(std::string_view capability) const;
   void check_reverse_call(Probe& plugin, const Message& request) const;
   void check_storage_scope(Probe& plugin, const Message& request) const;
   // In credentials.cpp.
@@ -89,6 +92,11 @@ inline constexpr std::string_view kBareContext = R"({"invoke_id":"0123456789abcd
 // After initialize and describe.
 ExecutaConversation& described(Probe& plugin);
 SafeCall unknown_tool_call();
+// With the full context. Returns the request's id.
+std::string send_invoke(Probe& plugin, const SafeCall& call);
+// These wait for the answer, and name the call if none comes.
+const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view context);
+const Message& invoke(Probe& plugin, const SafeCall& call);
 // One allowed call of each tool that answers: the first that succeeded, if one did.
 std::vector<SafeCall> one_call_of_each(Probe& plugin);
 

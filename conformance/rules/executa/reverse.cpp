@@ -1,38 +1,18 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
-#include "plugboard/conformance/rules/executa/conversation.hpp"
 #include "plugboard/conformance/rules/executa/suite.hpp"
+#include "plugboard/conformance/rules/executa/waiting_invoke.hpp"
 
 namespace plugboard::conformance::executa {
 namespace {
 
-using ReverseCalls = ExecutaConversation::ReverseCalls;
-
 constexpr std::string_view kRefusalEnds = "reverse/refusal-ends-invoke";
-constexpr std::string_view kBeforeAnswer = "reverse/overlap/before-answer";
-
-Verdict no_reverse_call() { return skip("none of the allowed calls makes a reverse call"); }
-
-// One call of each tool that has made a reverse call. Throws a skip if there is none.
-std::vector<SafeCall> calls_that_call_back(Probe& plugin) {
-  std::vector<SafeCall> calls;
-  for (const auto& [name, tool] : plugin.ledger().tools()) {
-    if (tool.calling_back && !tool.is_broken) calls.push_back(*tool.calling_back);
-  }
-  if (calls.empty()) throw Interrupted{no_reverse_call()};
-  return calls;
-}
-
-std::string send_invoke(Probe& plugin, const SafeCall& call) {
-  ExecutaConversation& conversation = described(plugin);
-  return plugin.request(spec::kInvoke, conversation.invoke_params(call, conversation.full_context(plugin, call)));
-}
 
 Verdict survives_refusal(Probe& plugin) {
   const std::vector<SafeCall> calls = calls_that_call_back(plugin);
   ExecutaConversation& conversation = described(plugin);
-  conversation.reverse_calls = ReverseCalls::refused;
+  conversation.reverse_calls = ExecutaConversation::ReverseCalls::refused;
   for (const SafeCall& call : calls) {
     try {
       conversation.make_call(plugin, call);
@@ -42,30 +22,7 @@ Verdict survives_refusal(Probe& plugin) {
       throw;
     }
   }
-  return plugin.requests_received().empty() ? no_reverse_call() : pass();
-}
-
-struct WaitingInvoke {
-  std::string id;
-  int patience;
-  const Message* reverse_call;  // Unanswered. Later ones are served.
-};
-
-WaitingInvoke start_waiting_invoke(Probe& plugin) {
-  const std::vector<SafeCall> calls = calls_that_call_back(plugin);
-  ExecutaConversation& conversation = described(plugin);
-  // So that the invoke's id is none that the plugin may give to its own call.
-  plugin.skip_ids(1'000'000);
-  for (const SafeCall& call : calls) {
-    const std::size_t asked = plugin.requests_received().size();
-    conversation.reverse_calls = ReverseCalls::next_left_open;
-    const std::string id = send_invoke(plugin, call);
-    const int patience = conversation.patience_for(call.method);
-    plugin.wait_until([&] { return plugin.reply_so_far(id) || plugin.requests_received().size() > asked; },
-                      "answering invoke", patience);
-    if (plugin.requests_received().size() > asked) return {id, patience, plugin.requests_received()[asked]};
-  }
-  throw Interrupted{no_reverse_call()};
+  return plugin.requests_received().empty() ? no_reverse_call(plugin) : pass();
 }
 
 Verdict exits_while_waiting(Probe& plugin) {
@@ -74,72 +31,6 @@ Verdict exits_while_waiting(Probe& plugin) {
   return expect(plugin.wait_for_exit(plugin.exit_patience()).has_value(),
                 fmt::format("with its {} unanswered, it was still running {:g} s after its stdin was closed",
                             describe(waiting.reverse_call->method), to_seconds(plugin.exit_patience())));
-}
-
-enum class Overlap { before_answer, same_write, same_id };
-
-// Sends a second request while the plugin waits for the answer to a reverse call.
-Verdict survives_overlap(Probe& plugin, Overlap overlap) {
-  const WaitingInvoke waiting = start_waiting_invoke(plugin);
-  ExecutaConversation& conversation = described(plugin);
-  const wire::JsonView own_id = waiting.reverse_call->id;
-  const std::string id = overlap != Overlap::same_id ? plugin.next_id()
-                         : own_id.is_string()        ? own_id.string()
-                                                     : std::string(own_id.raw());
-  if (!plugin.protocol().id_number(wire::JsonView(id)))
-    return skip("the ids of its reverse calls are no integers, so they never equal a host's");
-
-  const bool may_invoke = !plugin.ledger().has(kUnknownToolAnswered);
-  const std::string request =
-      plugin.frame(may_invoke ? wire::encode_request(id, spec::kInvoke,
-                                                     conversation.invoke_params(unknown_tool_call(), kBareContext))
-                              : wire::encode_request(id, spec::kDescribe, "{}"));
-  std::string how =
-      fmt::format("while its {} was open, it was sent another request{}", describe(waiting.reverse_call->method),
-                  overlap == Overlap::same_id      ? ", with the same id as that call"
-                  : overlap == Overlap::same_write ? ", in one write with the answer"
-                                                   : "");
-  try {
-    if (overlap != Overlap::same_write) {
-      plugin.write(request);
-      // One that serves a request at a time answers neither yet.
-      plugin.happens_within([&] { return plugin.reply_so_far(id) || plugin.reply_so_far(waiting.id); },
-                            std::min<Duration>(plugin.options().timeout, std::chrono::milliseconds(500)));
-      if (plugin.reply_so_far(waiting.id) && !plugin.reply_so_far(id)) how += ", and it ended the invoke on that line";
-    }
-    const std::string answer = plugin.frame(conversation.answer_to(plugin, *waiting.reverse_call));
-    // It may answer an answer that it no longer expects.
-    plugin.collect_strays();
-    plugin.write(overlap == Overlap::same_write ? answer + request : answer);
-    plugin.reply_to(waiting.id, waiting.patience);
-    plugin.reply_to(id);
-  } catch (Interrupted& interrupted) {
-    interrupted.verdict.message.insert(0, how + "; then ");
-    throw;
-  }
-  plugin.forgive_provoked_findings();
-  return pass();
-}
-
-// More than the workers of a usual pool.
-Verdict survives_many_waiting(Probe& plugin) {
-  constexpr std::size_t kInvokes = 8;
-  const SafeCall call = calls_that_call_back(plugin).front();
-  ExecutaConversation& conversation = described(plugin);
-  plugin.skip_ids(1'000'000);
-  const auto started = Clock::now();
-  conversation.make_call(plugin, call);
-  const int patience = 1 + static_cast<int>(kInvokes * (Clock::now() - started) / plugin.options().timeout);
-  std::vector<std::string> ids(kInvokes);
-  for (std::string& id : ids) id = send_invoke(plugin, call);
-  try {
-    for (const std::string& id : ids) plugin.reply_to(id, patience);
-  } catch (Interrupted& interrupted) {
-    interrupted.verdict.message.insert(0, fmt::format("with {} overlapping calls of {}, which answers one alone, ",
-                                                      kInvokes, wire::quote(call.method)));
-    throw;
-  }
-  return pass();
 }
 
 }  // namespace
@@ -227,51 +118,6 @@ common::Rules reverse_rules() {
        .broken_by = "app-scope",
        .after = kInvokeAnswered,
        .occasion = kStorageCall},
-      {.id = kBeforeAnswer,
-       .level = Level::must,
-       .clause = "Reverse calls",
-       .requirement = "a request that comes while a reverse call is open is answered too",
-       .usual_cause = "the handler reads stdin itself, and drops what is not its answer",
-       .fix =
-           R"(let one loop read stdin: a line with a "method" is a request, and any other wakes the call with its id)",
-       .broken_by = "drops-requests-while-waiting",
-       .after = kInvokeAnswered,
-       .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::before_answer); },
-       .informed_by = {kUnknownToolAnswered},
-       .causes = {{"ended the invoke on that line", "the handler takes the next line of stdin for its host's answer",
-                   "takes-next-line"}}},
-      {.id = "reverse/overlap/same-write",
-       .level = Level::must,
-       .clause = "Reverse calls",
-       .requirement = "the answer to a reverse call, and a request in the same write, are both seen",
-       .usual_cause = "select() or a second reader waits on stdin, while the next line already lies in a buffer",
-       .fix = "let one loop read stdin, and handle every whole line that it holds before it waits again",
-       .broken_by = "drops-request-beside-answer",
-       .after = kInvokeAnswered,
-       .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::same_write); },
-       .follows_from = {kBeforeAnswer, "framing/joined-input"},
-       .informed_by = {kUnknownToolAnswered}},
-      {.id = "reverse/overlap/same-id",
-       .level = Level::must,
-       .clause = "Reverse calls",
-       .requirement = "a request is told from the answer to a reverse call that has the same id",
-       .usual_cause = "a line is matched by its id alone, though each side numbers its own requests",
-       .fix = R"(take a line for an answer only if it has no "method")",
-       .broken_by = "confuses-ids",
-       .after = kInvokeAnswered,
-       .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::same_id); },
-       .follows_from = {kBeforeAnswer},
-       .informed_by = {kUnknownToolAnswered}},
-      {.id = "reverse/overlap/many-invokes",
-       .level = Level::should,
-       .clause = "Reverse calls",
-       .requirement = "each of 8 invokes that wait for their host at the same time is answered",
-       .usual_cause = "the host's answers go through the same pool of workers as the invokes that wait for them",
-       .fix = "handle an answer in the loop that reads stdin, not in a worker",
-       .broken_by = "has-four-workers",
-       .after = kInvokeAnswered,
-       .check = survives_many_waiting,
-       .follows_from = {kBeforeAnswer, "reverse/overlap/same-write"}},
   };
 }
 

@@ -16,7 +16,9 @@ inline constexpr std::string_view kInvokeAnswered = "invoke/answered";
 common::Rules start_rules();
 common::Rules describe_rules();
 common::Rules invoke_rules();
+common::Rules wrong_argument_rules();
 common::Rules credential_rules();
 common::Rules reverse_rules();
+common::Rules overlap_rules();
 
 }  // namespace plugboard::conformance::executa
