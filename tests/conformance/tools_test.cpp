@@ -46,7 +46,7 @@ TEST_F(CheckerTools, DoNotPassARuleWhoseOccasionNeverCame) {
 TEST_F(CheckerTools, LeaveAGapIfNoneMakesTheReverseCallsThatThePluginDeclares) {
   const std::string calls = data.write("calls.json", R"([{"tool": "echo"}])");
   EXPECT_CONTAINS(check_mock({}, {"--calls", calls, "--only", "reverse/*"}, "executa").out,
-                  R"(6 rules (it declares "storage", but no call made a reverse call)");
+                  R"(7 rules (it declares "storage", but no call made a reverse call)");
   EXPECT_LACKS(check_mock({"version-1"}, {"--calls", calls, "--only", "reverse/*"}, "executa").out, "it declares");
 }
 

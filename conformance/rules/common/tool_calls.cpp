@@ -27,11 +27,13 @@ void make_and_note(Probe& plugin, const SafeCall& call) {
   auto& conversation = plugin.conversation<Conversation>();
   plugin.ledger().change_tool(call.method, [](ToolRecord& tool) { ++tool.calls; });
   const std::size_t asked_before = plugin.requests_received().size();
+  const auto started = Clock::now();
   const Message& reply = conversation.make_call(plugin, call);
   const bool has_succeeded = conversation.has_succeeded(reply);
   const std::string complaint = has_succeeded ? "" : plugin.redacted(fail(complaint_in(reply))).message;
   plugin.ledger().change_tool(call.method, [&](ToolRecord& tool) {
     if (has_succeeded && !tool.good_call) tool.good_call = call;
+    tool.longest_call = std::max<Duration>(tool.longest_call, Clock::now() - started);
     if (tool.trouble.empty()) tool.trouble = complaint;
     if (plugin.requests_received().size() > asked_before && !tool.calling_back) tool.calling_back = call;
   });

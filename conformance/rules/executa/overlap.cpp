@@ -7,8 +7,33 @@ namespace plugboard::conformance::executa {
 namespace {
 
 constexpr std::string_view kBeforeAnswer = "reverse/overlap/before-answer";
+constexpr std::string_view kSameWrite = "reverse/overlap/same-write";
+constexpr std::string_view kAnswerBehind = "reverse/overlap/answer-behind-request";
 
-enum class Overlap { before_answer, same_write, same_id };
+// How long a plugin gets to react to a line, where it may also rightly wait for the next.
+constexpr Duration kReactionTime = std::chrono::milliseconds(500);
+
+enum class Overlap { before_answer, same_id, behind_answer, ahead_of_answer };
+
+std::string_view manner_of(Overlap overlap) {
+  switch (overlap) {
+    case Overlap::same_id: return ", with the same id as that call";
+    case Overlap::behind_answer: return ", behind the answer in one write";
+    case Overlap::ahead_of_answer: return ", ahead of the answer in one write";
+    default: return "";
+  }
+}
+
+// A plugin that has its answer in a buffer may give up on it and answer the invoke all the same. What gives it away is
+// that it rests for far longer than the call has ever taken, and moves as soon as another line comes.
+bool rests_until_next_line(Probe& plugin, const WaitingInvoke& waiting) {
+  const std::size_t asked = plugin.requests_received().size();
+  const auto has_moved = [&] { return plugin.reply_so_far(waiting.id) || plugin.requests_received().size() > asked; };
+  const Duration ample = 2 * kReactionTime + 3 * plugin.ledger().tools().at(waiting.tool).longest_call;
+  if (plugin.happens_within(has_moved, ample) || plugin.is_busy()) return false;
+  plugin.request(spec::kDescribe, "{}");
+  return plugin.happens_within(has_moved, kReactionTime);
+}
 
 // Sends a second request while the plugin waits for the answer to a reverse call.
 Verdict survives_overlap(Probe& plugin, Overlap overlap) {
@@ -22,27 +47,26 @@ Verdict survives_overlap(Probe& plugin, Overlap overlap) {
     return skip("the ids of its reverse calls are no integers, so they never equal a host's");
 
   const bool may_invoke = !plugin.ledger().has(kUnknownToolAnswered);
-  const std::string request =
+  std::string request =
       plugin.frame(may_invoke ? wire::encode_request(id, spec::kInvoke,
                                                      conversation.invoke_params(unknown_tool_call(), kBareContext))
                               : wire::encode_request(id, spec::kDescribe, "{}"));
-  std::string how =
-      fmt::format("while its {} was open, it was sent another request{}", describe(waiting.reverse_call->method),
-                  overlap == Overlap::same_id      ? ", with the same id as that call"
-                  : overlap == Overlap::same_write ? ", in one write with the answer"
-                                                   : "");
+  std::string how = fmt::format("while its {} was open, it was sent another request{}",
+                                describe(waiting.reverse_call->method), manner_of(overlap));
   try {
-    if (overlap != Overlap::same_write) {
-      plugin.write(request);
+    if (overlap == Overlap::before_answer || overlap == Overlap::same_id) {
+      plugin.write(std::exchange(request, ""));
       // One that serves a request at a time answers neither yet.
       plugin.happens_within([&] { return plugin.reply_so_far(id) || plugin.reply_so_far(waiting.id); },
-                            std::min<Duration>(plugin.options().timeout, std::chrono::milliseconds(500)));
+                            std::min(plugin.options().timeout, kReactionTime));
       if (plugin.reply_so_far(waiting.id) && !plugin.reply_so_far(id)) how += ", and it ended the invoke on that line";
     }
     const std::string answer = plugin.frame(conversation.answer_to(plugin, *waiting.reverse_call));
     // It may answer an answer that it no longer expects.
     plugin.collect_strays();
-    plugin.write(overlap == Overlap::same_write ? answer + request : answer);
+    plugin.write(overlap == Overlap::behind_answer ? answer + request : request + answer);
+    if (overlap == Overlap::ahead_of_answer && rests_until_next_line(plugin, waiting))
+      return fail(how + "; then it took up that answer only when a further line came");
     plugin.reply_to(waiting.id, conversation.patience_for(waiting.tool));
     plugin.reply_to(id);
   } catch (Interrupted& interrupted) {
@@ -91,17 +115,31 @@ common::Rules overlap_rules() {
        .informed_by = {kUnknownToolAnswered},
        .causes = {{"ended the invoke on that line", "the handler takes the next line of stdin for its host's answer",
                    "takes-next-line"}}},
-      {.id = "reverse/overlap/same-write",
+      {.id = kSameWrite,
        .level = Level::must,
        .clause = "Reverse calls",
-       .requirement = "the answer to a reverse call, and a request in the same write, are both seen",
+       .requirement = "the answer to a reverse call, and a request behind it in the same write, are both seen",
        .usual_cause = "select() or a second reader waits on stdin, while the next line already lies in a buffer",
        .fix = "let one loop read stdin, and handle every whole line that it holds before it waits again",
        .broken_by = "drops-request-beside-answer",
        .after = kInvokeAnswered,
-       .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::same_write); },
+       .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::behind_answer); },
        .follows_from = {kBeforeAnswer, "framing/joined-input"},
        .informed_by = {kUnknownToolAnswered}},
+      {.id = kAnswerBehind,
+       .level = Level::must,
+       .clause = "Reverse calls",
+       .requirement = "the answer to a reverse call is seen when it lies behind a request in the same write",
+       .usual_cause = "select() waits on stdin, while the answer already lies in a buffer",
+       .fix = "let one loop read stdin, and handle every whole line that it holds before it waits again",
+       .broken_by = "holds-answer-behind-request",
+       .after = kInvokeAnswered,
+       .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::ahead_of_answer); },
+       .follows_from = {kBeforeAnswer, kSameWrite, "framing/joined-input"},
+       .informed_by = {kUnknownToolAnswered},
+       .causes = {{"only when a further line came",
+                   "it waits for more input, as select() does, while the answer already lies in its buffer",
+                   "holds-answer-behind-request"}}},
       {.id = "reverse/overlap/same-id",
        .level = Level::must,
        .clause = "Reverse calls",
@@ -122,7 +160,7 @@ common::Rules overlap_rules() {
        .broken_by = "has-four-workers",
        .after = kInvokeAnswered,
        .check = survives_many_waiting,
-       .follows_from = {kBeforeAnswer, "reverse/overlap/same-write"}},
+       .follows_from = {kBeforeAnswer, kSameWrite, kAnswerBehind}},
   };
 }
 
