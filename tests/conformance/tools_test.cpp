@@ -37,6 +37,15 @@ TEST_F(CheckerTools, AreAllTriedThoughOneEndsTheProcess) {
   EXPECT_CONTAINS(member_of("invoke/no-error-inside-success", "transcript"), "hidden in a success");
 }
 
+TEST_F(CheckerTools, GetAWrongTypeInEachArgumentAndInAnArraysElements) {
+  const std::string script = R"({"tools": [{"name": "a", "description": "d",
+    "if": {"params.title": {"$type": "string"}, "params.rows": {"$has": {"$type": "number"}}}, "then": {"exit": 3},
+    "parameters": [{"name": "title", "type": "string", "description": "d"},
+                   {"name": "rows", "type": "array", "items_type": "string", "description": "d"}]}]})";
+  check_script("executa", script, {"--exercise", "--only", "invoke/wrong-type/answered"});
+  EXPECT_CONTAINS(member_of("invoke/wrong-type/answered", "message"), R"({"title":"sample","rows":[7]}, it exited)");
+}
+
 TEST_F(CheckerTools, DoNotPassARuleWhoseOccasionNeverCame) {
   check_mock({"version-1"}, {"--exercise", "--only", "reverse/*"}, "executa");
   EXPECT_EQ(rules_with("pass"), Words{});

@@ -12,9 +12,17 @@ namespace {
 using wire::JsonView;
 
 constexpr std::string_view kMissingAnswered = "invoke/missing-argument/answered";
+constexpr std::string_view kMissingCode = "invoke/missing-argument/code";
+constexpr std::string_view kWrongTypeAnswered = "invoke/wrong-type/answered";
 
-// Makes a call of each tool that needs an argument, with what `spoil` makes of arguments that the tool has answered.
-std::vector<const Message*> invoke_spoilt(Probe& plugin, std::string (*spoil)(JsonView arguments)) {
+struct SpoiltCall {
+  SafeCall call;
+  const Message* reply;
+};
+using Spoiler = std::vector<std::string> (*)(JsonView arguments);
+
+// Calls each tool that needs an argument, with all that `spoil` makes of arguments that the tool has answered.
+std::vector<SpoiltCall> invoke_spoilt(Probe& plugin, Spoiler spoil) {
   std::set<std::string> demanding;
   for (const JsonView tool : described(plugin).tools().elements()) {
     if (!tool["inputSchema"]["required"].elements().empty()) demanding.insert(tool["name"].string());
@@ -23,22 +31,39 @@ std::vector<const Message*> invoke_spoilt(Probe& plugin, std::string (*spoil)(Js
   std::erase_if(calls, [&](const SafeCall& call) { return !demanding.contains(call.method); });
   if (calls.empty()) throw Interrupted{skip("no tool that answers has a required parameter")};
   plugin.provoke();
-  std::vector<const Message*> replies;
-  for (SafeCall& call : calls) {
-    call.params = spoil(JsonView(call.params));
-    replies.push_back(&invoke(plugin, call));
+  std::vector<SpoiltCall> made;
+  for (const SafeCall& sound : calls) {
+    for (std::string& arguments : spoil(JsonView(sound.params))) {
+      SafeCall call = sound;
+      call.params = std::move(arguments);
+      made.push_back({call, &invoke(plugin, call)});
+    }
   }
   plugin.forgive_provoked_findings();
-  return replies;
+  return made;
 }
 
-std::string no_arguments(JsonView /*arguments*/) { return "{}"; }
+std::vector<std::string> no_arguments(JsonView /*arguments*/) { return {"{}"}; }
 
-std::string of_other_types(JsonView arguments) {
-  wire::ObjectWriter spoilt;
-  for (const auto& [name, value] : arguments.members())
-    spoilt.json(name.string(), value.is_string() ? "7" : R"("seven")");
-  return spoilt.finish();
+// A string can pass for an array, so an array gets a number, and then an element of another type.
+std::vector<std::string> values_unlike(JsonView value) {
+  if (value.is_number() || value.is_boolean()) return {R"("seven")"};
+  if (value.elements().empty()) return {"7"};
+  return {"7", "[" + values_unlike(value.elements().front()).front() + "]"};
+}
+
+// One at a time, as the first that is refused would hide the rest.
+std::vector<std::string> of_other_types(JsonView arguments) {
+  std::vector<std::string> all;
+  for (const auto& [spoilt, sound] : arguments.members()) {
+    for (const std::string& wrong : values_unlike(sound)) {
+      wire::ObjectWriter object;
+      for (const auto& [name, value] : arguments.members())
+        object.json(name.string(), same_value(name, spoilt) ? wrong : value.raw());
+      all.push_back(object.finish());
+    }
+  }
+  return all;
 }
 
 Verdict answers_missing_argument(Probe& plugin) {
@@ -47,15 +72,23 @@ Verdict answers_missing_argument(Probe& plugin) {
 }
 
 Verdict refuses_missing_argument(Probe& plugin) {
-  for (const Message* reply : invoke_spoilt(plugin, no_arguments)) {
+  for (const auto& [call, reply] : invoke_spoilt(plugin, no_arguments)) {
     if (!reply->is_error(wire::error_codes::kInvalidParams))
-      return expect_answer(false, "a call that lacks a required argument", *reply);
+      return expect_answer(false, common::describe_call(call) + ", which lacks a required argument,", *reply);
   }
   return pass();
 }
 
 Verdict answers_wrong_types(Probe& plugin) {
   invoke_spoilt(plugin, of_other_types);
+  return pass();
+}
+
+Verdict finds_tool_despite_wrong_types(Probe& plugin) {
+  for (const auto& [call, reply] : invoke_spoilt(plugin, of_other_types)) {
+    if (reply->is_error(wire::error_codes::kMethodNotFound))
+      return expect_answer(false, common::describe_call(call), *reply);
+  }
   return pass();
 }
 
@@ -78,7 +111,7 @@ common::Rules wrong_argument_rules() {
        .after = kInvokeAnswered,
        .check = answers_missing_argument,
        .needs = Needs::made_up_calls},
-      {.id = "invoke/missing-argument/code",
+      {.id = kMissingCode,
        .level = Level::should,
        .clause = "Invoke",
        .requirement = "a call that lacks a required argument gets the error -32602",
@@ -88,7 +121,7 @@ common::Rules wrong_argument_rules() {
        .after = kMissingAnswered,
        .check = refuses_missing_argument,
        .follows_from = {findings::kListedToolMissing}},
-      {.id = "invoke/wrong-type/answered",
+      {.id = kWrongTypeAnswered,
        .level = Level::should,
        .clause = "Invoke",
        .requirement =
@@ -98,6 +131,16 @@ common::Rules wrong_argument_rules() {
        .broken_by = "hangs-on-wrong-type",
        .after = kMissingAnswered,
        .check = answers_wrong_types},
+      {.id = "invoke/wrong-type/code",
+       .level = Level::should,
+       .clause = "Invoke",
+       .requirement = "a call with an argument of the wrong type does not get -32601, which says that there is no such tool",
+       .usual_cause = "the dispatcher gives one code for whatever a handler throws",
+       .fix = "answer -32602 for a bad argument, and -32603 for an exception",
+       .broken_by = "wrong-type-as-unknown-tool",
+       .after = kWrongTypeAnswered,
+       .check = finds_tool_despite_wrong_types,
+       .follows_from = {findings::kListedToolMissing}},
       common::not_a_number_rule(kInvokeAnswered, keeps_not_a_number_out),
   };
 }
