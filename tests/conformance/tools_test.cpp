@@ -46,6 +46,14 @@ TEST_F(CheckerTools, GetAWrongTypeInEachArgumentAndInAnArraysElements) {
   EXPECT_CONTAINS(member_of("invoke/wrong-type/answered", "message"), R"({"title":"sample","rows":[7]}, it exited)");
 }
 
+TEST_F(CheckerTools, GetTheWordsThatTheirDescriptionListsForAParameter) {
+  const std::string script = R"({"tools": [{"name": "a", "description": "Use 'action' to select: wind | tick",
+    "if": {"params.action": "tick"}, "then": {"exit": 3},
+    "parameters": [{"name": "action", "type": "string", "description": "What to do"}]}]})";
+  check_script("executa", script, {"--exercise", "--only", "invoke/answered"});
+  EXPECT_CONTAINS(member_of("invoke/answered", "message"), R"({"action":"tick"})");
+}
+
 TEST_F(CheckerTools, DoNotPassARuleWhoseOccasionNeverCame) {
   check_mock({"version-1"}, {"--exercise", "--only", "reverse/*"}, "executa");
   EXPECT_EQ(rules_with("pass"), Words{});

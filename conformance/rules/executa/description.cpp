@@ -27,6 +27,15 @@ std::string schema_of(JsonView parameter) {
   return with_member(JsonView(with_member(parameter, "enum", "")), "items", element);
 }
 
+// A tool's description often lists a parameter's values, as in "Use 'action' to select: start | stop".
+std::string with_words_of_tool(JsonView parameter, JsonView tool) {
+  const std::string about_tool = tool["description"].string();
+  const std::size_t mention = about_tool.find(parameter["name"].string());
+  if (mention == std::string::npos) return std::string(parameter.raw());
+  return with_member(parameter, "description",
+                     wire::json_string(parameter["description"].string() + ". " + about_tool.substr(mention)));
+}
+
 // Nothing if a parameter has no name or no known type.
 std::optional<std::string> input_schema_of(JsonView tool) {
   const auto [parameters, snake_case, camel_case] = tool.pick("parameters", "input_schema", "inputSchema");
@@ -38,7 +47,7 @@ std::optional<std::string> input_schema_of(JsonView tool) {
   wire::ArrayWriter required;
   for (const JsonView parameter : parameters.elements()) {
     if (parameter["name"].string().empty() || !spec::is_parameter_type(parameter["type"].string())) return std::nullopt;
-    properties.json(parameter["name"].string(), schema_of(parameter));
+    properties.json(parameter["name"].string(), schema_of(JsonView(with_words_of_tool(parameter, tool))));
     if (parameter["required"].raw() != "false" && !parameter["default"].has_value())
       required.json(parameter["name"].raw());
   }
