@@ -69,7 +69,7 @@ std::string quote_headline(const LogLines& lines) {
   // Python names the error under its frames.
   if (!traceback.empty() && opens_python_traceback(headline)) {
     const auto error = std::find_if_not(traceback.begin() + 1, traceback.end(), is_indented);
-    headline = error == traceback.end() ? lines.back() : *error;
+    headline = error == traceback.end() ? "a traceback, which is cut short" : *error;
   }
   return "; its stderr says: " + headline;
 }

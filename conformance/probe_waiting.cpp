@@ -15,6 +15,12 @@ using namespace std::chrono_literals;
 
 std::string key_of(const std::string& id) { return transcript::pairing_key({.id = wire::JsonView(id)}); }
 
+// A limit, and the option that sets it.
+std::string describe_limit(Duration limit, Duration timeout) {
+  return fmt::format("{:g} s ({}--timeout)", to_seconds(limit),
+                     limit == timeout ? "" : fmt::format("{} times ", limit / timeout));
+}
+
 }  // namespace
 
 bool Probe::run_until(const std::function<bool()>& done, Duration limit) {
@@ -128,7 +134,7 @@ void Probe::wait_until(const std::function<bool()>& done, const std::string& wha
   check_unbroken();
   if (done()) return;
   const std::string how =
-      exit_ ? exit_->describe() : fmt::format("went {:g} s (--timeout)", to_seconds(options().timeout * patience));
+      exit_ ? exit_->describe() : "went " + describe_limit(options().timeout * patience, options().timeout);
   const Verdict failure = breakdown(fmt::format("it {} without {}", how, what));
   if (!exit_ && !has_spoken_) look_for_unflushed_output(done, what);
   throw broken_ ? Interrupted(*broken_) : Interrupted{failure};
@@ -143,7 +149,7 @@ void Probe::explain_silence(const Request& request, Duration waited) {
   if (stdout_closed_) throw Interrupted{breakdown(fmt::format("it closed its stdout without answering {}", method))};
 
   const bool input_unread = unread_input() > 0;
-  std::string message = fmt::format("it did not answer {} within {:g} s (--timeout)", method, to_seconds(waited));
+  std::string message = fmt::format("it did not answer {} within {}", method, describe_limit(waited, options().timeout));
   if (input_unread) message += ", and has not read all that it was sent";
   if (!decoder_.unfinished().empty()) message += "; its output stops at " + wire::quote(decoder_.unfinished());
   const Verdict failure = breakdown(message);

@@ -100,7 +100,7 @@ Verdict Judge::blocked(const Rule& rule, const Rule& earlier) const {
   }
   // A mere warning must not make the plugin nonconformant.
   if (!verdict.blocked_by || rule.level != Level::must || verdict.blocked_by->level == Level::must) return verdict;
-  return gap(fmt::format("{} fails, and is needed to try them", verdict.blocked_by->id));
+  return gap(fmt::format("{} has to pass first", verdict.blocked_by->id));
 }
 
 const Rule* Judge::same_cause_as(const Rule& rule, const Verdict& failure) const {

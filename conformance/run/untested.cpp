@@ -11,19 +11,25 @@ namespace plugboard::conformance {
 namespace {
 
 void add_tools(std::vector<std::string>& parts, const Ledger& ledger) {
-  std::vector<std::string> uncalled;
+  std::map<std::string, std::vector<std::string>> by_fate;
   for (const auto& [name, tool] : ledger.tools()) {
     if (tool.good_call) continue;
-    if (tool.trouble.empty()) {
-      uncalled.push_back(wire::quote(name));
-    } else {
-      parts.push_back(fmt::format("the tool {} (never {}: {})", wire::quote(name),
-                                  tool.calls == 0 ? "called" : "succeeded", wire::printable(tool.trouble, 120)));
-    }
+    std::string fate = tool.calls == 0 ? "never called" : "never succeeded";
+    if (!tool.trouble.empty()) fate += ": " + wire::printable(tool.trouble, 120);
+    by_fate[fate].push_back(wire::quote(name));
   }
-  if (!uncalled.empty()) {
-    parts.push_back(
-        fmt::format("the {} {} (never called)", uncalled.size() == 1 ? "tool" : "tools", fmt::join(uncalled, " ")));
+  for (const auto& [fate, names] : by_fate)
+    parts.push_back(fmt::format("the {} {} ({})", names.size() == 1 ? "tool" : "tools", fmt::join(names, " "), fate));
+}
+
+void add_gaps(std::vector<std::string>& parts, const std::vector<RuleResult>& results) {
+  std::map<std::string, std::vector<std::string_view>> by_reason;
+  for (const RuleResult& result : results) {
+    if (result.verdict.is_gap) by_reason[wire::printable(result.verdict.message, 200)].push_back(result.rule->id);
+  }
+  for (const auto& [reason, ids] : by_reason) {
+    parts.push_back(ids.size() == 1 ? fmt::format("the rule {} ({})", ids.front(), reason)
+                                    : fmt::format("{} rules ({})", ids.size(), reason));
   }
 }
 
@@ -47,13 +53,7 @@ std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, 
       })) {
     add_tools(parts, *bench.ledger);
   }
-
-  std::map<std::string, int> gaps;
-  for (const RuleResult& result : results) {
-    if (result.verdict.is_gap) ++gaps[wire::printable(result.verdict.message, 200)];
-  }
-  for (const auto& [reason, count] : gaps)
-    parts.push_back(fmt::format("{} {} ({})", count, count == 1 ? "rule" : "rules", reason));
+  add_gaps(parts, results);
   if (const std::size_t others = bench.suite.rules.size() - results.size(); others > 0)
     parts.push_back(fmt::format("{} other rules ({})", others, bench.options.shards > 1 ? "--shard" : "--only"));
   return parts;

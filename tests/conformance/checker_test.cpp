@@ -78,7 +78,7 @@ TEST_F(Checker, OwnsUpToWhatItCouldNotTry) {
                   " rules (the agent needs a login before it opens a session");
   EXPECT_CONTAINS(
       check_mock({"workbench", "ignores-unknown-methods", "ignores-shutdown"}, {"--timeout", "0.5"}, "ora").out,
-      "(jsonrpc/unknown-method/answered fails, and is needed to try them)");
+      "(jsonrpc/unknown-method/answered has to pass first)");
 }
 
 TEST_F(Checker, JudgesAnExecutaErrorThatComesInAFile) {

@@ -65,9 +65,14 @@ Verdict answers_line(Probe& plugin, std::string_view params, std::string_view li
 Verdict survives_null_params(Probe& plugin) {
   plugin.open();
   plugin.collect_strays();
-  plugin.write_pieces(
-      {plugin.frame(wire::encode_request(plugin.next_id(), plugin.bench().suite.customs.method_with_params, "null"))});
-  plugin.round_trip();
+  const std::string_view method = plugin.bench().suite.customs.method_with_params;
+  try {
+    plugin.write_pieces({plugin.frame(wire::encode_request(plugin.next_id(), method, "null"))});
+    plugin.round_trip();
+  } catch (Interrupted& interrupted) {
+    interrupted.verdict.message.insert(0, fmt::format(R"(after {} with "params": null, )", wire::quote(method)));
+    throw;
+  }
   return pass();
 }
 

@@ -35,7 +35,7 @@ std::optional<SafeCall> call_with_placeholder(const Ledger& ledger, wire::JsonVi
 Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,
                              const std::function<std::string(const SafeCall&)>& send) {
   std::optional<SafeCall> call = call_with_placeholder(plugin.ledger(), tools);
-  if (!call) return skip("no tool that has succeeded takes a number");
+  if (!call) return skip(R"(no tool that has succeeded has a parameter of the type "number")");
   plugin.collect_strays();
   plugin.deliver_with(
       [&](const std::string& bytes) { plugin.write(boost::replace_all_copy(bytes, kPlaceholder, "NaN")); });

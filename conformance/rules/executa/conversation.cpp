@@ -47,7 +47,7 @@ void check_invoke_result(Probe& plugin, const Message& response) {
                    response.result["data"]["error"]);
   } else if (!success.is_true() && error.string().empty()) {
     plugin.observe({findings::kFailureText, R"(the "error" of a failure is )" + describe(error)}, response,
-                   response.result);
+                   error.present() ? error : response.result);
   }
 }
 
@@ -180,10 +180,13 @@ void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const
   // A tool may also pass on that error from a reverse call.
   if (request.method.equals(spec::kInvoke) && response.is_error(wire::error_codes::kMethodNotFound) &&
       description_.tools.contains(request.params["tool"].string()) && plugin.requests_received().empty()) {
-    plugin.observe(
-        {findings::kListedToolMissing, fmt::format("it lists the tool {}, but answered its call with {}",
-                                                   describe(request.params["tool"]), response.describe_answer())},
-        response, response.error);
+    const std::string words = response.error["message"].string();
+    const bool blames_method = words.find(spec::kInvoke) != std::string::npos &&
+                               words.find(request.params["tool"].string()) == std::string::npos;
+    plugin.observe({findings::kListedToolMissing,
+                    fmt::format("it lists the tool {}, but answered its call with {}{}", describe(request.params["tool"]),
+                                response.describe_answer(), blames_method ? ", which names the method, not the tool" : "")},
+                   response, response.error);
   }
   if (request.method.equals(spec::kInitialize)) {
     if (response.error.present() && !response.is_error(wire::error_codes::kMethodNotFound)) {
