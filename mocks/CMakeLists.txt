@@ -2,8 +2,8 @@ add_subdirectory(orca)
 add_subdirectory(transcript)
 
 plugboard_library(mocks
-  SOURCES catalogue.cpp damage.cpp expressions.cpp install.cpp player.cpp record.cpp replay.cpp script.cpp steps.cpp
-          streams.cpp
+  SOURCES catalogue.cpp damage.cpp expressions.cpp install.cpp player.cpp record.cpp replay.cpp
+          replay_counterparts.cpp replay_links.cpp script.cpp steps.cpp streams.cpp
   PUBLIC plugboard_transcript)
 plugboard_embed(plugboard_mocks scripts.inc ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
 plugboard_program(plugboard-mock SOURCES main.cpp LINK plugboard_mocks CLI11::CLI11)

@@ -1,0 +1,69 @@
+#include "plugboard/mocks/replay_links.hpp"
+
+#include "plugboard/dialects/ora_ipc/tunnel_messages.hpp"
+
+namespace plugboard::mocks {
+namespace {
+
+using transcript::Entry;
+using transcript::innermost;
+using transcript::Side;
+using wire::Envelope;
+using wire::MessageKind;
+
+// What tells apart the messages of requests that overlap.
+std::string topic_of(const Envelope& message) {
+  const auto [session, context] = innermost(message).params.pick("sessionId", "context");
+  return session.is_string() ? session.string() : context["invoke_id"].string();
+}
+
+}  // namespace
+
+Links::Links(const std::vector<Entry>& entries) {
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].kind != Entry::Kind::message) continue;
+    if (entries[i].from == Side::host) {
+      add_hosts(entries[i].envelope(), i);
+    } else {
+      add_plugins(entries[i].envelope(), i);
+    }
+  }
+}
+
+void Links::add_hosts(const Envelope& message, std::size_t index) {
+  const MessageKind kind = innermost(message).kind();
+  if (kind == MessageKind::request) {
+    hosts_requests_[transcript::pairing_key(message)] = index;
+    open_.insert(index);
+    if (std::string topic = topic_of(message); !topic.empty()) {
+      // A turn keeps its session's messages, though a shorter request comes meanwhile.
+      const auto [earlier, is_new] = by_topic_.emplace(std::move(topic), index);
+      if (!is_new && !open_.contains(earlier->second)) earlier->second = index;
+    }
+  } else if (kind == MessageKind::response) {
+    const auto request = plugins_requests_.extract(transcript::pairing_key(message));
+    if (!request) return;
+    answer_to[request.mapped()] = index;
+    if (const auto owner = owner_of.find(request.mapped()); owner != owner_of.end()) owner_of[index] = owner->second;
+  }
+}
+
+void Links::add_plugins(const Envelope& message, std::size_t index) {
+  const MessageKind kind = innermost(message).kind();
+  if (kind == MessageKind::request) plugins_requests_[transcript::pairing_key(message)] = index;
+  if (kind == MessageKind::response || message.method.equals(dialects::ora_ipc::kEvent)) {
+    const auto request =
+        hosts_requests_.find(kind == MessageKind::response ? transcript::pairing_key(message)
+                                                           : std::string(message.params["requestId"].raw()));
+    if (request == hosts_requests_.end()) return;
+    owner_of[index] = request->second;
+    addressed.insert(index);
+    if (kind == MessageKind::response && open_.erase(request->second) > 0) answer_to[request->second] = index;
+  } else if (const auto topic = by_topic_.find(topic_of(message)); topic != by_topic_.end()) {
+    if (open_.contains(topic->second)) owner_of[index] = topic->second;
+  } else if (open_.size() == 1) {
+    owner_of[index] = *open_.begin();
+  }
+}
+
+}  // namespace plugboard::mocks
