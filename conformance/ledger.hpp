@@ -16,8 +16,8 @@ struct ToolRecord {
   std::optional<SafeCall> good_call = {};     // The first that succeeded.
   std::optional<SafeCall> calling_back = {};  // The first during which the plugin called its host.
   Duration longest_call = {};
-  std::string trouble = {};                   // How the first call failed, or why none could be made.
-  bool is_broken = false;                     // A call got no answer.
+  std::string trouble = {};  // How the first call failed, or why none could be made.
+  bool is_broken = false;    // A call got no answer.
 };
 
 // What the conversations of one run have learnt so far. Any thread may use it.

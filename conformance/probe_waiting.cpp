@@ -149,7 +149,8 @@ void Probe::explain_silence(const Request& request, Duration waited) {
   if (stdout_closed_) throw Interrupted{breakdown(fmt::format("it closed its stdout without answering {}", method))};
 
   const bool input_unread = unread_input() > 0;
-  std::string message = fmt::format("it did not answer {} within {}", method, describe_limit(waited, options().timeout));
+  std::string message =
+      fmt::format("it did not answer {} within {}", method, describe_limit(waited, options().timeout));
   if (input_unread) message += ", and has not read all that it was sent";
   if (!decoder_.unfinished().empty()) message += "; its output stops at " + wire::quote(decoder_.unfinished());
   const Verdict failure = breakdown(message);

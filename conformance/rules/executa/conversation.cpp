@@ -183,10 +183,11 @@ void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const
     const std::string words = response.error["message"].string();
     const bool blames_method = words.find(spec::kInvoke) != std::string::npos &&
                                words.find(request.params["tool"].string()) == std::string::npos;
-    plugin.observe({findings::kListedToolMissing,
-                    fmt::format("it lists the tool {}, but answered its call with {}{}", describe(request.params["tool"]),
-                                response.describe_answer(), blames_method ? ", which names the method, not the tool" : "")},
-                   response, response.error);
+    plugin.observe(
+        {findings::kListedToolMissing,
+         fmt::format("it lists the tool {}, but answered its call with {}{}", describe(request.params["tool"]),
+                     response.describe_answer(), blames_method ? ", which names the method, not the tool" : "")},
+        response, response.error);
   }
   if (request.method.equals(spec::kInitialize)) {
     if (response.error.present() && !response.is_error(wire::error_codes::kMethodNotFound)) {

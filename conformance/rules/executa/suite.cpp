@@ -19,14 +19,14 @@ Suite suite() {
   common::find(shared, common::kUnknownMethodAnswered).follows_from = {kInitializeAnswered};
   common::find(shared, "generated/short-run").after = kDescribeAnswered;
   common::find(shared, "process/no-orphans").informed_by = {kDescribeAnswered};
-  return {
-      dialects::executa::dialect(),
-      common::joined({shared, start_rules(), describe_rules(), invoke_rules(), wrong_argument_rules(), credential_rules(), reverse_rules(), overlap_rules()}),
-      []() -> std::unique_ptr<Conversation> { return std::make_unique<ExecutaConversation>(); },
-      {.method_with_params = spec::kInvoke,
-       .largest_request = 1024 * 1024,
-       .exit_patience = *spec::dialect().timeouts.stop,
-       .spare_methods = {spec::kDescribe}}};
+  return {dialects::executa::dialect(),
+          common::joined({shared, start_rules(), describe_rules(), invoke_rules(), wrong_argument_rules(),
+                          credential_rules(), reverse_rules(), overlap_rules()}),
+          []() -> std::unique_ptr<Conversation> { return std::make_unique<ExecutaConversation>(); },
+          {.method_with_params = spec::kInvoke,
+           .largest_request = 1024 * 1024,
+           .exit_patience = *spec::dialect().timeouts.stop,
+           .spare_methods = {spec::kDescribe}}};
 }
 
 }  // namespace plugboard::conformance::executa

@@ -7,8 +7,8 @@ namespace plugboard::conformance::executa {
 Verdict no_reverse_call(Probe& plugin) {
   const std::string_view capability = described(plugin).first_capability();
   if (capability.empty()) return skip("none of the allowed calls makes a reverse call");
-  return gap(fmt::format(R"(it declares "{}", but no call made a reverse call; list one that does in --calls)",
-                         capability));
+  return gap(
+      fmt::format(R"(it declares "{}", but no call made a reverse call; list one that does in --calls)", capability));
 }
 
 std::vector<SafeCall> calls_that_call_back(Probe& plugin) {

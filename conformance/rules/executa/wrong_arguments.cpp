@@ -134,7 +134,8 @@ common::Rules wrong_argument_rules() {
       {.id = "invoke/wrong-type/code",
        .level = Level::should,
        .clause = "Invoke",
-       .requirement = "a call with an argument of the wrong type does not get -32601, which says that there is no such tool",
+       .requirement =
+           "a call with an argument of the wrong type does not get -32601, which says that there is no such tool",
        .usual_cause = "the dispatcher gives one code for whatever a handler throws",
        .fix = "answer -32602 for a bad argument, and -32603 for an exception",
        .broken_by = "wrong-type-as-unknown-tool",
