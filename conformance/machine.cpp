@@ -1,6 +1,7 @@
 #include "plugboard/conformance/machine.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <string>
 #include <vector>
 
@@ -53,11 +54,22 @@ const std::vector<Lack>& lacks() {
   return all;
 }
 
+// FileNotFoundError has ENOTFOUND inside it.
+bool starts_word_in(std::string_view text, std::string_view sign) {
+  for (std::size_t at = text.find(sign); at != std::string_view::npos; at = text.find(sign, at + 1)) {
+    const std::string_view before = text.substr(0, at);
+    // The text may be JSON, where a line end is a letter too.
+    if (before.empty() || before.ends_with("\\n") || !std::isalpha(static_cast<unsigned char>(before.back())))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<std::string_view> machine_trouble(std::string_view text) {
   const std::string lower = boost::to_lower_copy(std::string(text));
-  const auto has = [&](std::string_view sign) { return lower.find(sign) != std::string::npos; };
+  const auto has = [&](std::string_view sign) { return starts_word_in(lower, sign); };
   // A mistake in the code may well be about a variable called api_key.
   constexpr std::string_view kMistakes[] = {"nameerror", "referenceerror", "syntaxerror", "attributeerror",
                                             "is not a function"};

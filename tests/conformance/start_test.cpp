@@ -1,3 +1,4 @@
+#include "plugboard/conformance/machine.hpp"
 #include "support/checker.hpp"
 
 // What is wrong with the machine, or with a launcher, is not the plugin's fault.
@@ -107,6 +108,12 @@ TEST_F(CheckerStart, TakesAUsageTextForTheReasonAndNotForASecondFault) {
   const Finished finished = check_after("echo 'usage: weather --stdio'; exit 64", {}, "acp");
   EXPECT_EQ(rules_with("fail"), Words{"initialize/answered"});
   EXPECT_CONTAINS(finished.out, "usage: weather --stdio");
+}
+
+TEST(MachineTrouble, IsReadOnlyFromWholeWords) {
+  EXPECT_EQ(conformance::machine_trouble("getaddrinfo ENOTFOUND api"), "a service that cannot be reached");
+  EXPECT_EQ(conformance::machine_trouble("set OPENAI_API_KEY"), "a login or a key");
+  EXPECT_EQ(conformance::machine_trouble("FileNotFoundError: state.tmp"), std::nullopt);
 }
 
 }  // namespace

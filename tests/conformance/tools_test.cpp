@@ -54,6 +54,14 @@ TEST_F(CheckerTools, GetTheWordsThatTheirDescriptionListsForAParameter) {
   EXPECT_CONTAINS(member_of("invoke/answered", "message"), R"({"action":"tick"})");
 }
 
+TEST_F(CheckerTools, AreJudgedThoughAnEarlierOneLacksAService) {
+  const std::string script = R"({"tools": [
+    {"name": "a", "description": "d", "fail": "ECONNREFUSED", "parameters": [{"name": "x", "type": "string", "description": "d"}]},
+    {"name": "b", "description": "d", "reply": "ok", "parameters": [{"name": "x", "type": "string", "description": "d"}]}]})";
+  check_script("executa", script, {"--exercise", "--only", "invoke/missing-argument/code"});
+  EXPECT_CONTAINS(member_of("invoke/missing-argument/code", "message"), R"(the call of "b" with {})");
+}
+
 TEST_F(CheckerTools, DoNotPassARuleWhoseOccasionNeverCame) {
   check_mock({"version-1"}, {"--exercise", "--only", "reverse/*"}, "executa");
   EXPECT_EQ(rules_with("pass"), Words{});

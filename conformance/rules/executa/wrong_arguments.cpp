@@ -72,11 +72,14 @@ Verdict answers_missing_argument(Probe& plugin) {
 }
 
 Verdict refuses_missing_argument(Probe& plugin) {
+  Verdict verdict = pass();
   for (const auto& [call, reply] : invoke_spoilt(plugin, no_arguments)) {
-    if (!reply->is_error(wire::error_codes::kInvalidParams))
-      return expect_answer(false, common::describe_call(call) + ", which lacks a required argument,", *reply);
+    if (reply->is_error(wire::error_codes::kInvalidParams)) continue;
+    verdict = expect_answer(false, common::describe_call(call) + ", which lacks a required argument,", *reply);
+    // A tool that lacks a service leaves only a gap, and the next may show more.
+    if (!verdict.is_gap) break;
   }
-  return pass();
+  return verdict;
 }
 
 Verdict answers_wrong_types(Probe& plugin) {
