@@ -62,6 +62,13 @@ TEST_F(CheckerTools, AreJudgedThoughAnEarlierOneLacksAService) {
   EXPECT_CONTAINS(member_of("invoke/missing-argument/code", "message"), R"(the call of "b" with {})");
 }
 
+TEST_F(CheckerTools, MayFailOnceWithoutTheContextBeingBlamed) {
+  const std::string script = R"({"on": [{"method": "@tool:echo",
+    "do": [{"add": {"calls": 1}}, {"if": {"state.calls": 2}, "then": {"fail": "a file is in use"}, "else": "next"}]}]})";
+  check_script("executa", script, {"--exercise", "--only", "invoke/*context*"});
+  EXPECT_EQ(rules_with("pass"), (Words{"invoke/without-context", "invoke/unknown-context-key"}));
+}
+
 TEST_F(CheckerTools, DoNotPassARuleWhoseOccasionNeverCame) {
   check_mock({"version-1"}, {"--exercise", "--only", "reverse/*"}, "executa");
   EXPECT_EQ(rules_with("pass"), Words{});

@@ -46,22 +46,32 @@ std::string_view gist_of(const Message& reply) { return reply.error["code"].raw_
 
 using ContextMaker = std::function<std::string(const SafeCall&)>;
 
-// A tool with state may answer a second call differently, so the usual context is tried both before and after.
+// Null unless the odd context, and only that, gives another answer each time. A tool with state, or one whose copies
+// share a file, may differ once by chance.
+const Message* differing_answer(Probe& plugin, const SafeCall& call, const ContextMaker& usual,
+                                const ContextMaker& odd) {
+  constexpr int kRounds = 3;
+  const std::string_view gist = gist_of(invoke(plugin, call, usual(call)));
+  const Message* reply = nullptr;
+  for (int round = 0; round < kRounds; ++round) {
+    const std::size_t asked_before = plugin.requests_received().size();
+    reply = &invoke(plugin, call, odd(call));
+    // One that calls back may need the invoke's id.
+    if (gist_of(*reply) == gist || reply->result["success"].is_true() ||
+        plugin.requests_received().size() > asked_before)
+      return nullptr;
+    if (gist_of(invoke(plugin, call, usual(call))) != gist) return nullptr;
+  }
+  return reply;
+}
+
 Verdict does_not_mind(Probe& plugin, const ContextMaker& usual, const ContextMaker& odd, std::string_view what) {
   std::vector<SafeCall> calls = one_call_of_each(plugin);
   if (!plugin.ledger().has(kUnknownToolAnswered)) calls.insert(calls.begin(), unknown_tool_call());
   if (calls.empty()) plugin.require(kUnknownToolAnswered);
   for (const SafeCall& call : calls) {
-    const Message& before = invoke(plugin, call, usual(call));
-    const std::size_t asked_before = plugin.requests_received().size();
-    const Message& reply = invoke(plugin, call, odd(call));
-    // One that calls back may need the invoke's id.
-    if (gist_of(reply) == gist_of(before) || reply.result["success"].is_true() ||
-        plugin.requests_received().size() > asked_before) {
-      continue;
-    }
-    if (gist_of(invoke(plugin, call, usual(call))) == gist_of(before))
-      return expect_answer(false, fmt::format("a call of {}, only {},", wire::quote(call.method), what), reply);
+    if (const Message* const reply = differing_answer(plugin, call, usual, odd))
+      return expect_answer(false, fmt::format("a call of {}, only {},", wire::quote(call.method), what), *reply);
   }
   return pass();
 }
