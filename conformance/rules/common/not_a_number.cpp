@@ -17,7 +17,7 @@ std::optional<SafeCall> call_with_placeholder(const Ledger& ledger, wire::JsonVi
     const auto record = records.find(tool["name"].string());
     if (record == records.end() || !record->second.good_call) continue;
     for (const auto& [name, schema] : tool["inputSchema"]["properties"].members()) {
-      if (!schema["type"].equals("number")) continue;
+      if (!schema["type"].equals("number") && !schema["type"].equals("integer")) continue;
       SafeCall call = *record->second.good_call;
       wire::ObjectWriter arguments;
       for (const auto& [key, value] : wire::JsonView(call.params).members()) {
@@ -35,7 +35,7 @@ std::optional<SafeCall> call_with_placeholder(const Ledger& ledger, wire::JsonVi
 Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,
                              const std::function<std::string(const SafeCall&)>& send) {
   std::optional<SafeCall> call = call_with_placeholder(plugin.ledger(), tools);
-  if (!call) return skip(R"(no tool that has succeeded has a parameter of the type "number")");
+  if (!call) return skip("no tool that has succeeded takes a number");
   plugin.collect_strays();
   plugin.deliver_with(
       [&](const std::string& bytes) { plugin.write(boost::replace_all_copy(bytes, kPlaceholder, "NaN")); });
