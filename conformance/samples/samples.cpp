@@ -116,8 +116,12 @@ class Sampler {
     std::vector<Property> properties;
     std::set<std::string> seen;
     for (const auto& [key, node] : members) {
-      if (seen.insert(key.string()).second)
-        properties.push_back({key.string(), samples(schema.child(node), depth + 1), required.contains(key.string())});
+      if (!seen.insert(key.string()).second) continue;
+      const Schema member = schema.child(node);
+      Samples values = samples(member, depth + 1);
+      const auto suggested = sample_suggested_by(key.string(), member);
+      if (suggested && fits_bounds(member, JsonView(*suggested))) values.insert(values.begin(), *suggested);
+      properties.push_back({key.string(), std::move(values), required.contains(key.string())});
     }
     return properties;
   }

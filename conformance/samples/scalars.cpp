@@ -104,6 +104,17 @@ Samples string_samples(const Schema& schema) {
   return samples;
 }
 
+std::optional<std::string> sample_suggested_by(std::string_view name, const Schema& schema) {
+  const auto is_stated = [&](std::string_view keyword) { return schema[keyword].has_value(); };
+  constexpr std::string_view kNarrower[] = {"format", "pattern", "enum", "const", "default", "anyOf", "oneOf"};
+  if (!schema["type"].equals("string") || std::ranges::any_of(kNarrower, is_stated)) return std::nullopt;
+  const std::string_view last_word = name.substr(name.rfind('_') + 1);
+  for (const auto& [format, text] : kFormats) {
+    if (last_word == format) return wire::json_string(text);
+  }
+  return last_word == "json" || name.starts_with("json_") ? std::optional(wire::json_string("{}")) : std::nullopt;
+}
+
 Samples number_samples(const Schema& schema, bool only_integers) {
   const double step = schema["multipleOf"].number().value_or(1);
   std::vector<double> numbers{step, 0, -step, 0.5};

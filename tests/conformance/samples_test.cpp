@@ -47,6 +47,13 @@ TEST(Samples, TakeEachBranchAndFollowReferences) {
   EXPECT_THAT(samples(R"({"type":["boolean","null"]})"), UnorderedElementsAre("false", "true", "null"));
 }
 
+TEST(Samples, BeginWithWhatAMembersNameSuggests) {
+  EXPECT_EQ(samples(R"({"required":["image_url","json_text","date"],"properties":{
+                          "image_url":{"type":"string"},"json_text":{"type":"string"},"date":{"type":"string","maxLength":6}}})")
+                .front(),
+            R"({"image_url":"https://example.invalid/a","json_text":"{}","date":"sample"})");
+}
+
 TEST(Samples, BeginWithTheWordsThatADescriptionLists) {
   const auto first_three = [](const std::string& description) {
     conformance::Samples all = samples(R"({"type":"string","description":")" + description + "\"}");
