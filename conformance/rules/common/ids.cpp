@@ -43,7 +43,8 @@ Rules id_rules(const Milestones& after) {
        .requirement = "an id above 2^53 comes back with its digits unchanged",
        .usual_cause =
            "the JSON parser reads every number as a double, as JavaScript's does; hosts that count from 0 never notice",
-       .fix = "copy the id's source text (JavaScript: the context argument of a JSON.parse reviver)",
+       .fix =
+           "copy the id's source text (Go: json.RawMessage; JavaScript: the context argument of a JSON.parse reviver)",
        .broken_by = "rounds-ids",
        .after = after.answers_idle,
        .check = [](Probe& plugin) { return echoes(plugin, "9007199254740993"); }},

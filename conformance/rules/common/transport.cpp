@@ -144,7 +144,8 @@ Rules transport_rules(const Milestones& after) {
        .clause = "Frames",
        .requirement = "a request as large as the dialect's hosts send is answered",
        .usual_cause = "the reader has a smaller limit of its own, or takes a short read for the whole payload",
-       .fix = "raise the reader's limit to the dialect's, and read in a loop until the message is complete",
+       .fix = "raise the reader's limit to the dialect's (Go: Scanner.Buffer; Python's asyncio: limit=), and read in a "
+              "loop until the message is complete",
        .broken_by = "small-input-buffer",
        .after = "framing/split-input",
        .check = takes_largest_input},

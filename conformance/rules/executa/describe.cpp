@@ -87,7 +87,7 @@ common::Rules describe_rules() {
        .level = Level::should,
        .clause = "Describe",
        .requirement = "the manifest has a name, which earlier hosts require",
-       .cause = "it was left out, as present hosts take the name from the registry",
+       .usual_cause = "it was left out, as present hosts take the name from the registry",
        .fix = R"(add "name")",
        .broken_by = "no-name",
        .after = kDescribeAnswered},

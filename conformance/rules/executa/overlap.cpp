@@ -91,7 +91,7 @@ Verdict survives_many_waiting(Probe& plugin) {
   try {
     for (const std::string& id : ids) plugin.reply_to(id, patience);
   } catch (Interrupted& interrupted) {
-    interrupted.verdict.message.insert(0, fmt::format("with {} overlapping calls of {}, which answers one alone, ",
+    interrupted.verdict.message.insert(0, fmt::format("one call of {1} is answered, but with {0} of them at once ",
                                                       kInvokes, wire::quote(call.method)));
     throw;
   }
