@@ -62,6 +62,7 @@ struct Customs {
   // Harmless requests, for a plugin that does not answer the idle method. The first that it answers takes its place.
   std::vector<std::string_view> spare_methods = {};
   std::string_view farewell = {};  // The last resort: a notification that makes it exit with 0.
+  std::string_view query = {};     // A method that every plugin has, and that may be sent with no id to no effect.
 };
 
 // The rules for one kind of program: a dialect's plugins, hosts, or ACP clients.

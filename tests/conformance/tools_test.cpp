@@ -82,6 +82,13 @@ TEST_F(CheckerTools, LeaveAGapIfNoneMakesTheReverseCallsThatThePluginDeclares) {
   EXPECT_LACKS(check_mock({"version-1"}, {"--calls", calls, "--only", "reverse/*"}, "executa").out, "it declares");
 }
 
+TEST_F(CheckerTools, AreNotListedInAnswerToANotification) {
+  const std::string script = R"({"on": [{"method": "describe", "when": {"kind": "notification"},
+    "send": {"jsonrpc": "2.0", "id": null, "result": {"tools": []}}}]})";
+  check_script("executa", script, {"--only", "jsonrpc/notification/no-reply"});
+  EXPECT_EQ(member_of("jsonrpc/notification/no-reply", "message"), R"(it answered the notification "describe")");
+}
+
 TEST_F(CheckerTools, GetCanariesOrTheListedCredentialsWhichNoReportShows) {
   const std::string script = R"({"state": {"credentials": [{"name": "API_KEY"}]},
     "on": [{"method": "@tool:echo", "do": [{"log": "key: ${outer.params.context.credentials.API_KEY}"}, "next"]}]})";

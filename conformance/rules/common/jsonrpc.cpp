@@ -60,13 +60,17 @@ void send_unknown_notification(Probe& plugin) {
 
 Verdict notification_gets_no_reply(Probe& plugin) {
   send_unknown_notification(plugin);
+  const std::string_view query = plugin.bench().suite.customs.query;
+  if (!query.empty()) plugin.write_pieces({plugin.frame(wire::encode_notification(query, "{}"))});
   // Replies may be reordered, so a later answer does not yet show that none is coming. The end of its output does.
   if (!plugin.idles_by_leaving()) plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
   plugin.finish();
   plugin.forgive_provoked_findings();
   if (plugin.strays().empty()) return pass();
-  return fail(fmt::format("it answered the notification {}", wire::quote(kUnknownNotification)),
-              plugin.strays().front()->evidence());
+  const Message& reply = *plugin.strays().front();
+  const bool is_to_query = !query.empty() && reply.result["tools"].present();
+  return fail("it answered the notification " + wire::quote(is_to_query ? query : kUnknownNotification),
+              reply.evidence());
 }
 
 Verdict survives_unknown_notification(Probe& plugin) {

@@ -26,7 +26,8 @@ Suite suite() {
           {.method_with_params = spec::kInvoke,
            .largest_request = 1024 * 1024,
            .exit_patience = *spec::dialect().timeouts.stop,
-           .spare_methods = {spec::kDescribe}}};
+           .spare_methods = {spec::kDescribe},
+           .query = spec::kDescribe}};
 }
 
 }  // namespace plugboard::conformance::executa
