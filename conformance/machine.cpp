@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 
 namespace plugboard::conformance {
 namespace {
+
+constexpr std::string_view kLogin = "a login or a key";
 
 struct Lack {
   std::string_view what;
@@ -41,12 +44,13 @@ const std::vector<Lack>& lacks() {
         "no required module provides",
         "missing go.sum entry",
         "go.mod requires go",
-        "can't open file"}},
-      {"a login or a key",
+        "can't open file",
+        "executable_unavailable",
+        "no such built-in module"}},
+      {kLogin,
        {"not logged in", "not authenticated", "unauthenticated", "unauthorized", "authentication required",
         "authentication is required", "login required", "please log in", "please login", "please sign in",
-        "not signed in", "api key", "api_key", "api-key", "apikey", "no credentials", "missing credential",
-        "credentials not found"}},
+        "not signed in", "log in first", "login first", "login`", "login'", "run /login"}},
       {"a service that cannot be reached",
        {"econnrefused", "connection refused", "enotfound", "eai_again", "enetunreach", "network is unreachable",
         "name resolution", "name or service not known", "could not resolve host", "no such host", "dns error",
@@ -65,19 +69,47 @@ bool starts_word_in(std::string_view text, std::string_view sign) {
   return false;
 }
 
+bool has_any(std::string_view text, std::span<const std::string_view> signs) {
+  return std::ranges::any_of(signs, [&](std::string_view sign) { return starts_word_in(text, sign); });
+}
+
+// Python's complaint about os.environ["NAME"].
+bool is_missing_variable(std::string_view text) {
+  constexpr std::string_view kOpening = "KeyError: '";
+  const std::size_t at = text.find(kOpening);
+  if (at == std::string_view::npos) return false;
+  const std::string_view rest = text.substr(at + kOpening.size());
+  const std::string_view name = rest.substr(0, rest.find('\''));
+  return name.size() > 3 && name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
+}
+
 }  // namespace
 
 std::optional<std::string_view> machine_trouble(std::string_view text) {
+  constexpr std::string_view kMistakes[] = {"nameerror",          "referenceerror",    "syntaxerror",
+                                            "attributeerror",     "is not a function", "cannot read propert",
+                                            "positional argument"};
+  constexpr std::string_view kSecrets[] = {"api key", "api_key", "api-key", "apikey", "access token", "credential"};
+  constexpr std::string_view kSettings[] = {"environment variable", "env var"};
+  // A mistake in the code may well be about a variable called api_key, so the name alone is no sign.
+  constexpr std::string_view kWants[] = {"missing", "require", "must",    "need",    "no ",      "not ",
+                                         "set ",    "unset",   "invalid", "provide", "incorrect"};
   const std::string lower = boost::to_lower_copy(std::string(text));
-  const auto has = [&](std::string_view sign) { return starts_word_in(lower, sign); };
-  // A mistake in the code may well be about a variable called api_key.
-  constexpr std::string_view kMistakes[] = {"nameerror", "referenceerror", "syntaxerror", "attributeerror",
-                                            "is not a function"};
-  if (std::ranges::any_of(kMistakes, has)) return std::nullopt;
+  if (has_any(lower, kMistakes)) return std::nullopt;
   for (const Lack& lack : lacks()) {
-    if (std::ranges::any_of(lack.signs, has)) return lack.what;
+    if (has_any(lower, lack.signs)) return lack.what;
   }
+  const bool wants = has_any(lower, kWants);
+  if (wants && has_any(lower, kSecrets)) return kLogin;
+  if ((wants && has_any(lower, kSettings)) || is_missing_variable(text)) return "a variable in its environment";
   return std::nullopt;
+}
+
+bool refuses_version(std::string_view text) {
+  constexpr std::string_view kSigns[] = {"unsupported protocol",    "unsupported wire",      "unsupported version",
+                                         "version mismatch",        "incompatible protocol", "version not supported",
+                                         "version is not supported"};
+  return has_any(boost::to_lower_copy(std::string(text)), kSigns);
 }
 
 }  // namespace plugboard::conformance

@@ -8,5 +8,7 @@ namespace plugboard::conformance {
 
 // What an error or a log says is missing, in words that follow "it needs": a login, a service, or a program.
 std::optional<std::string_view> machine_trouble(std::string_view text);
+// Whether an error says that the plugin is made for another version of the protocol.
+bool refuses_version(std::string_view text);
 
 }  // namespace plugboard::conformance

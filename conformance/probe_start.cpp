@@ -73,7 +73,7 @@ void Probe::refuse_if_it_cannot_start() const {
   const bool lacks_program = exit_->code == 126 || exit_->code == 127;
   const auto lack = lacks_program ? machine_trouble("command not found") : machine_trouble(last_words_in(lines));
   if (!lack) return;
-  throw CannotRun(redactor().text(fmt::format("could not check {}: it {} at its start, as it needs {}{}",
+  throw CannotRun(redactor().text(fmt::format("could not check {}: it {} at its start, and seems to need {}{}",
                                               target().manifest.id, exit_->describe(), *lack, as_block(lines))));
 }
 

@@ -97,6 +97,10 @@ const Message& Probe::call(std::string_view method, std::string_view params, int
 const Message& Probe::succeed(std::string_view method, std::string_view params, int patience) {
   const Message& reply = call(method, params, patience);
   if (reply.result.present()) return reply;
+  if (refuses_version(reply.error.raw())) {
+    throw Interrupted{gap(fmt::format("it speaks another version of the protocol than the checker: {}",
+                                      wire::quote(reply.error["message"].string(), 200)))};
+  }
   throw Interrupted{expect_answer(false, wire::quote(method), reply)};
 }
 

@@ -80,8 +80,9 @@ TEST_F(CheckerStart, SaysWhatTheMachineLacks) {
       {R"(printf 'error: Executable not found: "x"\n  code: 2\n\n      at start (a.js:1:1)\n\nBun v1\n' >&2; exit 1)",
        "a program or package"},
       {"echo 'connect ECONNREFUSED 127.0.0.1:5432' >&2; exit 1", "a service that cannot be reached"},
-      {R"(read -r line; echo '{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"Not logged in"}}'; cat)",
-       "a login"}};
+      {R"(read -r line; echo '{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"Not logged in"}}'; cat)", "a login"},
+      {R"(read -r line; echo '{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"Unsupported protocol version"}}'; cat)",
+       "another version of the protocol"}};
   for (const auto& [script, reason] : cases) {
     const Finished finished = check_after(script, {}, "webcodex");
     EXPECT_EQ(finished.status, 2) << finished.out;
@@ -114,6 +115,15 @@ TEST(MachineTrouble, IsReadOnlyFromWholeWords) {
   EXPECT_EQ(conformance::machine_trouble("getaddrinfo ENOTFOUND api"), "a service that cannot be reached");
   EXPECT_EQ(conformance::machine_trouble("set OPENAI_API_KEY"), "a login or a key");
   EXPECT_EQ(conformance::machine_trouble("FileNotFoundError: state.tmp"), std::nullopt);
+}
+
+TEST(MachineTrouble, NeedsMoreThanTheNameOfAKey) {
+  EXPECT_EQ(conformance::machine_trouble("Cannot read properties of undefined (reading 'apiKey')"), std::nullopt);
+  EXPECT_EQ(conformance::machine_trouble("KeyError: 'api_key'"), std::nullopt);
+  EXPECT_EQ(conformance::machine_trouble("KeyError: 'GITHUB_TOKEN'"), "a variable in its environment");
+  EXPECT_EQ(conformance::machine_trouble("GITHUB_TOKEN environment variable is required"),
+            "a variable in its environment");
+  EXPECT_EQ(conformance::machine_trouble("Please run `agent login` first"), "a login or a key");
 }
 
 }  // namespace
