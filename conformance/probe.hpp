@@ -163,7 +163,8 @@ class Probe final : public Subject {
   // The start, in probe_start.cpp.
   void await_start(Duration limit);
   [[nodiscard]] Duration start_allowance(Duration limit) const;
-  void refuse_if_it_asks() const;
+  enum class Questions { choices, any };
+  void refuse_if_it_asks(Questions which = Questions::any) const;
   void refuse_if_it_cannot_start() const;
   void look_for_unflushed_greeting(const std::function<bool()>& is_over);
 

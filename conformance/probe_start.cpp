@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
@@ -18,6 +19,10 @@ constexpr int kInstallPatience = 30;
 
 std::string as_block(const LogLines& lines) {
   return lines.empty() ? "" : fmt::format("\nIts stderr:\n  {}", fmt::join(lines, "\n  "));
+}
+
+bool offers_choice(std::string_view question) {
+  return boost::icontains(question, "y/n") || boost::icontains(question, "yes/no") || boost::contains(question, "(y)");
 }
 
 }  // namespace
@@ -41,7 +46,8 @@ void Probe::await_start(Duration limit) {
                                                      target().manifest.id, to_seconds(allowance), quote_log())));
   }
   while (!is_over() && Clock::now() < deadline) {
-    refuse_if_it_asks();
+    // It has not read its stdin, so a line that merely ends in a question mark may be one that it answers itself.
+    refuse_if_it_asks(Questions::choices);
     poll_until(is_over, std::min<Duration>(deadline - Clock::now(), kSuspiciousSilence));
   }
   has_started_ = is_over();
@@ -54,8 +60,12 @@ void Probe::await_start(Duration limit) {
       target().manifest.id, to_seconds(allowance), as_block(telling_lines(log_)))));
 }
 
-void Probe::refuse_if_it_asks() const {
-  for (const auto question : {process::unfinished_question(early_output_), process::unfinished_question(log_tail_)}) {
+void Probe::refuse_if_it_asks(Questions which) const {
+  for (const std::string_view output : {std::string_view(early_output_), std::string_view(log_tail_)}) {
+    // A choice is a question even if a line end follows it.
+    auto question = process::unfinished_question(output.substr(0, output.find_last_not_of("\r\n") + 1));
+    if (!question || !offers_choice(*question))
+      question = which == Questions::any ? process::unfinished_question(output) : std::nullopt;
     if (!question) continue;
     throw CannotRun(redactor().text(fmt::format(
         "could not check {}: it waits for an answer to {}, which no host can give; run its command once by hand, or "

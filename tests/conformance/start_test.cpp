@@ -70,6 +70,12 @@ TEST_F(CheckerStart, QuotesALaunchersQuestion) {
   }
 }
 
+TEST_F(CheckerStart, TellsAQuestionThatWaitsFromOneThatDoesNot) {
+  EXPECT_CONTAINS(check_after("echo 'Install it? [y/N]'; read -r answer; exit 1", {}).err,
+                  "waits for an answer to \"Install it? [y/N]\"");
+  EXPECT_EQ(check_after("printf 'Is there an update?' >&2; sleep 2.5", {"--only", "initialize/answered"}).status, 0);
+}
+
 TEST_F(CheckerStart, SaysWhatTheMachineLacks) {
   const std::pair<std::string, std::string> cases[] = {
       {"no-such-interpreter", "a program or package"},
