@@ -173,6 +173,8 @@ class Probe final : public Subject {
   bool poll_until(const std::function<bool()>& done, Duration limit);
   bool await(const std::function<bool()>& done, Duration limit);
   [[nodiscard]] std::size_t unread_input() const { return stdin_->queued_bytes() + stdin_->unread_bytes(); }
+  bool only_waits_for_input();
+  std::string describe_wait(Duration limit);
   [[nodiscard]] Ending ending() const;
   void look_for_unflushed_output(const std::function<bool()>& has_come, const std::string& what);
   [[noreturn]] void explain_silence(const Request& request, Duration waited);

@@ -7,6 +7,7 @@
 #include "plugboard/conformance/log_lines.hpp"
 #include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/probe.hpp"
+#include "plugboard/process/strangers.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -14,12 +15,6 @@ namespace {
 using namespace std::chrono_literals;
 
 std::string key_of(const std::string& id) { return transcript::pairing_key({.id = wire::JsonView(id)}); }
-
-// A limit, and the option that sets it.
-std::string describe_limit(Duration limit, Duration timeout) {
-  return fmt::format("{:g} s ({}--timeout)", to_seconds(limit),
-                     limit == timeout ? "" : fmt::format("{} times ", limit / timeout));
-}
 
 }  // namespace
 
@@ -42,6 +37,25 @@ bool Probe::happens_within(const std::function<bool()>& done, Duration limit) {
   return done();
 }
 
+// Then more waiting cannot help. One that has called its host may be waiting for what that sets going.
+bool Probe::only_waits_for_input() {
+  const auto is_blocked = [this] {
+    return requests_received_.empty() && unread_input() == 0 && process::is_group_blocked_on_stdin(child_->pid());
+  };
+  if (!child_ || !is_blocked()) return false;
+  // What it wrote just before may still be in the pipe.
+  stdout_->drain();
+  return is_blocked();
+}
+
+std::string Probe::describe_wait(Duration limit) {
+  if (only_waits_for_input()) return "before it went back to reading its stdin";
+  const Duration timeout = options().timeout;
+  const std::string multiple = limit == timeout ? "" : fmt::format("{} times ", limit / timeout);
+  return fmt::format("within {:g} s ({}--timeout){}", to_seconds(limit), multiple,
+                     has_spoken_ ? "" : ", which you can raise if it is still starting");
+}
+
 // For what the plugin owes. True if that came, or the conversation is over.
 bool Probe::await(const std::function<bool()>& done, Duration limit) {
   const auto is_over = [&] { return done() || broken_ || exit_; };
@@ -62,7 +76,8 @@ bool Probe::await(const std::function<bool()>& done, Duration limit) {
       break_off(*finding, unfinished);
     }
   }
-  run_until(is_over, deadline - Clock::now());
+  while (!is_over() && Clock::now() < deadline && !only_waits_for_input())
+    run_until(is_over, std::min<Duration>(deadline - Clock::now(), kSuspiciousSilence));
   if (!has_spoken_ && !broken_) refuse_if_it_cannot_start();
   return is_over();
 }
@@ -137,9 +152,9 @@ void Probe::wait_until(const std::function<bool()>& done, const std::string& wha
   await(done, options().timeout * patience);
   check_unbroken();
   if (done()) return;
-  const std::string how =
-      exit_ ? exit_->describe() : "went " + describe_limit(options().timeout * patience, options().timeout);
-  const Verdict failure = breakdown(fmt::format("it {} without {}", how, what));
+  const Verdict failure = breakdown(
+      exit_ ? fmt::format("it {} without {}", exit_->describe(), what)
+            : fmt::format("it did not get as far as {} {}", what, describe_wait(options().timeout * patience)));
   if (!exit_ && !has_spoken_) look_for_unflushed_output(done, what);
   throw broken_ ? Interrupted(*broken_) : Interrupted{failure};
 }
@@ -152,9 +167,11 @@ void Probe::explain_silence(const Request& request, Duration waited) {
   if (exit_) throw Interrupted{breakdown(fmt::format("it {} without answering {}", exit_->describe(), method))};
   if (stdout_closed_) throw Interrupted{breakdown(fmt::format("it closed its stdout without answering {}", method))};
 
+  if (!ledger().first_start() && is_busy())
+    throw Interrupted{gap(fmt::format("it was still at work on {}; give it more time with --timeout", method))};
+
   const bool input_unread = unread_input() > 0;
-  std::string message =
-      fmt::format("it did not answer {} within {}", method, describe_limit(waited, options().timeout));
+  std::string message = fmt::format("it did not answer {} {}", method, describe_wait(waited));
   if (input_unread) message += ", and has not read all that it was sent";
   if (!decoder_.unfinished().empty()) message += "; its output stops at " + wire::quote(decoder_.unfinished());
   const Verdict failure = breakdown(message);

@@ -4,10 +4,31 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <map>
+#include <sstream>
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace plugboard::process {
+namespace {
+
+// "state parent ...", from "id (name) state parent ...". Empty if it is gone.
+std::string state_in(const std::filesystem::path& folder) {
+  std::string stat;
+  std::getline(std::ifstream(folder / "stat"), stat);
+  const std::size_t close = stat.rfind(") ");
+  return close == std::string::npos ? "" : stat.substr(close + 2);
+}
+
+int parent_of(int pid) {
+  char state = 0;
+  int parent = 0;
+  std::istringstream(state_in("/proc/" + std::to_string(pid))) >> state >> parent;
+  return parent;
+}
+
+}  // namespace
 
 std::vector<int> all_pids() {
   std::vector<int> pids;
@@ -40,13 +61,29 @@ bool is_group_busy(int group) {
     std::error_code gone;
     std::filesystem::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone);
     for (; thread != std::filesystem::directory_iterator(); thread.increment(gone)) {
-      std::string stat;  // "id (name) state ..."
-      std::getline(std::ifstream(thread->path() / "stat"), stat);
-      const std::size_t close = stat.rfind(") ");
-      if (close != std::string::npos && stat[close + 2] == 'R') return true;
+      if (state_in(thread->path()).starts_with('R')) return true;
     }
   }
   return false;
+}
+
+bool is_group_blocked_on_stdin(int group) {
+  std::map<int, int> parents;
+  for (const int pid : all_pids()) {
+    if (::getpgid(pid) == group) parents[pid] = parent_of(pid);
+  }
+  std::map<int, int> leaves = parents;
+  for (const auto& [pid, parent] : parents) leaves.erase(parent);
+  if (leaves.size() != 1) return false;
+
+  const std::filesystem::path reader = "/proc/" + std::to_string(leaves.begin()->first);
+  std::string call;  // "number first-argument ..."
+  std::getline(std::ifstream(reader / "syscall"), call);
+  std::error_code gone;
+  // A task folder has two links of its own, and one for each thread.
+  return call.starts_with(std::to_string(SYS_read) + " 0x0 ") && hard_link_count(reader / "task", gone) == 3 &&
+         read_symlink(reader / "fd/0", gone) ==
+             std::filesystem::read_symlink("/proc/" + std::to_string(group) + "/fd/0", gone);
 }
 
 bool is_listed(int pid, const std::string& name) {

@@ -132,5 +132,19 @@ TEST(MachineTrouble, NeedsMoreThanTheNameOfAKey) {
   EXPECT_EQ(conformance::machine_trouble("Please run `agent login` first"), "a login or a key");
 }
 
+// With this timeout, waiting it out would outlast the test.
+TEST_F(CheckerStart, DoesNotWaitForAPluginThatOnlyWaitsForInput) {
+  check_after("while read -r line; do :; done; exit", {"--timeout", "3600", "--only", "initialize/answered"},
+              "webcodex");
+  EXPECT_EQ(member_of("initialize/answered", "message"),
+            R"(it did not answer "initialize" before it went back to reading its stdin)");
+}
+
+TEST_F(CheckerStart, CannotCheckAPluginThatIsStillAtWorkOnItsHandshake) {
+  const Finished finished = check_after("read -r line; while :; do :; done", {"--timeout", "0.3"}, "webcodex");
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_CONTAINS(finished.err, R"(still at work on "initialize"; give it more time with --timeout)");
+}
+
 }  // namespace
 }  // namespace plugboard::test

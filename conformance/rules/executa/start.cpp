@@ -20,7 +20,9 @@ Verdict answers_initialize(Probe& plugin) {
         plugin.start_over([](Probe& fresh) { return expect(fresh.call(spec::kDescribe, "{}").result.present(), ""); });
     interrupted.verdict.has_way_round = without.status == Status::pass;
     if (interrupted.verdict.has_way_round)
-      interrupted.verdict.message += "; with no initialize before it, describe is answered";
+      interrupted.verdict.message += interrupted.verdict.ending == Ending::silence
+                                         ? "; it lives on, and answers a describe with no initialize before it"
+                                         : "; with no initialize before it, describe is answered";
     throw;
   }
   return pass();
@@ -103,7 +105,7 @@ common::Rules start_rules() {
        .broken_by = "exits-at-start",
        .after = common::kManifestValid,
        .check = answers_initialize,
-       .causes = {{"(--timeout); with no initialize before it",
+       .causes = {{"it lives on, and answers a describe",
                    "it has no initialize, and drops methods that it does not know", "ignores-initialize"}}},
       {.id = kInTime,
        .level = Level::must,
