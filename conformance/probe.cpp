@@ -23,6 +23,8 @@ Probe::Probe(const Bench& bench)
       recorder_(protocol(), redactor(), [this](transcript::Entry entry) { keep_entry(std::move(entry)); }) {
   // It takes a wait to find that out, so it is done only once.
   if (ledger().has(kLineEnded)) read_again_by_braces("");
+  // So that no other rule fails because two of its messages share a read.
+  if (ledger().has(kJoinedInput)) deliver_ = [this](std::string bytes) { write_pieces({std::move(bytes)}); };
 }
 
 Probe::~Probe() { child_.reset(); }

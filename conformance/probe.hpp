@@ -17,6 +17,7 @@
 namespace plugboard::conformance {
 
 inline constexpr std::string_view kUnflushed = "framing/flushed";
+inline constexpr std::string_view kJoinedInput = "framing/joined-input";
 
 // How many timeouts an agent gets for a call, and for a turn.
 inline constexpr int kAgentPatience = 3;

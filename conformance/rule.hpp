@@ -100,6 +100,7 @@ struct Rule {
   // What a watching rule must have seen for its silence to be a pass, such as "reverse call": see Subject::saw.
   std::string_view occasion = {};
   std::vector<Cause> causes = {};  // These go before `cause`, and before those in causes.hpp.
+  bool goes_first = false;         // Its failure changes how the others are held, so it runs before those that it can.
 
   [[nodiscard]] bool only_watches() const { return check.index() == 0; }
 };

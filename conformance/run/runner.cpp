@@ -38,6 +38,8 @@ class Run {
   bool run_next_wave() {
     std::vector<const Rule*> wave;
     std::ranges::copy_if(waiting_, std::back_inserter(wave), [&](const Rule* rule) { return !must_wait(*rule); });
+    if (std::ranges::any_of(wave, &Rule::goes_first))
+      std::erase_if(wave, [](const Rule* rule) { return !rule->goes_first && rule->needs != Needs::idle_time; });
     for (const Rule* rule : wave) waiting_.erase(rule);
     if (wave.empty()) return false;
     done_ += std::erase_if(wave, [&](const Rule* rule) { return judge_.obstacle_to(*rule).has_value(); });

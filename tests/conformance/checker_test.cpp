@@ -246,5 +246,10 @@ TEST_F(Checker, ListsAndExplainsItsRules) {
                   "did you mean \"framing/flushed\"");
 }
 
+TEST_F(Checker, BlamesNoOtherRuleForMessagesThatShareARead) {
+  check_mock({"drops-joined-input"}, {"--timeout", "2"}, "acp");
+  EXPECT_EQ(rules_with("fail"), Words{"framing/joined-input"});
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/common/common.hpp"
@@ -7,13 +9,29 @@
 namespace plugboard::conformance::common {
 namespace {
 
+// `how` is how the request was sent. Strays have to be collected from before that.
+void await_understood(Probe& plugin, const std::string& id, const std::string& how, int patience = 1) {
+  try {
+    if (!plugin.idles_by_leaving()) {
+      plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, "answering", patience);
+      if (!plugin.strays().empty())
+        throw Interrupted{fail("it could not read that", plugin.strays().front()->evidence())};
+    }
+    plugin.await_idle(id, patience);
+  } catch (Interrupted& interrupted) {
+    interrupted.verdict.message.insert(0, fmt::format("sent {}, ", how));
+    throw;
+  }
+}
+
 Verdict takes_split_input(Probe& plugin) {
   plugin.open();
   const std::string id = plugin.next_id();
   std::vector<std::string> pieces;
   for (const char byte : plugin.frame(plugin.idle_message(id))) pieces.emplace_back(1, byte);
+  plugin.collect_strays();
   plugin.write_pieces(pieces);
-  plugin.await_idle(id);
+  await_understood(plugin, id, "a request a byte at a time");
   return pass();
 }
 
@@ -25,8 +43,9 @@ Verdict takes_joined_input(Probe& plugin) {
     const bool would_end_it = plugin.idles_by_leaving() && id != ids.back();
     bytes += plugin.frame(would_end_it ? wire::encode_request(id, kUnknownMethod, "{}") : plugin.idle_message(id));
   }
+  plugin.collect_strays();
   plugin.write(bytes);
-  for (const std::string& id : ids) plugin.await_idle(id);
+  for (const std::string& id : ids) await_understood(plugin, id, "three requests in one write");
   return pass();
 }
 
@@ -39,17 +58,7 @@ Verdict takes_largest_input(Probe& plugin) {
   const std::size_t size = std::max(plugin.conversation<Conversation>().largest_request(plugin), padded(0).size());
   plugin.collect_strays();
   plugin.write(plugin.frame(padded(size - padded(0).size())));
-  const std::string sent = "sent a request of " + std::to_string(size) + " bytes, ";
-  try {
-    if (!plugin.idles_by_leaving()) {
-      plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, "answering", 3);
-      if (!plugin.strays().empty()) return fail(sent + "it could not read it", plugin.strays().front()->evidence());
-    }
-    plugin.await_idle(id, 3);
-  } catch (Interrupted& interrupted) {
-    interrupted.verdict.message.insert(0, sent);
-    throw;
-  }
+  await_understood(plugin, id, fmt::format("a request of {} bytes", size), 3);
   return pass();
 }
 
@@ -129,8 +138,10 @@ Rules transport_rules(const Milestones& after) {
        .fix = "gather input in a buffer, and take a message out only once all of it is there",
        .broken_by = "drops-split-input",
        .after = after.answers_idle,
-       .check = takes_split_input},
-      {.id = "framing/joined-input",
+       .check = takes_split_input,
+       .causes = {{"could not read that", "it parses what one read gives, without waiting for the rest of the message",
+                   "parses-each-read"}}},
+      {.id = kJoinedInput,
        .level = Level::must,
        .clause = "Frames",
        .requirement = "every message is handled when one read holds several",
@@ -138,7 +149,8 @@ Rules transport_rules(const Milestones& after) {
        .fix = "after each read, take messages out of the buffer until no whole one is left",
        .broken_by = "drops-joined-input",
        .after = after.answers_idle,
-       .check = takes_joined_input},
+       .check = takes_joined_input,
+       .goes_first = true},
       {.id = "framing/large-input",
        .level = Level::must,
        .clause = "Frames",
