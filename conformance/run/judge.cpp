@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/log_lines.hpp"
+#include "plugboard/conformance/probe.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -42,7 +43,8 @@ void Judge::take(const Rule& rule, Attempt made) {
     const std::string_view code = seen.finding.code;
     findings_.emplace(code, Sighting{std::move(seen), &rule});
   }
-  if (made.verdict.status == Status::fail && !made.passed_otherwise) bench_.ledger->note(rule.id);
+  if (made.verdict.status == Status::fail && (!made.passed_otherwise || made.finding_code == rule.id))
+    bench_.ledger->note(rule.id);
   attempts_.emplace(&rule, std::move(made));
 }
 
@@ -103,6 +105,19 @@ Verdict Judge::blocked(const Rule& rule, const Rule& earlier) const {
   return gap(fmt::format("{} has to pass first", verdict.blocked_by->id));
 }
 
+// A plugin that exits by itself after a while does so in any conversation that lasts about as long.
+const Rule* Judge::idle_exit_behind(const Rule& rule, const Verdict& failure) const {
+  const Attempt* const made = attempt_of(rule);
+  if (!made || failure.ending != Ending::exit) return nullptr;
+  for (const auto& [other, idle] : attempts_) {
+    if (other != &rule && other->needs == Needs::idle_time && idle.verdict.ending == Ending::exit &&
+        made->time >= idle.time / 2) {
+      return other;
+    }
+  }
+  return nullptr;
+}
+
 const Rule* Judge::same_cause_as(const Rule& rule, const Verdict& failure) const {
   for (const std::string_view id : rule.follows_from) {
     const Rule* const cause = bench_.suite.find(id);
@@ -110,6 +125,9 @@ const Rule* Judge::same_cause_as(const Rule& rule, const Verdict& failure) const
     if (!cause || (made && made->finding_code == rule.id)) continue;
     if (verdict_on(*cause).status == Status::fail) return cause;
   }
+  // Silence says nothing about a plugin that does not flush.
+  if (failure.ending == Ending::silence && findings_.contains(kUnflushed)) return bench_.suite.find(kUnflushed);
+  if (const Rule* const idle = idle_exit_behind(rule, failure)) return idle;
   if (!has_thrown(failure) || frames_of(failure).empty()) return nullptr;
   // The strictest rule to meet an exception reports it, and of those the first.
   const Rule* first = &rule;

@@ -34,6 +34,7 @@ class Judge {
   [[nodiscard]] bool is_reported(const Rule& rule) const;
   [[nodiscard]] Verdict verdict_on(const Rule& rule) const;
   [[nodiscard]] Verdict blocked(const Rule& rule, const Rule& earlier) const;
+  [[nodiscard]] const Rule* idle_exit_behind(const Rule& rule, const Verdict& failure) const;
   [[nodiscard]] const Rule* same_cause_as(const Rule& rule, const Verdict& failure) const;
   [[nodiscard]] const Rule* first_breakdown() const;
 

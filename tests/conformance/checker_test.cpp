@@ -251,5 +251,18 @@ TEST_F(Checker, BlamesNoOtherRuleForMessagesThatShareARead) {
   EXPECT_EQ(rules_with("fail"), Words{"framing/joined-input"});
 }
 
+TEST_F(Checker, ReportsADecodingFaultOnce) {
+  for (const std::string dialect : {"acp", "ora-ipc"}) {
+    check_mock({"decodes-as-latin1"}, {"--only", "framing/*"}, dialect);
+    EXPECT_EQ(rules_with("fail"), Words{"framing/non-ascii-text"}) << dialect;
+  }
+}
+
+TEST_F(Checker, PutsAnExitThatComesByItselfDownToIdlingAlone) {
+  check_mock({"exits-when-idle", "drops-split-input"},
+             {"--idle", "60", "--timeout", "60", "--only", "idle/*", "--only", "framing/split-input"}, "executa");
+  EXPECT_EQ(rules_with("fail"), Words{"idle/keeps-serving"});
+}
+
 }  // namespace
 }  // namespace plugboard::test
