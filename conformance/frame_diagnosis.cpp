@@ -27,6 +27,16 @@ bool is_meant_as_message(std::string_view text) {
   return boost::contains(text, "jsonrpc") || (boost::contains(text, R"("id")") && boost::contains(text, R"("result")"));
 }
 
+std::optional<wire::Finding> diagnose_short_text(std::string_view bytes) {
+  const std::size_t start = bytes.find('\0');
+  if (start == 0 || start >= wire::kFrameHeaderBytes || bytes.size() <= start + wire::kFrameHeaderBytes)
+    return std::nullopt;
+  const std::string_view from_type = bytes.substr(start + wire::kFrameHeaderBytes - 1);
+  if (from_type[0] < 1 || from_type[0] > 3 || from_type[1] != '{') return std::nullopt;
+  return wire::Finding{wire::findings::kTextOnStdout,
+                       "where a frame's length should be, there is text: " + wire::quote(bytes.substr(0, start))};
+}
+
 std::optional<wire::Finding> diagnose_bad_payload(std::string_view payload, std::string_view following) {
   const std::string bytes = std::string(payload).append(following);
   const auto finding = wire::scan(bytes);

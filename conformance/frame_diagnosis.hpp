@@ -18,6 +18,8 @@ inline constexpr std::string_view kLineFeedOnly = "framing/no-crlf";
 inline constexpr std::string_view kNoBlankLines = "framing/no-blank-lines";
 
 bool is_meant_as_message(std::string_view text);
+// Text that is too short to fill a length runs into the header of the next frame. `bytes` start with that length.
+std::optional<wire::Finding> diagnose_short_text(std::string_view bytes);
 // For a frame whose payload is not JSON, given the bytes that came after it.
 std::optional<wire::Finding> diagnose_bad_payload(std::string_view payload, std::string_view following);
 // For a line that gave `finding`, which stands if there is no better one.

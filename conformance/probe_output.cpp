@@ -36,9 +36,11 @@ void Probe::decode(std::string_view bytes) {
     const auto event = decoder_.next(bytes);
     if (std::holds_alternative<wire::FrameDecoder::NeedMore>(event)) return;
     if (const auto* finding = std::get_if<wire::Finding>(&event)) {
-      if (!is_framed || finding->code != wire::findings::kTextOnStdout) return break_off(*finding, before);
+      if (!is_framed) return break_off(*finding, before);
       bytes = joined = header + std::string(before);
-      if (!stray_text_) stray_text_ = {*finding, excerpt(bytes.substr(0, bytes.find('\0')), std::nullopt)};
+      const wire::Finding cause = diagnose_short_text(bytes).value_or(*finding);
+      if (cause.code != wire::findings::kTextOnStdout) return break_off(cause, bytes);
+      if (!stray_text_) stray_text_ = {cause, excerpt(bytes.substr(0, bytes.find('\0')), std::nullopt)};
       decoder_ = {protocol().framing, protocol().max_message_bytes};
       is_in_stray_text_ = true;
       continue;

@@ -264,5 +264,14 @@ TEST_F(Checker, PutsAnExitThatComesByItselfDownToIdlingAlone) {
   EXPECT_EQ(rules_with("fail"), Words{"idle/keeps-serving"});
 }
 
+TEST_F(Checker, KnowsTextThatIsShorterThanAFramesLength) {
+  for (const std::string dialect : {"ora", "ora-ipc"}) {
+    for (const std::string text : {".", "ok", "A"}) {
+      check({data.add_mock("p", R"({"damage": {"before": ")" + text + "\"}}", {}, dialect), "--only", "framing/*"});
+      EXPECT_EQ(rules_with("fail"), Words{"framing/no-stray-text"}) << dialect << text;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace plugboard::test
