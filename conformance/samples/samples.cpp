@@ -31,6 +31,7 @@ struct Property {
   std::string name;
   Samples samples;
   bool is_required;
+  bool is_choice;  // Such as an action, which decides what the other members mean.
 };
 
 // `varied` has `value`. Each other property that is required, or all, has its plainest.
@@ -121,7 +122,8 @@ class Sampler {
       Samples values = samples(member, depth + 1);
       const auto suggested = sample_suggested_by(key.string(), member);
       if (suggested && fits_bounds(member, JsonView(*suggested))) values.insert(values.begin(), *suggested);
-      properties.push_back({key.string(), std::move(values), required.contains(key.string())});
+      properties.push_back(
+          {key.string(), std::move(values), required.contains(key.string()), member["enum"].present()});
     }
     return properties;
   }
@@ -134,7 +136,10 @@ class Sampler {
     }
     for (const Property& property : properties) {
       Samples& list = variations.emplace_back();
-      for (const std::string& value : property.samples) list.push_back(object_of(properties, false, &property, value));
+      for (const std::string& value : property.samples) {
+        list.push_back(object_of(properties, false, &property, value));
+        if (property.is_choice) list.push_back(object_of(properties, true, &property, value));
+      }
     }
     Samples all{object_of(properties, false), object_of(properties, true)};
     std::ranges::move(interleaved(variations), std::back_inserter(all));

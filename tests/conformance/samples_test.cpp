@@ -20,8 +20,8 @@ conformance::Samples samples(std::string_view schema) { return conformance::samp
 TEST(Samples, StartWithTheLeastAndTheMostAndThenVaryOneMember) {
   EXPECT_THAT(samples(R"({"type":"object","required":["a"],"properties":{
                             "a":{"enum":[1,2]},"b":{"type":"object","properties":{"c":{"type":"boolean"}}}}})"),
-              ElementsAre(R"({"a":1})", R"({"a":1,"b":{}})", R"({"a":2})", R"({"a":1,"b":{"c":false}})",
-                          R"({"a":1,"b":{"c":true}})"));
+              ElementsAre(R"({"a":1})", R"({"a":1,"b":{}})", R"({"a":1,"b":{"c":false}})", R"({"a":2})",
+                          R"({"a":1,"b":{"c":true}})", R"({"a":2,"b":{}})"));
 }
 
 TEST(Samples, HaveArraysThatAreNotEmpty) {
