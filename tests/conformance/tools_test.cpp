@@ -33,7 +33,9 @@ TEST_F(CheckerTools, AreAllTriedThoughOneEndsTheProcess) {
   check_script("executa", script, {"--exercise"});
   EXPECT_EQ(rules_with("fail"), (Words{"invoke/answered", "invoke/no-error-inside-success"}));
   EXPECT_CONTAINS(member_of("invoke/answered", "message"),
-                  R"(as with "b", for the call of "a" with {"rows":["sample"]}, it exited with status 3)");
+                  R"(for the call of "a" with {"rows":["sample"]}, it exited with status 3)");
+  EXPECT_CONTAINS(member_of("invoke/answered", "message"),
+                  R"(Also for the call of "b" with {}, it exited with status 4)");
   EXPECT_CONTAINS(member_of("invoke/no-error-inside-success", "transcript"), "hidden in a success");
 }
 

@@ -57,6 +57,7 @@ class CallRound {
     } catch (const Interrupted& interrupted) {
       first = interrupted;
     }
+    constexpr std::size_t kMostInFull = 4;
     std::vector<std::string> others;
     while (std::exchange(has_broken_one_, false) && has_calls_left()) {
       const Verdict verdict = plugin.start_over([this](Probe& fresh) { return go_on(fresh); });
@@ -65,10 +66,10 @@ class CallRound {
       if (first.finding) {
         first = {verdict};
       } else {
-        others.push_back(wire::quote(calls_[next_].method));
+        others.push_back(others.size() < kMostInFull ? verdict.message : "for " + wire::quote(calls_[next_].method));
       }
     }
-    if (!others.empty()) first.verdict.message.insert(0, fmt::format("as with {}, ", fmt::join(others, ", ")));
+    if (!others.empty()) first.verdict.message += fmt::format(". Also {}", fmt::join(others, ". Also "));
     first.verdict.has_way_round = true;
     throw Interrupted(first);
   }
