@@ -165,5 +165,12 @@ TEST_F(CheckerTools, OfAWorkbenchAreCalledAsOraCallsThem) {
   EXPECT_EQ(rules_with("pass").size(), 3) << report;
 }
 
+TEST_F(CheckerTools, MustNotGiveASamplingMessageAsPlainText) {
+  const std::string script = R"({"tools": [{"name": "ask", "description": "d",
+    "call": "sampling/createMessage", "with": {"maxTokens": 9, "messages": [{"role": "user", "content": "Hi"}]}}]})";
+  check_script("executa", script, {"--exercise", "--only", "reverse/params-valid"});
+  EXPECT_CONTAINS(member_of("reverse/params-valid", "message"), R"("messages[].content" must be {"type": "text")");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -80,7 +80,8 @@ std::optional<std::string> check_sampling(JsonView params) {
   for (const JsonView message : all) {
     const auto [role, content] = message.pick("role", "content");
     if (!role.is_string()) return wire::must_be("messages[].role", "a string", role);
-    if (!content.has_value() || (content["type"].equals("text") && !content["text"].is_string()))
+    if (!(content.is_object() || content.is_array()) ||
+        (content["type"].equals("text") && !content["text"].is_string()))
       return wire::must_be("messages[].content", R"({"type": "text", "text": "..."})", content);
   }
   if (context.has_value() && !context.equals("none")) return wire::must_be("includeContext", R"("none")", context);
