@@ -88,7 +88,7 @@ const Message& Probe::keep(std::string payload) {
 std::string Probe::frame(std::string payload) {
   const Message& message = keep(payload);
   if (const wire::Envelope inner = innermost(message); inner.kind() == wire::MessageKind::request) {
-    requests_[transcript::pairing_key(message)] = {inner.method.string()};
+    requests_[transcript::pairing_key(message)] = {inner.method.string(), &message};
   }
   conversation_->on_sent(*this, message);
   return wire::encode_frame(protocol().framing, message.kind(), std::move(payload));

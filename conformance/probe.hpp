@@ -85,6 +85,8 @@ class Probe final : public Subject {
 
   // The answer to a request that was given to `frame`, by its transcript::pairing_key.
   const Message& reply_by_key(const std::string& key, int patience = 1);
+  // Null if there is none.
+  [[nodiscard]] const Message* oldest_unanswered() const;
   // Waits for the answer to every request so far.
   void await_all(int patience);
   // Until the plugin has sent a notification, or for `limit`. False if it has not.
@@ -139,6 +141,7 @@ class Probe final : public Subject {
  private:
   struct Request {
     std::string method;
+    const Message* sent;
     const Message* reply = nullptr;
     bool was_answered_in_text = false;  // That may have been a log of the answer, which then follows.
   };

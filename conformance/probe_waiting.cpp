@@ -135,6 +135,14 @@ void Probe::catch_up() {
   check_unbroken();
 }
 
+const Message* Probe::oldest_unanswered() const {
+  const Message* oldest = nullptr;
+  for (const auto& [key, request] : requests_) {
+    if (!request.reply && (!oldest || request.sent->number < oldest->number)) oldest = request.sent;
+  }
+  return oldest;
+}
+
 void Probe::await_all(int patience) {
   for (const auto& [key, request] : requests_) reply_by_key(key, patience);
   check_unbroken();

@@ -27,6 +27,8 @@ class Conversation {
   virtual void open(Probe& plugin) = 0;
   // After `open`: starts what the plugin starts only when asked, such as its agent.
   virtual void warm_up(Probe& /*plugin*/) {}
+  // In place of `warm_up`: all that comes before the first tool call or prompt, such as opening a session.
+  virtual void get_ready_for_work(Probe& plugin) { warm_up(plugin); }
   // Prepares for a harmless request whose answer is likely to repeat `text`, and gives that request.
   virtual SafeCall echo_request(Probe& plugin, std::string_view text);
   // Says what a host says before it expects the process to exit.

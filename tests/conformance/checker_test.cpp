@@ -273,5 +273,11 @@ TEST_F(Checker, KnowsTextThatIsShorterThanAFramesLength) {
   }
 }
 
+TEST_F(Checker, LeavesAnAgentIdleWithASessionOpen) {
+  const std::string script = R"({"on": [{"method": "session/new", "do": ["next", {"delay": 0.2}, {"exit": 1}]}]})";
+  check({data.add_mock("p", script, {}, "acp"), "--idle", "60", "--only", "idle/keeps-serving"});
+  EXPECT_CONTAINS(member_of("idle/keeps-serving", "message"), "s alone (--idle), it exited with status 1");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -20,8 +20,9 @@ CheckOptions options_for(const Suite& suite, const Words& only, Duration timeout
   const std::string expect = suite.name == "executa"    ? R"({"success":true})"
                              : suite.name == "webcodex" ? R"({"isError":false})"
                                                         : "{}";
-  // Only that rule's fault needs time, and ends the wait itself.
-  const Duration idle = only == Words{"idle/keeps-serving"} ? CheckOptions().idle : 10ms;
+  // Only these rules' faults need time, and they end the wait themselves.
+  const bool needs_time = only == Words{"idle/keeps-serving"} || only == Words{"idle/after-calls"};
+  const Duration idle = needs_time ? CheckOptions().idle : 10ms;
   return {
       .timeout = timeout, .exercise = true, .calls = {{{"echo", "{}", expect}}}, .only = only, .jobs = 4, .idle = idle};
 }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/acp/negotiation.hpp"
+#include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -19,6 +20,8 @@ void AcpConversation::open(Probe& plugin) {
       transcript::with_member(JsonView(spec::initialize_params()), "clientCapabilities", client_capabilities);
   require_version_1(plugin, plugin.call("initialize", params, kAgentPatience));
 }
+
+void AcpConversation::get_ready_for_work(Probe& plugin) { create_session(plugin, session_params(plugin)); }
 
 void AcpConversation::improvise(Probe& plugin, Dice& dice) {
   const dialects::AgentRequest request = agent_.choose(plugin, dice);

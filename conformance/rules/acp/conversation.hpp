@@ -16,6 +16,7 @@ class AcpConversation final : public PairingConversation {
   enum class Permissions { rejected, edits_in_scratch_allowed, answered_with_unknown_option, left_open };
 
   void open(Probe& plugin) override;
+  void get_ready_for_work(Probe& plugin) override;
   void improvise(Probe& plugin, Dice& dice) override;
 
   [[nodiscard]] bool agent_has(std::string_view capability) const {

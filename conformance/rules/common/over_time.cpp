@@ -2,7 +2,7 @@
 
 #include "plugboard/conformance/generated/performance.hpp"
 #include "plugboard/conformance/probe.hpp"
-#include "plugboard/conformance/rules/common/common.hpp"
+#include "plugboard/conformance/rules/common/tool_calls.hpp"
 
 namespace plugboard::conformance::common {
 namespace {
@@ -27,14 +27,32 @@ bool stays_busy(Probe& plugin, Duration time) {
   return true;
 }
 
-Verdict serves_after_idling(Probe& plugin) {
+// A failure here is another rule's to report. Whatever still runs can be watched.
+void prepare(Probe& plugin, const std::function<void()>& steps) {
   plugin.open();
   try {
-    plugin.conversation<Conversation>().warm_up(plugin);
+    steps();
   } catch (const Interrupted&) {
-    // That is another rule's to report. Whatever still runs can be watched.
-    if (plugin.wait_for_exit({})) return gap("it exits before it can be left idle");
+    if (plugin.wait_for_exit({})) throw Interrupted{gap("it exits before it can be left idle")};
   }
+}
+
+Verdict still_serves(Probe& plugin, Clock::time_point left_at) {
+  plugin.check_unbroken();
+  const std::string after = fmt::format("after {:.1f} s alone (--idle), ", to_seconds(Clock::now() - left_at));
+  if (const auto status = plugin.wait_for_exit({})) return plugin.breakdown(after + "it " + status->describe());
+  try {
+    plugin.round_trip();
+  } catch (Interrupted& interrupted) {
+    interrupted.verdict.message.insert(0, after);
+    throw;
+  }
+  return pass();
+}
+
+Verdict serves_after_idling(Probe& plugin) {
+  prepare(plugin, [&] { plugin.conversation<Conversation>().get_ready_for_work(plugin); });
+  const auto left_at = Clock::now();
   const Duration idle = plugin.options().idle;
   leave_alone(plugin, idle);
   const Duration watched = std::max<Duration>(idle, 1s);
@@ -44,21 +62,34 @@ Verdict serves_after_idling(Probe& plugin) {
                                    to_seconds(idle), to_seconds(watched))},
          {}});
   }
-  plugin.check_unbroken();
-  if (const auto status = plugin.wait_for_exit({}))
-    return plugin.breakdown(fmt::format("left alone for {:g} s (--idle), it {}", to_seconds(idle), status->describe()));
-  try {
-    plugin.round_trip();
-  } catch (Interrupted& interrupted) {
-    interrupted.verdict.message.insert(0, fmt::format("after {:g} s alone (--idle), ", to_seconds(idle)));
-    throw;
+  return still_serves(plugin, left_at);
+}
+
+// A call may leave work running, so a busy processor is no fault here.
+Verdict serves_after_calls(Probe& plugin) {
+  if (plugin.options().idle == Duration::zero()) return skip("--idle is 0");
+  std::vector<SafeCall> calls;
+  for (const auto& [name, tool] : plugin.ledger().tools()) {
+    if (tool.good_call && !tool.is_broken) calls.push_back(*tool.good_call);
   }
-  return pass();
+  if (calls.empty()) return skip("no call has succeeded");
+  prepare(plugin, [&] {
+    for (const SafeCall& call : calls) plugin.conversation<Conversation>().make_call(plugin, call);
+  });
+  const auto left_at = Clock::now();
+  leave_alone(plugin, plugin.options().idle);
+  return still_serves(plugin, left_at);
 }
 
 Verdict survives_generated_moves(Probe& plugin) {
   constexpr std::size_t kMoves = 30;
-  perform(plugin, plan_from_seed(plugin.options().seed, kMoves));
+  try {
+    perform(plugin, plan_from_seed(plugin.options().seed, kMoves));
+  } catch (Interrupted& interrupted) {
+    if (const Message* const open = plugin.oldest_unanswered(); open && interrupted.verdict.ending != Ending::none)
+      interrupted.verdict.message += "; the oldest open request is " + wire::printable(open->payload, 300);
+    throw;
+  }
   return pass();
 }
 
@@ -76,6 +107,16 @@ Rules rules_over_time(const Milestones& after) {
        .after = after.answers_idle,
        .check = serves_after_idling,
        .needs = Needs::idle_time},
+      {.id = kIdleAfterCalls,
+       .level = Level::must,
+       .clause = "Stopping",
+       .requirement = "the plugin still runs, and serves, when it has been left alone after a call of each tool",
+       .usual_cause = "a timer or a background task that a call has started fails, or ends the process",
+       .fix = "catch the errors of work that outlives its call, and stay until stdin closes or the host says so",
+       .broken_by = "exits-after-a-call",
+       .after = kCallsAnswered,
+       .check = serves_after_calls,
+       .follows_from = {kIdleServes}},
       {.id = kNoBusyLoop,
        .level = Level::should,
        .clause = "Stopping",

@@ -13,6 +13,7 @@ namespace plugboard::conformance::common {
 inline constexpr std::string_view kUnknownTool = "plugboard_no_such_tool";
 inline constexpr std::string_view kCallsAnswered = "calls/answered";
 inline constexpr std::string_view kCallsExpected = "calls/expected";
+inline constexpr std::string_view kIdleAfterCalls = "idle/after-calls";
 // Occasions.
 inline constexpr std::string_view kToolResult = "result of a tool";
 inline constexpr std::string_view kCallWithExpect = "call with an expect";

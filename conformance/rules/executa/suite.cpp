@@ -16,6 +16,7 @@ Suite suite() {
   common::set_level(shared, Level::should,
                     {"jsonrpc/notification/no-reply", "jsonrpc/id/string", "json/reads-deep-nesting"});
   common::find(shared, common::kCallsExpected).after = kInvokeAnswered;
+  common::find(shared, common::kIdleAfterCalls).after = kInvokeAnswered;
   common::find(shared, common::kUnknownMethodAnswered).follows_from = {kInitializeAnswered};
   common::find(shared, "generated/short-run").after = kDescribeAnswered;
   common::find(shared, "process/no-orphans").informed_by = {kDescribeAnswered};

@@ -47,6 +47,11 @@ void OraIpcConversation::open(Probe& plugin) {
   plugin.succeed(spec::kActivate, spec::reason_params(spec::reasons::kManualStart));
 }
 
+void OraIpcConversation::get_ready_for_work(Probe& plugin) {
+  if (plugin.ledger().has(common::kUnknownMethodAnswered)) return;
+  if (plugin.call(spec::kConnect, "{}", kAgentPatience).result["status"].present()) new_session(plugin);
+}
+
 // The session's id is the one text that every plugin must send back.
 SafeCall OraIpcConversation::echo_request(Probe& plugin, std::string_view text) {
   return {std::string(spec::kInitialize), initialize_params(plugin, text)};

@@ -34,6 +34,7 @@ inline constexpr std::string_view kPermissionRequest = "request for permission";
 class OraIpcConversation final : public Conversation {
  public:
   void open(Probe& plugin) override;
+  void get_ready_for_work(Probe& plugin) override;
   SafeCall echo_request(Probe& plugin, std::string_view text) override;
   void take_leave(Probe& plugin) override;
   void on_sent(Probe& plugin, const Message& message) override;

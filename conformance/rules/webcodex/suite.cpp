@@ -22,6 +22,7 @@ Suite suite() {
   common::set_level(shared, Level::must, {found::kHugeNumber, found::kLoneSurrogate, kNoBlankLines});
   common::set_level(shared, Level::should, {common::kUnknownMethodAnswered});
   common::find(shared, common::kCallsExpected).after = kCallAnswered;
+  common::find(shared, common::kIdleAfterCalls).after = kCallAnswered;
   return {
       dialects::webcodex::dialect(),
       common::joined({shared, start_rules(), catalogue_rules(), call_rules()}),
