@@ -16,18 +16,20 @@ plugboard_library(conformance
           rules/acp/traffic.cpp rules/acp/turns.cpp
           rules/client/audit.cpp rules/client/client_probe.cpp rules/client/messages.cpp rules/client/opening.cpp
           rules/client/services.cpp rules/client/suite.cpp
+          rules/common/calling_back.cpp rules/common/overlap.cpp
           rules/common/common.cpp rules/common/frames.cpp rules/common/ids.cpp rules/common/json.cpp
           rules/common/jsonrpc.cpp rules/common/lines.cpp rules/common/not_a_number.cpp rules/common/over_time.cpp
           rules/common/process.cpp rules/common/tool_calls.cpp rules/common/transport.cpp
           rules/executa/conversation.cpp rules/executa/credentials.cpp rules/executa/describe.cpp
           rules/executa/description.cpp rules/executa/invoke.cpp rules/executa/manifest_advice.cpp
-          rules/executa/overlap.cpp rules/executa/reverse.cpp rules/executa/reverse_params.cpp
-          rules/executa/stand_ins.cpp rules/executa/start.cpp rules/executa/suite.cpp rules/executa/waiting_invoke.cpp
+          rules/executa/reverse.cpp rules/executa/reverse_params.cpp
+          rules/executa/stand_ins.cpp rules/executa/start.cpp rules/executa/suite.cpp
           rules/executa/wrong_arguments.cpp
           rules/host/agents.cpp rules/host/calls.cpp rules/host/discovery.cpp rules/host/failures.cpp
           rules/host/host_probe.cpp rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/pipes.cpp
           rules/host/port.cpp rules/host/suite.cpp
-          rules/ora/agent.cpp rules/ora/conversation.cpp rules/ora/registration.cpp rules/ora/suite.cpp
+          rules/ora/agent.cpp rules/ora/conversation.cpp rules/ora/registration.cpp rules/ora/requests.cpp
+          rules/ora/suite.cpp
           rules/ora_ipc/agent.cpp rules/ora_ipc/conversation.cpp rules/ora_ipc/lifecycle.cpp rules/ora_ipc/messages.cpp
           rules/ora_ipc/suite.cpp rules/ora_ipc/turns.cpp
           rules/webcodex/calls.cpp rules/webcodex/catalogue.cpp rules/webcodex/conversation.cpp rules/webcodex/listing.cpp

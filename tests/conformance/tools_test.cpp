@@ -172,5 +172,14 @@ TEST_F(CheckerTools, MustNotGiveASamplingMessageAsPlainText) {
   EXPECT_CONTAINS(member_of("reverse/params-valid", "message"), R"("messages[].content" must be {"type": "text")");
 }
 
+TEST_F(CheckerTools, AreEachOverlappedWhileTheyWaitForTheirHost) {
+  const std::string script = R"({"tools": [
+    {"name": "a", "description": "d", "call": "storage/get", "with": {"key": "k", "context": "${outer.params.context}"}}]})";
+  check({data.add_mock("p", script, {"drops-requests-while-waiting"}, "executa"), "--exercise", "--timeout", "2",
+         "--only", "reverse/overlap/before-answer"});
+  EXPECT_CONTAINS(member_of("reverse/overlap/before-answer", "message"),
+                  R"(while the "storage/get" of "recall" was open)");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -62,11 +62,6 @@ ExecutaConversation& described(Probe& plugin) {
 
 SafeCall unknown_tool_call() { return {std::string(common::kUnknownTool), "{}"}; }
 
-std::string send_invoke(Probe& plugin, const SafeCall& call) {
-  ExecutaConversation& conversation = described(plugin);
-  return plugin.request(spec::kInvoke, conversation.invoke_params(call, conversation.full_context(plugin, call)));
-}
-
 const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view context) {
   const ExecutaConversation& conversation = described(plugin);
   try {
@@ -149,6 +144,16 @@ const Message& ExecutaConversation::invoke(Probe& plugin, const SafeCall& call, 
   return plugin.reply_to(id, has_asked() ? patience_for(call.method) : 1);
 }
 
+std::string ExecutaConversation::send_call(Probe& plugin, const SafeCall& call) {
+  described(plugin);
+  return plugin.request(spec::kInvoke, invoke_params(call, full_context(plugin, call)));
+}
+
+SafeCall ExecutaConversation::request_beside(Probe& plugin, const SafeCall& /*open*/) {
+  if (plugin.ledger().has(kUnknownToolAnswered)) return {std::string(spec::kDescribe), "{}"};
+  return {std::string(spec::kInvoke), invoke_params(unknown_tool_call(), kBareContext)};
+}
+
 int ExecutaConversation::patience_for(const std::string& tool) const {
   const auto found = description_.tools.find(tool);
   const auto own = found == description_.tools.end() ? std::nullopt : found->second.timeout;
@@ -211,18 +216,15 @@ void ExecutaConversation::on_initiative(Probe& plugin, const Message& message) {
   if (message.kind() != wire::MessageKind::request) return;
   plugin.saw(kReverseCall);
   check_reverse_call(plugin, message);
-  if (reverse_calls == ReverseCalls::next_left_open) {
-    reverse_calls = ReverseCalls::served;
-    return;
-  }
+  if (std::exchange(leaves_next_open, false)) return;
   const std::string answer = answer_to(plugin, message);
   watch_for(plugin, "the access_token from its host", JsonView(answer)["result"]["access_token"].string());
   plugin.answer(answer);
 }
 
-std::string ExecutaConversation::answer_to(Probe& plugin, const Message& request) const {
+std::string ExecutaConversation::answer_to(Probe& plugin, const Message& request) {
   const std::string method = request.method.string();
-  if (reverse_calls != ReverseCalls::refused && is_v2()) {
+  if (!refuses_reverse_calls && is_v2()) {
     if (auto listed = common::listed_answer(plugin.options(), request)) return std::move(*listed);
     if (spec::is_storage_method(method))
       return spec::serve_storage(plugin.scratch(), method, request.params).to(request.id.raw());
@@ -255,11 +257,14 @@ bool ExecutaConversation::declares(std::string_view capability) const {
   return plain[capability].has_value() || prefixed[capability].has_value();
 }
 
-std::string_view ExecutaConversation::first_capability() const {
+Verdict ExecutaConversation::no_reverse_call(Probe& plugin) {
+  plugin.open();
   for (const std::string_view capability : {"sampling", "storage", "agent", "embeddings", "image", "upload"}) {
-    if (is_v2() && declares(capability)) return capability;
+    if (!is_v2() || !declares(capability)) continue;
+    return gap(
+        fmt::format(R"(it declares "{}", but no call made a reverse call; list one that does in --calls)", capability));
   }
-  return "";
+  return CallingBack::no_reverse_call(plugin);
 }
 
 void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& request) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plugboard/conformance/rules/common/calling_back.hpp"
 #include "plugboard/conformance/rules/common/pairing.hpp"
 #include "plugboard/conformance/rules/executa/description.hpp"
 #include "plugboard/dialects/executa/protocol.hpp"
@@ -33,7 +34,7 @@ inline constexpr std::string_view kReverseCall = "reverse call";
 inline constexpr std::string_view kStorageCall = "call of the host's storage";
 inline constexpr std::string_view kSecretGiven = "call with a credential or a token";
 
-class ExecutaConversation final : public PairingConversation {
+class ExecutaConversation final : public PairingConversation, public common::CallingBack {
  public:
   // Only initialize, so that a fault in describe stops no rule that can do without it.
   void open(Probe& plugin) override;
@@ -50,21 +51,23 @@ class ExecutaConversation final : public PairingConversation {
   // The params of an invoke as a host sends them, with the defaults filled in. `context` may be empty.
   [[nodiscard]] std::string invoke_params(const SafeCall& call, std::string_view context) const;
   const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view context) const;
-  // How many timeouts a host waits for this tool.
-  [[nodiscard]] int patience_for(const std::string& tool) const;
-  // The whole response to a reverse call: from --reverse, the storage in the scratch folder, or a stand-in.
-  std::string answer_to(Probe& plugin, const Message& request) const;
+
+  std::string send_call(Probe& plugin, const SafeCall& call) override;
+  [[nodiscard]] int patience_for(const std::string& tool) const override;
+  SafeCall request_beside(Probe& plugin, const SafeCall& open) override;
+  // From --reverse, the storage in the scratch folder, or a stand-in.
+  std::string answer_to(Probe& plugin, const Message& request) override;
+  // A gap if its handshake says that it does call its host.
+  Verdict no_reverse_call(Probe& plugin) override;
 
   [[nodiscard]] wire::JsonView tools() const { return wire::JsonView(description_.schemas); }
   [[nodiscard]] wire::JsonView manifest() const { return wire::JsonView(description_.manifest); }
   [[nodiscard]] bool is_v2() const {
     return wire::JsonView(handshake_)["protocolVersion"].equals(spec::kProtocolVersion);
   }
-  // The first family of reverse calls that its handshake names, if any.
-  [[nodiscard]] std::string_view first_capability() const;
   [[nodiscard]] bool has_secrets() const { return !secrets_.empty(); }
 
-  enum class ReverseCalls { served, refused, next_left_open } reverse_calls = ReverseCalls::served;
+  bool refuses_reverse_calls = false;
 
  private:
   void on_said(const Message& message) override {
@@ -92,8 +95,6 @@ inline constexpr std::string_view kBareContext = R"({"invoke_id":"0123456789abcd
 // After initialize and describe.
 ExecutaConversation& described(Probe& plugin);
 SafeCall unknown_tool_call();
-// With the full context. Returns the request's id.
-std::string send_invoke(Probe& plugin, const SafeCall& call);
 // These wait for the answer, and name the call if none comes.
 const Message& invoke(Probe& plugin, const SafeCall& call, std::string_view context);
 const Message& invoke(Probe& plugin, const SafeCall& call);

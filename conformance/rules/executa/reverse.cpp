@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
+#include "plugboard/conformance/rules/executa/conversation.hpp"
 #include "plugboard/conformance/rules/executa/suite.hpp"
-#include "plugboard/conformance/rules/executa/waiting_invoke.hpp"
 
 namespace plugboard::conformance::executa {
 namespace {
@@ -10,9 +10,9 @@ namespace {
 constexpr std::string_view kRefusalEnds = "reverse/refusal-ends-invoke";
 
 Verdict survives_refusal(Probe& plugin) {
-  const std::vector<SafeCall> calls = calls_that_call_back(plugin);
+  const std::vector<SafeCall> calls = common::calls_that_call_back(plugin);
   ExecutaConversation& conversation = described(plugin);
-  conversation.reverse_calls = ExecutaConversation::ReverseCalls::refused;
+  conversation.refuses_reverse_calls = true;
   for (const SafeCall& call : calls) {
     try {
       conversation.make_call(plugin, call);
@@ -22,15 +22,19 @@ Verdict survives_refusal(Probe& plugin) {
       throw;
     }
   }
-  return plugin.requests_received().empty() ? no_reverse_call(plugin) : pass();
+  return plugin.requests_received().empty() ? conversation.no_reverse_call(plugin) : pass();
 }
 
 Verdict exits_while_waiting(Probe& plugin) {
-  const WaitingInvoke waiting = start_waiting_invoke(plugin);
-  plugin.close_stdin();
-  return expect(plugin.wait_for_exit(plugin.exit_patience()).has_value(),
-                fmt::format("with its {} unanswered, it was still running {:g} s after its stdin was closed",
-                            describe(waiting.reverse_call->method), to_seconds(plugin.exit_patience())));
+  for (const SafeCall& call : common::calls_that_call_back(plugin)) {
+    const auto waiting = common::start_waiting(plugin, call);
+    if (!waiting) continue;
+    plugin.close_stdin();
+    return expect(plugin.wait_for_exit(plugin.exit_patience()).has_value(),
+                  fmt::format("with its {} unanswered, it was still running {:g} s after its stdin was closed",
+                              describe(waiting->reverse_call->method), to_seconds(plugin.exit_patience())));
+  }
+  return described(plugin).no_reverse_call(plugin);
 }
 
 }  // namespace

@@ -20,9 +20,11 @@ Suite suite() {
   common::find(shared, common::kUnknownMethodAnswered).follows_from = {kInitializeAnswered};
   common::find(shared, "generated/short-run").after = kDescribeAnswered;
   common::find(shared, "process/no-orphans").informed_by = {kDescribeAnswered};
+  common::Rules overlap = common::overlap_rules(kInvokeAnswered);
+  for (Rule& rule : overlap) rule.informed_by = {kUnknownToolAnswered};
   return {dialects::executa::dialect(),
           common::joined({shared, start_rules(), describe_rules(), invoke_rules(), wrong_argument_rules(),
-                          credential_rules(), reverse_rules(), overlap_rules()}),
+                          credential_rules(), reverse_rules(), overlap}),
           []() -> std::unique_ptr<Conversation> { return std::make_unique<ExecutaConversation>(); },
           {.method_with_params = spec::kInvoke,
            .largest_request = 1024 * 1024,

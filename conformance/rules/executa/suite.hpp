@@ -19,6 +19,5 @@ common::Rules invoke_rules();
 common::Rules wrong_argument_rules();
 common::Rules credential_rules();
 common::Rules reverse_rules();
-common::Rules overlap_rules();
 
 }  // namespace plugboard::conformance::executa

@@ -97,7 +97,7 @@ Verdict finds_tool_despite_wrong_types(Probe& plugin) {
 
 Verdict keeps_not_a_number_out(Probe& plugin) {
   return common::refuses_not_a_number(plugin, described(plugin).tools(),
-                                      [&](const SafeCall& call) { return send_invoke(plugin, call); });
+                                      [&](const SafeCall& call) { return described(plugin).send_call(plugin, call); });
 }
 
 }  // namespace

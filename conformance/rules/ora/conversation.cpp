@@ -10,7 +10,6 @@
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/ora/dialect.hpp"
 #include "plugboard/dialects/ora/inner_acp.hpp"
-#include "plugboard/dialects/ora/storage.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::ora {
@@ -76,6 +75,14 @@ std::vector<SafeCall> OraConversation::allowed_calls(Probe& plugin) {
 
 const Message& OraConversation::make_call(Probe& plugin, const SafeCall& call) {
   return Conversation::make_call(plugin, {call.method, params_for(plugin, call.params)});
+}
+
+std::string OraConversation::send_call(Probe& plugin, const SafeCall& call) {
+  return plugin.request(call.method, params_for(plugin, call.params));
+}
+
+SafeCall OraConversation::request_beside(Probe& plugin, const SafeCall& open) {
+  return {open.method, params_for(plugin, open.params)};
 }
 
 const Message& OraConversation::start_agent(Probe& plugin) {
@@ -155,31 +162,7 @@ void OraConversation::on_initiative(Probe& plugin, const Message& message) {
   if (!is_allowed(plugin, message) || transcript::innermost(message).kind() != wire::MessageKind::request) return;
   if (const auto inner = transcript::carried_by(message))
     return plugin.answer(wire::encode_notification(spec::kAgentAcp, refusal_for_agent(*inner)));
-  if (!plugin.speaks_for_host()) return;
-  if (auto listed = refuses_requests ? std::nullopt : common::listed_answer(plugin.options(), message))
-    return plugin.answer(std::move(*listed));
-  const dialects::ReverseAnswer answer = serve(plugin, message);
-  lacks_program_ |= wire::JsonView(answer.json)["data"]["kind"].equals("program_not_found");
-  plugin.answer(answer.to(message.id.raw()));
-}
-
-dialects::ReverseAnswer OraConversation::serve(Probe& plugin, const Message& request) {
-  const std::string method = request.method.string();
-  if (refuses_requests)
-    return spec::host_error(method == "ora/childprocess/spawn" ? "program_not_found" : "io", "refused by the checker");
-  if (spec::is_storage_method(method)) return spec::serve_storage(plugin.scratch(), method, request.params);
-  if (!children_ && registration_ && is_agent(plugin)) {
-    const dialects::Manifest& manifest = plugin.target().manifest;
-    children_ = std::make_shared<spec::ChildProcesses>(spec::ChildProcesses::Owner{
-        plugin.loop(), plugin.bench().guardian, manifest.folder, [&manifest] { return command_for(manifest); },
-        [&plugin](std::string_view name, std::string_view params) {
-          plugin.answer(wire::encode_notification(name, params));
-          return 0;
-        },
-        nullptr});
-  }
-  return (children_ ? children_->serve(method, request.params) : std::nullopt)
-      .value_or(dialects::ReverseAnswer{wire::method_not_found(method), true});
+  if (plugin.speaks_for_host() && !std::exchange(leaves_next_open, false)) plugin.answer(answer_to(plugin, message));
 }
 
 void OraConversation::on_register(Probe& plugin, const Message& message) {

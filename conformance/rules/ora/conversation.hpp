@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugboard/conformance/agent_moves.hpp"
+#include "plugboard/conformance/rules/common/calling_back.hpp"
 #include "plugboard/conformance/rules/common/pairing.hpp"
 #include "plugboard/dialects/ora/child_processes.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
@@ -16,11 +17,15 @@ inline constexpr std::string_view kInnerMalformed = "agent/acp/well-formed";
 inline constexpr std::string_view kInnerTooEarly = "agent/acp/after-start";
 inline constexpr std::string_view kInnerNotObject = "agent/acp/object-params";
 inline constexpr std::string_view kMissingProgramCode = "agent/start/missing-program-code";
+inline constexpr std::string_view kUnknownRequest = "reverse/known-method";
+inline constexpr std::string_view kRequestParams = "reverse/params-valid";
 }  // namespace findings
 
-inline constexpr std::string_view kCarriedMessage = "message in agent/acp";  // An occasion.
+// Occasions.
+inline constexpr std::string_view kCarriedMessage = "message in agent/acp";
+inline constexpr std::string_view kHostRequest = "request to the host";
 
-class OraConversation final : public PairingConversation {
+class OraConversation final : public PairingConversation, public common::CallingBack {
  public:
   void await_greeting(Probe& plugin) override;
   void open(Probe& plugin) override { await_greeting(plugin); }
@@ -29,6 +34,12 @@ class OraConversation final : public PairingConversation {
   void improvise(Probe& plugin, Dice& dice) override;
   std::vector<SafeCall> allowed_calls(Probe& plugin) override;
   const Message& make_call(Probe& plugin, const SafeCall& call) override;
+
+  std::string send_call(Probe& plugin, const SafeCall& call) override;
+  [[nodiscard]] int patience_for(const std::string& /*tool*/) const override { return kAgentPatience; }
+  // Ora calls only what is registered, so it is the same call again.
+  SafeCall request_beside(Probe& plugin, const SafeCall& open) override;
+  std::string answer_to(Probe& plugin, const Message& request) override;
 
   [[nodiscard]] bool has_registered() const { return registration_.has_value(); }
   [[nodiscard]] const spec::Registration& registration() const { return *registration_; }
@@ -53,6 +64,7 @@ class OraConversation final : public PairingConversation {
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
   void on_initiative(Probe& plugin, const Message& message) override;
   void on_register(Probe& plugin, const Message& message);
+  // In requests.cpp.
   dialects::ReverseAnswer serve(Probe& plugin, const Message& request);
 
   std::optional<spec::Registration> registration_;

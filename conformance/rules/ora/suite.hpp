@@ -13,5 +13,6 @@ inline constexpr std::string_view kExits = "shutdown/exits";
 
 common::Rules registration_rules();
 common::Rules agent_rules();
+common::Rules request_rules();
 
 }  // namespace plugboard::conformance::ora
