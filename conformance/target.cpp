@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <regex>
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 
 #include "plugboard/dialects/dialect.hpp"
@@ -35,6 +37,17 @@ const Dialect* dialect_of_broken(const fs::path& file) {
   }
 }
 
+// Such as a version of an installed Ora plugin.
+std::optional<fs::path> plugin_inside(const fs::path& folder) {
+  std::error_code unreadable;
+  for (const fs::path inner : fs::directory_iterator(folder, unreadable)) {
+    for (const char* const name : {"plugboard.toml", "orax.toml", "executa.json"}) {
+      if (fs::exists(inner / name, unreadable)) return inner;
+    }
+  }
+  return std::nullopt;
+}
+
 bool runs_other_programs(const std::string& word) {
   static const std::regex launcher(
       R"((python|pypy|ruby|perl|php|lua)[\d.]*|node(js)?|deno|bunx?|npx|npm|pnpm|yarn|tsx|)"
@@ -54,6 +67,11 @@ std::string name_in(const std::vector<std::string>& command) {
   std::vector<std::string> words;
   std::ranges::copy_if(command, std::back_inserter(words), is_plain_word);
   std::erase_if(words, runs_other_programs);
+  // A shell's -c has the script inside one word.
+  std::vector<std::string> pieces;
+  boost::split(pieces, command.back(), boost::is_any_of(" ;|&()'\""));
+  std::ranges::copy_if(pieces, std::back_inserter(words),
+                       [&](const std::string& piece) { return is_file(piece) && !runs_other_programs(piece); });
   if (words.empty() || !runs_other_programs(command.front())) return fs::path(command.front()).filename();
   // An option's value may come first.
   const auto script = std::ranges::find_if(words, is_file);
@@ -87,6 +105,8 @@ Target Target::from_folder(const fs::path& folder, const std::string& dialect) {
     return {{folder.string(), known, {}}, true, error.what()};
   }
   if (!manifest) {
+    if (const auto inner = plugin_inside(folder))
+      throw CannotRun(fmt::format("{} has no plugin manifest; did you mean {}?", folder.string(), inner->string()));
     throw CannotRun(
         fmt::format("{} has no plugin manifest; add a plugboard.toml, or put the plugin's command after -- "
                     "and give {}",

@@ -23,6 +23,14 @@ class CheckerStart : public Checker {
 TEST_F(CheckerStart, NamesTheScriptAndNotItsInterpreter) {
   check_after("", {"--only", "initialize/answered"});
   EXPECT_EQ(text_at(report, "plugin"), "weather.sh");
+  check({"--only", "initialize/answered", "--dialect", "executa", "--", "sh", "-c",
+         "true; exec " + program("plugboard-mock") + " executa"});
+  EXPECT_EQ(text_at(report, "plugin"), "plugboard-mock");
+}
+
+TEST_F(CheckerStart, PointsToAPluginFurtherDown) {
+  const auto folder = data.add_mock("p", "{}");
+  EXPECT_CONTAINS(check({std::filesystem::path(folder).parent_path()}).err, "did you mean " + std::string(folder));
 }
 
 TEST_F(CheckerStart, GivesAFirstStartTheTimeToInstallAndSaysSo) {
