@@ -23,7 +23,7 @@ struct ToolRecord {
 // What the conversations of one run have learnt so far. Any thread may use it.
 class Ledger {
  public:
-  // A fact is the id of a rule that failed, or a rule's `occasion`.
+  // A fact is the id of a rule that failed, a rule's `occasion`, or a method that --reverse has answered.
   void note(std::string_view fact);
   [[nodiscard]] bool has(std::string_view fact) const;
 

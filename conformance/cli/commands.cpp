@@ -51,8 +51,15 @@ Target read_target(Arguments& arguments) {
     fmt::print(stderr, "{}plugboard-check: {}\n", process::is_terminal(StandardStream::error) ? "\r" : "",
                wire::printable(notice));
   };
-  return arguments.command.empty() ? Target::from_folder(arguments.folder, arguments.dialect)
-                                   : Target::from_command(arguments.command, arguments.dialect);
+  Target target = arguments.command.empty() ? Target::from_folder(arguments.folder, arguments.dialect)
+                                            : Target::from_command(arguments.command, arguments.dialect);
+  for (const SafeCall& call : arguments.options.calls.value_or(std::vector<SafeCall>())) {
+    if (!call.credentials.empty() && target.manifest.dialect->name != "executa") {
+      throw CannotRun(fmt::format("--calls gives credentials to {}, but {} cannot carry them", wire::quote(call.method),
+                                  target.manifest.dialect->name));
+    }
+  }
+  return target;
 }
 
 int run_rules(const Suite& suite, const Target& target, Arguments& arguments) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -53,6 +54,12 @@ std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, 
       })) {
     add_tools(parts, *bench.ledger);
   }
+  std::set<std::string> unused;
+  for (const ReverseReply& reply : bench.options.reverse) {
+    if (!bench.ledger->has(reply.method)) unused.insert(wire::quote(reply.method));
+  }
+  if (!unused.empty())
+    parts.push_back(fmt::format("the answers to {} in --reverse (never used)", fmt::join(unused, " ")));
   add_gaps(parts, results);
   if (const std::size_t others = bench.suite.rules.size() - results.size(); others > 0)
     parts.push_back(fmt::format("{} other rules ({})", others, bench.options.shards > 1 ? "--shard" : "--only"));

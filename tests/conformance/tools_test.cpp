@@ -181,5 +181,13 @@ TEST_F(CheckerTools, AreEachOverlappedWhileTheyWaitForTheirHost) {
                   R"(while the "storage/get" of "recall" was open)");
 }
 
+TEST_F(CheckerTools, GetNothingFromAFileInSilence) {
+  const std::string replies = data.write("reverse.json", R"({"storage/got": {}, "storage/get": {"exists": false}})");
+  EXPECT_CONTAINS(check_mock({}, {"--exercise", "--reverse", replies, "--only", "invoke/answered"}, "executa").out,
+                  R"(the answers to "storage/got" in --reverse (never used))");
+  const std::string calls = data.write("calls.json", R"([{"tool": "echo", "credentials": {"KEY": "k"}}])");
+  EXPECT_CONTAINS(check_mock({}, {"--calls", calls}, "webcodex").err, "webcodex cannot carry them");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -162,10 +162,11 @@ std::string describe_call(const SafeCall& call) {
                      call.params.empty() ? "no params" : wire::printable(call.params, 200));
 }
 
-std::optional<std::string> listed_answer(const CheckOptions& options, const Message& request) {
-  for (const ReverseReply& reply : options.reverse) {
+std::optional<std::string> listed_answer(const Probe& plugin, const Message& request) {
+  for (const ReverseReply& reply : plugin.options().reverse) {
     if (!request.method.equals(reply.method)) continue;
     if (!reply.params.empty() && find_difference(request.params, JsonView(reply.params), "params")) continue;
+    plugin.ledger().note(reply.method);
     return (reply.is_error ? wire::encode_error : wire::encode_result)(request.id.raw(), reply.json);
   }
   return std::nullopt;

@@ -35,7 +35,7 @@ Verdict make_allowed_calls(Probe& plugin);
 std::string describe_call(const SafeCall& call);
 
 // The answer that --reverse has for a request of the plugin's, as a whole response.
-std::optional<std::string> listed_answer(const CheckOptions& options, const Message& request);
+std::optional<std::string> listed_answer(const Probe& plugin, const Message& request);
 
 // `send` sends a call, without waiting, and returns its id.
 Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,

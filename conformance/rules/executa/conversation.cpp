@@ -225,7 +225,7 @@ void ExecutaConversation::on_initiative(Probe& plugin, const Message& message) {
 std::string ExecutaConversation::answer_to(Probe& plugin, const Message& request) {
   const std::string method = request.method.string();
   if (!refuses_reverse_calls && is_v2()) {
-    if (auto listed = common::listed_answer(plugin.options(), request)) return std::move(*listed);
+    if (auto listed = common::listed_answer(plugin, request)) return std::move(*listed);
     if (spec::is_storage_method(method))
       return spec::serve_storage(plugin.scratch(), method, request.params).to(request.id.raw());
     if (const auto result = stand_in_for(method, request.params)) return wire::encode_result(request.id.raw(), *result);

@@ -41,8 +41,7 @@ void judge_request(Probe& plugin, const Message& request, wire::JsonView refusal
 
 std::string OraConversation::answer_to(Probe& plugin, const Message& request) {
   plugin.saw(kHostRequest);
-  if (auto listed = refuses_requests ? std::nullopt : common::listed_answer(plugin.options(), request))
-    return std::move(*listed);
+  if (auto listed = refuses_requests ? std::nullopt : common::listed_answer(plugin, request)) return std::move(*listed);
   const dialects::ReverseAnswer answer = serve(plugin, request);
   lacks_program_ |= wire::JsonView(answer.json)["data"]["kind"].equals("program_not_found");
   if (registration_ && !plugin.is_provoked())

@@ -92,7 +92,7 @@ void OraIpcConversation::on_received(Probe& plugin, const Message& message) {
     plugin.observe({findings::kOwnIds, fmt::format("its request has the id {}", describe(message.id))}, message,
                    message.id);
   }
-  plugin.answer(common::listed_answer(plugin.options(), message)
+  plugin.answer(common::listed_answer(plugin, message)
                     .value_or(wire::encode_error(message.id.raw(), wire::method_not_found(message.method.string()))));
 }
 
