@@ -76,7 +76,7 @@ class Replayer {
  private:
   void receive(std::string_view payload) {
     Envelope message;
-    if (wire::parse_envelope(payload, {}, message)) return;
+    if (wire::parse_envelope(payload, {}, message)) return receive_bad_input();
     const auto index = expected_.take(message);
     if (!index) return surprise(message);
     live_.emplace(*index, Address::of(message));
@@ -86,6 +86,13 @@ class Replayer {
       furthest_answer_ = std::max(furthest_answer_, answer->second);
     const auto owner = links_.owner_of.find(*index);
     resume(owner == links_.owner_of.end() ? *index : owner->second);
+  }
+
+  void receive_bad_input() {
+    if (bad_inputs_ == links_.bad_inputs.size()) return;
+    const std::size_t index = links_.bad_inputs[bad_inputs_++];
+    live_.emplace(index, Address{});
+    resume(index);
   }
 
   void surprise(const Envelope& message) {
@@ -163,6 +170,7 @@ class Replayer {
   std::map<std::size_t, Address> live_;                       // The host's messages that have come.
   std::map<std::size_t, std::deque<std::size_t>> postponed_;  // By their owner.
   std::size_t next_ = 0;
+  std::size_t bad_inputs_ = 0;  // How many have come.
   std::size_t furthest_ = 0;
   std::size_t furthest_answer_ = 0;  // To a request that has come. No other request holds it up.
   std::optional<int> exit_status_;

@@ -21,6 +21,7 @@ std::string topic_of(const Envelope& message) {
 
 Links::Links(const std::vector<Entry>& entries) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].from == Side::host && entries[i].kind == Entry::Kind::bytes) bad_inputs.push_back(i);
     if (entries[i].kind != Entry::Kind::message) continue;
     if (entries[i].from == Side::host) {
       add_hosts(entries[i].envelope(), i);
@@ -51,7 +52,9 @@ void Links::add_hosts(const Envelope& message, std::size_t index) {
 void Links::add_plugins(const Envelope& message, std::size_t index) {
   const MessageKind kind = innermost(message).kind();
   if (kind == MessageKind::request) plugins_requests_[transcript::pairing_key(message)] = index;
-  if (kind == MessageKind::response || message.method.equals(dialects::ora_ipc::kEvent)) {
+  if (kind == MessageKind::response && message.id.is_null() && !bad_inputs.empty()) {
+    owner_of[index] = bad_inputs.back();
+  } else if (kind == MessageKind::response || message.method.equals(dialects::ora_ipc::kEvent)) {
     const auto request =
         hosts_requests_.find(kind == MessageKind::response ? transcript::pairing_key(message)
                                                            : std::string(message.params["requestId"].raw()));

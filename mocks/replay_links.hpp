@@ -17,6 +17,8 @@ struct Links {
   std::set<std::size_t> addressed;               // The plugin's messages that hold the id of their owner.
   // For all that the plugin said, and the host answered, in the course of one request of the host: that request.
   std::map<std::size_t, std::size_t> owner_of;
+  // What the host wrote that is no message. Each owns the answers with the id null that follow it.
+  std::vector<std::size_t> bad_inputs;
 
  private:
   void add_hosts(const wire::Envelope& message, std::size_t index);

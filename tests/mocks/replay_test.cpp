@@ -88,6 +88,14 @@ TEST_F(Replay, AReverseCallStaysWithItsToolCall) {
   }
 }
 
+TEST_F(Replay, TheAnswerToAHostsBadLineIsPlayedOnlyForAnother) {
+  record({"plugboard-mock", "executa"}, "[1\n" + invoke(1, "echo"));
+  EXPECT_CONTAINS(run(mock, "[2\n" + invoke(1, "echo")).out, R"("id":null)");
+  const std::string out = run(mock, invoke(1, "echo")).out;
+  EXPECT_CONTAINS(out, R"("success":true)");
+  EXPECT_LACKS(out, R"("id":null)");
+}
+
 TEST_F(Replay, ACallWhoseSecretWasRedactedStillMatches) {
   const std::string call = invoke(1, "echo", R"({"api_key":"open-sesame"})");
   record({"plugboard-mock", "executa"}, call);
