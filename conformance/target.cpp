@@ -40,10 +40,12 @@ const Dialect* dialect_of_broken(const fs::path& file) {
 // Such as a version of an installed Ora plugin.
 std::optional<fs::path> plugin_inside(const fs::path& folder) {
   std::error_code unreadable;
-  for (const fs::path inner : fs::directory_iterator(folder, unreadable)) {
-    for (const char* const name : {"plugboard.toml", "orax.toml", "executa.json"}) {
-      if (fs::exists(inner / name, unreadable)) return inner;
+  for (const fs::directory_entry& inner : fs::directory_iterator(folder, unreadable)) {
+    for (const Dialect* dialect : dialects::all_dialects()) {
+      if (!dialect->manifest_file.empty() && fs::exists(inner.path() / dialect->manifest_file, unreadable))
+        return inner;
     }
+    if (fs::exists(inner.path() / "plugboard.toml", unreadable)) return inner;
   }
   return std::nullopt;
 }
