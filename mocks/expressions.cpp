@@ -188,7 +188,10 @@ std::string evaluate_bytes(JsonView bytes, const Scope& scope) {
 }
 
 bool matches_glob(const std::string& glob, const std::string& text) {
-  return ::fnmatch(glob.c_str(), text.c_str(), 0) == 0;
+  // A frame's header has zero bytes, at which a C string would end.
+  std::string whole = text;
+  std::ranges::replace(whole, '\0', ' ');
+  return ::fnmatch(glob.c_str(), whole.c_str(), 0) == 0;
 }
 
 bool matches(JsonView pattern, JsonView value) {

@@ -11,7 +11,7 @@ TEST_F(Checker, FindsNothingWrongWithTheBundledTunnel) {
   EXPECT_EQ(at(report, "conformant"), "true");
   EXPECT_EQ(text_at(report, "dialect"), "ora-ipc");
   EXPECT_EQ(rules_with("fail"), Words{});
-  EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "calls/expected", "ping/shape"}));
+  EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "calls/expected", "idle/after-calls", "ping/shape"}));
 }
 
 TEST_F(Checker, RaisesNoAlarmOverWhatIsLegal) {
