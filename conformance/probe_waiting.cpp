@@ -44,7 +44,7 @@ bool Probe::only_waits_for_input() {
   };
   if (!child_ || !is_blocked()) return false;
   // What it wrote just before may still be in the pipe.
-  stdout_->drain();
+  run_until([] { return false; }, 20ms);
   return is_blocked();
 }
 

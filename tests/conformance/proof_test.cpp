@@ -35,7 +35,7 @@ Report check_mock(const Suite& suite, const Words& faults, const Words& only, Du
                       : Words{tool("tools/bun"), source_path("mocks/peers/" + std::string(suite.name) + ".ts")};
   for (const std::string& fault : faults) command.insert(command.end(), {"--fault", fault});
   if (suite.name == "executa" || suite.name == "webcodex") command.emplace_back("--fault=takes-numbers");
-  if (suite.name == "ora") command.insert(command.begin() + 2, "--fault=lists-its-storage");
+  if (suite.name == "ora") command.emplace_back("--fault=lists-its-storage");
   if (suite.name == "host") command.push_back(std::to_string(std::min(3 * to_seconds(timeout), 5.0)));
   if (suite.name == "client") command.insert(command.end(), {"{agent}", "{cwd}"});
   if (!suite.mock.empty()) return check(suite, Target::from_command(command, std::string(suite.dialect.name)), options);

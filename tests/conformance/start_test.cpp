@@ -154,5 +154,13 @@ TEST_F(CheckerStart, CannotCheckAPluginThatIsStillAtWorkOnItsHandshake) {
   EXPECT_CONTAINS(finished.err, R"(still at work on "initialize"; give it more time with --timeout)");
 }
 
+TEST_F(CheckerStart, KnowsALaterAnswerThatIsNotFlushedWithoutWaitingOutTheTimeout) {
+  const std::string script =
+      R"(read -r line; echo '{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"webcodex-plugin-v1"}}'
+    while read -r line; do held='{"jsonrpc":"2.0","id":2,"result":{"tools":[]}}'; done; echo "$held"; exit)";
+  check_after(script, {"--timeout", "3600", "--only", "framing/flushed"}, "webcodex");
+  EXPECT_EQ(rules_with("fail"), Words{"framing/flushed"});
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -39,7 +39,7 @@ void prepare(Probe& plugin, const std::function<void()>& steps) {
 
 Verdict still_serves(Probe& plugin, Clock::time_point left_at) {
   plugin.check_unbroken();
-  const std::string after = fmt::format("after {:.1f} s alone (--idle), ", to_seconds(Clock::now() - left_at));
+  const std::string after = fmt::format("after {:.2f} s alone (--idle), ", to_seconds(Clock::now() - left_at));
   if (const auto status = plugin.wait_for_exit({})) return plugin.breakdown(after + "it " + status->describe());
   try {
     plugin.round_trip();
