@@ -54,7 +54,8 @@ std::span<const std::string> traceback_in(const LogLines& lines) {
   // Where frames start with "at", the error stands above them, and may have details on lines of its own.
   constexpr std::size_t kMostDetails = 15;
   std::optional<std::size_t> first_frame;
-  for (std::size_t at = lines.size(); at-- > 0 && first_frame.value_or(at) - at <= kMostDetails;) {
+  for (std::size_t at = lines.size(); at-- > 0;) {
+    if (first_frame && *first_frame - at > kMostDetails) break;
     if (is_stack_frame(lines[at])) first_frame = at;
     if (opens_traceback(lines[at]) || (first_frame && names_error(lines[at]))) return std::span(lines).subspan(at);
   }

@@ -67,7 +67,7 @@ bool Judge::is_reported(const Rule& rule) const {
 
 std::optional<Verdict> Judge::obstacle_to(const Rule& rule) const {
   const Rule* const earlier = bench_.suite.find(rule.after);
-  const Verdict before = earlier ? verdict_on(*earlier) : pass();
+  Verdict before = earlier ? verdict_on(*earlier) : pass();
   const Attempt* const made = earlier ? attempt_of(*earlier) : nullptr;
   const bool is_clear =
       before.status == Status::pass || (made && (made->verdict.status == Status::pass || made->verdict.has_way_round));

@@ -109,10 +109,13 @@ class Sampler {
   std::vector<Property> properties_of(const Schema& schema, int depth) {
     std::set<std::string> required;
     for (const JsonView name : schema.required()) required.insert(name.string());
-    std::vector<wire::JsonMember> members = schema.properties();
-    for (const JsonView name : schema.required()) members.push_back({name, {}});
+    const std::vector<wire::JsonMember> stated = schema.properties();
+    const auto is_required = [&](const wire::JsonMember& member) { return required.contains(member.key.string()); };
     // A recursive optional member must not use up the visits that a required one needs.
-    std::ranges::stable_partition(members, [&](const auto& member) { return required.contains(member.key.string()); });
+    std::vector<wire::JsonMember> members;
+    std::ranges::copy_if(stated, std::back_inserter(members), is_required);
+    for (const JsonView name : schema.required()) members.push_back({name, {}});
+    std::ranges::remove_copy_if(stated, std::back_inserter(members), is_required);
 
     std::vector<Property> properties;
     std::set<std::string> seen;

@@ -1,3 +1,4 @@
+#include "plugboard/wire/json_writer.hpp"
 #include "support/checker.hpp"
 
 // What the proof of each rule leaves open: agents that are odd and right, other forms of a fault, and real files.
@@ -46,7 +47,8 @@ TEST_F(AcpChecker, CannotCheckAnAgentOfAnotherVersion) {
 TEST_F(AcpChecker, LeavesWhatNeedsALoginOrABackEndUntested) {
   for (const std::string method : {"session/new", "session/prompt"}) {
     for (const std::string error : {R"({"code": -32000, "message": "no"})", R"("connect ECONNREFUSED")"}) {
-      const Finished finished = check_script(R"({"method": ")" + method + R"(", "fail": )" + error + "}");
+      const Finished finished =
+          check_script(wire::ObjectWriter().string("method", method).json("fail", error).finish());
       EXPECT_EQ(finished.status, 0) << finished.out;
       EXPECT_EQ(rules_with("fail"), Words{}) << finished.out;
       EXPECT_CONTAINS(at(report, "untested"), error.starts_with('{') ? "needs a login" : "ECONNREFUSED");

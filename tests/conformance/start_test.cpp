@@ -56,11 +56,11 @@ TEST_F(CheckerStart, CannotCheckAPluginThatIsStillStarting) {
 }
 
 TEST_F(CheckerStart, BlamesNoRuleForALaterStartThatFails) {
-  const std::string mock = program("plugboard-mock");
+  const std::string first = once("exec " + program("plugboard-mock") + " webcodex") + "\n";
   for (const std::string later : {"sleep 600", "echo the lock is taken >&2; exit 1"}) {
     std::filesystem::remove(data.path() / "started");
-    const Finished finished = check_after(once("exec " + mock + " webcodex") + "\n" + later,
-                                          {"--timeout", "0.5", "--only", "host-error/other-version"}, "webcodex");
+    const Finished finished =
+        check_after(first + later, {"--timeout", "0.5", "--only", "host-error/other-version"}, "webcodex");
     EXPECT_EQ(rules_with("skip"), Words{"host-error/other-version"}) << later;
     EXPECT_CONTAINS(finished.out, later == "sleep 600" ? "give it more time with --timeout" : "the lock is taken");
   }
