@@ -42,7 +42,7 @@ TEST_F(Examples, TheTypeScriptAgentIsFlawless) {
   fs::create_symlink(program("plugboard-mock"), data.path() / "opencode");
   bun["PATH"] = data.path().string() + ":" + *process::variable("PATH");
   expect_flawless({shipped("example-ts-agent")});
-  EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "calls/expected"}));
+  EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "calls/expected", "idle/after-calls"}));
 }
 
 TEST_F(Examples, TheirManifestsWork) {

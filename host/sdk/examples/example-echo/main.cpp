@@ -15,6 +15,8 @@ int main(int argc, char** argv) {
               .description = "Keeps a text in the host's storage, where the host has one",
               .parameters = {{"text", Type::string, "The text to keep"}},
               .handler = [](Call& call) {
+                // Ora's storage has files, not keys.
+                if (call.context.contains("surface")) throw ToolFailure("this host has no storage for keys");
                 return call.ask_host("storage/set", {{"key", "note"}, {"value", call.arguments["text"]}});
               }});
   return plugin.run(argc, argv);
