@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
-#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::common {
 namespace {
@@ -17,14 +16,8 @@ std::optional<SafeCall> call_with_placeholder(const Ledger& ledger, wire::JsonVi
     const auto record = records.find(tool["name"].string());
     if (record == records.end() || !record->second.good_call) continue;
     for (const auto& [name, schema] : tool["inputSchema"]["properties"].members()) {
-      if (!schema["type"].equals("number") && !schema["type"].equals("integer")) continue;
-      SafeCall call = *record->second.good_call;
-      wire::ObjectWriter arguments;
-      for (const auto& [key, value] : wire::JsonView(call.params).members()) {
-        if (!same_value(key, name)) arguments.json(key.string(), value.raw());
-      }
-      call.params = arguments.json(name.string(), kPlaceholder).finish();
-      return call;
+      if (schema["type"].equals("number") || schema["type"].equals("integer"))
+        return with_argument(*record->second.good_call, name, kPlaceholder);
     }
   }
   return std::nullopt;

@@ -8,6 +8,7 @@
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/json_subset.hpp"
 #include "plugboard/conformance/samples/samples.hpp"
+#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::common {
 namespace {
@@ -155,6 +156,15 @@ std::vector<SafeCall> allowed_calls(Probe& plugin, JsonView tools) {
 Verdict make_allowed_calls(Probe& plugin) {
   plugin.open();
   return CallRound(plugin.conversation<Conversation>().allowed_calls(plugin)).run(plugin);
+}
+
+SafeCall with_argument(SafeCall call, JsonView name, std::string_view value) {
+  wire::ObjectWriter arguments;
+  for (const auto& [key, other] : JsonView(call.params).members()) {
+    if (!same_value(key, name)) arguments.json(key.string(), other.raw());
+  }
+  call.params = arguments.json(name.string(), value).finish();
+  return call;
 }
 
 std::string describe_call(const SafeCall& call) {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/webcodex/conversation.hpp"
@@ -11,6 +13,40 @@ Verdict keeps_not_a_number_out(Probe& plugin) {
   return common::refuses_not_a_number(
       plugin, plugin.conversation<WebCodexConversation>().tools(),
       [&](const SafeCall& call) { return plugin.request(spec::kCallTool, call_params(call)); });
+}
+
+// Calls that have succeeded, each with a colour code in one of its strings.
+std::vector<SafeCall> calls_with_colour_code(const Probe& plugin, wire::JsonView tools) {
+  const std::map<std::string, ToolRecord> records = plugin.ledger().tools();
+  std::vector<SafeCall> calls;
+  for (const wire::JsonView tool : tools.elements()) {
+    const auto record = records.find(tool["name"].string());
+    if (record == records.end() || !record->second.good_call || record->second.is_broken) continue;
+    for (const auto& [name, schema] : tool["inputSchema"]["properties"].members()) {
+      if (schema["type"].equals("string"))
+        calls.push_back(common::with_argument(*record->second.good_call, name, R"("a\u001b[0mb")"));
+    }
+  }
+  return calls;
+}
+
+Verdict strips_control_characters(Probe& plugin) {
+  plugin.open();
+  auto& conversation = plugin.conversation<WebCodexConversation>();
+  std::vector<SafeCall> calls = calls_with_colour_code(plugin, conversation.tools());
+  std::erase_if(calls, [&](const SafeCall& call) { return conversation.refusal_of(call).has_value(); });
+  if (calls.empty()) return skip("no tool that has succeeded takes any text");
+  plugin.provoke();
+  for (const SafeCall& call : calls) {
+    const Message& reply = conversation.make_call(plugin, call);
+    for (const wire::JsonView item : reply.result["content"].elements()) {
+      if (item["text"].string().find("a\x1b[0mb") == std::string::npos) continue;
+      return fail(fmt::format("for {}, its text repeats the control character", common::describe_call(call)),
+                  reply.evidence(item["text"]));
+    }
+  }
+  plugin.forgive_provoked_findings();
+  return pass();
 }
 
 Verdict refuses_unknown_tool(Probe& plugin) {
@@ -53,6 +89,17 @@ common::Rules call_rules() {
        .broken_by = "coloured-text",
        .after = kCallAnswered,
        .occasion = common::kToolResult},
+      {.id = "result/no-echoed-control-character",
+       .level = Level::should,
+       .clause = "Outcomes",
+       .requirement = "a control character in an argument, which is legal there, stays out of the result's text",
+       .usual_cause = "an argument is copied into the text as it is, and the Runner then retires the plugin",
+       .fix = "strip or escape every control character but LF, CR and tab in a result's text",
+       .broken_by = "repeats-text-as-it-is",
+       .after = kCallAnswered,
+       .check = strips_control_characters,
+       .needs = Needs::made_up_calls,
+       .follows_from = {spec::findings::kResultContent}},
       {.id = spec::findings::kResultLimits,
        .level = Level::must,
        .clause = "Outcomes",
