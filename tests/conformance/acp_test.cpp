@@ -44,6 +44,27 @@ TEST_F(AcpChecker, CannotCheckAnAgentOfAnotherVersion) {
   EXPECT_EQ(check_script(R"({"method": "initialize", "fail": {"code": -32602, "message": "no"}})").status, 1);
 }
 
+TEST_F(AcpChecker, PutsACancelThatIsLostOnlyOnceDownToTheRuleOnCancels) {
+  const std::string mock = program("plugboard-mock") + " acp";
+  const std::string deaf =
+      data.write("deaf.jsonc", R"({"on": [{"method": "session/prompt", "do": [{"say": "Hm"}, "hang"]},
+                                                              {"method": "session/cancel", "do": []}]})");
+  // With one job the rules run in their order, so the last start is that of the second rule.
+  const std::string starts = data.path() / "starts";
+  const auto check_with = [&](std::size_t deaf_at) {
+    std::filesystem::remove(starts);
+    const std::string script =
+        data.write("agent.sh", "echo >>'" + starts + "'; [ $(wc -l <'" + starts + "') = " + std::to_string(deaf_at) +
+                                   " ] && exec " + mock + " '" + deaf + "'; exec " + mock);
+    check({"--exercise", "--jobs", "1", "--timeout", "0.5", "--only", "cancel/s*", "--dialect", "acp", "--", "sh",
+           script});
+    return read_file(starts).size();
+  };
+  check_with(check_with(0));
+  EXPECT_EQ(rules_with("fail"), Words{"cancel/stop-reason"});
+  EXPECT_EQ(rules_with("blocked"), Words{"cancel/session-goes-on"});
+}
+
 TEST_F(AcpChecker, LeavesWhatNeedsALoginOrABackEndUntested) {
   for (const std::string method : {"session/new", "session/prompt"}) {
     for (const std::string error : {R"({"code": -32000, "message": "no"})", R"("connect ECONNREFUSED")"}) {

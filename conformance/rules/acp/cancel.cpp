@@ -113,9 +113,17 @@ Verdict survives_idle_cancel(Probe& plugin) {
 
 Verdict goes_on_after_cancel(Probe& plugin) {
   std::string cancelled;
-  interrupt_turn(plugin, 0ms, [&](const std::string& session, const std::string& /*id*/) {
-    plugin.notify("session/cancel", only_session(cancelled = session));
-  });
+  try {
+    interrupt_turn(plugin, 0ms, [&](const std::string& session, const std::string& /*id*/) {
+      plugin.notify("session/cancel", only_session(cancelled = session));
+    });
+  } catch (Interrupted& interrupted) {
+    // An agent may lose a cancel only now and then, so the rule on cancels may have passed.
+    if (cancelled.empty() || interrupted.verdict.ending == Ending::none) throw;
+    interrupted.finding = {kCancels, "after session/cancel, " + interrupted.verdict.message};
+    plugin.record({*interrupted.finding, {}});
+    throw;
+  }
   const Message& reply = plugin.reply_to(prompt(plugin, cancelled, kShortPrompt), kTurnPatience);
   return expect_answer(reply.result.present() && !is_cancelled(reply), "the prompt after a cancelled one", reply);
 }

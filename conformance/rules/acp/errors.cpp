@@ -95,7 +95,7 @@ common::Rules error_rules() {
        .clause = "Errors",
        .requirement = "params of the wrong type get the error -32602",
        .usual_cause = "they are used without being checked",
-       .fix = "validate the params first, and answer a mismatch with -32602",
+       .fix = "answer params of the wrong type with -32602, and with no other code",
        .broken_by = "takes-any-folder",
        .after = kSessionCreated,
        .check = refuses_bad_params},

@@ -70,7 +70,7 @@ Verdict filters_list(Probe& plugin) {
 }
 
 Verdict refuses_bad_cursor(Probe& plugin) {
-  plugin.open();
+  open_with(plugin, "sessionCapabilities.list");
   const Message& reply = plugin.call("session/list", R"({"cursor":"plugboard-no-such-cursor"})", kAgentPatience);
   return expect_answer(reply.is_error(wire::error_codes::kInvalidParams), "a session/list with a made-up cursor",
                        reply);
@@ -176,8 +176,9 @@ common::Rules list_rules() {
        .usual_cause = "it is taken for the first page, so a client can loop for ever",
        .fix = "answer with -32602",
        .broken_by = "list-ignores-cursor",
-       .after = kLists,
-       .check = refuses_bad_cursor},
+       .after = kInitializeAnswered,
+       .check = refuses_bad_cursor,
+       .follows_from = {kLists}},
       {.id = kDeletes,
        .level = Level::must,
        .clause = "Sessions",

@@ -174,7 +174,7 @@ common::Rules setting_rules() {
        .clause = "Errors",
        .requirement = "an unknown mode, option or value gets the error -32602",
        .usual_cause = "it is stored without being checked, or the failed lookup is reported as any other fault",
-       .fix = "compare it with what the session lists",
+       .fix = "answer one that the session does not list with -32602",
        .broken_by = "takes-any-mode",
        .after = kTurnEnds,
        .check = refuses_unknown_setting},

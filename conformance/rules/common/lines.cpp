@@ -126,7 +126,7 @@ Rules line_rules(const Milestones& after) {
        .requirement = "U+2028, U+2029 and U+0085 inside a string do not end a line",
        .usual_cause =
            "input is cut by something that knows Unicode's line ends, such as Python's splitlines() or Node's readline",
-       .fix = "split on the byte 0x0A alone",
+       .fix = "split on the byte 0x0A alone, which Python's splitlines() and a recent Node's readline do not",
        .broken_by = "splits-on-u2028",
        .after = after.answers_idle,
        .check = [](Probe& plugin) { return answers_line(plugin, "{\"text\":\"<\u2028-\u2029-\xc2\x85>\"}", "\n"); },

@@ -31,8 +31,8 @@ Verdict leaves_no_children(Probe& plugin) {
   plugin.open();
   try {
     plugin.conversation<Conversation>().warm_up(plugin);
-  } catch (const Interrupted&) {
-    return skip("its agent does not start");
+  } catch (const Interrupted& interrupted) {
+    return gap("it did not get ready for work: " + interrupted.verdict.message);
   }
   plugin.take_leave();
   if (!plugin.wait_for_exit(plugin.options().timeout)) return fail("it did not exit");
