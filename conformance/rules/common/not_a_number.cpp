@@ -9,36 +9,27 @@ namespace {
 // It stands for NaN until the bytes are written, as all else takes only JSON.
 constexpr std::string_view kPlaceholder = "7310.0625";
 
-// A call that has succeeded, with the placeholder for one of its numbers.
-std::optional<SafeCall> call_with_placeholder(const Ledger& ledger, wire::JsonView tools) {
-  const std::map<std::string, ToolRecord> records = ledger.tools();
-  for (const wire::JsonView tool : tools.elements()) {
-    const auto record = records.find(tool["name"].string());
-    if (record == records.end() || !record->second.good_call) continue;
-    for (const auto& [name, schema] : tool["inputSchema"]["properties"].members()) {
-      if (schema["type"].equals("number") || schema["type"].equals("integer"))
-        return with_argument(*record->second.good_call, name, kPlaceholder);
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,
                              const std::function<std::string(const SafeCall&)>& send) {
-  std::optional<SafeCall> call = call_with_placeholder(plugin.ledger(), tools);
-  if (!call) return skip("no tool that has succeeded takes a number");
+  std::vector<SafeCall> calls = good_calls_with(plugin, tools, {"number", "integer"}, kPlaceholder);
+  if (calls.empty()) return skip("no tool that has succeeded takes a number");
   plugin.collect_strays();
   plugin.deliver_with(
       [&](const std::string& bytes) { plugin.write(boost::replace_all_copy(bytes, kPlaceholder, "NaN")); });
-  const std::string id = send(*call);
-  plugin.happens_within([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, plugin.exit_patience());
-  plugin.forgive_provoked_findings();
-  const Message* const reply = plugin.reply_so_far(id);
-  if (!reply || !plugin.conversation<Conversation>().has_succeeded(*reply)) return pass();
-  boost::replace_all(call->params, kPlaceholder, "NaN");
-  return fail(fmt::format("{}, which is not JSON, succeeded", describe_call(*call)), reply->evidence());
+  for (SafeCall& call : calls) {
+    const std::string id = send(call);
+    plugin.happens_within([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, plugin.exit_patience());
+    plugin.forgive_provoked_findings();
+    const Message* const reply = plugin.reply_so_far(id);
+    // Its parser does not take the line, so no other tool will see one either.
+    if (!reply) break;
+    if (!plugin.conversation<Conversation>().has_succeeded(*reply)) continue;
+    boost::replace_all(call.params, kPlaceholder, "NaN");
+    return fail(fmt::format("{}, which is not JSON, succeeded", describe_call(call)), reply->evidence());
+  }
+  return pass();
 }
 
 Rule not_a_number_rule(std::string_view after, Verdict (*check)(Probe&)) {

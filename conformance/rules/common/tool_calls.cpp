@@ -46,6 +46,15 @@ void make_and_note(Probe& plugin, const SafeCall& call) {
     plugin.observe({kCallsExpected, fmt::format("for {}, {}", describe_call(call), *difference)}, reply, reply.result);
 }
 
+SafeCall with_argument(SafeCall call, JsonView name, std::string_view value) {
+  wire::ObjectWriter arguments;
+  for (const auto& [key, other] : JsonView(call.params).members()) {
+    if (!same_value(key, name)) arguments.json(key.string(), other.raw());
+  }
+  call.params = arguments.json(name.string(), value).finish();
+  return call;
+}
+
 class CallRound {
  public:
   explicit CallRound(std::vector<SafeCall> calls) : calls_(std::move(calls)) {}
@@ -158,13 +167,18 @@ Verdict make_allowed_calls(Probe& plugin) {
   return CallRound(plugin.conversation<Conversation>().allowed_calls(plugin)).run(plugin);
 }
 
-SafeCall with_argument(SafeCall call, JsonView name, std::string_view value) {
-  wire::ObjectWriter arguments;
-  for (const auto& [key, other] : JsonView(call.params).members()) {
-    if (!same_value(key, name)) arguments.json(key.string(), other.raw());
+std::vector<SafeCall> good_calls_with(const Probe& plugin, JsonView tools, Ids types, std::string_view value) {
+  const std::map<std::string, ToolRecord> records = plugin.ledger().tools();
+  std::vector<SafeCall> calls;
+  for (const JsonView tool : tools.elements()) {
+    const auto record = records.find(tool["name"].string());
+    if (record == records.end() || !record->second.good_call || record->second.is_broken) continue;
+    for (const auto& [name, schema] : tool["inputSchema"]["properties"].members()) {
+      if (std::ranges::count(types, schema["type"].string()) > 0)
+        calls.push_back(with_argument(*record->second.good_call, name, value));
+    }
   }
-  call.params = arguments.json(name.string(), value).finish();
-  return call;
+  return calls;
 }
 
 std::string describe_call(const SafeCall& call) {

@@ -31,8 +31,8 @@ std::vector<SafeCall> allowed_calls(Probe& plugin, wire::JsonView tools);
 // Makes every call that the conversation allows, and notes in the ledger how each went. When one gets no answer, the
 // other tools are tried on a fresh process.
 Verdict make_allowed_calls(Probe& plugin);
-// The same call, but that this argument has this value, which is JSON.
-SafeCall with_argument(SafeCall call, wire::JsonView name, std::string_view value);
+// A call that has succeeded, once for each parameter of one of these types, with `value` for that. It is JSON.
+std::vector<SafeCall> good_calls_with(const Probe& plugin, wire::JsonView tools, Ids types, std::string_view value);
 // `the tool "name" with {...}`, or the method.
 std::string describe_call(const SafeCall& call);
 

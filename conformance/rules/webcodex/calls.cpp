@@ -15,25 +15,10 @@ Verdict keeps_not_a_number_out(Probe& plugin) {
       [&](const SafeCall& call) { return plugin.request(spec::kCallTool, call_params(call)); });
 }
 
-// Calls that have succeeded, each with a colour code in one of its strings.
-std::vector<SafeCall> calls_with_colour_code(const Probe& plugin, wire::JsonView tools) {
-  const std::map<std::string, ToolRecord> records = plugin.ledger().tools();
-  std::vector<SafeCall> calls;
-  for (const wire::JsonView tool : tools.elements()) {
-    const auto record = records.find(tool["name"].string());
-    if (record == records.end() || !record->second.good_call || record->second.is_broken) continue;
-    for (const auto& [name, schema] : tool["inputSchema"]["properties"].members()) {
-      if (schema["type"].equals("string"))
-        calls.push_back(common::with_argument(*record->second.good_call, name, R"("a\u001b[0mb")"));
-    }
-  }
-  return calls;
-}
-
 Verdict strips_control_characters(Probe& plugin) {
   plugin.open();
   auto& conversation = plugin.conversation<WebCodexConversation>();
-  std::vector<SafeCall> calls = calls_with_colour_code(plugin, conversation.tools());
+  std::vector<SafeCall> calls = common::good_calls_with(plugin, conversation.tools(), {"string"}, R"("a\u001b[0mb")");
   std::erase_if(calls, [&](const SafeCall& call) { return conversation.refusal_of(call).has_value(); });
   if (calls.empty()) return skip("no tool that has succeeded takes any text");
   plugin.provoke();
