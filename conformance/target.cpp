@@ -142,8 +142,9 @@ std::vector<SafeCall> read_calls(const fs::path& file) {
   list.expect(wire::JsonKind::array);
   std::vector<SafeCall> calls;
   for (const Config& call : list.elements()) {
-    const std::string_view name = call["tool"] ? "tool" : "method";
-    const std::string_view input = call["tool"] ? "arguments" : "params";
+    const bool is_of_tool = call["tool"] || call["arguments"];
+    const std::string_view name = is_of_tool ? "tool" : "method";
+    const std::string_view input = is_of_tool ? "arguments" : "params";
     call.allow_only({name, input, "expect", "credentials"});
     if (call[input]) call[input].expect(wire::JsonKind::object);
     for (const auto& [key, value] : call["credentials"].members()) value.expect(wire::JsonKind::string);

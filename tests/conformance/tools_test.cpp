@@ -187,6 +187,8 @@ TEST_F(CheckerTools, GetNothingFromAFileInSilence) {
                   R"(the answers to "storage/got" in --reverse (never used))");
   const std::string calls = data.write("calls.json", R"([{"tool": "echo", "credentials": {"KEY": "k"}}])");
   EXPECT_CONTAINS(check_mock({}, {"--calls", calls}, "webcodex").err, "webcodex cannot carry them");
+  EXPECT_CONTAINS(check_mock({}, {"--calls", data.write("calls.json", R"([{"arguments": {}}])")}, "webcodex").err,
+                  "[0].tool");
 }
 
 }  // namespace
