@@ -16,10 +16,10 @@ plugboard_library(conformance
           rules/acp/traffic.cpp rules/acp/turns.cpp
           rules/client/audit.cpp rules/client/client_probe.cpp rules/client/messages.cpp rules/client/opening.cpp
           rules/client/services.cpp rules/client/suite.cpp
-          rules/common/calling_back.cpp rules/common/overlap.cpp
-          rules/common/common.cpp rules/common/frames.cpp rules/common/ids.cpp rules/common/json.cpp
-          rules/common/jsonrpc.cpp rules/common/lines.cpp rules/common/not_a_number.cpp rules/common/over_time.cpp
-          rules/common/process.cpp rules/common/tool_calls.cpp rules/common/transport.cpp
+          rules/common/calling_back.cpp rules/common/common.cpp rules/common/frames.cpp rules/common/ids.cpp
+          rules/common/json.cpp rules/common/jsonrpc.cpp rules/common/lines.cpp rules/common/not_a_number.cpp
+          rules/common/over_time.cpp rules/common/overlap.cpp rules/common/process.cpp rules/common/tool_calls.cpp
+          rules/common/transport.cpp
           rules/executa/conversation.cpp rules/executa/credentials.cpp rules/executa/describe.cpp
           rules/executa/description.cpp rules/executa/invoke.cpp rules/executa/manifest_advice.cpp
           rules/executa/reverse.cpp rules/executa/reverse_params.cpp
