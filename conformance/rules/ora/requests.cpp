@@ -76,7 +76,7 @@ common::Rules request_rules() {
        .usual_cause = "the name is misspelt, or a workbench asks for a child process",
        .fix = "use ora/storage/list, read, write or remove, and in an agent also ora/childprocess/*",
        .broken_by = "calls-unknown-method",
-       .after = common::kCallsAnswered,
+       .after = kRegisters,
        .occasion = kHostRequest},
       {.id = findings::kRequestParams,
        .level = Level::must,
@@ -84,7 +84,7 @@ common::Rules request_rules() {
        .usual_cause = "storage has bytes_base64, but a child process has bytesBase64",
        .fix = "correct the member named",
        .broken_by = "misnames-reverse-param",
-       .after = common::kCallsAnswered,
+       .after = kRegisters,
        .occasion = kHostRequest}};
   return common::under("Requests to the host", common::joined({own, common::overlap_rules(common::kCallsAnswered)}));
 }
