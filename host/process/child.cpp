@@ -2,7 +2,6 @@
 
 #include <csignal>
 #include <cstring>
-#include <fstream>
 
 #include <fmt/core.h>
 #include <sys/syscall.h>
@@ -80,14 +79,9 @@ void Child::signal_alone(int signal) const {
 std::vector<std::string> Child::others_in_group() const {
   std::vector<std::string> others;
   if (reaped_ || !guardian_) return others;
-  for (const int pid : all_pids()) {
-    if (pid == pid_ || ::getpgid(pid) != pid_) continue;
-    std::string stat;  // "pid (name) state ..."
-    std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), stat);
-    const std::size_t open = stat.find('(');
-    const std::size_t close = stat.rfind(") ");
-    if (close == std::string::npos || stat[close + 2] == 'Z' || stat[close + 2] == 'X') continue;
-    others.push_back(fmt::format("{} ({})", stat.substr(open + 1, close - open - 1), pid));
+  for (const ListedProcess& member : members_of_group(pid_)) {
+    if (member.pid != pid_ && member.state != 'Z' && member.state != 'X')
+      others.push_back(fmt::format("{} ({})", member.name, member.pid));
   }
   return others;
 }

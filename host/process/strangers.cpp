@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <map>
+#include <set>
 #include <sstream>
 
 #include <sys/syscall.h>
@@ -13,19 +13,16 @@
 namespace plugboard::process {
 namespace {
 
-// "state parent ...", from "id (name) state parent ...". Empty if it is gone.
-std::string state_in(const std::filesystem::path& folder) {
+// A process's folder in /proc, or a thread's. Its stat is "id (name) state parent ...".
+ListedProcess read_stat(const std::filesystem::path& folder) {
   std::string stat;
   std::getline(std::ifstream(folder / "stat"), stat);
+  const std::size_t open = stat.find('(');
   const std::size_t close = stat.rfind(") ");
-  return close == std::string::npos ? "" : stat.substr(close + 2);
-}
-
-int parent_of(int pid) {
-  char state = 0;
-  int parent = 0;
-  std::istringstream(state_in("/proc/" + std::to_string(pid))) >> state >> parent;
-  return parent;
+  if (close == std::string::npos) return {};
+  ListedProcess listed{.name = stat.substr(open + 1, close - open - 1)};
+  std::istringstream(stat.erase(open, close + 1 - open)) >> listed.pid >> listed.state >> listed.parent;
+  return listed;
 }
 
 }  // namespace
@@ -55,28 +52,33 @@ void kill_those_with_argument(const std::string& argument) {
   for (const int pid : running_with_argument(argument)) ::kill(pid, SIGKILL);
 }
 
-bool is_group_busy(int group) {
+std::vector<ListedProcess> members_of_group(int group) {
+  std::vector<ListedProcess> members;
   for (const int pid : all_pids()) {
-    if (::getpgid(pid) != group) continue;
+    if (::getpgid(pid) == group) members.push_back(read_stat("/proc/" + std::to_string(pid)));
+  }
+  return members;
+}
+
+bool is_group_busy(int group) {
+  for (const ListedProcess& member : members_of_group(group)) {
     std::error_code gone;
-    std::filesystem::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone);
+    std::filesystem::directory_iterator thread("/proc/" + std::to_string(member.pid) + "/task", gone);
     for (; thread != std::filesystem::directory_iterator(); thread.increment(gone)) {
-      if (state_in(thread->path()).starts_with('R')) return true;
+      if (read_stat(thread->path()).state == 'R') return true;
     }
   }
   return false;
 }
 
 bool is_group_blocked_on_stdin(int group) {
-  std::map<int, int> parents;
-  for (const int pid : all_pids()) {
-    if (::getpgid(pid) == group) parents[pid] = parent_of(pid);
-  }
-  std::map<int, int> leaves = parents;
-  for (const auto& [pid, parent] : parents) leaves.erase(parent);
+  const std::vector<ListedProcess> members = members_of_group(group);
+  std::set<int> leaves;
+  for (const ListedProcess& member : members) leaves.insert(member.pid);
+  for (const ListedProcess& member : members) leaves.erase(member.parent);
   if (leaves.size() != 1) return false;
 
-  const std::filesystem::path reader = "/proc/" + std::to_string(leaves.begin()->first);
+  const std::filesystem::path reader = "/proc/" + std::to_string(*leaves.begin());
   std::string call;  // "number first-argument ..."
   std::getline(std::ifstream(reader / "syscall"), call);
   std::error_code gone;
