@@ -64,11 +64,15 @@ struct OrcaSite {
   static std::string launch(const std::string& spec = "hello", const std::string& agent = "claude") {
     return "{'runId':'run_1','fromTerminal':'term_1','agent':'" + agent + "','worktree':'id:w1','spec':'" + spec + "'}";
   }
+  static std::string ack_of(const std::string& delivery) {
+    return "{'runId':'run_1','fromTerminal':'term_1','deliveryId':'" + delivery + "'}";
+  }
   std::string intent() const { return at(call("worker_launch_intent", launch()), "result"); }
 
   // That of launch().
   static constexpr const char* kKey = "1ae5c1f4717c3f43e30342cc3ff39f4e127f4421dcc4c3c7f1dee10715c51e9c";
   static constexpr const char* kFirst = "{'dispatchId':'ctx_1'}";
+  static constexpr const char* kInbox = "{'runId':'run_1','fromTerminal':'term_1'}";
 
   TempFolder folder;
   std::filesystem::path journal = folder.path() / "new/journal";

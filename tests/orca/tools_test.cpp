@@ -5,7 +5,6 @@ namespace {
 
 using OrcaTools = OrcaRun;
 
-constexpr const char* kInbox = "{'runId':'run_1','fromTerminal':'term_1'}";
 constexpr const char* kUuid = "0123abcd-0000-4000-8000-0123456789AB";
 
 std::string repeated(const std::string& part, int times) {
