@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/mock_orca/generation.hpp"
 #include "plugboard/process/environment.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -41,6 +42,15 @@ std::optional<std::size_t> to_number(std::string_view text) {
 
 [[noreturn]] void misuse(const std::string& message) { throw Refusal("invalid_argument", message); }
 
+[[noreturn]] void refuse_flag(const Command& command, const std::string& flag,
+                              const std::map<std::string, Flag>& known) {
+  Json valid = Json::array();
+  for (const auto& [name, declared] : known) valid.push_back(name);
+  throw Refusal("invalid_argument",
+                fmt::format("unknown flag {}; the usage is {} {}", wire::quote(flag), command.name, command.usage),
+                {{"validFlags", valid}});
+}
+
 void check(const std::string& name, const Flag& flag, const Json& given) {
   if (given.is_null() && flag.required) misuse(fmt::format("--{} is required", name));
   if (given.is_null() || flag.value.empty()) return;
@@ -54,23 +64,27 @@ void check(const std::string& name, const Flag& flag, const Json& given) {
 
 }  // namespace
 
+bool Command::has_concise_view() const { return name.starts_with("orchestration ") && plays_current_orca(); }
+
 // By hand, since the point is to read a command line as Orca does: a following --word is never a value.
 Call Command::parse(const std::vector<std::string>& words) const {
-  const std::map<std::string, Flag> known = flags_in(usage);
+  std::map<std::string, Flag> known = flags_in(usage);
+  if (has_concise_view()) known["full"] = {};
   Call call;
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!word->starts_with("--")) misuse(fmt::format("{} takes no argument {}", name, wire::quote(*word)));
     const std::size_t equals = word->find('=');
     const std::string flag = word->substr(2, equals - 2);
-    if (!known.contains(flag))
-      misuse(fmt::format("unknown flag {}; the usage is {} {}", wire::quote(flag), name, usage));
+    if (!known.contains(flag)) refuse_flag(*this, flag, known);
     const bool value_follows = !known.at(flag).value.empty() && word + 1 != words.end() && !word[1].starts_with("--");
     call.flags[flag] = equals != std::string::npos ? Json(word->substr(equals + 1))
                        : value_follows             ? Json(*++word)
                                                    : Json(true);
   }
   for (const auto& [flag, declared] : known) check(flag, declared, call[flag]);
+  call.prints_concise_view = has_concise_view() && call["full"].is_null();
   call.flags.erase("json");
+  call.flags.erase("full");
   return call;
 }
 
@@ -96,6 +110,14 @@ Json& Call::own_run(World& world, const std::string& flag) const {
   if ((*run)["coordinator_handle"] != handle)
     throw Refusal("consumer_fenced", "this terminal is not the Run's current coordinator");
   return *run;
+}
+
+bool is_unsuccessful(const Json& result) {
+  if (!result.is_object()) return false;
+  const std::string state = result.value("state", "");
+  const bool start_failed = result.contains("effects") && state != "ready";
+  const bool refused = !result.value("/send/accepted"_json_pointer, true);
+  return start_failed || refused || state == "stop_unknown" || state == "release_unknown";
 }
 
 Json slice(const Json& rows, std::size_t from, std::size_t limit) {

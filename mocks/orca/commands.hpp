@@ -20,6 +20,7 @@ struct Call {
   [[nodiscard]] Json& own_run(World& world, const std::string& flag = "from") const;
 
   Json flags = Json::object();
+  bool prints_concise_view = false;
   std::string fault;
 };
 
@@ -29,6 +30,7 @@ struct Command {
   std::string usage;
   Json (*run)(World&, const Call&);
 
+  [[nodiscard]] bool has_concise_view() const;
   // Throws Refusal.
   [[nodiscard]] Call parse(const std::vector<std::string>& words) const;
 };
@@ -39,6 +41,8 @@ std::vector<Command> mail_commands();
 // The mock's own, with which a test plays the workers and the user.
 std::vector<Command> control_commands();
 
+// Whether this is the result of a command that ran, and did not do what was asked.
+bool is_unsuccessful(const Json& result);
 // The rows from `from` on, at most `limit` of them.
 Json slice(const Json& rows, std::size_t from, std::size_t limit);
 // The number at the end of a cursor that starts with `prefix`, or 0 if there is no cursor.

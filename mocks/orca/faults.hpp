@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "plugboard/mock_orca/output.hpp"
 #include "plugboard/mock_orca/world.hpp"
 
 namespace plugboard::mock_orca {
@@ -12,11 +13,6 @@ inline constexpr const char* kBreakdowns =
 // These are ways in which one command can end.
 inline constexpr const char* kOutcomes =
     "start_failed|start_unknown|stop_unknown|release_unknown|release_pending|not_accepted";
-
-struct Output {
-  std::string text;
-  int status = 0;
-};
 
 // The first of those that wait for this command, which it uses up. Null if there is none.
 Json take_fault(World& world, const std::string& command);

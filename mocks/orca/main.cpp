@@ -1,8 +1,12 @@
 #include <algorithm>
 #include <iostream>
 
+#include <fmt/core.h>
+
 #include "plugboard/mock_orca/commands.hpp"
+#include "plugboard/mock_orca/concise_view.hpp"
 #include "plugboard/mock_orca/faults.hpp"
+#include "plugboard/mock_orca/generation.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace plugboard::mock_orca {
@@ -20,14 +24,6 @@ std::vector<Command> all_commands() {
 Output envelope(Json members, const Json& id, int status) {
   members.update({{"id", id}, {"_meta", {{"runtimeId", id == "local" ? Json() : "mock"}}}});
   return {members.dump(2, ' ', false, Json::error_handler_t::replace) + "\n", status};
-}
-
-int status_for(const Json& result) {
-  if (!result.is_object()) return 0;
-  const std::string state = result.value("state", "");
-  const bool start_failed = result.contains("effects") && state != "ready";
-  const bool refused = !result.value("/send/accepted"_json_pointer, true);
-  return start_failed || refused || state == "stop_unknown" || state == "release_unknown" ? 1 : 0;
 }
 
 // One command, in two steps that each outlast a crash: it is received, and then it takes effect.
@@ -53,8 +49,9 @@ class Exchange {
     if (is_breakdown(fault_) && fault_.value("when", "before") == "before") return break_down(fault_, request_id_);
     if (!fault_.is_null()) call_.fault = fault_["kind"];
     if (result_.is_null()) take_effect();
-    return is_breakdown(fault_) ? break_down(fault_, request_id_)
-                                : envelope({{"ok", true}, {"result", result_}}, id_, status_for(result_));
+    if (is_breakdown(fault_)) return break_down(fault_, request_id_);
+    if (call_.prints_concise_view) return concise_view(name_, result_);
+    return envelope({{"ok", true}, {"result", result_}}, id_, is_unsuccessful(result_) ? 1 : 0);
   }
 
   [[nodiscard]] const Json& id() const { return id_; }
@@ -127,21 +124,31 @@ Output answer(const Words& words) {
 }
 
 Output help() {
-  std::string text = "A stand-in for the Orca CLI. Its state is in MOCK_ORCA_DIR, and it always answers in JSON.\n\n";
-  for (const Command& command : all_commands()) text += "  " + command.name + " " + command.usage + "\n";
+  std::string text =
+      "A stand-in for the Orca CLI. Its state is in MOCK_ORCA_DIR, and it always answers in JSON.\n"
+      "MOCK_ORCA_GENERATION says which Orca it plays: older, the default, or current.\n\n";
+  for (const Command& command : all_commands())
+    text += fmt::format("  {} {}{}\n", command.name, command.usage, command.has_concise_view() ? " [--full]" : "");
   return {text};
+}
+
+Output output_for(const Words& words) {
+  try {
+    plays_current_orca();
+  } catch (const std::invalid_argument& problem) {
+    return {"", 2, fmt::format("plugboard-mock-orca: {}\n", problem.what())};
+  }
+  if (words.empty() || words[0] == "--help") return help();
+  if (words[0] == "--version") return {fmt::format("plugboard-mock-orca {}\n", version())};
+  return answer(words);
 }
 
 }  // namespace
 }  // namespace plugboard::mock_orca
 
 int main(int argc, char** argv) {
-  using namespace plugboard::mock_orca;
-  const Words words(argv + 1, argv + argc);
-  const Output output = words.empty() || words[0] == "--help" ? help()
-                        : words[0] == "--version"
-                            ? Output{"plugboard-mock-orca " + std::string(plugboard::version()) + "\n"}
-                            : answer(words);
+  const auto output = plugboard::mock_orca::output_for({argv + 1, argv + argc});
   std::cout << output.text;
+  std::cerr << output.error_text;
   return output.status;
 }

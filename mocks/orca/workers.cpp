@@ -23,7 +23,8 @@ std::string terminal_state(const Json& worker) {
 
 Json projection_of(const Json& worker) {
   return {{"stage",
-           {{"worker", worker["workerState"]}, {"dispatch", worker["dispatchStatus"]}, {"detail", worker["stage"]}}}};
+           {{"worker", worker["workerState"]}, {"dispatch", worker["dispatchStatus"]}, {"detail", worker["stage"]}}},
+          {"resource", {{"terminalState", terminal_state(worker)}}}};
 }
 
 Json start(World& world, const Call& call) {
@@ -103,6 +104,7 @@ Json list(World& world, const Call& call) {
   const Json next = has_more ? Json(fmt::format("workers.{}", from + limit)) : Json();
   return {{"workers", slice(rows, from, limit)},
           {"counts", counts},
+          {"scope", call["run"].is_null() ? Json{{"source", "all"}} : Json{{"run", call["run"]}, {"source", "flag"}}},
           {"page", {{"limit", limit}, {"total", rows.size()}, {"hasMore", has_more}, {"nextCursor", next}}}};
 }
 

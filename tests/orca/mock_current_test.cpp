@@ -1,0 +1,74 @@
+#include "orca/fixture.hpp"
+
+namespace plugboard::test {
+namespace {
+
+struct MockCurrentOrca : ::testing::Test, OrcaSite {
+  MockCurrentOrca() {
+    environment["MOCK_ORCA_GENERATION"] = "current";
+    open_run();
+  }
+
+  // What it printed, and then its exit status.
+  std::string printed(Words words) const {
+    words.insert(words.begin(), "orchestration");
+    const Finished finished = cli(words);
+    return finished.out + std::to_string(finished.status);
+  }
+  std::string full(Words words) const {
+    words.insert(words.begin(), "orchestration");
+    words.emplace_back("--full");
+    return cli(words).out;
+  }
+
+  const Words start{"worker-start", "--spec=Write it", "--from=term_1", "--agent=claude"};
+};
+
+TEST_F(MockCurrentOrca, OnlyItsOrchestrationCommandsTakeFull) {
+  EXPECT_EQ(text_at(full({"run-list"}), "result.runs.0.coordinator_handle"), "term_1");
+  EXPECT_EQ(text_at(cli({"terminal", "list", "--full"}).out, "error.code"), "invalid_argument");
+  EXPECT_EQ(text_at(cli({"terminal", "list"}).out, "_meta.runtimeId"), "mock");
+
+  environment["MOCK_ORCA_GENERATION"] = "older";
+  const std::string refusal = full(start);
+  EXPECT_EQ(text_at(refusal, "id") + " " + text_at(refusal, "error.code"), "local invalid_argument");
+  EXPECT_CONTAINS(at(refusal, "error.data.validFlags"), "spec");
+  EXPECT_EQ(count("workers"), 0);
+
+  environment["MOCK_ORCA_GENERATION"] = "newest";
+  EXPECT_CONTAINS(cli({"status"}).err, "MOCK_ORCA_GENERATION must be older or current");
+}
+
+TEST_F(MockCurrentOrca, ItsConciseViewHasNoEnvelopeOwnerCoordinatorOrSpec) {
+  const auto expect_view = [&](const Words& words, const std::string& result) {
+    EXPECT_EQ(printed(words), json("{'ok':true,'result':" + result + "}\n0"));
+  };
+  expect_view(start, "{'dispatchId':'ctx_1','runId':'run_1','state':'ready','taskId':'task_1','terminal':'term_2'}");
+  expect_view({"worker-show", "--dispatch=ctx_1"},
+              "{'dispatchId':'ctx_1','stage':'input_accepted','state':'ready','taskId':'task_1','terminal':'term_2',"
+              "'terminalState':'active'}");
+  expect_view({"worker-list", "--run=run_1"},
+              "{'scope':{'run':'run_1','source':'flag'},'workers':[{'dispatchId':'ctx_1','state':'ready','taskId':"
+              "'task_1','terminal':'term_2','terminalState':'active'}]}");
+  expect_view({"task-list", "--run=run_1"},
+              "{'runId':'run_1','tasks':[{'id':'task_1','status':'dispatched','title':'Write it'}]}");
+  expect_view({"run-list"}, "{'runs':[{'id':'run_1','objective':'test'}]}");
+  expect_view({"send", "--from=term_1", "--to=dispatch:ctx_1", "--subject=s"}, "{'messageId':'msg_1'}");
+  expect_view({"run-create", "--objective=next", "--from=term_1"}, "{'objective':'next','runId':'run_2'}");
+}
+
+TEST_F(MockCurrentOrca, AStartThatIsNotReadyEndsDifferentlyInEachView) {
+  const auto ending = [&](const std::string& kind, const std::string& flag) {
+    fault("worker-start", kind);
+    const Finished finished = cli({"orchestration", "worker-start", "--spec=s", "--from=term_1", "--agent=a", flag});
+    EXPECT_EQ(at(finished.out, "error"), "");
+    return at(finished.out, "ok") + " " + text_at(finished.out, "result.state") + " " + std::to_string(finished.status);
+  };
+  EXPECT_EQ(ending("start_failed", "--json"), "false failed 1");
+  EXPECT_EQ(ending("start_failed", "--full"), "true failed 1");
+  EXPECT_EQ(ending("start_unknown", "--json"), "true outcome_unknown 0");
+  EXPECT_EQ(ending("start_unknown", "--full"), "true outcome_unknown 1");
+}
+
+}  // namespace
+}  // namespace plugboard::test
