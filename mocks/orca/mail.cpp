@@ -1,4 +1,5 @@
 #include "plugboard/mock_orca/commands.hpp"
+#include "plugboard/mock_orca/generation.hpp"
 
 namespace plugboard::mock_orca {
 namespace {
@@ -55,22 +56,35 @@ void acknowledge(World& world, const std::string& run, const Json& id) {
   for (const Json& message : (*delivery)["messages"]) (*world.find("messages", "id", message["id"]))["read"] = 1;
 }
 
+// The Delivery that is not yet acknowledged, or else a new one if there is mail.
+Json deliver(World& world, const std::string& run) {
+  if (const Json* const open = world.find("deliveries", "openFor", run))
+    return {{"deliveryId", (*open)["id"]}, {"messages", (*open)["messages"]}, {"replayed", true}};
+  const Json messages = unread(world, run, kMaxDelivered);
+  if (messages.empty()) return Json::object();
+  const std::string id = world.new_id("delivery");
+  world["deliveries"].push_back({{"id", id}, {"runId", run}, {"openFor", run}, {"messages", messages}});
+  return {{"deliveryId", id}, {"messages", messages}};
+}
+
 Json check(World& world, const Call& call) {
   const auto run = call.own_run(world, "terminal")["id"].get<std::string>();
   if (!call["ack"].is_null()) acknowledge(world, run, call["ack"]);
   Json result{{"runId", run}, {"acknowledged", call["ack"]}};
-  if (!call["peek"].is_null()) {
+  const Json no_delivery{{"deliveryId", nullptr}, {"messages", Json::array()}, {"replayed", false},
+                         {"timedOut", false},     {"cancelled", false},        {"connectionLost", false}};
+  if (plays_current_orca() && !call["ack"].is_null()) {
+    result.update(no_delivery);
+    result["next"] = "This only acknowledged. A check without --ack gives new mail.";
+  } else if (!call["peek"].is_null()) {
     result["messages"] = unread(world, run, kMaxPeeked);
   } else {
-    const Json* delivery = world.find("deliveries", "openFor", run);
-    result.update(
-        {{"replayed", delivery != nullptr}, {"timedOut", false}, {"cancelled", false}, {"connectionLost", false}});
-    result["messages"] = delivery ? (*delivery)["messages"] : unread(world, run, kMaxDelivered);
-    if (!delivery && !result["messages"].empty()) {
-      delivery = &world["deliveries"].emplace_back(
-          Json{{"id", world.new_id("delivery")}, {"runId", run}, {"openFor", run}, {"messages", result["messages"]}});
+    result.update(no_delivery);
+    result.update(deliver(world, run));
+    if (plays_current_orca() && !result["deliveryId"].is_null()) {
+      acknowledge(world, run, result["deliveryId"]);
+      result["deliveryAcknowledged"] = true;
     }
-    result["deliveryId"] = delivery ? (*delivery)["id"] : Json();
   }
   result["count"] = result["messages"].size();
   return result;

@@ -26,7 +26,7 @@ Output envelope(Json members, const Json& id, int status) {
   return {members.dump(2, ' ', false, Json::error_handler_t::replace) + "\n", status};
 }
 
-// One command, in two steps that each outlast a crash: it is received, and then it takes effect.
+// One command, from its arrival to its reply.
 class Exchange {
  public:
   explicit Exchange(const Words& words) {
@@ -44,11 +44,17 @@ class Exchange {
     World::transact([this](World& world) {
       id_ = world.new_uuid();
       fault_ = take_fault(world, name_);
-      if (has_receipt()) receive(world);
+      if (has_receipt())
+        request_id_ = call_["retry-request"].is_null() ? Json(world.new_uuid()) : call_["retry-request"];
     });
-    if (is_breakdown(fault_) && fault_.value("when", "before") == "before") return break_down(fault_, request_id_);
+    call_.flags.erase("retry-request");
     if (!fault_.is_null()) call_.fault = fault_["kind"];
-    if (result_.is_null()) take_effect();
+    const bool breaks_first = is_breakdown(fault_) && fault_.value("when", "before") == "before";
+    // In one step, since Orca makes a retry wait for a first try that is still running.
+    World::transact([&](World& world) {
+      if (has_receipt() && call_.fault != "not_sent") receive(world);
+      if (!breaks_first && result_.is_null()) take_effect(world);
+    });
     if (is_breakdown(fault_)) return break_down(fault_, request_id_);
     if (call_.prints_concise_view) return concise_view(name_, result_);
     return envelope({{"ok", true}, {"result", result_}}, id_, is_unsuccessful(result_) ? 1 : 0);
@@ -58,17 +64,14 @@ class Exchange {
 
  private:
   [[nodiscard]] bool has_receipt() const {
-    return command_.usage.find("--retry-request") != std::string::npos &&
-           (name_ != "orchestration check" || !call_["ack"].is_null());
+    const bool only_peeks = !call_["peek"].is_null() && call_["ack"].is_null();
+    return command_.usage.find("--retry-request") != std::string::npos && !only_peeks;
   }
 
   void receive(World& world) {
-    request_id_ = call_["retry-request"].is_null() ? Json(world.new_uuid()) : call_["retry-request"];
-    call_.flags.erase("retry-request");
     const Json input{name_, call_.flags};
     const Json* const earlier = world.find("requests", "requestId", request_id_);
     if (!earlier) {
-      if (fault_.is_object() && fault_["kind"] == "not_sent") return;
       world["requests"].push_back({{"requestId", request_id_},
                                    {"state", "pending"},
                                    {"method", name_},
@@ -84,20 +87,12 @@ class Exchange {
     result_["mutation"]["replayed"] = true;
   }
 
-  void take_effect() try {
-    World::transact([this](World& world) {
-      result_ = command_.run(world, call_);
-      Json* const request = world.find("requests", "requestId", request_id_);
-      if (!request) return;
-      result_["mutation"] = {{"requestId", request_id_}, {"replayed", false}};
-      request->update({{"state", "completed"}, {"receipt", result_}, {"updatedAt", now()}});
-    });
-  } catch (const Refusal&) {
-    World::transact([this](World& world) {
-      std::erase_if(world["requests"].get_ref<Json::array_t&>(),
-                    [this](const Json& request) { return request["requestId"] == request_id_; });
-    });
-    throw;
+  void take_effect(World& world) {
+    result_ = command_.run(world, call_);
+    Json* const request = world.find("requests", "requestId", request_id_);
+    if (!request) return;
+    result_["mutation"] = {{"requestId", request_id_}, {"replayed", false}};
+    request->update({{"state", "completed"}, {"receipt", result_}, {"updatedAt", now()}});
   }
 
   std::string name_;

@@ -70,5 +70,24 @@ TEST_F(MockCurrentOrca, AStartThatIsNotReadyEndsDifferentlyInEachView) {
   EXPECT_EQ(ending("start_unknown", "--full"), "true outcome_unknown 1");
 }
 
+TEST_F(MockCurrentOrca, ACheckAcknowledgesAsItReadsAndOnlyItsRequestIdReplaysIt) {
+  printed(start);
+  mock({"ask", "--dispatch=ctx_1", "--body=first"});
+  const Words check{"check", "--terminal=term_1", "--retry-request=one"};
+  EXPECT_EQ(
+      printed(check),
+      json("{'ok':true,'result':{'messages':[{'body':'first','from':'ctx_1','id':'msg_1','type':'question'}]}}\n0"));
+  EXPECT_EQ(at(full({"check", "--terminal=term_1"}), "result.count"), "0");
+
+  mock({"ask", "--dispatch=ctx_1", "--body=second"});
+  const std::string replay = at(full(check), "result");
+  EXPECT_EQ(text_at(replay, "messages.0.body") + " " + text_at(replay, "deliveryId"), "first delivery_1");
+  EXPECT_EQ(at(replay, "deliveryAcknowledged") + " " + at(replay, "mutation.replayed"), "true true");
+
+  const std::string acknowledged = at(full({"check", "--terminal=term_1", "--ack=delivery_1"}), "result");
+  EXPECT_EQ(text_at(acknowledged, "acknowledged") + " " + at(acknowledged, "count"), "delivery_1 0");
+  EXPECT_EQ(at(full({"check", "--terminal=term_1", "--peek"}), "result.count"), "1");
+}
+
 }  // namespace
 }  // namespace plugboard::test
