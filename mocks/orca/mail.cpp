@@ -1,5 +1,6 @@
 #include "plugboard/mock_orca/commands.hpp"
 #include "plugboard/mock_orca/generation.hpp"
+#include "plugboard/mock_orca/launch.hpp"
 
 namespace plugboard::mock_orca {
 namespace {
@@ -7,11 +8,31 @@ namespace {
 constexpr std::size_t kMaxPeeked = 100;
 constexpr std::size_t kMaxDelivered = 50;
 
+// The newest of the workers that have followed this one up, or else itself.
+Json last_in_line(World& world, const Json& dispatch_id) {
+  for (const Json& worker : world["workers"]) {
+    if (worker.value("followUpOf", Json()) == dispatch_id) return last_in_line(world, worker["dispatchId"]);
+  }
+  return world.worker(dispatch_id);
+}
+
 Json send(World& world, const Call& call) {
   const Json run = call.own_run(world)["id"];
-  const std::string to = call.text("to");
+  std::string to = call.text("to");
   const std::string id = to.substr(to.find(':') + 1);
-  to.starts_with("run:") ? world.run(id) : to.starts_with("dispatch:") ? world.worker(id) : world.terminal(to);
+  if (to.starts_with("run:")) {
+    world.run(id);
+  } else if (!to.starts_with("dispatch:")) {
+    world.terminal(to);
+  } else if (const Json worker = last_in_line(world, id); plays_current_orca()) {
+    if (worker["dispatchStatus"] != "pending" && worker["dispatchStatus"] != "dispatched") {
+      const std::string type = call.text("type", "status");
+      if (type == "status" || type == "dispatch" || type == "handoff")
+        return start_follow_up(world, call, worker["dispatchId"]);
+      throw Refusal("dispatch_inactive", "a finished worker takes no message of the type " + type);
+    }
+    to = "dispatch:" + worker["dispatchId"].get<std::string>();
+  }
   return {{"message", world.post({{"run_id", run},
                                   {"from_handle", call.caller(world)},
                                   {"to_handle", to},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/mock_orca/commands.hpp"
+#include "plugboard/mock_orca/launch.hpp"
 
 namespace plugboard::mock_orca {
 namespace {
@@ -12,12 +13,17 @@ bool is_settled(const Json& worker) {
   return state == "succeeded" || state == "failed" || state == "stopped" || state == "abandoned";
 }
 
+bool owns_terminal(const Json& worker) {
+  return worker["resource"]["ownershipState"] == "owned" &&
+         worker["resource"]["ownerDispatchId"] == worker["dispatchId"];
+}
+
 std::string terminal_state(const Json& worker) {
   const Json& release = worker["resource"]["releaseState"];
   if (release == "released") return "released";
   if (release == "unknown") return "release_unknown";
   if (release == "requested" || release == "releasing") return "release_pending";
-  if (release == "retained" || worker["resource"]["ownershipState"] != "owned") return "retained";
+  if (release == "retained" || !owns_terminal(worker)) return "retained";
   return is_settled(worker) ? "reclaimable" : "active";
 }
 
@@ -27,61 +33,18 @@ Json projection_of(const Json& worker) {
           {"resource", {{"terminalState", terminal_state(worker)}}}};
 }
 
-Json start(World& world, const Call& call) {
-  if (!call["effort"].is_null() && call["model"].is_null()) throw Refusal("invalid_argument", "--effort needs --model");
-  const Json run = call.own_run(world)["id"];
-  const Json handle = world.open_terminal(call.text("worktree", "active"), call["agent"])["handle"];
-  const std::string id = world.new_id("ctx");
-  const bool fails = call.fault == "start_failed";
-  const bool is_unseen = call.fault == "start_unknown";
-  const Json worker{{"dispatchId", id},
-                    {"taskId", world.new_id("task")},
-                    {"runId", run},
-                    {"spec", call["spec"]},
-                    {"taskTitle", call["task-title"]},
-                    {"agentTerminalHandle", handle},
-                    {"workerState", fails       ? "failed"
-                                    : is_unseen ? "start_unknown"
-                                                : "ready"},
-                    {"stage", fails       ? "agent_readiness"
-                              : is_unseen ? "turn_start_unobserved"
-                                          : "input_accepted"},
-                    {"dispatchStatus", fails ? "failed" : "dispatched"},
-                    {"hasTranscript", call["agent"] == "claude" || call["agent"] == "codex"},
-                    {"rows", Json::array({{{"role", "user"}, {"text", call["spec"]}}})},
-                    {"resource",
-                     {{"id", world.new_id("wtr")},
-                      {"ownershipState", "owned"},
-                      {"releaseState", "not_requested"},
-                      {"retainedReason", nullptr},
-                      {"terminalHandle", handle},
-                      {"originDispatchId", id},
-                      {"ownerDispatchId", id},
-                      {"archive", nullptr}}}};
-  world["workers"].push_back(worker);
-  const Json created = Json::array({{{"kind", "terminal"}, {"action", "created"}, {"id", handle}}});
-  Json result{{"runId", run},
-              {"taskId", worker["taskId"]},
-              {"dispatchId", id},
-              {"state", is_unseen ? "outcome_unknown" : worker["workerState"]},
-              {"stage", worker["stage"]},
-              {"effects", created},
-              {"residualResources", fails || is_unseen ? created : Json::array()}};
-  if (fails) result.update({{"failedStage", worker["stage"]}, {"lastError", "the agent never became ready"}});
-  return result;
-}
-
 Json show(World& world, const Call& call) {
   const Json& worker = world.worker(call["dispatch"]);
   const Json& handle = worker["agentTerminalHandle"];
   const Json* const terminal = world.find("terminals", "handle", handle);
-  return {
-      {"dispatch", {{"id", worker["dispatchId"]}, {"taskId", worker["taskId"]}, {"status", worker["dispatchStatus"]}}},
-      {"worker", {{"state", worker["workerState"]}, {"stage", worker["stage"]}, {"agentTerminalHandle", handle}}},
-      {"projection", projection_of(worker)},
-      {"terminal", terminal ? *terminal : Json()},
-      {"observation", {{"status", terminal ? "live" : "missing"}}},
-      {"terminalResource", worker["resource"]}};
+  Json dispatch{{"id", worker["dispatchId"]}, {"taskId", worker["taskId"]}, {"status", worker["dispatchStatus"]}};
+  if (worker.contains("followUpOf")) dispatch["followUpOf"] = worker["followUpOf"];
+  return {{"dispatch", dispatch},
+          {"worker", {{"state", worker["workerState"]}, {"stage", worker["stage"]}, {"agentTerminalHandle", handle}}},
+          {"projection", projection_of(worker)},
+          {"terminal", terminal ? *terminal : Json()},
+          {"observation", {{"status", terminal ? "live" : "missing"}}},
+          {"terminalResource", worker["resource"]}};
 }
 
 Json list(World& world, const Call& call) {
@@ -155,7 +118,7 @@ Json stop(World& world, const Call& call) {
   if (!is_settled(worker)) {
     if (worker["workerState"] != "ready" && worker["workerState"] != "start_unknown")
       throw Refusal("dispatch_inactive", "a worker that is " + worker["workerState"].dump() + " cannot be stopped");
-    if (call.fault == "stop_unknown" || worker["resource"]["ownershipState"] != "owned") {
+    if (call.fault == "stop_unknown" || !owns_terminal(worker)) {
       worker["workerState"] = "stop_unknown";
       result["lastError"] = "the agent was not seen to end";
     } else {
@@ -173,7 +136,7 @@ std::string reason_to_retain(const Json& worker) {
   const Json& ownership = worker["resource"]["ownershipState"];
   if (ownership == "user_owned") return "user_takeover";
   if (ownership == "external") return "external_terminal";
-  if (ownership == "transferred") return "ownership_transferred";
+  if (!owns_terminal(worker)) return "ownership_transferred";
   return worker["workerState"] == "stopped" || worker["workerState"] == "abandoned" ? "identity_unproven" : "";
 }
 
@@ -207,7 +170,7 @@ std::vector<Command> worker_commands() {
       {"orchestration worker-start",
        "--spec TEXT --agent NAME [--run ID] [--from HANDLE] [--worktree SELECTOR] [--task-title TEXT] [--model NAME] "
        "[--effort LEVEL] [--retry-request UUID]",
-       start},
+       start_worker},
       {"orchestration worker-show", "--dispatch ID", show},
       {"orchestration worker-list",
        "[--run ID] [--cursor CURSOR] [--limit N] [--include-remote] "

@@ -89,5 +89,27 @@ TEST_F(MockCurrentOrca, ACheckAcknowledgesAsItReadsAndOnlyItsRequestIdReplaysIt)
   EXPECT_EQ(at(full({"check", "--terminal=term_1", "--peek"}), "result.count"), "1");
 }
 
+TEST_F(MockCurrentOrca, ASendToAFinishedWorkerStartsAFollowUp) {
+  const auto send = [&](const std::string& worker, const std::string& type = "status") {
+    return full({"send", "--from=term_1", "--to=dispatch:" + worker, "--subject=More", "--type=" + type});
+  };
+  const auto launched = [&](const std::string& worker) {
+    const std::string result = at(send(worker), "result");
+    return text_at(result, "delivery") + " " + text_at(result, "followUpOf") + " " + text_at(result, "dispatchId");
+  };
+  printed(start);
+  mock({"finish", "--dispatch=ctx_1"});
+  EXPECT_EQ(text_at(send("ctx_1", "question"), "error.code"), "dispatch_inactive");
+  EXPECT_EQ(launched("ctx_1"), "follow_up ctx_1 ctx_2");
+  EXPECT_EQ(text_at(full({"worker-show", "--dispatch=ctx_1"}), "result.terminalResource.ownerDispatchId"), "ctx_2");
+  EXPECT_EQ(text_at(send("ctx_1"), "result.message.to_handle"), "dispatch:ctx_2");
+
+  full({"worker-stop", "--dispatch=ctx_2"});
+  EXPECT_EQ(launched("ctx_1"), "reopened ctx_2 ctx_3");
+  printed({"worker-start", "--spec=s", "--from=term_1", "--agent=antigravity"});
+  full({"worker-stop", "--dispatch=ctx_4"});
+  EXPECT_EQ(launched("ctx_4"), "started_fresh ctx_4 ctx_5");
+}
+
 }  // namespace
 }  // namespace plugboard::test
