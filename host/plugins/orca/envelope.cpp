@@ -1,0 +1,95 @@
+#include "plugboard/orca/envelope.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/orca/documents.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::orca {
+namespace {
+
+bool is_ok(const Envelope& reply) { return reply.json["ok"] == true; }
+
+Json receipt_of(const Envelope& reply) {
+  return {{"result", reply.json["result"]}, {"requestId", at(reply.json, "id")}};
+}
+
+Failure failure_from(const Envelope& reply, const char* code, const std::string& message, Effect effect) {
+  return {code, message, {{"response", reply.json}, {"exitCode", reply.exit_code}}, effect};
+}
+
+Failure rejection(const Envelope& reply, Effect effect) {
+  return failure_from(reply, "orca_rejected",
+                      is_ok(reply) ? fmt::format("the Orca CLI exited with status {}", reply.exit_code)
+                                   : fmt::format("Orca answered {}: {}", in_words(at(reply.json, "error.code")),
+                                                 in_words(at(reply.json, "error.message"))),
+                      effect);
+}
+
+Failure unknown_outcome(const Envelope& reply, const Json& what_orca_said) {
+  const Json& id =
+      first_of(reply.json, {"error.data.orchestrationRequestId", "error.data.requestId", "result.mutation.requestId"});
+  Failure failure = failure_from(
+      reply, "outcome_unknown",
+      fmt::format("Orca answered {}, so this may or may not have happened. Do not repeat it; look with {} first",
+                  in_words(what_orca_said), id.is_null() ? "the read-only tools" : "orca_request_status"),
+      Effect::unknown);
+  failure.details["orchestrationRequestId"] = id;
+  return failure;
+}
+
+Effect effect_of(const Json& error, const Command& command) {
+  const Json& code = at(error, "code");
+  const Json& disposition = at(error, "data.recovery.disposition");
+  if (disposition == "not_sent") return Effect::not_sent;
+  if (disposition == "outcome_unknown" || !is_text(code)) return Effect::unknown;
+  if (is_one_of(code, {"operation_unknown", "runtime_timeout", "invalid_runtime_response"})) return Effect::unknown;
+  // An orchestration request that has left has an id. A terminal command has nothing to tell by.
+  const bool may_have_left = command.group == "terminal" || !at(error, "data.orchestrationRequestId").is_null();
+  return may_have_left && is_one_of(code, {"runtime_unavailable", "remote_runtime_unavailable"}) ? Effect::unknown
+                                                                                                 : Effect::refused;
+}
+
+}  // namespace
+
+Envelope Envelope::parse(const std::string& output, int exit_code) {
+  std::optional<Json> json = parse_document(output);
+  if (!json)
+    throw Failure("invalid_json", "the Orca CLI printed " + wire::quote(output), Json::object(), Effect::unknown);
+  if (!at(*json, "ok").is_boolean() || (at(*json, "ok") == true && !json->contains("result"))) {
+    throw Failure("invalid_envelope", R"(Orca's reply needs "ok", and with it a "result")", Json::object(),
+                  Effect::unknown);
+  }
+  return {std::move(*json), exit_code};
+}
+
+Json judge_read(const Envelope& reply) {
+  if (!is_ok(reply) || reply.exit_code != 0) throw rejection(reply, Effect::refused);
+  return receipt_of(reply);
+}
+
+// Orca says `ok` whenever it has a receipt, and the receipt says how it went.
+Json judge_mutation(const Envelope& reply, const Command& command) {
+  if (!is_ok(reply)) {
+    const Effect effect = effect_of(at(reply.json, "error"), command);
+    throw effect == Effect::unknown ? unknown_outcome(reply, at(reply.json, "error.code")) : rejection(reply, effect);
+  }
+  const Json& result = reply.json["result"];
+  if (!result.is_object()) throw unknown_outcome(reply, "ok with the result " + in_words(result));
+  const Json& state = at(result, "state");
+  if (is_one_of(state, {"outcome_unknown", "stop_unknown", "release_unknown"})) throw unknown_outcome(reply, state);
+  if (state == "failed" && at(result, "alreadySettled") != true) {
+    throw failure_from(reply, "orca_rejected",
+                       fmt::format("the worker of dispatch {} failed: {}", in_words(at(result, "dispatchId")),
+                                   in_words(first_of(result, {"lastError", "failedStage", "stage"}))),
+                       Effect::refused);
+  }
+  if (at(result, "send.accepted") == false) {
+    throw failure_from(reply, "orca_rejected",
+                       "the terminal refused the text: " + in_words(at(result, "send.refusedReason")), Effect::refused);
+  }
+  if (reply.exit_code != 0) throw unknown_outcome(reply, fmt::format("ok with exit status {}", reply.exit_code));
+  return receipt_of(reply);
+}
+
+}  // namespace plugboard::orca
