@@ -5,15 +5,16 @@ namespace {
 
 // The journal and the mock's state as release 70f2ad3 left them: a coordinator, a Run, a worker that has finished, a
 // start that failed, a start whose reply was lost, and a Delivery that was not acknowledged.
-struct OrcaFirstRelease : ::testing::Test, OrcaSite {
-  OrcaFirstRelease() {
+struct OrcaFirstRelease : ::testing::TestWithParam<std::string>, OrcaSite {
+  OrcaFirstRelease() : OrcaSite(GetParam()) {
     std::filesystem::create_directories(journal);
     std::filesystem::copy(source_path("tests/orca/first_release/journal"), journal);
     std::filesystem::copy(source_path("tests/orca/first_release/orca"), folder.path() / "orca");
   }
 };
+ON_BOTH_GENERATIONS(OrcaFirstRelease);
 
-TEST_F(OrcaFirstRelease, ItsJournalStillGuardsItsLaunches) {
+TEST_P(OrcaFirstRelease, ItsJournalStillGuardsItsLaunches) {
   const std::string replayed = call("start_worker", launch());
   EXPECT_EQ(text_at(replayed, "result.dispatchId") + " " + at(replayed, "replayedFromJournal"), "ctx_1 true");
   EXPECT_EQ(outcome("start_worker", launch("failed")), "previously_rejected");
@@ -23,7 +24,7 @@ TEST_F(OrcaFirstRelease, ItsJournalStillGuardsItsLaunches) {
   EXPECT_EQ(count("workers"), 3);
 }
 
-TEST_F(OrcaFirstRelease, ItsRunGoesOn) {
+TEST_P(OrcaFirstRelease, ItsRunGoesOn) {
   const std::string delivery = at(call("receive_delivery", kInbox), "result");
   EXPECT_EQ(text_at(delivery, "deliveryId") + " " + text_at(delivery, "messages.0.body"), "delivery_1 Finished");
   EXPECT_EQ(at(call("ack_messages", ack_of("delivery_1")), "result.count"), "0");

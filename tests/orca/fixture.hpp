@@ -10,6 +10,8 @@ namespace plugboard::test {
 
 // The plugin and the mock Orca, with folders of their own. In JSON here, ' stands for ".
 struct OrcaSite {
+  explicit OrcaSite(const std::string& generation) { environment["MOCK_ORCA_GENERATION"] = generation; }
+
   static std::string json(std::string text) {
     std::ranges::replace(text, '\'', '"');
     return text;
@@ -54,7 +56,21 @@ struct OrcaSite {
 
   std::string state() const { return read_file(folder.path() / "orca/orca.json"); }
   size_t count(const std::string& table) const { return wire::JsonView(state())[table].elements().size(); }
-  std::string last_command() const { return at(state(), "log." + std::to_string(count("log") - 1)); }
+  // The command lines that the mock has had.
+  Words log() const {
+    Words lines;
+    const std::string stored = state();
+    for (const wire::JsonView command : wire::JsonView(stored)["log"].elements()) {
+      std::string line;
+      for (const wire::JsonView word : command.elements()) line += (line.empty() ? "" : " ") + word.string();
+      lines.push_back(line);
+    }
+    return lines;
+  }
+  size_t commands_with(const std::string& part) const {
+    return std::ranges::count_if(log(), [&](const std::string& line) { return line.find(part) != std::string::npos; });
+  }
+  bool is_current() const { return environment.at("MOCK_ORCA_GENERATION") == "current"; }
 
   // It makes term_1 the coordinator of run_1.
   void open_run() const {
@@ -82,8 +98,11 @@ struct OrcaSite {
                                    {"ORCA_PLUGIN_STATE_DIR", journal}};
 };
 
-struct OrcaRun : ::testing::Test, OrcaSite {
-  OrcaRun() { open_run(); }
+struct OrcaRun : ::testing::TestWithParam<std::string>, OrcaSite {
+  OrcaRun() : OrcaSite(GetParam()) { open_run(); }
 };
+
+#define ON_BOTH_GENERATIONS(suite) \
+  INSTANTIATE_TEST_SUITE_P(, suite, ::testing::Values("older", "current"), param_as_name)
 
 }  // namespace plugboard::test

@@ -5,11 +5,12 @@
 namespace plugboard::test {
 namespace {
 
-struct OrcaChecked : Checker {
-  OrcaSite site;
+struct OrcaChecked : Checker, ::testing::WithParamInterface<std::string> {
+  OrcaSite site{GetParam()};
 };
+ON_BOTH_GENERATIONS(OrcaChecked);
 
-TEST_F(OrcaChecked, ItPassesEveryRule) {
+TEST_P(OrcaChecked, ItPassesEveryRule) {
   const std::string calls = data.write("calls.json", R"([{"method": "orca_health"}])");
   const Finished checked = check(
       {"--exercise", "--calls", calls, "--dialect", "webcodex", "--", program("plugboard-orca")}, site.environment);
@@ -18,7 +19,7 @@ TEST_F(OrcaChecked, ItPassesEveryRule) {
   EXPECT_GT(rules_with("pass").size(), 60);
 }
 
-struct OrcaServed : Served {
+struct OrcaServed : Served, ::testing::WithParamInterface<std::string> {
   void SetUp() override {
     const std::string providers = data.write(
         "runner.toml", "[[plugins.providers]]\nid = 'orca'\nname = 'Orca'\ncommand = '" + program("plugboard-orca") +
@@ -35,11 +36,12 @@ struct OrcaServed : Served {
     return at(answer.body, "result.structuredContent");
   }
 
-  OrcaSite site;
+  OrcaSite site{GetParam()};
   std::string plugin;
 };
+INSTANTIATE_TEST_SUITE_P(, OrcaServed, ::testing::Values("older"), param_as_name);
 
-TEST_F(OrcaServed, AWholeCollaboration) {
+TEST_P(OrcaServed, AWholeCollaboration) {
   const std::string worktree = "'worktree':'id:" + text_at(use("list_workspaces", "{}"), "result.worktrees.0.id") + "'";
   const std::string from =
       "'fromTerminal':" + at(use("create_coordinator", "{" + worktree + "}"), "result.terminal.handle");
@@ -84,7 +86,7 @@ TEST_F(OrcaServed, AWholeCollaboration) {
   EXPECT_EQ(site.count("terminals"), 1);
 }
 
-TEST_F(OrcaServed, ALostLaunchIsUnknownAndCanBeLookedUpAfterARestart) {
+TEST_P(OrcaServed, ALostLaunchIsUnknownAndCanBeLookedUpAfterARestart) {
   site.open_run();
   site.fault("worker-start", "signal", "after");
   EXPECT_CONTAINS(summary(ask("start_worker", OrcaSite::launch())), "unknown");

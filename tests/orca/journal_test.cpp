@@ -20,8 +20,9 @@ struct OrcaJournal : OrcaRun {
                               ",'key':'" + key + "','updatedAt':'2026-10-13T08:00:00.000Z'}"));
   }
 };
+ON_BOTH_GENERATIONS(OrcaJournal);
 
-TEST_F(OrcaJournal, ARecordHasTheKnownKeyAndForm) {
+TEST_P(OrcaJournal, ARecordHasTheKnownKeyAndForm) {
   EXPECT_EQ(intent(), json("{'key':'" + std::string(kKey) + "','status':'not_recorded'}"));
   EXPECT_FALSE(fs::exists(journal));
   const std::string receipt = call("start_worker", launch());
@@ -36,7 +37,7 @@ TEST_F(OrcaJournal, ARecordHasTheKnownKeyAndForm) {
   EXPECT_EQ(wire::iso_time(std::chrono::system_clock::time_point(86'400'007ms)), "1970-01-02T00:00:00.007Z");
 }
 
-TEST_F(OrcaJournal, TheKeyEscapesOnlyWhatJavaScriptDoes) {
+TEST_P(OrcaJournal, TheKeyEscapesOnlyWhatJavaScriptDoes) {
   std::string expected = identity;
   expected.replace(expected.find("hello"), 5, "\\u001f\\b\\f\\n\\r\\t\\\\/\x7f\u2028é");
   EXPECT_EQ(
@@ -44,7 +45,7 @@ TEST_F(OrcaJournal, TheKeyEscapesOnlyWhatJavaScriptDoes) {
       wire::sha256(R"(["worker_start",)" + expected + "]"));
 }
 
-TEST_F(OrcaJournal, ARepeatGetsTheFirstReceipt) {
+TEST_P(OrcaJournal, ARepeatGetsTheFirstReceipt) {
   const std::string first = call("start_worker", launch());
   const std::string second = call("start_worker", launch());
   EXPECT_EQ(at(first, "replayedFromJournal"), "");
@@ -53,7 +54,7 @@ TEST_F(OrcaJournal, ARepeatGetsTheFirstReceipt) {
   EXPECT_EQ(text_at(call("start_worker", launch("another")), "result.dispatchId"), "ctx_2");
 }
 
-TEST_F(OrcaJournal, RecordsOfTheNodePluginOpenAsTheyAre) {
+TEST_P(OrcaJournal, RecordsOfTheNodePluginOpenAsTheyAre) {
   folder.write(journal / (kKey + std::string(".123.tmp")), "{");
   store("confirmed", R"(,'receipt':{'ok':true,'operation':'start_worker','result':{'cut':'\ud83d'},'requestId':null})");
   EXPECT_EQ(text_at(call("start_worker", launch()), "result.cut"), "\uFFFD");
@@ -73,7 +74,7 @@ TEST_F(OrcaJournal, RecordsOfTheNodePluginOpenAsTheyAre) {
   EXPECT_EQ(outcome("start_worker", launch()), "ok");
 }
 
-TEST_F(OrcaJournal, ADamagedRecordLaunchesNothing) {
+TEST_P(OrcaJournal, ADamagedRecordLaunchesNothing) {
   const auto expect_unreadable = [&](const std::string& cause) {
     EXPECT_EQ(outcome("start_worker", launch()), "journal_unreadable");
     EXPECT_CONTAINS(text_at(call("worker_launch_intent", launch()), "message"), cause);
@@ -89,13 +90,13 @@ TEST_F(OrcaJournal, ADamagedRecordLaunchesNothing) {
   EXPECT_EQ(count("workers"), 0);
 }
 
-TEST_F(OrcaJournal, NothingIsLaunchedThatCannotBeRecorded) {
+TEST_P(OrcaJournal, NothingIsLaunchedThatCannotBeRecorded) {
   environment["ORCA_PLUGIN_STATE_DIR"] = "/proc/self/journal";
   EXPECT_EQ(outcome("start_worker", launch()), "journal_failed");
   EXPECT_EQ(count("workers"), 0);
 }
 
-TEST_F(OrcaJournal, ItsDefaultPlaceIsTheXdgStateDirectory) {
+TEST_P(OrcaJournal, ItsDefaultPlaceIsTheXdgStateDirectory) {
   environment.insert({{"HOME", folder.path()}, {"XDG_STATE_HOME", "relative"}});
   environment["ORCA_PLUGIN_STATE_DIR"] = "";
   call("start_worker", launch());
@@ -105,13 +106,13 @@ TEST_F(OrcaJournal, ItsDefaultPlaceIsTheXdgStateDirectory) {
   EXPECT_TRUE(fs::exists(folder.path() / "xdg/plugboard/orca" / record.filename()));
 }
 
-TEST_F(OrcaJournal, TheRecordIsThereBeforeTheCliStarts) {
+TEST_P(OrcaJournal, TheRecordIsThereBeforeTheCliStarts) {
   environment["ORCA_BIN"] = folder.write_program(
       "orca.sh", "#!/bin/sh\necho '{\"ok\":true,\"result\":'; cat \"$ORCA_PLUGIN_STATE_DIR\"/*.json; echo '}'");
   EXPECT_EQ(text_at(call("start_worker", launch()), "result.status"), "pending");
 }
 
-TEST_F(OrcaJournal, ALostReplyIsNeverRetried) {
+TEST_P(OrcaJournal, ALostReplyIsNeverRetried) {
   for (const char* kind : {"signal", "no_output", "bad_json", "oversized"}) {
     fault("worker-start", kind, "after");
     EXPECT_EQ(outcome("start_worker", launch(kind)), "exit 1");
@@ -120,13 +121,13 @@ TEST_F(OrcaJournal, ALostReplyIsNeverRetried) {
   EXPECT_EQ(count("workers"), 4);
 }
 
-TEST_F(OrcaJournal, OrcasRefusalIsRemembered) {
+TEST_P(OrcaJournal, OrcasRefusalIsRemembered) {
   cli({"orchestration", "run-create", "--objective=another", "--from=term_1"});
   EXPECT_EQ(text_at(call("start_worker", launch()), "response.error.code"), "consumer_fenced");
   EXPECT_CONTAINS(call("start_worker", launch()), "previously_rejected");
 }
 
-TEST_F(OrcaJournal, CopiesOfThePluginLaunchOnceBetweenThem) {
+TEST_P(OrcaJournal, CopiesOfThePluginLaunchOnceBetweenThem) {
   constexpr int kIntents = 20;
   std::vector<std::unique_ptr<Program>> copies;
   std::string requests;
@@ -139,24 +140,26 @@ TEST_F(OrcaJournal, CopiesOfThePluginLaunchOnceBetweenThem) {
   EXPECT_EQ(count("workers"), kIntents);
 }
 
-class OrcaKills : public ::testing::TestWithParam<int> {};
+class OrcaKills : public ::testing::TestWithParam<std::tuple<std::string, int>> {};
 
 #ifdef __SANITIZE_ADDRESS__
 constexpr int kSeeds = 1;
 constexpr int kRuns = 20;
 #else
-constexpr int kSeeds = 5;
+constexpr int kSeeds = 3;
 constexpr int kRuns = 100;
 #endif
-INSTANTIATE_TEST_SUITE_P(Seed, OrcaKills, ::testing::Range(0, kSeeds));
+INSTANTIATE_TEST_SUITE_P(Seed, OrcaKills,
+                         ::testing::Combine(::testing::Values("older", "current"), ::testing::Range(0, kSeeds)));
 
 TEST_P(OrcaKills, NoIntentLaunchesTwice) {
-  std::mt19937 random(GetParam());
-  const OrcaSite pattern;
+  const auto& [generation, seed] = GetParam();
+  std::mt19937 random(seed);
+  const OrcaSite pattern(generation);
   pattern.open_run();
   std::map<std::string, int> seen;
   for (int i = 0; i < kRuns; ++i) {
-    const OrcaSite site;
+    const OrcaSite site(generation);
     site.folder.write("orca/orca.json", pattern.state());
     const std::string request = OrcaSite::request("start_worker", OrcaSite::launch());
     // They stay, so that a CLI whose plugin was killed goes on beside the next try.
@@ -167,7 +170,7 @@ TEST_P(OrcaKills, NoIntentLaunchesTwice) {
       environment.insert({{"LD_PRELOAD", program("libkill-point.so")},
                           {"ASAN_OPTIONS", "verify_asan_link_order=0"},
                           {"KILL_PROGRAM", random() % 3 ? "plugboard-orca" : "plugboard-mock-orca"},
-                          {"KILL_STEP", std::to_string(1 + random() % 30)}});
+                          {"KILL_STEP", std::to_string(1 + random() % (site.is_current() ? 30 : 40))}});
       trace += ", " + environment["KILL_PROGRAM"] + " at " + environment["KILL_STEP"];
       Program& plugin = *tries.emplace_back(new Program({program("plugboard-orca")}, environment));
       plugin.write(request);
@@ -180,7 +183,9 @@ TEST_P(OrcaKills, NoIntentLaunchesTwice) {
     for (const auto& plugin : tries) plugin->wait_for_group();
 
     ASSERT_EQ(outcome, before == "none" || before == "confirmed" ? "ok" : "operation_unresolved");
-    ASSERT_LE(site.count("log"), pattern.count("log") + 1);
+    // An older Orca also sees the try that it refuses for --full.
+    ASSERT_LE(site.commands_with("worker-start"), site.is_current() ? 1 : 2);
+    ASSERT_LE(site.count("workers"), 1);
     ASSERT_GE(site.count("workers"), outcome == "ok" ? 1 : 0);
     for (const auto& file : fs::directory_iterator(site.journal))
       ASSERT_FALSE(file.path().extension() == ".json" && wire::scan(read_file(file))) << file;

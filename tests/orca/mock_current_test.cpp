@@ -4,10 +4,7 @@ namespace plugboard::test {
 namespace {
 
 struct MockCurrentOrca : ::testing::Test, OrcaSite {
-  MockCurrentOrca() {
-    environment["MOCK_ORCA_GENERATION"] = "current";
-    open_run();
-  }
+  MockCurrentOrca() : OrcaSite("current") { open_run(); }
 
   // What it printed, and then its exit status.
   std::string printed(Words words) const {

@@ -3,7 +3,10 @@
 namespace plugboard::test {
 namespace {
 
-struct MockOrca : OrcaRun {
+// With no MOCK_ORCA_GENERATION.
+struct MockOrca : ::testing::Test, OrcaSite {
+  MockOrca() : OrcaSite("") { open_run(); }
+
   // Its result, or its error's code.
   std::string orchestration(Words words) const {
     words.insert(words.begin(), "orchestration");

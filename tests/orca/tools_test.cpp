@@ -13,7 +13,9 @@ std::string repeated(const std::string& part, int times) {
   return whole;
 }
 
-TEST_F(OrcaTools, EachRunsItsCommand) {
+ON_BOTH_GENERATIONS(OrcaTools);
+
+TEST_P(OrcaTools, EachRunsItsCommand) {
   const std::string run = "'runId':'run_1','fromTerminal':'term_1'";
   const std::vector<std::array<std::string, 3>> cases{
       {"health", "{}", "status"},
@@ -47,14 +49,12 @@ TEST_F(OrcaTools, EachRunsItsCommand) {
     const std::string reply = exchange(tool, arguments).out;
     EXPECT_EQ(text_at(reply, "result.structuredContent.operation"), tool) << reply;
     EXPECT_EQ(text_at(reply, "result.content.0.text"), at(reply, "result.structuredContent"));
-    std::string words;
-    const std::string logged = last_command();
-    for (const wire::JsonView word : wire::JsonView(logged).elements()) words += word.string() + " ";
-    EXPECT_EQ(words, command + " --json ");
+    const bool asks_for_full = is_current() && command.starts_with("orchestration");
+    EXPECT_EQ(log().back(), command + (asks_for_full ? " --full --json" : " --json"));
   }
 }
 
-TEST_F(OrcaTools, ThereAre21WithTheirHints) {
+TEST_P(OrcaTools, ThereAre21WithTheirHints) {
   const std::string list =
       run({program("plugboard-orca"), "/old/src/plugin.mjs"}, json("{'jsonrpc':'2.0','id':1,'method':'tools/list'}\n"))
           .out;
@@ -69,7 +69,7 @@ TEST_F(OrcaTools, ThereAre21WithTheirHints) {
   EXPECT_EQ(hints, (std::map<std::string, int>{{"tftf", 11}, {"ffft", 8}, {"ftft", 2}}));
 }
 
-TEST_F(OrcaTools, BadArgumentsNeverReachOrca) {
+TEST_P(OrcaTools, BadArgumentsNeverReachOrca) {
   const auto with = [](std::string arguments, const std::string& more) { return arguments.insert(1, more + ","); };
   EXPECT_EQ(text_at(exchange("list_workers", "{'limit':101}").out, "result.content.0.text"),
             "invalid_arguments: limit must be 1 to 100");
@@ -85,7 +85,7 @@ TEST_F(OrcaTools, BadArgumentsNeverReachOrca) {
   EXPECT_EQ(count("log"), 2);
 }
 
-TEST_F(OrcaTools, ABrokenCliIsAnErrorForAReadAndUnknownForAnEffect) {
+TEST_P(OrcaTools, ABrokenCliIsAnErrorForAReadAndUnknownForAnEffect) {
   const std::map<std::string, std::string> codes{{"signal", "process_failure"},
                                                  {"no_output", "invalid_json"},
                                                  {"bad_json", "invalid_json"},
@@ -106,13 +106,13 @@ TEST_F(OrcaTools, ABrokenCliIsAnErrorForAReadAndUnknownForAnEffect) {
   EXPECT_EQ(at(call("health"), "exitCode"), "3");
 }
 
-TEST_F(OrcaTools, AScriptIsRunThroughNode) {
+TEST_P(OrcaTools, AScriptIsRunThroughNode) {
   environment["ORCA_BIN"] =
       folder.write("orca.mjs", "console.log(JSON.stringify({ok: true, result: process.argv[2]}))");
   EXPECT_EQ(call("health"), json("{'ok':true,'operation':'health','requestId':null,'result':'status'}"));
 }
 
-TEST_F(OrcaTools, CallsRunInTheirOrder) {
+TEST_P(OrcaTools, CallsRunInTheirOrder) {
   const std::string out =
       run({program("plugboard-orca")}, request("start_worker", launch()) + request("worker_launch_intent", launch()),
           environment)
@@ -120,7 +120,7 @@ TEST_F(OrcaTools, CallsRunInTheirOrder) {
   EXPECT_EQ(text_at(out.substr(out.find('\n') + 1), "result.structuredContent.result.status"), "confirmed");
 }
 
-TEST_F(OrcaTools, ACoordinatorIsReusedByWhateverStillNamesIt) {
+TEST_P(OrcaTools, ACoordinatorIsReusedByWhateverStillNamesIt) {
   const std::string here = "{'worktree':'id:w2'}";
   const auto found = [&](const char* member) {
     return at(call("coordinator_lookup", here), "result." + std::string(member));
@@ -141,7 +141,7 @@ TEST_F(OrcaTools, ACoordinatorIsReusedByWhateverStillNamesIt) {
   EXPECT_EQ(count("terminals"), 2);
 }
 
-TEST_F(OrcaTools, NoCoordinatorIsCreatedOnPartialEvidence) {
+TEST_P(OrcaTools, NoCoordinatorIsCreatedOnPartialEvidence) {
   const auto after = [&](const std::string& command, const Words& results) {
     for (const std::string& result : results) next_result(command, result);
     return outcome("create_coordinator", "{'worktree':'id:w2'}");
@@ -156,7 +156,7 @@ TEST_F(OrcaTools, NoCoordinatorIsCreatedOnPartialEvidence) {
   EXPECT_EQ(count("terminals"), 1);
 }
 
-TEST_F(OrcaTools, AFragmentIsNeverComplete) {
+TEST_P(OrcaTools, AFragmentIsNeverComplete) {
   const auto ending = [&](const std::string& arguments, const std::string& tool = "read_worker_pages") {
     const std::string reply = call(tool, arguments);
     const std::string read = tool == "read_worker" ? reply : at(reply, "result");
@@ -183,7 +183,7 @@ TEST_F(OrcaTools, AFragmentIsNeverComplete) {
   EXPECT_EQ(ending(kFirst), "end_of_pages pagination_incomplete");
 }
 
-TEST_F(OrcaTools, PagesThatDoNotFitTogetherAreRefused) {
+TEST_P(OrcaTools, PagesThatDoNotFitTogetherAreRefused) {
   const auto after = [&](const Words& pages) {
     for (const std::string& page : pages) next_result("worker-read", page);
     return outcome("read_worker_pages", kFirst);
@@ -198,8 +198,9 @@ TEST_F(OrcaTools, PagesThatDoNotFitTogetherAreRefused) {
 
 // One test for each row of the manual's table of mended faults.
 using OrcaMends = OrcaRun;
+ON_BOTH_GENERATIONS(OrcaMends);
 
-TEST_F(OrcaMends, AnOutcomeThatOrcaCallsUnknownIsNoRejection) {
+TEST_P(OrcaMends, AnOutcomeThatOrcaCallsUnknownIsNoRejection) {
   for (const char* kind : {"runtime_timeout", "runtime_unavailable"}) {
     fault("worker-start", kind, "after");
     const std::string reply = call("start_worker", launch(kind));
@@ -225,7 +226,7 @@ TEST_F(OrcaMends, AnOutcomeThatOrcaCallsUnknownIsNoRejection) {
   EXPECT_EQ(count("messages"), 1);
 }
 
-TEST_F(OrcaMends, AReceiptWithExitStatus1IsKept) {
+TEST_P(OrcaMends, AReceiptWithExitStatus1IsKept) {
   fault("worker-start", "start_failed");
   const std::string failed = call("start_worker", launch());
   EXPECT_EQ(text_at(failed, "code") + " " + text_at(failed, "response.result.dispatchId"), "orca_rejected ctx_1");
@@ -246,7 +247,7 @@ TEST_F(OrcaMends, AReceiptWithExitStatus1IsKept) {
   EXPECT_EQ(outcome("send_prompt", "{'terminal':'term_1','text':'x'}"), "orca_rejected");
 }
 
-TEST_F(OrcaMends, ATranscriptIsReadToItsEnd) {
+TEST_P(OrcaMends, ATranscriptIsReadToItsEnd) {
   call("start_worker", launch());
   mock({"say", "--dispatch=ctx_1", "--text=done"});
   const std::string read = at(call("read_worker_pages", kFirst), "result");
@@ -255,12 +256,12 @@ TEST_F(OrcaMends, ATranscriptIsReadToItsEnd) {
   EXPECT_EQ(at(read, "integrity.complete") + at(read, "integrity.warning"), "truenull");
 }
 
-TEST_F(OrcaMends, NoWindowsShellIsAskedFor) {
+TEST_P(OrcaMends, NoWindowsShellIsAskedFor) {
   EXPECT_EQ(cli({"terminal", "create", "--shell", "git-bash"}).status, 1);
   EXPECT_EQ(outcome("create_coordinator", "{'worktree':'id:w2'}"), "ok");
 }
 
-TEST_F(OrcaMends, WhatWasNeverSentMayBeTriedAgain) {
+TEST_P(OrcaMends, WhatWasNeverSentMayBeTriedAgain) {
   const std::map<std::string, std::string> codes{{"no-such-orca", "orca_not_found"},
                                                  {"/no/such/orca.mjs", "orca_not_found"},
                                                  {folder.write("not-executable", ""), "process_failure"}};
@@ -274,7 +275,7 @@ TEST_F(OrcaMends, WhatWasNeverSentMayBeTriedAgain) {
   EXPECT_EQ(outcome("start_worker", launch()), "ok");
 }
 
-TEST_F(OrcaMends, TheGuardsKnowOrcasStates) {
+TEST_P(OrcaMends, TheGuardsKnowOrcasStates) {
   call("start_worker", launch());
   EXPECT_EQ(outcome("release_worker", kFirst), "unsafe_release");
   mock({"finish", "--dispatch=ctx_1"});
@@ -295,11 +296,10 @@ TEST_F(OrcaMends, TheGuardsKnowOrcasStates) {
   EXPECT_EQ(at(call("list_workers"), "lifecycle.0.userTakeover"), "true");
   set("owned", "not_requested", "ctx_9");
   EXPECT_EQ(at(call("stop_worker", kFirst), "state.owned"), "false");
-  EXPECT_LACKS(state(), "worker-stop");
-  EXPECT_LACKS(state(), "worker-release");
+  EXPECT_EQ(commands_with("worker-stop") + commands_with("worker-release"), 0);
 }
 
-TEST_F(OrcaMends, AStoppedWorkerHasNotFailed) {
+TEST_P(OrcaMends, AStoppedWorkerHasNotFailed) {
   call("start_worker", launch());
   call("stop_worker", kFirst);
   EXPECT_EQ(at(call("show_worker", kFirst), "lifecycle"),
@@ -309,16 +309,16 @@ TEST_F(OrcaMends, AStoppedWorkerHasNotFailed) {
   EXPECT_EQ(at(call("show_worker", kFirst), "lifecycle.settled"), "false");
 }
 
-TEST_F(OrcaMends, ATextCannotTurnIntoAFlag) {
+TEST_P(OrcaMends, ATextCannotTurnIntoAFlag) {
   EXPECT_EQ(outcome("start_worker", launch("--model=x $(id)")), "ok");
   EXPECT_EQ(text_at(state(), "workers.0.spec"), "--model=x $(id)");
 }
 
-TEST_F(OrcaMends, AWaitOf0IsLeftOut) {
+TEST_P(OrcaMends, AWaitOf0IsLeftOut) {
   EXPECT_EQ(outcome("send_prompt", "{'terminal':'term_1','text':'x','waitSubmitSeconds':0}"), "ok");
 }
 
-TEST_F(OrcaMends, AReplyCanNameItsSender) {
+TEST_P(OrcaMends, AReplyCanNameItsSender) {
   call("start_worker", launch());
   mock({"ask", "--dispatch=ctx_1", "--body=Which?"});
   EXPECT_CONTAINS(call("reply_message", "{'messageId':'msg_1','body':'This'}"), "no_active_sender_terminal");
@@ -328,7 +328,7 @@ TEST_F(OrcaMends, AReplyCanNameItsSender) {
 }
 
 // The SDK sends no structuredContent with a result that the Runner would refuse.
-TEST_F(OrcaMends, EveryResultFitsTheRunnersLimits) {
+TEST_P(OrcaMends, EveryResultFitsTheRunnersLimits) {
   next_result("status", R"('\u007f\u0085é')");
   EXPECT_CONTAINS(text_at(exchange("health").out, "result.content.0.text"), R"("\u007f\u0085é")");
 
@@ -353,14 +353,14 @@ TEST_F(OrcaMends, EveryResultFitsTheRunnersLimits) {
   EXPECT_EQ(outcome("health"), "orca_rejected");
 }
 
-TEST_F(OrcaMends, ANulIsRefusedAndALongLineIsNot) {
+TEST_P(OrcaMends, ANulIsRefusedAndALongLineIsNot) {
   EXPECT_EQ(outcome("start_worker", launch(R"(a\u0000b)")), "invalid_arguments");
   EXPECT_EQ(outcome("start_worker", launch(repeated(R"(\ud83d\ude00)", 12000))), "ok");
 }
 
-TEST_F(OrcaMends, ACallHasOneDeadline) {
+TEST_P(OrcaMends, ACallHasOneDeadline) {
   call("send_prompt", "{'terminal':'term_1','text':'x','waitSubmitSeconds':30}");
-  EXPECT_EQ(at(last_command(), "5"), json("'--wait-submit=24'"));
+  EXPECT_CONTAINS(log().back(), " --wait-submit=24 ");
   environment["ORCA_PLUGIN_TIMEOUT_SECS"] = "2";
   environment["ORCA_BIN"] = folder.write_program("stuck", "#!/bin/sh\ntrap '' TERM\nexec sleep 600");
   EXPECT_EQ(outcome("recovery_snapshot", "{'runId':'run_1'}"), "timeout");
@@ -370,7 +370,7 @@ TEST_F(OrcaMends, ACallHasOneDeadline) {
   EXPECT_EQ(outcome("health"), "exit 2");
 }
 
-TEST_F(OrcaMends, ACharacterSplitAcrossReadsStaysWhole) {
+TEST_P(OrcaMends, ACharacterSplitAcrossReadsStaysWhole) {
   const std::string text = repeated("界", 40'000);
   for (const std::string shift : {"", "x", "xx"}) {
     const std::string shifted = shift + text;

@@ -1,16 +1,23 @@
 #pragma once
 
-#include "plugboard/orca/command.hpp"
+#include "plugboard/orca/envelope.hpp"
 
 namespace plugboard::orca {
 
+// What all the calls of one process share. They run one at a time.
+struct CliSettings {
+  // Throws std::invalid_argument for a bad ORCA_PLUGIN_TIMEOUT_SECS.
+  static CliSettings from_environment();
+
+  Duration time_per_call;
+  bool orca_is_older = false;  // It has refused --full.
+};
+
 // Orca's command line, for the length of one tool call, whose commands share a deadline.
+// It gets the whole record from either generation: a current Orca needs --full for that, and an older one refuses it.
 class Cli {
  public:
-  // The deadline, from ORCA_PLUGIN_TIMEOUT_SECS. Throws std::invalid_argument.
-  static Duration time_per_call();
-
-  explicit Cli(Duration allowed) : allowed_(allowed), deadline_(Clock::now() + allowed) {}
+  explicit Cli(CliSettings& settings) : settings_(&settings), deadline_(Clock::now() + settings.time_per_call) {}
 
   // These give Orca's `result` and `requestId`, or throw Failure.
   [[nodiscard]] Json read(const Command& command) const;
@@ -20,7 +27,13 @@ class Cli {
   [[nodiscard]] Duration time_left() const { return deadline_ - Clock::now(); }
 
  private:
-  Duration allowed_;
+  [[nodiscard]] Envelope exchange_read(const Command& command) const;
+  [[nodiscard]] Envelope exchange_mutation(const Command& command) const;
+  [[nodiscard]] bool full_flag_was_refused(const Envelope& reply) const;
+  [[nodiscard]] Envelope run_read(const Command& command) const;
+  [[nodiscard]] Envelope run_mutation(const Command& command) const;
+
+  CliSettings* settings_;
   Clock::time_point deadline_;
 };
 

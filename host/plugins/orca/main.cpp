@@ -11,9 +11,9 @@ int main(int argc, char** argv) try {
                       .version = std::string(version()),
                       .description = "Orchestrates agents through the Orca CLI, which ORCA_BIN names",
                       .one_at_a_time = true});
-  const Duration time_per_call = orca::Cli::time_per_call();
+  const auto settings = std::make_shared<orca::CliSettings>(orca::CliSettings::from_environment());
   for (const auto family : {orca::run_tools, orca::worker_tools, orca::transcript_tools, orca::mail_tools}) {
-    for (orca::Tool& tool : family()) plugin.add(orca::to_sdk(std::move(tool), time_per_call));
+    for (orca::Tool& tool : family()) plugin.add(orca::to_sdk(std::move(tool), settings));
   }
   plugin.on_invalid_arguments(
       [](const sdk::InvalidArguments& problem) { throw orca::to_tool_failure({"invalid_arguments", problem.what()}); });

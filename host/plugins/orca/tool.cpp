@@ -27,9 +27,9 @@ Json value_of(const Argument& argument, const Json& given) {
   return given.get<int>();
 }
 
-Json answer(const Tool& tool, Duration time_per_call, sdk::Call& call) {
+Json answer(const Tool& tool, CliSettings& settings, sdk::Call& call) {
   try {
-    Request request{tool.operation, Json::object(), Cli(time_per_call)};
+    Request request{tool.operation, Json::object(), Cli(settings)};
     for (const Argument& argument : tool.arguments)
       request.arguments[argument.name] = value_of(argument, at(call.arguments, argument.name));
     Reply reply = reply_with(tool.handler(request));
@@ -94,7 +94,7 @@ Json Request::stamped(Json value) const {
   return value;
 }
 
-sdk::Tool to_sdk(Tool tool, Duration time_per_call) {
+sdk::Tool to_sdk(Tool tool, std::shared_ptr<CliSettings> settings) {
   Json schema{
       {"type", "object"}, {"properties", Json::object()}, {"required", Json::array()}, {"additionalProperties", false}};
   for (const Argument& argument : tool.arguments) {
@@ -111,8 +111,8 @@ sdk::Tool to_sdk(Tool tool, Duration time_per_call) {
                                      {"destructiveHint", tool.kind == Kind::destructive},
                                      {"idempotentHint", reads},
                                      {"openWorldHint", !reads}}};
-  declared.handler = [tool = std::move(tool), time_per_call](sdk::Call& call) {
-    return answer(tool, time_per_call, call);
+  declared.handler = [tool = std::move(tool), settings = std::move(settings)](sdk::Call& call) {
+    return answer(tool, *settings, call);
   };
   return declared;
 }

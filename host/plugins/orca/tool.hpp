@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,6 +59,6 @@ std::vector<Tool> worker_tools();
 std::vector<Tool> transcript_tools();
 std::vector<Tool> mail_tools();
 
-sdk::Tool to_sdk(Tool tool, Duration time_per_call);
+sdk::Tool to_sdk(Tool tool, std::shared_ptr<CliSettings> settings);
 
 }  // namespace plugboard::orca
