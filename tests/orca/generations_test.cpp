@@ -82,5 +82,45 @@ TEST_F(OrcaGenerations, AnUpdateOfOrcaIsNoticed) {
   EXPECT_EQ(count("workers"), 3);
 }
 
+// As after an update of Orca, or behind a script that drops the flag.
+struct OrcaConciseView : OrcaGenerations {
+  OrcaConciseView() {
+    play("current");
+    wrap(R"(for word; do shift; [ "$word" = --full ] || set -- "$@" "$word"; done; exec "$MOCK" "$@")");
+  }
+};
+
+TEST_F(OrcaConciseView, AFailedStartIsRejected) {
+  fault("worker-start", "start_failed");
+  const std::string failed = call("start_worker", launch());
+  EXPECT_EQ(at(failed, "response.ok") + " " + text_at(failed, "code"), "false orca_rejected");
+  EXPECT_EQ(text_at(failed, "message"), "the worker of dispatch ctx_1 failed: the agent never became ready");
+  EXPECT_EQ(outcome("start_worker", launch()), "previously_rejected");
+
+  mock({"fault", "--on=worker-start", "--kind=reply", "--status=1", "--stdout", json("{'ok':false,'result':{}}")});
+  EXPECT_EQ(outcome("start_worker", launch("with no state")), "orca_rejected");
+}
+
+TEST_F(OrcaConciseView, AStartInDoubtIsNeitherASuccessNorAFailure) {
+  fault("worker-start", "start_unknown");
+  const std::string unobserved = call("start_worker", launch());
+  EXPECT_EQ(at(unobserved, "exitCode") + " " + text_at(unobserved, "code"), "0 outcome_unknown");
+  EXPECT_CONTAINS(text_at(unobserved, "message"), "orca_show_worker at dispatch ctx_1");
+  EXPECT_EQ(outcome("start_worker", launch()), "operation_unresolved");
+
+  for (const std::string state : {"outcome_unknown", "starting", "start_unknown"}) {
+    for (const std::string ok : {"true", "false"}) {
+      mock({"fault", "--on=worker-start", "--kind=reply", "--stdout",
+            json("{'ok':" + ok + ",'result':{'state':'" + state + "'}}")});
+      EXPECT_EQ(outcome("start_worker", launch(state + ok)), "outcome_unknown") << state << ' ' << ok;
+    }
+  }
+}
+
+TEST_F(OrcaConciseView, TheGuardsDoNotGuessAnOwner) {
+  call("start_worker", launch());
+  EXPECT_EQ(outcome("stop_worker", kFirst), "unsafe_stop");
+}
+
 }  // namespace
 }  // namespace plugboard::test

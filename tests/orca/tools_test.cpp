@@ -106,6 +106,12 @@ TEST_P(OrcaTools, ABrokenCliIsAnErrorForAReadAndUnknownForAnEffect) {
   EXPECT_EQ(at(call("health"), "exitCode"), "3");
 }
 
+TEST_P(OrcaTools, AListThatLacksARemoteServerIsStillGiven) {
+  mock({"fault", "--on=worker-list", "--kind=reply", is_current() ? "--status=1" : "--status=0", "--stdout",
+        json("{'id':'r','ok':true,'result':{'workers':[],'partialHostErrors':[{'name':'linux'}]}}")});
+  EXPECT_EQ(text_at(call("list_workers", "{'includeRemote':true}"), "result.partialHostErrors.0.name"), "linux");
+}
+
 TEST_P(OrcaTools, AScriptIsRunThroughNode) {
   environment["ORCA_BIN"] =
       folder.write("orca.mjs", "console.log(JSON.stringify({ok: true, result: process.argv[2]}))");

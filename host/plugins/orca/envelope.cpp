@@ -18,21 +18,29 @@ Failure failure_from(const Envelope& reply, const char* code, const std::string&
   return {code, message, {{"response", reply.json}, {"exitCode", reply.exit_code}}, effect};
 }
 
+// The concise view says `ok: false` of a command that ran and failed, and still gives its result.
+bool has_result(const Envelope& reply) {
+  return is_ok(reply) || (at(reply.json, "result").is_object() && at(reply.json, "error").is_null());
+}
+
 Failure rejection(const Envelope& reply, Effect effect) {
-  return failure_from(reply, "orca_rejected",
-                      is_ok(reply) ? fmt::format("the Orca CLI exited with status {}", reply.exit_code)
-                                   : fmt::format("Orca answered {}: {}", in_words(at(reply.json, "error.code")),
-                                                 in_words(at(reply.json, "error.message"))),
-                      effect);
+  std::string message = fmt::format("Orca answered {}: {}", in_words(at(reply.json, "error.code")),
+                                    in_words(at(reply.json, "error.message")));
+  if (has_result(reply)) message = "Orca gave a result, and said that the command failed; see response";
+  if (is_ok(reply)) message = fmt::format("the Orca CLI exited with status {}", reply.exit_code);
+  return failure_from(reply, "orca_rejected", message, effect);
 }
 
 Failure unknown_outcome(const Envelope& reply, const Json& what_orca_said) {
   const Json& id =
       first_of(reply.json, {"error.data.orchestrationRequestId", "error.data.requestId", "result.mutation.requestId"});
+  std::string where = id.is_null() ? "the read-only tools" : "orca_request_status";
+  if (const Json& dispatch = at(reply.json, "result.dispatchId"); is_text(dispatch))
+    where = "orca_show_worker at dispatch " + in_words(dispatch);
   Failure failure = failure_from(
       reply, "outcome_unknown",
       fmt::format("Orca answered {}, so this may or may not have happened. Do not repeat it; look with {} first",
-                  in_words(what_orca_said), id.is_null() ? "the read-only tools" : "orca_request_status"),
+                  in_words(what_orca_said), where),
       Effect::unknown);
   failure.details["orchestrationRequestId"] = id;
   return failure;
@@ -64,20 +72,23 @@ Envelope Envelope::parse(const std::string& output, int exit_code) {
 }
 
 Json judge_read(const Envelope& reply) {
-  if (!is_ok(reply) || reply.exit_code != 0) throw rejection(reply, Effect::refused);
+  // A current Orca exits with 1 if a remote server is missing from a list, which the list itself says.
+  const bool is_partial_list = !at(reply.json, "result.partialHostErrors").empty();
+  if (!is_ok(reply) || (reply.exit_code != 0 && !is_partial_list)) throw rejection(reply, Effect::refused);
   return receipt_of(reply);
 }
 
-// Orca says `ok` whenever it has a receipt, and the receipt says how it went.
+// Neither `ok` nor the exit status tells how it went, as the two views differ in both. The result's state does.
 Json judge_mutation(const Envelope& reply, const Command& command) {
-  if (!is_ok(reply)) {
+  if (!has_result(reply)) {
     const Effect effect = effect_of(at(reply.json, "error"), command);
     throw effect == Effect::unknown ? unknown_outcome(reply, at(reply.json, "error.code")) : rejection(reply, effect);
   }
   const Json& result = reply.json["result"];
   if (!result.is_object()) throw unknown_outcome(reply, "ok with the result " + in_words(result));
   const Json& state = at(result, "state");
-  if (is_one_of(state, {"outcome_unknown", "stop_unknown", "release_unknown"})) throw unknown_outcome(reply, state);
+  if (is_one_of(state, {"outcome_unknown", "starting", "start_unknown", "stop_unknown", "release_unknown"}))
+    throw unknown_outcome(reply, state);
   if (state == "failed" && at(result, "alreadySettled") != true) {
     throw failure_from(reply, "orca_rejected",
                        fmt::format("the worker of dispatch {} failed: {}", in_words(at(result, "dispatchId")),
@@ -88,6 +99,7 @@ Json judge_mutation(const Envelope& reply, const Command& command) {
     throw failure_from(reply, "orca_rejected",
                        "the terminal refused the text: " + in_words(at(result, "send.refusedReason")), Effect::refused);
   }
+  if (!is_ok(reply)) throw rejection(reply, Effect::refused);
   if (reply.exit_code != 0) throw unknown_outcome(reply, fmt::format("ok with exit status {}", reply.exit_code));
   return receipt_of(reply);
 }
