@@ -24,6 +24,8 @@ class Cli {
   // Throws sdk::OutcomeUnknown if it may have had its effect, and Orca has not said so.
   [[nodiscard]] Json mutate(const Command& command) const;
 
+  // Known once an orchestration command has been answered.
+  [[nodiscard]] bool orca_is_older() const { return settings_->orca_is_older; }
   [[nodiscard]] Duration time_left() const { return deadline_ - Clock::now(); }
 
  private:

@@ -21,7 +21,13 @@ constexpr std::size_t kMaxRecordBytes = 16 * 1024 * 1024;
 
 std::filesystem::path journal_folder() { return process::state_folder("ORCA_PLUGIN_STATE_DIR", "orca"); }
 
+void report_still_pending(const std::string& key, const FileError& problem) {
+  std::cerr << "the journal record " << key << " stays pending: " << problem.what() << '\n';
+}
+
 }  // namespace
+
+bool is_unresolved(const Json& record) { return is_one_of(at(record, "status"), {"pending", "outcome_unknown"}); }
 
 Intent::Intent(std::string kind, const std::vector<std::pair<std::string, Json>>& identity) : kind_(std::move(kind)) {
   wire::ObjectWriter members;
@@ -54,6 +60,10 @@ Json Intent::record() const {
 }
 
 Json Intent::once(const std::function<Json()>& launch) const {
+  return once(launch, [](const Json& /*result*/) { return true; });
+}
+
+Json Intent::once(const std::function<Json()>& launch, LaunchTest is_launch) const {
   Json earlier = record();
   if (earlier["status"] == "confirmed") {
     earlier["receipt"]["replayedFromJournal"] = true;
@@ -63,23 +73,49 @@ Json Intent::once(const std::function<Json()>& launch) const {
     throw Failure("previously_rejected", "this was tried before, and failed: " + in_words(at(earlier, "error")),
                   {{"key", key_}});
   }
-  if (earlier["status"] != "not_recorded") throw unresolved(earlier);
+  if (is_unresolved(earlier)) throw unresolved(earlier);
 
   reserve();
   Json receipt;
   try {
     receipt = launch();
-    settle("confirmed", receipt, "");
+    if (is_launch(receipt["result"])) {
+      settle("confirmed", receipt, "");
+    } else {
+      discard();
+    }
     return receipt;
   } catch (Failure& failure) {
-    settle_failure(failure.effect, at(failure.details, "response"), failure.code + ": " + failure.what());
-    if (failure.effect != Effect::not_sent) failure.details["key"] = key_;
+    const Json& response = at(failure.details, "response");
+    if (failure.effect == Effect::not_sent ||
+        (failure.effect == Effect::refused && !is_launch(at(response, "result")))) {
+      discard();
+      throw;
+    }
+    settle_failure(failure.effect, response, failure.code + ": " + failure.what());
+    failure.details["key"] = key_;
     throw;
   } catch (const std::exception& error) {
     settle_failure(Effect::unknown, receipt, error.what());
     const std::string seen = receipt.is_null() ? "" : "; Orca had answered " + sdk::to_text(receipt);
     throw sdk::OutcomeUnknown(fmt::format("{} (journal key {}){}", error.what(), key_, seen));
   }
+}
+
+void Intent::forget(const Json& stale_record) const {
+  try {
+    const ConfinedFolder folder(journal_folder());
+    folder.lock();
+    if (record() == stale_record) folder.remove({file_name()});
+  } catch (const FileError& error) {
+    throw unwritable(error);
+  }
+}
+
+Failure Intent::unwritable(const std::exception& cause) const {
+  return {"journal_failed",
+          fmt::format("nothing was launched, since {} cannot be written: {}", journal_folder().string(), cause.what()),
+          {{"key", key_}}};
 }
 
 Failure Intent::unresolved(const Json& record) const {
@@ -100,10 +136,7 @@ void Intent::reserve() const {
     folder.lock();
     if (folder.create({file_name()}, text_of("pending", {}, ""))) return;
   } catch (const FileError& error) {
-    throw Failure(
-        "journal_failed",
-        fmt::format("nothing was launched, since {} cannot be written: {}", journal_folder().string(), error.what()),
-        {{"key", key_}});
+    throw unwritable(error);
   }
   throw unresolved({});
 }
@@ -114,13 +147,20 @@ void Intent::settle(const char* status, const Json& receipt, const std::string& 
   folder.write({file_name()}, text_of(status, receipt, error));
 }
 
-// A record that cannot be changed stays pending, which is the safe side.
+// In these two, a record that cannot be changed stays pending, which is the safe side.
+void Intent::discard() const {
+  try {
+    ConfinedFolder(journal_folder()).remove({file_name()});
+  } catch (const FileError& problem) {
+    report_still_pending(key_, problem);
+  }
+}
+
 void Intent::settle_failure(Effect effect, const Json& response, const std::string& error) const {
   try {
-    if (effect == Effect::not_sent) return ConfinedFolder(journal_folder()).remove({file_name()});
     settle(effect == Effect::refused ? "rejected" : "outcome_unknown", response, error);
   } catch (const FileError& problem) {
-    std::cerr << "the journal record " << key_ << " stays pending: " << problem.what() << '\n';
+    report_still_pending(key_, problem);
   }
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plugboard/orca/documents.hpp"
+#include "plugboard/orca/follow_up.hpp"
 #include "plugboard/orca/tool.hpp"
 
 namespace plugboard::orca {
@@ -22,24 +23,28 @@ Json send_prompt(const Request& request) {
                          45s});
 }
 
+std::string id_in(const std::string& address) { return address.substr(address.find(':') + 1); }
+
 bool is_address(const std::string& recipient) {
-  const std::string id = recipient.substr(recipient.find(':') + 1);
+  const std::string id = id_in(recipient);
   const auto is_allowed = [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '-'; };
   return (recipient.starts_with("run:") || recipient.starts_with("dispatch:")) && !id.empty() &&
          std::ranges::all_of(id, is_allowed);
 }
 
 Json send_message(const Request& request) {
-  if (!is_address(request["recipient"]))
-    throw Failure("invalid_arguments", "recipient must be run:<id> or dispatch:<id>");
-  return request.mutate({"orchestration",
-                         "send",
-                         {{"run", request["runId"]},
-                          {"from", request["fromTerminal"]},
-                          {"to", request["recipient"]},
-                          {"subject", request["subject"]},
-                          {"body", request["body"]},
-                          {"type", request["type"]}}});
+  const std::string recipient = request["recipient"];
+  if (!is_address(recipient)) throw Failure("invalid_arguments", "recipient must be run:<id> or dispatch:<id>");
+  const Command send{"orchestration",
+                     "send",
+                     {{"run", request["runId"]},
+                      {"from", request["fromTerminal"]},
+                      {"to", recipient},
+                      {"subject", request["subject"]},
+                      {"body", request["body"]},
+                      {"type", request["type"]}}};
+  if (recipient.starts_with("run:")) return request.mutate(send);
+  return send_to_worker(request, id_in(recipient), send);
 }
 
 Command check(const Request& request, const std::string& flag, const Json& value) {
@@ -65,7 +70,11 @@ std::vector<Tool> mail_tools() {
        send_prompt},
       {"send_message",
        Kind::effectful,
-       "Puts a message in the inbox of a worker or a Run, to be read later.",
+       "Puts a message in the inbox of a worker or a Run. If the worker has finished, or finishes without reading it, "
+       "a "
+       "current Orca starts a follow-up worker for it. When that happens at once, the result is that of a start, with "
+       "followUpOf and a new dispatchId, and the same arguments never start a second one: they get the first receipt, "
+       "or a refusal. After an unknown outcome, do not change them to get past that.",
        {run_id(), from_terminal(), text("recipient", 180, "dispatch:<id> or run:<id>"),
         text("subject", 256, "One line"), text("body", 8192, "The message"),
         choice("type", {"status", "dispatch", "escalation", "handoff", "decision_gate", "question"}, "status",
