@@ -52,8 +52,12 @@ class Exchange {
     const bool breaks_first = is_breakdown(fault_) && fault_.value("when", "before") == "before";
     // In one step, since Orca makes a retry wait for a first try that is still running.
     World::transact([&](World& world) {
+      if (const Json* const earlier = world.find("requests", "requestId", request_id_)) {
+        if (!breaks_first) replay(*earlier);
+        return;
+      }
       if (has_receipt() && call_.fault != "not_sent") receive(world);
-      if (!breaks_first && result_.is_null()) take_effect(world);
+      if (!breaks_first) take_effect(world);
     });
     if (is_breakdown(fault_)) return break_down(fault_, request_id_);
     if (call_.prints_concise_view) return concise_view(name_, result_);
@@ -68,22 +72,22 @@ class Exchange {
     return command_.usage.find("--retry-request") != std::string::npos && !only_peeks;
   }
 
-  void receive(World& world) {
-    const Json input{name_, call_.flags};
-    const Json* const earlier = world.find("requests", "requestId", request_id_);
-    if (!earlier) {
-      world["requests"].push_back({{"requestId", request_id_},
-                                   {"state", "pending"},
-                                   {"method", name_},
-                                   {"input", input},
-                                   {"createdAt", now()},
-                                   {"updatedAt", now()}});
-      return;
-    }
-    if ((*earlier)["input"] != input) throw Refusal("request_mismatch", "that request id was used with other input");
-    if ((*earlier)["state"] == "pending")
+  [[nodiscard]] Json input() const { return {name_, call_.flags}; }
+
+  void receive(World& world) const {
+    world["requests"].push_back({{"requestId", request_id_},
+                                 {"state", "pending"},
+                                 {"method", name_},
+                                 {"input", input()},
+                                 {"createdAt", now()},
+                                 {"updatedAt", now()}});
+  }
+
+  void replay(const Json& earlier) {
+    if (earlier["input"] != input()) throw Refusal("request_mismatch", "that request id was used with other input");
+    if (earlier["state"] == "pending")
       throw Refusal("operation_unknown", "that request was never seen to end", {{"requestId", request_id_}});
-    result_ = (*earlier)["receipt"];
+    result_ = earlier["receipt"];
     result_["mutation"]["replayed"] = true;
   }
 
