@@ -27,7 +27,7 @@ Output break_down(const Json& fault, const Json& request_id) {
   if (kind == "hang" || kind == "signal") std::raise(SIGKILL);
   if (kind == "no_output") return {"", 1};
   if (kind == "bad_json") return {R"({"id": "cut", "ok": tr)", 0};
-  if (kind == "oversized") return {std::string(2 * 1024 * 1024, ' '), 0};
+  if (kind == "oversized") return {std::string(9 * 1024 * 1024, ' '), 0};
   if (kind == "reply") return {fault.value("stdout", ""), std::stoi(fault.value("status", "0"))};
 
   // Where Orca is not running, a request never gets an id.

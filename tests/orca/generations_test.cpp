@@ -122,5 +122,13 @@ TEST_F(OrcaConciseView, TheGuardsDoNotGuessAnOwner) {
   EXPECT_EQ(outcome("stop_worker", kFirst), "unsafe_stop");
 }
 
+TEST_F(OrcaConciseView, ADeliveryWithNoIdIsKeptAndGetsOne) {
+  call("start_worker", launch());
+  mock({"ask", "--dispatch=ctx_1", "--body=a"});
+  const std::string id = text_at(call("receive_delivery", kInbox), "result.deliveryId");
+  EXPECT_EQ(text_at(call("receive_delivery", kInbox), "result.messages.0.body"), "a");
+  EXPECT_EQ(at(call("ack_messages", ack_of(id)), "result.messages"), "[]");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -39,7 +39,7 @@ struct OrcaServed : Served, ::testing::WithParamInterface<std::string> {
   OrcaSite site{GetParam()};
   std::string plugin;
 };
-INSTANTIATE_TEST_SUITE_P(, OrcaServed, ::testing::Values("older"), param_as_name);
+ON_BOTH_GENERATIONS(OrcaServed);
 
 TEST_P(OrcaServed, AWholeCollaboration) {
   const std::string worktree = "'worktree':'id:" + text_at(use("list_workspaces", "{}"), "result.worktrees.0.id") + "'";

@@ -29,7 +29,8 @@ std::vector<std::string> arguments_of(const Command& command) {
 }
 
 Envelope run(const Command& command, Duration time_left) {
-  const auto [output, exit_code] = run_orca(arguments_of(command), std::min(command.timeout, time_left));
+  const auto [output, exit_code] =
+      run_orca(arguments_of(command), std::min(command.timeout, time_left), command.max_output_characters);
   return Envelope::parse(output, exit_code);
 }
 
@@ -55,7 +56,9 @@ CliSettings CliSettings::from_environment() {
   return {from_seconds(seconds)};
 }
 
-Json Cli::read(const Command& command) const { return judge_read(exchange_read(command)); }
+Json Cli::read(const Command& command) const { return judge_read(exchange_read(command), command); }
+
+Json Cli::consume(const Command& command) const { return judge_read(exchange_mutation(command), command); }
 
 Json Cli::mutate(const Command& command) const {
   std::optional<Envelope> reply;

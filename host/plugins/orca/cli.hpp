@@ -21,6 +21,8 @@ class Cli {
 
   // These give Orca's `result` and `requestId`, or throw Failure.
   [[nodiscard]] Json read(const Command& command) const;
+  // A read that uses up what it gives. It is run once, as a change is, and a lost reply is a Failure.
+  [[nodiscard]] Json consume(const Command& command) const;
   // Throws sdk::OutcomeUnknown if it may have had its effect, and Orca has not said so.
   [[nodiscard]] Json mutate(const Command& command) const;
 

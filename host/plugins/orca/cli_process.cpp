@@ -11,13 +11,13 @@ namespace plugboard::orca {
 namespace {
 
 constexpr std::size_t kMaxArgumentCharacters = 16384;
-constexpr std::size_t kMaxOutputCharacters = 1024 * 1024;
 constexpr std::size_t kMaxCharacterBytes = 4;
 constexpr auto kTimeToTerminate = std::chrono::seconds(1);
 
 // Bytes are kept as they come, and decoded only when they are all there.
 struct Stream {
-  std::string bytes;
+  std::size_t max_characters;
+  std::string bytes = {};
   std::size_t characters = 0;
 
   void add(std::string_view more) {
@@ -26,7 +26,7 @@ struct Stream {
     characters += wire::count_characters(more);
   }
   [[nodiscard]] bool is_too_long() const {
-    return characters > kMaxOutputCharacters || bytes.size() > kMaxOutputCharacters * kMaxCharacterBytes;
+    return characters > max_characters || bytes.size() > max_characters * kMaxCharacterBytes;
   }
 };
 
@@ -51,7 +51,7 @@ process::Command command_for(const std::vector<std::string>& arguments) {
 
 }  // namespace
 
-Printed run_orca(const std::vector<std::string>& arguments, Duration timeout) {
+Printed run_orca(const std::vector<std::string>& arguments, Duration timeout, std::size_t max_characters) {
   const auto loop = process::make_event_loop();
   std::optional<process::ExitStatus> exit;
   auto outcome =
@@ -63,8 +63,8 @@ Printed run_orca(const std::vector<std::string>& arguments, Duration timeout) {
   auto& started = std::get<process::Child::Started>(outcome);
   started.pipes.input = {};
 
-  Stream output;
-  Stream errors;
+  Stream output{max_characters};
+  Stream errors{max_characters};
   process::Reader output_reader(
       *loop, std::move(started.pipes.output), [&](std::string_view bytes) { output.add(bytes); }, nullptr);
   process::Reader errors_reader(
@@ -83,7 +83,7 @@ Printed run_orca(const std::vector<std::string>& arguments, Duration timeout) {
   };
   if (!in_time) throw failure("timeout", fmt::format("did not finish within {:.1f} s", to_seconds(timeout)));
   if (is_too_much())
-    throw failure("output_limit", fmt::format("printed over {} characters; ask for fewer rows", kMaxOutputCharacters));
+    throw failure("output_limit", fmt::format("printed over {} characters; ask for fewer rows", max_characters));
   if (!exit->code) throw failure("process_failure", exit->describe());
   if (output.bytes.empty()) {
     throw failure("invalid_json", fmt::format("printed nothing and {}; its stderr: {}", exit->describe(),

@@ -13,6 +13,6 @@ struct Printed {
 };
 
 // Runs ORCA_BIN to its end. A Failure has the effect `unknown` once the program has started.
-Printed run_orca(const std::vector<std::string>& arguments, Duration timeout);
+Printed run_orca(const std::vector<std::string>& arguments, Duration timeout, std::size_t max_characters);
 
 }  // namespace plugboard::orca

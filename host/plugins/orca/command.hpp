@@ -17,6 +17,7 @@ struct Command {
   // True is a bare flag. Null and false are left out.
   std::vector<std::pair<std::string, Json>> flags = {};
   Duration timeout = std::chrono::seconds(20);
+  std::size_t max_output_characters = 1024 * 1024;
 };
 
 }  // namespace plugboard::orca

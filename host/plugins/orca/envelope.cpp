@@ -71,10 +71,11 @@ Envelope Envelope::parse(const std::string& output, int exit_code) {
   return {std::move(*json), exit_code};
 }
 
-Json judge_read(const Envelope& reply) {
+Json judge_read(const Envelope& reply, const Command& command) {
   // A current Orca exits with 1 if a remote server is missing from a list, which the list itself says.
   const bool is_partial_list = !at(reply.json, "result.partialHostErrors").empty();
-  if (!is_ok(reply) || (reply.exit_code != 0 && !is_partial_list)) throw rejection(reply, Effect::refused);
+  if (!is_ok(reply) || (reply.exit_code != 0 && !is_partial_list))
+    throw rejection(reply, effect_of(at(reply.json, "error"), command));
   return receipt_of(reply);
 }
 

@@ -14,7 +14,7 @@ struct Envelope {
 };
 
 // These give Orca's `result` and `requestId`, or throw Failure.
-Json judge_read(const Envelope& reply);
+Json judge_read(const Envelope& reply, const Command& command);
 Json judge_mutation(const Envelope& reply, const Command& command);
 
 }  // namespace plugboard::orca

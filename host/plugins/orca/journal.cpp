@@ -19,13 +19,13 @@ using process::FileError;
 
 constexpr std::size_t kMaxRecordBytes = 16 * 1024 * 1024;
 
-std::filesystem::path journal_folder() { return process::state_folder("ORCA_PLUGIN_STATE_DIR", "orca"); }
-
 void report_still_pending(const std::string& key, const FileError& problem) {
   std::cerr << "the journal record " << key << " stays pending: " << problem.what() << '\n';
 }
 
 }  // namespace
+
+std::filesystem::path journal_folder() { return process::state_folder("ORCA_PLUGIN_STATE_DIR", "orca"); }
 
 bool is_unresolved(const Json& record) { return is_one_of(at(record, "status"), {"pending", "outcome_unknown"}); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <utility>
@@ -8,6 +9,9 @@
 #include "plugboard/orca/failure.hpp"
 
 namespace plugboard::orca {
+
+// Throws std::runtime_error if the environment names none.
+std::filesystem::path journal_folder();
 
 bool is_unresolved(const Json& record);
 

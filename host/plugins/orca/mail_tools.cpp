@@ -2,6 +2,7 @@
 
 #include "plugboard/orca/documents.hpp"
 #include "plugboard/orca/follow_up.hpp"
+#include "plugboard/orca/inbox.hpp"
 #include "plugboard/orca/tool.hpp"
 
 namespace plugboard::orca {
@@ -47,10 +48,6 @@ Json send_message(const Request& request) {
   return send_to_worker(request, id_in(recipient), send);
 }
 
-Command check(const Request& request, const std::string& flag, const Json& value) {
-  return {"orchestration", "check", {{"run", request["runId"]}, {"terminal", request["fromTerminal"]}, {flag, value}}};
-}
-
 Json reply_message(const Request& request) {
   return request.mutate({"orchestration",
                          "reply",
@@ -83,20 +80,24 @@ std::vector<Tool> mail_tools() {
        send_message},
       {"check_messages",
        Kind::read_only,
-       "Shows a Run's unread messages, and leaves them unread.",
+       "Shows a Run's messages that orca_ack_messages has not yet had, and changes nothing.",
        {run_id(), from_terminal()},
-       [](const Request& request) { return request.read(check(request, "peek", true)); }},
-      // Orca repeats a Delivery until it is acknowledged, so a lost reply loses nothing.
+       peek_at_mail},
       {"receive_delivery",
        Kind::effectful,
-       "Takes a Run's oldest unread messages as a Delivery. The same one comes again until orca_ack_messages.",
+       "Takes a Run's oldest unread messages as a Delivery. The same one comes again until orca_ack_messages, so after "
+       "a lost reply just call again. A current Orca acknowledges it at once (deliveryAcknowledged), and it is then "
+       "the plugin that keeps it: always call orca_ack_messages, whatever Orca's hints say. A large Delivery comes in "
+       "parts, each with a deliveryId to acknowledge.",
        {run_id(), from_terminal()},
-       [](const Request& request) { return request.read(check(request, "peek", false)); }},
+       receive_delivery},
       {"ack_messages",
        Kind::effectful,
-       "Marks a Delivery as read, once all its messages are dealt with, and gives the next one.",
-       {run_id(), from_terminal(), text("deliveryId", 128, "From orca_receive_delivery"), retry_request()},
-       [](const Request& request) { return request.mutate(check(request, "ack", request["deliveryId"])); }},
+       "Lets go of a Delivery, or of a part, once all its messages are dealt with, and gives the next one, which must "
+       "be acknowledged in its turn. To repeat this call is safe.",
+       {run_id(), from_terminal(), text("deliveryId", 128, "From orca_receive_delivery or the last orca_ack_messages"),
+        retry_request()},
+       acknowledge_delivery},
       {"reply_message",
        Kind::effectful,
        "Answers a message, such as a question on which a worker waits. Give fromTerminal, or Orca has to guess it.",

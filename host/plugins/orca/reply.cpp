@@ -87,12 +87,13 @@ Json shortened(Json value, std::size_t room, bool text_is_whole) {
 
 }  // namespace
 
+bool fits_in_reply(const Json& value) { return !webcodex::check_json_limits(value, kRoom); }
+
 Reply reply_with(const Json& value) {
   const std::string see_structured = "The result is too large to give twice. See structuredContent.";
   std::string text = text_of(value);
   const std::size_t text_size = size_in_result(text);
-  if (!webcodex::check_json_limits(value, kRoom))
-    return {text_size + sdk::to_text(value).size() <= kRoom ? text : see_structured, value};
+  if (fits_in_reply(value)) return {text_size + sdk::to_text(value).size() <= kRoom ? text : see_structured, value};
   // Text has no limit on its values or depth.
   if (text_size + kRoomForOutline <= kRoom) return {std::move(text), shortened(value, kRoom - text_size, true)};
   return {see_structured, shortened(value, kRoom, false)};

@@ -13,6 +13,8 @@ struct Reply {
   Json structured;
 };
 
+// Whether reply_with leaves it whole.
+bool fits_in_reply(const Json& value);
 Reply reply_with(const Json& value);
 sdk::ToolFailure to_tool_failure(const Failure& failure);
 

@@ -81,11 +81,15 @@ Argument retry_request() {
       text("retryRequest", 128, "Only to recover: the request UUID that Orca gave for the first try of this call"));
 }
 
-Json Request::mutate(Command command) const {
+const Json& Request::retry_id() const {
   const Json& retry = at(arguments, "retryRequest");
   if (!retry.is_null() && !is_uuid(retry))
     throw Failure("invalid_retry_request", "retryRequest must be the UUID that Orca gave for the first try");
-  command.flags.emplace_back("retry-request", retry);
+  return retry;
+}
+
+Json Request::mutate(Command command) const {
+  command.flags.emplace_back("retry-request", retry_id());
   return stamped(cli.mutate(command));
 }
 

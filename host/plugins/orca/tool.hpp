@@ -32,6 +32,8 @@ Argument retry_request();
 struct Request {
   // Null for an argument that was left out and has no default.
   [[nodiscard]] const Json& operator[](const std::string& name) const { return arguments.at(name); }
+  // The argument retryRequest, or null. Throws Failure unless it is a UUID.
+  [[nodiscard]] const Json& retry_id() const;
   // These run a command, and give its receipt.
   [[nodiscard]] Json read(const Command& command) const { return stamped(cli.read(command)); }
   [[nodiscard]] Json mutate(Command command) const;

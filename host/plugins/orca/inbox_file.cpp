@@ -1,0 +1,83 @@
+#include "plugboard/orca/inbox_file.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/orca/documents.hpp"
+#include "plugboard/orca/journal.hpp"
+#include "plugboard/sdk/json.hpp"
+#include "plugboard/wire/encodings.hpp"
+
+namespace plugboard::orca {
+namespace {
+
+constexpr std::size_t kMaxInboxFileBytes = 64 * 1024 * 1024;
+
+std::filesystem::path mail_folder() { return journal_folder() / "mail"; }
+
+Failure mail_not_recorded(const std::exception& cause) {
+  return {"journal_failed", fmt::format("mail is taken only once it can be kept, and the folder \"mail\" in "
+                                        "ORCA_PLUGIN_STATE_DIR cannot be written: {}",
+                                        cause.what())};
+}
+
+bool is_check(const Json& stored) {
+  const Json& messages = at(stored, "receipt.result.messages");
+  const Json& acknowledged = at(stored, "acknowledged");
+  if (!is_text(at(stored, "requestId")) || !is_text(at(stored, "fromTerminal")) || !acknowledged.is_number_unsigned())
+    return false;
+  return at(stored, "receipt").is_null() || (messages.is_array() && acknowledged < messages.size());
+}
+
+}  // namespace
+
+InboxFile::InboxFile(std::string run_id) : run_id_(std::move(run_id)), name_(wire::sha256(run_id_) + ".json") {}
+
+void InboxFile::lock() {
+  try {
+    locked_folder_.emplace(process::ConfinedFolder::make(mail_folder())).lock();
+  } catch (const std::runtime_error& error) {
+    throw mail_not_recorded(error);
+  }
+}
+
+std::optional<Check> InboxFile::read() const {
+  const auto unreadable = [this](const std::string& cause) {
+    return Failure("journal_unreadable",
+                   fmt::format("{} may hold this Run's mail, and cannot be read: {}", path().string(), cause));
+  };
+  std::optional<Json> stored;
+  try {
+    stored = parse_document(process::ConfinedFolder(mail_folder()).read({name_}, kMaxInboxFileBytes));
+  } catch (const process::FileError& error) {
+    if (error.kind != process::FileError::Kind::not_found) throw unreadable(error.what());
+    return std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // With no folder to keep mail in, none was taken.
+  }
+  if (!stored) throw unreadable("it is not JSON");
+  if (at(*stored, "runId") != run_id_ || !is_check(*stored)) throw unreadable("it is no record of a check of this Run");
+  return Check{at(*stored, "requestId"), at(*stored, "fromTerminal"), at(*stored, "ack"), at(*stored, "receipt"),
+               at(*stored, "acknowledged")};
+}
+
+void InboxFile::write(const Check& check) const {
+  const Json stored{{"runId", run_id_}, {"requestId", check.request_id}, {"fromTerminal", check.terminal},
+                    {"ack", check.ack}, {"receipt", check.receipt},      {"acknowledged", check.acknowledged}};
+  try {
+    locked_folder_.value().write({name_}, sdk::to_text(stored));
+  } catch (const process::FileError& error) {
+    throw mail_not_recorded(error);
+  }
+}
+
+void InboxFile::remove() const {
+  try {
+    locked_folder_.value().remove({name_});
+  } catch (const process::FileError& error) {
+    throw mail_not_recorded(error);
+  }
+}
+
+std::filesystem::path InboxFile::path() const { return mail_folder() / name_; }
+
+}  // namespace plugboard::orca

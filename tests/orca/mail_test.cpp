@@ -1,0 +1,181 @@
+#include "orca/fixture.hpp"
+#include "plugboard/wire/encodings.hpp"
+
+namespace plugboard::test {
+namespace {
+
+struct OrcaMail : OrcaRun {
+  OrcaMail() { cli({"orchestration", "worker-start", "--spec=s", "--from=term_1", "--agent=claude"}); }
+
+  void post(const std::string& body) const { mock({"ask", "--dispatch=ctx_1", "--body", body}); }
+  std::string receive() const { return call("receive_delivery", kInbox); }
+  std::string acknowledge(const std::string& reply) const {
+    return call("ack_messages", ack_of(text_at(reply, "result.deliveryId")));
+  }
+  static Words bodies(const std::string& reply) {
+    EXPECT_EQ(at(reply, "ok"), "true") << reply;
+    Words found;
+    for (const wire::JsonView message : wire::JsonView(reply)["result"]["messages"].elements())
+      found.push_back(message["body"].string());
+    EXPECT_EQ(at(reply, "result.count"), std::to_string(found.size()));
+    return found;
+  }
+
+  std::filesystem::path inbox_file = journal / "mail" / (wire::sha256("run_1") + ".json");
+};
+ON_BOTH_GENERATIONS(OrcaMail);
+
+TEST_P(OrcaMail, ADeliveryComesAgainUntilItIsAcknowledged) {
+  EXPECT_EQ(at(receive(), "result.deliveryId"), "null");
+  post("a");
+  const std::string first = receive();
+  EXPECT_EQ(bodies(first), Words{"a"});
+  EXPECT_EQ(at(first, "result.replayed"), "false");
+  post("b");
+  const std::string again = receive();
+  EXPECT_EQ(bodies(again), Words{"a"});
+  EXPECT_EQ(text_at(again, "result.deliveryId") + " " + at(again, "result.replayed"), "delivery_1 true");
+  EXPECT_EQ(bodies(call("check_messages", kInbox)), (Words{"a", "b"}));
+
+  const std::string second = acknowledge(first);
+  EXPECT_EQ(bodies(second), Words{"b"});
+  EXPECT_EQ(text_at(second, "result.acknowledged"), "delivery_1");
+  EXPECT_EQ(bodies(acknowledge(first)), Words{"b"});
+  EXPECT_EQ(bodies(acknowledge(second)), Words{});
+  EXPECT_EQ(bodies(call("check_messages", kInbox)), Words{});
+  EXPECT_FALSE(std::filesystem::exists(inbox_file));
+
+  post("c");
+  EXPECT_EQ(bodies(acknowledge(second)), Words{"c"});
+}
+
+TEST_P(OrcaMail, AWrongIdOrTerminalGetsNothingAndLosesNothing) {
+  post("a");
+  receive();
+  EXPECT_EQ(text_at(call("ack_messages", ack_of("msg_1")), "response.error.code"), "stale_delivery");
+  EXPECT_EQ(outcome("ack_messages", "{'retryRequest':'x'," + ack_of("delivery_1").substr(1)), "invalid_retry_request");
+  cli({"terminal", "create"});
+  EXPECT_EQ(text_at(call("receive_delivery", "{'runId':'run_1','fromTerminal':'term_3'}"), "response.error.code"),
+            "consumer_fenced");
+  EXPECT_EQ(bodies(receive()), Words{"a"});
+}
+
+TEST_P(OrcaMail, ALostReplyLosesNoMessage) {
+  for (const std::string when : {"before", "after"}) {
+    for (const std::string kind :
+         {"signal", "no_output", "bad_json", "oversized", "runtime_timeout", "runtime_unavailable"}) {
+      SCOPED_TRACE(::testing::Message() << kind << ' ' << when);
+      post("a");
+      fault("check", kind, when);
+      EXPECT_NE(outcome("receive_delivery", kInbox), "ok");
+      EXPECT_EQ(bodies(call("check_messages", kInbox)), Words{"a"});
+      const std::string first = receive();
+      EXPECT_EQ(bodies(first), Words{"a"});
+
+      post("b");
+      fault("check", kind, when);
+      EXPECT_NE(outcome("ack_messages", ack_of(text_at(first, "result.deliveryId"))), "ok");
+      const std::string second = acknowledge(first);
+      EXPECT_EQ(bodies(second), Words{"b"});
+      EXPECT_EQ(bodies(acknowledge(second)), Words{});
+    }
+  }
+}
+
+TEST_P(OrcaMail, ALostReplyOutlastsFailedAttemptsToRecoverIt) {
+  post("a");
+  fault("check", "signal", "after");
+  EXPECT_CONTAINS(text_at(receive(), "message"), "No mail is lost");
+  fault("check", "not_sent");
+  EXPECT_EQ(outcome("receive_delivery", kInbox), "orca_rejected");
+  fault("check", "runtime_unavailable");
+  fault("request-show", "runtime_unavailable");
+  EXPECT_EQ(outcome("receive_delivery", kInbox), "orca_rejected");
+  mock({"fault", "--on=check", "--kind=reply", "--status=1", "--stdout",
+        json("{'id':'r','ok':false,'error':{'code':'request_mismatch'}}")});
+  EXPECT_EQ(bodies(receive()), Words{"a"});
+}
+
+TEST_P(OrcaMail, ALostEmptyReplyHidesNoLaterMail) {
+  fault("check", "signal", "after");
+  receive();
+  post("a");
+  EXPECT_EQ(bodies(receive()), Words{"a"});
+}
+
+TEST_P(OrcaMail, ANewCoordinatorGetsWhatTheOldOneLeft) {
+  post("a");
+  fault("check", "signal", "after");
+  receive();
+  cli({"terminal", "create"});
+  mock({"close", "--terminal=term_1"});
+  std::string moved = state();
+  const std::string binding = json("'coordinator_handle':'term_1'");
+  folder.write("orca/orca.json",
+               moved.replace(moved.rfind(binding), binding.size(), json("'coordinator_handle':'term_3'")));
+  EXPECT_EQ(bodies(call("receive_delivery", "{'runId':'run_1','fromTerminal':'term_3'}")), Words{"a"});
+}
+
+TEST_P(OrcaMail, ADeliveryOverTheLimitsComesWholeInParts) {
+  Words sent;
+  for (char letter = 'a'; letter <= 'l'; ++letter) post(sent.emplace_back(100'000, letter));
+  Words got;
+  std::string sizes;
+  std::string part = receive();
+  EXPECT_EQ(at(part, "shortened.textIsWhole") + " " + at(part, "result.remaining"), "false 7");
+  while (!bodies(part).empty() && got.size() < sent.size()) {
+    std::ranges::copy(bodies(part), std::back_inserter(got));
+    sizes += at(part, "result.count");
+    EXPECT_TRUE(bodies(receive()) == bodies(part));
+    const std::string next = acknowledge(part);
+    EXPECT_TRUE(bodies(acknowledge(part)) == bodies(next));
+    part = next;
+  }
+  EXPECT_EQ(sizes, "552");
+  EXPECT_TRUE(got == sent);
+  EXPECT_EQ(at(receive(), "result.count"), "0");
+}
+
+TEST_P(OrcaMail, AMessageOverTheLimitsIsWholeInAFile) {
+  // JSON spells each of these with six bytes.
+  const std::string body(100'000, '\x01');
+  post(body);
+  post("b");
+  const std::string cut = receive();
+  EXPECT_TRUE(text_at(cut, "result.messages.0.body").ends_with("…"));
+  EXPECT_TRUE(text_at(read_file(text_at(cut, "wholeIn")), "receipt.result.messages.0.body") == body);
+  EXPECT_EQ(bodies(acknowledge(cut)), Words{"b"});
+}
+
+TEST_P(OrcaMail, NoneIsTakenThatCannotBeKept) {
+  post("a");
+  environment["ORCA_PLUGIN_STATE_DIR"] = "/proc/self/journal";
+  EXPECT_EQ(outcome("receive_delivery", kInbox), "journal_failed");
+  EXPECT_EQ(bodies(call("check_messages", kInbox)), Words{"a"});
+
+  environment["ORCA_PLUGIN_STATE_DIR"] = journal;
+  for (const char* damaged :
+       {"", "{}", R"({"runId":"run_1","requestId":"r","fromTerminal":"t","acknowledged":0,"receipt":7})"}) {
+    folder.write(inbox_file, damaged);
+    const std::string refusal = receive();
+    EXPECT_EQ(text_at(refusal, "code"), "journal_unreadable");
+    EXPECT_CONTAINS(text_at(refusal, "message"), inbox_file);
+  }
+  EXPECT_EQ(count("deliveries"), 0);
+}
+
+TEST_P(OrcaMail, CopiesOfThePluginGetTheSameDelivery) {
+  post("a");
+  std::vector<std::unique_ptr<Program>> copies(4);
+  const std::string file = folder.write("request", request("receive_delivery", kInbox));
+  for (auto& copy : copies)
+    copy = std::make_unique<Program>(Words{"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), file},
+                                     environment);
+  for (const auto& copy : copies) {
+    copy->wait();
+    EXPECT_EQ(bodies(at(copy->out, "result.structuredContent")), Words{"a"});
+  }
+}
+
+}  // namespace
+}  // namespace plugboard::test
