@@ -1,6 +1,6 @@
-#include "orca/fixture.hpp"
+#include "orca/hosted.hpp"
+
 #include "support/checker.hpp"
-#include "support/served.hpp"
 
 namespace plugboard::test {
 namespace {
@@ -19,27 +19,10 @@ TEST_P(OrcaChecked, ItPassesEveryRule) {
   EXPECT_GT(rules_with("pass").size(), 60);
 }
 
-struct OrcaServed : Served, ::testing::WithParamInterface<std::string> {
-  void SetUp() override {
-    const std::string providers = data.write(
-        "runner.toml", "[[plugins.providers]]\nid = 'orca'\nname = 'Orca'\ncommand = '" + program("plugboard-orca") +
-                           "'\nargs = ['/old/src/plugin.mjs']\ntimeout_secs = 30\n");
-    serve({"--runner-toml", providers}, site.environment);
-    plugin = start("orca");
-  }
-  Answer ask(const std::string& tool, const std::string& arguments) {
-    return call(plugin, "orca_" + tool, OrcaSite::json(arguments));
-  }
-  std::string use(const std::string& tool, const std::string& arguments) {
-    const Answer answer = ask(tool, arguments);
-    EXPECT_EQ(at(answer.body, "result.isError"), "false") << answer.body;
-    return at(answer.body, "result.structuredContent");
-  }
-
-  OrcaSite site{GetParam()};
-  std::string plugin;
+struct OrcaServed : ::testing::WithParamInterface<std::string>, HostedOrca {
+  OrcaServed() : HostedOrca(GetParam()) {}
 };
-ON_BOTH_GENERATIONS(OrcaServed);
+INSTANTIATE_TEST_SUITE_P(, OrcaServed, ::testing::Values("older", "current", "wrapper"), param_as_name);
 
 TEST_P(OrcaServed, AWholeCollaboration) {
   const std::string worktree = "'worktree':'id:" + text_at(use("list_workspaces", "{}"), "result.worktrees.0.id") + "'";
