@@ -37,6 +37,20 @@ struct OrcaSite {
                                                          : text_at(finished.out, "result.structuredContent.code");
   }
 
+  // Starts one call, in which `victim` is killed at that step of its system calls: see kill_point.cpp.
+  std::unique_ptr<Program> call_with_kill(const std::string& tool, const std::string& arguments,
+                                          const std::string& victim, size_t step) const {
+    process::Environment with_kill = environment;
+    with_kill.insert({{"LD_PRELOAD", program("libkill-point.so")},
+                      {"ASAN_OPTIONS", "verify_asan_link_order=0"},
+                      {"KILL_PROGRAM", victim},
+                      {"KILL_STEP", std::to_string(step)}});
+    auto plugin = std::make_unique<Program>(Words{program("plugboard-orca")}, with_kill);
+    plugin->write(request(tool, arguments));
+    plugin->close_stdin();
+    return plugin;
+  }
+
   Finished cli(Words words) const {
     words.insert(words.begin(), program("plugboard-mock-orca"));
     return run(words, "", environment);

@@ -161,21 +161,14 @@ TEST_P(OrcaKills, NoIntentLaunchesTwice) {
   for (int i = 0; i < kRuns; ++i) {
     const OrcaSite site(generation);
     site.folder.write("orca/orca.json", pattern.state());
-    const std::string request = OrcaSite::request("start_worker", OrcaSite::launch());
     // They stay, so that a CLI whose plugin was killed goes on beside the next try.
     std::vector<std::unique_ptr<Program>> tries;
     std::string trace = "run " + std::to_string(i);
     for (auto kills = 1 + random() % 2; kills > 0; --kills) {
-      process::Environment environment = site.environment;
-      environment.insert({{"LD_PRELOAD", program("libkill-point.so")},
-                          {"ASAN_OPTIONS", "verify_asan_link_order=0"},
-                          {"KILL_PROGRAM", random() % 3 ? "plugboard-orca" : "plugboard-mock-orca"},
-                          {"KILL_STEP", std::to_string(1 + random() % (site.is_current() ? 30 : 40))}});
-      trace += ", " + environment["KILL_PROGRAM"] + " at " + environment["KILL_STEP"];
-      Program& plugin = *tries.emplace_back(new Program({program("plugboard-orca")}, environment));
-      plugin.write(request);
-      plugin.close_stdin();
-      plugin.wait();
+      const std::string victim = random() % 3 ? "plugboard-orca" : "plugboard-mock-orca";
+      const size_t step = 1 + random() % (site.is_current() ? 30 : 40);
+      trace += ", " + victim + " at " + std::to_string(step);
+      tries.emplace_back(site.call_with_kill("start_worker", OrcaSite::launch(), victim, step))->wait();
     }
     SCOPED_TRACE(trace);
     const std::string before = fs::exists(site.record) ? text_at(read_file(site.record), "status") : "none";

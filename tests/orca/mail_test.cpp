@@ -96,6 +96,24 @@ TEST_P(OrcaMail, ALostReplyOutlastsFailedAttemptsToRecoverIt) {
   EXPECT_EQ(bodies(receive()), Words{"a"});
 }
 
+TEST_P(OrcaMail, APluginKilledAtAnyStepLosesNoMessage) {
+  post("0");
+  std::string delivery = receive();
+  size_t step = 0;
+  for (bool was_killed = true; was_killed;) {
+    const std::string body = std::to_string(++step);
+    post(body);
+    const auto plugin =
+        call_with_kill("ack_messages", ack_of(text_at(delivery, "result.deliveryId")), "plugboard-orca", step);
+    was_killed = plugin->wait().code != 0;
+    // Its CLI may still be running.
+    delivery = acknowledge(delivery);
+    plugin->wait_for_group();
+    ASSERT_EQ(bodies(delivery), Words{body});
+  }
+  EXPECT_GT(step, 20);
+}
+
 TEST_P(OrcaMail, ALostEmptyReplyHidesNoLaterMail) {
   fault("check", "signal", "after");
   receive();
