@@ -109,7 +109,7 @@ Json message_row(const Json& message) {
   if (from.starts_with(prefix)) from.erase(0, prefix.size());
   Json fields{{"id", message["id"]}, {"type", message["type"]}, {"from", from}};
   if (message["type"] != "question" || message["subject"] != "Question") fields["subject"] = message["subject"];
-  if (message["body"] != "") fields["body"] = message["body"];
+  if (!message["body"].get<std::string>().empty()) fields["body"] = message["body"];
   return fields;
 }
 

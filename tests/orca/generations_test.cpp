@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "orca/fixture.hpp"
 
 namespace plugboard::test {
@@ -108,11 +110,11 @@ TEST_F(OrcaConciseView, AStartInDoubtIsNeitherASuccessNorAFailure) {
   EXPECT_CONTAINS(text_at(unobserved, "message"), "orca_show_worker at dispatch ctx_1");
   EXPECT_EQ(outcome("start_worker", launch()), "operation_unresolved");
 
-  for (const std::string state : {"outcome_unknown", "starting", "start_unknown"}) {
-    for (const std::string ok : {"true", "false"}) {
-      mock({"fault", "--on=worker-start", "--kind=reply", "--stdout",
-            json("{'ok':" + ok + ",'result':{'state':'" + state + "'}}")});
-      EXPECT_EQ(outcome("start_worker", launch(state + ok)), "outcome_unknown") << state << ' ' << ok;
+  for (const char* state : {"outcome_unknown", "starting", "start_unknown", "stopped"}) {
+    for (const char* ok : {"true", "false"}) {
+      const std::string reply = fmt::format(R"({{"ok":{},"result":{{"state":"{}"}}}})", ok, state);
+      mock({"fault", "--on=worker-start", "--kind=reply", "--stdout", reply});
+      EXPECT_EQ(outcome("start_worker", launch(std::to_string(count("log")))), "outcome_unknown") << reply;
     }
   }
 }

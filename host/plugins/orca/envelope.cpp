@@ -88,8 +88,9 @@ Json judge_mutation(const Envelope& reply, const Command& command) {
   const Json& result = reply.json["result"];
   if (!result.is_object()) throw unknown_outcome(reply, "ok with the result " + in_words(result));
   const Json& state = at(result, "state");
-  if (is_one_of(state, {"outcome_unknown", "starting", "start_unknown", "stop_unknown", "release_unknown"}))
-    throw unknown_outcome(reply, state);
+  if (is_one_of(state, {"outcome_unknown", "stop_unknown", "release_unknown"})) throw unknown_outcome(reply, state);
+  const bool is_launch = command.verb == "worker-start" || result.contains("followUpOf");
+  if (is_launch && !state.is_null() && !is_one_of(state, {"ready", "failed"})) throw unknown_outcome(reply, state);
   if (state == "failed" && at(result, "alreadySettled") != true) {
     throw failure_from(reply, "orca_rejected",
                        fmt::format("the worker of dispatch {} failed: {}", in_words(at(result, "dispatchId")),
