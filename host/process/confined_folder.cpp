@@ -117,6 +117,12 @@ void ConfinedFolder::lock() const {
   }
 }
 
+bool ConfinedFolder::try_lock() const {
+  if (::flock(root_.get(), LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) fail("the folder's lock");
+  return false;
+}
+
 Descriptor ConfinedFolder::open_folder(const Path& path, std::size_t steps, bool create) const {
   Descriptor folder = open_in(root_, ".", kFolderFlags);
   for (std::size_t i = 0; i < steps; ++i) {

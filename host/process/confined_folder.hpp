@@ -43,6 +43,8 @@ class ConfinedFolder {
 
   // Until this object is gone, waits out and keeps out all others that lock the folder, in any process.
   void lock() const;
+  // The same, but false at once if another has the lock.
+  [[nodiscard]] bool try_lock() const;
   // Only a regular file.
   [[nodiscard]] std::string read(const Path& file, std::size_t max_bytes) const;
   // Creates the folders above it. The file is whole or as it was, even after a crash, and is on disk at the return.
