@@ -67,6 +67,10 @@ struct OrcaSite {
   void next_result(const std::string& command, const std::string& result) const {
     mock({"fault", "--on", command, "--kind=reply", "--stdout", json("{'ok':true,'result':" + result + "}")});
   }
+  void refuse_next(const std::string& command, const std::string& error, const std::string& when = "before") const {
+    mock({"fault", "--on", command, "--kind=reply", "--when", when, "--status=1", "--stdout",
+          json("{'id':'r','ok':false,'error':" + error + "}")});
+  }
 
   std::string state() const { return read_file(folder.path() / "orca/orca.json"); }
   size_t count(const std::string& table) const { return wire::JsonView(state())[table].elements().size(); }
@@ -110,6 +114,33 @@ struct OrcaSite {
   process::Environment environment{{"ORCA_BIN", program("plugboard-mock-orca")},
                                    {"MOCK_ORCA_DIR", folder.path() / "orca"},
                                    {"ORCA_PLUGIN_STATE_DIR", journal}};
+};
+
+// A call in another copy of the plugin, whose first run of the CLI waits until `finish`.
+class StalledCall {
+ public:
+  StalledCall(const OrcaSite& site, const std::string& tool, const std::string& arguments) {
+    process::Environment environment = site.environment;
+    environment["MOCK"] = environment["ORCA_BIN"];
+    environment["ORCA_BIN"] = folder_.write_program("orca.sh", R"(#!/bin/sh
+cd "${0%/*}"
+if [ ! -e began ]; then touch began; echo >started; read -r _ <go; fi
+exec "$MOCK" "$@")");
+    run({"mkfifo", folder_.path() / "started", folder_.path() / "go"});
+    const std::string request = folder_.write("request", OrcaSite::request(tool, arguments));
+    plugin_.emplace(Words{"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), request}, environment);
+    run({"cat", folder_.path() / "started"});
+  }
+
+  std::string finish() {
+    run({"tee", folder_.path() / "go"}, "\n");
+    plugin_->wait_for_output("\n");
+    return at(plugin_->out, "result.structuredContent");
+  }
+
+ private:
+  TempFolder folder_;
+  std::optional<Program> plugin_;
 };
 
 struct OrcaRun : ::testing::TestWithParam<std::string>, OrcaSite {

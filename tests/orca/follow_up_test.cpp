@@ -11,13 +11,18 @@ std::string message(const std::string& body = "More", const std::string& more = 
 
 struct OrcaWorkerMail : OrcaRun {
   OrcaWorkerMail() { cli({"orchestration", "worker-start", "--spec=s", "--from=term_1", "--agent=claude"}); }
+
+  size_t records() const {
+    return std::ranges::count_if(std::filesystem::directory_iterator(journal),
+                                 [](const auto& entry) { return entry.is_regular_file(); });
+  }
 };
 ON_BOTH_GENERATIONS(OrcaWorkerMail);
 
 TEST_P(OrcaWorkerMail, AWorkerAtWorkGetsEveryMessageAndTheJournalKeepsNone) {
   EXPECT_EQ(text_at(call("send_message", message()), "result.message.id"), "msg_1");
   EXPECT_EQ(text_at(call("send_message", message()), "result.message.id"), "msg_2");
-  EXPECT_TRUE(std::filesystem::is_empty(journal));
+  EXPECT_EQ(records(), 0);
 }
 
 TEST_P(OrcaWorkerMail, AfterALostReplyItMayBeSentAgainOrRetried) {
@@ -30,12 +35,11 @@ TEST_P(OrcaWorkerMail, AfterALostReplyItMayBeSentAgainOrRetried) {
   const std::string id = at(call("send_message", message()), "orchestrationRequestId");
   EXPECT_EQ(at(call("send_message", message("More", ",'retryRequest':" + id)), "result.mutation.replayed"), "true");
   EXPECT_EQ(count("messages"), 3);
-  EXPECT_TRUE(std::filesystem::is_empty(journal));
+  EXPECT_EQ(records(), 0);
 }
 
-TEST_P(OrcaWorkerMail, ARefusalThatLaunchedNothingIsNotRemembered) {
-  mock({"fault", "--on=orchestration send", "--kind=reply", "--status=1", "--stdout",
-        json("{'id':'r','ok':false,'error':{'code':'worker_unverifiable'}}")});
+TEST_P(OrcaWorkerMail, ARefusedMessageMayBeSentAgain) {
+  refuse_next("orchestration send", "{'code':'runtime_error'}");
   EXPECT_EQ(outcome("send_message", message()), "orca_rejected");
   EXPECT_EQ(outcome("send_message", message()), "ok");
 }
@@ -44,7 +48,17 @@ TEST_P(OrcaWorkerMail, OnlyACurrentOrcaMakesALostMessageToAFinishedWorkerALaunch
   mock({"finish", "--dispatch=ctx_1"});
   fault("orchestration send", "signal", "after");
   EXPECT_EQ(outcome("send_message", message()), "exit 1");
+  refuse_next("worker-show", "{'code':'dispatch_not_found'}");
+  EXPECT_EQ(outcome("send_message", message()), is_current() ? "orca_rejected" : "ok");
   EXPECT_EQ(outcome("send_message", message()), is_current() ? "operation_unresolved" : "ok");
+}
+
+TEST_P(OrcaWorkerMail, OnlyACurrentOrcaNeedsTheJournalAndOnlyForTypesThatLaunch) {
+  environment["ORCA_PLUGIN_STATE_DIR"] = "/proc/self/journal";
+  EXPECT_EQ(outcome("send_message", message("a", ",'type':'question'")), "ok");
+  for (const std::string type : {"status", "dispatch", "handoff"})
+    EXPECT_EQ(outcome("send_message", message("a", ",'type':'" + type + "'")), is_current() ? "journal_failed" : "ok");
+  EXPECT_EQ(count("messages"), is_current() ? 1 : 4);
 }
 
 struct OrcaFollowUp : ::testing::Test, OrcaSite {
@@ -96,10 +110,26 @@ TEST_F(OrcaFollowUp, ItEndsAsAStartDoes) {
   EXPECT_EQ(count("workers"), 3);
 }
 
-TEST_F(OrcaFollowUp, NothingIsLaunchedThatCannotBeRecorded) {
-  environment["ORCA_PLUGIN_STATE_DIR"] = "/proc/self/journal";
-  EXPECT_EQ(outcome("send_message", message()), "journal_failed");
-  EXPECT_EQ(count("workers"), 1);
+TEST_F(OrcaFollowUp, ARefusalIsRememberedUnlessOrcaSaysThatItHadNoEffect) {
+  refuse_next("orchestration send", "{'code':'worker_unverifiable','data':{'effectsApplied':false}}");
+  EXPECT_EQ(outcome("send_message", message()), "orca_rejected");
+  refuse_next("orchestration send", "{'code':'runtime_error'}", "after");
+  EXPECT_EQ(outcome("send_message", message()), "orca_rejected");
+  finish_newest();
+  EXPECT_EQ(outcome("send_message", message()), "previously_rejected");
+  EXPECT_EQ(count("workers"), 2);
+}
+
+TEST_F(OrcaFollowUp, ACopyOfThePluginLeavesTheRecordOfARunningSendAlone) {
+  mock({"patch", "--dispatch=ctx_1", R"(--with={"dispatchStatus":"dispatched"})"});
+  StalledCall first(*this, "send_message", message());
+  environment["ORCA_PLUGIN_TIMEOUT_SECS"] = "0.2";
+  EXPECT_CONTAINS(text_at(call("send_message", message()), "message"), "waited for another copy");
+  environment.erase("ORCA_PLUGIN_TIMEOUT_SECS");
+  finish_newest();
+  EXPECT_EQ(text_at(first.finish(), "result.dispatchId"), "ctx_2");
+  finish_newest();
+  EXPECT_EQ(at(call("send_message", message()), "replayedFromJournal"), "true");
 }
 
 TEST_F(OrcaFollowUp, TheTerminalThenBelongsToTheFollowUp) {

@@ -129,7 +129,7 @@ TEST_F(OrcaConciseView, ADeliveryWithNoIdIsKeptAndGetsOne) {
   mock({"ask", "--dispatch=ctx_1", "--body=a"});
   const std::string id = text_at(call("receive_delivery", kInbox), "result.deliveryId");
   EXPECT_EQ(text_at(call("receive_delivery", kInbox), "result.messages.0.body"), "a");
-  EXPECT_EQ(at(call("ack_messages", ack_of(id)), "result.messages"), "[]");
+  for (int repeat = 0; repeat < 2; ++repeat) EXPECT_EQ(at(call("ack_messages", ack_of(id)), "result.messages"), "[]");
 }
 
 }  // namespace

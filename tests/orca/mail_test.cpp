@@ -61,25 +61,62 @@ TEST_P(OrcaMail, AWrongIdOrTerminalGetsNothingAndLosesNothing) {
 }
 
 TEST_P(OrcaMail, ALostReplyLosesNoMessage) {
+  // The fault, and how it ends a receive and an acknowledgement.
+  const std::vector<std::array<std::string, 3>> losses{{"signal", "process_failure", "exit 1"},
+                                                       {"no_output", "invalid_json", "exit 1"},
+                                                       {"bad_json", "invalid_json", "exit 1"},
+                                                       {"oversized", "output_limit", "exit 1"},
+                                                       {"runtime_timeout", "orca_rejected", "outcome_unknown"}};
   for (const std::string when : {"before", "after"}) {
-    for (const std::string kind :
-         {"signal", "no_output", "bad_json", "oversized", "runtime_timeout", "runtime_unavailable"}) {
+    for (const auto& [kind, of_receive, of_ack] : losses) {
       SCOPED_TRACE(::testing::Message() << kind << ' ' << when);
       post("a");
       fault("check", kind, when);
-      EXPECT_NE(outcome("receive_delivery", kInbox), "ok");
+      EXPECT_EQ(outcome("receive_delivery", kInbox), of_receive);
       EXPECT_EQ(bodies(call("check_messages", kInbox)), Words{"a"});
       const std::string first = receive();
       EXPECT_EQ(bodies(first), Words{"a"});
 
       post("b");
       fault("check", kind, when);
-      EXPECT_NE(outcome("ack_messages", ack_of(text_at(first, "result.deliveryId"))), "ok");
+      EXPECT_EQ(outcome("ack_messages", ack_of(text_at(first, "result.deliveryId"))), of_ack);
       const std::string second = acknowledge(first);
       EXPECT_EQ(bodies(second), Words{"b"});
       EXPECT_EQ(bodies(acknowledge(second)), Words{});
     }
   }
+}
+
+TEST_P(OrcaMail, AnAcknowledgementMayBeRetriedWithOrcasRequestId) {
+  for (const char* when : {"before", "after"}) {
+    post("a");
+    const std::string ack = ack_of(text_at(receive(), "result.deliveryId"));
+    fault("check", "runtime_timeout", when);
+    const std::string id = at(call("ack_messages", ack), "orchestrationRequestId");
+    EXPECT_EQ(bodies(call("ack_messages", "{'retryRequest':" + id + "," + ack.substr(1))), Words{});
+  }
+}
+
+TEST_P(OrcaMail, AnErrorAfterTheTakingLosesNoMessage) {
+  refuse_next("check", "{'code':'runtime_error'}");
+  EXPECT_EQ(outcome("receive_delivery", kInbox), "orca_rejected");
+  EXPECT_FALSE(std::filesystem::exists(inbox_file));
+  post("a");
+  refuse_next("check", "{'code':'runtime_error'}", "after");
+  EXPECT_EQ(outcome("receive_delivery", kInbox), "orca_rejected");
+  EXPECT_EQ(bodies(receive()), Words{"a"});
+}
+
+TEST_P(OrcaMail, ADeliveryTooLargeToReadSaysHowToGetPastIt) {
+  post("a");
+  fault("check", "oversized", "after");
+  const std::string advice = text_at(receive(), "message");
+  const std::string id = advice.substr(advice.find("--request ") + 10, 36);
+  const std::string stored = at(cli({"orchestration", "request-show", "--request", id}).out, "result.receipt");
+  EXPECT_EQ(text_at(stored, "messages.0.body"), "a");
+  EXPECT_CONTAINS(advice, is_current() ? "deletes " + inbox_file.string() : "deliveryId to orca_ack_messages");
+  EXPECT_EQ(std::filesystem::remove(inbox_file), is_current());
+  EXPECT_EQ(bodies(call("ack_messages", ack_of(text_at(stored, "deliveryId")))), Words{});
 }
 
 TEST_P(OrcaMail, ALostReplyOutlastsFailedAttemptsToRecoverIt) {
@@ -91,8 +128,7 @@ TEST_P(OrcaMail, ALostReplyOutlastsFailedAttemptsToRecoverIt) {
   fault("check", "runtime_unavailable");
   fault("request-show", "runtime_unavailable");
   EXPECT_EQ(outcome("receive_delivery", kInbox), "orca_rejected");
-  mock({"fault", "--on=check", "--kind=reply", "--status=1", "--stdout",
-        json("{'id':'r','ok':false,'error':{'code':'request_mismatch'}}")});
+  refuse_next("check", "{'code':'request_mismatch'}");
   EXPECT_EQ(bodies(receive()), Words{"a"});
 }
 
@@ -165,13 +201,17 @@ TEST_P(OrcaMail, AMessageOverTheLimitsIsWholeInAFile) {
   EXPECT_EQ(bodies(acknowledge(cut)), Words{"b"});
 }
 
-TEST_P(OrcaMail, NoneIsTakenThatCannotBeKept) {
+TEST_P(OrcaMail, OnlyAnOlderOrcasMailIsTakenWhereItCannotBeKept) {
   post("a");
   environment["ORCA_PLUGIN_STATE_DIR"] = "/proc/self/journal";
-  EXPECT_EQ(outcome("receive_delivery", kInbox), "journal_failed");
+  EXPECT_EQ(outcome("receive_delivery", kInbox), is_current() ? "journal_failed" : "ok");
   EXPECT_EQ(bodies(call("check_messages", kInbox)), Words{"a"});
+  EXPECT_EQ(outcome("ack_messages", ack_of("delivery_1")), is_current() ? "journal_failed" : "ok");
+  EXPECT_EQ(at(call("check_messages", kInbox), "result.count"), is_current() ? "1" : "0");
+}
 
-  environment["ORCA_PLUGIN_STATE_DIR"] = journal;
+TEST_P(OrcaMail, ADamagedFileIsNamedAndNoMailIsTaken) {
+  post("a");
   for (const char* damaged :
        {"", "{}", R"({"runId":"run_1","requestId":"r","fromTerminal":"t","acknowledged":0,"receipt":7})"}) {
     folder.write(inbox_file, damaged);
@@ -182,17 +222,17 @@ TEST_P(OrcaMail, NoneIsTakenThatCannotBeKept) {
   EXPECT_EQ(count("deliveries"), 0);
 }
 
-TEST_P(OrcaMail, CopiesOfThePluginGetTheSameDelivery) {
+TEST_P(OrcaMail, ACopyOfThePluginWaitsOnlyForTheSameRunAndOnlyUntilItsDeadline) {
   post("a");
-  std::vector<std::unique_ptr<Program>> copies(4);
-  const std::string file = folder.write("request", request("receive_delivery", kInbox));
-  for (auto& copy : copies)
-    copy = std::make_unique<Program>(Words{"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), file},
-                                     environment);
-  for (const auto& copy : copies) {
-    copy->wait();
-    EXPECT_EQ(bodies(at(copy->out, "result.structuredContent")), Words{"a"});
-  }
+  cli({"terminal", "create"});
+  cli({"orchestration", "run-create", "--objective=other", "--from=term_3"});
+  StalledCall first(*this, "receive_delivery", kInbox);
+  EXPECT_EQ(outcome("receive_delivery", "{'runId':'run_2','fromTerminal':'term_3'}"), "ok");
+  environment["ORCA_PLUGIN_TIMEOUT_SECS"] = "0.2";
+  EXPECT_CONTAINS(text_at(receive(), "message"), "waited for another copy");
+  environment.erase("ORCA_PLUGIN_TIMEOUT_SECS");
+  EXPECT_EQ(bodies(first.finish()), Words{"a"});
+  EXPECT_EQ(bodies(receive()), Words{"a"});
 }
 
 }  // namespace

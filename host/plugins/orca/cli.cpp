@@ -71,6 +71,11 @@ Json Cli::mutate(const Command& command) const {
   return judge_mutation(*reply, command);
 }
 
+bool Cli::ask_if_orca_is_older() const {
+  settings_->orca_is_older = is_usage_error(run_read(with_full_flag({"orchestration", "run-list", {{"limit", 1}}})));
+  return settings_->orca_is_older;
+}
+
 // A read may be repeated, so it simply tries the other form.
 Envelope Cli::exchange_read(const Command& command) const {
   if (!has_concise_view(command)) return run_read(command);
@@ -85,6 +90,7 @@ Envelope Cli::exchange_read(const Command& command) const {
   Envelope full = run_read(with_full_flag(command));
   if (!is_usage_error(full)) return full;
   Envelope plain = run_read(command);
+  // If it is refused both ways, the flag was not the cause.
   settings_->orca_is_older = !is_usage_error(plain);
   return plain;
 }
@@ -108,7 +114,7 @@ bool Cli::full_flag_was_refused(const Envelope& reply) const {
     return std::find(valid.begin(), valid.end(), "full") == valid.end();
   // The refusal may be about anything, so a command that changes nothing decides.
   try {
-    return is_usage_error(run_read(with_full_flag({"orchestration", "run-list", {{"limit", 1}}})));
+    return ask_if_orca_is_older();
   } catch (Failure& failure) {
     failure.effect = Effect::not_sent;
     throw;

@@ -28,6 +28,8 @@ class Cli {
 
   // Known once an orchestration command has been answered.
   [[nodiscard]] bool orca_is_older() const { return settings_->orca_is_older; }
+  // Finds that out with a command that changes nothing.
+  [[nodiscard]] bool ask_if_orca_is_older() const;
   [[nodiscard]] Duration time_left() const { return deadline_ - Clock::now(); }
 
  private:

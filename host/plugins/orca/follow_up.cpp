@@ -3,6 +3,7 @@
 #include "plugboard/orca/documents.hpp"
 #include "plugboard/orca/journal.hpp"
 #include "plugboard/orca/lifecycle.hpp"
+#include "plugboard/orca/shared_state.hpp"
 
 namespace plugboard::orca {
 namespace {
@@ -19,27 +20,40 @@ bool is_follow_up(const Json& result) { return is_text(at(result, "dispatchId"))
 
 // A Dispatch never goes back to work. So if it is at work now, no earlier message has found it finished.
 bool may_have_launched(const Request& request, const std::string& dispatch_id) {
-  const Json shown = request.read({"orchestration", "worker-show", {{"dispatch", dispatch_id}}});
-  const bool is_at_work = is_one_of(lifecycle_of(shown["result"])["dispatchStatus"], {"pending", "dispatched"});
-  return !is_at_work && !request.cli.orca_is_older();
+  Json status;
+  try {
+    const Json shown = request.read({"orchestration", "worker-show", {{"dispatch", dispatch_id}}});
+    status = lifecycle_of(shown["result"])["dispatchStatus"];
+  } catch (const Failure&) {
+    if (!request.cli.orca_is_older()) throw;
+  }
+  return !request.cli.orca_is_older() && !is_one_of(status, {"pending", "dispatched"});
+}
+
+Json send_once(const Request& request, const std::string& dispatch_id, const Intent& intent, const Command& send) {
+  if (!request["retryRequest"].is_null() && may_have_launched(request, dispatch_id)) {
+    throw Failure("recovery_read_only_first",
+                  "this worker has finished, so the message may have started a follow-up, and a launch is never "
+                  "retried from here; see orca_request_status and orca_list_workers");
+  }
+  const Json earlier = intent.record();
+  if (is_one_of(earlier["status"], {"pending", "outcome_unknown", "rejected"})) {
+    const bool had_no_effect = at(earlier, "receipt.error.data.effectsApplied") == false;
+    if (had_no_effect || !may_have_launched(request, dispatch_id)) intent.forget();
+  }
+  return intent.once([&] { return request.mutate(send); }, is_follow_up);
 }
 
 }  // namespace
 
 Json send_to_worker(const Request& request, const std::string& dispatch_id, Command send) {
-  const Intent intent = follow_up_intent(request);
-  const Json record = intent.record();
-  if (!request["retryRequest"].is_null() || is_unresolved(record)) {
-    const bool is_in_doubt = may_have_launched(request, dispatch_id);
-    if (is_in_doubt && !request["retryRequest"].is_null()) {
-      throw Failure("recovery_read_only_first",
-                    "this worker has finished, so the message may have started a follow-up, and a launch is never "
-                    "retried from here; see orca_request_status and orca_list_workers");
-    }
-    if (!is_in_doubt && is_unresolved(record)) intent.forget(record);
-  }
+  const auto as_plain_mail = [&] { return request.mutate(send); };
+  if (!is_one_of(request["type"], {"status", "dispatch", "handoff"})) return as_plain_mail();
   send.timeout = kLongWait;
-  return intent.once([&] { return request.mutate(send); }, is_follow_up);
+  const Intent intent = follow_up_intent(request);
+  // A record that is pending under the lock belongs to no call that is still running.
+  return with_exclusive_use(
+      intent.key(), request.cli, [&] { return send_once(request, dispatch_id, intent, send); }, as_plain_mail);
 }
 
 }  // namespace plugboard::orca

@@ -1,173 +1,161 @@
 #include "plugboard/orca/inbox.hpp"
 
-#include <algorithm>
-
-#include <boost/uuid/random_generator.hpp>
-#include <boost/uuid/uuid_io.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/orca/delivery.hpp"
 #include "plugboard/orca/documents.hpp"
 #include "plugboard/orca/inbox_file.hpp"
 #include "plugboard/orca/reply.hpp"
+#include "plugboard/orca/shared_state.hpp"
 
 namespace plugboard::orca {
 namespace {
 
-// Orca has no way to ask for fewer than its 50 messages.
-constexpr std::size_t kMaxMailCharacters = 8 * 1024 * 1024;
+// For a Delivery that came in the concise view, which gives no id.
+constexpr std::string_view kOwnIdPrefix = "kept-";
 
-std::string new_request_id() { return boost::uuids::to_string(boost::uuids::random_generator()()); }
+bool is_own_id(const Json& id) { return in_words(id).starts_with(kOwnIdPrefix); }
 
-Command check_command(const Request& request, const Json& terminal, const Json& ack, const char* flag,
-                      const Json& value) {
-  return {.group = "orchestration",
-          .verb = "check",
-          .flags = {{"run", request["runId"]}, {"terminal", terminal}, {"ack", ack}, {flag, value}},
-          .max_output_characters = kMaxMailCharacters};
+bool is_refusal(const Failure& failure) {
+  return failure.effect == Effect::refused || at(failure.details, "response.error.code") == "operation_unknown";
 }
 
-Command peek_command(const Request& request, const Json& ack = {}) {
-  return check_command(request, request["fromTerminal"], ack, "peek", true);
-}
-
-// What Orca has stored of a check's reply, or null if it took no mail: Orca stores that in one step with the taking.
-Json stored_receipt(const Request& request, const Check& check) {
-  Json shown = request.cli.read({.group = "orchestration",
-                                 .verb = "request-show",
-                                 .flags = {{"request", check.request_id}},
-                                 .max_output_characters = kMaxMailCharacters});
-  if (is_one_of(at(shown, "result.state"), {"absent", "pending"})) return nullptr;
-  if (!at(shown, "result.receipt").is_object())
-    throw Failure("invalid_envelope", "Orca has no receipt to show for the check " + check.request_id);
-  shown["result"] = Json(at(shown, "result.receipt"));
-  return shown;
-}
-
-// The inbox of one Run, for the length of a call that may change it.
+// The inbox of one Run, for the length of a call that may change it. Its file is in one of three states:
+//   none       Orca has all the mail that is not acknowledged.
+//   sent       A check may have taken mail, and its reply has not come.
+//   held       The reply has come, and Orca will not give it again or it must go out in parts.
 class Inbox {
  public:
-  explicit Inbox(const Request& request) : request_(request), file_(request["runId"]) { file_.lock(); }
+  Inbox(const Request& request, const InboxFile& file) : request_(request), file_(file) {}
 
   Json receive() {
-    if (const std::optional<Check> held = held_delivery())
-      return hand_out(*held, {{"replayed", true}, {"acknowledged", nullptr}});
-    return take({new_request_id(), request_["fromTerminal"]}, nullptr);
+    load();
+    if (held_) return hand_out({{"replayed", true}, {"acknowledged", nullptr}});
+    return take(new_check(request_), nullptr);
   }
 
   Json acknowledge(const Json& id) {
-    std::optional<Check> held = held_delivery();
-    if (!held) return acknowledge_in_orca(id);
-    if (id == at(held->receipt, "result.deliveryId")) {
-      if (at(held->receipt, "result.deliveryAcknowledged") != true) return acknowledge_in_orca(id);
-      return take({new_request_id(), request_["fromTerminal"]}, id);
+    load();
+    if (held_ && id != at(held_->receipt, "result.deliveryId")) return acknowledge_other(id);
+    const bool orca_needs_it = held_ ? !is_consumed(held_->receipt) : !is_own_id(id);
+    if (orca_needs_it) {
+      Json next = take(new_check(request_, id), id);
+      // Only an older Orca gives the next Delivery with an acknowledgement.
+      if (request_.cli.orca_is_older() || !messages_of(next).empty()) return next;
     }
-    const std::size_t acknowledged_before = held->acknowledged;
-    if (const std::optional<std::size_t> end = end_of_part(held->receipt, id)) {
-      held->acknowledged = std::max(held->acknowledged, *end);
-      file_.write(*held);
-    } else {
-      // Orca accepts the id of an earlier Delivery, as after a lost reply, and refuses any other.
-      std::ignore = request_.cli.read(peek_command(request_, id));
-    }
-    return hand_out(*held, {{"replayed", held->acknowledged == acknowledged_before}, {"acknowledged", id}});
+    return take(new_check(request_), id);
   }
 
  private:
-  [[nodiscard]] Command command_for(const Check& check) const {
-    return check_command(request_, check.terminal, check.ack, "retry-request", check.request_id);
-  }
-
-  // The Delivery that the plugin keeps, if any. If the reply to the last check was lost, this gets it again.
-  std::optional<Check> held_delivery() {
+  // Reads the file, and gets a lost reply again. It leaves the state none or held.
+  void load() {
     std::optional<Check> check = file_.read();
-    if (!check) return std::nullopt;
+    if (!check) return;
     // Orca refuses this unless the other terminal has become the Run's coordinator.
-    if (check->terminal != request_["fromTerminal"]) std::ignore = request_.cli.read(peek_command(request_));
-    if (!check->receipt.is_null()) return check;
-    check->receipt = replay(*check);
-    return hold_or_forget(*check) ? check : std::nullopt;
-  }
-
-  [[nodiscard]] Json replay(const Check& check) const {
-    try {
-      return request_.cli.consume(command_for(check));
-    } catch (const Failure& failure) {
-      // That this try is refused says nothing about the first.
-      if (failure.effect == Effect::refused || at(failure.details, "response.error.code") == "operation_unknown")
-        return stored_receipt(request_, check);
-      throw recoverable(failure, check);
+    if (check->terminal != in_words(request_["fromTerminal"])) peek(request_);
+    if (!check->receipt.is_null()) {
+      held_ = std::move(check);
+      return;
     }
+    try {
+      check->receipt = request_.cli.consume(command_for(request_, *check));
+    } catch (const Failure& failure) {
+      if (!is_refusal(failure)) fail_recoverably(failure, *check);
+      // That this try is refused says nothing about the first.
+      check->receipt = stored_receipt(request_, *check);
+    }
+    settle(*check);
   }
 
-  Json acknowledge_in_orca(const Json& id) {
-    const Json& retry = request_.retry_id();
-    Json next = take({retry.is_null() ? new_request_id() : in_words(retry), request_["fromTerminal"], id}, id);
-    if (request_.cli.orca_is_older() || !messages_of(next).empty()) return next;
-    // A current Orca gives no mail with an acknowledgement.
-    return take({new_request_id(), request_["fromTerminal"]}, id);
+  // `id` is that of a part of the held Delivery, or of an earlier one whose acknowledgement is being repeated.
+  Json acknowledge_other(const Json& id) {
+    Check& held = held_.value();
+    const std::size_t end = end_of_part(held.receipt, id).value_or(0);
+    const bool moves_on = end > held.acknowledged;
+    if (moves_on) {
+      held.acknowledged = end;
+      file_.write(held);
+    }
+    // Orca refuses an id that is no Delivery of this Run.
+    if (end == 0 && !is_own_id(id)) acknowledge_and_peek(request_, id);
+    return hand_out({{"replayed", !moves_on}, {"acknowledged", id}});
   }
 
+  // Sends a new check. `acknowledged_id` is null unless the call is an acknowledgement, and so a change.
   Json take(Check check, const Json& acknowledged_id) {
     file_.write(check);
     try {
-      const Command command = command_for(check);
-      check.receipt = check.ack.is_null() ? request_.cli.consume(command) : request_.cli.mutate(command);
+      const Command command = command_for(request_, check);
+      check.receipt = acknowledged_id.is_null() ? request_.cli.consume(command) : request_.cli.mutate(command);
     } catch (const Failure& failure) {
-      if (failure.effect == Effect::unknown) throw recoverable(failure, check);
-      file_.remove();
+      if (failure.effect == Effect::unknown) fail_recoverably(failure, check);
+      if (failure.effect == Effect::not_sent || took_no_mail(check)) file_.remove();
       throw;
     }
-    if (hold_or_forget(check)) return hand_out(check, {{"acknowledged", acknowledged_id}});
+    settle(check);
+    if (held_) return hand_out({{"acknowledged", acknowledged_id}});
     if (check.receipt["result"].is_object()) check.receipt["result"]["acknowledged"] = acknowledged_id;
     return request_.stamped(check.receipt);
   }
 
-  // It is held if Orca will not deliver it again, or if it must come in parts.
-  bool hold_or_forget(Check& check) {
-    const bool must_hold = !messages_of(check.receipt).empty() &&
-                           (is_consumed(check.receipt) || !fits_in_reply(request_.stamped(check.receipt)));
-    if (!must_hold) {
-      file_.remove();
+  // Orca may fail after it has taken the mail.
+  [[nodiscard]] bool took_no_mail(const Check& check) const {
+    try {
+      return stored_receipt(request_, check).is_null();
+    } catch (const Failure&) {
       return false;
     }
-    if (at(check.receipt, "result.deliveryId").is_null())
-      check.receipt["result"].update({{"deliveryId", check.request_id}, {"deliveryAcknowledged", true}});
-    file_.write(check);
-    return true;
   }
 
-  [[nodiscard]] Json hand_out(const Check& held, const Json& result_members) const {
-    Json receipt = request_.stamped(held.receipt);
+  // Moves from sent to held or none, by the check's receipt.
+  void settle(Check check) {
+    held_.reset();
+    const bool comes_again_whole = !is_consumed(check.receipt) && fits_in_reply(request_.stamped(check.receipt));
+    if (messages_of(check.receipt).empty() || comes_again_whole) return file_.remove();
+    Json& result = check.receipt["result"];
+    if (at(result, "deliveryId").is_null())
+      result.update({{"deliveryId", std::string(kOwnIdPrefix) + check.request_id}, {"deliveryAcknowledged", true}});
+    file_.write(check);
+    held_ = std::move(check);
+  }
+
+  [[nodiscard]] Json hand_out(const Json& result_members) const {
+    Json receipt = request_.stamped(held_.value().receipt);
     receipt["result"].update(result_members);
-    Json part = part_of(std::move(receipt), held.acknowledged);
+    Json part = part_of(std::move(receipt), held_.value().acknowledged);
     if (!fits_in_reply(part)) part["wholeIn"] = file_.path().string();
     return part;
   }
 
-  [[nodiscard]] Failure recoverable(const Failure& failure, const Check& check) const {
-    std::string message = fmt::format("{}. No mail is lost: make the same call again", failure.what());
-    if (failure.code == "outcome_unknown")
-      message = "Orca did not say how it went. No mail is lost: make the same call again";
+  [[noreturn]] void fail_recoverably(const Failure& failure, const Check& check) const {
+    const std::string cause = failure.code == "outcome_unknown" ? "Orca did not say how it went" : failure.what();
+    std::string message = "No mail is lost: make the same call again. The cause: " + cause;
     if (failure.code == "output_limit") {
+      std::string last_step = "deletes " + file_.path().string();
+      if (request_.cli.orca_is_older()) {
+        file_.remove();
+        last_step = "gives its deliveryId to orca_ack_messages";
+      }
       message = fmt::format(
           "the Delivery has over {} characters. A person reads it with the Orca CLI's `orchestration "
-          "request-show --request {}`, and then deletes {}",
-          kMaxMailCharacters, check.request_id, file_.path().string());
+          "request-show --request {}`, and then {}",
+          kMaxMailCharacters, check.request_id, last_step);
     }
-    return {failure.code, message, failure.details, failure.effect};
+    throw Failure(failure.code, message, failure.details, failure.effect);
   }
 
   const Request& request_;
-  InboxFile file_;
+  const InboxFile& file_;
+  std::optional<Check> held_;
 };
 
 }  // namespace
 
 Json peek_at_mail(const Request& request) {
-  Json receipt = request.read(peek_command(request));
+  Json receipt = peek(request);
+  if (request.cli.orca_is_older() || !receipt["result"].is_object()) return receipt;
   const std::optional<Check> check = InboxFile(request["runId"]).read();
-  if (!check || !receipt["result"].is_object()) return receipt;
+  if (!check) return receipt;
   const Json taken = check->receipt.is_null() ? stored_receipt(request, *check) : check->receipt;
   if (!is_consumed(taken)) return receipt;
   // To the caller, what the plugin has taken for it is still unread.
@@ -178,11 +166,21 @@ Json peek_at_mail(const Request& request) {
   return receipt;
 }
 
-Json receive_delivery(const Request& request) { return Inbox(request).receive(); }
+Json receive_delivery(const Request& request) {
+  const InboxFile file(request["runId"]);
+  return with_exclusive_use(
+      file.key(), request.cli, [&] { return Inbox(request, file).receive(); },
+      [&] { return request.stamped(request.cli.consume(command_for(request, new_check(request)))); });
+}
 
 Json acknowledge_delivery(const Request& request) {
-  std::ignore = request.retry_id();  // A bad one is refused before anything is acknowledged.
-  return Inbox(request).acknowledge(request["deliveryId"]);
+  // It is only checked: the plugin has request ids of its own.
+  std::ignore = request.retry_id();
+  const Json& id = request["deliveryId"];
+  const InboxFile file(request["runId"]);
+  return with_exclusive_use(
+      file.key(), request.cli, [&] { return Inbox(request, file).acknowledge(id); },
+      [&] { return request.stamped(request.cli.mutate(command_for(request, new_check(request, id)))); });
 }
 
 }  // namespace plugboard::orca

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "plugboard/orca/documents.hpp"
-#include "plugboard/orca/journal.hpp"
+#include "plugboard/orca/shared_state.hpp"
+#include "plugboard/process/confined_folder.hpp"
 #include "plugboard/sdk/json.hpp"
 #include "plugboard/wire/encodings.hpp"
 
@@ -15,9 +16,8 @@ constexpr std::size_t kMaxInboxFileBytes = 64 * 1024 * 1024;
 std::filesystem::path mail_folder() { return journal_folder() / "mail"; }
 
 Failure mail_not_recorded(const std::exception& cause) {
-  return {"journal_failed", fmt::format("mail is taken only once it can be kept, and the folder \"mail\" in "
-                                        "ORCA_PLUGIN_STATE_DIR cannot be written: {}",
-                                        cause.what())};
+  return {"journal_failed",
+          fmt::format("no mail is lost, but {} cannot be written: {}", mail_folder().string(), cause.what())};
 }
 
 bool is_check(const Json& stored) {
@@ -30,15 +30,7 @@ bool is_check(const Json& stored) {
 
 }  // namespace
 
-InboxFile::InboxFile(std::string run_id) : run_id_(std::move(run_id)), name_(wire::sha256(run_id_) + ".json") {}
-
-void InboxFile::lock() {
-  try {
-    locked_folder_.emplace(process::ConfinedFolder::make(mail_folder())).lock();
-  } catch (const std::runtime_error& error) {
-    throw mail_not_recorded(error);
-  }
-}
+InboxFile::InboxFile(std::string run_id) : run_id_(std::move(run_id)), key_(wire::sha256(run_id_)) {}
 
 std::optional<Check> InboxFile::read() const {
   const auto unreadable = [this](const std::string& cause) {
@@ -47,7 +39,7 @@ std::optional<Check> InboxFile::read() const {
   };
   std::optional<Json> stored;
   try {
-    stored = parse_document(process::ConfinedFolder(mail_folder()).read({name_}, kMaxInboxFileBytes));
+    stored = parse_document(process::ConfinedFolder(mail_folder()).read({name()}, kMaxInboxFileBytes));
   } catch (const process::FileError& error) {
     if (error.kind != process::FileError::Kind::not_found) throw unreadable(error.what());
     return std::nullopt;
@@ -64,7 +56,7 @@ void InboxFile::write(const Check& check) const {
   const Json stored{{"runId", run_id_}, {"requestId", check.request_id}, {"fromTerminal", check.terminal},
                     {"ack", check.ack}, {"receipt", check.receipt},      {"acknowledged", check.acknowledged}};
   try {
-    locked_folder_.value().write({name_}, sdk::to_text(stored));
+    process::ConfinedFolder::make(mail_folder()).write({name()}, sdk::to_text(stored));
   } catch (const process::FileError& error) {
     throw mail_not_recorded(error);
   }
@@ -72,12 +64,12 @@ void InboxFile::write(const Check& check) const {
 
 void InboxFile::remove() const {
   try {
-    locked_folder_.value().remove({name_});
+    process::ConfinedFolder(mail_folder()).remove({name()});
   } catch (const process::FileError& error) {
     throw mail_not_recorded(error);
   }
 }
 
-std::filesystem::path InboxFile::path() const { return mail_folder() / name_; }
+std::filesystem::path InboxFile::path() const { return mail_folder() / name(); }
 
 }  // namespace plugboard::orca

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "plugboard/orca/documents.hpp"
+#include "plugboard/orca/shared_state.hpp"
 #include "plugboard/process/confined_folder.hpp"
-#include "plugboard/process/environment.hpp"
 #include "plugboard/sdk/json.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -24,10 +24,6 @@ void report_still_pending(const std::string& key, const FileError& problem) {
 }
 
 }  // namespace
-
-std::filesystem::path journal_folder() { return process::state_folder("ORCA_PLUGIN_STATE_DIR", "orca"); }
-
-bool is_unresolved(const Json& record) { return is_one_of(at(record, "status"), {"pending", "outcome_unknown"}); }
 
 Intent::Intent(std::string kind, const std::vector<std::pair<std::string, Json>>& identity) : kind_(std::move(kind)) {
   wire::ObjectWriter members;
@@ -63,7 +59,7 @@ Json Intent::once(const std::function<Json()>& launch) const {
   return once(launch, [](const Json& /*result*/) { return true; });
 }
 
-Json Intent::once(const std::function<Json()>& launch, LaunchTest is_launch) const {
+Json Intent::once(const std::function<Json()>& launch, bool (*is_launch)(const Json& result)) const {
   Json earlier = record();
   if (earlier["status"] == "confirmed") {
     earlier["receipt"]["replayedFromJournal"] = true;
@@ -73,7 +69,7 @@ Json Intent::once(const std::function<Json()>& launch, LaunchTest is_launch) con
     throw Failure("previously_rejected", "this was tried before, and failed: " + in_words(at(earlier, "error")),
                   {{"key", key_}});
   }
-  if (is_unresolved(earlier)) throw unresolved(earlier);
+  if (earlier["status"] != "not_recorded") throw unresolved(earlier);
 
   reserve();
   Json receipt;
@@ -86,13 +82,11 @@ Json Intent::once(const std::function<Json()>& launch, LaunchTest is_launch) con
     }
     return receipt;
   } catch (Failure& failure) {
-    const Json& response = at(failure.details, "response");
-    if (failure.effect == Effect::not_sent ||
-        (failure.effect == Effect::refused && !is_launch(at(response, "result")))) {
+    if (failure.effect == Effect::not_sent) {
       discard();
       throw;
     }
-    settle_failure(failure.effect, response, failure.code + ": " + failure.what());
+    settle_failure(failure.effect, at(failure.details, "response"), failure.code + ": " + failure.what());
     failure.details["key"] = key_;
     throw;
   } catch (const std::exception& error) {
@@ -102,11 +96,9 @@ Json Intent::once(const std::function<Json()>& launch, LaunchTest is_launch) con
   }
 }
 
-void Intent::forget(const Json& stale_record) const {
+void Intent::forget() const {
   try {
-    const ConfinedFolder folder(journal_folder());
-    folder.lock();
-    if (record() == stale_record) folder.remove({file_name()});
+    ConfinedFolder(journal_folder()).remove({file_name()});
   } catch (const FileError& error) {
     throw unwritable(error);
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <utility>
@@ -9,11 +8,6 @@
 #include "plugboard/orca/failure.hpp"
 
 namespace plugboard::orca {
-
-// Throws std::runtime_error if the environment names none.
-std::filesystem::path journal_folder();
-
-bool is_unresolved(const Json& record);
 
 // Something that must be launched at most once. Its record is a file of the journal: docs/orca.md has the format.
 class Intent {
@@ -25,12 +19,12 @@ class Intent {
   [[nodiscard]] Json record() const;
   // The receipt from `launch`, or from the time that it was called before, by any process.
   [[nodiscard]] Json once(const std::function<Json()>& launch) const;
-  // The same for a command that launches only at times. `is_launch` gets Orca's `result`, or null if it refused. If it
-  // says no, no record is kept.
-  using LaunchTest = bool (*)(const Json& result);
-  [[nodiscard]] Json once(const std::function<Json()>& launch, LaunchTest is_launch) const;
-  // Deletes a record that is proved to stand for no launch, unless it has changed since it was read.
-  void forget(const Json& stale_record) const;
+  // The same for a command that launches only at times. If it succeeds with a `result` that is no launch, no record is
+  // kept.
+  [[nodiscard]] Json once(const std::function<Json()>& launch, bool (*is_launch)(const Json& result)) const;
+  // Deletes a record that is proved to stand for no launch. Throws Failure.
+  void forget() const;
+  [[nodiscard]] const std::string& key() const { return key_; }
 
  private:
   [[nodiscard]] Failure unwritable(const std::exception& cause) const;

@@ -68,10 +68,9 @@ std::vector<Tool> mail_tools() {
       {"send_message",
        Kind::effectful,
        "Puts a message in the inbox of a worker or a Run. If the worker has finished, or finishes without reading it, "
-       "a "
-       "current Orca starts a follow-up worker for it. When that happens at once, the result is that of a start, with "
-       "followUpOf and a new dispatchId, and the same arguments never start a second one: they get the first receipt, "
-       "or a refusal. After an unknown outcome, do not change them to get past that.",
+       "a current Orca starts a follow-up worker for a status, dispatch or handoff. When that happens at once, the "
+       "result is that of a start, with followUpOf and a new dispatchId, and the same arguments never start a second "
+       "one: they get the first receipt, or a refusal. After an unknown outcome, do not change them to get past that.",
        {run_id(), from_terminal(), text("recipient", 180, "dispatch:<id> or run:<id>"),
         text("subject", 256, "One line"), text("body", 8192, "The message"),
         choice("type", {"status", "dispatch", "escalation", "handoff", "decision_gate", "question"}, "status",
@@ -96,7 +95,7 @@ std::vector<Tool> mail_tools() {
        "Lets go of a Delivery, or of a part, once all its messages are dealt with, and gives the next one, which must "
        "be acknowledged in its turn. To repeat this call is safe.",
        {run_id(), from_terminal(), text("deliveryId", 128, "From orca_receive_delivery or the last orca_ack_messages"),
-        retry_request()},
+        optional(text("retryRequest", 128, "Not needed, since a repeat is safe without it"))},
        acknowledge_delivery},
       {"reply_message",
        Kind::effectful,
