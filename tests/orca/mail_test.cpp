@@ -125,7 +125,7 @@ TEST_P(OrcaMail, ALostReplyOutlastsFailedAttemptsToRecoverIt) {
   EXPECT_CONTAINS(text_at(receive(), "message"), "No mail is lost");
   fault("check", "not_sent");
   EXPECT_EQ(outcome("receive_delivery", kInbox), "orca_rejected");
-  fault("check", "runtime_unavailable");
+  refuse_next("check", "{'code':'request_mismatch'}");
   fault("request-show", "runtime_unavailable");
   EXPECT_EQ(outcome("receive_delivery", kInbox), "orca_rejected");
   refuse_next("check", "{'code':'request_mismatch'}");

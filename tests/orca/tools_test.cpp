@@ -273,8 +273,10 @@ TEST_P(OrcaMends, WhatWasNeverSentMayBeTriedAgain) {
     EXPECT_EQ(outcome("start_worker", launch()), code);
   }
   environment["ORCA_BIN"] = program("plugboard-mock-orca");
-  fault("worker-start", "not_sent");
-  EXPECT_EQ(outcome("start_worker", launch()), "orca_rejected");
+  for (const char* kind : {"not_sent", "runtime_unavailable"}) {
+    fault("worker-start", kind);
+    EXPECT_EQ(outcome("start_worker", launch()), "orca_rejected");
+  }
   EXPECT_EQ(outcome("start_worker", launch()), "ok");
 }
 

@@ -52,10 +52,10 @@ Effect effect_of(const Json& error, const Command& command) {
   if (disposition == "not_sent") return Effect::not_sent;
   if (disposition == "outcome_unknown" || !is_text(code)) return Effect::unknown;
   if (is_one_of(code, {"operation_unknown", "runtime_timeout", "invalid_runtime_response"})) return Effect::unknown;
+  if (!is_one_of(code, {"runtime_unavailable", "remote_runtime_unavailable"})) return Effect::refused;
   // An orchestration request that has left has an id. A terminal command has nothing to tell by.
   const bool may_have_left = command.group == "terminal" || !at(error, "data.orchestrationRequestId").is_null();
-  return may_have_left && is_one_of(code, {"runtime_unavailable", "remote_runtime_unavailable"}) ? Effect::unknown
-                                                                                                 : Effect::refused;
+  return may_have_left ? Effect::unknown : Effect::not_sent;
 }
 
 }  // namespace
