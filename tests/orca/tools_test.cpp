@@ -109,6 +109,17 @@ TEST_P(OrcaTools, AListThatLacksARemoteServerIsStillGiven) {
   EXPECT_EQ(text_at(call("list_workers", "{'includeRemote':true}"), "result.partialHostErrors.0.name"), "linux");
 }
 
+TEST_P(OrcaTools, AStopNamesTheHelperThatMayStillRun) {
+  call("start_worker", launch());
+  mock({"fault", "--on=worker-stop", "--kind=reply", "--status=1", "--stdout",
+        json("{'id':'r','ok':true,'result':{'state':'stopped','helpers':[{'dispatchId':'ctx_7','outcome':'stopped'},"
+             "{'dispatchId':'ctx_8','outcome':'unconfirmed'}]}}")});
+  const std::string reply = call("stop_worker", kFirst);
+  EXPECT_EQ(text_at(reply, "code"), "outcome_unknown");
+  EXPECT_CONTAINS(text_at(reply, "message"),
+                  R"(is stopped, but a helper that it had started may still run: {"dispatchId":"ctx_8")");
+}
+
 TEST_P(OrcaTools, AScriptIsRunThroughNode) {
   environment["ORCA_BIN"] =
       folder.write("orca.mjs", "console.log(JSON.stringify({ok: true, result: process.argv[2]}))");

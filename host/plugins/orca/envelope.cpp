@@ -101,6 +101,13 @@ Json judge_mutation(const Envelope& reply, const Command& command) {
     throw failure_from(reply, "orca_rejected",
                        "the terminal refused the text: " + in_words(at(result, "send.refusedReason")), Effect::refused);
   }
+  for (const Json& helper : at(result, "helpers")) {
+    if (at(helper, "outcome") != "unconfirmed") continue;
+    throw failure_from(reply, "outcome_unknown",
+                       fmt::format("the worker is {}, but a helper that it had started may still run: {}",
+                                   in_words(state), in_words(helper)),
+                       Effect::unknown);
+  }
   if (!is_ok(reply)) throw rejection(reply, Effect::refused);
   if (reply.exit_code != 0) throw unknown_outcome(reply, fmt::format("ok with exit status {}", reply.exit_code));
   return receipt_of(reply);

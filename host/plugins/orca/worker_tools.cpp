@@ -106,7 +106,8 @@ std::vector<Tool> worker_tools() {
        show_worker},
       {"stop_worker",
        Kind::destructive,
-       "Stops a worker, unless its terminal is released, belongs to another or has been taken over by a person.",
+       "Stops a worker, unless its terminal is released, belongs to another or has been taken over by a person. A "
+       "current Orca also stops the helpers that it has started.",
        {dispatch_id(), retry_request()},
        stop_worker},
       {"release_worker",
