@@ -18,6 +18,8 @@ Json last_in_line(World& world, const Json& dispatch_id) {
 
 Json send(World& world, const Call& call) {
   const Json run = call.own_run(world)["id"];
+  if (plays_current_orca() && (call["type"] == "escalation" || call["type"] == "decision_gate"))
+    throw Refusal("sender_not_assignee", "only a worker sends a message of the type " + call.text("type"));
   std::string to = call.text("to");
   const std::string id = to.substr(to.find(':') + 1);
   if (to.starts_with("run:")) {
@@ -46,6 +48,8 @@ Json reply(World& world, const Call& call) {
   const Json* const found = world.find("messages", "id", call["id"]);
   if (!found) throw Refusal("runtime_error", "there is no message " + call.text("id"));
   const Json original = *found;
+  if (plays_current_orca() && original["type"] == "worker_done")
+    throw Refusal("dispatch_inactive", "a worker reads no reply to its last report", {{"effectsApplied", false}});
   const bool is_question = original["type"] == "question";
   const Json* const earlier = is_question ? world.find("messages", "thread_id", original["id"]) : nullptr;
   Json result{{"message", earlier ? *earlier

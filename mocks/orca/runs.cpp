@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plugboard/mock_orca/commands.hpp"
+#include "plugboard/mock_orca/generation.hpp"
 
 namespace plugboard::mock_orca {
 namespace {
@@ -48,7 +49,7 @@ Json send_to_terminal(World& world, const Call& call) {
 
 Json create_run(World& world, const Call& call) {
   const Json handle = call.caller(world);
-  if (Json* const earlier = world.find("runs", "coordinator_handle", handle))
+  if (Json* const earlier = world.find("runs", "coordinator_handle", handle); earlier && !plays_current_orca())
     (*earlier)["coordinator_handle"] = nullptr;
   const Json run{{"id", world.new_id("run")},
                  {"objective", call["objective"]},

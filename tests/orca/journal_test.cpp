@@ -122,8 +122,8 @@ TEST_P(OrcaJournal, ALostReplyIsNeverRetried) {
 }
 
 TEST_P(OrcaJournal, OrcasRefusalIsRemembered) {
-  cli({"orchestration", "run-create", "--objective=another", "--from=term_1"});
-  EXPECT_EQ(text_at(call("start_worker", launch()), "response.error.code"), "consumer_fenced");
+  mock({"close", "--terminal=term_1"});
+  EXPECT_EQ(text_at(call("start_worker", launch()), "response.error.code"), "terminal_handle_stale");
   EXPECT_CONTAINS(call("start_worker", launch()), "previously_rejected");
 }
 

@@ -108,5 +108,16 @@ TEST_F(MockCurrentOrca, ASendToAFinishedWorkerStartsAFollowUp) {
   EXPECT_EQ(launched("ctx_4"), "started_fresh ctx_4 ctx_5");
 }
 
+TEST_F(MockCurrentOrca, ACoordinatorKeepsItsEarlierRunAndHasNoWorkersRights) {
+  printed(start);
+  mock({"finish", "--dispatch=ctx_1"});
+  EXPECT_EQ(text_at(full({"reply", "--id=msg_1", "--body=b", "--from=term_1"}), "error.code"), "dispatch_inactive");
+  EXPECT_EQ(
+      text_at(full({"send", "--from=term_1", "--to=run:run_1", "--subject=s", "--type=escalation"}), "error.code"),
+      "sender_not_assignee");
+  printed({"run-create", "--objective=next", "--from=term_1"});
+  EXPECT_EQ(at(full({"check", "--run=run_1", "--terminal=term_1"}), "result.count"), "1");
+}
+
 }  // namespace
 }  // namespace plugboard::test
