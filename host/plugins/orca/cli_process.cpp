@@ -83,7 +83,8 @@ Printed run_orca(const std::vector<std::string>& arguments, Duration timeout, st
   };
   if (!in_time) throw failure("timeout", fmt::format("did not finish within {:.1f} s", to_seconds(timeout)));
   if (is_too_much())
-    throw failure("output_limit", fmt::format("printed over {} characters; ask for fewer rows", max_characters));
+    throw failure("output_limit", fmt::format("printed over {} characters; ask for fewer rows if the tool has a limit",
+                                              max_characters));
   if (!exit->code) throw failure("process_failure", exit->describe());
   if (output.bytes.empty()) {
     throw failure("invalid_json", fmt::format("printed nothing and {}; its stderr: {}", exit->describe(),

@@ -115,7 +115,7 @@ Failure Intent::unresolved(const Json& record) const {
   if (!record.is_null()) details["status"] = record["status"];
   if (const Json& run = at(record, "identity.runId"); !run.is_null()) details["runId"] = run;
   return {"operation_unresolved",
-          "this launch has been started before, and its outcome is not known. Do not change the request to get past "
+          "this has been sent before, and whether it launched is not known. Do not change the request to get past "
           "this: look at Orca with the read-only tools, and have a person settle " +
               (journal_folder() / file_name()).string(),
           details};

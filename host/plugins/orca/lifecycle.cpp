@@ -28,7 +28,8 @@ Json phase_of(const Json& worker, const Json& state, const Json& dispatch) {
 Obstacle obstacle_to_stop(const Json& worker, const Json& lifecycle) {
   if (lifecycle["userTakeover"] == true) return "a person has taken over its terminal";
   if (lifecycle["releaseState"] == "released") return "its terminal is already released";
-  if (lifecycle["owned"] != true) return "Orca does not show this Dispatch as the owner of its terminal";
+  if (lifecycle["owned"] != true)
+    return "Orca does not show this Dispatch as the owner of its terminal, which may have gone to a follow-up";
   const Json& ownership = at(resource_of(worker), "ownershipState");
   return ownership.is_null() || ownership == "owned" ? "" : "its terminal is " + in_words(ownership);
 }

@@ -67,19 +67,21 @@ std::vector<Tool> mail_tools() {
        send_prompt},
       {"send_message",
        Kind::effectful,
-       "Puts a message in the inbox of a worker or a Run. If the worker has finished, or finishes without reading it, "
-       "a current Orca starts a follow-up worker for a status, dispatch or handoff. When that happens at once, the "
-       "result is that of a start, with followUpOf and a new dispatchId, and the same arguments never start a second "
-       "one: they get the first receipt, or a refusal. After an unknown outcome, do not change them to get past that.",
+       "Puts a message in the inbox of a worker or a Run. If the worker has ended, also by a stop, or finishes without "
+       "reading it, a current Orca starts a follow-up worker for a status, dispatch or handoff. When that happens at "
+       "once, the result is that of a start, with followUpOf and a new dispatchId to use from then on. The same "
+       "arguments never start a second one: they get the first receipt, or a refusal. After an unknown outcome, do "
+       "not change them to get past that.",
        {run_id(), from_terminal(), text("recipient", 180, "dispatch:<id> or run:<id>"),
         text("subject", 256, "One line"), text("body", 8192, "The message"),
         choice("type", {"status", "dispatch", "escalation", "handoff", "decision_gate", "question"}, "status",
-               "What kind of message it is"),
+               "What kind of message it is. A current Orca takes escalation and decision_gate only from a worker"),
         retry_request()},
        send_message},
       {"check_messages",
        Kind::read_only,
-       "Shows a Run's messages that orca_ack_messages has not yet had, and changes nothing.",
+       "Shows a Run's oldest messages that orca_ack_messages has not yet had, and changes nothing. Orca lists at most "
+       "100.",
        {run_id(), from_terminal()},
        peek_at_mail},
       {"receive_delivery",
@@ -99,7 +101,8 @@ std::vector<Tool> mail_tools() {
        acknowledge_delivery},
       {"reply_message",
        Kind::effectful,
-       "Answers a message, such as a question on which a worker waits. Give fromTerminal, or Orca has to guess it.",
+       "Answers a message, such as a question on which a worker waits. Give fromTerminal, or Orca has to guess it. A "
+       "current Orca refuses a reply to a finished worker's report.",
        {text("messageId", 128, "The id of the message to answer"), text("body", 8192, "The answer"),
         optional(from_terminal()), retry_request()},
        reply_message},

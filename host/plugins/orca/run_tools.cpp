@@ -34,8 +34,8 @@ std::vector<Tool> run_tools() {
        [](const Request& request) { return request.read({"worktree", "list"}); }},
       {"create_run",
        Kind::effectful,
-       "Creates a Run, which holds tasks, workers and an inbox. The terminal becomes its coordinator, and stops being "
-       "that of any earlier Run.",
+       "Creates a Run, which holds tasks, workers and an inbox. The terminal becomes its coordinator. On an older Orca "
+       "it then stops being that of any earlier Run.",
        {text("objective", 4096, "What the Run is for"), from_terminal(), retry_request()},
        create_run},
       {"request_status",
