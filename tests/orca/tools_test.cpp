@@ -118,6 +118,8 @@ TEST_P(OrcaTools, AStopNamesTheHelperThatMayStillRun) {
   EXPECT_EQ(text_at(reply, "code"), "outcome_unknown");
   EXPECT_CONTAINS(text_at(reply, "message"),
                   R"(is stopped, but a helper that it had started may still run: {"dispatchId":"ctx_8")");
+  next_result("worker-stop", "{'state':'stopped','helperStopError':'no answer'}");
+  EXPECT_CONTAINS(text_at(call("stop_worker", kFirst), "message"), "may still run: no answer");
 }
 
 TEST_P(OrcaTools, AScriptIsRunThroughNode) {

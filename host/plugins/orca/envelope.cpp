@@ -58,6 +58,14 @@ Effect effect_of(const Json& error, const Command& command) {
   return may_have_left ? Effect::unknown : Effect::not_sent;
 }
 
+// A current Orca stops a worker's helpers with it. Null if nothing went wrong with that.
+Json doubt_about_helpers(const Json& result) {
+  for (const Json& helper : at(result, "helpers")) {
+    if (at(helper, "outcome") == "unconfirmed") return helper;
+  }
+  return at(result, "helperStopError");
+}
+
 }  // namespace
 
 Envelope Envelope::parse(const std::string& output, int exit_code) {
@@ -101,11 +109,10 @@ Json judge_mutation(const Envelope& reply, const Command& command) {
     throw failure_from(reply, "orca_rejected",
                        "the terminal refused the text: " + in_words(at(result, "send.refusedReason")), Effect::refused);
   }
-  for (const Json& helper : at(result, "helpers")) {
-    if (at(helper, "outcome") != "unconfirmed") continue;
+  if (const Json doubt = doubt_about_helpers(result); !doubt.is_null()) {
     throw failure_from(reply, "outcome_unknown",
                        fmt::format("the worker is {}, but a helper that it had started may still run: {}",
-                                   in_words(state), in_words(helper)),
+                                   in_words(state), in_words(doubt)),
                        Effect::unknown);
   }
   if (!is_ok(reply)) throw rejection(reply, Effect::refused);
