@@ -156,8 +156,8 @@ SafeCall ExecutaConversation::request_beside(Probe& plugin, const SafeCall& /*op
 
 int ExecutaConversation::patience_for(const std::string& tool) const {
   const auto found = description_.tools.find(tool);
-  const auto own = found == description_.tools.end() ? std::nullopt : found->second.timeout;
-  const Duration limit = own.value_or(*spec::dialect().timeouts.call);
+  Duration limit = *spec::dialect().timeouts.call;
+  if (found != description_.tools.end()) limit = found->second.timeout.value_or(limit);
   return static_cast<int>(std::ceil(to_seconds(limit) / to_seconds(CheckOptions().timeout)));
 }
 
