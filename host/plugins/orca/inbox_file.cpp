@@ -37,16 +37,16 @@ std::optional<Check> InboxFile::read() const {
     return Failure("journal_unreadable",
                    fmt::format("{} may hold this Run's mail, and cannot be read: {}", path().string(), cause));
   };
+  std::filesystem::path folder;
   std::optional<Json> stored;
   try {
-    stored = parse_document(process::ConfinedFolder(mail_folder()).read({name()}, kMaxInboxFileBytes));
-  } catch (const process::FileError& error) {
-    if (error.kind != process::FileError::Kind::not_found) throw unreadable(error.what());
-    return std::nullopt;
-  } catch (const std::runtime_error&) {
-    return std::nullopt;  // With no folder to keep mail in, none was taken.
+    folder = mail_folder();
+    stored = read_state_file(folder, name(), kMaxInboxFileBytes);
+  } catch (const std::runtime_error& error) {
+    // With no folder to keep mail in, none was taken.
+    if (!folder.empty()) throw unreadable(error.what());
   }
-  if (!stored) throw unreadable("it is not JSON");
+  if (!stored) return std::nullopt;
   if (at(*stored, "runId") != run_id_ || !is_check(*stored)) throw unreadable("it is no record of a check of this Run");
   return Check{at(*stored, "requestId"), at(*stored, "fromTerminal"), at(*stored, "ack"), at(*stored, "receipt"),
                at(*stored, "acknowledged")};

@@ -38,14 +38,11 @@ Json Intent::record() const {
   };
   std::optional<Json> record;
   try {
-    record = parse_document(ConfinedFolder(journal_folder()).read({file_name()}, kMaxRecordBytes));
-  } catch (const FileError& error) {
-    if (error.kind != FileError::Kind::not_found) throw unreadable(error.what());
-    return {{"key", key_}, {"status", "not_recorded"}};
+    record = read_state_file(journal_folder(), file_name(), kMaxRecordBytes);
   } catch (const std::runtime_error& error) {
     throw unreadable(error.what());
   }
-  if (!record) throw unreadable(file_name() + " is not JSON");
+  if (!record) return {{"key", key_}, {"status", "not_recorded"}};
   if (at(*record, "key") != key_) throw unreadable(file_name() + " holds another key");
   const Json& status = at(*record, "status");
   if (!is_one_of(status, {"pending", "confirmed", "rejected", "outcome_unknown"}))

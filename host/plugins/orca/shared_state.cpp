@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/orca/documents.hpp"
 #include "plugboard/process/confined_folder.hpp"
 #include "plugboard/process/environment.hpp"
 
@@ -30,6 +31,20 @@ process::ConfinedFolder lock_for(const std::string& key, const Cli& cli) {
 }  // namespace
 
 std::filesystem::path journal_folder() { return process::state_folder("ORCA_PLUGIN_STATE_DIR", "orca"); }
+
+std::optional<Json> read_state_file(const std::filesystem::path& folder, const std::string& name,
+                                    std::size_t max_bytes) {
+  std::string text;
+  try {
+    text = process::ConfinedFolder(folder).read({name}, max_bytes);
+  } catch (const process::FileError& error) {
+    if (error.kind != process::FileError::Kind::not_found) throw;
+    return std::nullopt;
+  }
+  std::optional<Json> document = parse_document(text);
+  if (!document) throw std::runtime_error(name + " is not JSON");
+  return document;
+}
 
 Json with_exclusive_use(const std::string& key, const Cli& cli, const std::function<Json()>& guarded,
                         const std::function<Json()>& unguarded) {
