@@ -31,7 +31,8 @@ bool may_have_launched(const Request& request, const std::string& dispatch_id) {
 }
 
 Json send_once(const Request& request, const std::string& dispatch_id, const Intent& intent, const Command& send) {
-  if (!request["retryRequest"].is_null() && may_have_launched(request, dispatch_id)) {
+  const bool is_retry = !request["retryRequest"].is_null();
+  if (is_retry && may_have_launched(request, dispatch_id)) {
     throw Failure("recovery_read_only_first",
                   "this worker has finished, so the message may have started a follow-up, and a launch is never "
                   "retried from here; see orca_request_status and orca_list_workers");
@@ -39,7 +40,8 @@ Json send_once(const Request& request, const std::string& dispatch_id, const Int
   const Json earlier = intent.record();
   if (is_one_of(earlier["status"], {"pending", "outcome_unknown", "rejected"})) {
     const bool had_no_effect = at(earlier, "receipt.error.data.effectsApplied") == false;
-    if (had_no_effect || !may_have_launched(request, dispatch_id)) intent.forget();
+    // For a retry, Orca has just been asked.
+    if (is_retry || had_no_effect || !may_have_launched(request, dispatch_id)) intent.forget();
   }
   return intent.once([&] { return request.mutate(send); }, is_follow_up);
 }
