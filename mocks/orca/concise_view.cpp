@@ -55,7 +55,6 @@ Json start_view(const Json& result) {
     fields[name] = result.value(name, Json());
   for (const Json& effect : result["effects"]) {
     if (effect["kind"] == "terminal") fields["terminal"] = effect["id"];
-    if (effect["kind"] == "worktree") fields["workspace"] = effect["id"];
   }
   if (is_unobserved(result)) {
     fields["next"] = "The worker may only be slow, so do not start it again.";

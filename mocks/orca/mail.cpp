@@ -16,31 +16,41 @@ Json last_in_line(World& world, const Json& dispatch_id) {
   return world.worker(dispatch_id);
 }
 
-Json send(World& world, const Call& call) {
-  const Json run = call.own_run(world)["id"];
-  if (plays_current_orca() && (call["type"] == "escalation" || call["type"] == "decision_gate"))
-    throw Refusal("sender_not_assignee", "only a worker sends a message of the type " + call.text("type"));
-  std::string to = call.text("to");
-  const std::string id = to.substr(to.find(':') + 1);
-  if (to.starts_with("run:")) {
-    world.run(id);
-  } else if (!to.starts_with("dispatch:")) {
-    world.terminal(to);
-  } else if (const Json worker = last_in_line(world, id); plays_current_orca()) {
-    if (worker["dispatchStatus"] != "pending" && worker["dispatchStatus"] != "dispatched") {
-      const std::string type = call.text("type", "status");
-      if (type == "status" || type == "dispatch" || type == "handoff")
-        return start_follow_up(world, call, worker["dispatchId"]);
-      throw Refusal("dispatch_inactive", "a finished worker takes no message of the type " + type);
-    }
-    to = "dispatch:" + worker["dispatchId"].get<std::string>();
-  }
+Json post_mail(World& world, const Call& call, const Json& run, const std::string& to) {
   return {{"message", world.post({{"run_id", run},
                                   {"from_handle", call.caller(world)},
                                   {"to_handle", to},
                                   {"subject", call["subject"]},
                                   {"body", call.text("body")},
                                   {"type", call.text("type", "status")}})}};
+}
+
+// As a current Orca does it.
+Json send_to_worker(World& world, const Call& call, const Json& run, const std::string& dispatch_id) {
+  const Json worker = last_in_line(world, dispatch_id);
+  if (worker["dispatchStatus"] == "pending" || worker["dispatchStatus"] == "dispatched")
+    return post_mail(world, call, run, "dispatch:" + worker["dispatchId"].get<std::string>());
+  const std::string type = call.text("type", "status");
+  if (type != "status" && type != "dispatch" && type != "handoff")
+    throw Refusal("dispatch_inactive", "a finished worker takes no message of the type " + type);
+  return start_follow_up(world, call, worker["dispatchId"]);
+}
+
+Json send(World& world, const Call& call) {
+  const Json run = call.own_run(world)["id"];
+  if (plays_current_orca() && (call["type"] == "escalation" || call["type"] == "decision_gate"))
+    throw Refusal("sender_not_assignee", "only a worker sends a message of the type " + call.text("type"));
+  const std::string to = call.text("to");
+  const std::string id = to.substr(to.find(':') + 1);
+  if (to.starts_with("run:")) {
+    world.run(id);
+  } else if (to.starts_with("dispatch:")) {
+    if (plays_current_orca()) return send_to_worker(world, call, run, id);
+    world.worker(id);
+  } else {
+    world.terminal(to);
+  }
+  return post_mail(world, call, run, to);
 }
 
 Json reply(World& world, const Call& call) {
