@@ -147,6 +147,11 @@ struct OrcaRun : ::testing::TestWithParam<std::string>, OrcaSite {
   OrcaRun() : OrcaSite(GetParam()) { open_run(); }
 };
 
+// With the worker ctx_1, of which the plugin's journal knows nothing.
+struct OrcaRunWithWorker : OrcaRun {
+  OrcaRunWithWorker() { cli({"orchestration", "worker-start", "--spec=s", "--from=term_1", "--agent=claude"}); }
+};
+
 #define ON_BOTH_GENERATIONS(suite) \
   INSTANTIATE_TEST_SUITE_P(, suite, ::testing::Values("older", "current"), param_as_name)
 

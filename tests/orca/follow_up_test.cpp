@@ -9,9 +9,7 @@ std::string message(const std::string& body = "More", const std::string& more = 
          more + "}";
 }
 
-struct OrcaWorkerMail : OrcaRun {
-  OrcaWorkerMail() { cli({"orchestration", "worker-start", "--spec=s", "--from=term_1", "--agent=claude"}); }
-
+struct OrcaWorkerMail : OrcaRunWithWorker {
   size_t records() const {
     return std::ranges::count_if(std::filesystem::directory_iterator(journal),
                                  [](const auto& entry) { return entry.is_regular_file(); });

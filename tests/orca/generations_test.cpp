@@ -63,8 +63,7 @@ TEST_F(OrcaGenerations, AnotherUsageErrorRepeatsNoLaunchAndIsNotRemembered) {
 
 TEST_F(OrcaGenerations, ALaunchWhoseRefusalCannotBeConfirmedMayBeTriedAgain) {
   play("current");
-  mock({"fault", "--on=worker-start", "--kind=reply", "--stdout",
-        json("{'ok':false,'error':{'code':'invalid_argument'}}")});
+  refuse_next("worker-start", "{'code':'invalid_argument'}");
   fault("run-list", "signal");
   EXPECT_EQ(text_at(ask("start_worker", launch()), "code"), "process_failure");
   EXPECT_EQ(count("workers"), 0);

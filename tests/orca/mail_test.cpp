@@ -4,9 +4,7 @@
 namespace plugboard::test {
 namespace {
 
-struct OrcaMail : OrcaRun {
-  OrcaMail() { cli({"orchestration", "worker-start", "--spec=s", "--from=term_1", "--agent=claude"}); }
-
+struct OrcaMail : OrcaRunWithWorker {
   void post(const std::string& body) const { mock({"ask", "--dispatch=ctx_1", "--body", body}); }
   std::string receive() const { return call("receive_delivery", kInbox); }
   std::string acknowledge(const std::string& reply) const {
