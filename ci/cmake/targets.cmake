@@ -26,7 +26,15 @@ function(plugboard_library name)
   plugboard_compile_settings(plugboard_${name})
 endfunction()
 
-# Offers the library of the current folder to other projects, as Plugboard::NAME.
+# Sets `result` to the headers that other projects may include, such as plugboard/runtime/host.hpp.
+function(plugboard_public_headers result)
+  set(list ${PROJECT_SOURCE_DIR}/host/public_headers.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
+  file(STRINGS ${list} headers REGEX "^[^#]")
+  set(${result} ${headers} PARENT_SCOPE)
+endfunction()
+
+# Offers the library of the current folder to other projects, as Plugboard::NAME. Only its public headers are installed.
 function(plugboard_export target name)
   add_library(Plugboard::${name} ALIAS plugboard_${target})
   if(NOT PLUGBOARD_INSTALL)
@@ -34,7 +42,13 @@ function(plugboard_export target name)
   endif()
   set_target_properties(plugboard_${target} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS plugboard_${target} EXPORT Plugboard ARCHIVE DESTINATION lib/plugboard INCLUDES DESTINATION include)
-  install(DIRECTORY ./ DESTINATION include/plugboard/${target} FILES_MATCHING PATTERN *.hpp)
+  plugboard_public_headers(headers)
+  list(FILTER headers INCLUDE REGEX "^plugboard/${target}/")
+  foreach(header IN LISTS headers)
+    cmake_path(GET header PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH header BASE_DIRECTORY plugboard/${target} OUTPUT_VARIABLE file)
+    install(FILES ${file} DESTINATION include/${folder} COMPONENT headers)
+  endforeach()
 endfunction()
 
 function(plugboard_program name)
