@@ -43,6 +43,8 @@ add_dependencies(plugboard-tests awkward-plugin example-cli example-echo kill-po
 gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 180 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 
+add_subdirectory(released)
+
 # The function that projects use for their own plugins.
 plugboard_add_check(AddCheck.PassesASoundPlugin DIALECT executa COMMAND plugboard-mock executa OPTIONS --exercise)
 plugboard_add_check(AddCheck.TakesAFolder FOLDER ${PROJECT_SOURCE_DIR}/host/plugins/agents/demo.agent)

@@ -1,0 +1,27 @@
+# Installs the headers of the build folder BUILD, and compares them with the release's and with the include root PUBLIC.
+cmake_minimum_required(VERSION 3.25)
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+file(REMOVE_RECURSE ${prefix})
+execute_process(COMMAND ${CMAKE_COMMAND} --install ${BUILD} --component headers --prefix ${prefix}
+                OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+file(GLOB_RECURSE installed RELATIVE ${prefix}/include ${prefix}/include/*)
+file(GLOB_RECURSE public RELATIVE ${PUBLIC} ${PUBLIC}/*)
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/headers.txt released REGEX "^[^#]")
+
+foreach(header IN LISTS released public)
+  if(NOT header IN_LIST installed)
+    message(SEND_ERROR "${header} is not installed")
+  endif()
+endforeach()
+foreach(header IN LISTS installed)
+  if(NOT header IN_LIST public)
+    message(SEND_ERROR "${header} is installed, but is private")
+  endif()
+  # The compiler shows this only for the release's headers, and not for those that were added since.
+  file(STRINGS ${prefix}/include/${header} includes REGEX "^#include .plugboard/")
+  list(TRANSFORM includes REPLACE "^#include .([^\">]+).*" "\\1")
+  list(REMOVE_ITEM includes ${installed})
+  if(includes)
+    message(SEND_ERROR "${header} includes ${includes}, which is private")
+  endif()
+endforeach()

@@ -1,0 +1,5 @@
+foreach(name check dialects host process rpc sdk wire)
+  if(NOT TARGET Plugboard::${name})
+    message(SEND_ERROR "Release 70f2ad3 had the target Plugboard::${name}")
+  endif()
+endforeach()
