@@ -15,11 +15,12 @@ plugboard_program(plugboard-tests
           http/agents_test.cpp http/exhaustion_test.cpp http/field_faults_test.cpp http/operation_test.cpp
           http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp http/supervision_test.cpp
           mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
-          orca/first_release_test.cpp orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
+          orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
           orca/hosted_test.cpp orca/journal_test.cpp orca/mail_test.cpp orca/mock_current_test.cpp orca/mock_test.cpp
           orca/tools_test.cpp
           plugins/tunnel_test.cpp
           process/child_test.cpp
+          released/lists_test.cpp released/orca_test.cpp released/routes_test.cpp released/stored_test.cpp
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
           sdk/cpp_test.cpp sdk/examples_test.cpp sdk/typescript_test.cpp

@@ -27,7 +27,6 @@ class Transcripts : public Served {
   }
 
   std::string file = data.path() / "recorded.jsonl";
-  std::string version_1 = source_path("tests/mocks/transcript_v1.jsonl");
 };
 
 TEST_F(Transcripts, RecordingChangesNoByteAndNoExitStatus) {
@@ -87,25 +86,6 @@ TEST_F(Transcripts, AnEarlierRecordingIsNotOverwritten) {
   run(recording({"true"}));
   EXPECT_EQ(read_file(file), "precious");
   EXPECT_EQ(Transcript::load(data.path() / "recorded-2.jsonl").entries.back().exit_code, 0);
-}
-
-TEST_F(Transcripts, Version1OpensWholeHoweverItWasSaved) {
-  const std::string text = read_file(version_1);
-  EXPECT_EQ(Transcript::load(version_1).text(), text);
-  std::string resaved = "\xef\xbb\xbf";
-  for (const char c : text) resaved += c == '\n' ? " \r\n\r\n" : std::string(1, c);
-  EXPECT_EQ(Transcript::parse(resaved, file).text(), text);
-}
-
-TEST_F(Transcripts, ReplayAnswersUnderTheLiveIdAndRefusesWhatWasNotRecorded) {
-  const Words replay{program("plugboard-mock"), "replay", version_1};
-  const Finished mapped = run(replay, "{\"jsonrpc\":\"2.0\",\"id\":\"x\",\"method\":\"health\"}\n");
-  EXPECT_EQ(mapped.out, R"({"jsonrpc":"2.0","id":"x","result":{"status":"ready","n":9007199254740993}})"
-                        "\n");
-  EXPECT_EQ(mapped.err, "starting\n\xff\n");
-  const Finished surprised = run(replay, "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"describe\"}\n");
-  EXPECT_EQ(surprised.status, 3);
-  EXPECT_CONTAINS(surprised.err, R"(no further "describe")");
 }
 
 TEST_F(Transcripts, ABrokenOneIsRefusedWithItsLine) {

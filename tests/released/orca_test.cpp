@@ -5,16 +5,16 @@ namespace {
 
 // The journal and the mock's state as release 70f2ad3 left them: a coordinator, a Run, a worker that has finished, a
 // start that failed, a start whose reply was lost, and a Delivery that was not acknowledged.
-struct OrcaFirstRelease : ::testing::TestWithParam<std::string>, OrcaSite {
-  OrcaFirstRelease() : OrcaSite(GetParam()) {
+struct ReleasedOrca : ::testing::TestWithParam<std::string>, OrcaSite {
+  ReleasedOrca() : OrcaSite(GetParam()) {
     std::filesystem::create_directories(journal);
-    std::filesystem::copy(source_path("tests/orca/first_release/journal"), journal);
-    std::filesystem::copy(source_path("tests/orca/first_release/orca"), folder.path() / "orca");
+    std::filesystem::copy(source_path("tests/released/stored/orca/journal"), journal);
+    std::filesystem::copy(source_path("tests/released/stored/orca/orca"), folder.path() / "orca");
   }
 };
-ON_BOTH_GENERATIONS(OrcaFirstRelease);
+ON_BOTH_GENERATIONS(ReleasedOrca);
 
-TEST_P(OrcaFirstRelease, ItsJournalStillGuardsItsLaunches) {
+TEST_P(ReleasedOrca, ItsJournalStillGuardsItsLaunches) {
   const std::string replayed = call("start_worker", launch());
   EXPECT_EQ(text_at(replayed, "result.dispatchId") + " " + at(replayed, "replayedFromJournal"), "ctx_1 true");
   EXPECT_EQ(outcome("start_worker", launch("failed")), "previously_rejected");
@@ -24,7 +24,7 @@ TEST_P(OrcaFirstRelease, ItsJournalStillGuardsItsLaunches) {
   EXPECT_EQ(count("workers"), 3);
 }
 
-TEST_P(OrcaFirstRelease, ItsRunGoesOn) {
+TEST_P(ReleasedOrca, ItsRunGoesOn) {
   const std::string delivery = at(call("receive_delivery", kInbox), "result");
   EXPECT_EQ(text_at(delivery, "deliveryId") + " " + text_at(delivery, "messages.0.body"), "delivery_1 Finished");
   EXPECT_EQ(at(call("ack_messages", ack_of("delivery_1")), "result.count"), "0");
