@@ -7,19 +7,26 @@ ReverseAnswer ReverseAnswer::error(std::int64_t code, std::string_view message, 
 }
 
 ReverseResponder responder_for(const std::shared_ptr<rpc::Peer>& peer, const wire::Envelope& request) {
-  return while_alive(std::weak_ptr(peer), [id = std::string(request.id.raw())](rpc::Peer& alive,
-                                                                               const ReverseAnswer& answer) {
-    answer.is_error ? alive.connection().respond_error(id, answer.json) : alive.connection().respond(id, answer.json);
+  const auto unanswered = std::make_shared<std::string>(request.id.raw());
+  return while_alive(std::weak_ptr(peer), [unanswered](rpc::Peer& alive, const ReverseAnswer& answer) {
+    const std::string id = std::exchange(*unanswered, "");
+    if (id.empty()) return;
+    if (answer.is_error) return alive.connection().respond_error(id, answer.json);
+    alive.connection().respond(id, answer.json);
   });
 }
 
 void DiskQueue::serve(const std::shared_ptr<rpc::Peer>& peer, const wire::Envelope& request,
                       std::function<ReverseAnswer(wire::JsonView params)> work) {
   constexpr std::size_t kMaxBacklog = 8;
+  const ReverseResponder respond = responder_for(peer, request);
+  const process::Hold hold = worker_.backlog() < kMaxBacklog ? nullptr : peer->hold();
   worker_.run(
       [work = std::move(work), params = std::string(request.params.raw())] { return work(wire::JsonView(params)); },
-      [respond = responder_for(peer, request), hold = worker_.backlog() < kMaxBacklog ? nullptr : peer->hold()](
-          ReverseAnswer answer) { respond(std::move(answer)); });
+      [respond, hold](ReverseAnswer answer) { respond(std::move(answer)); },
+      [respond](const std::exception_ptr& thrown) {
+        respond(ReverseAnswer::error(wire::error_codes::kInternalError, process::describe(thrown)));
+      });
 }
 
 }  // namespace plugboard::dialects

@@ -28,7 +28,7 @@ struct ReverseAnswer {
   }
 };
 
-// Call it once, on the loop's thread, at any time. It does nothing if the plugin has gone.
+// Call it on the loop's thread, at any time. It does nothing a second time, or if the plugin has gone.
 using ReverseResponder = std::function<void(ReverseAnswer)>;
 using ReverseHandler = std::function<void(ReverseCall, ReverseResponder)>;
 // By method.

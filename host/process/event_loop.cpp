@@ -30,6 +30,16 @@ bool run_until(EventLoop& loop, const std::function<bool()>& done, std::optional
   return true;
 }
 
+std::string describe(const std::exception_ptr& thrown) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an exception that is no std::exception";
+  }
+}
+
 struct Timer::State {
   asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor> timer;
   std::function<void()> on_expiry = {};

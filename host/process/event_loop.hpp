@@ -1,9 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "plugboard/process/descriptor.hpp"
 
@@ -51,6 +53,19 @@ std::shared_ptr<EventLoop> make_event_loop();
 void post(EventLoop& loop, std::function<void()> work);
 // Runs the loop until `done()`, which is asked after every event. False if the time ran out first.
 bool run_until(EventLoop& loop, const std::function<bool()>& done, std::optional<Duration> limit = std::nullopt);
+
+// Runs code that is not ours. What it throws comes out of the loop's `run` on a later turn, so that the caller can
+// finish its own work first.
+template <typename Callback>
+void call_guarded(EventLoop& loop, const Callback& callback) {
+  try {
+    callback();
+  } catch (...) {
+    post(loop, [thrown = std::current_exception()] { std::rethrow_exception(thrown); });
+  }
+}
+// Its `what()`, where it has one.
+std::string describe(const std::exception_ptr& thrown);
 
 class Timer {
  public:

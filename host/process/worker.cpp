@@ -6,10 +6,10 @@
 
 namespace plugboard::process {
 
-struct Worker::State {
+struct Worker::State : std::enable_shared_from_this<State> {
   explicit State(EventLoop& owner) : loop(owner) {}
 
-  void work(const std::weak_ptr<State>& self) {
+  void work() {
     std::unique_lock lock(mutex);
     for (;;) {
       changed.wait(lock, [this] { return stopping || !jobs.empty(); });
@@ -18,23 +18,37 @@ struct Worker::State {
       jobs.pop_front();
       busy = true;
       lock.unlock();
-      std::exchange(job, nullptr)();
+      std::exception_ptr thrown = attempt(std::move(job));
       lock.lock();
       busy = false;
       // Once the worker is gone, so may the loop be.
-      if (!stopping) post(loop, while_alive(self, &State::finish_oldest));
+      if (!stopping) report(std::move(thrown));
     }
   }
 
-  void finish_oldest() {
+  static std::exception_ptr attempt(Job&& job) {
+    try {
+      std::exchange(job, nullptr)();
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  void report(std::exception_ptr thrown) {
+    post(loop,
+         while_alive(weak_from_this(), [thrown = std::move(thrown)](State& self) { self.finish_oldest(thrown); }));
+  }
+
+  void finish_oldest(const std::exception_ptr& thrown) {
     if (handlers.empty()) return;
     const auto on_done = std::move(handlers.front());
     handlers.pop_front();
-    on_done();
+    on_done(thrown);
   }
 
   EventLoop& loop;
-  std::list<std::function<void()>> handlers;  // Only the loop's thread touches these.
+  std::list<std::function<void(const std::exception_ptr&)>> handlers;  // Only the loop's thread touches these.
   std::mutex mutex;
   std::condition_variable changed;
   std::list<Job> jobs;
@@ -50,20 +64,20 @@ Worker::~Worker() {
   const bool busy = state_->busy;
   lock.unlock();
   state_->changed.notify_one();
-  if (thread_.joinable()) busy ? thread_.detach() : thread_.join();
+  if (busy) thread_.detach();
+  if (thread_.joinable()) thread_.join();
   state_->handlers.clear();
 }
 
 std::size_t Worker::backlog() const { return state_->handlers.size(); }
 
-void Worker::submit(Job job, std::function<void()> on_done) {
+void Worker::submit(Job job, std::function<void(const std::exception_ptr&)> on_done) {
   state_->handlers.push_back(std::move(on_done));
   try {
-    if (!thread_.joinable()) thread_ = std::thread([state = state_] { state->work(state); });
+    if (!thread_.joinable()) thread_ = std::thread([state = state_] { state->work(); });
   } catch (const std::system_error&) {
     // With no thread to be had, blocking the loop for once is better than ending the host.
-    job();
-    return post(state_->loop, while_alive(std::weak_ptr(state_), &State::finish_oldest));
+    return state_->report(State::attempt(std::move(job)));
   }
   const std::lock_guard lock(state_->mutex);
   state_->jobs.push_back(std::move(job));

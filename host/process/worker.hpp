@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <memory>
 #include <thread>
@@ -21,19 +22,27 @@ class Worker {
   // Leaves the job under way to end by itself, and drops the rest. No handler is called.
   ~Worker();
 
-  // `on_done` gets the job's result, on the loop. The job must not throw.
+  // `on_done` gets the job's result, on the loop. If the job throws, `on_thrown` gets the exception in its place.
   template <typename Work, typename Handler>
-  void run(Work work, Handler on_done) {
+  void run(Work work, Handler on_done, std::function<void(std::exception_ptr)> on_thrown) {
     const auto result = std::make_shared<std::optional<decltype(work())>>();
     submit([work = std::move(work), result] { result->emplace(work()); },
-           [on_done = std::move(on_done), result] { on_done(std::move(**result)); });
+           [on_done = std::move(on_done), on_thrown = std::move(on_thrown), result](const std::exception_ptr& thrown) {
+             if (thrown) return on_thrown(thrown);
+             on_done(std::move(**result));
+           });
+  }
+  // The same, but what the job throws comes out of the loop's `run`.
+  template <typename Work, typename Handler>
+  void run(Work work, Handler on_done) {
+    run(std::move(work), std::move(on_done), std::rethrow_exception);
   }
   // Jobs whose handlers have not run yet.
   [[nodiscard]] std::size_t backlog() const;
 
  private:
   struct State;
-  void submit(Job job, std::function<void()> on_done);
+  void submit(Job job, std::function<void(const std::exception_ptr&)> on_done);
 
   std::shared_ptr<State> state_;
   std::thread thread_;

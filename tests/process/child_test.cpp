@@ -116,6 +116,22 @@ TEST(Worker, IsNotWaitedForWhileItsJobBlocks) {
   release.set_value();
 }
 
+TEST(Worker, PassesWhatAJobThrowsToTheLoopAndGoesOn) {
+  const auto loop = make_event_loop();
+  Worker worker(*loop);
+  Words seen;
+  const auto full_disk = []() -> std::string { throw std::runtime_error("no room"); };
+  const auto note = [&](const std::string& result) { seen.push_back(result); };
+  worker.run(full_disk, note, [&](const std::exception_ptr& thrown) { seen.push_back(describe(thrown)); });
+  worker.run(full_disk, note);
+  worker.run([] { return std::string("fine"); }, note);
+
+  const auto wait = [&] { run_until(*loop, [&] { return worker.backlog() == 0; }, kPatience); };
+  EXPECT_THROW(wait(), std::runtime_error);
+  wait();
+  EXPECT_EQ(seen, (Words{"no room", "fine"}));
+}
+
 TEST(LogRing, KeepsTheLastLinesWithinItsLimit) {
   LogRing log;
   for (int i = 0; i < 100'000; ++i) log.append("line " + std::to_string(i) + "\r\n");

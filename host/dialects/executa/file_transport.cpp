@@ -37,13 +37,15 @@ std::optional<Location> locate(const fs::path& file, const std::vector<fs::path>
 
 }  // namespace
 
+Failure refusal_of_file(const FilePointer& pointer, std::string_view why) {
+  return {FailureKind::plugin, "plugin_file_transport_refused",
+          fmt::format("{} answered {} with the file {}, which was left untouched: {}", pointer.peer,
+                      wire::quote(pointer.method), wire::quote(pointer.file, 400), wire::printable(why)),
+          Outcome::outcome_unknown};
+}
+
 Result<Reply> collect(const FilePointer& pointer, const std::vector<fs::path>& allowed) {
-  const auto refused = [&](std::string_view why) {
-    return Failure{FailureKind::plugin, "plugin_file_transport_refused",
-                   fmt::format("{} answered {} with the file {}, which was left untouched: {}", pointer.peer,
-                               wire::quote(pointer.method), wire::quote(pointer.file, 400), wire::printable(why)),
-                   Outcome::outcome_unknown};
-  };
+  const auto refused = [&](std::string_view why) { return refusal_of_file(pointer, why); };
   if (pointer.file.size() > PATH_MAX || pointer.file.find('\0') != std::string::npos)
     return refused("that is no file name");
   const auto location = locate(pointer.plugin_cwd / pointer.file, allowed);

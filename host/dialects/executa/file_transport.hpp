@@ -24,5 +24,6 @@ struct FilePointer {
 // Reads the file, and deletes it. The path is the plugin's choice, so nothing is deleted but a regular file within the
 // size limit, inside one of the `allowed` folders, that holds the response to this very request. It may block.
 Result<Reply> collect(const FilePointer& pointer, const std::vector<std::filesystem::path>& allowed);
+Failure refusal_of_file(const FilePointer& pointer, std::string_view why);
 
 }  // namespace plugboard::dialects::executa

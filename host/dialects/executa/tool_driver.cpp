@@ -54,7 +54,10 @@ void ToolDriver::collect_file(const wire::Envelope& pointer, const std::string& 
       [found, allowed = settings_.file_folders ? *settings_.file_folders : usual_file_folders(context())] {
         return collect(found, allowed);
       },
-      [self = shared(this), on_reply = std::move(on_reply)](Result<Reply> reply) { on_reply(std::move(reply)); });
+      [self = shared(this), on_reply](Result<Reply> reply) { on_reply(std::move(reply)); },
+      [found, on_reply](const std::exception_ptr& thrown) {
+        on_reply(refusal_of_file(found, process::describe(thrown)));
+      });
 }
 
 void ToolDriver::describe(DoneHandler done) {
