@@ -30,8 +30,13 @@ rpc::Protocol Driver::protocol() const { return context_.manifest->dialect->prot
 bool Driver::pass_to_embedder(const wire::Envelope& request) {
   const auto handler = context_.reverse_handlers->find(request.method.string());
   if (handler == context_.reverse_handlers->end()) return false;
-  handler->second({context_.manifest->id, handler->first, std::string(request.params.raw())},
-                  responder_for(peer_, request));
+  const ReverseResponder respond = responder_for(peer_, request);
+  try {
+    handler->second({context_.manifest->id, handler->first, std::string(request.params.raw())}, respond);
+  } catch (...) {
+    respond(ReverseAnswer::error(wire::error_codes::kInternalError, "the host's handler failed"));
+    throw;
+  }
   return true;
 }
 

@@ -107,18 +107,33 @@ Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string p
 }
 
 void Connection::feed(std::string_view bytes) {
+  // A handler has stopped the process, say, and its last output comes while an earlier frame is still in use.
+  if (feeding_) {
+    fed_meanwhile_ += bytes;
+    return;
+  }
+  feeding_ = true;
   outbox_.cork();
+  std::exception_ptr first_thrown;
+  receive_all(bytes, first_thrown);
+  while (!fed_meanwhile_.empty()) receive_all(std::exchange(fed_meanwhile_, {}), first_thrown);
+  feeding_ = false;
+  outbox_.uncork();
+  if (first_thrown) std::rethrow_exception(first_thrown);
+}
+
+void Connection::receive_all(std::string_view bytes, std::exception_ptr& first_thrown) {
   while (!closed_) {
     const auto event = decoder_.next(bytes);
-    if (const auto* frame = std::get_if<wire::Frame>(&event)) {
+    if (const auto* finding = std::get_if<wire::Finding>(&event)) return close(protocol_failure(peer_, *finding));
+    const auto* const frame = std::get_if<wire::Frame>(&event);
+    if (!frame) return;
+    try {
       receive(*frame);
-    } else if (const auto* finding = std::get_if<wire::Finding>(&event)) {
-      close(protocol_failure(peer_, *finding));
-    } else {
-      break;
+    } catch (...) {
+      if (!first_thrown) first_thrown = std::current_exception();
     }
   }
-  outbox_.uncork();
 }
 
 void Connection::end_input() {
@@ -139,7 +154,9 @@ void Connection::receive(const wire::Frame& frame) {
   }
   switch (message.kind()) {
     case MessageKind::response: return receive_response(message);
-    case MessageKind::notification: return handlers_.on_notification ? handlers_.on_notification(message) : void();
+    case MessageKind::notification:
+      if (handlers_.on_notification) handlers_.on_notification(message);
+      return;
     case MessageKind::request: break;
   }
   if (handlers_.on_request) return handlers_.on_request(message);
@@ -221,7 +238,7 @@ void Connection::close(Failure why) {
   if (closed_) return;
   closed_ = std::move(why);
   timer_.cancel();
-  if (handlers_.on_closed) handlers_.on_closed(*closed_);
+  if (handlers_.on_closed) process::call_guarded(loop_, [this] { handlers_.on_closed(*closed_); });
   while (!calls_.empty()) fail(calls_.begin(), *closed_);
 }
 
@@ -233,7 +250,8 @@ void Connection::fail(Calls::iterator call, const Failure& why) {
     if (given_up_.size() == kRemembered) given_up_.erase(given_up_.begin());
     given_up_.push_back(node.key());
   }
-  node.mapped().on_reply(why.with(unsent ? Outcome::not_started : Outcome::outcome_unknown));
+  const Outcome outcome = unsent ? Outcome::not_started : Outcome::outcome_unknown;
+  process::call_guarded(loop_, [&] { node.mapped().on_reply(why.with(outcome)); });
 }
 
 void Connection::set_deadline(Call& call, Deadline deadline) {

@@ -66,6 +66,7 @@ class Connection {
   void respond(std::string_view id, std::string_view result);
   void respond_error(std::string_view id, std::string_view error);
 
+  // If handlers throw, all the bytes are still read, and the first exception then comes out.
   void feed(std::string_view bytes);
   // For a message that something else has already cut out of its stream.
   void receive(const wire::Frame& frame);
@@ -96,6 +97,7 @@ class Connection {
 
   Result<process::Outbox::Ticket> send(wire::MessageKind kind, std::string payload, std::string_view content);
   void send_response(std::string_view id, std::string payload, std::string_view content);
+  void receive_all(std::string_view bytes, std::exception_ptr& first_thrown);
   void receive_response(const wire::Envelope& response);
   void receive_stray(const wire::Envelope& response);
   void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
@@ -115,6 +117,8 @@ class Connection {
   Handlers handlers_;
   ConnectionLimits limits_;
   wire::FrameDecoder decoder_;
+  bool feeding_ = false;
+  std::string fed_meanwhile_;
   Calls calls_;
   CallId next_id_;
   // One timer serves all calls, and is not touched when a call ends, so a call costs no system call for its deadline.

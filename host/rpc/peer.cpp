@@ -63,7 +63,7 @@ void Peer::attach(process::ChildPipes pipes, const Protocol& protocol, Connectio
   connection_.emplace(loop_, protocol, *stdin_, options_.name, std::move(handlers), options_.limits);
   const auto feed = [this](std::string_view bytes) {
     const auto self = shared_from_this();
-    connection_->feed(bytes);
+    process::call_guarded(loop_, [&] { connection_->feed(bytes); });
   };
   stdout_.emplace(loop_, std::move(pipes.output), feed,
                   [this] { expect_exit_soon(failure_codes::kEnded, "closed its stdout"); });
@@ -123,10 +123,10 @@ void Peer::finish(std::string_view what_happened) {
   // All that it wrote before it exited is in the pipes by now.
   stderr_->drain();
   stdout_->drain();
-  connection_->end_input();
+  process::call_guarded(loop_, [this] { connection_->end_input(); });
   timer_.cancel();
   connection_->close(ending(failure_codes::kEnded, what_happened));
-  for (const auto& on_stopped : std::exchange(on_stopped_, {})) on_stopped();
+  for (const auto& on_stopped : std::exchange(on_stopped_, {})) process::call_guarded(loop_, on_stopped);
 }
 
 Failure Peer::ending(std::string_view code, std::string_view what_happened) const {

@@ -155,5 +155,40 @@ TEST_F(PeerTest, StopsInStagesUpToSigkill) {
   EXPECT_FALSE(is_running(peer->pid()));
 }
 
+TEST_F(PeerTest, AHandlerThatThrowsCostsNoOtherMessageAndLeavesItWorking) {
+  handlers.on_notification = [](const wire::Envelope& /*notification*/) { throw std::runtime_error("a bug"); };
+  start(R"({"on": [{"method": "noisy", "do": [{"notify": "news"}, {"reply": 1}]}]})");
+  call("noisy");
+  EXPECT_THROW(wait_for(2), std::runtime_error);
+  call("echo");
+  EXPECT_EQ(wait_for(2), (Words{"noisy: 1", "echo: {}"}));
+}
+
+TEST_F(PeerTest, AHandlerThatThrowsAtTheEndKeepsNoOtherCallOpen) {
+  start(R"({"on": [{"method": "open", "do": "hang"}]})");
+  peer->connection().call("open", "{}", std::nullopt, [](const Result<Reply>&) { throw std::runtime_error("a bug"); });
+  call("open");
+  peer->kill_now();
+  EXPECT_EQ(ended, Words{"open: plugin_manager_stopping not_started"});
+  EXPECT_THROW(wait_for(2), std::runtime_error);
+}
+
+TEST_F(PeerTest, AHandlerMayKillItWhileMoreOutputWaits) {
+  std::string kept;
+  handlers.on_notification = [&](const wire::Envelope& notification) {
+    if (!kept.empty()) return;
+    // It has written the rest by the time it is gone.
+    ASSERT_TRUE(ends(peer->pid()));
+    kept = "killing";
+    peer->kill_now();
+    kept = notification.params.raw();
+  };
+  // The first line is split over two reads, so that the decoder's own buffer holds it.
+  start(R"({"start": [{"raw": "{\"jsonrpc\":\"2.0\",\"method\":\"a\","}, {"delay": 0.02},
+                      {"raw": "\"params\":[1]}\n"}, {"delay": 0.02}, {"raw": "${2000|fill}"}, {"exit": 0}]})");
+  ASSERT_TRUE(process::run_until(*loop, [&] { return !kept.empty(); }, kPatience));
+  EXPECT_EQ(kept, "[1]");
+}
+
 }  // namespace
 }  // namespace plugboard::test
