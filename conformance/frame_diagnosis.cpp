@@ -41,7 +41,7 @@ std::optional<wire::Finding> diagnose_bad_payload(std::string_view payload, std:
   const std::string bytes = std::string(payload).append(following);
   const auto finding = wire::scan(bytes);
   const std::string_view json = std::string_view(bytes).substr(0, finding ? finding->offset.value_or(0) : bytes.size());
-  if (json.size() == payload.size() || wire::scan(json)) return std::nullopt;
+  if (json.size() == payload.size() || !wire::is_valid_json(json)) return std::nullopt;
   // Past a payload that is too long comes the next header, which starts with 0. Anything else is plain bad JSON.
   if (json.size() < payload.size() && payload[json.size()] != '\0') return std::nullopt;
   return wrong_length(payload.size(), json);
@@ -68,7 +68,7 @@ wire::Finding diagnose_bad_line(const wire::Finding& finding, std::string_view l
   }
   if (finding.code != wire::findings::kBadJson) return finding;
   const std::size_t end = std::min(finding.offset.value_or(0), line.size());
-  if (line.substr(end).starts_with('{') && !wire::scan(line.substr(0, end)))
+  if (line.substr(end).starts_with('{') && wire::is_valid_json(line.substr(0, end)))
     return {kLineEnded, "two messages share a line", end};
   // Only JSON that is sound as far as the line goes can go on.
   if (end < line.size()) return is_meant_as_message(line) ? finding : stray("text that is no message");
@@ -85,11 +85,11 @@ wire::Finding with_bad_token_named(wire::Finding finding, std::string_view paylo
 }
 
 std::optional<wire::Finding> diagnose_unfinished_frame(wire::Framing framing, std::string_view bytes) {
-  if (!has_header(framing) && bytes.starts_with('{') && !wire::scan(bytes))
+  if (!has_header(framing) && bytes.starts_with('{') && wire::is_valid_json(bytes))
     return wire::Finding{kLineEnded, "no line end follows a message", bytes.size()};
   if (!has_header(framing) || bytes.size() <= wire::kFrameHeaderBytes) return std::nullopt;
   const std::string_view json = bytes.substr(wire::kFrameHeaderBytes);
-  if (wire::scan(json)) return std::nullopt;
+  if (!wire::is_valid_json(json)) return std::nullopt;
   return wrong_length(wire::announced_payload(framing, bytes), json);
 }
 

@@ -54,7 +54,7 @@ void connection(std::string_view input) {
     Call& call = calls.emplace_back(Call{.ticket = outbox.messages.size()});
     call.id = peer.call("method", "{}", std::nullopt, [&](const Result<Reply>& reply) {
       ++call.endings;
-      if (reply) return require(reply->request_id == protocol.id_text(*call.id) && !wire::scan(reply->result));
+      if (reply) return require(reply->request_id == protocol.id_text(*call.id) && wire::is_valid_json(reply->result));
       const bool was_sent = call.id && call.ticket < outbox.sent;
       require(reply.failure().outcome == Outcome::completed ||
               (reply.failure().outcome == Outcome::outcome_unknown) == was_sent);

@@ -56,7 +56,7 @@ void ora_ipc(std::string_view input) {
   if (const auto* finding = std::get_if<wire::Finding>(&read)) return require_reportable(*finding);
   const auto& event = std::get<dialects::TurnEvent>(read);
   const std::string passed_on = spec::event_params("session", R"("h:1")", event);
-  require(!wire::scan(passed_on));
+  require(wire::is_valid_json(passed_on));
   require(std::get<dialects::TurnEvent>(spec::read_event(JsonView(passed_on)["event"], "plugin")).index() ==
           event.index());
 }
@@ -112,7 +112,7 @@ void executa(std::string_view input) {
           JsonView(catalogue.json).elements().size() == catalogue.tools.size());
   for (const auto& [name, tool] : catalogue.tools) {
     const std::string filled = tool.with_defaults(message->whole);
-    require(!wire::scan(filled));
+    require(wire::is_valid_json(filled));
     for (const auto& [parameter, value] : tool.defaults) require(JsonView(filled)[parameter].present());
   }
 }

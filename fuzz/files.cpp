@@ -81,7 +81,7 @@ void scripts(std::string_view input) {
     return verdict_of([&] {
       const std::vector<mocks::Script> read{
           mocks::Script::read(Config::parse(text, Config::Syntax::json_with_comments, "script"))};
-      for (const auto& [name, json] : mocks::declarations(read)) require(!wire::scan(json));
+      for (const auto& [name, json] : mocks::declarations(read)) require(wire::is_valid_json(json));
     });
   };
   const std::string plain = verdict(std::string(input));

@@ -18,14 +18,14 @@ bool Outgoing::is_target_of(JsonView damage, const Scope& scope) const {
   const JsonView only = damage["only"];
   if (!only.present()) return true;
   const std::string& written = original_.empty() ? payload_ : original_;
-  return !wire::scan(written) && matches(JsonView(evaluate(only, scope)), JsonView(written));
+  return wire::is_valid_json(written) && matches(JsonView(evaluate(only, scope)), JsonView(written));
 }
 
 void Outgoing::spoil_payload(JsonView damage, const Scope& scope) {
   const auto [set, remove, replace, prefix, suffix, pad] =
       damage.pick("set", "remove", "replace", "prefix", "suffix", "pad");
   if (original_.empty()) original_ = payload_;
-  if (!wire::scan(payload_)) {
+  if (wire::is_valid_json(payload_)) {
     for (const auto& [path, value] : set.members()) {
       payload_ = with_member(JsonView(payload_), path.string(), evaluate(value, scope));
     }

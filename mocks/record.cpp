@@ -37,8 +37,7 @@ std::string_view recognise(std::string_view from_host, std::string_view from_plu
   if (from_host.empty()) return from_plugin.starts_with('\0') ? "ora" : "";
   const std::string_view line = from_host.substr(0, from_host.find('\n'));
   if (line.size() == from_host.size()) return "";
-  const wire::JsonView version =
-      wire::scan(line) ? wire::JsonView() : wire::JsonView(line)["params"]["protocolVersion"];
+  const wire::JsonView version = wire::view_if_valid(line)["params"]["protocolVersion"];
   return version.is_number() ? "acp" : version.string().starts_with("webcodex") ? "webcodex" : "executa";
 }
 

@@ -53,7 +53,7 @@ void add_rule_options(CLI::App& app, Arguments& arguments) {
   const auto set_shard = [&options](const std::string& text) {
     const std::vector<std::string> parts = CLI::detail::split(text, '/');
     const auto number = [&](std::size_t i) {
-      return parts.size() == 2 && !wire::scan(parts[i]) ? wire::JsonView(parts[i]).integer().value_or(0) : 0;
+      return parts.size() == 2 && wire::is_valid_json(parts[i]) ? wire::JsonView(parts[i]).integer().value_or(0) : 0;
     };
     if (number(0) < 1 || number(0) > number(1))
       throw CLI::ValidationError("--shard", "must be I/N, with I from 1 to N");

@@ -75,8 +75,14 @@ AgentRequest AgentRequest::prompt(std::string session_id, std::string_view conte
 bool AgentRequest::opens_turn() const { return method == acp::kPrompt || method == acp::kLoadSession; }
 
 std::string AgentRequest::target_session() const {
-  const JsonView named = JsonView(params)["sessionId"];
+  const JsonView named = wire::view_if_valid(params)["sessionId"];
   return named.is_string() ? named.string() : session_id;
+}
+
+std::optional<Failure> AgentRequest::check() const {
+  const auto finding = params.empty() ? std::nullopt : wire::scan(params);
+  if (!finding) return std::nullopt;
+  return invalid_request("the params cannot be read: " + rpc::describe(*finding));
 }
 
 std::optional<rpc::Deadline> forward_deadline(const AgentRequest& request, rpc::Deadline call) {

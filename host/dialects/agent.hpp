@@ -56,6 +56,8 @@ struct AgentRequest {
   [[nodiscard]] bool opens_turn() const;
   // The session that the agent will act on: the one in `params`, where there is one.
   [[nodiscard]] std::string target_session() const;
+  // Why it cannot be sent, if its params are not JSON.
+  [[nodiscard]] std::optional<Failure> check() const;
 };
 
 // An ACP agent, however it is reached. The results are those of ora-ipc's `acp/*` methods.

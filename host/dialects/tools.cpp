@@ -22,7 +22,7 @@ std::optional<Failure> check_call_shape(const ToolCall& call) {
   if (call.credentials.empty()) return std::nullopt;
   // Nothing of the credentials is quoted, since errors get logged.
   const JsonView credentials(call.credentials);
-  if (wire::scan(call.credentials) || !credentials.is_object() ||
+  if (!wire::is_valid_json(call.credentials) || !credentials.is_object() ||
       !std::ranges::all_of(credentials.members(),
                            [](const wire::JsonMember& each) { return each.value.is_string(); })) {
     return invalid_request(R"("credentials" must be an object of strings)");

@@ -138,7 +138,7 @@ void Connection::receive_all(std::string_view bytes, std::exception_ptr& first_t
 
 void Connection::end_input() {
   const bool lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
-  if (lenient && !wire::scan(decoder_.unfinished())) feed("\n");
+  if (lenient && wire::is_valid_json(decoder_.unfinished())) feed("\n");
 }
 
 void Connection::receive(const wire::Frame& frame) {

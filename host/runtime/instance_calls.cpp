@@ -112,7 +112,7 @@ void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
 }
 
 bool Instance::is_tool_failure(std::string_view result) const {
-  return has_tools() && life_->driver->tools()->reports_failure(wire::JsonView(result));
+  return has_tools() && life_->driver->tools()->reports_failure(wire::view_if_valid(result));
 }
 
 template <typename Handler, typename Action>
@@ -130,6 +130,7 @@ void Instance::with_agent(Handler on_result, Action action) {
 void Instance::connect(ReplyHandler on_reply) { with_agent(std::move(on_reply), std::mem_fn(&AgentSessions::connect)); }
 
 void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<Interest> interest) {
+  if (auto failure = request.check()) return fail_later(services_.loop, std::move(on_reply), std::move(*failure));
   with_agent(std::move(on_reply), [request = std::move(request), interest = std::move(interest)](
                                       AgentSessions& sessions, ReplyHandler reply) mutable {
     sessions.forward(std::move(request), interest, std::move(reply));
@@ -137,6 +138,7 @@ void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_
 }
 
 void Instance::stream(AgentRequest request, StreamHandler on_stream) {
+  if (auto failure = request.check()) return fail_later(services_.loop, std::move(on_stream), std::move(*failure));
   if (!request.opens_turn()) {
     return fail_later(
         services_.loop, std::move(on_stream),

@@ -14,11 +14,14 @@ bool is_surrogate(unsigned code_point) { return code_point >= 0xd800 && code_poi
 
 unsigned code_unit(std::string_view escape) {
   unsigned unit = 0;
-  std::from_chars(escape.data() + 2, escape.data() + 6, unit, 16);
+  const std::string_view digits = escape.substr(2, 4);
+  std::from_chars(digits.data(), digits.data() + digits.size(), unit, 16);
   return unit;
 }
 
 Escape read_escape(std::string_view text) {
+  // Cut short, which only text that nobody has scanned can be.
+  if (text.size() < (text.starts_with("\\u") ? 6 : 2)) return {0xfffd, text.size()};
   switch (text[1]) {
     case 'b': return {'\b', 2};
     case 'f': return {'\f', 2};
@@ -29,7 +32,7 @@ Escape read_escape(std::string_view text) {
     default: return {static_cast<unsigned char>(text[1]), 2};
   }
   const unsigned high = code_unit(text);
-  if (high >= 0xd800 && high <= 0xdbff && text.substr(6).starts_with("\\u")) {
+  if (high >= 0xd800 && high <= 0xdbff && text.size() >= 12 && text.substr(6).starts_with("\\u")) {
     const unsigned low = code_unit(text.substr(6));
     if (low >= 0xdc00 && low <= 0xdfff) return {0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00), 12};
   }

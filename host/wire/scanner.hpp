@@ -23,6 +23,10 @@ struct JsonRules {
 [[nodiscard]] std::optional<Finding> scan(std::string_view text, JsonRules rules = {},
                                           std::span<const std::string_view> keys = {}, std::span<JsonView> values = {});
 
+inline bool is_valid_json(std::string_view text) { return !scan(text); }
+// A view of text from outside, which is absent if that is not JSON.
+inline JsonView view_if_valid(std::string_view text) { return is_valid_json(text) ? JsonView(text) : JsonView(); }
+
 // The first number beyond the range of a double, or lone surrogate escape, in text that `scan` has accepted.
 [[nodiscard]] std::optional<Finding> find_unportable(std::string_view scanned_text);
 

@@ -181,7 +181,7 @@ TEST_P(OrcaKills, NoIntentLaunchesTwice) {
     ASSERT_LE(site.count("workers"), 1);
     ASSERT_GE(site.count("workers"), outcome == "ok" ? 1 : 0);
     for (const auto& file : fs::directory_iterator(site.journal))
-      ASSERT_FALSE(file.path().extension() == ".json" && wire::scan(read_file(file))) << file;
+      ASSERT_FALSE(file.path().extension() == ".json" && !wire::is_valid_json(read_file(file))) << file;
     ++seen[before + (site.count("workers") > 0 ? ", launched" : "")];
   }
   for (const auto& [situation, runs] : seen) std::cout << situation << ": " << runs << '\n';

@@ -148,5 +148,30 @@ TEST_F(Embedded, DestroyingTheHostEndsItsCallsAndProcesses) {
             Outcome::not_started);
 }
 
+TEST_F(Embedded, RefusesAnAgentsRequestWhoseParamsAreNotJson) {
+  data.add_tunnel("agent");
+  const auto agent = start("agent");
+  for (const std::string params : {R"({"sessionId":"\u"})", R"({"sessionId":"\)", R"({}},"x":{"y":1)", "{"}) {
+    const dialects::AgentRequest request{"s", "session/prompt", params};
+    EXPECT_EQ(request.target_session(), "s");
+    const auto reply = await<Reply>([&](const auto& done) { agent->forward(request, done); });
+    EXPECT_CONTAINS(reply.failure().message, "the params cannot be read");
+    EXPECT_FALSE(await<std::shared_ptr<TurnStream>>([&](const auto& done) { agent->stream(request, done); }));
+  }
+}
+
+TEST_F(Embedded, APluginGetsAnErrorWhenTheHandlerOfItsRequestThrows) {
+  options.reverse_calls["back"] = [](const auto& /*asked*/, const auto& /*respond*/) {
+    throw std::logic_error("a bug");
+  };
+  data.add_mock("plain", R"({"on": [{"method": "ask", "do": [{"call": "back"}, {"reply": "${answer.error.code}"}]}]})");
+  std::string result;
+  start("plain")->invoke("ask", "", [&](const Result<Reply>& reply) { result = reply->result; });
+  const auto wait = [&] { process::run_until(io, [&] { return !result.empty(); }, kPatience); };
+  EXPECT_THROW(wait(), std::logic_error);
+  wait();
+  EXPECT_EQ(result, "-32603");
+}
+
 }  // namespace
 }  // namespace plugboard::test

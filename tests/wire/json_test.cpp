@@ -65,5 +65,11 @@ TEST(Text, SuggestsTheNearestWord) {
   EXPECT_EQ(suggest("xyz", known), " (expected one of: command, dialect)");
 }
 
+TEST(JsonView, StaysInsideAStringWhoseEscapeIsCutShort) {
+  EXPECT_EQ(wire::JsonView(R"("a\u12")").string(), "a\ufffd");
+  EXPECT_EQ(wire::JsonView(R"("a\")").string(), "a\ufffd");
+  EXPECT_EQ(wire::JsonView(R"("\ud83d\u")").string(), "\ufffd\ufffd");
+}
+
 }  // namespace
 }  // namespace plugboard::wire

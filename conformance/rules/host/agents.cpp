@@ -43,7 +43,7 @@ std::vector<JsonView> lines_of(const HostProbe::Exchange& turn) {
   std::vector<JsonView> lines;
   for (std::string_view rest = turn.call->body; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
-    lines.push_back(wire::scan(line) ? JsonView() : JsonView(line));
+    lines.push_back(wire::view_if_valid(line));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
   }
   return lines;

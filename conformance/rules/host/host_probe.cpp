@@ -10,7 +10,7 @@ namespace plugboard::conformance {
 using transcript::Side;
 using wire::JsonView;
 
-JsonView HostProbe::Exchange::json() const { return wire::scan(call->body) ? JsonView() : JsonView(call->body); }
+JsonView HostProbe::Exchange::json() const { return wire::view_if_valid(call->body); }
 
 Verdict HostProbe::Exchange::expect(bool holds) const {
   if (holds) return pass();

@@ -127,7 +127,7 @@ class Scope {
       if (failure.kind == FileError::Kind::not_found) return "";
       throw;
     }
-    if (wire::scan(record) || JsonView(record)["version"].integer() != kFormatVersion) {
+    if (!wire::is_valid_json(record) || JsonView(record)["version"].integer() != kFormatVersion) {
       throw FileError(FileError::Kind::io, fmt::format("storage/{}/{} is damaged, or from a newer host", name_, file));
     }
     if (JsonView(record)["expires_at"].integer().value_or(INT64_MAX) > now_in_ms()) return record;

@@ -78,7 +78,7 @@ rpc::Deadline ToolDriver::deadline_of(const std::string& tool) const {
 }
 
 void ToolDriver::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
-  if (method == kInvoke && !wire::scan(params))
+  if (method == kInvoke && wire::is_valid_json(params))
     return send_invoke(params, deadline_of(JsonView(params)["tool"].string()), std::move(on_reply));
   if (method != kHealth) return send(method, params, context().call_deadline, std::move(on_reply));
   send(method, params, {kHealthTimeout, "the dialect's limit for health"},

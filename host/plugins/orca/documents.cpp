@@ -16,7 +16,7 @@ const Json kAbsent;
 
 std::optional<Json> parse_document(std::string_view text) {
   text = wire::without_byte_order_mark(text);
-  if (wire::scan(text)) return std::nullopt;
+  if (!wire::is_valid_json(text)) return std::nullopt;
   try {
     return sdk::to_tree(wire::JsonView(wire::compact(text)));
   } catch (const sdk::InvalidArguments&) {
