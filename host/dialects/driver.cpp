@@ -88,11 +88,9 @@ std::optional<std::string> Driver::open_question() const {
   const std::string logged = context_.process.log->unfinished_line();
   if (const auto question = process::unfinished_question(logged))
     return "its stderr ends with " + wire::quote(*question, 300);
-  // The connection shows its unfinished input only as the quotation in this finding.
-  const auto cut_short = peer_ ? connection().finding_at_end() : std::nullopt;
-  if (!cut_short) return std::nullopt;
-  const std::string_view up_to_its_end = std::string_view(cut_short->message).substr(0, cut_short->message.rfind('"'));
-  return process::unfinished_question(up_to_its_end) ? std::optional(cut_short->message) : std::nullopt;
+  const auto question = peer_ ? process::unfinished_question(connection().unfinished_input()) : std::nullopt;
+  if (!question) return std::nullopt;
+  return "its stdout ends with " + wire::quote(*question, 300);
 }
 
 ReplyHandler Driver::checked(std::function<std::optional<Failure>(wire::JsonView result)> check, DoneHandler done) {

@@ -8,17 +8,10 @@
 #include <vector>
 
 #include "plugboard/process/event_loop.hpp"
+#include "plugboard/process/exit_status.hpp"
 #include "plugboard/process/launcher.hpp"
 
 namespace plugboard::process {
-
-struct ExitStatus {
-  std::optional<int> code;
-  std::optional<int> signal;
-
-  // "exited with status 3", or "was killed by signal 9 (SIGKILL)".
-  [[nodiscard]] std::string describe() const;
-};
 
 // A child process, and its process group if it leads one. Signals go only to a process that is not yet reaped, so
 // they cannot hit a stranger that has been given its id.

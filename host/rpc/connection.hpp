@@ -74,6 +74,8 @@ class Connection {
   void end_input();
   // What is wrong with the input, if it ends here.
   [[nodiscard]] std::optional<wire::Finding> finding_at_end() const { return decoder_.finish(); }
+  // What has come of a message that is not yet whole.
+  [[nodiscard]] std::string_view unfinished_input() const { return decoder_.unfinished(); }
   // Fails every open call, and every later one. Only the first reason counts.
   void close(Failure why);
 

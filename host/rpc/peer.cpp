@@ -1,6 +1,6 @@
 #include "plugboard/rpc/peer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/wire/text.hpp"
 
@@ -10,20 +10,29 @@ namespace {
 // A dying process closes its pipes a moment before its exit can be seen, and the exit status is the better message.
 constexpr auto kExitAfterPipeCloses = std::chrono::milliseconds(250);
 
-}  // namespace
-
-std::string quote_log(const process::LogRing& log) {
+std::vector<std::string> lines_to_quote(const process::LogRing& log) {
   constexpr std::size_t kQuotedLines = 10;
   std::vector<std::string> lines = log.last_lines(10 * kQuotedLines);
   // JavaScript and Java print an error above its stack, which would push it out.
   std::erase_if(lines, [](const std::string& line) {
     return line.empty() || line.starts_with("    at ") || line.starts_with("\tat ");
   });
-  std::string text;
-  for (const std::string& line : std::span(lines).last(std::min(lines.size(), kQuotedLines))) {
-    text += (text.empty() ? "; its last stderr lines: " : " | ") + wire::printable(line, 300);
-  }
-  return text;
+  std::vector<std::string> quoted;
+  for (const std::string& line : std::span(lines).last(std::min(lines.size(), kQuotedLines)))
+    quoted.push_back(wire::printable(line, 300));
+  return quoted;
+}
+
+}  // namespace
+
+std::string quote_log(const process::LogRing& log) { return with_log({}, log).message; }
+
+Failure with_log(Failure failure, const process::LogRing& log) {
+  if (!failure.log_lines.empty()) return failure;
+  failure.log_lines = lines_to_quote(log);
+  if (!failure.log_lines.empty())
+    failure.message += fmt::format("; its last stderr lines: {}", fmt::join(failure.log_lines, " | "));
+  return failure;
 }
 
 Result<std::shared_ptr<Peer>> Peer::start(EventLoop& loop, const Protocol& protocol, Options options,
@@ -113,7 +122,10 @@ void Peer::kill_now() {
   if (!reaped_) finish("was killed");
 }
 
-void Peer::on_exit(process::ExitStatus status) { finish(status.describe()); }
+void Peer::on_exit(process::ExitStatus status) {
+  exit_ = status;
+  finish(status.describe());
+}
 
 void Peer::finish(std::string_view what_happened) {
   const auto self = shared_from_this();
@@ -140,9 +152,9 @@ Failure Peer::ending(std::string_view code, std::string_view what_happened) cons
   if (cut_short && !has_header(protocol.framing) && protocol.bad_message == Protocol::BadMessage::ends_connection) {
     code = failure_codes::kMalformedJson;
   }
-  return {FailureKind::plugin, std::string(code),
-          fmt::format("{} {}{}{}", options_.name, what_happened, cut_short ? "; " + cut_short->message : "",
-                      quote_log(*options_.log))};
+  const std::string message =
+      fmt::format("{} {}{}", options_.name, what_happened, cut_short ? "; " + cut_short->message : "");
+  return with_log({.code = std::string(code), .message = message, .exit = exit_}, *options_.log);
 }
 
 }  // namespace plugboard::rpc

@@ -74,6 +74,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   process::Timer timer_;
   std::vector<StopStage> stages_;
   std::vector<std::function<void()>> on_stopped_;
+  std::optional<process::ExitStatus> exit_;
   bool stopping_ = false;
   bool exit_awaited_ = false;
   bool terminating_ = false;
@@ -82,5 +83,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
 
 // "; its last stderr lines: ..." for the end of an error message, or nothing if there are none.
 std::string quote_log(const process::LogRing& log);
+// The failure with that quotation, unless it has one.
+Failure with_log(Failure failure, const process::LogRing& log);
 
 }  // namespace plugboard::rpc

@@ -5,8 +5,10 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "plugboard/process/event_loop.hpp"
+#include "plugboard/process/exit_status.hpp"
 
 namespace plugboard {
 
@@ -35,9 +37,11 @@ struct Failure {
   FailureKind kind = FailureKind::plugin;
   std::string code;  // Stable, for programs.
   std::string message;
-  std::optional<Outcome> outcome = {};  // Set on every failed call.
-  std::string rpc = {};                 // The plugin's own error object, as JSON, if it answered with one.
-  std::string details = {};             // A JSON object, where there is more for a program to know.
+  std::optional<Outcome> outcome = {};           // Set on every failed call.
+  std::string rpc = {};                          // The plugin's own error object, as JSON, if it answered with one.
+  std::string details = {};                      // A JSON object, where there is more for a program to know.
+  std::optional<process::ExitStatus> exit = {};  // If the cause is that the plugin's process ended.
+  std::vector<std::string> log_lines = {};       // Those of its stderr that the message quotes.
 
   [[nodiscard]] Failure with(Outcome what_became) const;
 };

@@ -48,11 +48,9 @@ void Instance::report_waiting(Clock::time_point since) {
 
 Failure Instance::Life::explain_start(Failure failure) const {
   if (failure.kind != FailureKind::deadline) return failure;
-  if (const auto question = driver->open_question()) {
-    failure.message += waits_for_answer(*question);
-  } else if (const std::string lines = rpc::quote_log(*log); failure.message.find(lines) == std::string::npos) {
-    failure.message += lines;
-  }
+  const auto question = driver->open_question();
+  if (!question) return rpc::with_log(std::move(failure), *log);
+  failure.message += waits_for_answer(*question);
   return failure;
 }
 

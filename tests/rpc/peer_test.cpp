@@ -112,6 +112,8 @@ TEST_F(PeerTest, DeliversWhatWasWrittenBeforeTheExitAndFailsTheRest) {
   call("last");
   wait_for(2);
   EXPECT_EQ(last_message, "the mock exited with status 4; its last stderr lines: out of luck");
+  EXPECT_EQ(peer->connection().closed()->exit->code, 4);
+  EXPECT_EQ(peer->connection().closed()->log_lines, Words{"out of luck"});
   call("after");
   EXPECT_EQ(wait_for(3), (Words{"last: 1", "open: plugin_eof outcome_unknown", "after: plugin_eof not_started"}));
 }

@@ -180,11 +180,8 @@ void OraConversation::on_register(Probe& plugin, const Message& message) {
   if (const auto read = spec::Registration::read(message.params); std::holds_alternative<wire::Finding>(read))
     return plugin.observe(std::get<wire::Finding>(read), message, message.params);
   const dialects::Manifest& manifest = plugin.target().manifest;
-  if (auto finding = registration_->check_contract(manifest.kind, false)) {
-    // That setting helps in our host, but not in Ora.
-    finding->message.erase(std::min(finding->message.find(", or set old_names"), finding->message.size()));
+  if (auto finding = registration_->check_contract(manifest.kind, false))
     plugin.observe(std::move(*finding), message, message.params);
-  }
   for (const std::string& method :
        manifest.settings_as<spec::Settings>().workbench_methods.value_or(decltype(spec::Registration::methods)())) {
     if (registration_->methods.contains(method)) continue;

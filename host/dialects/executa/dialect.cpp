@@ -56,8 +56,7 @@ class ExecutaDriver final : public ToolDriver {
     describe([self = shared(this), done = std::exchange(on_described_, nullptr)](std::optional<Failure> failure) {
       // A plugin that serves requests on threads may answer the two in either order.
       if (self->initialize_call_) self->connection().limit(*self->initialize_call_, {1s, "initialize_timeout"});
-      if (failure && self->answered_initialize_ &&
-          failure->message.find(process::ExitStatus{.code = 0}.describe()) != std::string::npos) {
+      if (failure && failure->exit && failure->exit->code == 0 && self->answered_initialize_) {
         failure->message += ". If it serves one request in each process, set one_shot in its manifest";
       }
       done(std::move(failure));

@@ -106,7 +106,9 @@ class OraDriver final : public Driver {
     register_timer_.cancel();
 
     const std::string& kind = context().manifest->kind;
-    const auto broken = registration_->check_contract(kind, settings_.old_names);
+    auto broken = registration_->check_contract(kind, settings_.old_names);
+    if (broken && !registration_->check_contract(kind, true))
+      broken->message += ", or set old_names under [ora] in a plugboard.toml";
     if (registration_->is_agent(kind)) {
       client_ = std::make_shared<acp::Client>(context().loop, context().call_deadline, context().on_notification);
       children_ = std::make_shared<ChildProcesses>(as_owner());

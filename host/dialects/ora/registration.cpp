@@ -56,10 +56,9 @@ std::optional<Finding> Registration::check_agent_contract(bool accepts_old_names
   const bool has_old_name = methods.contains(kOldAgentListModels);
   if (!methods.contains(kAgentDiscover) && !methods.contains(kAgentListModels) &&
       !(has_old_name && accepts_old_names)) {
-    return lacking(fmt::format("register {} or {}{}", kAgentDiscover, kAgentListModels,
-                               has_old_name ? "; Ora no longer takes agent/listModels, so update the plugin's SDK, or "
-                                              "set old_names under [ora] in a plugboard.toml"
-                                            : ""));
+    return lacking(
+        fmt::format("register {} or {}{}", kAgentDiscover, kAgentListModels,
+                    has_old_name ? "; Ora no longer takes agent/listModels, so update the plugin's SDK" : ""));
   }
   return emits.contains(kAgentAcp) ? std::nullopt : std::optional(lacking(R"(list agent/acp in "emits")"));
 }

@@ -22,7 +22,7 @@ DoneHandler in_phase(std::string_view phase, DoneHandler done) {
       std::string_view actual = phase;
       if (failure->code == failure_codes::kNoExecutable) actual = "executable";
       if (failure->code == failure_codes::kSpawnFailed) actual = "spawn";
-      if (failure->message.ends_with(kInitScriptFailed)) {
+      if (!failure->log_lines.empty() && failure->log_lines.back().ends_with(kInitScriptFailed)) {
         actual = "environment";
         failure->code = "plugin_environment_prepare_failed";
       }
