@@ -5,8 +5,8 @@
 
 #include "plugboard/conformance/log_lines.hpp"
 #include "plugboard/conformance/shell.hpp"
+#include "plugboard/process/process_table.hpp"
 #include "plugboard/process/self.hpp"
-#include "plugboard/process/strangers.hpp"
 
 namespace plugboard::conformance {
 namespace {

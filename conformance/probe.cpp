@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
-#include "plugboard/process/strangers.hpp"
+#include "plugboard/process/process_table.hpp"
 
 namespace plugboard::conformance {
 namespace {

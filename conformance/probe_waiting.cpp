@@ -7,7 +7,7 @@
 #include "plugboard/conformance/log_lines.hpp"
 #include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/probe.hpp"
-#include "plugboard/process/strangers.hpp"
+#include "plugboard/process/process_table.hpp"
 
 namespace plugboard::conformance {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "plugboard/conformance/target.hpp"
-#include "plugboard/process/strangers.hpp"
+#include "plugboard/process/process_table.hpp"
 
 namespace plugboard::conformance {
 namespace {

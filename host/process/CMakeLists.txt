@@ -1,7 +1,8 @@
 plugboard_library(process
-  SOURCES child.cpp confined_folder.cpp descriptor.cpp diagnosis.cpp environment.cpp event_loop.cpp guardian.cpp
-          interrupt.cpp launcher.cpp log_ring.cpp pipes.cpp secrets.cpp self.cpp strangers.cpp temporary_file.cpp
-          worker.cpp
+  SOURCES diagnosis.cpp environment.cpp event_loop.cpp log_ring.cpp pipes.cpp secrets.cpp worker.cpp
+          posix/child.cpp posix/confined_folder.cpp posix/descriptor.cpp posix/guardian.cpp posix/launcher.cpp
+          posix/pipe_ends.cpp posix/process_table.cpp posix/self.cpp posix/signals.cpp posix/temporary_file.cpp
+          posix/watch.cpp
   PUBLIC Boost::headers Threads::Threads
   PRIVATE Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>)
 plugboard_export(process process)

@@ -4,19 +4,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include <unistd.h>
-
 namespace plugboard::process {
-
-Environment own_environment() {
-  Environment environment;
-  for (char** entry = environ; entry && *entry; ++entry) {
-    const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos) environment.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return environment;
-}
 
 Environment inherited_environment(const std::optional<std::vector<std::string>>& only) {
   Environment environment = own_environment();
@@ -30,8 +18,6 @@ std::optional<std::string> variable(const char* name) {
   const char* const value = std::getenv(name);
   return value && *value ? std::optional<std::string>(value) : std::nullopt;
 }
-
-void unset_variable(const char* name) { ::unsetenv(name); }
 
 std::filesystem::path state_folder(const char* own_variable, const std::string& name) {
   using std::filesystem::path;

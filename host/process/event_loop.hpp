@@ -83,7 +83,8 @@ class Timer {
   std::shared_ptr<State> state_;
 };
 
-// Owns a descriptor, keeps it non-blocking, and calls back once after each `arm()` when it is ready.
+// Owns a descriptor, keeps it non-blocking, and calls back once after each `arm()` when it is ready. Only POSIX
+// has readiness, so this is for the folder of that name: other code uses Reader and Writer.
 class Watch {
  public:
   enum class For { reading, writing };

@@ -1,146 +1,161 @@
 #include "plugboard/process/pipes.hpp"
 
 #include <array>
-#include <cerrno>
 
-#include <sys/ioctl.h>
-#include <sys/uio.h>
-#include <unistd.h>
+#include "plugboard/process/pipe_ends.hpp"
 
 namespace plugboard::process {
-namespace {
 
-// One buffer serves all of a thread's pipes, so an idle plugin costs none.
-std::string& read_buffer() {
-  thread_local std::string buffer(256 * 1024, '\0');
-  return buffer;
-}
+struct Reader::State {
+  void on_read(std::string_view bytes) {
+    if (bytes.empty()) {
+      end->close();
+      if (on_end) std::exchange(on_end, nullptr)();
+      return;
+    }
+    try {
+      on_data(bytes);
+    } catch (...) {
+      end->read();
+      throw;
+    }
+    if (hold.expired()) end->read();
+  }
 
-std::size_t bytes_in_pipe(int fd) {
-  int count = 0;
-  return ::ioctl(fd, FIONREAD, &count) == 0 ? static_cast<std::size_t>(count) : 0;
-}
-
-}  // namespace
+  std::function<void(std::string_view)> on_data;
+  std::function<void()> on_end;
+  std::optional<ReadEnd> end = {};
+  std::weak_ptr<void> hold = {};
+};
 
 Reader::Reader(EventLoop& loop, Descriptor pipe, std::function<void(std::string_view)> on_data,
                std::function<void()> on_end)
-    : watch_(std::make_shared<Watch>(loop, std::move(pipe), Watch::For::reading, [this] { read(); })),
-      on_data_(std::move(on_data)),
-      on_end_(std::move(on_end)) {
-  watch_->arm();
+    : state_(std::make_shared<State>()) {
+  state_->on_data = std::move(on_data);
+  state_->on_end = std::move(on_end);
+  state_->end.emplace(loop, std::move(pipe), while_alive(std::weak_ptr(state_), &State::on_read));
+  state_->end->read();
 }
 
+Reader::~Reader() { close(); }
+
 Hold Reader::hold() {
-  if (Hold held = hold_.lock()) return held;
-  Hold held(this, [weak = std::weak_ptr(watch_)](void*) {
-    if (const auto watch = weak.lock()) watch->arm();
-  });
-  hold_ = held;
+  if (Hold held = state_->hold.lock()) return held;
+  Hold held(this, while_alive(std::weak_ptr(state_), [](State& state, void* /*held*/) { state.end->read(); }));
+  state_->hold = held;
   return held;
 }
 
-void Reader::read() {
-  if (!hold_.expired()) return;
-  std::string& buffer = read_buffer();
-  const ssize_t count = ::read(watch_->fd(), buffer.data(), buffer.size());
-  if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) {
-    close();
-    if (on_end_) std::exchange(on_end_, nullptr)();
-    return;
-  }
-  watch_->arm();
-  if (count > 0) on_data_({buffer.data(), static_cast<std::size_t>(count)});
+void Reader::drain() {
+  if (const std::string rest = state_->end->take_rest(); !rest.empty()) state_->on_data(rest);
 }
 
-void Reader::drain() {
-  std::string rest(bytes_in_pipe(watch_->fd()), '\0');
-  const ssize_t count = rest.empty() ? 0 : ::read(watch_->fd(), rest.data(), rest.size());
-  close();
-  if (count > 0) on_data_({rest.data(), static_cast<std::size_t>(count)});
-}
+void Reader::close() { state_->end->close(); }
+
+struct Writer::State : std::enable_shared_from_this<State> {
+  State(EventLoop& owner, std::function<void()> handler) : loop(owner), on_broken(std::move(handler)) {}
+
+  void schedule_flush() {
+    if (!std::exchange(flush_due, true)) post(loop, while_alive(weak_from_this(), &State::flush));
+  }
+
+  void flush() {
+    flush_due = false;
+    drop_sent(0);
+    while (!queue.empty() && end->is_open()) {
+      const auto taken = write_some();
+      if (!taken) {
+        end->close();
+        if (on_broken) on_broken();
+        break;
+      }
+      flush_due = *taken == 0;
+      if (flush_due) return;
+      drop_sent(*taken);
+    }
+    if (finishing) end->close();
+    if (on_drained) std::exchange(on_drained, nullptr)();
+  }
+
+  std::optional<std::size_t> write_some() {
+    if (queue.size() == 1) return end->write(std::array{std::string_view(queue.front()).substr(front_sent)});
+    std::array<std::string_view, WriteEnd::kMaxParts> parts;
+    const std::size_t count = std::min(queue.size(), parts.size());
+    std::copy_n(queue.begin(), count, parts.begin());
+    parts.front().remove_prefix(front_sent);
+    return end->write({parts.data(), count});
+  }
+
+  void drop_sent(std::size_t bytes) {
+    queued_bytes -= bytes;
+    front_sent += bytes;
+    while (!queue.empty() && front_sent >= queue.front().size()) {
+      front_sent -= queue.front().size();
+      queue.pop_front();
+      ++front_ticket;
+    }
+  }
+
+  EventLoop& loop;
+  std::function<void()> on_broken;
+  std::function<void()> on_drained;
+  std::optional<WriteEnd> end;
+  std::deque<std::string> queue;  // A withdrawn message stays as an empty one, so that tickets remain positions.
+  Ticket front_ticket = 0;
+  std::size_t front_sent = 0;
+  std::size_t queued_bytes = 0;
+  bool flush_due = false;  // A flush is posted, or waits for room in the pipe.
+  bool corked = false;
+  bool finishing = false;
+};
 
 Writer::Writer(EventLoop& loop, Descriptor pipe, std::function<void()> on_broken)
-    : loop_(loop),
-      watch_(loop, std::move(pipe), Watch::For::writing, [this] { flush(); }),
-      on_broken_(std::move(on_broken)) {}
+    : state_(std::make_shared<State>(loop, std::move(on_broken))) {
+  state_->end.emplace(loop, std::move(pipe), while_alive(std::weak_ptr(state_), &State::flush));
+}
+
+Writer::~Writer() { close(); }
 
 Outbox::Ticket Writer::push(std::string message) {
   if (!is_open()) return kNeverSent;
-  queued_bytes_ += message.size();
-  queue_.push_back(std::move(message));
-  if (!corked_) schedule_flush();
-  return front_ticket_ + queue_.size() - 1;
+  state_->queued_bytes += message.size();
+  state_->queue.push_back(std::move(message));
+  if (!state_->corked) state_->schedule_flush();
+  return state_->front_ticket + state_->queue.size() - 1;
 }
 
 bool Writer::withdraw(Ticket ticket) {
   if (ticket == kNeverSent) return true;
-  if (ticket < front_ticket_ || (ticket == front_ticket_ && front_sent_ > 0)) return false;
-  queued_bytes_ -= std::string(std::move(queue_[ticket - front_ticket_])).size();
-  queue_[ticket - front_ticket_].clear();
+  if (ticket < state_->front_ticket || (ticket == state_->front_ticket && state_->front_sent > 0)) return false;
+  std::string withdrawn;
+  withdrawn.swap(state_->queue[ticket - state_->front_ticket]);
+  state_->queued_bytes -= withdrawn.size();
   return true;
 }
 
+std::size_t Writer::queued_bytes() const { return state_->queued_bytes; }
+
+void Writer::cork() { state_->corked = true; }
+
 void Writer::uncork() {
-  corked_ = false;
-  if (!flush_due_ && !queue_.empty()) flush();
+  state_->corked = false;
+  if (!state_->flush_due && !state_->queue.empty()) state_->flush();
 }
 
 void Writer::when_drained(std::function<void()> on_drained) {
-  on_drained_ = std::move(on_drained);
-  schedule_flush();
+  state_->on_drained = std::move(on_drained);
+  state_->schedule_flush();
 }
 
 void Writer::finish() {
-  finishing_ = true;
-  schedule_flush();
+  state_->finishing = true;
+  state_->schedule_flush();
 }
 
-std::size_t Writer::unread_bytes() const { return bytes_in_pipe(watch_.fd()); }
+void Writer::close() { state_->end->close(); }
 
-void Writer::schedule_flush() {
-  if (std::exchange(flush_due_, true)) return;
-  post(loop_, [weak = std::weak_ptr(alive_)] {
-    if (const auto self = weak.lock()) (*self)->flush();
-  });
-}
+bool Writer::is_open() const { return state_->end->is_open() && !state_->finishing; }
 
-void Writer::flush() {
-  flush_due_ = false;
-  while (!queue_.empty() && watch_.fd() >= 0) {
-    if (write_some()) continue;
-    if (errno == EAGAIN || errno == EINTR) {
-      flush_due_ = true;
-      return watch_.arm();
-    }
-    close();
-    if (on_broken_) on_broken_();
-  }
-  if (finishing_) close();
-  if (on_drained_) std::exchange(on_drained_, nullptr)();
-}
-
-bool Writer::write_some() {
-  std::array<iovec, 256> parts;
-  std::size_t count = 0;
-  for (auto message = queue_.begin(); message != queue_.end() && count < parts.size(); ++message) {
-    const std::size_t sent = count == 0 ? front_sent_ : 0;
-    parts[count++] = {message->data() + sent, message->size() - sent};
-  }
-  const ssize_t written = count == 1 ? ::write(watch_.fd(), parts[0].iov_base, parts[0].iov_len)
-                                     : ::writev(watch_.fd(), parts.data(), static_cast<int>(count));
-  if (written >= 0) consume(static_cast<std::size_t>(written));
-  return written >= 0;
-}
-
-void Writer::consume(std::size_t bytes) {
-  queued_bytes_ -= bytes;
-  front_sent_ += bytes;
-  while (!queue_.empty() && front_sent_ >= queue_.front().size()) {
-    front_sent_ -= queue_.front().size();
-    queue_.pop_front();
-    ++front_ticket_;
-  }
-}
+std::size_t Writer::unread_bytes() const { return state_->end->unread_bytes(); }
 
 }  // namespace plugboard::process

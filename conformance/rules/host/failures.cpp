@@ -1,6 +1,6 @@
 #include "plugboard/conformance/rules/host/calls.hpp"
 #include "plugboard/conformance/rules/host/suite.hpp"
-#include "plugboard/process/strangers.hpp"
+#include "plugboard/process/process_table.hpp"
 
 namespace plugboard::conformance::host {
 namespace {

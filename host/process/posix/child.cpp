@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "plugboard/process/strangers.hpp"
+#include "plugboard/process/process_table.hpp"
 
 namespace plugboard::process {
 
@@ -47,7 +47,11 @@ void Child::check_exit() {
   reaped_ = !known;  // Some other part of an embedding program has collected it.
   if (reaped_ && guardian_) guardian_->forget(pid_);
   ExitStatus status;
-  if (known) (info.si_code == CLD_EXITED ? status.code : status.signal) = info.si_status;
+  if (known && info.si_code == CLD_EXITED) {
+    status.code = info.si_status;
+  } else if (known) {
+    status.signal = info.si_status;
+  }
   exit_watch_->close();
   std::exchange(on_exit_, nullptr)(status);
 }

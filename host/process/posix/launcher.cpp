@@ -25,25 +25,27 @@ namespace fs = std::filesystem;
 using boost::system::error_code;
 using BoostPath = bp::filesystem::path;
 
-// A Boost.Process initializer that undoes what a child would otherwise inherit from a host.
-struct CleanSlate {
-  const Guardian* guardian;
-
-  error_code on_exec_setup(bp::posix::default_launcher&, const BoostPath&, const char* const*) const {
-    if (guardian) {
-      ::setpgid(0, 0);
-      guardian->watch(::getpid());
-    }
-    ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
-    restore_descriptor_limit();
-    struct sigaction by_default{};
-    by_default.sa_handler = SIG_DFL;
-    for (int signal = 1; signal < NSIG; ++signal) ::sigaction(signal, &by_default, nullptr);
-    sigset_t none;
-    ::sigemptyset(&none);
-    ::sigprocmask(SIG_SETMASK, &none, nullptr);
-    return {};
+// Undoes what a child would otherwise inherit from a host.
+void drop_inherited_state(const Guardian* guardian) {
+  if (guardian) {
+    ::setpgid(0, 0);
+    guardian->watch(::getpid());
   }
+  ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  restore_descriptor_limit();
+  struct sigaction by_default{};
+  by_default.sa_handler = SIG_DFL;
+  for (int signal = 1; signal < NSIG; ++signal) ::sigaction(signal, &by_default, nullptr);
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+struct Setup {
+  bp::process_stdio stdio;
+  bp::process_start_dir folder;
+  bp::process_environment environment;
+  const Guardian* guardian;
 };
 
 // Boost's default launcher forks, which is slow from a large host. Its vfork launcher runs Asio's fork handlers in
@@ -51,19 +53,17 @@ struct CleanSlate {
 class VforkLauncher : public bp::posix::default_launcher {
  public:
   // Returns 0, or the errno of the failure. `pid` is set whenever a process was made.
-  template <typename... Initializers>
-  int run(const BoostPath& program, const char* const* argv, Initializers&&... initializers) {
+  int run(const BoostPath& program, const char* const* argv, Setup& setup) {
     auto report = make_pipe();
     if (!report) return errno;
-    if (const error_code error = bp::posix::detail::on_setup(*this, program, argv, initializers...))
-      return error.value();
+    if (const error_code error = setup.environment.on_setup(*this, program, argv)) return error.value();
 
     // No handler of ours may run in the child while it shares our memory.
     sigset_t all;
     sigset_t before;
     ::sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid = spawn(report->write_end.get(), program, argv, initializers...);
+    pid = spawn(report->write_end.get(), program, argv, setup);
     int error = pid < 0 ? errno : 0;
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
@@ -74,14 +74,14 @@ class VforkLauncher : public bp::posix::default_launcher {
   }
 
  private:
-  template <typename... Initializers>
-  [[gnu::noinline]] int spawn(int report, const BoostPath& program, const char* const* argv,
-                              Initializers&... initializers) {
+  [[gnu::noinline]] int spawn(int report, const BoostPath& program, const char* const* argv, Setup& setup) {
     // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot tell the guardian of a child before it runs.
     const int child = ::vfork();
     if (child != 0) return child;
-    int error = bp::posix::detail::on_exec_setup(*this, program, argv, initializers...).value();
+    int error = setup.stdio.on_exec_setup(*this, program, argv).value();
+    if (error == 0) error = setup.folder.on_exec_setup(*this, program, argv).value();
     if (error == 0) {
+      drop_inherited_state(setup.guardian);
       ::execve(program.c_str(), const_cast<char* const*>(argv), const_cast<char* const*>(env));
       error = errno;
     }
@@ -134,10 +134,11 @@ std::variant<Launched, LaunchError> launch(const Command& command, const Guardia
   for (const auto& [name, value] : command.environment) variables.push_back(fmt::format("{}={}", name, value));
 
   VforkLauncher launcher;
-  const int cause =
-      launcher.run(program.native(), argv.data(),
-                   bp::process_stdio{input.read_end.get(), output.write_end.get(), error.write_end.get()},
-                   bp::process_start_dir(cwd.native()), bp::process_environment(variables), CleanSlate{guardian});
+  Setup setup{{input.read_end.get(), output.write_end.get(), error.write_end.get()},
+              bp::process_start_dir(cwd.native()),
+              bp::process_environment(variables),
+              guardian};
+  const int cause = launcher.run(program.native(), argv.data(), setup);
   if (cause == 0) {
     return Launched{launcher.pid, {std::move(input.write_end), std::move(output.read_end), std::move(error.read_end)}};
   }

@@ -1,4 +1,4 @@
-#include "plugboard/process/strangers.hpp"
+#include "plugboard/process/process_table.hpp"
 
 #include <csignal>
 #include <cstdlib>

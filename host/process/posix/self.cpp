@@ -24,6 +24,18 @@ void replace_handler(int signal, void (*from)(int), void (*to)(int)) {
 
 }  // namespace
 
+Environment own_environment() {
+  Environment environment;
+  for (char** entry = environ; entry && *entry; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos) environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return environment;
+}
+
+void unset_variable(const char* name) { ::unsetenv(name); }
+
 void prepare_for_children() {
   replace_handler(SIGPIPE, SIG_DFL, SIG_IGN);
   replace_handler(SIGXFSZ, SIG_DFL, SIG_IGN);  // So that a write past `ulimit -f` only fails.

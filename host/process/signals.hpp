@@ -1,0 +1,17 @@
+#pragma once
+
+#include <csignal>
+
+namespace plugboard::process {
+
+namespace signals {
+inline constexpr int kKill = 9;  // Standard C++ names the others that we use.
+}
+
+// Ends this process by a signal, leaving no core file.
+[[noreturn]] void die_of(int signal);
+void ignore_signal(int signal);
+// Whether it comes of a fault in the process's own code, and not from outside.
+bool is_crash_signal(int signal);
+
+}  // namespace plugboard::process
