@@ -22,18 +22,13 @@ void DriverProbe::launch(std::vector<std::string> command, const std::map<std::s
   }
   process::Environment environment = variables;
   environment.merge(process::inherited_environment());
-  auto outcome = process::Child::start(*loop_, {std::move(command), {}, std::move(environment)}, bench().guardian,
-                                       [this](process::ExitStatus status) {
-                                         stdout_->drain();
-                                         stderr_->drain();
-                                         exit_ = status;
-                                       });
-  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
-  auto& [child, pipes] = std::get<process::Child::Started>(outcome);
-  child_ = std::move(child);
   const auto keep = [this](std::string_view bytes) { log_.append(bytes); };
-  stdout_.emplace(*loop_, std::move(pipes.output), keep, nullptr);
-  stderr_.emplace(*loop_, std::move(pipes.error), keep, nullptr);
+  auto outcome = process::Subprocess::start(
+      *loop_, {std::move(command), {}, std::move(environment)}, bench().guardian,
+      {.on_output = keep, .on_errors = keep, .on_exit = [this](process::ExitStatus status) { exit_ = status; }});
+  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
+  process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
+  process_->input().close();
 }
 
 bool DriverProbe::poll_until(const std::function<bool()>& done, Duration limit) {

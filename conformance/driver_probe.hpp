@@ -4,9 +4,8 @@
 #include <map>
 
 #include "plugboard/conformance/subject.hpp"
-#include "plugboard/process/child.hpp"
 #include "plugboard/process/log_ring.hpp"
-#include "plugboard/process/pipes.hpp"
+#include "plugboard/process/subprocess.hpp"
 
 namespace plugboard::conformance {
 
@@ -19,13 +18,13 @@ class DriverProbe : public Subject {
   bool poll_until(const std::function<bool()>& done, Duration limit);
   [[nodiscard]] const std::optional<process::ExitStatus>& exit() const { return exit_; }
   // Only its own process, not its group.
-  void signal(int number) const { child_->signal_alone(number); }
+  void signal(int number) const { process_->child().signal_alone(number); }
 
  protected:
   // Starts the target's command, with each key of `placeholders` in it replaced.
   void launch(std::vector<std::string> command, const std::map<std::string, std::string>& placeholders,
               const process::Environment& variables = {});
-  [[nodiscard]] bool is_launched() const { return child_ != nullptr; }
+  [[nodiscard]] bool is_launched() const { return process_ != nullptr; }
   [[nodiscard]] EventLoop& loop() const { return *loop_; }
   // Writes a mock's script, and returns the shell command that runs it. Such mocks are killed with the probe.
   std::string mock_command(const std::string& dialect, const std::string& name, const std::string& script,
@@ -40,9 +39,7 @@ class DriverProbe : public Subject {
 
  private:
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
-  std::unique_ptr<process::Child> child_;
-  std::optional<process::Reader> stdout_;
-  std::optional<process::Reader> stderr_;
+  std::shared_ptr<process::Subprocess> process_;
   process::LogRing log_;
   std::optional<process::ExitStatus> exit_;
   std::map<std::string, std::string> scripts_;  // By the mock's name.

@@ -27,21 +27,16 @@ Probe::Probe(const Bench& bench)
   if (ledger().has(kJoinedInput)) deliver_ = [this](std::string bytes) { write_pieces({std::move(bytes)}); };
 }
 
-Probe::~Probe() { child_.reset(); }
-
 void Probe::start() {
-  if (child_ || speaker_ == Speaker::offline_transcript) return;
-  auto outcome = process::Child::start(*loop_, command_for(target().manifest), bench().guardian,
-                                       [this](process::ExitStatus status) { on_exit(status); });
+  if (process_ || speaker_ == Speaker::offline_transcript) return;
+  auto outcome = process::Subprocess::start(*loop_, command_for(target().manifest), bench().guardian,
+                                            {.on_output = [this](std::string_view bytes) { on_output(bytes); },
+                                             .on_errors = [this](std::string_view bytes) { on_log(bytes); },
+                                             .on_output_end = [this] { stdout_closed_ = true; },
+                                             .on_exit = [this](process::ExitStatus status) { on_exit(status); }});
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
-  auto& [child, pipes] = std::get<process::Child::Started>(outcome);
-  child_ = std::move(child);
+  process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
   launched_ = Clock::now();
-  stdin_.emplace(*loop_, std::move(pipes.input), nullptr);
-  stdout_.emplace(
-      *loop_, std::move(pipes.output), [this](std::string_view bytes) { on_output(bytes); },
-      [this] { stdout_closed_ = true; });
-  stderr_.emplace(*loop_, std::move(pipes.error), [this](std::string_view bytes) { on_log(bytes); }, nullptr);
 }
 
 void Probe::open() {
@@ -60,7 +55,7 @@ void Probe::set_up(const std::function<void()>& steps) {
 }
 
 Verdict Probe::start_over(const std::function<Verdict(Probe&)>& converse) {
-  if (child_) child_->reap();
+  if (process_) process_->child().reap();
   Probe fresh(bench());
   Verdict verdict;
   try {
@@ -99,7 +94,7 @@ void Probe::write(std::string bytes) {
   if (bytes.empty()) return;
   note(transcript::Side::host, bytes);
   written_bytes_ += bytes.size();
-  stdin_->push(std::move(bytes));
+  process_->input().push(std::move(bytes));
 }
 
 void Probe::answer(std::string payload) {
@@ -160,16 +155,16 @@ std::string Probe::idle_message(const std::string& id, std::string_view params) 
 
 void Probe::close_stdin() {
   start();
-  if (stdin_->is_open()) recorder_.host_closed_stdin();
-  stdin_->finish();
+  if (process_->input().is_open()) recorder_.host_closed_stdin();
+  process_->input().finish();
 }
 
 void Probe::terminate() {
   start();
-  child_->terminate();
+  process_->child().terminate();
 }
 
-bool Probe::is_busy() const { return child_ && process::is_group_busy(child_->pid()); }
+bool Probe::is_busy() const { return process_ && process::is_group_busy(process_->child().pid()); }
 
 void Probe::finish() {
   close_stdin();

@@ -9,9 +9,8 @@
 #include <vector>
 
 #include "plugboard/conformance/subject.hpp"
-#include "plugboard/process/child.hpp"
 #include "plugboard/process/log_ring.hpp"
-#include "plugboard/process/pipes.hpp"
+#include "plugboard/process/subprocess.hpp"
 #include "plugboard/transcript/recorder.hpp"
 
 namespace plugboard::conformance {
@@ -28,7 +27,6 @@ inline constexpr int kTurnPatience = 12;
 class Probe final : public Subject {
  public:
   explicit Probe(const Bench& bench);
-  ~Probe() override;
 
   [[nodiscard]] const rpc::Protocol& protocol() const { return bench().suite.dialect.protocol; }
   // The suite's idle method, or what stands in for it with this plugin.
@@ -176,7 +174,9 @@ class Probe final : public Subject {
   bool run_until(const std::function<bool()>& done, Duration limit);
   bool poll_until(const std::function<bool()>& done, Duration limit);
   bool await(const std::function<bool()>& done, Duration limit);
-  [[nodiscard]] std::size_t unread_input() const { return stdin_->queued_bytes() + stdin_->unread_bytes(); }
+  [[nodiscard]] std::size_t unread_input() const {
+    return process_->input().queued_bytes() + process_->input().unread_bytes();
+  }
   bool only_waits_for_input();
   std::string describe_wait(Duration limit);
   [[nodiscard]] Ending ending() const;
@@ -191,10 +191,7 @@ class Probe final : public Subject {
 
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
   std::unique_ptr<Conversation> conversation_;
-  std::unique_ptr<process::Child> child_;
-  std::optional<process::Writer> stdin_;
-  std::optional<process::Reader> stdout_;
-  std::optional<process::Reader> stderr_;
+  std::shared_ptr<process::Subprocess> process_;
   process::LogRing log_;
   process::LogRing log_since_answer_;
   std::string log_tail_;

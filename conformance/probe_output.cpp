@@ -192,10 +192,6 @@ void Probe::on_response(const Message& response) {
 }
 
 void Probe::on_exit(process::ExitStatus status) {
-  if (child_) {
-    stderr_->drain();
-    stdout_->drain();
-  }
   recorder_.plugin_exited(status);
   exit_ = status;
   judge_unfinished_output();

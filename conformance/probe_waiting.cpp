@@ -40,9 +40,10 @@ bool Probe::happens_within(const std::function<bool()>& done, Duration limit) {
 // Then more waiting cannot help. One that has called its host may be waiting for what that sets going.
 bool Probe::only_waits_for_input() {
   const auto is_blocked = [this] {
-    return requests_received_.empty() && unread_input() == 0 && process::is_group_blocked_on_stdin(child_->pid());
+    return requests_received_.empty() && unread_input() == 0 &&
+           process::is_group_blocked_on_stdin(process_->child().pid());
   };
-  if (!child_ || !is_blocked()) return false;
+  if (!process_ || !is_blocked()) return false;
   // What it wrote just before may still be in the pipe.
   run_until([] { return false; }, 20ms);
   return is_blocked();
@@ -211,7 +212,8 @@ std::vector<std::string> Probe::survivors() {
   std::vector<std::string> left;
   const auto deadline = Clock::now() + exit_patience();
   // Processes that are not our children give no event when they end.
-  while (!(left = child_->others_in_group()).empty() && Clock::now() < deadline) run_until([] { return false; }, 10ms);
+  while (!(left = process_->child().others_in_group()).empty() && Clock::now() < deadline)
+    run_until([] { return false; }, 10ms);
   return left;
 }
 
@@ -221,7 +223,7 @@ Ending Probe::ending() const {
   if (exit_ && std::ranges::count(kCrashSignals, exit_->signal) > 0) return Ending::crash;
   if (exit_) return has_thrown && exit_->code ? Ending::exception_then_exit : Ending::exit;
   if (has_thrown) return Ending::exception_then_silence;
-  return has_spoken_ && stdin_ && unread_input() > 0 ? Ending::unread_input : Ending::silence;
+  return has_spoken_ && process_ && unread_input() > 0 ? Ending::unread_input : Ending::silence;
 }
 
 Verdict Probe::breakdown(const std::string& message) const {

@@ -1,13 +1,11 @@
 #include "plugboard/mocks/record.hpp"
 
-#include <csignal>
-
 #include <fcntl.h>
 #include <fmt/core.h>
 
 #include "plugboard/mocks/streams.hpp"
-#include "plugboard/process/pipes.hpp"
 #include "plugboard/process/self.hpp"
+#include "plugboard/process/subprocess.hpp"
 #include "plugboard/transcript/recorder.hpp"
 
 namespace plugboard::mocks {
@@ -80,27 +78,11 @@ class TranscriptFile {
   std::array<std::string, 3> first_bytes_;  // By Side.
 };
 
-// One pipe into another, with the reader's back-pressure, its end and its breaking passed on too.
-class Relay {
- public:
-  Relay(EventLoop& loop, process::Descriptor from, process::Descriptor to,
-        std::function<void(std::string_view)> observe, std::function<void()> on_end)
-      : writer(loop, std::move(to), [this] { reader.close(); }),
-        reader(
-            loop, std::move(from),
-            [this, observe = std::move(observe)](std::string_view bytes) {
-              observe(bytes);
-              writer.push(std::string(bytes));
-              if (writer.queued_bytes() > kMaxBacklogBytes) writer.when_drained([hold = reader.hold()] {});
-            },
-            [this, on_end = std::move(on_end)] {
-              if (on_end) on_end();
-              writer.finish();
-            }) {}
-
-  process::Writer writer;
-  process::Reader reader;
-};
+// Passes bytes on, and with them the back-pressure of their reader.
+void relay(std::string_view bytes, process::Reader& from, process::Writer& to) {
+  to.push(std::string(bytes));
+  if (to.queued_bytes() > kMaxBacklogBytes) to.when_drained([hold = from.hold()] {});
+}
 
 }  // namespace
 
@@ -108,33 +90,41 @@ int record(const std::vector<std::string>& command, const fs::path& file, const 
   const auto loop = process::make_event_loop();
   TranscriptFile transcript(file, dialect);
   process::ProtocolStreams host = process::take_protocol_streams();
-  std::optional<process::ExitStatus> exit;
-  auto outcome = process::Child::start(*loop, {command, {}, process::own_environment()}, nullptr,
-                                       [&](process::ExitStatus status) { exit = status; });
-  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw std::runtime_error(error->message);
-  auto& started = std::get<process::Child::Started>(outcome);
-
-  const Relay down(
-      *loop, std::move(host.input), std::move(started.pipes.input),
-      [&](std::string_view bytes) { transcript.wrote(Side::host, bytes); },
-      [&] { transcript.recorder().host_closed_stdin(); });
-  Relay up(
-      *loop, std::move(started.pipes.output), std::move(host.output),
-      [&](std::string_view bytes) { transcript.wrote(Side::plugin, bytes); }, nullptr);
+  std::shared_ptr<process::Subprocess> plugin;
+  process::Writer to_host(*loop, std::move(host.output), [&] { plugin->output().close(); });
+  const auto pass_down = [&](std::string_view bytes, process::Reader& from) {
+    transcript.wrote(Side::host, bytes);
+    relay(bytes, from, plugin->input());
+  };
+  process::Reader from_host(
+      *loop, std::move(host.input), [&](std::string_view bytes) { pass_down(bytes, from_host); },
+      [&] {
+        transcript.recorder().host_closed_stdin();
+        plugin->input().finish();
+      });
+  const auto pass_up = [&](std::string_view bytes) {
+    transcript.wrote(Side::plugin, bytes);
+    relay(bytes, plugin->output(), to_host);
+  };
   const auto pass_log_on = [&](std::string_view bytes) {
     transcript.wrote(Side::log, bytes);
     Streams::log(bytes);
   };
-  process::Reader log(*loop, std::move(started.pipes.error), pass_log_on, nullptr);
-  const process::StopSignals signals(*loop, [&](int signal) { ::kill(started.child->pid(), signal); });
+  auto outcome = process::Subprocess::start(*loop, {command, {}, process::own_environment()}, nullptr,
+                                            {.on_output = pass_up,
+                                             .on_errors = pass_log_on,
+                                             .on_output_end = [&] { to_host.finish(); },
+                                             .on_input_broken = [&] { from_host.close(); }});
+  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw std::runtime_error(error->message);
+  plugin = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
+  const process::StopSignals signals(*loop, [&](int signal) { plugin->child().signal_alone(signal); });
 
-  process::run_until(*loop, [&] { return exit.has_value(); });
-  log.drain();
-  up.reader.drain();
-  transcript.recorder().plugin_exited(*exit);
-  process::run_until(*loop, [&] { return up.writer.queued_bytes() == 0; }, std::chrono::seconds(5));
-  if (exit->signal) die_of(*exit->signal);
-  return exit->code.value_or(1);
+  process::run_until(*loop, [&] { return plugin->exit().has_value(); });
+  const process::ExitStatus exit = *plugin->exit();
+  transcript.recorder().plugin_exited(exit);
+  process::run_until(*loop, [&] { return to_host.queued_bytes() == 0; }, std::chrono::seconds(5));
+  if (exit.signal) die_of(*exit.signal);
+  return exit.code.value_or(1);
 }
 
 }  // namespace plugboard::mocks

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/process/subprocess.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::rpc {
@@ -40,21 +41,28 @@ Result<std::shared_ptr<Peer>> Peer::start(EventLoop& loop, const Protocol& proto
   const process::Command command = std::move(options.command);
   options.command = {};
   auto peer = std::make_shared<Peer>(loop, std::move(options));
-  auto outcome = process::Child::start(loop, command, peer->options_.guardian,
-                                       [self = peer.get()](process::ExitStatus status) { self->on_exit(status); });
+  const std::weak_ptr self = peer;
+  auto outcome = process::Subprocess::start(
+      loop, command, peer->options_.guardian,
+      {.on_output = while_alive(self, &Peer::feed),
+       .on_errors = while_alive(self, &Peer::log),
+       .on_output_end =
+           while_alive(self, [](Peer& it) { it.expect_exit_soon(failure_codes::kEnded, "closed its stdout"); }),
+       .on_input_broken =
+           while_alive(self, [](Peer& it) { it.expect_exit_soon(failure_codes::kStdinFailed, "closed its stdin"); }),
+       .on_exit = while_alive(self, [](Peer& it, process::ExitStatus status) { it.finish(status.describe()); })});
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) {
     return refusal(FailureKind::plugin, error->not_found ? failure_codes::kNoExecutable : failure_codes::kSpawnFailed,
                    fmt::format("{}: {}", peer->options_.name, wire::printable(error->message)));
   }
-  auto& [child, pipes] = std::get<process::Child::Started>(outcome);
-  peer->child_ = std::move(child);
-  peer->attach(std::move(pipes), protocol, std::move(handlers));
+  peer->process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
+  peer->connect(protocol, std::move(handlers));
   return peer;
 }
 
 Peer::Peer(EventLoop& loop, Options options) : loop_(loop), options_(std::move(options)), timer_(loop) {}
 
-void Peer::attach(process::ChildPipes pipes, const Protocol& protocol, Connection::Handlers handlers) {
+void Peer::connect(const Protocol& protocol, Connection::Handlers handlers) {
   handlers.keep_alive = [this] { return shared_from_this(); };
   handlers.on_discarded = [this](std::string_view what) {
     const std::string line = fmt::format("[plugboard] skipped {}", what);
@@ -62,21 +70,23 @@ void Peer::attach(process::ChildPipes pipes, const Protocol& protocol, Connectio
     if (options_.on_log) options_.on_log(line + '\n');
   };
   handlers.on_closed = [this, on_closed = std::move(handlers.on_closed)](const Failure& why) {
-    stdin_->close();
-    if (!terminating_) child_->kill();
+    process_->input().close();
+    if (!terminating_) process_->child().kill();
     if (on_closed) on_closed(why);
   };
+  connection_.emplace(loop_, protocol, process_->input(), options_.name, std::move(handlers), options_.limits);
+}
 
-  stdin_.emplace(loop_, std::move(pipes.input),
-                 [this] { expect_exit_soon(failure_codes::kStdinFailed, "closed its stdin"); });
-  connection_.emplace(loop_, protocol, *stdin_, options_.name, std::move(handlers), options_.limits);
-  const auto feed = [this](std::string_view bytes) {
-    const auto self = shared_from_this();
-    process::call_guarded(loop_, [&] { connection_->feed(bytes); });
-  };
-  stdout_.emplace(loop_, std::move(pipes.output), feed,
-                  [this] { expect_exit_soon(failure_codes::kEnded, "closed its stdout"); });
-  stderr_.emplace(loop_, std::move(pipes.error), [this](std::string_view bytes) { log(bytes); }, nullptr);
+int Peer::pid() const { return process_->child().pid(); }
+
+process::Hold Peer::hold() { return process_->output().hold(); }
+
+void Peer::when_drained(std::function<void()> on_drained) { process_->input().when_drained(std::move(on_drained)); }
+
+void Peer::close_stdin() { process_->input().finish(); }
+
+void Peer::feed(std::string_view bytes) {
+  process::call_guarded(loop_, [&] { connection_->feed(bytes); });
 }
 
 void Peer::log(std::string_view bytes) const {
@@ -86,10 +96,9 @@ void Peer::log(std::string_view bytes) const {
 
 void Peer::expect_exit_soon(std::string_view code, std::string_view what_happened) {
   if (stopping_ || std::exchange(exit_awaited_, true)) return;
-  timer_.start(kExitAfterPipeCloses, [this, code, what_happened] {
-    const auto self = shared_from_this();
-    connection_->close(ending(code, what_happened));
-  });
+  timer_.start(kExitAfterPipeCloses, while_alive(weak_from_this(), [code, what_happened](Peer& self) {
+                 self.connection_->close(self.ending(code, what_happened));
+               }));
 }
 
 void Peer::stop(std::vector<StopStage> stages, std::function<void()> on_stopped) {
@@ -110,10 +119,10 @@ void Peer::terminate(const Failure& why, Duration patience) {
 }
 
 void Peer::run_stage(std::size_t index) {
-  if (index == stages_.size()) return child_->kill();
+  if (index == stages_.size()) return process_->child().kill();
   const auto [action, patience] = stages_[index];
-  if (action == StopStage::Action::close_stdin) stdin_->finish();
-  if (action == StopStage::Action::terminate) child_->terminate();
+  if (action == StopStage::Action::close_stdin) process_->input().finish();
+  if (action == StopStage::Action::terminate) process_->child().terminate();
   timer_.start(patience, [this, index] { run_stage(index + 1); });
 }
 
@@ -122,19 +131,10 @@ void Peer::kill_now() {
   if (!reaped_) finish("was killed");
 }
 
-void Peer::on_exit(process::ExitStatus status) {
-  exit_ = status;
-  finish(status.describe());
-}
-
 void Peer::finish(std::string_view what_happened) {
   const auto self = shared_from_this();
   reaped_ = true;
-  child_->reap();
-  stdin_->close();
-  // All that it wrote before it exited is in the pipes by now.
-  stderr_->drain();
-  stdout_->drain();
+  process_->kill_now();
   process::call_guarded(loop_, [this] { connection_->end_input(); });
   timer_.cancel();
   connection_->close(ending(failure_codes::kEnded, what_happened));
@@ -154,7 +154,7 @@ Failure Peer::ending(std::string_view code, std::string_view what_happened) cons
   }
   const std::string message =
       fmt::format("{} {}{}", options_.name, what_happened, cut_short ? "; " + cut_short->message : "");
-  return with_log({.code = std::string(code), .message = message, .exit = exit_}, *options_.log);
+  return with_log({.code = std::string(code), .message = message, .exit = process_->exit()}, *options_.log);
 }
 
 }  // namespace plugboard::rpc

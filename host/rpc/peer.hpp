@@ -11,6 +11,10 @@
 #include "plugboard/process/pipes.hpp"
 #include "plugboard/rpc/connection.hpp"
 
+namespace plugboard::process {
+class Subprocess;
+}
+
 namespace plugboard::rpc {
 
 // One step of stopping a process: do something, then give it time to exit.
@@ -38,13 +42,13 @@ class Peer : public std::enable_shared_from_this<Peer> {
   Peer(EventLoop& loop, Options options);
 
   [[nodiscard]] Connection& connection() { return *connection_; }
-  [[nodiscard]] int pid() const { return child_->pid(); }
+  [[nodiscard]] int pid() const;
   // Back-pressure: its stdout is not read while the hold exists.
-  [[nodiscard]] process::Hold hold() { return stdout_->hold(); }
+  [[nodiscard]] process::Hold hold();
   // Calls back once, when all that was sent has gone into its stdin. Replaces any earlier request.
-  void when_drained(std::function<void()> on_drained) { stdin_->when_drained(std::move(on_drained)); }
+  void when_drained(std::function<void()> on_drained);
   // After what has been sent so far. Open calls can still be answered.
-  void close_stdin() { stdin_->finish(); }
+  void close_stdin();
   // Ends the connection with `why`, and the process with SIGTERM, or SIGKILL after `patience`.
   void terminate(const Failure& why, Duration patience);
 
@@ -56,25 +60,21 @@ class Peer : public std::enable_shared_from_this<Peer> {
   void kill_now();
 
  private:
-  void attach(process::ChildPipes pipes, const Protocol& protocol, Connection::Handlers handlers);
+  void connect(const Protocol& protocol, Connection::Handlers handlers);
+  void feed(std::string_view bytes);
   void log(std::string_view bytes) const;
   void expect_exit_soon(std::string_view code, std::string_view what_happened);
   void run_stage(std::size_t index);
-  void on_exit(process::ExitStatus status);
   void finish(std::string_view what_happened);
   [[nodiscard]] Failure ending(std::string_view code, std::string_view what_happened) const;
 
   EventLoop& loop_;
   Options options_;
-  std::unique_ptr<process::Child> child_;
-  std::optional<process::Writer> stdin_;
-  std::optional<process::Reader> stdout_;
-  std::optional<process::Reader> stderr_;
+  std::shared_ptr<process::Subprocess> process_;
   std::optional<Connection> connection_;
   process::Timer timer_;
   std::vector<StopStage> stages_;
   std::vector<std::function<void()>> on_stopped_;
-  std::optional<process::ExitStatus> exit_;
   bool stopping_ = false;
   bool exit_awaited_ = false;
   bool terminating_ = false;

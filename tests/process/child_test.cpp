@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
+#include "plugboard/process/capture.hpp"
 #include "plugboard/process/log_ring.hpp"
 #include "plugboard/process/worker.hpp"
 #include "support/harness.hpp"
@@ -59,6 +60,38 @@ TEST(Child, CanBeStartedFromTheExitOfAnother) {
   };
   start_one();
   EXPECT_TRUE(run_until(*loop, [&] { return exits == 50; }, kPatience));
+}
+
+TEST(Subprocess, DeliversAllOutputBeforeTheExitAndMayBeDroppedByAHandler) {
+  const auto loop = make_event_loop();
+  std::shared_ptr<Subprocess> running;
+  std::string seen;
+  const auto on_exit = [&](ExitStatus status) {
+    seen += status.describe();
+    running.reset();
+  };
+  running =
+      std::get<0>(Subprocess::start(*loop, {{"sh", "-c", "read x; echo $x; exit 3"}}, nullptr,
+                                    {.on_output = [&](std::string_view bytes) { seen += bytes; }, .on_exit = on_exit}));
+  running->input().push("hello\n");
+  ASSERT_TRUE(run_until(*loop, [&] { return !running; }, kPatience));
+  EXPECT_EQ(seen, "hello\nexited with status 3");
+}
+
+TEST(Capture, GivesBothStreamsAndSaysWhichLimitEndedIt) {
+  const auto capture = [](const std::string& script, const CaptureOptions& options) {
+    return std::get<Captured>(run_and_capture({{"sh", "-c", script}}, options));
+  };
+  const Captured whole = capture("cat; echo oops >&2; exit 4", {.input = std::string(1'000'000, 'x')});
+  EXPECT_EQ(whole.output.size(), 1'000'000);
+  EXPECT_EQ(whole.errors, "oops\n");
+  EXPECT_EQ(whole.status.code, 4);
+  EXPECT_EQ(capture("exec sleep 600", {.timeout = 10ms}).end, Captured::End::timed_out);
+  const auto over_1000 = [](const Captured& so_far) { return so_far.output.size() > 1000; };
+  EXPECT_EQ(capture("exec yes", {.is_too_much = over_1000}).end, Captured::End::printed_too_much);
+  std::stop_source stop;
+  stop.request_stop();
+  EXPECT_EQ(capture("exec sleep 600", {.stop = stop.get_token()}).status.signal, SIGTERM);
 }
 
 TEST(Launch, NamesTheCauseOfAFailure) {

@@ -124,23 +124,17 @@ Program::Program(const Words& argv, const process::Environment& extra) {
   static const auto guardian = std::make_shared<const process::Guardian>();
   process::Environment environment = extra;
   environment.merge(process::inherited_environment());
-  auto outcome = process::Child::start(*loop_, {argv, {}, environment}, guardian, [this](process::ExitStatus status) {
-    stdout_->drain();
-    stderr_->drain();
-    exit_ = status;
-  });
+  auto outcome = process::Subprocess::start(*loop_, {argv, {}, environment}, guardian,
+                                            {.on_output = [this](std::string_view bytes) { out += bytes; },
+                                             .on_errors = [this](std::string_view bytes) { err += bytes; }});
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw std::runtime_error(error->message);
-  auto& [child, pipes] = std::get<process::Child::Started>(outcome);
-  child_ = std::move(child);
-  stdin_.emplace(*loop_, std::move(pipes.input), nullptr);
-  stdout_.emplace(*loop_, std::move(pipes.output), [this](std::string_view bytes) { out += bytes; }, nullptr);
-  stderr_.emplace(*loop_, std::move(pipes.error), [this](std::string_view bytes) { err += bytes; }, nullptr);
+  process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
 }
 
-void Program::signal(int number) const { ::kill(pid(), number); }
+void Program::signal(int number) const { process_->child().signal_alone(number); }
 
 void Program::wait_until(const std::function<bool()>& done, const std::string& what) {
-  process::run_until(*loop_, [&] { return exit_ || done(); }, kPatience);
+  process::run_until(*loop_, [&] { return process_->exit() || done(); }, kPatience);
   if (!done()) throw std::runtime_error("waited in vain for " + what + "\nstdout: " + out + "\nstderr: " + err);
 }
 
@@ -153,12 +147,12 @@ void Program::wait_for_error_output(const std::string& part) {
 }
 
 process::ExitStatus Program::wait() {
-  wait_until([this] { return exit_.has_value(); }, "the exit");
-  return *exit_;
+  wait_until([this] { return process_->exit().has_value(); }, "the exit");
+  return *process_->exit();
 }
 
 void Program::wait_for_group() const {
-  for (const std::string& other : child_->others_in_group())
+  for (const std::string& other : process_->child().others_in_group())
     ASSERT_TRUE(ends(std::stoi(other.substr(other.rfind('(') + 1)))) << other;
 }
 

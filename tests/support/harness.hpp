@@ -8,8 +8,7 @@
 
 #include <gtest/gtest.h>
 
-#include "plugboard/process/child.hpp"
-#include "plugboard/process/pipes.hpp"
+#include "plugboard/process/subprocess.hpp"
 #include "plugboard/wire/json_view.hpp"
 
 #define EXPECT_CONTAINS(text, part) EXPECT_PRED_FORMAT2(::testing::IsSubstring, std::string(part), std::string(text))
@@ -72,9 +71,9 @@ class Program {
  public:
   explicit Program(const Words& argv, const process::Environment& extra = {});
 
-  [[nodiscard]] int pid() const { return child_->pid(); }
-  void write(const std::string& bytes) { stdin_->push(bytes); }
-  void close_stdin() { stdin_->finish(); }
+  [[nodiscard]] int pid() const { return process_->child().pid(); }
+  void write(const std::string& bytes) { process_->input().push(bytes); }
+  void close_stdin() { process_->input().finish(); }
   void signal(int number) const;
   // These run until the thing has happened, and throw if it never does.
   void wait_for_output(const std::string& part);
@@ -90,11 +89,7 @@ class Program {
   void wait_until(const std::function<bool()>& done, const std::string& what);
 
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
-  std::unique_ptr<process::Child> child_;
-  std::optional<process::Writer> stdin_;
-  std::optional<process::Reader> stdout_;
-  std::optional<process::Reader> stderr_;
-  std::optional<process::ExitStatus> exit_;
+  std::shared_ptr<process::Subprocess> process_;
 };
 
 struct Finished {

@@ -9,6 +9,7 @@
 #include "plugboard/dialects/manifest.hpp"
 #include "plugboard/dialects/ora/paths.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
+#include "plugboard/process/subprocess.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
@@ -85,8 +86,10 @@ std::optional<ReverseAnswer> ChildProcesses::serve(std::string_view method, Json
   const auto found = running_.find(id.string());
   if (found == running_.end())
     return host_error("not_found", fmt::format("there is no running process {}", describe(id)));
-  if (action == "write") return write(found->second, bytes);
-  action == "kill" ? found->second.child->kill() : found->second.input->finish();
+  process::Subprocess& running = *found->second;
+  if (action == "write") return write(running.input(), bytes);
+  if (action == "kill") running.child().kill();
+  if (action == "close_stdin") running.input().finish();
   return ReverseAnswer{"{}"};
 }
 
@@ -110,38 +113,35 @@ ReverseAnswer ChildProcesses::spawn(JsonView params) {
     return host_error("io", fmt::format("a plugin may have {} processes at once", kMaxChildren));
 
   const std::string id = std::to_string(spawned_ + 1);
-  auto outcome = process::Child::start(
-      plugin_.loop, command, plugin_.guardian,
-      while_alive(weak_from_this(),
-                  [id](ChildProcesses& self, process::ExitStatus status) { self.on_exit(id, status); }));
-  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) {
-    return host_error(error->not_found ? "program_not_found" : "io", error->message);
-  }
-  ++spawned_;
-  auto& [child, pipes] = std::get<process::Child::Started>(outcome);
-  Running& running = running_[id];
-  running.child = std::move(child);
   const auto passing_on = [&](std::string_view stream) {
     return while_alive(weak_from_this(), [id, stream](ChildProcesses& self, std::string_view bytes) {
       self.pass_output_on(id, stream, bytes);
     });
   };
-  running.input.emplace(plugin_.loop, std::move(pipes.input), nullptr);
-  running.output.emplace(plugin_.loop, std::move(pipes.output), passing_on("ora/childprocess/stdout"), nullptr);
-  running.errors.emplace(plugin_.loop, std::move(pipes.error), passing_on("ora/childprocess/stderr"), nullptr);
-  return {ObjectWriter().string("processId", id).integer("pid", running.child->pid()).finish()};
+  auto outcome = process::Subprocess::start(
+      plugin_.loop, command, plugin_.guardian,
+      {.on_output = passing_on("ora/childprocess/stdout"),
+       .on_errors = passing_on("ora/childprocess/stderr"),
+       .on_exit = while_alive(weak_from_this(),
+                              [id](ChildProcesses& self, process::ExitStatus status) { self.on_exit(id, status); })});
+  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) {
+    return host_error(error->not_found ? "program_not_found" : "io", error->message);
+  }
+  ++spawned_;
+  running_[id] = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
+  return {ObjectWriter().string("processId", id).integer("pid", running_[id]->child().pid()).finish()};
 }
 
-ReverseAnswer ChildProcesses::write(Running& running, JsonView encoded) {
+ReverseAnswer ChildProcesses::write(process::Writer& input, JsonView encoded) {
   auto bytes = encoded.is_string() ? wire::from_base64(encoded.string()) : std::nullopt;
   if (!bytes || bytes->size() > kMaxWriteBytes) {
     return invalid_params(fmt::format(R"("bytesBase64" must be padded base64 of at most {} bytes)", kMaxWriteBytes));
   }
-  if (!running.input->is_open()) return host_error("io", "the process's stdin is closed");
-  if (running.input->queued_bytes() + bytes->size() > kMaxUnreadBytes) {
+  if (!input.is_open()) return host_error("io", "the process's stdin is closed");
+  if (input.queued_bytes() + bytes->size() > kMaxUnreadBytes) {
     return host_error("io", fmt::format("the process is over {} bytes behind in reading its stdin", kMaxUnreadBytes));
   }
-  running.input->push(std::move(*bytes));
+  input.push(std::move(*bytes));
   return {"{}"};
 }
 
@@ -154,16 +154,13 @@ void ChildProcesses::pass_output_on(const std::string& id, std::string_view stre
                                          .finish());
   }
   if (backlog <= kMaxPluginBacklogBytes) return;
-  Running& running = running_.at(id);
-  holds_.insert(holds_.end(), {running.output->hold(), running.errors->hold()});
+  process::Subprocess& running = *running_.at(id);
+  holds_.insert(holds_.end(), {running.output().hold(), running.errors().hold()});
   plugin_.when_drained(while_alive(weak_from_this(), [](ChildProcesses& self) { self.holds_.clear(); }));
 }
 
 void ChildProcesses::on_exit(const std::string& id, process::ExitStatus status) {
-  Running& running = running_.at(id);
-  running.child->reap();
-  running.output->drain();
-  running.errors->drain();
+  running_.at(id)->child().reap();
   plugin_.notify("ora/childprocess/exit", ObjectWriter()
                                               .string("processId", id)
                                               .json("code", number_or_null(status.code))

@@ -30,20 +30,13 @@ class ChildProcesses : public std::enable_shared_from_this<ChildProcesses> {
   std::optional<ReverseAnswer> serve(std::string_view method, wire::JsonView params);
 
  private:
-  struct Running {
-    std::unique_ptr<process::Child> child;
-    std::optional<process::Writer> input;
-    std::optional<process::Reader> output;
-    std::optional<process::Reader> errors;
-  };
-
   ReverseAnswer spawn(wire::JsonView params);
-  static ReverseAnswer write(Running& running, wire::JsonView encoded);
+  static ReverseAnswer write(process::Writer& input, wire::JsonView encoded);
   void pass_output_on(const std::string& id, std::string_view stream, std::string_view bytes);
   void on_exit(const std::string& id, process::ExitStatus status);
 
   Owner plugin_;
-  std::map<std::string, Running> running_;
+  std::map<std::string, std::shared_ptr<process::Subprocess>> running_;
   std::vector<process::Hold> holds_;  // On the children's output, while the plugin is behind.
   std::uint64_t spawned_ = 0;
 };

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/orca/failure.hpp"
-#include "plugboard/process/child.hpp"
-#include "plugboard/process/pipes.hpp"
+#include "plugboard/process/capture.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::orca {
@@ -12,23 +11,11 @@ namespace {
 
 constexpr std::size_t kMaxArgumentCharacters = 16384;
 constexpr std::size_t kMaxCharacterBytes = 4;
-constexpr auto kTimeToTerminate = std::chrono::seconds(1);
 
-// Bytes are kept as they come, and decoded only when they are all there.
-struct Stream {
-  std::size_t max_characters;
-  std::string bytes = {};
-  std::size_t characters = 0;
-
-  void add(std::string_view more) {
-    if (is_too_long()) return;
-    bytes += more;
-    characters += wire::count_characters(more);
-  }
-  [[nodiscard]] bool is_too_long() const {
-    return characters > max_characters || bytes.size() > max_characters * kMaxCharacterBytes;
-  }
-};
+bool is_too_long(std::string_view bytes, std::size_t max_characters) {
+  if (bytes.size() <= max_characters) return false;
+  return bytes.size() > max_characters * kMaxCharacterBytes || wire::count_characters(bytes) > max_characters;
+}
 
 process::Command command_for(const std::vector<std::string>& arguments) {
   const std::string program = process::variable("ORCA_BIN").value_or("orca-ide");
@@ -52,45 +39,30 @@ process::Command command_for(const std::vector<std::string>& arguments) {
 }  // namespace
 
 Printed run_orca(const std::vector<std::string>& arguments, Duration timeout, std::size_t max_characters) {
-  const auto loop = process::make_event_loop();
-  std::optional<process::ExitStatus> exit;
-  auto outcome =
-      process::Child::start(*loop, command_for(arguments), nullptr, [&](process::ExitStatus status) { exit = status; });
+  const auto is_too_much = [max_characters](const process::Captured& so_far) {
+    return is_too_long(so_far.output, max_characters) || is_too_long(so_far.errors, max_characters);
+  };
+  auto outcome = process::run_and_capture(command_for(arguments), {.timeout = timeout, .is_too_much = is_too_much});
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) {
     throw Failure(error->not_found ? "orca_not_found" : "process_failure",
                   error->message + "; set ORCA_BIN to the Orca CLI");
   }
-  auto& started = std::get<process::Child::Started>(outcome);
-  started.pipes.input = {};
-
-  Stream output{max_characters};
-  Stream errors{max_characters};
-  process::Reader output_reader(
-      *loop, std::move(started.pipes.output), [&](std::string_view bytes) { output.add(bytes); }, nullptr);
-  process::Reader errors_reader(
-      *loop, std::move(started.pipes.error), [&](std::string_view bytes) { errors.add(bytes); }, nullptr);
-  const auto is_too_much = [&] { return output.is_too_long() || errors.is_too_long(); };
-  const bool in_time = process::run_until(*loop, [&] { return exit || is_too_much(); }, timeout);
-  if (!exit) {
-    started.child->terminate();
-    process::run_until(*loop, [&] { return exit.has_value(); }, kTimeToTerminate);
-  }
-  output_reader.drain();
-  errors_reader.drain();
-
+  using End = process::Captured::End;
+  auto& [end, exit, output, errors] = std::get<process::Captured>(outcome);
   const auto failure = [](const char* code, const std::string& what) {
     return Failure(code, "the Orca CLI " + what, Json::object(), Effect::unknown);
   };
-  if (!in_time) throw failure("timeout", fmt::format("did not finish within {:.1f} s", to_seconds(timeout)));
-  if (is_too_much())
+  if (end == End::timed_out)
+    throw failure("timeout", fmt::format("did not finish within {:.1f} s", to_seconds(timeout)));
+  if (end == End::printed_too_much)
     throw failure("output_limit", fmt::format("printed over {} characters; ask for fewer rows if the tool has a limit",
                                               max_characters));
-  if (!exit->code) throw failure("process_failure", exit->describe());
-  if (output.bytes.empty()) {
-    throw failure("invalid_json", fmt::format("printed nothing and {}; its stderr: {}", exit->describe(),
-                                              wire::quote(errors.bytes, 400)));
+  if (!exit.code) throw failure("process_failure", exit.describe());
+  if (output.empty()) {
+    throw failure("invalid_json",
+                  fmt::format("printed nothing and {}; its stderr: {}", exit.describe(), wire::quote(errors, 400)));
   }
-  return {std::move(output.bytes), *exit->code};
+  return {std::move(output), *exit.code};
 }
 
 }  // namespace plugboard::orca

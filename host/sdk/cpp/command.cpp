@@ -6,8 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/process/child.hpp"
-#include "plugboard/process/pipes.hpp"
+#include "plugboard/process/capture.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/sdk/json.hpp"
 #include "plugboard/wire/envelope.hpp"
@@ -24,37 +23,17 @@ constexpr std::size_t kMaxOutputBytes = 32 * 1024 * 1024;
 
 CommandContext context_of_command;
 
-struct Finished {
-  process::ExitStatus status;
-  std::string output;
-  std::string errors;
-};
-
-Finished run_copy(const std::string& tool, const std::string& request, const std::stop_token& shutdown) {
-  const auto loop = process::make_event_loop();
+process::Captured run_copy(const std::string& tool, const std::string& request, const std::stop_token& shutdown) {
   process::Command command{process::own_command(), {}, process::own_environment()};
   command.environment[kMarker] = tool;
-  std::optional<process::ExitStatus> exit;
-  auto outcome = process::Child::start(*loop, command, nullptr, [&](process::ExitStatus status) { exit = status; });
+  const auto is_too_much = [](const process::Captured& so_far) {
+    return so_far.output.size() + so_far.errors.size() > kMaxOutputBytes;
+  };
+  auto outcome = process::run_and_capture(command, {.input = request, .is_too_much = is_too_much, .stop = shutdown});
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw std::runtime_error(error->message);
-  auto& started = std::get<process::Child::Started>(outcome);
-
-  Finished finished;
-  process::Writer input(*loop, std::move(started.pipes.input), nullptr);
-  process::Reader output(
-      *loop, std::move(started.pipes.output), [&](std::string_view bytes) { finished.output += bytes; }, nullptr);
-  process::Reader errors(
-      *loop, std::move(started.pipes.error), [&](std::string_view bytes) { finished.errors += bytes; }, nullptr);
-  input.push(request);
-  input.finish();
-  const std::stop_callback on_shutdown(shutdown, [&] { process::post(*loop, [&] { started.child->terminate(); }); });
-  const auto is_too_much = [&] { return finished.output.size() + finished.errors.size() > kMaxOutputBytes; };
-  process::run_until(*loop, [&] { return exit || is_too_much(); });
-  if (!exit)
+  auto finished = std::get<process::Captured>(std::move(outcome));
+  if (finished.end != process::Captured::End::exited)
     throw std::runtime_error(fmt::format("the command was killed for printing over {} bytes", kMaxOutputBytes));
-  output.drain();
-  errors.drain();
-  finished.status = *exit;
   if (const std::size_t start = finished.errors.find(kStartMark); start != std::string::npos)
     finished.errors.erase(0, start + kStartMark.size());
   return finished;
@@ -72,7 +51,7 @@ Json call_command(const std::string& tool, Call& call) {
   }
   const Json request{
       {"args", call.arguments["args"]}, {"cwd", call.arguments.value("cwd", "")}, {"credentials", credentials}};
-  const auto [status, printed, logged] = run_copy(tool, to_text(request), call.plugin.shutdown_signal());
+  const auto [end, status, printed, logged] = run_copy(tool, to_text(request), call.plugin.shutdown_signal());
   const std::size_t mark = logged.rfind(kReportMark);
   if (mark != std::string::npos) {
     Json report;
