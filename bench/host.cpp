@@ -1,7 +1,6 @@
 // Calls, streams and starts through the library, with its default options.
 #include "plugboard/runtime/host.hpp"
 
-#include <cstdlib>
 #include <fstream>
 
 #include <benchmark/benchmark.h>
@@ -9,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/process/temporary_file.hpp"
 #include "samples.hpp"
 
 namespace plugboard::bench {
@@ -54,13 +54,7 @@ class Hosted {
   }
 
  private:
-  static fs::path new_folder() {
-    std::string name = fs::temp_directory_path() / "plugboard-bench-XXXXXX";
-    if (!::mkdtemp(name.data())) throw std::runtime_error("cannot create " + name);
-    return name;
-  }
-
-  fs::path folder_ = new_folder();
+  fs::path folder_ = process::make_temporary_folder("plugboard-bench-");
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
   runtime::Host host_{*loop_, {.data_dir = folder_}};
 };

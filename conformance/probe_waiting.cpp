@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <csignal>
 
 #include <fmt/core.h>
 
@@ -8,6 +7,7 @@
 #include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/process/process_table.hpp"
+#include "plugboard/process/signals.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -218,9 +218,8 @@ std::vector<std::string> Probe::survivors() {
 }
 
 Ending Probe::ending() const {
-  constexpr int kCrashSignals[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL};
   const bool has_thrown = !traceback_in(telling_lines(log_since_answer_)).empty();
-  if (exit_ && std::ranges::count(kCrashSignals, exit_->signal) > 0) return Ending::crash;
+  if (exit_ && exit_->signal && process::is_crash_signal(*exit_->signal)) return Ending::crash;
   if (exit_) return has_thrown && exit_->code ? Ending::exception_then_exit : Ending::exit;
   if (has_thrown) return Ending::exception_then_silence;
   return has_spoken_ && process_ && unread_input() > 0 ? Ending::unread_input : Ending::silence;

@@ -1,11 +1,11 @@
 #include "plugboard/conformance/scratch.hpp"
 
-#include <cstdlib>
 #include <mutex>
 #include <set>
 
 #include "plugboard/conformance/target.hpp"
 #include "plugboard/process/process_table.hpp"
+#include "plugboard/process/temporary_file.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -27,9 +27,11 @@ void clear_away(const fs::path& folder) {
 
 fs::path make_scratch_folder() {
   const std::lock_guard lock(mutex);
-  std::string name = fs::canonical(fs::temp_directory_path()) / "plugboard-check-XXXXXX";
-  if (!::mkdtemp(name.data())) throw CannotRun("cannot create " + name);
-  return *folders.emplace(name).first;
+  try {
+    return *folders.insert(process::make_temporary_folder("plugboard-check-")).first;
+  } catch (const std::system_error& error) {
+    throw CannotRun(error.what());
+  }
 }
 
 void remove_scratch_folder(const fs::path& folder) {

@@ -1,10 +1,9 @@
 #include <fstream>
 
-#include <unistd.h>
-
 #include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/fuzz/targets.hpp"
 #include "plugboard/mocks/script.hpp"
+#include "plugboard/process/temporary_file.hpp"
 #include "plugboard/transcript/recorder.hpp"
 
 // A file that people write is either read, or refused with a ConfigError that is fit to print.
@@ -17,15 +16,12 @@ using dialects::ConfigError;
 
 class PluginFolder {
  public:
-  PluginFolder() {
-    fs::create_directories(path);
-    std::ofstream(path / "main.js") << "";
-  }
+  PluginFolder() { std::ofstream(path / "main.js") << ""; }
   PluginFolder(const PluginFolder&) = delete;
   PluginFolder& operator=(const PluginFolder&) = delete;
   ~PluginFolder() { fs::remove_all(path); }
 
-  const fs::path path = fs::temp_directory_path() / ("plugboard-fuzz-" + std::to_string(::getpid()));
+  const fs::path path = process::make_temporary_folder("plugboard-fuzz-");
 };
 
 // "ok", or the error's message.

@@ -5,8 +5,8 @@
 
 #include <boost/algorithm/hex.hpp>
 #include <fmt/core.h>
-#include <fnmatch.h>
 
+#include "plugboard/process/glob.hpp"
 #include "plugboard/wire/byte_search.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -191,7 +191,7 @@ bool matches_glob(const std::string& glob, const std::string& text) {
   // A frame's header has zero bytes, at which a C string would end.
   std::string whole = text;
   std::ranges::replace(whole, '\0', ' ');
-  return ::fnmatch(glob.c_str(), whole.c_str(), 0) == 0;
+  return process::matches_glob(glob, whole);
 }
 
 bool matches(JsonView pattern, JsonView value) {

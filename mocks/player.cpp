@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include "plugboard/process/self.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::mocks {
@@ -49,7 +49,7 @@ JsonView Player::Task::variable(std::string_view name) const {
   if (name == "source") return computed(wire::json_string(message));
   if (name == "read") return computed(wire::json_string(player.last_read_));
   if (name == "size") return computed(std::to_string(message.size()));
-  if (name == "pid") return computed(std::to_string(::getpid()));
+  if (name == "pid") return computed(std::to_string(process::own_pid()));
   if (name == "text") return computed(wire::json_string(prompt_text(envelope.params)));
   return {};
 }

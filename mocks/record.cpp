@@ -1,11 +1,12 @@
 #include "plugboard/mocks/record.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "plugboard/mocks/streams.hpp"
 #include "plugboard/process/self.hpp"
+#include "plugboard/process/signals.hpp"
 #include "plugboard/process/subprocess.hpp"
+#include "plugboard/process/temporary_file.hpp"
 #include "plugboard/transcript/recorder.hpp"
 
 namespace plugboard::mocks {
@@ -23,9 +24,7 @@ process::Descriptor create_new(const fs::path& wanted) {
     fs::path file = wanted;
     if (number > 1)
       file.replace_filename(fmt::format("{}-{}{}", wanted.stem().string(), number, wanted.extension().string()));
-    process::Descriptor created(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    if (created) return created;
-    if (errno != EEXIST) throw std::system_error(errno, std::generic_category(), "cannot create " + file.string());
+    if (auto created = process::create_private_file(file)) return std::move(*created);
   }
 }
 
@@ -123,7 +122,7 @@ int record(const std::vector<std::string>& command, const fs::path& file, const 
   const process::ExitStatus exit = *plugin->exit();
   transcript.recorder().plugin_exited(exit);
   process::run_until(*loop, [&] { return to_host.queued_bytes() == 0; }, std::chrono::seconds(5));
-  if (exit.signal) die_of(*exit.signal);
+  if (exit.signal) process::die_of(*exit.signal);
   return exit.code.value_or(1);
 }
 

@@ -1,7 +1,6 @@
 #include "plugboard/mocks/replay.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <deque>
 #include <map>
 
@@ -12,6 +11,7 @@
 #include "plugboard/mocks/player.hpp"
 #include "plugboard/mocks/replay_counterparts.hpp"
 #include "plugboard/mocks/replay_links.hpp"
+#include "plugboard/process/signals.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 
 namespace plugboard::mocks {
@@ -149,7 +149,8 @@ class Replayer {
     if (entry.kind == Entry::Kind::end) {
       streams_.finish();
       // Those two came from the host that was recorded, and were not the plugin's doing.
-      if (entry.signal && entry.signal != SIGTERM && entry.signal != SIGKILL) die_of(*entry.signal);
+      if (entry.signal && entry.signal != SIGTERM && entry.signal != process::signals::kKill)
+        process::die_of(*entry.signal);
       if (entry.exit_code) exit_status_ = entry.exit_code;
       return;
     }

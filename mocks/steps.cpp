@@ -1,13 +1,12 @@
 #include <algorithm>
-#include <csignal>
+#include <thread>
 
 #include <fmt/core.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 #include "plugboard/mocks/damage.hpp"
 #include "plugboard/mocks/player.hpp"
+#include "plugboard/process/self.hpp"
+#include "plugboard/process/signals.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::mocks {
@@ -43,16 +42,10 @@ MessageKind kind_of(std::string_view payload) {
   return envelope.kind();
 }
 
-// Holds a name in the abstract socket namespace, which leaves no file behind, until the process ends.
-bool is_first_of_its_parent() {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  // Not format_to, whose symbol in libfmt clang 19 spells differently.
-  fmt::format("plugboard-mock-{}", ::getppid()).copy(&address.sun_path[1], sizeof address.sun_path - 1);
-  return ::bind(::socket(AF_UNIX, SOCK_STREAM, 0), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-}
-
 int signal_named(const std::string& name) {
-  return name == "SIGSEGV" ? SIGSEGV : name == "SIGABRT" ? SIGABRT : name == "SIGTERM" ? SIGTERM : SIGKILL;
+  if (name == "SIGSEGV") return SIGSEGV;
+  if (name == "SIGABRT") return SIGABRT;
+  return name == "SIGTERM" ? SIGTERM : process::signals::kKill;
 }
 
 }  // namespace
@@ -118,22 +111,18 @@ void Player::perform(const TaskPtr& running, const Step& step) {
 void Player::perform_quirk(const Step& step) {
   streams_.flush();
   switch (step.action) {
-    case Action::crash: die_of(signal_named(step.value.string()));
+    case Action::crash: process::die_of(signal_named(step.value.string()));
     case Action::freeze:
-      for (;;) ::pause();
+      for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
     case Action::stop_reading: return streams_.stop_reading();
     case Action::close_stdin: return streams_.close_input();
     case Action::close_stdout: return streams_.close_output();
-    case Action::ignore_sigterm: std::signal(SIGTERM, SIG_IGN); return;
+    case Action::ignore_sigterm: return process::ignore_signal(SIGTERM);
     case Action::leave_child:
-      if (const int child = ::fork(); child != 0) {
-        state_["child"] = std::to_string(child);
-        return;
-      }
-      ::sleep(kLeftChildSeconds);
-      ::_exit(0);
+      state_["child"] = std::to_string(process::start_sleeping_child(kLeftChildSeconds));
+      return;
     case Action::lock_out_copies:
-      if (is_first_of_its_parent()) return;
+      if (process::claim_among_siblings("plugboard-mock")) return;
       Streams::log("another copy is running\n");
       exit_status_ = 1;
       return;

@@ -8,9 +8,6 @@
 
 namespace plugboard::mocks {
 
-// Ends this process by a signal, leaving no core file.
-[[noreturn]] void die_of(int signal);
-
 // The mock's stdio. It blocks as an ordinary plugin does, and shares no I/O code with the host that it tests.
 class Streams {
  public:

@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <fnmatch.h>
+
+#include "plugboard/process/glob.hpp"
 
 namespace plugboard::conformance {
 namespace {
 
-bool matches(const std::string& glob, const Rule& rule) {
-  return ::fnmatch(glob.c_str(), std::string(rule.id).c_str(), 0) == 0;
-}
+bool matches(const std::string& glob, const Rule& rule) { return process::matches_glob(glob, std::string(rule.id)); }
 
 }  // namespace
 

@@ -1,7 +1,8 @@
 #include "plugboard/mock_orca/faults.hpp"
 
-#include <csignal>
 #include <thread>
+
+#include "plugboard/process/signals.hpp"
 
 namespace plugboard::mock_orca {
 
@@ -24,7 +25,7 @@ Output break_down(const Json& fault, const Json& request_id) {
   const auto kind = fault["kind"].get<std::string>();
   // Not for ever, in case whoever started it has gone.
   if (kind == "hang") std::this_thread::sleep_for(std::chrono::minutes(10));
-  if (kind == "hang" || kind == "signal") std::raise(SIGKILL);
+  if (kind == "hang" || kind == "signal") process::die_of(process::signals::kKill);
   if (kind == "no_output") return {"", 1};
   if (kind == "bad_json") return {R"({"id": "cut", "ok": tr)", 0};
   if (kind == "oversized") return {std::string(9 * 1024 * 1024, ' '), 0};

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <csignal>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "plugboard/conformance/rules/host/host_probe.hpp"
 #include "plugboard/conformance/rules/host/suite.hpp"
+#include "plugboard/process/signals.hpp"
 
 namespace plugboard::conformance::host {
 namespace {
@@ -246,7 +246,7 @@ common::Rules lifecycle_rules() {
        .fix = "have a small process kill their groups when its pipe from the host closes",
        .broken_by = "orphans-on-sigkill",
        .after = kStarts,
-       .check = [](HostProbe& host) { return takes_plugins_along(host, SIGKILL, "SIGKILL"); }},
+       .check = [](HostProbe& host) { return takes_plugins_along(host, process::signals::kKill, "SIGKILL"); }},
   };
 }
 

@@ -5,8 +5,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "plugboard/process/descriptor.hpp"
-
 namespace plugboard::process {
 
 std::filesystem::path write_temporary_file(const std::filesystem::path& folder, const std::string& prefix,
@@ -18,6 +16,19 @@ std::filesystem::path write_temporary_file(const std::filesystem::path& folder, 
   const int error = errno;
   ::unlink(name.c_str());
   throw std::system_error(error, std::generic_category(), "cannot write " + name);
+}
+
+std::filesystem::path make_temporary_folder(const std::string& prefix) {
+  std::string name = std::filesystem::canonical(std::filesystem::temp_directory_path()) / (prefix + "XXXXXX");
+  if (!::mkdtemp(name.data())) throw std::system_error(errno, std::generic_category(), "cannot create " + name);
+  return name;
+}
+
+std::optional<Descriptor> create_private_file(const std::filesystem::path& file) {
+  Descriptor created(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (created) return created;
+  if (errno == EEXIST) return std::nullopt;
+  throw std::system_error(errno, std::generic_category(), "cannot create " + file.string());
 }
 
 }  // namespace plugboard::process
