@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 plugboard_program(plugboard-tests
-  SOURCES support/harness.cpp support/http_client.cpp support/served.cpp
+  SOURCES support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp
           cli/cli_test.cpp
           conformance/acp_test.cpp
           conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
@@ -19,7 +19,7 @@ plugboard_program(plugboard-tests
           orca/hosted_test.cpp orca/journal_test.cpp orca/mail_test.cpp orca/mock_current_test.cpp orca/mock_test.cpp
           orca/tools_test.cpp
           plugins/tunnel_test.cpp
-          process/child_test.cpp
+          process/posix/child_test.cpp
           released/lists_test.cpp released/orca_test.cpp released/routes_test.cpp released/stored_test.cpp
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
@@ -32,7 +32,7 @@ target_include_directories(plugboard-tests PRIVATE .)
 target_compile_options(plugboard-tests PRIVATE -O0)
 plugboard_program(awkward-plugin SOURCES sdk/awkward_plugin.cpp LINK plugboard_sdk)
 target_compile_options(awkward-plugin PRIVATE -O0)
-add_library(kill-point MODULE orca/kill_point.cpp)
+add_library(kill-point MODULE orca/posix/kill_point.cpp)
 set_target_properties(kill-point PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 # It is also loaded into programs that have no sanitizer, and ahead of that of those that do.
 target_compile_options(kill-point PRIVATE -fno-sanitize=all)

@@ -1,7 +1,6 @@
 #include <regex>
 
 #include <pugixml.hpp>
-#include <unistd.h>
 
 #include "plugboard/wire/text.hpp"
 #include "support/checker.hpp"
@@ -31,7 +30,7 @@ class Reports : public Checker {
                   "--user-data-dir=" + (data.path() / "browser").string(),
                   "--dump-dom",
                   "file://" + html_file + fragment};
-    if (::geteuid() == 0) command.emplace_back("--no-sandbox");
+    if (is_root()) command.emplace_back("--no-sandbox");
     return run(command).out;
   }
 

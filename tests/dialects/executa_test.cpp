@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "plugboard/dialects/executa/credentials.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "support/served.hpp"
@@ -147,7 +145,7 @@ TEST_F(Executa, LeavesAnyOtherFileUntouched) {
   fs::create_directory_symlink("..", out / "up");
   data.write("plugins/p/outside", reply());
   expect_refused(out / "up/outside", "it is not in");
-  ::mkfifo((out / "fifo").c_str(), 0600);
+  make_fifo(out / "fifo");
   expect_refused(out / "fifo", "not a regular file");
   fs::resize_file(data.write("plugins/p/out/huge", reply()), 64 * 1024 * 1024 + 1);
   expect_refused(out / "huge", "over the limit");

@@ -1,5 +1,3 @@
-#include <sys/resource.h>
-
 #include "support/served.hpp"
 
 namespace plugboard::test {
@@ -7,13 +5,8 @@ namespace {
 
 class Exhaustion : public Served {
  protected:
-  void limit(decltype(RLIMIT_AS) resource, rlim_t most) {
-    rlimit now{};
-    ASSERT_EQ(::prlimit(server->pid(), resource, nullptr, &now), 0);
-    now.rlim_cur = most;
-    ASSERT_EQ(::prlimit(server->pid(), resource, &now, nullptr), 0);
-  }
-  [[nodiscard]] rlim_t descriptors() const {
+  void limit(Resource resource, std::uint64_t most) { limit_process(server->pid(), resource, most); }
+  [[nodiscard]] std::uint64_t descriptors() const {
     return std::distance(std::filesystem::directory_iterator("/proc/" + std::to_string(server->pid()) + "/fd"), {});
   }
 };
@@ -31,10 +24,10 @@ TEST_F(Exhaustion, OfDescriptorsFailsOnlyTheStartThatNeedsThem) {
   };
   const std::string start = R"({"id":"p"})";
   const std::string invoke = "/" + text_at(ask("", start).body, "instanceId") + "/invoke";
-  const rlim_t before = descriptors();
+  const std::uint64_t before = descriptors();
   int refusals = 0;
-  for (rlim_t most = 3;; ++most, ++refusals) {
-    limit(RLIMIT_NOFILE, most);
+  for (std::uint64_t most = 3;; ++most, ++refusals) {
+    limit(Resource::descriptors, most);
     const Answer started = ask("", start);
     if (started.status == 200) break;
     ASSERT_NE(started.body.find("Too many open files"), std::string::npos) << started.body;
@@ -42,7 +35,7 @@ TEST_F(Exhaustion, OfDescriptorsFailsOnlyTheStartThatNeedsThem) {
     ASSERT_EQ(ask(invoke, R"({"method":"echo"})").status, 200);
   }
   EXPECT_GT(refusals, 6);
-  limit(RLIMIT_NOFILE, 1024);
+  limit(Resource::descriptors, 1024);
 }
 
 TEST_F(Exhaustion, OfRoomForAFileFailsOnlyThatWriteAndKeepsWhatWasStored) {
@@ -50,7 +43,7 @@ TEST_F(Exhaustion, OfRoomForAFileFailsOnlyThatWriteAndKeepsWhatWasStored) {
     {"call": "storage/set", "with": {"key": "k", "value": "${params.size|fill}"}}, {"reply": "${answer}"}]}]})",
                 {}, "executa");
   const std::string p = start("p");
-  limit(RLIMIT_FSIZE, 4096);
+  limit(Resource::file_size, 4096);
   EXPECT_EQ(at(call(p, "keep", R"({"size":3})").body, "result.data.error"), "");
   EXPECT_CONTAINS(at(call(p, "keep", R"({"size":10000})").body, "result.data.error"), "File too large");
   EXPECT_CONTAINS(call(p, "recall", R"({"key":"k"})").body, R"("xxx")");
@@ -66,7 +59,7 @@ TEST_F(Exhaustion, ByAFloodOfNotificationsEndsOnlyTheStreamThatFallsBehind) {
   const std::string flood = R"({"method":"flood","params":{"times":300,"size":100000}})";
 #else
   const std::string flood = R"({"method":"flood","params":{"times":3000,"size":100000}})";
-  limit(RLIMIT_AS, 200 << 20);
+  limit(Resource::address_space, 200 << 20);
 #endif
   HttpClient deaf = events(p);
   HttpClient flooding = begin_post(p + "/invoke", flood);

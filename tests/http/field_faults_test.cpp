@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include <sys/resource.h>
-
 #include "plugboard/wire/json_writer.hpp"
 #include "support/served.hpp"
 
@@ -54,8 +52,7 @@ class FieldFaults : public Served, public ::testing::WithParamInterface<std::str
   void cap_memory() {
     if (!server) serve();
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-    const rlimit cap{400 << 20, RLIM_INFINITY};
-    ASSERT_EQ(::prlimit(server->pid(), RLIMIT_AS, &cap, nullptr), 0);
+    limit_process(server->pid(), Resource::address_space, 400 << 20);
 #endif
   }
 

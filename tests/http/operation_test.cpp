@@ -74,7 +74,7 @@ TEST_F(Operation, MetricsCountEachCallOnceByItsOutcome) {
       begin_post(p + "/invoke", R"({"method":"echo","params":{"text":")" + std::string(4'000'000, 'x') + "\"}}");
   while (sample("calls_in_flight{plugin='p'}") == "1") continue;
   EXPECT_GT(std::stoi(sample("queued_bytes{plugin='p'}")), 2'000'000);
-  ::kill(pid_of(p), SIGKILL);
+  send_signal(pid_of(p), SIGKILL);
 }
 
 TEST_F(Operation, TheJsonLogHasAnObjectOnEachLineAndNoSecret) {

@@ -79,7 +79,7 @@ TEST_P(Supervision, ACallInFlightEndsOnItsOldProcess) {
   install(1);
   const std::string plugin = start("p");
   const int old_pid = pid_of(plugin);
-  ::kill(old_pid, SIGSTOP);
+  send_signal(old_pid, SIGSTOP);
   // The two requests of one connection are read in order, so once the first is answered the second is as good as sent.
   HttpClient in_flight = connect();
   in_flight.send("GET", "/api/plugins/scan");
@@ -90,7 +90,7 @@ TEST_P(Supervision, ACallInFlightEndsOnItsOldProcess) {
   install(2);
   EXPECT_EQ("/" + text_at(post("/reload", R"({"id":"p"})").body, "instanceId"), plugin);
   EXPECT_CONTAINS(use(plugin, "which").body, R"("version":2)");
-  ::kill(old_pid, SIGCONT);
+  send_signal(old_pid, SIGCONT);
   EXPECT_CONTAINS(in_flight.receive().body, R"("version":1)");
   EXPECT_TRUE(ends(old_pid));
   EXPECT_EQ(at(get("").body, "running.1"), "");

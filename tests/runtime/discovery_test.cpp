@@ -1,7 +1,5 @@
 #include "plugboard/runtime/discovery.hpp"
 
-#include <sys/stat.h>
-
 #include "plugboard/dialects/dialect.hpp"
 #include "support/harness.hpp"
 
@@ -159,7 +157,7 @@ TEST_F(Discovery, SortsByIdAndLetsNoBadFolderHideAnother) {
   folder.write("3/package.json", agent("z"));
   folder.write("4/package.json", R"({"name": "not a plugin"})");
   folder.write("5/README", "");
-  ::mkfifo((folder.path() / "5/package.json").c_str(), 0600);
+  make_fifo(folder.path() / "5/package.json");
 
   const runtime::Scan found = scan();
   ASSERT_EQ(found.plugins.size(), 2);

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/runtime/discovery.hpp"
 #include "support/served.hpp"
@@ -117,7 +115,7 @@ TEST_F(Starting, ACommandThatInstallsOrCompilesGetsTheTimeForIt) {
 TEST_F(Starting, ASlowFirstStartIsAnnouncedAndStillEndsInVersion2) {
   const std::filesystem::path gate = data.path() / "plugins/p/gate";
   data.write("plugins/p/executa.json", R"({"tool_id": "p", "type": "go", "plugboard": {"initialize_timeout": 0.01}})");
-  ::mkfifo(gate.c_str(), 0600);
+  make_fifo(gate);
   add_launcher("go", R"(echo downloading >&2; cat gate; exec "$MOCK" executa)");
   Program caller({program("plugboard"), "call", "p", "recall", R"({"key":"k"})", "--call-timeout=60"}, environment());
   caller.wait_for_error_output("waiting up to 120 s (start-timeout), as go may be compiling");

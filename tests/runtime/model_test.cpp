@@ -181,7 +181,7 @@ struct Crash : OnInstance {
   }
   void apply(Model& model) const override { become(model, Phase::crashed); }
   void run(const Model& /*model*/, System& system) const override {
-    if (variant > 0) ::kill(in(system).pid(), SIGKILL);
+    if (variant > 0) send_signal(in(system).pid(), SIGKILL);
     // The host has not yet heard of the kill.
     if (variant < 2) RC_ASSERT(!system.answers(in(system), "crash"));
     system.until([&] { return in(system).state() == State::failed; });

@@ -1,15 +1,11 @@
 #include "support/harness.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <fstream>
 #include <sstream>
 
-#include <poll.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "plugboard/process/self.hpp"
+#include "plugboard/process/temporary_file.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/scanner.hpp"
 
@@ -22,12 +18,6 @@ std::string json_array(const Words& words) {
   wire::ArrayWriter array;
   for (const std::string& word : words) array.string(word);
   return array.finish();
-}
-
-bool ends_within(int pid, std::chrono::milliseconds limit) {
-  const process::Descriptor pidfd(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
-  pollfd exit{pidfd.get(), POLLIN, 0};
-  return !pidfd || ::poll(&exit, 1, static_cast<int>(limit.count())) == 1;
 }
 
 }  // namespace
@@ -65,12 +55,8 @@ std::string text_at(const std::string& json, const std::string& path) {
   return wire::JsonView(at(json, path)).string();
 }
 
-TempFolder::TempFolder() {
-  // A space and an accent, so that every test has them in its paths.
-  std::string name = fs::temp_directory_path() / "plugboard tést-XXXXXX";
-  if (!::mkdtemp(name.data())) throw std::runtime_error("cannot create " + name);
-  path_ = name;
-}
+// A space and an accent, so that every test has them in its paths.
+TempFolder::TempFolder() : path_(process::make_temporary_folder("plugboard tést-")) {}
 
 TempFolder::~TempFolder() {
   std::error_code ignored;
@@ -169,9 +155,5 @@ std::string param_as_name(const ::testing::TestParamInfo<std::string>& info) {
   std::ranges::replace_if(name, [](unsigned char c) { return !std::isalnum(c); }, '_');
   return name;
 }
-
-bool ends(int pid) { return ends_within(pid, kPatience); }
-
-bool is_running(int pid) { return !ends_within(pid, 0ms); }
 
 }  // namespace plugboard::test

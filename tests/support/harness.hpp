@@ -105,5 +105,10 @@ std::string param_as_name(const ::testing::TestParamInfo<std::string>& info);
 // Waits for any process to end. False if it outlasts kPatience.
 bool ends(int pid);
 bool is_running(int pid);
+void send_signal(int pid, int signal);
+enum class Resource { address_space, descriptors, file_size };
+void limit_process(int pid, Resource resource, std::uint64_t most);
+void make_fifo(const std::filesystem::path& path);
+bool is_root();
 
 }  // namespace plugboard::test

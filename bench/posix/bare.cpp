@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../samples.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/wire/framing.hpp"
-#include "samples.hpp"
 
 namespace plugboard::bench {
 namespace {
