@@ -21,6 +21,7 @@ class Lines final : public BodySource {
 
   bool read(std::string& out) override {
     while (out.size() < kChunkBytes) {
+      if (const std::uint64_t dropped = events_->take_gap()) out += gap_line(dropped);
       const auto event = events_->next();
       if (!event) break;
       if constexpr (std::is_same_v<Stream, runtime::TurnStream>) note(*event, meter_);

@@ -131,4 +131,9 @@ void append_lines(std::string& out, const runtime::InstanceEvent& event) {
   out.append(std::visit([](const auto& each) { return line(each); }, event)).append("\n");
 }
 
+std::string gap_line(std::uint64_t dropped_events) {
+  return ObjectWriter().string("type", "gap").integer("dropped", static_cast<std::int64_t>(dropped_events)).finish() +
+         '\n';
+}
+
 }  // namespace plugboard::http

@@ -18,5 +18,6 @@ std::string to_json(const runtime::Instance& instance);
 // The lines of the two NDJSON streams, each with its line end.
 void append_lines(std::string& out, const runtime::TurnEvent& event);
 void append_lines(std::string& out, const runtime::InstanceEvent& event);
+std::string gap_line(std::uint64_t dropped_events);
 
 }  // namespace plugboard::http

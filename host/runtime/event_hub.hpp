@@ -13,26 +13,24 @@ namespace plugboard::runtime {
 // since a client cannot subscribe before the instance has started.
 class EventHub {
  public:
-  static constexpr std::size_t kMaxUnheardBytes = 64 * 1024;
+  static constexpr std::size_t kMaxUnheardBytes = EventStream::Log::kMaxUnheardBytes;
 
   EventHub(EventLoop& loop, StreamLimits limits, std::function<process::Hold()> hold);
 
   // The stream starts with `current`.
   std::shared_ptr<EventStream> subscribe(const StateChange& current);
   void publish(InstanceEvent event);
+  void note_dropped(std::uint64_t count) { log_->skip(count); }
   // Ends every stream, also those of later subscribers.
-  void end();
+  void end() { log_->end(); }
   // Takes subscribers again.
-  void resume() { ended_ = false; }
+  void resume();
 
  private:
   EventLoop& loop_;
   StreamLimits limits_;
   std::function<process::Hold()> hold_;
-  std::vector<std::weak_ptr<EventStream>> subscribers_;
-  std::list<InstanceEvent> unheard_;
-  std::size_t unheard_bytes_ = 0;
-  bool ended_ = false;
+  std::shared_ptr<EventStream::Log> log_ = std::make_shared<EventStream::Log>();
 };
 
 }  // namespace plugboard::runtime
