@@ -79,12 +79,12 @@ class Conversation {
       const std::size_t choice = std::strtoul(read_line().c_str(), nullptr, 10);
       if (choice >= 1 && choice <= options.size()) outcome = acp::selected_outcome(options[choice - 1]);
     }
-    if (!cancelled_) agent_.answer_permission(session_id_, request.permission_id, outcome, [](const Result<Reply>&) {});
+    if (!cancelled_) agent_.answer_permission(session_id_, request.permission_id, outcome, ignore_reply);
   }
 
   void cancel() {
     cancelled_ = true;
-    agent_.cancel(session_id_, [](const Result<Reply>&) {});
+    agent_.cancel(session_id_, ignore_reply);
   }
 
   // The loop goes on meanwhile, so that the agent's output is drained and signals are seen.

@@ -102,6 +102,7 @@ struct Reply {
 // Each of these is called exactly once, and never from inside the function that it was given to.
 using ReplyHandler = std::function<void(Result<Reply>)>;
 using DoneHandler = std::function<void(std::optional<Failure>)>;
+inline void ignore_reply(const Result<Reply>& /*reply*/) {}
 
 // Fails a handler on a later turn of the loop, as that contract asks.
 template <typename Handler>

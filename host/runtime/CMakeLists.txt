@@ -1,5 +1,5 @@
 plugboard_library(runtime
-  SOURCES agent_sessions.cpp candidates.cpp discovery.cpp event_hub.cpp events.cpp host.cpp ids.cpp instance.cpp
-          instance_calls.cpp instance_start.cpp permissions.cpp restarts.cpp stream.cpp
+  SOURCES agent_sessions.cpp discovery.cpp event_hub.cpp events.cpp generation.cpp generation_start.cpp host.cpp ids.cpp
+          instance.cpp instance_calls.cpp permissions.cpp registry.cpp restarts.cpp stream.cpp trials.cpp
   PUBLIC plugboard_dialects)
 plugboard_export(runtime host)

@@ -41,15 +41,20 @@ void AgentSessions::forward(AgentRequest request, const std::shared_ptr<Interest
 }
 
 void AgentSessions::stream(AgentRequest request, StreamHandler on_stream) {
+  open_stream(std::move(request), std::move(on_stream), ignore_reply);
+}
+
+void AgentSessions::open_stream(AgentRequest request, StreamHandler on_stream, ReplyHandler on_reply) {
   const std::string session = request.target_session();
-  when_free(session, [self = shared_from_this(), request = std::move(request),
-                      on_stream = std::move(on_stream)](const std::optional<Failure>& failure) {
-    if (!failure) return self->open_stream(request, on_stream);
+  when_free(session, [self = shared_from_this(), request = std::move(request), on_stream = std::move(on_stream),
+                      on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
+    if (!failure) return self->begin_stream(request, on_stream, on_reply);
     fail_later(self->loop_, on_stream, *failure);
+    fail_later(self->loop_, on_reply, *failure);
   });
 }
 
-void AgentSessions::open_stream(const AgentRequest& request, StreamHandler on_stream) {
+void AgentSessions::begin_stream(const AgentRequest& request, StreamHandler on_stream, ReplyHandler on_reply) {
   struct Link {
     std::weak_ptr<TurnStream> stream;
     std::weak_ptr<Turn> turn;
@@ -74,7 +79,7 @@ void AgentSessions::open_stream(const AgentRequest& request, StreamHandler on_st
     reader->push(std::move(event), bytes);
     if (last) reader->end();
   };
-  link->turn = begin_turn(request, deliver, [](const Result<Reply>&) {});
+  link->turn = begin_turn(request, deliver, std::move(on_reply));
 
   // A request that was refused at once has had its failure posted by now, ahead of this.
   process::post(loop_, [link, stream = std::move(stream), on_stream = std::move(on_stream)]() mutable {
@@ -105,7 +110,7 @@ void AgentSessions::on_event(Turn& turn, TurnEvent event) {
   if (auto* request = std::get_if<PermissionRequest>(&event)) {
     if (turn.cancelled) {
       return agent_->answer_permission(turn.session_id, request->permission_id, dialects::kCancelledOutcome,
-                                       [](const Result<Reply>&) {});
+                                       ignore_reply);
     }
     if (auto asked = permissions_.open(turn.session_id, std::move(*request))) turn.deliver(std::move(*asked));
     return;
@@ -129,7 +134,7 @@ void AgentSessions::cancel(const std::string& session_id, ReplyHandler on_reply)
 }
 
 void AgentSessions::abandon(const std::shared_ptr<Turn>& turn) {
-  if (turn && turn->deliver && !turn->cancelled) cancel(turn->session_id, [](const Result<Reply>&) {});
+  if (turn && turn->deliver && !turn->cancelled) cancel(turn->session_id, ignore_reply);
 }
 
 }  // namespace plugboard::runtime

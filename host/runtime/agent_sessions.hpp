@@ -35,6 +35,8 @@ class AgentSessions : public std::enable_shared_from_this<AgentSessions> {
   void forward(dialects::AgentRequest request, const std::shared_ptr<Interest>& interest, ReplyHandler on_reply);
   // `on_stream` fails if nothing could be sent; any later failure is the stream's last event.
   void stream(dialects::AgentRequest request, StreamHandler on_stream);
+  // The same. `on_reply` comes when the agent has answered, or the host has given up.
+  void open_stream(dialects::AgentRequest request, StreamHandler on_stream, ReplyHandler on_reply);
   void cancel(const std::string& session_id, ReplyHandler on_reply);
   [[nodiscard]] bool has_turn(const std::string& session_id) const { return turns_.contains(session_id); }
   Permissions& permissions() { return permissions_; }
@@ -51,7 +53,7 @@ class AgentSessions : public std::enable_shared_from_this<AgentSessions> {
   void when_free(const std::string& session_id, DoneHandler proceed);
   std::shared_ptr<Turn> begin_turn(const dialects::AgentRequest& request, dialects::TurnHandler deliver,
                                    ReplyHandler on_reply);
-  void open_stream(const dialects::AgentRequest& request, StreamHandler on_stream);
+  void begin_stream(const dialects::AgentRequest& request, StreamHandler on_stream, ReplyHandler on_reply);
   void on_event(Turn& turn, TurnEvent event);
   void abandon(const std::shared_ptr<Turn>& turn);
 

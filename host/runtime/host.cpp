@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/runtime/registry.hpp"
+
 namespace plugboard::runtime {
 namespace {
-
-constexpr std::size_t kMaxFailedListed = 256;
 
 std::shared_ptr<const HostOptions> with_absolute_paths(HostOptions options) {
   options.data_dir = std::filesystem::absolute(options.data_dir).lexically_normal();
@@ -45,14 +45,9 @@ std::optional<Result<dialects::Manifest>> choose_plugin(const Scan& found, const
 Host::Host(EventLoop& loop, HostOptions options)
     : loop_(loop),
       options_(with_absolute_paths(std::move(options))),
-      guardian_(std::make_shared<const process::Guardian>()),
-      failed_timer_(loop) {}
+      registry_(std::make_shared<Registry>(loop, options_)) {}
 
-Host::~Host() {
-  shutting_down_ = true;
-  alive_.reset();
-  for (const auto& [id, entry] : std::exchange(instances_, {})) entry.instance->kill_now();
-}
+Host::~Host() { registry_->kill_now(); }
 
 Scan Host::scan() {
   Scan found = scan_plugins(options_->plugins_dir(), options_->plugin_lists);
@@ -97,106 +92,39 @@ void Host::start(const std::string& plugin_id, Activation activation, InstanceHa
 }
 
 void Host::start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started) {
-  launch(std::move(manifest), activation,
-         [admit = while_alive(std::weak_ptr(alive_), &Host::admit),
-          on_started = std::move(on_started)](Result<std::shared_ptr<Instance>> started) {
-           if (started) admit(**started);
-           on_started(std::move(started));
-         });
+  registry_->start(std::move(manifest), activation, std::move(on_started));
 }
 
-void Host::launch(dialects::Manifest manifest, Activation activation, InstanceHandler on_started) {
-  if (manifest.dormant) {
-    return fail_later(
-        loop_, std::move(on_started),
-        refusal(FailureKind::bad_request, "plugin_not_runnable",
-                fmt::format("plugin {} cannot be started: {}", wire::quote(manifest.id), *manifest.dormant)));
-  }
-  if (shutting_down_) {
-    return fail_later(loop_, std::move(on_started),
-                      refusal(FailureKind::wrong_state, failure_codes::kStopping, "the host is shutting down"));
-  }
-  if (instances_.size() - failed_.size() >= options_->max_instances) {
-    return fail_later(
-        loop_, std::move(on_started),
-        refusal(FailureKind::busy, "too_many_instances",
-                fmt::format("the limit of instances (max-instances) is {}; stop one first", options_->max_instances)));
-  }
-  const auto instance = std::make_shared<Instance>(
-      Instance::Services{loop_, options_, guardian_, while_alive(std::weak_ptr(alive_), &Host::on_state_change)},
-      std::move(manifest));
-  instances_.emplace(instance->id(), Entry{instance, starts_++});
-
-  const auto finish = [instance, on_started = std::move(on_started)](const std::optional<Failure>& failure) {
-    if (failure) return instance->stop([on_started, failure] { on_started(*failure); });
-    on_started(instance);
-  };
-  instance->initialize([instance, activation, finish](const std::optional<Failure>& failure) {
-    if (failure || activation == Activation::on_first_call) return finish(failure);
-    instance->activate(finish);
-  });
+Result<dialects::Manifest> Host::find_plugin_or_instance(const std::string& id) {
+  auto manifest = find_plugin(id);
+  const auto instance = find_instance(id);
+  return instance && !manifest ? find_plugin((*instance)->manifest().id) : manifest;
 }
 
-void Host::admit(Instance& instance) {
-  const auto entry = instances_.find(instance.id());
-  if (entry == instances_.end()) return;
-  entry->second.listed = true;
-  instance.adopt_restart_policy();
-  log(LogLevel::info, instance, "started", fmt::format("started, pid {}", instance.pid()));
+void Host::check(const std::string& id, CheckHandler on_checked) {
+  auto manifest = find_plugin_or_instance(id);
+  if (!manifest) return fail_later(loop_, std::move(on_checked), manifest.failure());
+  registry_->check(std::move(*manifest), std::move(on_checked));
 }
 
-void Host::on_state_change(Instance& instance) {
-  const State state = instance.state();
-  const auto entry = instances_.find(instance.id());
-  const bool listed = entry != instances_.end() && entry->second.listed;
-  if (state == State::failed || state == State::restarting || state == State::idle) {
-    log(state == State::failed ? LogLevel::error : LogLevel::warning, instance, to_string(state),
-        fmt::format("{}: {}", to_string(state), instance.failure()->message));
-  } else if (listed && (state == State::stopped || state == State::reloaded)) {
-    log(LogLevel::info, instance, to_string(state), std::string(to_string(state)));
-  } else {
-    log(LogLevel::debug, instance, to_string(state), std::string(to_string(state)));
-  }
-  if (state == State::restarting) ++restarts_[instance.manifest().id];
-  std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
-  if (state == State::stopped) instances_.erase(instance.id());
-  if (state != State::failed) return;
-  failed_.emplace_back(instance.id(), Clock::now() + options_->failed_instance_retention);
-  forget_old_failures();
+void Host::reload(const std::string& id, ReloadHandler on_reloaded) {
+  auto manifest = find_plugin_or_instance(id);
+  if (!manifest) return fail_later(loop_, std::move(on_reloaded), manifest.failure());
+  const bool names_plugin = id == manifest->id || id == manifest->short_id;
+  registry_->reload(std::move(*manifest), names_plugin ? instances() : registry_->with_prefix(id),
+                    std::move(on_reloaded));
 }
 
-void Host::forget_old_failures() {
-  for (; !failed_.empty() && (failed_.size() > kMaxFailedListed || failed_.front().second <= Clock::now());
-       failed_.pop_front()) {
-    instances_.erase(failed_.front().first);
-  }
-  if (!failed_.empty()) failed_timer_.start(failed_.front().second - Clock::now(), [this] { forget_old_failures(); });
-}
-
-std::vector<std::shared_ptr<Instance>> Host::instances() const {
-  std::map<std::uint64_t, std::shared_ptr<Instance>> by_age;
-  for (const auto& [id, entry] : instances_) {
-    if (entry.listed) by_age.emplace(entry.order, entry.instance);
-  }
-  std::vector<std::shared_ptr<Instance>> listed;
-  listed.reserve(by_age.size());
-  for (auto& [order, instance] : by_age) listed.push_back(std::move(instance));
-  return listed;
-}
+std::vector<std::shared_ptr<Instance>> Host::instances() const { return registry_->listed(); }
 
 Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const {
-  std::shared_ptr<Instance> found;
-  for (auto entry = instances_.lower_bound(id);
-       !id.empty() && entry != instances_.end() && entry->first.starts_with(id); ++entry) {
-    if (!entry->second.listed) continue;
-    if (found) {
-      return refusal(
-          FailureKind::wrong_state, "ambiguous_instance",
-          fmt::format("the prefix {} is ambiguous: it fits {} and {}", wire::quote(id), found->id(), entry->first));
-    }
-    found = entry->second.instance;
+  auto found = id.empty() ? Registry::Instances() : registry_->with_prefix(id);
+  if (found.size() == 1) return std::move(found.front());
+  if (!found.empty()) {
+    return refusal(
+        FailureKind::wrong_state, "ambiguous_instance",
+        fmt::format("the prefix {} is ambiguous: it fits {} and {}", wire::quote(id), found[0]->id(), found[1]->id()));
   }
-  if (found) return found;
   return refusal(
       FailureKind::not_found, "instance_not_found",
       fmt::format("there is no instance {}{}", wire::quote(id),
@@ -205,15 +133,10 @@ Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const
                                                      : ""));
 }
 
-void Host::shut_down(std::function<void()> on_stopped) {
-  shutting_down_ = true;
-  const auto count_down = after_calls(instances_.size() + 1, std::move(on_stopped));
-  for (const auto& [id, entry] : std::map(instances_)) entry.instance->stop(count_down, dialects::StopReason::shutdown);
-  process::post(loop_, count_down);
-}
+void Host::shut_down(std::function<void()> on_stopped) { registry_->shut_down(std::move(on_stopped)); }
 
-void Host::log(LogLevel level, const Instance& instance, std::string_view event, std::string message) const {
-  if (options_->log) options_->log({level, event, std::move(message), instance.manifest().id, instance.id()});
-}
+bool Host::is_shutting_down() const { return registry_->is_shutting_down(); }
+
+const std::map<std::string, std::uint64_t>& Host::restarts() const { return registry_->restarts(); }
 
 }  // namespace plugboard::runtime

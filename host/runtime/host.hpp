@@ -63,46 +63,18 @@ class Host {
   // Stops every instance, all at once, and starts no more.
   void shut_down(std::function<void()> on_stopped);
 
-  [[nodiscard]] bool is_shutting_down() const { return shutting_down_; }
+  [[nodiscard]] bool is_shutting_down() const;
   // Since the host was made, by plugin id.
-  [[nodiscard]] const std::map<std::string, std::uint64_t>& restarts() const { return restarts_; }
+  [[nodiscard]] const std::map<std::string, std::uint64_t>& restarts() const;
   [[nodiscard]] EventLoop& loop() const { return loop_; }
 
  private:
-  struct Entry {
-    std::shared_ptr<Instance> instance;
-    std::uint64_t order;
-    bool listed = false;  // Its start has succeeded.
-  };
-
-  struct Trial {
-    dialects::Manifest manifest;
-    std::vector<std::shared_ptr<Instance>> targets;
-  };
-
-  // Starts an instance that is not yet listed.
-  void launch(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
-  void admit(Instance& instance);
-  Result<Trial> begin_trial(const std::string& id, std::string_view busy_code);
-  void end_trial(const std::string& plugin_id) { on_trial_.erase(plugin_id); }
-  Result<std::vector<std::shared_ptr<Instance>>> swap_in(
-      const Trial& trial, const std::vector<Result<std::shared_ptr<Instance>>>& candidates);
-  void on_state_change(Instance& instance);
-  void forget_old_failures();
-  void log(LogLevel level, const Instance& instance, std::string_view event, std::string message) const;
+  Result<dialects::Manifest> find_plugin_or_instance(const std::string& id);
 
   EventLoop& loop_;
   std::shared_ptr<const HostOptions> options_;
-  std::shared_ptr<const process::Guardian> guardian_;
-  std::shared_ptr<Host> alive_{this, [](Host*) {}};       // For callbacks that may outlive the host.
   std::map<std::string, std::filesystem::path> folders_;  // By plugin id, as of the last scan.
-  std::map<std::string, Entry, std::less<>> instances_;
-  std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
-  process::Timer failed_timer_;
-  std::set<std::string> on_trial_;  // Plugins being checked or reloaded.
-  std::map<std::string, std::uint64_t> restarts_;
-  std::uint64_t starts_ = 0;
-  bool shutting_down_ = false;
+  std::shared_ptr<Registry> registry_;
 };
 
 }  // namespace plugboard::runtime

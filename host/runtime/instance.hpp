@@ -15,7 +15,8 @@
 
 namespace plugboard::runtime {
 
-class Host;
+class Generation;
+class Registry;
 
 struct Backlog {
   std::size_t calls_in_flight = 0;
@@ -40,8 +41,8 @@ class Instance : public std::enable_shared_from_this<Instance> {
   Instance(Services services, dialects::Manifest manifest);
 
   [[nodiscard]] const std::string& id() const { return id_; }
-  [[nodiscard]] const std::string& session_id() const { return life_->session_id; }
-  [[nodiscard]] const dialects::Manifest& manifest() const { return *life_->manifest; }
+  [[nodiscard]] const std::string& session_id() const;
+  [[nodiscard]] const dialects::Manifest& manifest() const;
   [[nodiscard]] State state() const { return state_; }
   // Why it has failed, or is being restarted.
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
@@ -50,7 +51,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   [[nodiscard]] int pid() const;
   [[nodiscard]] Backlog backlog() const;
   // The last of its stderr.
-  [[nodiscard]] std::vector<std::string> logs() const { return life_->log->last_lines(); }
+  [[nodiscard]] std::vector<std::string> logs() const;
   // Starts with the current state, and ends once the instance has stopped or failed.
   [[nodiscard]] std::shared_ptr<EventStream> events() { return events_.subscribe(current_state()); }
 
@@ -58,7 +59,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   void activate(DoneHandler done);
   void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply);
 
-  [[nodiscard]] bool has_tools() const { return life_->driver && life_->driver->tools(); }
+  [[nodiscard]] bool has_tools() const;
   // A JSON array of {name, description, inputSchema, ...}.
   [[nodiscard]] Result<std::string> tools() const;
   void call_tool(dialects::ToolCall call, ReplyHandler on_reply);
@@ -80,23 +81,8 @@ class Instance : public std::enable_shared_from_this<Instance> {
   void kill_now();
 
  private:
-  friend class Host;
+  friend class Registry;
 
-  // One process of the plugin. A reload moves it from one instance to another.
-  struct Life {
-    std::shared_ptr<const dialects::Manifest> manifest;
-    std::string session_id;
-    std::shared_ptr<process::LogRing> log;
-    std::shared_ptr<dialects::Driver> driver = {};
-    std::shared_ptr<AgentSessions> sessions = {};
-    std::weak_ptr<Instance> owner = {};
-    std::weak_ptr<Instance> audience = {};  // Gets its events. The owner, unless it has been replaced by a reload.
-    bool failed = false;
-
-    void publish(InstanceEvent event) const;
-    // Adds to a timeout what the process has said meanwhile.
-    [[nodiscard]] Failure explain_start(Failure failure) const;
-  };
   struct Waiter {
     DoneHandler proceed;
     Clock::time_point expiry;
@@ -104,42 +90,35 @@ class Instance : public std::enable_shared_from_this<Instance> {
 
   // The lifecycle, in instance.cpp.
   void initialize(DoneHandler done);
-  [[nodiscard]] dialects::DriverContext driver_context(std::filesystem::path storage) const;
-  [[nodiscard]] Duration call_timeout() const;
+  void listen_to_current();
   void begin_activation(dialects::ActivateReason reason);
   void become_running();
-  void fail(const std::shared_ptr<Life>& life, const Failure& why);
+  void on_failed(Generation& generation);
   void adopt_restart_policy();
   void restart_after(Duration delay);
-  void restart();
-  // Takes the process of `candidate`, and gives it the old one to stop once that has no call in flight.
-  void take_over(Instance& candidate);
-  void stop_when_idle();
+  // Goes on with a generation that is active. The old one is stopped once its calls have ended.
+  void replace_generation(std::shared_ptr<Generation> next);
+  void kill_replaced();
   void finish_stop();
   void set_state(State state);
+  [[nodiscard]] process::Hold hold_output() const;
   [[nodiscard]] StateChange current_state() const { return {state_, failure_, restarts_}; }
   [[nodiscard]] bool is_ending() const;
-  [[nodiscard]] std::string name() const;
-
-  // A slow start, in instance_start.cpp.
-  [[nodiscard]] Duration start_timeout() const;
-  void watch_start();
-  void report_waiting(Clock::time_point since);
 
   // Calls, in instance_calls.cpp.
   void when_running(dialects::ActivateReason reason, DoneHandler proceed);
   void expire_waiters();
   void refuse_waiting(const Failure& why);
-  template <typename Handler, typename Action>
-  void with_agent(Handler on_result, Action action);
-  [[nodiscard]] std::shared_ptr<AgentSessions> replaced_agent_with_turn(const std::string& agent_session_id) const;
+  void with_agent(std::function<void(const Failure&)> refuse, std::function<void(Generation&)> proceed);
+  void with_agent_of(const std::string& agent_session_id, ReplyHandler on_reply,
+                     std::function<void(AgentSessions&, ReplyHandler)> proceed);
   [[nodiscard]] Failure lacks(std::string_view what) const;
   Failure unavailable();
 
   Services services_;
   std::string id_;
-  std::shared_ptr<Life> life_;
-  std::shared_ptr<std::weak_ptr<Life>> current_life_ = std::make_shared<std::weak_ptr<Life>>(life_);  // For `events_`.
+  std::shared_ptr<Generation> current_;
+  std::vector<std::shared_ptr<Generation>> replaced_;  // By a reload, and not yet stopped.
   State state_ = State::starting;
   std::optional<Failure> failure_;
   bool failure_is_news_ = false;  // No caller has been told of it yet.
@@ -147,9 +126,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   std::optional<dialects::RestartPolicy> restart_policy_;  // Set once the host lists it.
   RestartSchedule schedule_;
   int restarts_ = 0;
-  process::Timer lifecycle_timer_;
-  process::Timer start_timer_{services_.loop};
-  std::vector<std::weak_ptr<Instance>> replaced_;  // Those that hold its old processes, until their calls have ended.
+  process::Timer restart_timer_;
   EventHub events_;
   std::vector<Waiter> waiting_;  // For it to be running. Oldest first.
   process::Timer waiting_timer_;

@@ -1,8 +1,10 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/dialect.hpp"
-#include "plugboard/runtime/instance.hpp"
+#include "plugboard/runtime/generation.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::runtime {
@@ -15,14 +17,15 @@ void Instance::when_running(ActivateReason reason, DoneHandler proceed) {
   if (state_ == State::running) return proceed(std::nullopt);
   if (is_ending() || state_ == State::starting) return fail_later(services_.loop, std::move(proceed), unavailable());
   if (waiting_.size() >= services_.options->connection.max_calls) {
-    return fail_later(
-        services_.loop, std::move(proceed),
-        refusal(FailureKind::busy, failure_codes::kBusy,
-                fmt::format("{} is busy: {} calls (max-calls) wait for it to be running", name(), waiting_.size())));
+    return fail_later(services_.loop, std::move(proceed),
+                      refusal(FailureKind::busy, failure_codes::kBusy,
+                              fmt::format("{} is busy: {} calls (max-calls) wait for it to be running",
+                                          current_->name(), waiting_.size())));
   }
   // An activation has deadlines of its own, but a restart may be a long way off.
   const bool is_restart = state_ == State::restarting;
-  waiting_.push_back({std::move(proceed), is_restart ? Clock::now() + call_timeout() : Clock::time_point::max()});
+  waiting_.push_back(
+      {std::move(proceed), is_restart ? Clock::now() + current_->call_timeout() : Clock::time_point::max()});
   if (is_restart) expire_waiters();
   if (state_ == State::idle) restart_after(Duration::zero());
   if (state_ != State::initialized) return;
@@ -31,8 +34,8 @@ void Instance::when_running(ActivateReason reason, DoneHandler proceed) {
 }
 
 Backlog Instance::backlog() const {
-  if (!life_->driver) return {.calls_waiting = waiting_.size()};
-  return {life_->driver->calls_in_flight(), waiting_.size(), life_->driver->queued_bytes()};
+  if (!current_->driver()) return {.calls_waiting = waiting_.size()};
+  return {current_->driver()->calls_in_flight(), waiting_.size(), current_->driver()->queued_bytes()};
 }
 
 void Instance::expire_waiters() {
@@ -44,11 +47,12 @@ void Instance::expire_waiters() {
     }
     fail_later(services_.loop, waiter.proceed,
                refusal(FailureKind::deadline, failure_codes::kTimeout,
-                       fmt::format("{} was still being restarted after {:g} s (call-timeout)", name(),
-                                   to_seconds(call_timeout()))));
+                       fmt::format("{} was still being restarted after {:g} s (call-timeout)", current_->name(),
+                                   to_seconds(current_->call_timeout()))));
     return true;
   });
-  if (next != Clock::time_point::max()) waiting_timer_.start(next - Clock::now(), [this] { expire_waiters(); });
+  if (next != Clock::time_point::max())
+    waiting_timer_.start(next - Clock::now(), while_alive(weak_from_this(), &Instance::expire_waiters));
 }
 
 void Instance::refuse_waiting(const Failure& why) {
@@ -60,7 +64,7 @@ Failure Instance::unavailable() {
   if (state_ == State::stopping || !failure_) {
     return refusal(FailureKind::wrong_state,
                    state_ == State::stopping ? failure_codes::kStopping : failure_codes::kUnavailable,
-                   fmt::format("{} is {}", name(), to_string(state_)));
+                   fmt::format("{} is {}", current_->name(), to_string(state_)));
   }
   // What went wrong while it was idle is the answer to the next call.
   if (std::exchange(failure_is_news_, false)) return failure_->with(Outcome::not_started);
@@ -69,8 +73,9 @@ Failure Instance::unavailable() {
 }
 
 Failure Instance::lacks(std::string_view what) const {
-  return refusal(FailureKind::bad_request, failure_codes::kUnsupported,
-                 fmt::format("{} has no {}; it speaks the {} dialect", name(), what, manifest().dialect->name));
+  return refusal(
+      FailureKind::bad_request, failure_codes::kUnsupported,
+      fmt::format("{} has no {}; it speaks the {} dialect", current_->name(), what, manifest().dialect->name));
 }
 
 void Instance::activate(DoneHandler done) {
@@ -81,60 +86,66 @@ void Instance::activate(DoneHandler done) {
 }
 
 void Instance::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
-  if (life_->driver->is_lifecycle_method(method)) {
+  if (current_->driver()->is_lifecycle_method(method)) {
     return fail_later(services_.loop, std::move(on_reply),
                       invalid_request(fmt::format("{} is a lifecycle method, which only the host may send", method)));
   }
-  if (state_ == State::running) return life_->driver->invoke(method, params, std::move(on_reply));
+  if (state_ == State::running) return current_->driver()->invoke(method, params, current_->track(std::move(on_reply)));
   when_running(ActivateReason::lazy_invocation,
                [self = shared_from_this(), method = std::string(method), params = std::string(params),
                 on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
-                 failure ? on_reply(*failure) : self->invoke(method, params, on_reply);
+                 if (failure) return on_reply(*failure);
+                 self->invoke(method, params, on_reply);
                });
 }
+
+bool Instance::has_tools() const { return current_->driver() && current_->driver()->tools(); }
 
 Result<std::string> Instance::tools() const {
   if (!has_tools()) return lacks("tools");
-  if (!failure_) return life_->driver->tools()->catalogue();
-  return refusal(FailureKind::wrong_state, failure_codes::kUnavailable,
-                 fmt::format("{} has no tools while it is {}. {}", name(), to_string(state_), failure_->message));
+  if (!failure_) return current_->driver()->tools()->catalogue();
+  return refusal(
+      FailureKind::wrong_state, failure_codes::kUnavailable,
+      fmt::format("{} has no tools while it is {}. {}", current_->name(), to_string(state_), failure_->message));
 }
 
 void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
-  if (auto refused = has_tools() ? life_->driver->tools()->check(call) : lacks("tools")) {
+  if (auto refused = has_tools() ? current_->driver()->tools()->check(call) : lacks("tools")) {
     return fail_later(services_.loop, std::move(on_reply), std::move(*refused));
   }
-  if (state_ == State::running) return life_->driver->tools()->call(call, std::move(on_reply));
-  when_running(
-      ActivateReason::lazy_invocation,
-      [self = shared_from_this(), call = std::move(call), on_reply = std::move(on_reply)](
-          const std::optional<Failure>& failure) { failure ? on_reply(*failure) : self->call_tool(call, on_reply); });
-}
-
-bool Instance::is_tool_failure(std::string_view result) const {
-  return has_tools() && life_->driver->tools()->reports_failure(wire::view_if_valid(result));
-}
-
-template <typename Handler, typename Action>
-void Instance::with_agent(Handler on_result, Action action) {
-  if (!has_agent_) return fail_later(services_.loop, std::move(on_result), lacks("agent"));
+  if (state_ == State::running) return current_->driver()->tools()->call(call, current_->track(std::move(on_reply)));
   when_running(ActivateReason::lazy_invocation,
-               [self = shared_from_this(), on_result = std::move(on_result),
-                action = std::move(action)](const std::optional<Failure>& failure) mutable {
-                 if (failure) return on_result(*failure);
-                 if (self->life_->sessions) return action(*self->life_->sessions, std::move(on_result));
-                 fail_later(self->services_.loop, std::move(on_result), self->lacks("agent"));
+               [self = shared_from_this(), call = std::move(call),
+                on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
+                 if (failure) return on_reply(*failure);
+                 self->call_tool(call, on_reply);
                });
 }
 
-void Instance::connect(ReplyHandler on_reply) { with_agent(std::move(on_reply), std::mem_fn(&AgentSessions::connect)); }
+bool Instance::is_tool_failure(std::string_view result) const {
+  return has_tools() && current_->driver()->tools()->reports_failure(wire::view_if_valid(result));
+}
+
+void Instance::with_agent(std::function<void(const Failure&)> refuse, std::function<void(Generation&)> proceed) {
+  if (!has_agent_) return fail_later(services_.loop, std::move(refuse), lacks("agent"));
+  when_running(ActivateReason::lazy_invocation, [self = shared_from_this(), refuse = std::move(refuse),
+                                                 proceed = std::move(proceed)](const std::optional<Failure>& failure) {
+    if (failure) return refuse(*failure);
+    if (!self->current_->sessions()) return fail_later(self->services_.loop, refuse, self->lacks("agent"));
+    proceed(*self->current_);
+  });
+}
+
+void Instance::connect(ReplyHandler on_reply) {
+  with_agent(on_reply, [on_reply](Generation& agent) { agent.sessions()->connect(agent.track(on_reply)); });
+}
 
 void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<Interest> interest) {
   if (auto failure = request.check()) return fail_later(services_.loop, std::move(on_reply), std::move(*failure));
-  with_agent(std::move(on_reply), [request = std::move(request), interest = std::move(interest)](
-                                      AgentSessions& sessions, ReplyHandler reply) mutable {
-    sessions.forward(std::move(request), interest, std::move(reply));
-  });
+  with_agent(on_reply,
+             [request = std::move(request), interest = std::move(interest), on_reply](Generation& agent) mutable {
+               agent.sessions()->forward(std::move(request), interest, agent.track(on_reply));
+             });
 }
 
 void Instance::stream(AgentRequest request, StreamHandler on_stream) {
@@ -144,10 +155,9 @@ void Instance::stream(AgentRequest request, StreamHandler on_stream) {
         services_.loop, std::move(on_stream),
         invalid_request(fmt::format("{} opens no turn, so it has no stream", wire::quote(request.method))));
   }
-  with_agent(std::move(on_stream),
-             [request = std::move(request)](AgentSessions& sessions, StreamHandler opened) mutable {
-               sessions.stream(std::move(request), std::move(opened));
-             });
+  with_agent(on_stream, [request = std::move(request), on_stream](Generation& agent) mutable {
+    agent.sessions()->open_stream(std::move(request), on_stream, agent.track(ignore_reply));
+  });
 }
 
 void Instance::prompt(std::string agent_session_id, std::string_view text, StreamHandler on_stream) {
@@ -156,31 +166,32 @@ void Instance::prompt(std::string agent_session_id, std::string_view text, Strea
 }
 
 // A turn that was under way at a reload stays on its old process, and must still be steerable.
-std::shared_ptr<AgentSessions> Instance::replaced_agent_with_turn(const std::string& agent_session_id) const {
-  if (life_->sessions && life_->sessions->has_turn(agent_session_id)) return nullptr;
-  for (const auto& weak : replaced_) {
-    const auto old = weak.lock();
-    if (old && old->life_->sessions && old->life_->sessions->has_turn(agent_session_id)) return old->life_->sessions;
-  }
-  return nullptr;
+void Instance::with_agent_of(const std::string& agent_session_id, ReplyHandler on_reply,
+                             std::function<void(AgentSessions&, ReplyHandler)> proceed) {
+  const auto has_turn = [&](const std::shared_ptr<Generation>& generation) {
+    return generation->sessions() && generation->sessions()->has_turn(agent_session_id);
+  };
+  auto act = [on_reply, proceed = std::move(proceed)](Generation& agent) {
+    proceed(*agent.sessions(), agent.track(on_reply));
+  };
+  const auto old = std::ranges::find_if(replaced_, has_turn);
+  if (old != replaced_.end() && !has_turn(current_)) return act(**old);
+  with_agent(std::move(on_reply), std::move(act));
 }
 
 void Instance::cancel(std::string agent_session_id, ReplyHandler on_reply) {
-  if (const auto old = replaced_agent_with_turn(agent_session_id))
-    return old->cancel(agent_session_id, std::move(on_reply));
-  with_agent(std::move(on_reply), [session = std::move(agent_session_id)](AgentSessions& sessions, ReplyHandler reply) {
-    sessions.cancel(session, std::move(reply));
+  with_agent_of(agent_session_id, std::move(on_reply), [agent_session_id](AgentSessions& sessions, ReplyHandler reply) {
+    sessions.cancel(agent_session_id, std::move(reply));
   });
 }
 
 void Instance::answer_permission(std::string agent_session_id, std::string permission_id, std::string outcome,
                                  ReplyHandler on_reply) {
-  const auto old = replaced_agent_with_turn(agent_session_id);
-  auto answer = [session = std::move(agent_session_id), id = std::move(permission_id), outcome = std::move(outcome)](
-                    AgentSessions& sessions, ReplyHandler reply) {
-    sessions.permissions().answer(session, id, outcome, std::move(reply));
-  };
-  old ? answer(*old, std::move(on_reply)) : with_agent(std::move(on_reply), std::move(answer));
+  with_agent_of(agent_session_id, std::move(on_reply),
+                [agent_session_id, id = std::move(permission_id), outcome = std::move(outcome)](AgentSessions& sessions,
+                                                                                                ReplyHandler reply) {
+                  sessions.permissions().answer(agent_session_id, id, outcome, std::move(reply));
+                });
 }
 
 }  // namespace plugboard::runtime

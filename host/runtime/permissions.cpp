@@ -31,7 +31,7 @@ std::optional<PermissionRequest> Permissions::open(const std::string& session_id
 
 void Permissions::decide(const std::string& id, const Open& open, Decision decision, std::string_view reason) {
   std::string outcome = dialects::acp::choose_outcome(JsonView(open.request.permission), decision);
-  agent_->answer_permission(open.session_id, open.request.permission_id, outcome, [](const Result<Reply>&) {});
+  agent_->answer_permission(open.session_id, open.request.permission_id, outcome, ignore_reply);
   publish_(PermissionDecided{open.session_id, id, open.request.permission, std::move(outcome), reason});
 }
 

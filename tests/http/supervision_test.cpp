@@ -152,5 +152,53 @@ TEST_F(Reload, OnlyOneTrialOfAPluginRunsAtATime) {
   EXPECT_EQ(summary(post("/check", R"({"id":"p"})")), "429 plugin_check_busy not_started");
 }
 
+TEST_F(Reload, WorksUpToTheLimitOfInstancesAgainAndAgain) {
+  serve({"--max-instances", "3"});
+  data.add_mock("p");
+  const Words plugins{start("p"), start("p"), start("p")};
+  for (int round = 0; round < 3; ++round) {
+    const int old_pid = pid_of(plugins.back());
+    EXPECT_EQ(wire::JsonView(at(post("/reload", R"({"id":"p"})").body, "instanceIds")).elements().size(), 3);
+    EXPECT_NE(pid_of(plugins.back()), old_pid);
+  }
+  EXPECT_EQ(post("/check", R"({"id":"p"})").status, 200);
+  EXPECT_EQ(summary(post("", R"({"id":"p"})")), "429 too_many_instances not_started");
+}
+
+TEST_F(Reload, BoundsTheOldProcessesThatStillHaveWork) {
+  serve({"--max-instances", "1"});
+  data.add_mock("p", "", {}, "acp");
+  const std::string agent = start("p");
+  const std::string session = new_session(agent);
+  HttpClient turn = prompt(agent, session, "/wait");
+  turn.line_with("waiting");
+  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 200);
+  EXPECT_EQ(summary(post("/reload", R"({"id":"p"})")), "429 too_many_instances not_started");
+  post(agent + "/cancel", R"({"agentSessionId":")" + session + "\"}");
+  turn.remaining_lines();
+  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 200);
+}
+
+TEST_F(Reload, LosesNoNotificationOfEitherProcess) {
+  const auto install = [&](const std::string& version, const Words& faults) {
+    data.add_mock("p",
+                  R"({"on": [{"method": ["$/initialize", "$/deactivate"], "do": [{"notify": "said", "with": {"at": ")" +
+                      version + R"( ${method}"}}, "next"]}]})",
+                  faults);
+  };
+  install("old", {});
+  const std::string plugin = start("p");
+  HttpClient watcher = events(plugin);
+  watcher.line_with("old $/initialize");
+  install("broken", {"wrong-version"});
+  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 502);
+  install("new", {});
+  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 200);
+  EXPECT_CONTAINS(*watcher.next_line(), "reloaded");
+  EXPECT_CONTAINS(*watcher.next_line(), "running");
+  EXPECT_CONTAINS(*watcher.next_line(), "new $/initialize");
+  EXPECT_CONTAINS(*watcher.next_line(), "old $/deactivate");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -53,7 +53,7 @@ bool AgentProxy::deliver_event(wire::JsonView params) {
 
   auto event = read_event(json, connection_->peer());
   if (const auto* finding = std::get_if<wire::Finding>(&event)) {
-    cancel(turn->session_id, [](const Result<Reply>&) {});
+    cancel(turn->session_id, ignore_reply);
     connection_->abandon(turn->call, rpc::protocol_failure(connection_->peer(), *finding));
   } else if (ends_turn(std::get<TurnEvent>(event))) {
     connection_->limit(turn->call, call_deadline_);

@@ -1,0 +1,136 @@
+#include "plugboard/runtime/registry.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/runtime/generation.hpp"
+
+namespace plugboard::runtime {
+
+Registry::Registry(EventLoop& loop, std::shared_ptr<const HostOptions> options)
+    : loop_(loop), options_(std::move(options)) {}
+
+Instance::Services Registry::services() {
+  return {loop_, options_, guardian_, while_alive(weak_from_this(), &Registry::on_state_change)};
+}
+
+std::optional<Failure> Registry::obstacle_to_start(const dialects::Manifest& manifest) const {
+  if (manifest.dormant) {
+    return refusal(FailureKind::bad_request, "plugin_not_runnable",
+                   fmt::format("plugin {} cannot be started: {}", wire::quote(manifest.id), *manifest.dormant));
+  }
+  if (shutting_down_) return refusal(FailureKind::wrong_state, failure_codes::kStopping, "the host is shutting down");
+  return std::nullopt;
+}
+
+void Registry::start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started) {
+  if (auto obstacle = obstacle_to_start(manifest))
+    return fail_later(loop_, std::move(on_started), std::move(*obstacle));
+  if (instances_.size() - failed_.size() >= options_->max_instances) {
+    return fail_later(
+        loop_, std::move(on_started),
+        refusal(FailureKind::busy, "too_many_instances",
+                fmt::format("the limit of instances (max-instances) is {}; stop one first", options_->max_instances)));
+  }
+  const auto instance = std::make_shared<Instance>(services(), std::move(manifest));
+  instances_.emplace(instance->id(), Entry{instance, starts_++});
+
+  const auto finish = [instance, admit = while_alive(weak_from_this(), &Registry::admit),
+                       on_started = std::move(on_started)](const std::optional<Failure>& failure) {
+    if (failure) return instance->stop([on_started, failure] { on_started(*failure); });
+    admit(*instance);
+    on_started(instance);
+  };
+  instance->initialize([instance, activation, finish](const std::optional<Failure>& failure) {
+    if (failure || activation == Activation::on_first_call) return finish(failure);
+    instance->activate(finish);
+  });
+}
+
+void Registry::admit(Instance& instance) {
+  const auto entry = instances_.find(instance.id());
+  if (entry == instances_.end()) return;
+  entry->second.listed = true;
+  instance.adopt_restart_policy();
+  log({LogLevel::info, "started", fmt::format("started, pid {}", instance.pid()), instance.manifest().id,
+       instance.id()});
+}
+
+void Registry::on_state_change(Instance& instance) {
+  const State state = instance.state();
+  const auto entry = instances_.find(instance.id());
+  const bool listed = entry != instances_.end() && entry->second.listed;
+  LogEntry news{LogLevel::debug, to_string(state), std::string(to_string(state)), instance.manifest().id,
+                instance.id()};
+  if (state == State::failed || state == State::restarting || state == State::idle) {
+    news.level = state == State::failed ? LogLevel::error : LogLevel::warning;
+    news.message += ": " + instance.failure()->message;
+  } else if (listed && (state == State::stopped || state == State::reloaded)) {
+    news.level = LogLevel::info;
+  }
+  log(news);
+  if (state == State::restarting) ++restarts_[instance.manifest().id];
+  std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
+  if (state == State::stopped) instances_.erase(instance.id());
+  if (state != State::failed) return;
+  failed_.emplace_back(instance.id(), Clock::now() + options_->failed_instance_retention);
+  forget_old_failures();
+}
+
+void Registry::forget_old_failures() {
+  constexpr std::size_t kMaxFailedListed = 256;
+  while (!failed_.empty() && (failed_.size() > kMaxFailedListed || failed_.front().second <= Clock::now())) {
+    const auto forgotten = instances_.extract(failed_.front().first);
+    failed_.pop_front();
+    // Nobody could stop them any more.
+    if (forgotten) forgotten.mapped().instance->kill_replaced();
+  }
+  if (failed_.empty()) return;
+  failed_timer_.start(failed_.front().second - Clock::now(),
+                      while_alive(weak_from_this(), &Registry::forget_old_failures));
+}
+
+Registry::Instances Registry::listed() const {
+  std::map<std::uint64_t, std::shared_ptr<Instance>> by_age;
+  for (const auto& [id, entry] : instances_) {
+    if (entry.listed) by_age.emplace(entry.order, entry.instance);
+  }
+  Instances all;
+  all.reserve(by_age.size());
+  for (auto& [order, instance] : by_age) all.push_back(std::move(instance));
+  return all;
+}
+
+Registry::Instances Registry::with_prefix(std::string_view prefix) const {
+  Instances found;
+  for (auto entry = instances_.lower_bound(prefix);
+       found.size() < 2 && entry != instances_.end() && entry->first.starts_with(prefix); ++entry) {
+    if (entry->second.listed) found.push_back(entry->second.instance);
+  }
+  return found;
+}
+
+void Registry::shut_down(std::function<void()> on_stopped) {
+  shutting_down_ = true;
+  Candidates candidates;
+  for (const auto& [plugin_id, each] : trials_) candidates.insert(candidates.end(), each.begin(), each.end());
+  const auto count_down = after_calls(instances_.size() + candidates.size() + 1, std::move(on_stopped));
+  for (const auto& [id, entry] : std::map(instances_)) entry.instance->stop(count_down, dialects::StopReason::shutdown);
+  for (const auto& candidate : candidates) candidate->stop(dialects::StopReason::shutdown, count_down);
+  process::post(loop_, count_down);
+}
+
+void Registry::kill_now() {
+  shutting_down_ = true;
+  is_host_gone_ = true;
+  failed_timer_.cancel();
+  for (const auto& [id, entry] : std::exchange(instances_, {})) entry.instance->kill_now();
+  for (const auto& [plugin_id, candidates] : std::map(trials_)) {
+    for (const auto& candidate : candidates) candidate->kill_now();
+  }
+}
+
+void Registry::log(const LogEntry& entry) const {
+  if (options_->log && !is_host_gone_) process::call_guarded(loop_, [&] { options_->log(entry); });
+}
+
+}  // namespace plugboard::runtime

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "plugboard/runtime/host.hpp"
+
+namespace plugboard::runtime {
+
+// All that a Host has started: its instances, and the candidates of checks and reloads.
+class Registry : public std::enable_shared_from_this<Registry> {
+ public:
+  using Instances = std::vector<std::shared_ptr<Instance>>;
+
+  Registry(EventLoop& loop, std::shared_ptr<const HostOptions> options);
+
+  void start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
+  // These two are in trials.cpp.
+  void check(dialects::Manifest manifest, CheckHandler on_checked);
+  void reload(dialects::Manifest manifest, Instances targets, ReloadHandler on_reloaded);
+  void shut_down(std::function<void()> on_stopped);
+  void kill_now();
+
+  [[nodiscard]] Instances listed() const;
+  // The listed ones whose ids start so, but no more than two.
+  [[nodiscard]] Instances with_prefix(std::string_view prefix) const;
+  [[nodiscard]] bool is_shutting_down() const { return shutting_down_; }
+  [[nodiscard]] const std::map<std::string, std::uint64_t>& restarts() const { return restarts_; }
+
+ private:
+  struct Entry {
+    std::shared_ptr<Instance> instance;
+    std::uint64_t order;
+    bool listed = false;  // Its start has succeeded.
+  };
+  using Candidates = std::vector<std::shared_ptr<Generation>>;
+
+  [[nodiscard]] Instance::Services services();
+  [[nodiscard]] std::optional<Failure> obstacle_to_start(const dialects::Manifest& manifest) const;
+  void admit(Instance& instance);
+  void on_state_change(Instance& instance);
+  void forget_old_failures();
+  void log(const LogEntry& entry) const;
+
+  [[nodiscard]] std::optional<Failure> begin_trial(const dialects::Manifest& manifest, std::string_view busy_code);
+  void start_candidates(dialects::Manifest manifest, const std::vector<std::string>& instance_ids, DoneHandler done);
+  Result<Instances> swap_in(Candidates& candidates, const Instances& targets);
+  // Stops the candidates that are left.
+  void end_trial(const std::string& plugin_id, std::function<void()> then);
+  [[nodiscard]] std::size_t count_busy_replaced() const;
+
+  EventLoop& loop_;
+  std::shared_ptr<const HostOptions> options_;
+  std::shared_ptr<const process::Guardian> guardian_ = std::make_shared<const process::Guardian>();
+  std::map<std::string, Entry, std::less<>> instances_;
+  std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
+  process::Timer failed_timer_{loop_};
+  std::map<std::string, Candidates> trials_;  // By plugin id.
+  std::map<std::string, std::uint64_t> restarts_;
+  std::uint64_t starts_ = 0;
+  bool shutting_down_ = false;
+  bool is_host_gone_ = false;  // And with it, perhaps, what its log refers to.
+};
+
+}  // namespace plugboard::runtime
