@@ -57,12 +57,21 @@ void Driver::activate(ActivateReason /*reason*/, DoneHandler done) {
 }
 
 void Driver::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
-  connection().call(method, params, context_.call_deadline, std::move(on_reply));
+  call_method(method, params, nullptr, std::move(on_reply));
+}
+
+void Driver::call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
+                         ReplyHandler on_reply) {
+  connection().call_with({context_.call_deadline, handle}, method, params, std::move(on_reply));
 }
 
 void Driver::stop(StopReason reason, std::function<void()> on_stopped) {
   if (!peer_ || connection().closed()) return kill(std::move(on_stopped));
   peer_->expect_exit();
+  stop_politely(reason, std::move(on_stopped));
+}
+
+void Driver::stop_politely(StopReason reason, std::function<void()> on_stopped) {
   take_leave(reason, std::move(on_stopped));
 }
 

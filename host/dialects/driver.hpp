@@ -34,6 +34,7 @@ struct DriverContext {
   std::shared_ptr<const ReverseHandlers> reverse_handlers;  // The embedding program's.
   NotificationHandler on_notification;
   std::function<void(const Failure&)> on_ended;  // Once, if the process was started, for whatever reason it ends.
+  std::function<void()> on_tools_changed = [] {};
 };
 
 // One plugin process, spoken to in its dialect. The runtime calls `start`, then `activate`, then the rest.
@@ -47,7 +48,10 @@ class Driver : public std::enable_shared_from_this<Driver> {
   virtual void activate(ActivateReason reason, DoneHandler done);
   // Whether a client must leave this method to the host. Also asked before `activate`.
   [[nodiscard]] virtual bool is_lifecycle_method(std::string_view method) const = 0;
+  // For a call with no handle. By default it goes to `call_method`, which takes one or null.
   virtual void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply);
+  virtual void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
+                           ReplyHandler on_reply);
   // Each is null if the plugin has none, and is known once `start` has succeeded.
   virtual std::shared_ptr<Agent> agent() { return nullptr; }
   virtual Tools* tools() { return nullptr; }
@@ -81,6 +85,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   void serve_by_embedder(const wire::Envelope& request);
   virtual void shake_hands(DoneHandler done) = 0;
   // By default: closes stdin, then SIGTERM, then SIGKILL.
+  virtual void stop_politely(StopReason reason, std::function<void()> on_stopped);
+  // The released name of that, to which it goes by default.
   virtual void take_leave(StopReason reason, std::function<void()> on_stopped);
   [[nodiscard]] std::vector<rpc::StopStage> usual_stop_stages() const;
 

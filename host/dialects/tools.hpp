@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "plugboard/rpc/call_handle.hpp"
 #include "plugboard/rpc/result.hpp"
 #include "plugboard/wire/json_view.hpp"
 
@@ -12,6 +14,14 @@ struct ToolCall {
   std::string tool;
   std::string arguments = "{}";  // JSON.
   std::string credentials = {};  // A JSON object of strings, or empty.
+  std::shared_ptr<CallHandle> handle = {};
+};
+
+// What a tool gave, in the same form whatever the dialect.
+struct ToolResult {
+  bool is_error = false;  // The tool says that it failed.
+  std::string text = {};  // For a person or a model: its words, or why it failed. Empty if it gave only data.
+  std::string data = {};  // JSON, byte for byte as the plugin sent it, or empty.
 };
 
 // A plugin's tools, whichever dialect it speaks.
@@ -19,7 +29,7 @@ class Tools {
  public:
   virtual ~Tools() = default;
 
-  // A JSON array of {name, description, inputSchema, ...}, fixed for the life of the process.
+  // A JSON array of {name, description, inputSchema, ...}. A driver that changes it calls `on_tools_changed`.
   [[nodiscard]] virtual const std::string& catalogue() const = 0;
   // What is wrong with a call whatever the plugin's state or catalogue.
   [[nodiscard]] virtual std::optional<Failure> check(const ToolCall& call) const = 0;
@@ -27,6 +37,10 @@ class Tools {
   virtual void call(const ToolCall& call, ReplyHandler on_reply) = 0;
   // Whether a result is one in which the tool says that it failed.
   [[nodiscard]] virtual bool reports_failure(wire::JsonView result) const = 0;
+  // By default the whole result is the data.
+  [[nodiscard]] virtual ToolResult read_result(wire::JsonView result) const {
+    return {reports_failure(result), "", std::string(result.raw())};
+  }
 };
 
 // What `check` has to refuse in every dialect.

@@ -1,4 +1,4 @@
 plugboard_library(rpc
-  SOURCES connection.cpp peer.cpp protocol.cpp result.cpp
+  SOURCES call_handle.cpp connection.cpp peer.cpp protocol.cpp result.cpp
   PUBLIC plugboard_process plugboard_wire)
 plugboard_export(rpc rpc)

@@ -24,25 +24,53 @@ Connection::Connection(EventLoop& loop, const Protocol& protocol, process::Outbo
       next_id_(protocol.first_id),
       timer_(loop) {}
 
+Connection::~Connection() {
+  while (!calls_.empty()) take(calls_.begin());
+}
+
 std::optional<Connection::CallId> Connection::call(std::string_view method, std::string_view params,
                                                    std::optional<Deadline> deadline, ReplyHandler on_reply) {
+  return call_with({deadline}, method, params, std::move(on_reply));
+}
+
+std::optional<Failure> Connection::obstacle_to_call(const CallOptions& options) const {
+  constexpr std::size_t kMaxControlCalls = 4096;
+  if (options.handle && options.handle->is_cancelled()) return call_cancelled();
+  const auto busy = [this](std::string_view what, std::size_t limit) {
+    return refusal(FailureKind::busy, failure_codes::kBusy,
+                   fmt::format("{} is busy: the limit of {} is {}", peer_, what, limit));
+  };
+  if (options.is_control && control_calls_ >= kMaxControlCalls)
+    return busy("cancels and permission answers in flight", kMaxControlCalls);
+  if (!options.is_control && calls_.size() - control_calls_ >= limits_.max_calls)
+    return busy("calls in flight (max-calls)", limits_.max_calls);
+  return std::nullopt;
+}
+
+std::optional<Connection::CallId> Connection::call_with(const CallOptions& options, std::string_view method,
+                                                        std::string_view params, ReplyHandler on_reply) {
   const auto refuse = [&](Failure failure) {
     fail_later(loop_, std::move(on_reply), std::move(failure));
     return std::nullopt;
   };
-  if (calls_.size() >= limits_.max_calls) {
-    return refuse(
-        refusal(FailureKind::busy, failure_codes::kBusy,
-                fmt::format("{} is busy: the limit of calls in flight (max-calls) is {}", peer_, limits_.max_calls)));
-  }
+  if (auto obstacle = obstacle_to_call(options)) return refuse(std::move(*obstacle));
   const auto ticket =
       send(MessageKind::request, wire::encode_request(protocol_.id_json(next_id_), method, params), params);
   if (!ticket) return refuse(ticket.failure());
   // No reply is read before this returns, so the call is recorded before it can be answered.
-  const auto added =
-      calls_.emplace_hint(calls_.end(), next_id_, Call{std::string(method), std::move(on_reply), *ticket});
-  if (deadline) set_deadline(added->second, *deadline);
-  return next_id_++;
+  const CallId id = next_id_++;
+  const auto added = calls_.emplace_hint(
+      calls_.end(), id, Call{std::string(method), std::move(on_reply), *ticket, options.handle, options.is_control});
+  if (options.is_control) ++control_calls_;
+  if (options.deadline) set_deadline(added->second, *options.deadline);
+  if (options.handle) options.handle->on_cancel([this, id] { abandon(id, call_cancelled()); });
+  return id;
+}
+
+Connection::Calls::node_type Connection::take(Calls::iterator call) {
+  if (call->second.is_control) --control_calls_;
+  if (call->second.handle) call->second.handle->on_cancel(nullptr);
+  return calls_.extract(call);
 }
 
 void Connection::limit(CallId call, Deadline deadline) {
@@ -50,6 +78,7 @@ void Connection::limit(CallId call, Deadline deadline) {
 }
 
 void Connection::abandon(CallId call, const Failure& why) {
+  const auto owner = handlers_.keep_alive ? handlers_.keep_alive() : nullptr;
   if (const auto open = calls_.find(call); open != calls_.end()) fail(open, why);
 }
 
@@ -171,7 +200,7 @@ Connection::Calls::iterator Connection::find_call(wire::JsonView id) {
 void Connection::receive_response(const wire::Envelope& response) {
   const auto found = find_call(response.id);
   if (found == calls_.end()) return receive_stray(response);
-  const auto node = calls_.extract(found);
+  const auto node = take(found);
   Call& call = node.mapped();
   if (!response.result.present() && !response.error.present()) {
     return handlers_.on_indirect_response(response, call.method, std::move(call.on_reply));
@@ -243,7 +272,7 @@ void Connection::close(Failure why) {
 }
 
 void Connection::fail(Calls::iterator call, const Failure& why) {
-  const auto node = calls_.extract(call);
+  const auto node = take(call);
   const bool unsent = outbox_.withdraw(node.mapped().ticket);
   if (protocol_.stray_reply == Protocol::BadMessage::ends_connection && !unsent && !closed_) {
     constexpr std::size_t kRemembered = 256;
@@ -271,7 +300,8 @@ void Connection::wake_at(Clock::time_point time) {
 void Connection::expire_calls() {
   const auto owner = handlers_.keep_alive ? handlers_.keep_alive() : nullptr;
   const auto now = Clock::now();
-  auto next = next_wake_ = Clock::time_point::max();
+  auto next = Clock::time_point::max();
+  next_wake_ = next;
   std::vector<CallId> expired;
   for (const auto& [id, call] : calls_) {
     if (call.expiry <= now) {
@@ -281,9 +311,22 @@ void Connection::expire_calls() {
     }
   }
   wake_at(next);
-  for (const CallId id : expired) {
-    if (const auto call = calls_.find(id); call != calls_.end()) fail(call, timeout(call->second));
+  for (const CallId id : expired) expire(id);
+}
+
+void Connection::expire(CallId id) {
+  auto call = calls_.find(id);
+  if (call == calls_.end()) return;
+  std::optional<Duration> more_time;
+  if (const auto handle = call->second.handle; handle && handle->on_timeout && !call->second.suspicion) {
+    process::call_guarded(loop_, [&] { more_time = handle->on_timeout(); });
+    call = calls_.find(id);
+    if (call == calls_.end()) return;
   }
+  if (!more_time) return fail(call, timeout(call->second));
+  call->second.deadline.length += *more_time;
+  call->second.expiry = Clock::now() + *more_time;
+  wake_at(call->second.expiry);
 }
 
 Failure Connection::timeout(const Call& call) const {

@@ -10,6 +10,7 @@
 
 #include "plugboard/process/event_loop.hpp"
 #include "plugboard/process/pipes.hpp"
+#include "plugboard/rpc/call_handle.hpp"
 #include "plugboard/rpc/protocol.hpp"
 #include "plugboard/rpc/result.hpp"
 
@@ -18,6 +19,13 @@ namespace plugboard::rpc {
 struct Deadline {
   Duration length;
   std::string_view setting;  // A literal, named in the error so that the reader knows what to change.
+};
+
+struct CallOptions {
+  std::optional<Deadline> deadline = {};
+  std::shared_ptr<CallHandle> handle = {};
+  // A call that helps others to end, such as a cancel. It does not count against `max_calls`.
+  bool is_control = false;
 };
 
 struct ConnectionLimits {
@@ -51,10 +59,13 @@ class Connection {
   // `peer` is the subject of error messages, such as `plugin "weather"`.
   Connection(EventLoop& loop, const Protocol& protocol, process::Outbox& outbox, std::string peer, Handlers handlers,
              ConnectionLimits limits = {});
+  ~Connection();
 
   // Nothing is sent that our own side of the protocol would reject. Returns no id for a call that was refused.
   std::optional<CallId> call(std::string_view method, std::string_view params, std::optional<Deadline> deadline,
                              ReplyHandler on_reply);
+  std::optional<CallId> call_with(const CallOptions& options, std::string_view method, std::string_view params,
+                                  ReplyHandler on_reply);
   // Gives an open call a deadline from now, unless it has an earlier one.
   void limit(CallId call, Deadline deadline);
   // Ends an open call now. Its reply, should it come, is discarded.
@@ -80,6 +91,7 @@ class Connection {
   void close(Failure why);
 
   [[nodiscard]] const std::optional<Failure>& closed() const { return closed_; }
+  [[nodiscard]] EventLoop& loop() const { return loop_; }
   [[nodiscard]] const Protocol& protocol() const { return protocol_; }
   [[nodiscard]] process::Outbox& outbox() const { return outbox_; }
   [[nodiscard]] const std::string& peer() const { return peer_; }
@@ -91,6 +103,8 @@ class Connection {
     std::string method;
     ReplyHandler on_reply;
     process::Outbox::Ticket ticket;
+    std::shared_ptr<CallHandle> handle;
+    bool is_control;
     Clock::time_point expiry = Clock::time_point::max();
     Deadline deadline = {};
     std::unique_ptr<Failure> suspicion = {};  // That its reply has come, damaged.
@@ -106,6 +120,9 @@ class Connection {
   void suspect_reply(std::string_view line, const wire::Finding& finding);
   void discard(std::string_view what) const;
   Calls::iterator find_call(wire::JsonView id);
+  [[nodiscard]] std::optional<Failure> obstacle_to_call(const CallOptions& options) const;
+  Calls::node_type take(Calls::iterator call);
+  void expire(CallId id);
   void fail(Calls::iterator call, const Failure& why);
   void set_deadline(Call& call, Deadline deadline);
   void wake_at(Clock::time_point time);
@@ -122,6 +139,7 @@ class Connection {
   bool feeding_ = false;
   std::string fed_meanwhile_;
   Calls calls_;
+  std::size_t control_calls_ = 0;
   CallId next_id_;
   // One timer serves all calls, and is not touched when a call ends, so a call costs no system call for its deadline.
   process::Timer timer_;

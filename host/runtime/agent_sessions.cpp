@@ -4,16 +4,6 @@ namespace plugboard::runtime {
 
 using dialects::AgentRequest;
 
-void Interest::withdraw() {
-  withdrawn_ = true;
-  if (react_) std::exchange(react_, nullptr)();
-}
-
-void Interest::on_withdrawn(std::function<void()> react) {
-  react_ = std::move(react);
-  if (withdrawn_) withdraw();
-}
-
 AgentSessions::AgentSessions(EventLoop& loop, std::shared_ptr<const HostOptions> options,
                              std::shared_ptr<dialects::Agent> agent, std::function<process::Hold()> hold,
                              Publisher publish)

@@ -12,17 +12,8 @@ namespace plugboard::runtime {
 
 using StreamHandler = std::function<void(Result<std::shared_ptr<TurnStream>>)>;
 
-// Lets the caller of `forward` say that it no longer wants the answer, which cancels the turn if there is one.
-class Interest {
- public:
-  void withdraw();
-  // Runs `react` at the withdrawal, or now if that has happened.
-  void on_withdrawn(std::function<void()> react);
-
- private:
-  bool withdrawn_ = false;
-  std::function<void()> react_;
-};
+// The released name.
+using Interest = CallHandle;
 
 // The turns of one running agent: one at a time in each session, each ending when its client goes away.
 class AgentSessions : public std::enable_shared_from_this<AgentSessions> {

@@ -36,6 +36,8 @@ struct Notification {
   std::string method;
   std::string params;  // JSON, or empty.
 };
+// The method of the host's own Notification that an instance's tools are not what they were.
+inline constexpr std::string_view kToolsChanged = "plugboard/tools_changed";
 struct StateChange {
   State state;
   std::optional<Failure> failure = {};

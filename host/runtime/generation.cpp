@@ -54,7 +54,10 @@ dialects::DriverContext Generation::driver_context(std::filesystem::path storage
       .storage = std::move(storage),
       .reverse_handlers = {options, &options->reverse_calls},
       .on_notification = while_alive(weak_from_this(), on_notification),
-      .on_ended = while_alive(weak_from_this(), &Generation::fail)};
+      .on_ended = while_alive(weak_from_this(), &Generation::fail),
+      .on_tools_changed = while_alive(weak_from_this(), [](Generation& self) {
+        if (self.owner_) self.owner_->on_tools_changed();
+      })};
 }
 
 void Generation::initialize(DoneHandler done) {

@@ -17,6 +17,7 @@ class Generation : public std::enable_shared_from_this<Generation> {
   struct Owner {
     std::function<void(InstanceEvent)> on_event;
     std::function<void(std::uint64_t count)> on_events_dropped;
+    std::function<void()> on_tools_changed;
     std::function<void(Generation&)> on_failed;  // Not once it is being stopped.
   };
 

@@ -41,7 +41,7 @@ void Instance::listen_to_current() {
   current_->report_to(
       {while_alive(self, [](Instance& it, InstanceEvent event) { it.events_.publish(std::move(event)); }),
        while_alive(self, [](Instance& it, std::uint64_t count) { it.events_.note_dropped(count); }),
-       while_alive(self, &Instance::on_failed)});
+       while_alive(self, &Instance::publish_if_tools_changed), while_alive(self, &Instance::on_failed)});
 }
 
 void Instance::initialize(DoneHandler done) {
@@ -66,8 +66,16 @@ void Instance::become_running() {
   schedule_.after_success();
   waiting_timer_.cancel();
   set_state(State::running);
+  publish_if_tools_changed();
   for (const Waiter& waiter : std::exchange(waiting_, {}))
     process::call_guarded(services_.loop, [&] { waiter.proceed(std::nullopt); });
+}
+
+void Instance::publish_if_tools_changed() {
+  if (!has_tools() || state_ != State::running) return;
+  const std::size_t hash = std::hash<std::string>()(current_->driver()->tools()->catalogue());
+  const auto before = std::exchange(tools_hash_, hash);
+  if (before && before != hash) events_.publish(Notification{std::string(kToolsChanged), ""});
 }
 
 void Instance::on_failed(Generation& generation) {

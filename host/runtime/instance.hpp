@@ -58,16 +58,22 @@ class Instance : public std::enable_shared_from_this<Instance> {
   // Does nothing to an instance that is already running.
   void activate(DoneHandler done);
   void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply);
+  // The same, with a handle or null.
+  void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
+                   ReplyHandler on_reply);
 
   [[nodiscard]] bool has_tools() const;
-  // A JSON array of {name, description, inputSchema, ...}.
+  // A JSON array of {name, description, inputSchema, ...}. When it changes, `events` has a Notification of
+  // kToolsChanged.
   [[nodiscard]] Result<std::string> tools() const;
   void call_tool(dialects::ToolCall call, ReplyHandler on_reply);
+  // Reads a result of `call_tool`, whatever the dialect.
+  [[nodiscard]] dialects::ToolResult tool_result(std::string_view result) const;
   // Whether a result of `call_tool` is one in which the tool says that it failed.
-  [[nodiscard]] bool is_tool_failure(std::string_view result) const;
+  [[nodiscard]] bool is_tool_failure(std::string_view result) const { return tool_result(result).is_error; }
 
   void connect(ReplyHandler on_reply);
-  void forward(dialects::AgentRequest request, ReplyHandler on_reply, std::shared_ptr<Interest> interest = nullptr);
+  void forward(dialects::AgentRequest request, ReplyHandler on_reply, std::shared_ptr<CallHandle> handle = nullptr);
   // Opens a turn, with `session/prompt` or `session/load`. Dropping the stream before its end cancels the turn.
   void stream(dialects::AgentRequest request, StreamHandler on_stream);
   void prompt(std::string agent_session_id, std::string_view text, StreamHandler on_stream);
@@ -86,6 +92,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   struct Waiter {
     DoneHandler proceed;
     Clock::time_point expiry;
+    std::shared_ptr<CallHandle> handle;
   };
 
   // The lifecycle, in instance.cpp.
@@ -93,6 +100,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   void listen_to_current();
   void begin_activation(dialects::ActivateReason reason);
   void become_running();
+  void publish_if_tools_changed();
   void on_failed(Generation& generation);
   void adopt_restart_policy();
   void restart_after(Duration delay);
@@ -106,10 +114,11 @@ class Instance : public std::enable_shared_from_this<Instance> {
   [[nodiscard]] bool is_ending() const;
 
   // Calls, in instance_calls.cpp.
-  void when_running(dialects::ActivateReason reason, DoneHandler proceed);
+  void when_running(dialects::ActivateReason reason, const std::shared_ptr<CallHandle>& handle, DoneHandler proceed);
   void expire_waiters();
   void refuse_waiting(const Failure& why);
-  void with_agent(std::function<void(const Failure&)> refuse, std::function<void(Generation&)> proceed);
+  void with_agent(const std::shared_ptr<CallHandle>& handle, std::function<void(const Failure&)> refuse,
+                  std::function<void(Generation&)> proceed);
   void with_agent_of(const std::string& agent_session_id, ReplyHandler on_reply,
                      std::function<void(AgentSessions&, ReplyHandler)> proceed);
   [[nodiscard]] Failure lacks(std::string_view what) const;
@@ -123,6 +132,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   std::optional<Failure> failure_;
   bool failure_is_news_ = false;  // No caller has been told of it yet.
   bool has_agent_ = false;
+  std::optional<std::size_t> tools_hash_;                  // Of the catalogue that it last had.
   std::optional<dialects::RestartPolicy> restart_policy_;  // Set once the host lists it.
   RestartSchedule schedule_;
   int restarts_ = 0;

@@ -13,7 +13,7 @@ using dialects::ActivateReason;
 using dialects::AgentRequest;
 
 // `proceed` runs at once if the instance is running, and otherwise on a later turn of the loop.
-void Instance::when_running(ActivateReason reason, DoneHandler proceed) {
+void Instance::when_running(ActivateReason reason, const std::shared_ptr<CallHandle>& handle, DoneHandler proceed) {
   if (state_ == State::running) return proceed(std::nullopt);
   if (is_ending() || state_ == State::starting) return fail_later(services_.loop, std::move(proceed), unavailable());
   if (waiting_.size() >= services_.options->connection.max_calls) {
@@ -25,7 +25,8 @@ void Instance::when_running(ActivateReason reason, DoneHandler proceed) {
   // An activation has deadlines of its own, but a restart may be a long way off.
   const bool is_restart = state_ == State::restarting;
   waiting_.push_back(
-      {std::move(proceed), is_restart ? Clock::now() + current_->call_timeout() : Clock::time_point::max()});
+      {std::move(proceed), is_restart ? Clock::now() + current_->call_timeout() : Clock::time_point::max(), handle});
+  if (handle) handle->on_cancel(while_alive(weak_from_this(), &Instance::expire_waiters));
   if (is_restart) expire_waiters();
   if (state_ == State::idle) restart_after(Duration::zero());
   if (state_ != State::initialized) return;
@@ -41,6 +42,10 @@ Backlog Instance::backlog() const {
 void Instance::expire_waiters() {
   auto next = Clock::time_point::max();
   std::erase_if(waiting_, [&](const Waiter& waiter) {
+    if (waiter.handle && waiter.handle->is_cancelled()) {
+      fail_later(services_.loop, waiter.proceed, call_cancelled());
+      return true;
+    }
     if (waiter.expiry > Clock::now()) {
       next = std::min(next, waiter.expiry);
       return false;
@@ -79,23 +84,32 @@ Failure Instance::lacks(std::string_view what) const {
 }
 
 void Instance::activate(DoneHandler done) {
-  when_running(ActivateReason::manual_start,
+  when_running(ActivateReason::manual_start, nullptr,
                [&loop = services_.loop, done = std::move(done)](const std::optional<Failure>& failure) {
                  process::post(loop, [done, failure] { done(failure); });
                });
 }
 
 void Instance::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
-  if (current_->driver()->is_lifecycle_method(method)) {
+  call_method(method, params, nullptr, std::move(on_reply));
+}
+
+void Instance::call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
+                           ReplyHandler on_reply) {
+  dialects::Driver& driver = *current_->driver();
+  if (driver.is_lifecycle_method(method)) {
     return fail_later(services_.loop, std::move(on_reply),
                       invalid_request(fmt::format("{} is a lifecycle method, which only the host may send", method)));
   }
-  if (state_ == State::running) return current_->driver()->invoke(method, params, current_->track(std::move(on_reply)));
-  when_running(ActivateReason::lazy_invocation,
-               [self = shared_from_this(), method = std::string(method), params = std::string(params),
+  if (state_ == State::running) {
+    if (!handle) return driver.invoke(method, params, current_->track(std::move(on_reply)));
+    return driver.call_method(method, params, handle, current_->track(std::move(on_reply)));
+  }
+  when_running(ActivateReason::lazy_invocation, handle,
+               [self = shared_from_this(), method = std::string(method), params = std::string(params), handle,
                 on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
                  if (failure) return on_reply(*failure);
-                 self->invoke(method, params, on_reply);
+                 self->call_method(method, params, handle, on_reply);
                });
 }
 
@@ -114,7 +128,8 @@ void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
     return fail_later(services_.loop, std::move(on_reply), std::move(*refused));
   }
   if (state_ == State::running) return current_->driver()->tools()->call(call, current_->track(std::move(on_reply)));
-  when_running(ActivateReason::lazy_invocation,
+  const auto handle = call.handle;
+  when_running(ActivateReason::lazy_invocation, handle,
                [self = shared_from_this(), call = std::move(call),
                 on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
                  if (failure) return on_reply(*failure);
@@ -122,30 +137,31 @@ void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
                });
 }
 
-bool Instance::is_tool_failure(std::string_view result) const {
-  return has_tools() && current_->driver()->tools()->reports_failure(wire::view_if_valid(result));
+dialects::ToolResult Instance::tool_result(std::string_view result) const {
+  return has_tools() ? current_->driver()->tools()->read_result(wire::view_if_valid(result)) : dialects::ToolResult();
 }
 
-void Instance::with_agent(std::function<void(const Failure&)> refuse, std::function<void(Generation&)> proceed) {
+void Instance::with_agent(const std::shared_ptr<CallHandle>& handle, std::function<void(const Failure&)> refuse,
+                          std::function<void(Generation&)> proceed) {
   if (!has_agent_) return fail_later(services_.loop, std::move(refuse), lacks("agent"));
-  when_running(ActivateReason::lazy_invocation, [self = shared_from_this(), refuse = std::move(refuse),
-                                                 proceed = std::move(proceed)](const std::optional<Failure>& failure) {
-    if (failure) return refuse(*failure);
-    if (!self->current_->sessions()) return fail_later(self->services_.loop, refuse, self->lacks("agent"));
-    proceed(*self->current_);
-  });
+  when_running(ActivateReason::lazy_invocation, handle,
+               [self = shared_from_this(), refuse = std::move(refuse),
+                proceed = std::move(proceed)](const std::optional<Failure>& failure) {
+                 if (failure) return refuse(*failure);
+                 if (!self->current_->sessions()) return fail_later(self->services_.loop, refuse, self->lacks("agent"));
+                 proceed(*self->current_);
+               });
 }
 
 void Instance::connect(ReplyHandler on_reply) {
-  with_agent(on_reply, [on_reply](Generation& agent) { agent.sessions()->connect(agent.track(on_reply)); });
+  with_agent(nullptr, on_reply, [on_reply](Generation& agent) { agent.sessions()->connect(agent.track(on_reply)); });
 }
 
-void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<Interest> interest) {
+void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<CallHandle> handle) {
   if (auto failure = request.check()) return fail_later(services_.loop, std::move(on_reply), std::move(*failure));
-  with_agent(on_reply,
-             [request = std::move(request), interest = std::move(interest), on_reply](Generation& agent) mutable {
-               agent.sessions()->forward(std::move(request), interest, agent.track(on_reply));
-             });
+  with_agent(handle, on_reply, [request = std::move(request), handle, on_reply](Generation& agent) mutable {
+    agent.sessions()->forward(std::move(request), handle, agent.track(on_reply));
+  });
 }
 
 void Instance::stream(AgentRequest request, StreamHandler on_stream) {
@@ -155,7 +171,7 @@ void Instance::stream(AgentRequest request, StreamHandler on_stream) {
         services_.loop, std::move(on_stream),
         invalid_request(fmt::format("{} opens no turn, so it has no stream", wire::quote(request.method))));
   }
-  with_agent(on_stream, [request = std::move(request), on_stream](Generation& agent) mutable {
+  with_agent(nullptr, on_stream, [request = std::move(request), on_stream](Generation& agent) mutable {
     agent.sessions()->open_stream(std::move(request), on_stream, agent.track(ignore_reply));
   });
 }
@@ -176,7 +192,7 @@ void Instance::with_agent_of(const std::string& agent_session_id, ReplyHandler o
   };
   const auto old = std::ranges::find_if(replaced_, has_turn);
   if (old != replaced_.end() && !has_turn(current_)) return act(**old);
-  with_agent(std::move(on_reply), std::move(act));
+  with_agent(nullptr, std::move(on_reply), std::move(act));
 }
 
 void Instance::cancel(std::string agent_session_id, ReplyHandler on_reply) {

@@ -200,5 +200,24 @@ TEST_F(Reload, LosesNoNotificationOfEitherProcess) {
   EXPECT_CONTAINS(*watcher.next_line(), "old $/deactivate");
 }
 
+TEST_F(Reload, SaysSoOnlyIfTheToolsHaveChanged) {
+  const auto install = [&](const std::string& tool) {
+    data.add_mock("p", R"({"tools": [{"name": ")" + tool + R"(", "do": {"reply": 1}}]})", {}, "executa");
+  };
+  install("old");
+  const std::string plugin = start("p");
+  HttpClient watcher = events(plugin);
+  post("/reload", R"({"id":"p"})");
+  install("new");
+  post("/reload", R"({"id":"p"})");
+  EXPECT_CONTAINS(get(plugin + "/tools").body, R"("name":"new")");
+  post(plugin + "/stop");
+  Words seen;
+  for (const std::string& line : watcher.remaining_lines())
+    seen.push_back(text_at(line, "status") + text_at(line, "method"));
+  EXPECT_EQ(seen, (Words{"running", "reloaded", "running", "reloaded", "running", "plugboard/tools_changed", "stopping",
+                         "stopped"}));
+}
+
 }  // namespace
 }  // namespace plugboard::test

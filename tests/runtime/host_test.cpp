@@ -2,6 +2,7 @@
 
 #include <boost/asio/io_context.hpp>
 
+#include "plugboard/dialects/dialect.hpp"
 #include "support/harness.hpp"
 
 namespace plugboard::test {
@@ -171,6 +172,136 @@ TEST_F(Embedded, APluginGetsAnErrorWhenTheHandlerOfItsRequestThrows) {
   EXPECT_THROW(wait(), std::logic_error);
   wait();
   EXPECT_EQ(result, "-32603");
+}
+
+// A plugin of each dialect, with "work" as a method or a tool.
+class Handles : public Embedded, public ::testing::WithParamInterface<std::string> {
+ protected:
+  void open(const std::string& steps, const std::string& more_toml = "") {
+    const bool has_tools = GetParam() == "webcodex" || GetParam() == "executa";
+    data.add_mock(
+        "p", (has_tools ? R"({"tools": [{"name")" : R"({"on": [{"method")") + (R"(: "work", "do": )" + steps) + "}]}",
+        {}, GetParam(), more_toml);
+    plugin = start("p");
+  }
+  void work(const ReplyHandler& done) {
+    if (plugin->has_tools()) return plugin->call_tool({.tool = "work", .handle = handle}, done);
+    plugin->call_method("work", "{}", handle, done);
+  }
+  std::string ending(const std::function<void()>& meanwhile) {
+    std::vector<Result<Reply>> ends;
+    work([&](Result<Reply> reply) { ends.push_back(std::move(reply)); });
+    meanwhile();
+    process::run_until(io, [&] { return !ends.empty(); }, kPatience);
+    handle->cancel();
+    EXPECT_EQ(ends.size(), 1);
+    return ends.at(0) ? "answered" : ends[0].failure().code + " " + std::string(to_string(*ends[0].failure().outcome));
+  }
+
+  std::shared_ptr<Instance> plugin;
+  std::shared_ptr<CallHandle> handle = std::make_shared<CallHandle>();
+};
+
+INSTANTIATE_TEST_SUITE_P(, Handles, ::testing::Values("ora-ipc", "ora", "webcodex", "executa", "acp"), param_as_name);
+
+TEST_P(Handles, ACancelEndsTheCallWithTheOutcomeThatItHasByThen) {
+  open(R"([{"log": "working"}, "hang"])");
+  EXPECT_EQ(ending([&] { handle->cancel(); }), "call_cancelled not_started");
+  EXPECT_EQ(ending([] {}), "call_cancelled not_started");
+  handle = std::make_shared<CallHandle>();
+  const auto cancel_once_it_works = [&] {
+    process::run_until(io, [&] { return !plugin->logs().empty(); }, kPatience);
+    handle->cancel();
+  };
+  EXPECT_EQ(ending(cancel_once_it_works), "call_cancelled outcome_unknown");
+  EXPECT_EQ(plugin->logs(), Words{"working"});
+}
+
+TEST_P(Handles, ACancelEndsACallThatWaitsForARestart) {
+  open(R"({"exit": 1})", "restart = {max = 1, delay = 600}");
+  EXPECT_EQ(ending([] {}), "plugin_eof outcome_unknown");
+  handle = std::make_shared<CallHandle>();
+  EXPECT_EQ(ending([&] { handle->cancel(); }), "call_cancelled not_started");
+}
+
+TEST_P(Handles, TheTimeoutHookMayGiveMoreTime) {
+  open(R"("hang")", "timeouts = {call = 0.3, start = 60}");
+  int asked = 0;
+  handle->on_timeout = [&] { return ++asked < 3 ? std::optional<Duration>(1ms) : std::nullopt; };
+  EXPECT_EQ(ending([] {}), "plugin_timeout outcome_unknown");
+  EXPECT_EQ(asked, 3);
+}
+
+TEST_F(Embedded, ProgressGoesToTheHandleOfItsOwnCall) {
+  data.add_mock("p", R"({"tools": [{"name": "work", "do": [
+    {"notify": "executa/progress", "with": {"data": "another's", "context": {"invoke_id": "x"}}},
+    {"notify": "executa/progress", "with": {"data": {"done": 1}, "context": {"invoke_id": "${outer.params.context.invoke_id}"}}},
+    {"reply": 1}]}]})",
+                {}, "executa");
+  const auto plugin = start("p");
+  const auto handle = std::make_shared<CallHandle>();
+  Words progress;
+  handle->on_progress = [&](std::string_view json) { progress.emplace_back(json); };
+  EXPECT_TRUE(await<Reply>([&](const auto& done) { plugin->call_tool({.tool = "work", .handle = handle}, done); }));
+  EXPECT_EQ(progress, Words{R"({"done":1})"});
+}
+
+// Its plugin announces a new catalogue with a notification, as an MCP server does.
+class ChangingDriver final : public dialects::Driver, private dialects::Tools {
+ public:
+  using Driver::Driver;
+  [[nodiscard]] bool is_lifecycle_method(std::string_view /*method*/) const override { return false; }
+  Tools* tools() override { return this; }
+
+ private:
+  rpc::Connection::Handlers handlers() override {
+    return {.on_notification = [this](const wire::Envelope& notification) {
+      catalogue_ = notification.params.raw();
+      context().on_tools_changed();
+    }};
+  }
+  void shake_hands(DoneHandler done) override {
+    process::post(context().loop, [done] { done(std::nullopt); });
+  }
+  [[nodiscard]] const std::string& catalogue() const override { return catalogue_; }
+  [[nodiscard]] std::optional<Failure> check(const dialects::ToolCall& /*call*/) const override { return std::nullopt; }
+  void call(const dialects::ToolCall& call, ReplyHandler on_reply) override {
+    invoke(call.tool, "{}", std::move(on_reply));
+  }
+  [[nodiscard]] bool reports_failure(wire::JsonView /*result*/) const override { return false; }
+
+  std::string catalogue_ = "[]";
+};
+
+TEST_F(Embedded, ADriverMayChangeItsToolsWhileItRuns) {
+  dialects::Dialect changing = *dialects::find_dialect("acp");
+  changing.make_driver = dialects::make_driver<ChangingDriver>;
+  auto manifest = *dialects::read_manifest(
+      data.add_mock("p", R"({"on": [{"method": "grow", "notify": "tools", "with": [{"name": "new"}]}]})", {}, "acp"));
+  manifest.dialect = &changing;
+  host.emplace(io, HostOptions{.data_dir = data.path()});
+  const auto plugin =
+      *await<std::shared_ptr<Instance>>([&](const auto& done) { host->start(manifest, Activation::at_start, done); });
+  const auto events = plugin->events();
+  next(*events);
+  plugin->call_tool({"grow"}, ignore_reply);
+  EXPECT_EQ(std::get<Notification>(next(*events)).method, kToolsChanged);
+  EXPECT_EQ(*plugin->tools(), R"([{"name":"new"}])");
+  host.reset();
+}
+
+TEST_F(Embedded, AToolsResultHasOneFormInEveryDialect) {
+  data.add_mock("webcodex", "", {}, "webcodex");
+  data.add_mock("executa", "", {}, "executa");
+  const auto read = [&](const std::string& id, const std::string& json) {
+    const dialects::ToolResult result = start(id)->tool_result(json);
+    return Words{result.is_error ? "failed" : "ok", result.text, result.data};
+  };
+  EXPECT_EQ(read("webcodex", R"({"content":[{"text":"a"},{"text":"b"}],"structuredContent":{"n":1e999}})"),
+            (Words{"ok", "a\nb", R"({"n":1e999})"}));
+  EXPECT_EQ(read("webcodex", R"({"content":[{"text":"no"}],"isError":true})"), (Words{"failed", "no", ""}));
+  EXPECT_EQ(read("executa", R"({"success":true,"data":{"n":1e999}})"), (Words{"ok", "", R"({"n":1e999})"}));
+  EXPECT_EQ(read("executa", R"({"success":false,"error":"no"})"), (Words{"failed", "no", ""}));
 }
 
 }  // namespace

@@ -64,13 +64,18 @@ class ExecutaDriver final : public ToolDriver {
   }
 
   void send(std::string_view method, std::string_view params, rpc::Deadline deadline, ReplyHandler on_reply) override {
-    if (method != kInvoke) return static_cast<void>(connection().call(method, params, deadline, std::move(on_reply)));
-    connection().call(method, params, deadline,
-                      [self = shared(this), on_reply = std::move(on_reply)](Result<Reply> reply) {
-                        if (!reply && reply.failure().kind == FailureKind::deadline)
-                          self->terminate_after(reply.failure());
-                        on_reply(std::move(reply));
-                      });
+    send_with({deadline}, method, params, std::move(on_reply));
+  }
+
+  void send_with(const rpc::CallOptions& options, std::string_view method, std::string_view params,
+                 ReplyHandler on_reply) override {
+    connection().call_with(
+        options, method, params,
+        [self = shared(this), is_tool = method == kInvoke, on_reply = std::move(on_reply)](Result<Reply> reply) {
+          if (is_tool && !reply && reply.failure().kind == FailureKind::deadline)
+            self->terminate_after(reply.failure());
+          on_reply(std::move(reply));
+        });
   }
 
   // The dialect has no other way to stop a tool that has run out of time.

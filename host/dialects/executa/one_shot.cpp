@@ -36,6 +36,11 @@ class OneShotDriver final : public ToolDriver {
   void shake_hands(DoneHandler done) override { describe(std::move(done)); }
 
   void send(std::string_view method, std::string_view params, rpc::Deadline deadline, ReplyHandler on_reply) override {
+    send_with({deadline}, method, params, std::move(on_reply));
+  }
+
+  void send_with(const rpc::CallOptions& options, std::string_view method, std::string_view params,
+                 ReplyHandler on_reply) override {
     if (peers_.size() >= kMaxProcesses) {
       return refuse(std::move(on_reply), refusal(FailureKind::busy, failure_codes::kBusy,
                                                  fmt::format("{} is busy: a one_shot plugin may have {} processes",
@@ -50,13 +55,14 @@ class OneShotDriver final : public ToolDriver {
     if (!started) return refuse(std::move(on_reply), started.failure());
 
     const std::shared_ptr<rpc::Peer>& own = *peers_.insert(*started).first;
-    own->connection().call(method, params, deadline,
-                           [self = shared(this), own, on_reply = std::move(on_reply)](Result<Reply> reply) {
-                             std::vector<rpc::StopStage> stages = self->usual_stop_stages();
-                             if (!reply && reply.failure().kind == FailureKind::deadline) stages.erase(stages.begin());
-                             own->stop(std::move(stages), [self, own] { self->peers_.erase(own); });
-                             on_reply(std::move(reply));
-                           });
+    own->connection().call_with(options, method, params,
+                                [self = shared(this), own, on_reply = std::move(on_reply)](Result<Reply> reply) {
+                                  std::vector<rpc::StopStage> stages = self->usual_stop_stages();
+                                  if (!reply && reply.failure().outcome != Outcome::completed)
+                                    stages.erase(stages.begin());
+                                  own->stop(std::move(stages), [self, own] { self->peers_.erase(own); });
+                                  on_reply(std::move(reply));
+                                });
     own->close_stdin();
   }
 

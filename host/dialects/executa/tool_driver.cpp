@@ -43,7 +43,22 @@ rpc::Protocol ToolDriver::protocol() const {
 rpc::Connection::Handlers ToolDriver::handlers() {
   rpc::Connection::Handlers all = Driver::handlers();
   all.on_indirect_response = while_alive(std::weak_ptr(shared(this)), &ToolDriver::collect_file);
+  all.on_notification = while_alive(std::weak_ptr(shared(this)), &ToolDriver::on_notification);
   return all;
+}
+
+void ToolDriver::on_notification(const wire::Envelope& notification) {
+  context().on_notification(notification.method.string(), notification.params.raw());
+  if (handles_.empty() || !notification.method.equals("executa/progress")) return;
+  const auto found = handles_.find(notification.params["context"]["invoke_id"].string());
+  const auto handle = found == handles_.end() ? nullptr : found->second;
+  if (handle && handle->on_progress) handle->on_progress(notification.params["data"].raw_or("null"));
+}
+
+ToolResult ToolDriver::read_result(JsonView result) const {
+  const auto [data, error] = result.pick("data", "error");
+  const std::string text = error.is_string() || !error.has_value() ? error.string() : std::string(error.raw());
+  return {reports_failure(result), text, std::string(data.raw())};
 }
 
 void ToolDriver::collect_file(const wire::Envelope& pointer, const std::string& method, ReplyHandler on_reply) {
@@ -77,17 +92,18 @@ rpc::Deadline ToolDriver::deadline_of(const std::string& tool) const {
   return {*found->second.timeout, "the tool's own timeout"};
 }
 
-void ToolDriver::invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) {
+void ToolDriver::call_method(std::string_view method, std::string_view params,
+                             const std::shared_ptr<CallHandle>& handle, ReplyHandler on_reply) {
   if (method == kInvoke && wire::is_valid_json(params))
-    return send_invoke(params, deadline_of(JsonView(params)["tool"].string()), std::move(on_reply));
-  if (method != kHealth) return send(method, params, context().call_deadline, std::move(on_reply));
-  send(method, params, {kHealthTimeout, "the dialect's limit for health"},
-       [on_reply = std::move(on_reply)](Result<Reply> reply) {
-         // The method is optional, and a plugin that can say so is alive.
-         const bool lacks_it =
-             !reply && JsonView(reply.failure().rpc)["code"].integer() == wire::error_codes::kMethodNotFound;
-         on_reply(lacks_it ? Reply{"", R"({"status":"healthy"})"} : std::move(reply));
-       });
+    return send_invoke(params, {deadline_of(JsonView(params)["tool"].string()), handle}, std::move(on_reply));
+  if (method != kHealth) return send_with({context().call_deadline, handle}, method, params, std::move(on_reply));
+  send_with({rpc::Deadline{kHealthTimeout, "the dialect's limit for health"}, handle}, method, params,
+            [on_reply = std::move(on_reply)](Result<Reply> reply) {
+              // The method is optional, and a plugin that can say so is alive.
+              const bool lacks_it =
+                  !reply && JsonView(reply.failure().rpc)["code"].integer() == wire::error_codes::kMethodNotFound;
+              on_reply(lacks_it ? Reply{"", R"({"status":"healthy"})"} : std::move(reply));
+            });
 }
 
 std::string ToolDriver::call_context(const ToolCall& request, rpc::Deadline deadline) {
@@ -114,22 +130,26 @@ void ToolDriver::call(const ToolCall& request, ReplyHandler on_reply) {
                                  .verbatim("arguments", tool->second.with_defaults(JsonView(request.arguments)))
                                  .json("context", call_context(request, deadline))
                                  .finish();
-  send_invoke(params, deadline, std::move(on_reply));
+  send_invoke(params, {deadline, request.handle}, std::move(on_reply));
 }
 
-void ToolDriver::send_invoke(std::string_view params, rpc::Deadline deadline, ReplyHandler on_reply) {
+void ToolDriver::send_invoke(std::string_view params, const rpc::CallOptions& options, ReplyHandler on_reply) {
+  const auto [credentials, invoke_id] = JsonView(params)["context"].pick("credentials", "invoke_id");
   // A plugin may well log its whole request.
-  for (const auto& [name, secret] : JsonView(params)["context"]["credentials"].members()) {
+  for (const auto& [name, secret] : credentials.members()) {
     context().process.log->conceal(secret.string());
     if (secret.is_string())
       context().process.log->conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
   }
-  send(kInvoke, params, deadline, [log = context().process.log, on_reply = std::move(on_reply)](Result<Reply> reply) {
-    if (reply) return on_reply(std::move(reply));
-    Failure failure = reply.failure();
-    failure.message = log->redacted(std::move(failure.message));
-    on_reply(std::move(failure));
-  });
+  if (options.handle) handles_[invoke_id.string()] = options.handle;
+  send_with(options, kInvoke, params,
+            [self = shared(this), id = invoke_id.string(), on_reply = std::move(on_reply)](Result<Reply> reply) {
+              self->handles_.erase(id);
+              if (reply) return on_reply(std::move(reply));
+              Failure failure = reply.failure();
+              failure.message = self->context().process.log->redacted(std::move(failure.message));
+              on_reply(std::move(failure));
+            });
 }
 
 }  // namespace plugboard::dialects::executa

@@ -35,7 +35,8 @@ class OraDriver final : public Driver {
     agent_asked_to_start_ = true;
     connection().call(kAgentStart, params, context().call_deadline,
                       checked(check, [this, done = std::move(done)](const std::optional<Failure>& failure) {
-                        failure ? done(failure) : initialize_agent(done);
+                        if (failure) return done(failure);
+                        initialize_agent(done);
                       }));
   }
 
@@ -44,7 +45,8 @@ class OraDriver final : public Driver {
            method == kAgentAcp;
   }
 
-  void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) override {
+  void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
+                   ReplyHandler on_reply) override {
     const bool is_registered = registration_->methods.contains(method);
     if (!is_registered || (settings_.workbench_methods && !settings_.workbench_methods->contains(method))) {
       return refuse(std::move(on_reply),
@@ -54,7 +56,7 @@ class OraDriver final : public Driver {
     }
     rpc::Deadline deadline = context().call_deadline;
     if (method == kAgentDiscover || method == kAgentListModels) deadline = {2 * deadline.length, "twice call-timeout"};
-    connection().call(method, params, deadline, std::move(on_reply));
+    connection().call_with({deadline, handle}, method, params, std::move(on_reply));
   }
 
   std::shared_ptr<Agent> agent() override { return client_; }
@@ -113,8 +115,8 @@ class OraDriver final : public Driver {
       client_ = std::make_shared<acp::Client>(context().loop, context().call_deadline, context().on_notification);
       children_ = std::make_shared<ChildProcesses>(as_owner());
     }
-    std::exchange(on_registered_,
-                  nullptr)(broken ? std::optional(bad_handshake(*broken, kContractIncomplete)) : std::nullopt);
+    const DoneHandler done = std::exchange(on_registered_, nullptr);
+    done(broken ? std::optional(bad_handshake(*broken, kContractIncomplete)) : std::nullopt);
   }
 
   ChildProcesses::Owner as_owner() {
@@ -165,7 +167,8 @@ class OraDriver final : public Driver {
       });
     }
     auto answer = children_ ? children_->serve(method, request.params) : std::nullopt;
-    answer ? responder_for(shared_peer(), request)(std::move(*answer)) : serve_by_embedder(request);
+    if (!answer) return serve_by_embedder(request);
+    responder_for(shared_peer(), request)(std::move(*answer));
   }
 
   void drop(const wire::Finding& finding) { connection().close(rpc::protocol_failure(connection().peer(), finding)); }
@@ -181,13 +184,13 @@ class OraDriver final : public Driver {
     if (on_registered_) std::exchange(on_registered_, nullptr)(why.with(Outcome::not_started));
   }
 
-  void take_leave(StopReason /*reason*/, std::function<void()> on_stopped) override {
+  void stop_politely(StopReason /*reason*/, std::function<void()> on_stopped) override {
     if (!agent_asked_to_start_) return shut_down(std::move(on_stopped));
-    connection().call(kAgentStop, "{}",
-                      rpc::Deadline{std::min<Duration>(kAgentStopTimeout, context().stop_patience), "stop-timeout"},
-                      [self = shared(this), on_stopped = std::move(on_stopped)](const Result<Reply>&) {
-                        self->shut_down(on_stopped);
-                      });
+    const rpc::Deadline deadline{std::min<Duration>(kAgentStopTimeout, context().stop_patience), "stop-timeout"};
+    connection().call_with({.deadline = deadline, .is_control = true}, kAgentStop, "{}",
+                           [self = shared(this), on_stopped = std::move(on_stopped)](const Result<Reply>&) {
+                             self->shut_down(on_stopped);
+                           });
   }
 
   // As under Ora, stdin stays open and no SIGTERM comes.

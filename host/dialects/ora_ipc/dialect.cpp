@@ -63,14 +63,14 @@ class OraIpcDriver final : public Driver {
     context().on_notification(notification.method.string(), notification.params.raw());
   }
 
-  void take_leave(StopReason reason, std::function<void()> on_stopped) override {
+  void stop_politely(StopReason reason, std::function<void()> on_stopped) override {
     if (!activated_) return ask_to_exit(std::move(on_stopped));
-    connection().call(kDeactivate,
-                      reason_params(reason == StopReason::shutdown ? reasons::kShutdown : reasons::kManualStop),
-                      rpc::Deadline{context().stop_patience, "stop-timeout"},
-                      [self = shared(this), on_stopped = std::move(on_stopped)](const Result<Reply>&) {
-                        self->ask_to_exit(on_stopped);
-                      });
+    connection().call_with({.deadline = rpc::Deadline{context().stop_patience, "stop-timeout"}, .is_control = true},
+                           kDeactivate,
+                           reason_params(reason == StopReason::shutdown ? reasons::kShutdown : reasons::kManualStop),
+                           [self = shared(this), on_stopped = std::move(on_stopped)](const Result<Reply>&) {
+                             self->ask_to_exit(on_stopped);
+                           });
   }
 
   void ask_to_exit(std::function<void()> on_stopped) {

@@ -1,6 +1,6 @@
 #include "plugboard/dialects/webcodex/dialect.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/dialects/driver.hpp"
 #include "plugboard/dialects/webcodex/catalogue.hpp"
@@ -43,7 +43,8 @@ class WebCodexDriver final : public Driver, private Tools {
   }
 
   // The dialect has one other method, which must not get round the checks of `call`.
-  void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply) override {
+  void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
+                   ReplyHandler on_reply) override {
     if (method != kCallTool) {
       return refuse(std::move(on_reply),
                     refusal(FailureKind::bad_request, failure_codes::kUnsupported,
@@ -52,7 +53,7 @@ class WebCodexDriver final : public Driver, private Tools {
     if (const auto finding = wire::scan(params))
       return refuse(std::move(on_reply), invalid_request("params: " + finding->message));
     const auto [name, arguments] = JsonView(params).pick("name", "arguments");
-    const ToolCall request{name.string(), std::string(arguments.raw_or("{}"))};
+    const ToolCall request{name.string(), std::string(arguments.raw_or("{}")), "", handle};
     if (auto failure = check(request)) return refuse(std::move(on_reply), std::move(*failure));
     call(request, std::move(on_reply));
   }
@@ -69,7 +70,8 @@ class WebCodexDriver final : public Driver, private Tools {
     };
     connection().call(kInitialize, greeting(), context().start_deadline,
                       checked(check_version, [this, done = std::move(done)](const std::optional<Failure>& failure) {
-                        failure ? done(failure) : list_tools(done);
+                        if (failure) return done(failure);
+                        list_tools(done);
                       }));
   }
 
@@ -90,10 +92,18 @@ class WebCodexDriver final : public Driver, private Tools {
   }
 
   // The Runner gives no warning, so a plugin that relies on one must not get it here either.
-  void take_leave(StopReason /*reason*/, std::function<void()> on_stopped) override { kill(std::move(on_stopped)); }
+  void stop_politely(StopReason /*reason*/, std::function<void()> on_stopped) override { kill(std::move(on_stopped)); }
 
   [[nodiscard]] const std::string& catalogue() const override { return catalogue_.json(); }
   [[nodiscard]] bool reports_failure(JsonView result) const override { return result["isError"].is_true(); }
+
+  [[nodiscard]] ToolResult read_result(JsonView result) const override {
+    const auto [content, data] = result.pick("content", "structuredContent");
+    std::vector<std::string> texts;
+    for (const JsonView item : content.elements()) texts.push_back(item["text"].string());
+    return {reports_failure(result), fmt::format("{}", fmt::join(texts, "\n")),
+            std::string(data.has_value() ? data.raw() : "")};
+  }
 
   [[nodiscard]] std::optional<Failure> check(const ToolCall& request) const override {
     if (!is_tool_name(request.tool)) return invalid_request(fmt::format("a tool's name must be {}", kToolNameRule));
@@ -126,12 +136,10 @@ class WebCodexDriver final : public Driver, private Tools {
       return refuse(std::move(on_reply), refusal(FailureKind::busy, failure_codes::kBusy,
                                                  name + " is busy: the webcodex dialect allows one call at a time"));
     }
-    connection().call(kCallTool,
-                      ObjectWriter().json("arguments", request.arguments).string("name", request.tool).finish(),
-                      context().call_deadline,
-                      [self = shared(this), tool = request.tool, on_reply = std::move(on_reply)](Result<Reply> reply) {
-                        on_reply(self->judged(tool, std::move(reply)));
-                      });
+    connection().call_with({context().call_deadline, request.handle}, kCallTool,
+                           ObjectWriter().json("arguments", request.arguments).string("name", request.tool).finish(),
+                           [self = shared(this), tool = request.tool, on_reply = std::move(on_reply)](
+                               Result<Reply> reply) { on_reply(self->judged(tool, std::move(reply))); });
   }
 
   // Retires the plugin unless it is known to be in step with us.
