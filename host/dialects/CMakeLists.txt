@@ -1,6 +1,6 @@
 plugboard_library(dialects
   SOURCES agent.cpp config.cpp config_toml.cpp driver.cpp first_start.cpp manifest.cpp plugboard_toml.cpp
-          reverse_calls.cpp table.cpp tools.cpp
+          reverse_calls.cpp table.cpp tools.cpp turn_owner.cpp turn_owner_over_agent.cpp turn_permissions.cpp
           acp/client.cpp acp/dialect.cpp acp/protocol.cpp
           executa/catalogue.cpp executa/credentials.cpp executa/dialect.cpp executa/file_transport.cpp
           executa/launch.cpp executa/manifest.cpp executa/one_shot.cpp executa/protocol.cpp executa/storage.cpp

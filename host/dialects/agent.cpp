@@ -23,6 +23,13 @@ bool ends_turn(const TurnEvent& event) {
   return std::holds_alternative<Completed>(event) || std::holds_alternative<Error>(event);
 }
 
+std::size_t size_of(const TurnEvent& event) {
+  if (const auto* update = std::get_if<SessionUpdate>(&event)) return update->update.size();
+  if (const auto* request = std::get_if<PermissionRequest>(&event)) return request->permission.size();
+  if (const auto* error = std::get_if<Error>(&event)) return error->failure.message.size() + error->failure.rpc.size();
+  return std::get<Completed>(event).stop_reason.size();
+}
+
 std::string to_json(const TurnEvent& event) {
   ObjectWriter json;
   if (const auto* update = std::get_if<SessionUpdate>(&event)) {

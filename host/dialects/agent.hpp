@@ -35,10 +35,25 @@ using TurnEvent = std::variant<SessionUpdate, PermissionRequest, Completed, Erro
 using TurnHandler = std::function<void(TurnEvent)>;
 
 bool ends_turn(const TurnEvent& event);
+// The bytes of its text.
+std::size_t size_of(const TurnEvent& event);
 // The event as a JSON object tagged with "type".
 std::string to_json(const TurnEvent& event);
 // The event that ends a turn, given the reply to its `Agent::forward`.
 TurnEvent last_event(const Result<Reply>& reply);
+
+// Who answers an agent's permission requests: the client of the turn, or the host, always in the same way.
+enum class PermissionPolicy { ask, allow, reject };
+
+// The host has answered a permission request itself.
+struct PermissionDecided {
+  std::string session_id;
+  std::string permission_id;
+  std::string permission;  // JSON, as is `outcome`.
+  std::string outcome;
+  std::string_view reason;   // "policy", "timeout", "limit" or "cancelled".
+  std::string turn_id = {};  // Empty outside a turn.
+};
 
 // An ACP request on its way to an agent.
 struct AgentRequest {

@@ -52,6 +52,10 @@ class Driver : public std::enable_shared_from_this<Driver> {
   virtual void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply);
   virtual void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
                            ReplyHandler on_reply);
+  // Whether such a call opens a turn, which lasts until it ends or its handle is cancelled.
+  [[nodiscard]] virtual bool opens_turn(std::string_view /*method*/, std::string_view /*params*/) const {
+    return false;
+  }
   // Each is null if the plugin has none, and is known once `start` has succeeded.
   virtual std::shared_ptr<Agent> agent() { return nullptr; }
   virtual Tools* tools() { return nullptr; }

@@ -41,11 +41,22 @@ struct Call {
     return false;
   }
 
+  // A turn ends when its client goes away. Any other call runs on, and gets no handle.
+  [[nodiscard]] std::shared_ptr<CallHandle> handle_for(Metrics::Kind kind) const {
+    if (kind != Metrics::Kind::turn) return nullptr;
+    auto handle = std::make_shared<CallHandle>();
+    responder->when_client_gone([handle] { handle->cancel(); });
+    return handle;
+  }
+
   [[nodiscard]] ReplyHandler pass_reply_on(Metrics::Kind kind = Metrics::Kind::call) const {
     return [responder = responder, instance = instance,
             meter = metrics.begin(instance->manifest().id, kind)](const Result<Reply>& reply) {
-      reply ? meter->succeed() : meter->fail(reply.failure());
-      if (!reply) return responder->respond(error_response(reply.failure()));
+      if (!reply) {
+        meter->fail(reply.failure());
+        return responder->respond(error_response(reply.failure()));
+      }
+      meter->succeed();
       responder->respond({.body = ObjectWriter()
                                       .string("instanceId", instance->id())
                                       .string("requestId", reply->request_id)
@@ -129,7 +140,8 @@ void reload(const Call& call) {
 
 void tools(const Call& call) {
   const auto catalogue = call.instance->tools();
-  catalogue ? call.reply(ObjectWriter().json("tools", *catalogue).finish()) : call.fail(catalogue.failure());
+  if (!catalogue) return call.fail(catalogue.failure());
+  call.reply(ObjectWriter().json("tools", *catalogue).finish());
 }
 
 void call_tool(const Call& call) {
@@ -151,7 +163,10 @@ void activate(const Call& call) {
 void invoke(const Call& call) {
   const auto [method, params] = call.body.pick("method", "params");
   if (!call.expect("method", method, JsonKind::string)) return;
-  call.instance->invoke(method.string(), params.has_value() ? params.raw() : "", call.pass_reply_on());
+  const std::string name = method.string();
+  const std::string_view text = params.has_value() ? params.raw() : "";
+  const Metrics::Kind kind = call.instance->opens_turn(name, text) ? Metrics::Kind::turn : Metrics::Kind::call;
+  call.instance->call_method(name, text, call.handle_for(kind), call.pass_reply_on(kind));
 }
 
 // The body's agentPath is ignored: the host starts only what a manifest names.
@@ -160,10 +175,8 @@ void connect(const Call& call) { call.instance->connect(call.pass_reply_on()); }
 void forward(const Call& call) {
   auto request = dialects::AgentRequest::from_json(call.body);
   if (!request) return call.fail(request.failure());
-  const auto interest = std::make_shared<runtime::Interest>();
-  if (request->opens_turn()) call.responder->when_client_gone([interest] { interest->withdraw(); });
-  ReplyHandler on_reply = call.pass_reply_on(request->opens_turn() ? Metrics::Kind::turn : Metrics::Kind::call);
-  call.instance->forward(std::move(*request), std::move(on_reply), interest);
+  const Metrics::Kind kind = request->opens_turn() ? Metrics::Kind::turn : Metrics::Kind::call;
+  call.instance->forward(std::move(*request), call.pass_reply_on(kind), call.handle_for(kind));
 }
 
 void prompt(const Call& call) {

@@ -9,6 +9,8 @@ namespace {
 using wire::ArrayWriter;
 using wire::ObjectWriter;
 
+std::string string_if_any(const std::string& text) { return text.empty() ? "" : wire::json_string(text); }
+
 std::string finish_with_details(ObjectWriter& error, const Failure& failure) {
   if (failure.outcome) error.string("outcome", to_string(*failure.outcome));
   return error.json("rpc", failure.rpc).json("details", failure.details).finish();
@@ -54,6 +56,7 @@ std::string line(const runtime::ForwardedTurnEvent& turn) {
       .string("type", "turn")
       .string("agentSessionId", turn.session_id)
       .json("event", dialects::to_json(turn.event))
+      .json("turnId", string_if_any(turn.turn_id))
       .finish();
 }
 
@@ -65,6 +68,7 @@ std::string line(const runtime::PermissionDecided& decided) {
       .string("reason", decided.reason)
       .json("outcome", decided.outcome)
       .json("permission", decided.permission)
+      .json("turnId", string_if_any(decided.turn_id))
       .finish();
 }
 

@@ -18,12 +18,7 @@ std::string_view to_string(State state) {
   return "failed";
 }
 
-std::size_t payload_bytes(const TurnEvent& event) {
-  if (const auto* update = std::get_if<SessionUpdate>(&event)) return update->update.size();
-  if (const auto* request = std::get_if<PermissionRequest>(&event)) return request->permission.size();
-  if (const auto* error = std::get_if<Error>(&event)) return error->failure.message.size() + error->failure.rpc.size();
-  return std::get<Completed>(event).stop_reason.size();
-}
+std::size_t payload_bytes(const TurnEvent& event) { return dialects::size_of(event); }
 
 std::size_t payload_bytes(const InstanceEvent& event) {
   if (const auto* sent = std::get_if<Notification>(&event)) return sent->method.size() + sent->params.size();

@@ -43,19 +43,14 @@ struct StateChange {
   std::optional<Failure> failure = {};
   int restarts = 0;
 };
-// An event of a turn that was opened with `forward`, and so has no stream of its own.
+// An event of a turn that was opened with `forward` or `invoke`, and so has no stream of its own. Or else a permission
+// request that came outside any turn.
 struct ForwardedTurnEvent {
   std::string session_id;
   TurnEvent event;
+  std::string turn_id = {};  // Empty outside a turn.
 };
-// The host has answered a permission request itself.
-struct PermissionDecided {
-  std::string session_id;
-  std::string permission_id;
-  std::string permission;  // JSON, as is `outcome`.
-  std::string outcome;
-  std::string_view reason;  // "policy", "timeout" or "limit".
-};
+using dialects::PermissionDecided;
 // An Error is the last event of a stream that was cut off.
 using InstanceEvent = std::variant<Notification, StateChange, ForwardedTurnEvent, PermissionDecided, Error>;
 using EventStream = Stream<InstanceEvent>;

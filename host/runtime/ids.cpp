@@ -1,10 +1,9 @@
 #include "plugboard/runtime/ids.hpp"
 
-#include <boost/uuid/random_generator.hpp>
-#include <boost/uuid/uuid_io.hpp>
+#include "plugboard/process/random_id.hpp"
 
 namespace plugboard::runtime {
 
-std::string new_id() { return boost::uuids::to_string(boost::uuids::random_generator()()); }
+std::string new_id() { return process::random_id(); }
 
 }  // namespace plugboard::runtime

@@ -4,7 +4,7 @@
 
 namespace plugboard::runtime {
 
-// A random UUID, for instances, sessions and permission requests.
+// A random UUID, for instances and sessions.
 std::string new_id();
 
 }  // namespace plugboard::runtime

@@ -61,6 +61,8 @@ class Instance : public std::enable_shared_from_this<Instance> {
   // The same, with a handle or null.
   void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
                    ReplyHandler on_reply);
+  // Such a call is a turn like one of `forward`: it has no deadline, and its session must be free.
+  [[nodiscard]] bool opens_turn(std::string_view method, std::string_view params) const;
 
   [[nodiscard]] bool has_tools() const;
   // A JSON array of {name, description, inputSchema, ...}. When it changes, `events` has a Notification of

@@ -113,6 +113,10 @@ void Instance::call_method(std::string_view method, std::string_view params, con
                });
 }
 
+bool Instance::opens_turn(std::string_view method, std::string_view params) const {
+  return current_->driver()->opens_turn(method, params);
+}
+
 bool Instance::has_tools() const { return current_->driver() && current_->driver()->tools(); }
 
 Result<std::string> Instance::tools() const {
@@ -158,19 +162,12 @@ void Instance::connect(ReplyHandler on_reply) {
 }
 
 void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<CallHandle> handle) {
-  if (auto failure = request.check()) return fail_later(services_.loop, std::move(on_reply), std::move(*failure));
   with_agent(handle, on_reply, [request = std::move(request), handle, on_reply](Generation& agent) mutable {
     agent.sessions()->forward(std::move(request), handle, agent.track(on_reply));
   });
 }
 
 void Instance::stream(AgentRequest request, StreamHandler on_stream) {
-  if (auto failure = request.check()) return fail_later(services_.loop, std::move(on_stream), std::move(*failure));
-  if (!request.opens_turn()) {
-    return fail_later(
-        services_.loop, std::move(on_stream),
-        invalid_request(fmt::format("{} opens no turn, so it has no stream", wire::quote(request.method))));
-  }
   with_agent(nullptr, on_stream, [request = std::move(request), on_stream](Generation& agent) mutable {
     agent.sessions()->open_stream(std::move(request), on_stream, agent.track(ignore_reply));
   });

@@ -8,14 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "plugboard/dialects/agent.hpp"
 #include "plugboard/dialects/manifest.hpp"
 #include "plugboard/dialects/reverse_calls.hpp"
 #include "plugboard/rpc/connection.hpp"
 
 namespace plugboard::runtime {
 
-// Who answers an agent's permission requests: the client of the turn, or the host, always in the same way.
-enum class PermissionPolicy { ask, allow, reject };
+using dialects::PermissionPolicy;
 
 enum class LogLevel { debug, info, warning, error };
 

@@ -26,11 +26,28 @@ class Agents : public Served, public ::testing::WithParamInterface<std::string> 
            session + "\"," + more_params + "}}}";
   }
 
+  // A prompt as a plain call. Under ora there is none, so that forwards it.
+  HttpClient begin_invoked_prompt(const std::string& text) {
+    const std::string prompt = R"("prompt":[{"type":"text","text":")" + text + R"("}])";
+    const std::string forwarded = forward_body("session/prompt", prompt);
+    if (GetParam() == "ora") return begin_post(agent + "/forward", forwarded);
+    return begin_post(agent + "/invoke", GetParam() == "acp"
+                                             ? at(forwarded, "message")
+                                             : R"({"method":"acp/forward","params":)" + forwarded + "}");
+  }
+  // What the mock's script has put into its state, once that is there.
+  std::string awaited_state() {
+    return at(post(agent + "/forward", R"({"message":{"method":"tell"}})").body, "result.response");
+  }
+
   std::string agent;
   std::string session;
 };
 
 INSTANTIATE_TEST_SUITE_P(, Agents, ::testing::Values("tunnel", "ora-ipc", "ora", "acp"), param_as_name);
+
+const std::string kTell =
+    R"({"method": "tell", "do": [{"wait": {"state.seen": {"$type": "string"}}}, {"reply": "${state.seen}"}]})";
 
 const Words kCancelledEnding{R"({"type":"data","data":{"type":"completed","stopReason":"cancelled"}})",
                              R"({"type":"end"})"};
@@ -200,6 +217,139 @@ TEST_P(Agents, AClientThatNeverReadsLosesItsTurnAndHoldsUpNoOther) {
   HttpClient stalled = say("flood");
   EXPECT_EQ(post(agent + "/forward", R"({"message":{"method":"cancelled"}})").status, 200);
   EXPECT_CONTAINS(stalled.remaining_lines().back(), "max-stream-bytes");
+}
+
+TEST_P(Agents, APromptThatIsInvokedIsATurnLikeAnyOther) {
+  serve({"--permissions", "allow"});
+  open();
+  HttpClient watcher = events(agent);
+  EXPECT_CONTAINS(begin_invoked_prompt("/permission").receive().body, R"("stopReason":"end_turn")");
+  const std::string turn_id = text_at(watcher.line_with("permission_decided"), "turnId");
+  EXPECT_EQ(text_at(watcher.line_with("completed"), "turnId"), turn_id);
+  EXPECT_FALSE(turn_id.empty());
+
+  HttpClient streamed = say("/wait");
+  streamed.line_with("waiting");
+  EXPECT_EQ(summary(begin_invoked_prompt("second").receive()), "409 session_busy not_started");
+  cancel();
+  EXPECT_EQ(streamed.remaining_lines(), kCancelledEnding);
+
+  HttpClient invoked = begin_invoked_prompt("/wait");
+  EXPECT_NE(text_at(watcher.line_with("waiting"), "turnId"), turn_id);
+  EXPECT_EQ(post(agent + "/prompt", R"({"text":"x","agentSessionId":")" + session + "\"}").status, 409);
+  invoked.close();
+  EXPECT_EQ(text_at(watcher.line_with(R"({"type":"turn","agentSessionId":"session-1","event":{"type":"completed")"),
+                    "event.stopReason"),
+            "cancelled");
+}
+
+TEST_P(Agents, AnInvokedPromptStillSendsItsNotifications) {
+  if (GetParam() == "ora") GTEST_SKIP() << "ora has no such call";
+  open();
+  begin_invoked_prompt("hello").receive();
+  const std::string first = events(agent).line_with(R"({"type":"notification")");
+  EXPECT_EQ(text_at(first, "method"), GetParam() == "acp" ? "session/update" : "acp/event");
+}
+
+TEST_P(Agents, AForwardedInitializeIsAnsweredFromTheFirst) {
+  open(R"({"on": [{"method": "initialize", "params": {"clientCapabilities": {"terminal": true}}, "exit": 9}]})");
+  const Answer again = post(
+      agent + "/forward",
+      R"({"message":{"method":"initialize","params":{"protocolVersion":1,"clientCapabilities":{"terminal":true}}}})");
+  EXPECT_EQ(at(again.body, "result.response.protocolVersion"), "1");
+  EXPECT_EQ(at(again.body, "result.response.agentCapabilities.loadSession"), "true");
+}
+
+TEST_P(Agents, CancelsAndPermissionAnswersPassAtTheLimitOfCalls) {
+  serve({"--max-calls", "2"});
+  open();
+  const std::string other = new_session(agent);
+  HttpClient waiting = prompt(agent, other, "/wait");
+  waiting.line_with("waiting");
+  HttpClient asking = say("/permission");
+  const std::string id = text_at(asking.line_with("permission_request"), "data.permissionId");
+  EXPECT_EQ(post(agent + "/forward", R"({"message":{"method":"echo"}})").status, 429);
+  EXPECT_EQ(post(agent + "/cancel", R"({"agentSessionId":"idle"})").status, 200);
+  EXPECT_EQ(post(agent + "/forward", R"({"message":{"method":"session/cancel","params":{"sessionId":"idle"}}})").status,
+            200);
+  EXPECT_EQ(answer(id, "allow").status, 200);
+  EXPECT_EQ(spoken(asking.remaining_lines()), "permission: allow");
+}
+
+TEST_P(Agents, AnAgentCannotSetAnOutcome) {
+  for (const std::string mark :
+       {R"({"kind":"not_found","code":"own","outcome":"not_started"})", R"({"agentError":"{\"code\":1}"})"}) {
+    const std::string error = R"({"code":-1,"message":"x","data":{"plugboard":)" + mark + "}}";
+    open(R"({"on": [{"method": ["work", "session/prompt"], "fail": )" + error + "}]}");
+    const Answer failed = post(agent + "/forward", R"({"message":{"method":"work"}})");
+    EXPECT_EQ(summary(failed), "502 plugin_rpc_error completed");
+    EXPECT_EQ(at(failed.body, "error.rpc"), error);
+    const std::string last = say("x").remaining_lines().back();
+    EXPECT_EQ(text_at(last, "error.outcome"), "completed");
+    EXPECT_EQ(text_at(last, "error.reason"), "plugin_rpc_error");
+  }
+}
+
+TEST_P(Agents, WhenTheHostGivesUpTheAgentIsToldAndTheSessionIsFree) {
+  serve({"--call-timeout", "1", "--start-timeout", "60"});
+  open(
+      R"({"on": [{"method": "session/load", "do": "hang"}, {"method": "session/prompt", "when": {"text": "stuck"}, "do": [{"say": "working"}, "hang"]},
+                  {"method": "session/cancel", "set": {"seen": "${params.sessionId}"}}, )" +
+      kTell + "]}");
+  EXPECT_EQ(summary(post(agent + "/forward", forward_body("session/load", R"("cwd":"/")"))),
+            "504 plugin_timeout outcome_unknown");
+  EXPECT_EQ(awaited_state(), R"("session-1")");
+
+  HttpClient stuck = say("stuck");
+  stuck.line_with("working");
+  cancel();
+  HttpClient next = say("again");
+  EXPECT_EQ(text_at(stuck.remaining_lines().back(), "error.reason"), "plugin_timeout");
+  EXPECT_EQ(spoken(next.remaining_lines()), "You said: again");
+}
+
+TEST_P(Agents, APermissionRequestAfterItsTurnIsPutToTheUserOrThePolicy) {
+  if (GetParam() == "ora-ipc") GTEST_SKIP() << "a stranger's tunnel has no way to send one";
+  const std::string script =
+      R"({"on": [{"method": "session/prompt", "do": [{"reply": {"stopReason": "end_turn"}}, {"delay": 0},
+    {"ask": "Later"}, {"set": {"seen": "${answer.result.outcome.optionId}"}}]}, )" +
+      kTell + "]}";
+  open(script);
+  say("x").remaining_lines();
+  const std::string asked = events(agent).line_with("permission_request");
+  EXPECT_EQ(at(asked, "turnId"), "");
+  EXPECT_EQ(answer(text_at(asked, "event.permissionId"), "reject").status, 200);
+  EXPECT_EQ(awaited_state(), R"("reject")");
+
+  TearDown();
+  serve({"--permissions", "allow"});
+  open(script);
+  say("x").remaining_lines();
+  EXPECT_EQ(awaited_state(), R"("allow")");
+  EXPECT_EQ(text_at(events(agent).line_with("permission_decided"), "reason"), "policy");
+}
+
+TEST_P(Agents, NoPolicyAllowsWhatIsAskedAfterACancel) {
+  if (GetParam() == "ora-ipc") GTEST_SKIP() << "a stranger's tunnel has no way to send one";
+  serve({"--permissions", "allow"});
+  open(R"({"on": [{"method": "session/prompt", "do": [{"say": "working"}, {"wait": {"state.cancelled": true}},
+    {"reply": {"stopReason": "cancelled"}}, {"delay": 0}, {"ask": "Later"}, {"set": {"seen": "${answer.result.outcome.outcome}"}}]},
+    {"method": "session/cancel", "set": {"cancelled": true}}, )" +
+       kTell + "]}");
+  HttpClient turn = say("x");
+  turn.line_with("working");
+  cancel();
+  EXPECT_EQ(awaited_state(), R"("cancelled")");
+}
+
+TEST_P(Agents, AnInstanceWhoseAgentHasDiedIsNotRunning) {
+  open();
+  HttpClient watcher = events(agent);
+  watcher.next_line();
+  say("/crash").remaining_lines();
+  const std::string news = watcher.line_with(R"("type":"state")");
+  EXPECT_EQ(text_at(news, "status"), GetParam() == "ora" ? "restarting" : "failed");
+  EXPECT_CONTAINS(text_at(news, "error.message"), "told to crash");
 }
 
 }  // namespace

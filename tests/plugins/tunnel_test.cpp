@@ -126,5 +126,27 @@ TEST_F(Tunnel, CarriesTheExampleAgentOfTheAcpSdk) {
   EXPECT_EQ(text_at(turn.line_with("stopReason"), "data.stopReason"), "end_turn");
 }
 
+TEST_F(Tunnel, ADeadAgentIsRestartedUnderTheManifestsPolicy) {
+  data.add("agent", "ora-ipc", {"plugboard-tunnel", "--", "plugboard-mock", "acp"},
+           "restart = {max = 1, delay = 0.01}");
+  const std::string agent = start("agent");
+  HttpClient watcher = events(agent);
+  prompt(agent, new_session(agent), "/crash").remaining_lines();
+  watcher.line_with("restarting");
+  EXPECT_EQ(spoken(prompt(agent, new_session(agent), "back").remaining_lines()), "You said: back");
+}
+
+TEST_F(Tunnel, TheAgentIsToldWhenItsDamagedAnswerEndsTheTurn) {
+  const std::string script = R"({"on": [
+    {"method": "session/prompt", "do": [{"payload": "{\"jsonrpc\":\"2.0\",\"id\":${id},\"result\":NaN}"}, "hang"]},
+    {"method": "session/cancel", "notify": "_cancelled"}]})";
+  data.add_tunnel("tunnelled", script);
+  data.add_mock("direct", script, {}, "acp");
+  for (const std::string& agent : {start("tunnelled"), start("direct")}) {
+    EXPECT_CONTAINS(prompt(agent, new_session(agent), "x").remaining_lines().back(), "plugin_malformed_json");
+    events(agent).line_with("_cancelled");
+  }
+}
+
 }  // namespace
 }  // namespace plugboard::test

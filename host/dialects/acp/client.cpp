@@ -3,26 +3,16 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/dialects/turn.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::dialects::acp {
-namespace {
 
 using wire::JsonView;
 using wire::ObjectWriter;
 
-constexpr std::size_t kMaxOpenPermissions = 256;  // In one turn.
-
-Result<Reply> as_forwarded(const std::string& session_id, Result<Reply> reply) {
-  if (reply)
-    reply->result = ObjectWriter().string("agentSessionId", session_id).json("response", reply->result).finish();
-  return reply;
-}
-
-}  // namespace
-
 Client::Client(EventLoop& loop, rpc::Deadline call_deadline, NotificationHandler on_notification)
-    : loop_(loop), call_deadline_(call_deadline), publish_(std::move(on_notification)) {}
+    : TurnOwner(loop, call_deadline), publish_(std::move(on_notification)) {}
 
 rpc::Connection::Handlers Client::handlers() {
   return {.on_request = while_alive(weak_from_this(), &Client::on_request),
@@ -33,106 +23,84 @@ rpc::Connection::Handlers Client::handlers() {
 void Client::initialize(rpc::Deadline deadline, DoneHandler done) {
   const auto on_reply = [self = shared_from_this(), done = std::move(done)](const Result<Reply>& reply) {
     if (!reply) return done(reply.failure());
-    const auto [version, info, capabilities, auth_methods] =
-        JsonView(reply->result).pick("protocolVersion", "agentInfo", "agentCapabilities", "authMethods");
+    const JsonView version = JsonView(reply->result)["protocolVersion"];
     if (version.integer() != kProtocolVersion) {
       return done(Failure{FailureKind::plugin, std::string(failure_codes::kWrongVersion),
                           fmt::format(R"({} does not speak ACP version {}: its "protocolVersion" is {})",
                                       self->connection_->peer(), kProtocolVersion, describe(version)),
                           Outcome::completed});
     }
-    self->connected_ = {reply->request_id,
-                        ObjectWriter()
-                            .string("status", "connected")
-                            .json("agentInfo", info.raw_or("null"))
-                            .json("agentCapabilities", capabilities.raw_or("null"))
-                            .json("authMethods", auth_methods.elements().empty() ? "" : auth_methods.raw())
-                            .finish()};
+    self->initialized_ = *reply;
     done(std::nullopt);
   };
-  connection_->call("initialize", initialize_params(), deadline, on_reply);
+  connection_->call(kInitialize, initialize_params(), deadline, on_reply);
+}
+
+Result<Reply> Client::initialize_reply() const {
+  if (const auto& why = connection_->closed()) return why->with(Outcome::not_started);
+  return initialized_;
 }
 
 void Client::connect(ReplyHandler on_reply) {
-  if (const auto& why = connection_->closed()) return fail_later(loop_, on_reply, why->with(Outcome::not_started));
-  process::post(loop_, [on_reply = std::move(on_reply), reply = connected_] { on_reply(reply); });
-}
-
-void Client::forward(const AgentRequest& request, TurnHandler on_event, ReplyHandler on_reply) {
-  ReplyHandler wrap = [session_id = request.session_id, on_reply](Result<Reply> reply) {
-    on_reply(as_forwarded(session_id, std::move(reply)));
-  };
-  // ACP has it only as a notification, so as a request it would get an error or no answer.
-  if (request.method == kCancel) return reply_later(wrap, "null", send_cancel(request.target_session()));
-  if (!request.opens_turn()) {
-    connection_->call(request.method, request.params, call_deadline_, std::move(wrap));
-    return;
+  Result<Reply> reply = initialize_reply();
+  if (reply) {
+    const auto [info, capabilities, auth_methods] =
+        JsonView(initialized_.result).pick("agentInfo", "agentCapabilities", "authMethods");
+    reply->result = ObjectWriter()
+                        .string("status", "connected")
+                        .json("agentInfo", info.raw_or("null"))
+                        .json("agentCapabilities", capabilities.raw_or("null"))
+                        .json("authMethods", auth_methods.elements().empty() ? "" : auth_methods.raw())
+                        .finish();
   }
-
-  const std::string session = request.target_session();
-  const auto turn = std::make_shared<Turn>(Turn{std::move(on_event)});
-  const auto end_turn = [self = shared_from_this(), turn, session, session_id = request.session_id,
-                         is_prompt = request.method == kPrompt, on_reply = std::move(on_reply)](Result<Reply> answer) {
-    if (answer && is_prompt && !JsonView(answer->result)["stopReason"].is_string()) {
-      answer = Failure{FailureKind::plugin, std::string(failure_codes::kInvalidResult),
-                       fmt::format(R"({} answered a prompt with no "stopReason")", self->connection_->peer()),
-                       Outcome::completed};
-    }
-    if (self->find_turn(session) == turn) self->turns_.erase(session);
-    self->withdraw_permissions(*turn);
-    Result<Reply> reply = as_forwarded(session_id, std::move(answer));
-    turn->on_event(last_event(reply));
-    on_reply(std::move(reply));
-  };
-  // Updates name only their session, so two turns of one session could not be told apart.
-  if (!turns_.emplace(session, turn).second) return fail_later(loop_, end_turn, session_busy(session));
-  turn->call = connection_->call(request.method, request.params, forward_deadline(request, call_deadline_), end_turn);
+  reply_later(std::move(on_reply), std::move(reply));
 }
 
-void Client::cancel(const std::string& session_id, ReplyHandler on_reply) {
-  reply_later(std::move(on_reply), R"({"cancelled":true})", send_cancel(session_id));
+std::optional<rpc::Connection::CallId> Client::send_request(const AgentRequest& request,
+                                                            const rpc::CallOptions& options, ReplyHandler on_reply) {
+  // A second one could tell the agent of capabilities that we do not have.
+  if (request.method == kInitialize) {
+    reply_later(std::move(on_reply), as_forwarded(request.session_id, initialize_reply()));
+    return std::nullopt;
+  }
+  return connection_->call_with(
+      options, request.method, request.params,
+      [self = shared_from_this(), session_id = request.session_id, is_prompt = request.method == kPrompt,
+       on_reply = std::move(on_reply)](Result<Reply> reply) {
+        if (reply && is_prompt && !JsonView(reply->result)["stopReason"].is_string()) {
+          reply = Failure{FailureKind::plugin, std::string(failure_codes::kInvalidResult),
+                          fmt::format(R"({} answered a prompt with no "stopReason")", self->connection_->peer()),
+                          Outcome::completed};
+        }
+        on_reply(as_forwarded(session_id, std::move(reply)));
+      });
 }
 
-std::optional<Failure> Client::send_cancel(const std::string& session_id) {
+void Client::send_cancel(const std::string& session_id, Cancel /*kind*/, ReplyHandler on_reply) {
   auto failure = connection_->notify(kCancel, ObjectWriter().string("sessionId", session_id).finish());
-  // The turn stays open: the agent may still send updates, and only its answer ends the turn.
-  if (const auto turn = find_turn(session_id); turn && turn->call) {
-    turn->cancelled = true;
-    withdraw_permissions(*turn);
-    connection_->limit(*turn->call, cancel_deadline(call_deadline_));
-  }
-  return failure;
+  if (failure) return reply_later(std::move(on_reply), std::move(*failure));
+  reply_later(std::move(on_reply), Reply{"", R"({"cancelled":true})"});
 }
 
-void Client::abort_turn(const std::string& session_id, const Failure& why) {
-  const auto turn = find_turn(session_id);
-  if (!turn || !turn->call) return;
-  send_cancel(session_id);
-  connection_->abandon(*turn->call, why);
+void Client::send_answer(const OpenPermission& permission, std::string_view outcome, ReplyHandler on_reply) {
+  connection_->respond(permission.request.permission_id, ObjectWriter().json("outcome", outcome).finish());
+  reply_later(std::move(on_reply), Reply{"", "{}"});
 }
 
-void Client::answer_permission(const std::string& session_id, const std::string& permission_id,
-                               std::string_view outcome, ReplyHandler on_reply) {
-  const auto turn = find_turn(session_id);
-  if (!turn || !turn->open_permissions.contains(permission_id)) {
-    return fail_later(loop_, std::move(on_reply), unknown_permission(permission_id));
-  }
-  send_outcome(turn->open_permissions.extract(permission_id).mapped(), outcome);
-  reply_later(std::move(on_reply), "{}", std::nullopt);
-}
-
-std::shared_ptr<Client::Turn> Client::find_turn(const std::string& session_id) const {
-  const auto found = turns_.find(session_id);
-  return found == turns_.end() ? nullptr : found->second;
+void Client::send_withdrawal(const OpenPermission& permission) {
+  send_answer(permission, kCancelledOutcome, ignore_reply);
 }
 
 void Client::on_notification(const wire::Envelope& notification) {
   if (notification.method.equals(kUpdate)) {
     const auto [session, update] = notification.params.pick("sessionId", "update");
     if (const auto turn = find_turn(session.string())) {
-      if (update.is_object()) return turn->on_event(SessionUpdate{std::string(update.raw())});
-      const wire::Finding finding{wire::findings::kBadParams, R"(a session/update has no "update" object)"};
-      return abort_turn(session.string(), rpc::protocol_failure(connection_->peer(), finding));
+      if (!update.is_object()) {
+        const wire::Finding finding{wire::findings::kBadParams, R"(a session/update has no "update" object)"};
+        return abort_turn(turn->session_id, rpc::protocol_failure(connection_->peer(), finding));
+      }
+      receive(*turn, SessionUpdate{std::string(update.raw())});
+      if (!turn->caller.keeps_notifications) return;
     }
   }
   publish_(notification.method.string(), notification.params.raw());
@@ -142,37 +110,17 @@ void Client::on_notification(const wire::Envelope& notification) {
 void Client::on_damaged_notification(const wire::Envelope& partial, const Failure& why) {
   if (!partial.method.equals(kUpdate)) return;
   const JsonView session = partial.params["sessionId"];
-  if (session.is_string()) return abort_turn(session.string(), why);
-  if (turns_.size() == 1) abort_turn(std::string(turns_.begin()->first), why);
+  if (const auto turn = session.is_string() ? find_turn(session.string()) : find_only_turn())
+    abort_turn(turn->session_id, why);
 }
 
 void Client::on_request(const wire::Envelope& request) {
   if (!request.method.equals(kRequestPermission)) {
     return connection_->respond_error(request.id.raw(), wire::method_not_found(request.method.string()));
   }
-  const auto turn = find_turn(request.params["sessionId"].string());
-  if (!turn || turn->cancelled || turn->open_permissions.size() >= kMaxOpenPermissions) {
-    return send_outcome(request.id.raw(), kCancelledOutcome);
-  }
-  // Agents reuse their ids, and a stale answer must never approve a new request.
-  std::string id = fmt::format("permission-{}", ++permissions_asked_);
-  turn->open_permissions.emplace(id, request.id.raw());
-  turn->on_event(PermissionRequest{std::move(id), std::string(request.params.raw())});
-}
-
-void Client::withdraw_permissions(Turn& turn) {
-  for (const auto& [id, request_id] : std::exchange(turn.open_permissions, {})) {
-    send_outcome(request_id, kCancelledOutcome);
-  }
-}
-
-void Client::send_outcome(std::string_view request_id, std::string_view outcome) {
-  connection_->respond(request_id, ObjectWriter().json("outcome", outcome).finish());
-}
-
-void Client::reply_later(ReplyHandler on_reply, std::string result, const std::optional<Failure>& failure) {
-  if (failure) return fail_later(loop_, std::move(on_reply), *failure);
-  process::post(loop_, [on_reply = std::move(on_reply), result = std::move(result)] { on_reply(Reply{"", result}); });
+  receive_permission(
+      request.params["sessionId"].string(),
+      {std::string(request.id.raw()), std::string(request.params.is_object() ? request.params.raw() : "{}")});
 }
 
 }  // namespace plugboard::dialects::acp

@@ -12,8 +12,24 @@ class AcpDriver final : public Driver {
  public:
   using Driver::Driver;
 
-  [[nodiscard]] bool is_lifecycle_method(std::string_view method) const override { return method == "initialize"; }
+  [[nodiscard]] bool is_lifecycle_method(std::string_view method) const override { return method == kInitialize; }
   std::shared_ptr<Agent> agent() override { return client_; }
+
+  [[nodiscard]] bool opens_turn(std::string_view method, std::string_view /*params*/) const override {
+    return method == kPrompt || method == kLoadSession;
+  }
+
+  void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
+                   ReplyHandler on_reply) override {
+    if (!opens_turn(method, params) && method != kCancel)
+      return Driver::call_method(method, params, handle, std::move(on_reply));
+    const auto unwrap = [on_reply = std::move(on_reply)](Result<Reply> reply) {
+      if (reply) reply->result = std::string(wire::JsonView(reply->result)["response"].raw());
+      on_reply(std::move(reply));
+    };
+    client_->submit({"", std::string(method), std::string(params)},
+                    {.on_reply = unwrap, .handle = handle, .publishes_events = true, .keeps_notifications = true});
+  }
 
  private:
   rpc::Connection::Handlers handlers() override { return client_->handlers(); }

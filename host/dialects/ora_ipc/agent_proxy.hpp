@@ -1,42 +1,43 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 
-#include "plugboard/dialects/agent.hpp"
+#include "plugboard/dialects/turn_owner.hpp"
 #include "plugboard/rpc/connection.hpp"
 
 namespace plugboard::dialects::ora_ipc {
 
 // The agent behind an agent plugin, reached through the `acp/*` methods.
-class AgentProxy final : public Agent, public std::enable_shared_from_this<AgentProxy> {
+class AgentProxy final : public TurnOwner, public std::enable_shared_from_this<AgentProxy> {
  public:
   AgentProxy(std::shared_ptr<rpc::Connection> connection, rpc::Deadline call_deadline);
 
   void connect(ReplyHandler on_reply) override;
-  void forward(const AgentRequest& request, TurnHandler on_event, ReplyHandler on_reply) override;
-  void cancel(const std::string& session_id, ReplyHandler on_reply) override;
-  void answer_permission(const std::string& session_id, const std::string& permission_id, std::string_view outcome,
-                         ReplyHandler on_reply) override;
 
-  // Takes the params of an `acp/event`. False if it belongs to no open turn.
+  // Takes the params of an `acp/event`. False if that is to be passed on as a notification.
   bool deliver_event(wire::JsonView params);
+  // The same for any notification. Whoever uses this calls `expect_introduction` first.
+  bool deliver(const wire::Envelope& notification);
+  // Treats the plugin as a stranger's tunnel until it says that it is one of ours.
+  void expect_introduction() { is_own_tunnel_ = false; }
 
  private:
-  struct Turn {
-    std::string session_id;
-    TurnHandler on_event;  // Empty once the last event has been delivered.
-    rpc::Connection::CallId call = 0;
-  };
+  std::weak_ptr<TurnOwner> weak_owner() override { return weak_from_this(); }
+  std::optional<rpc::Connection::CallId> send_request(const AgentRequest& request, const rpc::CallOptions& options,
+                                                      ReplyHandler on_reply) override;
+  void send_cancel(const std::string& session_id, Cancel kind, ReplyHandler on_reply) override;
+  void send_answer(const OpenPermission& permission, std::string_view outcome, ReplyHandler on_reply) override;
 
-  std::optional<rpc::Connection::CallId> call(std::string_view method, std::string_view params,
-                                              std::optional<rpc::Deadline> deadline, ReplyHandler on_reply);
-  void end_turn(Turn& turn, TurnEvent last);
+  std::optional<rpc::Connection::CallId> call(const rpc::CallOptions& options, std::string_view method,
+                                              std::string_view params, ReplyHandler on_reply);
+  void control(std::string_view method, std::string_view params, ReplyHandler on_reply);
+  Failure read_error(Failure failure);
+  void on_agent_ended(wire::JsonView error);
 
-  std::shared_ptr<rpc::Connection> connection_;
-  rpc::Deadline call_deadline_;
-  std::map<rpc::Connection::CallId, std::shared_ptr<Turn>> turns_;
+  bool is_own_tunnel_ = true;
+  std::string last_error_code_;
+  std::optional<Failure> agent_failure_;
 };
 
 }  // namespace plugboard::dialects::ora_ipc

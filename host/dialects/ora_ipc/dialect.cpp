@@ -35,6 +35,30 @@ class OraIpcDriver final : public Driver {
   // Whether a plugin has an agent shows only in its answers: a manifest's kind is not reliable.
   std::shared_ptr<Agent> agent() override { return agent_; }
 
+  [[nodiscard]] bool opens_turn(std::string_view method, std::string_view params) const override {
+    if (method != kForward) return false;
+    const auto request = AgentRequest::from_json(wire::view_if_valid(params));
+    return request && request->opens_turn();
+  }
+
+  // The agent's methods go through the owner of its turns, however they are called.
+  void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
+                   ReplyHandler on_reply) override {
+    if (method == kForward) {
+      if (auto request = AgentRequest::from_json(wire::view_if_valid(params))) {
+        agent_->submit(
+            std::move(*request),
+            {.on_reply = std::move(on_reply), .handle = handle, .publishes_events = true, .keeps_notifications = true});
+        return;
+      }
+    } else if (method == kCancel) {
+      const JsonView session = wire::view_if_valid(params)["agentSessionId"];
+      if (session.is_string()) return agent_->cancel(session.string(), std::move(on_reply));
+    }
+    connection().call_with({context().call_deadline, handle, method == kPermission}, method, params,
+                           std::move(on_reply));
+  }
+
  private:
   rpc::Connection::Handlers handlers() override {
     rpc::Connection::Handlers all = Driver::handlers();
@@ -44,6 +68,7 @@ class OraIpcDriver final : public Driver {
 
   void shake_hands(DoneHandler done) override {
     agent_ = std::make_shared<AgentProxy>(shared_connection(), context().call_deadline);
+    agent_->expect_introduction();
     const std::string params = initialize_params(*context().manifest, context().session_id, context().storage);
     const auto check = [this, params](JsonView result) -> std::optional<Failure> {
       const auto wrong = check_initialize_result(result, JsonView(params));
@@ -55,7 +80,7 @@ class OraIpcDriver final : public Driver {
   }
 
   void on_notification(const wire::Envelope& notification) {
-    if (notification.method.equals(kEvent) && agent_->deliver_event(notification.params)) return;
+    if (agent_->deliver(notification)) return;
     if (notification.method.equals(kAgentNotification)) {
       const auto [method, params] = notification.params.pick("method", "params");
       if (method.is_string()) return context().on_notification(method.string(), params.raw());

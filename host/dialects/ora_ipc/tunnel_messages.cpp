@@ -32,6 +32,10 @@ std::string session_params(std::string_view session_id) {
   return ObjectWriter().string("agentSessionId", session_id).finish();
 }
 
+std::string give_up_params(std::string_view session_id) {
+  return ObjectWriter().string("agentSessionId", session_id).boolean("giveUp", true).finish();
+}
+
 std::string permission_params(std::string_view session_id, std::string_view permission_id, std::string_view outcome) {
   return ObjectWriter()
       .string("agentSessionId", session_id)
@@ -53,6 +57,13 @@ std::string event_params(std::string_view session_id, std::string_view request_i
 }
 
 std::variant<TurnEvent, wire::Finding> read_event(JsonView event, std::string_view peer) {
+  auto read = read_plain_event(event, peer);
+  if (auto* error = std::get_if<Error>(std::get_if<TurnEvent>(&read)))
+    error->failure = from_tunnel_error(std::move(error->failure));
+  return read;
+}
+
+std::variant<TurnEvent, wire::Finding> read_plain_event(JsonView event, std::string_view peer) {
   const auto [type, update] = event.pick("type", "update");
   if (type.equals("session_update")) {
     if (!update.is_object()) return wrong("event.update", "an object", update);
@@ -72,15 +83,22 @@ std::variant<TurnEvent, wire::Finding> read_event(JsonView event, std::string_vi
   const auto [code, message, data] = event.pick("code", "message", "data");
   if (!code.integer()) return wrong("event.code", "an integer", code);
   if (!message.is_string()) return wrong("event.message", "a string", message);
-  return Error{from_tunnel_error(
+  return Error{
       {FailureKind::plugin, std::string(failure_codes::kRpcError),
        fmt::format("{} ended the turn with error {}: {}", peer, code.raw(), wire::printable(message.string(), 4096)),
-       Outcome::completed, wire::error_object(*code.integer(), message.string(), data.raw())})};
+       Outcome::completed, wire::error_object(*code.integer(), message.string(), data.raw())}};
 }
 
 std::string to_tunnel_error(const Failure& failure) {
-  if (!failure.rpc.empty()) return failure.rpc;
+  const auto [code, message, data] = JsonView(failure.rpc).pick("code", "message", "data");
   ObjectWriter details;
+  if (data["plugboard"].present()) {
+    // As a string, since that adds nothing to its depth.
+    details.string("agentError", failure.rpc);
+    return wire::error_object(code.integer().value_or(0), message.string(),
+                              ObjectWriter().json("plugboard", details.finish()).finish());
+  }
+  if (!failure.rpc.empty()) return failure.rpc;
   for (const auto& [kind, name] : kKindNames) {
     if (kind == failure.kind) details.string("kind", name);
   }
@@ -92,7 +110,11 @@ std::string to_tunnel_error(const Failure& failure) {
 
 Failure from_tunnel_error(Failure failure) {
   const JsonView error(failure.rpc);
-  const auto [kind, code, outcome] = error["data"]["plugboard"].pick("kind", "code", "outcome");
+  const auto [kind, code, outcome, wrapped] = error["data"]["plugboard"].pick("kind", "code", "outcome", "agentError");
+  if (std::string original = wrapped.string(); wire::view_if_valid(original).is_object()) {
+    failure.rpc = std::move(original);
+    return failure;
+  }
   if (!code.is_string()) return failure;
   for (const auto& [known, name] : kKindNames) {
     if (kind.equals(name)) failure.kind = known;
@@ -102,6 +124,12 @@ Failure from_tunnel_error(Failure failure) {
   }
   failure.code = wire::printable(code.string(), 80);
   failure.message = wire::printable(error["message"].string(), 8192);
+  return failure;
+}
+
+Failure from_foreign_error(Failure failure) {
+  if (JsonView(failure.rpc)["data"]["plugboard"]["outcome"].equals(to_string(Outcome::outcome_unknown)))
+    failure.outcome = Outcome::outcome_unknown;
   return failure;
 }
 

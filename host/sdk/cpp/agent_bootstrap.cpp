@@ -22,6 +22,13 @@ using wire::JsonView;
 // Both stages together fit into the time that a host gives $/deactivate.
 constexpr auto kAgentStopPatience = std::chrono::milliseconds(500);
 
+constexpr std::string_view kGivenUp = "turn_given_up";
+
+void report_decision(const dialects::PermissionDecided& decided) {
+  fmt::print(stderr, "[plugboard] answered a permission request of session {} as cancelled\n",
+             wire::quote(decided.session_id));
+}
+
 class Tunnel final : public OraIpcServer {
  public:
   Tunnel(EventLoop& loop, const AgentOptions& options)
@@ -30,6 +37,7 @@ class Tunnel final : public OraIpcServer {
         client_(std::make_shared<acp::Client>(
             loop, rpc::Deadline{options.call_timeout, "the tunnel's --call-timeout"},
             [this](std::string_view method, std::string_view params) { pass_notification_on(method, params); })) {
+    client_->configure({.on_decided = report_decision});
     start_agent(options);
   }
 
@@ -46,7 +54,9 @@ class Tunnel final : public OraIpcServer {
         .command = {options.command, {}, process::own_environment()},
         .guardian = nullptr,
         .on_log = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }};
-    auto started = rpc::Peer::start(loop_, acp::protocol(), std::move(process), client_->handlers());
+    rpc::Connection::Handlers handlers = client_->handlers();
+    handlers.on_closed = [this](const Failure& why) { on_agent_ended(why); };
+    auto started = rpc::Peer::start(loop_, acp::protocol(), std::move(process), std::move(handlers));
     if (!started) return on_agent_ready(started.failure());
     agent_ = *started;
     client_->attach({agent_, &agent_->connection()});
@@ -59,8 +69,35 @@ class Tunnel final : public OraIpcServer {
     if (failure) {
       start_failure_ = failure->with(Outcome::not_started);
       if (!stopping_) fmt::print(stderr, "{}\n", failure->message);
+      on_agent_ended(*failure);
     }
     for (const auto& proceed : std::exchange(waiting_, {})) proceed();
+  }
+
+  void on_agent_ended(Failure why) {
+    if (ending_ || stopping_) return;
+    why.rpc.clear();
+    ending_ = wire::ObjectWriter().json("error", ora_ipc::to_tunnel_error(why)).finish();
+    if (is_subscribed_) notify(ora_ipc::kEnded, *ending_);
+  }
+
+  void activate(std::function<void(std::string_view error)> done) override {
+    done({});
+    notify(ora_ipc::kTunnel, "{}");
+  }
+
+  void subscribe(const std::string& id) {
+    is_subscribed_ = true;
+    const auto pass_on = [this](const std::string& session, const std::string& /*turn_id*/,
+                                const dialects::TurnEvent& event) {
+      if (!notify(ora_ipc::kOutsideEvent, ora_ipc::event_params(session, "", event))) return;
+      client_->withdraw_permissions(session);
+      fmt::print(stderr, "[plugboard] a permission request of session {} cannot pass the tunnel\n",
+                 wire::quote(session));
+    };
+    client_->configure({.publish = pass_on, .on_decided = report_decision});
+    respond(id, "{}");
+    if (ending_) notify(ora_ipc::kEnded, *ending_);
   }
 
   void stop_agent(std::function<void()> done) {
@@ -79,6 +116,7 @@ class Tunnel final : public OraIpcServer {
                                                             {ora_ipc::kCancel, &Tunnel::cancel},
                                                             {ora_ipc::kPermission, &Tunnel::permission}};
     const std::string id(request.id.raw());
+    if (request.method.equals(ora_ipc::kSubscribe)) return subscribe(id);
     const auto found = methods.find(request.method.string());
     if (found == methods.end()) return respond_error(id, wire::method_not_found(request.method.string()));
     if (!starting_) return dispatch(found->second, id, request.params);
@@ -102,6 +140,8 @@ class Tunnel final : public OraIpcServer {
     if (!request) return reply(id, request.failure());
     const auto on_event = [this, id, named = request->session_id,
                            session = request->target_session()](const dialects::TurnEvent& event) {
+      const auto* const error = std::get_if<dialects::Error>(&event);
+      if (error && error->failure.code == kGivenUp) return;
       const auto unsent = notify(ora_ipc::kEvent, ora_ipc::event_params(named, id, event));
       if (!unsent) return;
       // ACP allows larger and deeper messages than ora-ipc does.
@@ -118,7 +158,10 @@ class Tunnel final : public OraIpcServer {
   void cancel(const std::string& id, JsonView params) {
     const JsonView session = params["agentSessionId"];
     if (!session.is_string()) return reply(id, invalid_request(R"("agentSessionId" must be a string)"));
-    client_->cancel(session.string(), reply_to(id));
+    if (!params["giveUp"].is_true()) return client_->cancel(session.string(), reply_to(id));
+    client_->abort_turn(session.string(),
+                        {.code = std::string(kGivenUp), .message = "the host has given up on the turn"});
+    respond(id, R"({"cancelled":true})");
   }
 
   void permission(const std::string& id, JsonView params) {
@@ -158,7 +201,9 @@ class Tunnel final : public OraIpcServer {
   std::shared_ptr<rpc::Peer> agent_;
   std::vector<std::function<void()>> waiting_;
   std::optional<Failure> start_failure_;
+  std::optional<std::string> ending_;  // The params of acp/ended.
   process::Hold hold_;
+  bool is_subscribed_ = false;
   bool starting_ = true;
   bool stopping_ = false;
 };
