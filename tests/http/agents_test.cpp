@@ -7,10 +7,27 @@ namespace {
 class Agents : public Served, public ::testing::WithParamInterface<std::string> {
  protected:
   void open(const std::string& script = "", const Words& faults = {}) {
-    GetParam() == "tunnel" ? data.add_tunnel("agent", script, faults)
-                           : data.add_mock("agent", script, faults, GetParam());
+    if (GetParam() == "tunnel") {
+      data.add_tunnel("agent", script, faults);
+    } else if (GetParam() == "typescript") {
+      add_typescript_tunnel(script.empty() ? "{}" : script);
+    } else {
+      data.add_mock("agent", script, faults, GetParam());
+    }
     agent = start("agent");
     session = new_session(agent);
+  }
+
+  void add_typescript_tunnel(const std::string& script) const {
+    const std::string sdk = source_path("host/sdk/ts/src");
+    const std::string main = data.write(
+        "tunnel.ts",
+        "import { definePlugin } from '" + sdk + "/index.ts';\n" + "import { runAgentBootstrap } from '" + sdk +
+            "/agent.ts';\n" +
+            "definePlugin({ agentPath: process.argv[2], agentArgs: process.argv.slice(3) });\nrunAgentBootstrap();");
+    data.add("agent", "ora-ipc",
+             {tool("tools/bun"), "--no-install", main, program("plugboard-mock"), "acp",
+              data.write("script.jsonc", script)});
   }
 
   HttpClient say(const std::string& text) { return prompt(agent, session, text); }
@@ -44,7 +61,7 @@ class Agents : public Served, public ::testing::WithParamInterface<std::string> 
   std::string session;
 };
 
-INSTANTIATE_TEST_SUITE_P(, Agents, ::testing::Values("tunnel", "ora-ipc", "ora", "acp"), param_as_name);
+INSTANTIATE_TEST_SUITE_P(, Agents, ::testing::Values("tunnel", "typescript", "ora-ipc", "ora", "acp"), param_as_name);
 
 const std::string kTell =
     R"({"method": "tell", "do": [{"wait": {"state.seen": {"$type": "string"}}}, {"reply": "${state.seen}"}]})";

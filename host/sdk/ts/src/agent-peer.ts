@@ -22,6 +22,8 @@ export class AgentPeer {
   };
   // A line that was meant as an update, or as a message, and is not valid.
   onDamaged: (why: Error) => void = () => {};
+  // Once, when it has ended, for whatever reason.
+  onEnded: (why: Error) => void = () => {};
 
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly exited: Promise<string>;
@@ -87,11 +89,13 @@ export class AgentPeer {
   private fail(how: string): void {
     const lastWords =
       this.lastLog.trim() && `; its last stderr lines: ${this.lastLog.trim().split("\n").slice(-5).join(" | ")}`;
-    this.failure ??= new RpcError(INTERNAL_ERROR, `the agent ${JSON.stringify(this.program)} ${how}${lastWords}`, {
+    if (this.failure) return;
+    this.failure = new RpcError(INTERNAL_ERROR, `the agent ${JSON.stringify(this.program)} ${how}${lastWords}`, {
       plugboard: { kind: "plugin", code: "plugin_eof", outcome: "outcome_unknown" },
     });
     for (const { reject } of this.open.values()) reject(this.failure);
     this.open.clear();
+    this.onEnded(this.failure);
   }
 
   private async read(): Promise<void> {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { AgentPeer } from "./agent-peer.ts";
 import { members, object } from "./json-text.ts";
 import { Lifecycle } from "./lifecycle.ts";
-import { errorText, type HostLink, INVALID_PARAMS, type Request, VERSION } from "./link.ts";
+import { errorText, type HostLink, INVALID_PARAMS, RelayedError, type Request, VERSION } from "./link.ts";
 import { definedPlugin, RpcError } from "./plugin.ts";
 import { log } from "./stdio.ts";
 
@@ -12,11 +12,24 @@ export { AgentPeer };
 const CANCELLED = '{"outcome":"cancelled"}';
 const MAX_OPEN_PERMISSIONS = 256;
 
+const GIVEN_UP = new Error("the host has given up on the turn");
+
 interface Turn {
   emit(event: Record<string, string | undefined>): Promise<void>;
   abort(why: unknown): void;
-  permissions: Map<string, (outcome: string) => void>;
   isCancelled: boolean;
+}
+
+interface Permission {
+  session: string;
+  turn?: Turn;
+  answer(outcome: string): void;
+}
+
+// The host reads `data.plugboard` as the tunnel's word on the outcome, so an agent's error that has it travels inside it.
+function quoted(error: unknown): unknown {
+  if (!(error instanceof RelayedError) || !members(members(error.text).get("data")).has("plugboard")) return error;
+  return new RpcError(error.code, error.message, { plugboard: { agentError: error.text } });
 }
 
 function textOf(json: string | undefined): string {
@@ -25,7 +38,10 @@ function textOf(json: string | undefined): string {
 
 class Tunnel {
   private readonly turns = new Map<string, Turn>();
+  private readonly permissions = new Map<string, Permission>();
   private readonly connected: Promise<string>;
+  private readonly ended: Promise<unknown>;
+  private isSubscribed = false;
   private permissionsAsked = 0;
 
   constructor(
@@ -40,13 +56,31 @@ class Tunnel {
     agent.onRequest = async (method, params) =>
       method === "session/request_permission" ? object({ outcome: await this.ask(params) }) : refuse(method);
     this.connected = this.initialize();
+    this.ended = new Promise((resolve) => {
+      agent.onEnded = resolve;
+      this.connected.catch(resolve);
+    });
     this.connected.catch((error) => log("error", error.message));
   }
 
+  async subscribe(shutdown: AbortSignal): Promise<string> {
+    if (this.isSubscribed) return "{}";
+    this.isSubscribed = true;
+    this.ended.then((why) => {
+      if (!shutdown.aborted) this.host.notify("acp/ended", object({ error: errorText(why) }));
+    });
+    return "{}";
+  }
+
   async connect(): Promise<string> {
-    const result = await this.connected;
+    const result = members(await this.connected);
     this.agent.checkAlive();
-    return result;
+    return object({
+      status: '"connected"',
+      agentInfo: result.get("agentInfo") ?? "null",
+      agentCapabilities: result.get("agentCapabilities") ?? "null",
+      authMethods: result.get("authMethods"),
+    });
   }
 
   async forward(request: Request): Promise<string> {
@@ -56,9 +90,11 @@ class Tunnel {
     if (!method) throw new RpcError(INVALID_PARAMS, '"message.method" must be a string');
     const agentSessionId = texts.get("agentSessionId") ?? '""';
     const session = textOf(members(params).get("sessionId") ?? agentSessionId);
-    const ask = (): Promise<string> => this.connected.then(() => this.agent.request(method, params));
+    const ask = (): Promise<string> => this.connected.then(() => this.request(method, params));
     let response: Promise<string>;
     if (method === "session/cancel") response = this.cancel(session).then(() => "null");
+    // A second one could tell the agent of capabilities that we do not have.
+    else if (method === "initialize") response = this.connected;
     else if (method !== "session/prompt" && method !== "session/load") response = ask();
     else
       response = this.runTurn(session, ask, (event) =>
@@ -73,21 +109,26 @@ class Tunnel {
   // The turn stays open: the agent may still send updates, and only its answer ends the turn.
   async cancel(session: string): Promise<string> {
     await this.connected;
-    this.agent.notify("session/cancel", JSON.stringify({ sessionId: session }));
+    this.sendCancel(session);
     const turn = this.turns.get(session);
-    if (turn) withdrawPermissions(turn);
+    if (turn) turn.isCancelled = true;
+    this.withdraw((permission) => permission.session === session);
+    return '{"cancelled":true}';
+  }
+
+  async giveUp(session: string): Promise<string> {
+    this.turns.get(session)?.abort(GIVEN_UP);
     return '{"cancelled":true}';
   }
 
   async answerPermission(request: Request): Promise<string> {
     const texts = request.paramTexts();
-    const permissions = this.turns.get(textOf(texts.get("agentSessionId")))?.permissions;
     const [id, outcome] = [textOf(texts.get("permissionId")), texts.get("outcome")];
-    const answer = permissions?.get(id);
-    if (!answer || !outcome?.startsWith("{"))
+    const permission = this.permissions.get(id);
+    if (permission?.session !== textOf(texts.get("agentSessionId")) || !outcome?.startsWith("{"))
       throw new RpcError(INVALID_PARAMS, "no such permission request is open, or there is no outcome");
-    permissions?.delete(id);
-    answer(outcome);
+    this.permissions.delete(id);
+    permission.answer(outcome);
     return "{}";
   }
 
@@ -97,30 +138,38 @@ class Tunnel {
       clientCapabilities: {},
       clientInfo: { name: "plugboard-plugin-sdk", version: VERSION },
     };
-    const result = members(await this.agent.request("initialize", JSON.stringify(offer)));
-    if (result.get("protocolVersion") !== "1")
-      throw new Error(`the agent speaks ACP version ${result.get("protocolVersion")}, not 1`);
-    return object({
-      status: '"connected"',
-      agentInfo: result.get("agentInfo") ?? "null",
-      agentCapabilities: result.get("agentCapabilities") ?? "null",
-      authMethods: result.get("authMethods"),
-    });
+    const result = await this.request("initialize", JSON.stringify(offer));
+    const version = members(result).get("protocolVersion");
+    if (version !== "1") throw new Error(`the agent speaks ACP version ${version}, not 1`);
+    return result;
+  }
+
+  private sendCancel(session: string): void {
+    this.agent.notify("session/cancel", JSON.stringify({ sessionId: session }));
+  }
+
+  private request(method: string, params?: string): Promise<string> {
+    return this.agent.request(method, params).catch((error) => Promise.reject(quoted(error)));
   }
 
   private async runTurn(session: string, ask: () => Promise<string>, emit: Turn["emit"]): Promise<string> {
     // Updates name only their session, so two turns of one session could not be told apart.
     if (this.turns.has(session)) throw new RpcError(INVALID_PARAMS, "the session has a turn open already");
-    const turn: Turn = { emit, abort: () => {}, permissions: new Map(), isCancelled: false };
+    const turn: Turn = { emit, abort: () => {}, isCancelled: false };
     this.turns.set(session, turn);
     try {
       const result = await new Promise<string>((resolve, reject) => {
         turn.abort = (why) => {
-          this.cancel(session).catch(() => {});
+          if (this.turns.get(session) !== turn) return;
+          this.connected.then(() => this.sendCancel(session)).catch(() => {});
           this.turns.delete(session);
           reject(why);
         };
-        ask().then(resolve, reject);
+        ask().then(resolve, (error) => {
+          // Any error but the agent's own means that it may still be at work.
+          if (error instanceof RpcError) reject(error);
+          else turn.abort(error);
+        });
       });
       emit({
         type: '"completed"',
@@ -128,11 +177,11 @@ class Tunnel {
       });
       return result;
     } catch (error) {
-      emit({ type: '"error"', ...Object.fromEntries(members(errorText(error))) });
+      if (error !== GIVEN_UP) emit({ type: '"error"', ...Object.fromEntries(members(errorText(error))) });
       throw error;
     } finally {
       if (this.turns.get(session) === turn) this.turns.delete(session);
-      withdrawPermissions(turn);
+      this.withdraw((permission) => permission.turn === turn);
     }
   }
 
@@ -151,19 +200,29 @@ class Tunnel {
   }
 
   private ask(params?: string): Promise<string> | string {
-    const turn = this.turns.get(textOf(members(params).get("sessionId")));
-    if (!turn || turn.isCancelled || turn.permissions.size >= MAX_OPEN_PERMISSIONS) return CANCELLED;
+    const session = textOf(members(params).get("sessionId"));
+    const turn = this.turns.get(session);
+    const open = [...this.permissions.values()].filter((permission) => permission.turn === turn);
+    if ((turn ? turn.isCancelled : !this.isSubscribed) || open.length >= MAX_OPEN_PERMISSIONS) {
+      log("warn", `answered a permission request of session ${JSON.stringify(session)} as cancelled`);
+      return CANCELLED;
+    }
     // Agents reuse their ids, and a stale answer must never approve a new request.
     const id = `permission-${++this.permissionsAsked}`;
-    turn.emit({ type: '"permission_request"', permissionId: JSON.stringify(id), permission: params });
-    return new Promise((answer) => turn.permissions.set(id, answer));
+    const event = { type: '"permission_request"', permissionId: JSON.stringify(id), permission: params };
+    if (turn) turn.emit(event);
+    else
+      this.host.notify("acp/outside_event", object({ agentSessionId: JSON.stringify(session), event: object(event) }));
+    return new Promise((answer) => this.permissions.set(id, { session, turn, answer }));
   }
-}
 
-function withdrawPermissions(turn: Turn): void {
-  turn.isCancelled = true;
-  for (const answer of turn.permissions.values()) answer(CANCELLED);
-  turn.permissions.clear();
+  private withdraw(isOver: (permission: Permission) => boolean): void {
+    for (const [id, permission] of this.permissions) {
+      if (!isOver(permission)) continue;
+      this.permissions.delete(id);
+      permission.answer(CANCELLED);
+    }
+  }
 }
 
 // Starts the agent at once, serves the host, and ends the process when the host is done.
@@ -176,9 +235,14 @@ export function runAgentBootstrap(): Promise<void> {
   const agent = new AgentPeer(agentPath, agentArgs);
   const tunnel = new Tunnel(plugin.host, agent);
   plugin.subscriptions.push({ dispose: () => agent.stop() });
+  plugin.onActive = () => plugin.host.notify("acp/tunnel", "{}");
   plugin.methods.set("acp/connect", () => tunnel.connect());
   plugin.methods.set("acp/forward", (request) => tunnel.forward(request));
-  plugin.methods.set("acp/cancel", ({ params }) => tunnel.cancel(String(params?.agentSessionId)));
+  plugin.methods.set("acp/cancel", ({ params }) => {
+    const session = String(params?.agentSessionId);
+    return params?.giveUp === true ? tunnel.giveUp(session) : tunnel.cancel(session);
+  });
+  plugin.methods.set("acp/subscribe", () => tunnel.subscribe(plugin.shutdown.signal));
   plugin.methods.set("acp/permission", (request) => tunnel.answerPermission(request));
   return plugin.run();
 }

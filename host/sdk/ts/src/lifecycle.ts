@@ -37,7 +37,9 @@ export class Lifecycle {
   readonly host = new HostLink((error) => this.exit(error));
   readonly methods = new Map<string, Method>();
   readonly subscriptions: Disposable[] = [];
-  private readonly shutdown = new AbortController();
+  // Runs once the answer to $/activate has been written.
+  onActive: () => void = () => {};
+  readonly shutdown = new AbortController();
   private phase: "created" | "initialized" | "activating" | "running" | "deactivated" = "created";
   private told: Params;
   private cleaningUp?: Promise<void>;
@@ -97,6 +99,7 @@ export class Lifecycle {
       throw error;
     }
     if (!this.cleaningUp) this.phase = "running";
+    setImmediate(this.onActive);
     return '{"providers":[]}';
   }
 
