@@ -128,7 +128,10 @@ class BeastSession final : public Session, public Responder, public std::enable_
     deadline_.reset();
     service_->handle(request, shared_from_this());
     request.body = std::string();
-    while (!response_ && socket_.is_open()) co_await wake_.async_wait(kAsResult);
+    while (!response_ && socket_.is_open()) {
+      probe_client("H");
+      co_await wake_.async_wait(kAsResult);
+    }
     if (!response_) co_return false;
 
     Response response = *std::exchange(response_, std::nullopt);
@@ -142,6 +145,7 @@ class BeastSession final : public Session, public Responder, public std::enable_
       error = co_await send(std::move(response), keep_alive);
     }
     stop_watching_client();
+    sent_ahead_ = 0;
     co_return keep_alive && !error;
   }
 
@@ -189,7 +193,7 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
   Task<error_code> send(Response response, bool keep_alive) {
     const std::string head = head_for(response, version_, keep_alive);
-    const std::array<asio::const_buffer, 2> parts{asio::buffer(head), asio::buffer(response.body)};
+    const std::array<asio::const_buffer, 2> parts{asio::buffer(head) + sent_ahead_, asio::buffer(response.body)};
     expect_progress();
     const auto [error, bytes] = co_await asio::async_write(socket_, parts, kAsResult);
     co_return error;
@@ -198,7 +202,8 @@ class BeastSession final : public Session, public Responder, public std::enable_
   Task<error_code> send_stream(Response response, bool keep_alive) {
     const std::string head = head_for(response, version_, keep_alive);
     expect_progress();
-    auto [error, bytes] = co_await asio::async_write(socket_, asio::buffer(head), kAsResult);
+    const auto unsent_head = asio::buffer(head) + sent_ahead_;
+    auto [error, bytes] = co_await asio::async_write(socket_, unsent_head, kAsResult);
     watch_client();
 
     for (bool more = true; more && !error;) {
@@ -209,6 +214,8 @@ class BeastSession final : public Session, public Responder, public std::enable_
         continue;
       }
       deadline_.reset();
+      // A chunk's size may start with a zero, and a line of JSON with a space.
+      probe_client(version_ >= 11 ? "0" : " ");
       response.stream->when_ready(while_alive(weak_from_this(), [](BeastSession& self) { self.wake_.cancel(); }));
       if (socket_.is_open()) co_await wake_.async_wait(kAsResult);
       if (!socket_.is_open()) error = asio::error::connection_aborted;
@@ -228,14 +235,34 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
   // A disconnect shows only to a reader, and a quiet turn may write nothing for a long time.
   void watch_client() {
-    if (std::exchange(watching_, true)) return;
+    if (input_ended_ || std::exchange(watching_, true)) return;
     socket_.async_wait(Socket::wait_read, [self = shared_from_this(), watch = watches_ended_](error_code error) {
       if (watch != self->watches_ended_) return;
       self->watching_ = false;
       if (!error) self->buffer_.commit(self->socket_.read_some(self->buffer_.prepare(kMaxHeaderBytes), error));
-      if (error && error != asio::error::would_block) return self->close();
-      if (self->buffer_.size() < kReadBytes) self->watch_client();
+      if (error == asio::error::eof) {
+        self->input_ended_ = true;
+        self->wake_.cancel();
+      } else if (error && error != asio::error::would_block) {
+        self->close();
+      } else if (self->buffer_.size() < kReadBytes) {
+        self->watch_client();
+      }
     });
+  }
+
+  // A client that has only shut its sending side looks like one that has gone, until it is sent a byte: the one that
+  // has gone answers with a reset. `harmless` must fit in front of whatever comes next. If it leaves later, nothing
+  // shows that, so from here on the silence has a limit too.
+  void probe_client(std::string_view harmless) {
+    if (!input_ended_) return;
+    expect_progress();
+    if (std::exchange(probed_, true)) return;
+    socket_.async_wait(Socket::wait_error, while_alive(weak_from_this(), [](BeastSession& self, error_code error) {
+                         if (error != asio::error::operation_aborted) self.close();
+                       }));
+    error_code ignored;
+    sent_ahead_ = socket_.write_some(asio::buffer(harmless), ignored);
   }
 
   void stop_watching_client() {
@@ -265,7 +292,10 @@ class BeastSession final : public Session, public Responder, public std::enable_
   std::function<void()> on_client_gone_;
   unsigned version_ = 11;
   std::uint64_t watches_ended_ = 0;
+  std::size_t sent_ahead_ = 0;  // By the probe, of a head that is still to come.
   bool watching_ = false;
+  bool input_ended_ = false;
+  bool probed_ = false;
   bool busy_ = false;
   bool finishing_ = false;
 };

@@ -126,5 +126,23 @@ TEST_F(Http, NamesAPortThatIsTaken) {
   EXPECT_CONTAINS(refused.err, std::to_string(port) + ": Address already in use");
 }
 
+TEST_F(Http, AClientThatShutsItsSendingSideStillGetsItsWholeTurn) {
+  data.add_mock(
+      "p", R"({"on": [{"method": "session/prompt", "do": [{"say": "first "}, {"delay": 0.05}, {"say": "last"}]}]})", {},
+      "acp");
+  const std::string agent = start("p");
+  HttpClient streamed = begin_post(agent + "/prompt", R"({"agentSessionId":"s","text":"x"})");
+  streamed.stop_sending();
+  streamed.receive_head();
+  const Words lines = streamed.remaining_lines();
+  EXPECT_EQ(spoken(lines), "first last");
+  EXPECT_EQ(lines.back(), R"({"type":"end"})");
+
+  HttpClient forwarded =
+      begin_post(agent + "/forward", R"({"message":{"method":"session/prompt","params":{"sessionId":"s"}}})");
+  forwarded.stop_sending();
+  EXPECT_EQ(text_at(forwarded.receive().body, "result.response.stopReason"), "end_turn");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -92,6 +92,8 @@ std::string HttpClient::read_to_end() {
   return bytes;
 }
 
+void HttpClient::stop_sending() { state_->socket.shutdown(asio::ip::tcp::socket::shutdown_send); }
+
 void HttpClient::close() { state_->socket.close(); }
 
 }  // namespace plugboard::test

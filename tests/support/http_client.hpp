@@ -37,6 +37,7 @@ class HttpClient {
 
   // Waits for the server to close the connection, and returns what came before that.
   std::string read_to_end();
+  void stop_sending();
   void close();
 
  private:
