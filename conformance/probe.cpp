@@ -20,7 +20,7 @@ Probe::Probe(const Bench& bench)
       conversation_(bench.suite.make_conversation()),
       decoder_(protocol().framing, protocol().max_message_bytes),
       transcript_{&bench.suite.dialect},
-      recorder_(protocol(), redactor(), [this](transcript::Entry entry) { keep_entry(std::move(entry)); }) {
+      tap_(protocol(), redactor(), [this](transcript::Entry entry) { keep_entry(std::move(entry)); }) {
   // It takes a wait to find that out, so it is done only once.
   if (ledger().has(kLineEnded)) read_again_by_braces("");
   // So that no other rule fails because two of its messages share a read.
@@ -105,7 +105,7 @@ void Probe::answer(std::string payload) {
 }
 
 void Probe::note(transcript::Side side, std::string_view bytes) {
-  if (recorded_bytes_ <= transcript_limit()) recorder_.wrote(side, bytes);
+  if (recorded_bytes_ <= transcript_limit()) tap_.wrote(side, bytes);
 }
 
 // An entry is counted as it is written out, since that of an empty line is fifty times the line.
@@ -118,7 +118,7 @@ void Probe::keep_entry(transcript::Entry entry) {
 std::size_t Probe::transcript_limit() const { return keeps_whole_transcript_ ? kMaxKeptBytes : kUsualTranscriptBytes; }
 
 transcript::Transcript Probe::transcript() {
-  recorder_.flush();
+  tap_.flush();
   return transcript_;
 }
 
@@ -155,7 +155,7 @@ std::string Probe::idle_message(const std::string& id, std::string_view params) 
 
 void Probe::close_stdin() {
   start();
-  if (process_->input().is_open()) recorder_.host_closed_stdin();
+  if (process_->input().is_open()) tap_.host_closed_stdin();
   process_->input().finish();
 }
 

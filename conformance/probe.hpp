@@ -11,7 +11,8 @@
 #include "plugboard/conformance/subject.hpp"
 #include "plugboard/process/log_ring.hpp"
 #include "plugboard/process/subprocess.hpp"
-#include "plugboard/transcript/recorder.hpp"
+#include "plugboard/rpc/traffic_tap.hpp"
+#include "plugboard/transcript/transcript.hpp"
 
 namespace plugboard::conformance {
 
@@ -212,7 +213,7 @@ class Probe final : public Subject {
   std::size_t notifications_ = 0;
   std::function<void(std::string)> deliver_ = [this](std::string bytes) { write(std::move(bytes)); };
   transcript::Transcript transcript_;
-  transcript::Recorder recorder_;
+  rpc::TrafficTap tap_;
   std::size_t recorded_bytes_ = 0;
   Speaker speaker_ = Speaker::rule;
   bool keeps_whole_transcript_ = false;

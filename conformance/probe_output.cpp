@@ -192,7 +192,7 @@ void Probe::on_response(const Message& response) {
 }
 
 void Probe::on_exit(process::ExitStatus status) {
-  recorder_.plugin_exited(status);
+  tap_.plugin_exited(status);
   exit_ = status;
   judge_unfinished_output();
 }

@@ -9,7 +9,7 @@
 #include "plugboard/conformance/ledger.hpp"
 #include "plugboard/conformance/suite.hpp"
 #include "plugboard/process/guardian.hpp"
-#include "plugboard/transcript/redactor.hpp"
+#include "plugboard/rpc/redactor.hpp"
 #include "plugboard/transcript/transcript.hpp"
 
 namespace plugboard::conformance {
@@ -95,13 +95,13 @@ class Subject {
   [[nodiscard]] Observation redacted(Observation observation) const;
 
  protected:
-  [[nodiscard]] transcript::Redactor& redactor() { return redactor_; }
-  [[nodiscard]] const transcript::Redactor& redactor() const { return redactor_; }
+  [[nodiscard]] rpc::Redactor& redactor() { return redactor_; }
+  [[nodiscard]] const rpc::Redactor& redactor() const { return redactor_; }
 
  private:
   const Bench& bench_;
   std::filesystem::path scratch_;
-  transcript::Redactor redactor_;
+  rpc::Redactor redactor_;
   std::vector<Observation> normal_findings_;
   std::vector<Observation> provoked_findings_;
   bool provoked_ = false;

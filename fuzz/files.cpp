@@ -4,7 +4,8 @@
 #include "plugboard/fuzz/targets.hpp"
 #include "plugboard/mocks/script.hpp"
 #include "plugboard/process/temporary_file.hpp"
-#include "plugboard/transcript/recorder.hpp"
+#include "plugboard/rpc/traffic_tap.hpp"
+#include "plugboard/transcript/transcript.hpp"
 
 // A file that people write is either read, or refused with a ConfigError that is fit to print.
 namespace plugboard::fuzz {
@@ -100,11 +101,11 @@ void transcripts(std::string_view input) {
 
   // Whatever a plugin writes, its recording opens.
   Transcript recorded{dialects::all_dialects()[input.size() % dialects::all_dialects().size()]};
-  transcript::Redactor redactor;
-  transcript::Recorder recorder(recorded.dialect->protocol, redactor,
-                                [&](transcript::Entry entry) { recorded.entries.push_back(std::move(entry)); });
-  for (const std::string_view chunk : chunks_of(input)) recorder.wrote(transcript::Side::plugin, chunk);
-  recorder.flush();
+  rpc::Redactor redactor;
+  rpc::TrafficTap tap(recorded.dialect->protocol, redactor,
+                      [&](transcript::Entry entry) { recorded.entries.push_back(std::move(entry)); });
+  for (const std::string_view chunk : chunks_of(input)) tap.wrote(transcript::Side::plugin, chunk);
+  tap.flush();
   require(Transcript::parse(recorded.text(), "recorded").entries.size() == recorded.entries.size());
 }
 

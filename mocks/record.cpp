@@ -7,7 +7,8 @@
 #include "plugboard/process/signals.hpp"
 #include "plugboard/process/subprocess.hpp"
 #include "plugboard/process/temporary_file.hpp"
-#include "plugboard/transcript/recorder.hpp"
+#include "plugboard/rpc/traffic_tap.hpp"
+#include "plugboard/transcript/transcript.hpp"
 
 namespace plugboard::mocks {
 namespace {
@@ -46,33 +47,32 @@ class TranscriptFile {
   }
 
   void wrote(Side side, std::string_view bytes) {
-    if (recorder_) return recorder_->wrote(side, bytes);
+    if (tap_) return tap_->wrote(side, bytes);
     undecided_.emplace_back(side, bytes);
     std::string& first = first_bytes_[static_cast<std::size_t>(side)] += bytes;
     const std::string_view name = recognise(first_bytes_[0], first_bytes_[1]);
     if (!name.empty()) return begin(*dialects::find_dialect(name));
-    if (first.size() > kMaxUndecidedBytes) recorder();
+    if (first.size() > kMaxUndecidedBytes) tap();
   }
 
   // If no message has told the dialect, there is only text to keep, for which any line dialect will do.
-  transcript::Recorder& recorder() {
-    if (!recorder_) begin(*dialects::find_dialect("acp"));
-    return *recorder_;
+  rpc::TrafficTap& tap() {
+    if (!tap_) begin(*dialects::find_dialect("acp"));
+    return *tap_;
   }
 
  private:
   void begin(const dialects::Dialect& dialect) {
     process::write_all(file_.get(), transcript::Transcript{&dialect}.header() + '\n');
     redactor_.learn_from(process::own_environment());
-    recorder_.emplace(dialect.protocol, redactor_, [this](const transcript::Entry& entry) {
-      process::write_all(file_.get(), entry.to_json() + '\n');
-    });
-    for (const auto& [side, bytes] : std::exchange(undecided_, {})) recorder_->wrote(side, bytes);
+    tap_.emplace(dialect.protocol, redactor_,
+                 [this](const transcript::Entry& entry) { process::write_all(file_.get(), entry.to_json() + '\n'); });
+    for (const auto& [side, bytes] : std::exchange(undecided_, {})) tap_->wrote(side, bytes);
   }
 
   process::Descriptor file_;
-  transcript::Redactor redactor_;
-  std::optional<transcript::Recorder> recorder_;
+  rpc::Redactor redactor_;
+  std::optional<rpc::TrafficTap> tap_;
   std::vector<std::pair<Side, std::string>> undecided_;
   std::array<std::string, 3> first_bytes_;  // By Side.
 };
@@ -98,7 +98,7 @@ int record(const std::vector<std::string>& command, const fs::path& file, const 
   process::Reader from_host(
       *loop, std::move(host.input), [&](std::string_view bytes) { pass_down(bytes, from_host); },
       [&] {
-        transcript.recorder().host_closed_stdin();
+        transcript.tap().host_closed_stdin();
         plugin->input().finish();
       });
   const auto pass_up = [&](std::string_view bytes) {
@@ -120,7 +120,7 @@ int record(const std::vector<std::string>& command, const fs::path& file, const 
 
   process::run_until(*loop, [&] { return plugin->exit().has_value(); });
   const process::ExitStatus exit = *plugin->exit();
-  transcript.recorder().plugin_exited(exit);
+  transcript.tap().plugin_exited(exit);
   process::run_until(*loop, [&] { return to_host.queued_bytes() == 0; }, std::chrono::seconds(5));
   if (exit.signal) process::die_of(*exit.signal);
   return exit.code.value_or(1);

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "plugboard/transcript/redactor.hpp"
+#include "plugboard/rpc/redactor.hpp"
 #include "plugboard/transcript/transcript.hpp"
 
 namespace plugboard::mocks {
@@ -41,7 +41,7 @@ class Counterparts {
   std::optional<std::size_t> take_first(const std::string& key);
 
   std::optional<ToolCallForm> form_;
-  transcript::Redactor redactor_;
+  rpc::Redactor redactor_;
   std::unordered_map<std::string, Queue> by_key_;
   std::set<std::size_t> taken_;
 };

@@ -18,7 +18,7 @@ using process::StandardStream;
 // The command line without what selects rules or writes files, and without secrets from the environment.
 std::vector<std::string> repeatable(const std::vector<std::string>& words) {
   constexpr std::string_view kLeftOut[] = {"--only", "--shard", "--baseline", "--json", "--junit", "--html"};
-  transcript::Redactor redactor;
+  rpc::Redactor redactor;
   redactor.learn_from(process::own_environment());
   std::vector<std::string> kept;
   bool is_command = false;

@@ -10,6 +10,7 @@
 #include "plugboard/dialects/executa/dialect.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/transcript/json_edit.hpp"
+#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -155,7 +156,7 @@ class HostPlayer {
       if (kind == MessageKind::request) asked_.insert(key);
       if (kind == MessageKind::response && request_ids_.contains(key))
         bytes = transcript::with_id(message, request_ids_[key]);
-      bytes = plugin_.frame(transcript::with_strings(JsonView(bytes), [this](const std::string& text) {
+      bytes = plugin_.frame(wire::with_strings(JsonView(bytes), [this](const std::string& text) {
         return sessions_.contains(text) ? sessions_[text] : text;
       }));
     }

@@ -25,6 +25,7 @@ class LogRing {
   // From now on this text is replaced wherever it appears, in lines and in what `redacted` is given.
   void conceal(const std::string& secret);
   [[nodiscard]] std::string redacted(std::string text) const { return secrets_.redacted(std::move(text)); }
+  [[nodiscard]] const Secrets& secrets() const { return secrets_; }
 
  private:
   std::string bytes_;

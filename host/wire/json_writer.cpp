@@ -58,6 +58,22 @@ std::string compact(std::string_view json) {
   return out;
 }
 
+std::string with_strings(JsonView json, const std::function<std::string(std::string)>& change) {
+  std::string edited;
+  std::string_view rest = json.raw();
+  for (std::size_t quote = 0; (quote = rest.find('"')) != std::string_view::npos;) {
+    const char* const end = rest.data() + rest.size();
+    const JsonView token({rest.data() + quote, skip_string(rest.data() + quote, end)});
+    edited += rest.substr(0, quote);
+    rest.remove_prefix(quote + token.raw().size());
+    const char* const next = skip_space(rest.data(), end);
+    const std::string text = token.string();
+    const std::string changed = next != end && *next == ':' ? text : change(text);
+    edited += changed == text ? std::string(token.raw()) : json_string(changed);
+  }
+  return edited.append(rest);
+}
+
 std::string& ObjectWriter::begin_member(std::string_view key) {
   if (text_.size() > 1) text_ += ',';
   append_json_string(text_, key);

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
+
+#include "plugboard/wire/json_view.hpp"
 
 namespace plugboard::wire {
 
@@ -13,6 +16,9 @@ void append_json_string(std::string& out, std::string_view text);
 // Copies JSON without the white space between its tokens. Strings and numbers are not rewritten.
 std::string compact(std::string_view json);
 void append_compact(std::string& out, std::string_view json);
+
+// `json` with `change` applied to the text of each string value. All that it leaves alone stays byte for byte.
+std::string with_strings(JsonView json, const std::function<std::string(std::string)>& change);
 
 // Builds a compact object from text of ours and JSON slices of a peer's.
 class ObjectWriter {

@@ -1,3 +1,3 @@
 plugboard_library(transcript
-  SOURCES json_edit.cpp recorder.cpp redactor.cpp transcript.cpp
+  SOURCES json_edit.cpp transcript.cpp
   PUBLIC plugboard_dialects)

@@ -1,6 +1,5 @@
 #include "plugboard/transcript/json_edit.hpp"
 
-#include "plugboard/wire/byte_search.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::transcript {
@@ -18,22 +17,6 @@ std::string with_member(JsonView json, std::string_view path, std::string_view v
     object.json(name.string(), name.equals(key) ? changed : member.raw());
   if (!old.present()) object.json(key, changed);
   return object.finish();
-}
-
-std::string with_strings(JsonView json, const std::function<std::string(std::string)>& change) {
-  std::string edited;
-  std::string_view rest = json.raw();
-  for (std::size_t quote = 0; (quote = rest.find('"')) != std::string_view::npos;) {
-    const char* const end = rest.data() + rest.size();
-    const JsonView token({rest.data() + quote, wire::skip_string(rest.data() + quote, end)});
-    edited += rest.substr(0, quote);
-    rest.remove_prefix(quote + token.raw().size());
-    const char* const next = wire::skip_space(rest.data(), end);
-    const std::string text = token.string();
-    const std::string changed = next != end && *next == ':' ? text : change(text);
-    edited += changed == text ? std::string(token.raw()) : wire::json_string(changed);
-  }
-  return edited.append(rest);
 }
 
 }  // namespace plugboard::transcript

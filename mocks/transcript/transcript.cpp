@@ -13,8 +13,7 @@ namespace {
 using dialects::Config;
 using dialects::ConfigError;
 
-// In the order of Side.
-const std::vector<std::string_view> kSides{"host", "plugin", "stderr"};
+const std::vector<std::string_view> kSides(std::begin(rpc::kSideNames), std::end(rpc::kSideNames));
 // A line is a message of the deepest kind, inside an entry.
 constexpr wire::JsonRules kLineRules{.max_depth = 256};
 
@@ -56,31 +55,6 @@ Transcript read_header(const Config& line) {
 }
 
 }  // namespace
-
-std::string Entry::to_json() const {
-  wire::ObjectWriter json;
-  json.json("at", fmt::format("{}", seconds)).string("from", kSides[static_cast<std::size_t>(from)]);
-  if (kind == Kind::end) json.boolean("end", true);
-  if (exit_code) json.integer("status", *exit_code);
-  if (signal) json.integer("signal", *signal);
-  if (kind == Kind::bytes)
-    wire::find_invalid_utf8(data) ? json.string("base64", wire::to_base64(data)) : json.string("text", data);
-  if (kind != Kind::message) return json.finish();
-  wire::ArrayWriter offsets;
-  for (const std::size_t offset : splits) offsets.json(std::to_string(offset));
-  json.json("splits", splits.empty() ? "" : offsets.finish()).json("joinsNext", joins_next ? "true" : "");
-  return (data.find('\n') == std::string::npos ? json.verbatim("message", data) : json.json("message", data)).finish();
-}
-
-wire::Envelope Entry::envelope() const {
-  wire::Envelope slices;
-  if (kind == Kind::message) std::ignore = wire::parse_envelope(data, kLineRules, slices);
-  return slices;
-}
-
-std::string Entry::bytes(wire::Framing framing) const {
-  return kind == Kind::message ? wire::encode_frame(framing, envelope().kind(), data) : data;
-}
 
 Transcript Transcript::load(const std::filesystem::path& file) {
   return parse(dialects::read_file(file, kMaxFileBytes), file);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/rpc/traffic.hpp"
 #include "plugboard/wire/envelope.hpp"
 
 // A conversation as JSON lines: a header, then an entry a line. docs/mock.md has the format.
@@ -15,32 +16,8 @@ namespace plugboard::transcript {
 inline constexpr int kFormatVersion = 1;
 inline constexpr std::size_t kMaxFileBytes = 1024 * 1024 * 1024;
 
-enum class Side { host, plugin, log };
-
-struct Entry {
-  enum class Kind {
-    message,  // `data` is the JSON of a whole message.
-    bytes,    // `data` is anything else, as it was written.
-    end,      // The host closed stdin, or the plugin exited.
-  };
-
-  Side from;
-  Kind kind;
-  std::string data = {};
-  double seconds = 0;
-  // How a message was written: cut at these offsets of its frame, and its last piece in one write with what follows.
-  std::vector<std::size_t> splits = {};
-  bool joins_next = false;
-  std::optional<int> exit_code = {};
-  std::optional<int> signal = {};
-
-  [[nodiscard]] std::string to_json() const;
-  // For a message, slices of `data`.
-  [[nodiscard]] wire::Envelope envelope() const;
-  // What it was on the wire.
-  [[nodiscard]] std::string bytes(wire::Framing framing) const;
-  bool operator==(const Entry&) const = default;
-};
+using rpc::Side;
+using Entry = rpc::Traffic;
 
 struct Transcript {
   const dialects::Dialect* dialect;

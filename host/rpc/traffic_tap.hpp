@@ -5,20 +5,24 @@
 #include <string>
 #include <vector>
 
-#include "plugboard/process/child.hpp"
-#include "plugboard/transcript/redactor.hpp"
-#include "plugboard/transcript/transcript.hpp"
+#include "plugboard/process/exit_status.hpp"
+#include "plugboard/rpc/protocol.hpp"
+#include "plugboard/rpc/redactor.hpp"
+#include "plugboard/rpc/traffic.hpp"
 
-namespace plugboard::transcript {
+namespace plugboard::rpc {
 
-// Turns the bytes of a conversation into entries, with credentials redacted.
-class Recorder {
+// Takes the bytes of a conversation, and feeds all that show them, with credentials redacted: the log of its stderr,
+// and a reader, such as a transcript.
+class TrafficTap {
  public:
-  // The redactor must outlive it, and learns what the conversation shows.
-  Recorder(const rpc::Protocol& protocol, Redactor& redactor, std::function<void(Entry)> on_entry);
+  // The redactor must outlive it, and learns what the conversation shows. With no reader, messages are not looked at.
+  TrafficTap(const rpc::Protocol& protocol, Redactor& redactor, std::function<void(Traffic)> reader);
 
   // The bytes of one write.
   void wrote(Side side, std::string_view bytes);
+  // A line of the host's own, for the log.
+  void note(std::string_view line);
   void host_closed_stdin();
   void plugin_exited(process::ExitStatus status);
   // Records what is waiting for the rest of its message or line.
@@ -35,12 +39,12 @@ class Recorder {
   void take_messages(Side side, std::string_view bytes);
   void take_lines(Side side, std::string_view bytes);
   void flush(Side side);
-  void emit(Entry entry);
+  void emit(Traffic entry);
 
-  std::function<void(Entry)> on_entry_;
+  std::function<void(Traffic)> reader_;
   std::array<Direction, 3> directions_;  // By Side.
   Redactor& redactor_;
   Clock::time_point started_ = Clock::now();
 };
 
-}  // namespace plugboard::transcript
+}  // namespace plugboard::rpc

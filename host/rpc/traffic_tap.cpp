@@ -1,8 +1,8 @@
-#include "plugboard/transcript/recorder.hpp"
+#include "plugboard/rpc/traffic_tap.hpp"
 
 #include <utility>
 
-namespace plugboard::transcript {
+namespace plugboard::rpc {
 namespace {
 
 constexpr std::size_t kMaxLineBytes = 64 * 1024;
@@ -10,18 +10,27 @@ constexpr std::size_t kMaxSplits = 4096;
 
 }  // namespace
 
-Recorder::Recorder(const rpc::Protocol& protocol, Redactor& redactor, std::function<void(Entry)> on_entry)
-    : on_entry_(std::move(on_entry)),
+TrafficTap::TrafficTap(const rpc::Protocol& protocol, Redactor& redactor, std::function<void(Traffic)> reader)
+    : reader_(std::move(reader)),
       directions_{Direction{{protocol.framing, protocol.max_message_bytes}},
                   Direction{{protocol.framing, protocol.max_message_bytes}},
                   Direction{.decoder = {protocol.framing, 0}, .lost = true}},
       redactor_(redactor) {}
 
-void Recorder::wrote(Side side, std::string_view bytes) {
-  directions_[static_cast<std::size_t>(side)].lost ? take_lines(side, bytes) : take_messages(side, bytes);
+void TrafficTap::wrote(Side side, std::string_view bytes) {
+  if (side == Side::log) redactor_.log().append(bytes);
+  if (!reader_) return;
+  if (directions_[static_cast<std::size_t>(side)].lost) return take_lines(side, bytes);
+  take_messages(side, bytes);
 }
 
-void Recorder::take_messages(Side side, std::string_view bytes) {
+void TrafficTap::note(std::string_view line) {
+  redactor_.log().note(line);
+  flush(Side::log);
+  if (reader_) take_lines(Side::log, std::string(line) + '\n');
+}
+
+void TrafficTap::take_messages(Side side, std::string_view bytes) {
   Direction& direction = directions_[static_cast<std::size_t>(side)];
   if (!direction.pending.empty() && !bytes.empty() && direction.splits.size() < kMaxSplits)
     direction.splits.push_back(direction.pending.size());
@@ -43,7 +52,7 @@ void Recorder::take_messages(Side side, std::string_view bytes) {
     }
     direction.pending.clear();
     emit({.from = side,
-          .kind = Entry::Kind::message,
+          .kind = Traffic::Kind::message,
           .data = redactor_.message(message.whole),
           .splits = std::exchange(direction.splits, {}),
           .joins_next = !bytes.empty()});
@@ -51,7 +60,7 @@ void Recorder::take_messages(Side side, std::string_view bytes) {
 }
 
 // A line at a time, so that a secret that two reads share is still found.
-void Recorder::take_lines(Side side, std::string_view bytes) {
+void TrafficTap::take_lines(Side side, std::string_view bytes) {
   std::string& pending = directions_[static_cast<std::size_t>(side)].pending;
   const std::size_t whole_lines = bytes.rfind('\n') + 1;
   pending += bytes.substr(0, whole_lines);
@@ -59,30 +68,30 @@ void Recorder::take_lines(Side side, std::string_view bytes) {
   pending += bytes.substr(whole_lines);
 }
 
-void Recorder::flush(Side side) {
+void TrafficTap::flush(Side side) {
   Direction& direction = directions_[static_cast<std::size_t>(side)];
   direction.splits.clear();
   if (!direction.pending.empty())
-    emit({side, Entry::Kind::bytes, redactor_.text(std::exchange(direction.pending, {}))});
+    emit({side, Traffic::Kind::bytes, redactor_.text(std::exchange(direction.pending, {}))});
 }
 
-void Recorder::flush() {
+void TrafficTap::flush() {
   for (const Side side : {Side::host, Side::plugin, Side::log}) flush(side);
 }
 
-void Recorder::host_closed_stdin() {
+void TrafficTap::host_closed_stdin() {
   flush(Side::host);
-  emit({Side::host, Entry::Kind::end});
+  emit({Side::host, Traffic::Kind::end});
 }
 
-void Recorder::plugin_exited(process::ExitStatus status) {
+void TrafficTap::plugin_exited(process::ExitStatus status) {
   flush();
-  emit({.from = Side::plugin, .kind = Entry::Kind::end, .exit_code = status.code, .signal = status.signal});
+  emit({.from = Side::plugin, .kind = Traffic::Kind::end, .exit_code = status.code, .signal = status.signal});
 }
 
-void Recorder::emit(Entry entry) {
+void TrafficTap::emit(Traffic entry) {
   entry.seconds = static_cast<double>((Clock::now() - started_) / std::chrono::milliseconds(1)) / 1000;
-  on_entry_(std::move(entry));
+  if (reader_) reader_(std::move(entry));
 }
 
-}  // namespace plugboard::transcript
+}  // namespace plugboard::rpc

@@ -1,14 +1,13 @@
-#include "plugboard/transcript/redactor.hpp"
+#include "plugboard/rpc/redactor.hpp"
 
 #include <algorithm>
 #include <vector>
 
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
-namespace plugboard::transcript {
+namespace plugboard::rpc {
 namespace {
 
 using wire::JsonView;
@@ -39,14 +38,14 @@ void Redactor::learn_from(const process::Environment& environment) {
   // Shorter values are settings, such as "none", and would be hidden in ordinary text.
   constexpr std::size_t kShortestVariable = 8;
   for (const auto& [name, value] : environment) {
-    if (names_a_secret(name) && value.size() >= kShortestVariable) secrets_.conceal(value);
+    if (names_a_secret(name) && value.size() >= kShortestVariable) log_->conceal(value);
   }
 }
 
 std::string Redactor::excerpt(std::string bytes) const {
   constexpr std::size_t kShortestPiece = 6;
   bytes = text(std::move(bytes));
-  for (const std::string_view secret : secrets_.all()) {
+  for (const std::string_view secret : log_->secrets().all()) {
     for (std::size_t size = std::min(secret.size(), bytes.size()); size >= kShortestPiece; --size) {
       if (bytes.starts_with(secret.substr(secret.size() - size))) bytes.replace(0, size, process::Secrets::kRedacted);
       if (bytes.ends_with(secret.substr(0, size)))
@@ -63,13 +62,13 @@ std::string Redactor::message(JsonView json) {
   std::string edited;
   const char* copied = json.raw().data();
   for (const JsonView secret : found) {
-    secrets_.conceal(secret.string());
-    secrets_.conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
+    log_->conceal(secret.string());
+    log_->conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
     edited.append(copied, secret.raw().data()).append(wire::json_string(process::Secrets::kRedacted));
     copied = secret.raw().data() + secret.raw().size();
   }
   edited.append(copied, json.raw().data() + json.raw().size());
-  return with_strings(JsonView(edited), [this](std::string text) { return secrets_.redacted(std::move(text)); });
+  return wire::with_strings(JsonView(edited), [this](std::string text) { return log_->redacted(std::move(text)); });
 }
 
-}  // namespace plugboard::transcript
+}  // namespace plugboard::rpc
