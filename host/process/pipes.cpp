@@ -71,7 +71,9 @@ struct Writer::State : std::enable_shared_from_this<State> {
       }
       flush_due = *taken == 0;
       if (flush_due) return;
+      const std::string written = on_written ? copy_of_next(*taken) : "";
       drop_sent(*taken);
+      if (on_written) on_written(written);
     }
     if (finishing) end->close();
     if (on_drained) std::exchange(on_drained, nullptr)();
@@ -84,6 +86,13 @@ struct Writer::State : std::enable_shared_from_this<State> {
     std::copy_n(queue.begin(), count, parts.begin());
     parts.front().remove_prefix(front_sent);
     return end->write({parts.data(), count});
+  }
+
+  [[nodiscard]] std::string copy_of_next(std::size_t bytes) const {
+    std::string copy = queue.front().substr(front_sent, bytes);
+    for (auto message = queue.begin() + 1; copy.size() < bytes; ++message)
+      copy.append(*message, 0, bytes - copy.size());
+    return copy;
   }
 
   void drop_sent(std::size_t bytes) {
@@ -99,6 +108,7 @@ struct Writer::State : std::enable_shared_from_this<State> {
   EventLoop& loop;
   std::function<void()> on_broken;
   std::function<void()> on_drained;
+  std::function<void(std::string_view)> on_written;
   std::optional<WriteEnd> end;
   std::deque<std::string> queue;  // A withdrawn message stays as an empty one, so that tickets remain positions.
   Ticket front_ticket = 0;
@@ -141,6 +151,8 @@ void Writer::uncork() {
   state_->corked = false;
   if (!state_->flush_due && !state_->queue.empty()) state_->flush();
 }
+
+void Writer::observe(std::function<void(std::string_view)> on_written) { state_->on_written = std::move(on_written); }
 
 void Writer::when_drained(std::function<void()> on_drained) {
   state_->on_drained = std::move(on_drained);

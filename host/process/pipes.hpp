@@ -67,6 +67,8 @@ class Writer final : public Outbox {
   void cork() override;
   void uncork() override;
 
+  // Sees the bytes of each write.
+  void observe(std::function<void(std::string_view)> on_written);
   // Calls back once, when the queue is next empty or can no longer be sent. Replaces any earlier request.
   void when_drained(std::function<void()> on_drained);
   // Closes the pipe after what is queued has been written. Later messages are never sent.

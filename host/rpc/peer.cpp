@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/process/signals.hpp"
 #include "plugboard/process/subprocess.hpp"
+#include "plugboard/rpc/traffic_tap.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::rpc {
@@ -56,17 +58,35 @@ Result<std::shared_ptr<Peer>> Peer::start(EventLoop& loop, const Protocol& proto
                    fmt::format("{}: {}", peer->options_.name, wire::printable(error->message)));
   }
   peer->process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
+  peer->open_tap(protocol, command.environment);
   peer->connect(protocol, std::move(handlers));
   return peer;
 }
 
 Peer::Peer(EventLoop& loop, Options options) : loop_(loop), options_(std::move(options)), timer_(loop) {}
 
+Peer::~Peer() = default;
+
+void Peer::open_tap(const Protocol& protocol, const process::Environment& environment) {
+  redactor_ = std::make_unique<Redactor>(options_.log);
+  std::function<void(Traffic)> reader;
+  if (options_.on_traffic) {
+    redactor_->learn_from(environment);
+    // On a later turn, so that a reader may do anything at all.
+    reader = [&loop = loop_, on_traffic = options_.on_traffic](Traffic traffic) {
+      process::post(loop, [on_traffic, traffic = std::move(traffic)]() mutable { on_traffic(std::move(traffic)); });
+    };
+    process_->input().observe(
+        while_alive(weak_from_this(), [](Peer& self, std::string_view bytes) { self.tap_->wrote(Side::host, bytes); }));
+  }
+  tap_ = std::make_unique<TrafficTap>(protocol, *redactor_, std::move(reader));
+}
+
 void Peer::connect(const Protocol& protocol, Connection::Handlers handlers) {
   handlers.keep_alive = [this] { return shared_from_this(); };
   handlers.on_discarded = [this](std::string_view what) {
     const std::string line = fmt::format("[plugboard] skipped {}", what);
-    options_.log->note(line);
+    tap_->note(line);
     if (options_.on_log) options_.on_log(line + '\n');
   };
   handlers.on_closed = [this, on_closed = std::move(handlers.on_closed)](const Failure& why) {
@@ -83,14 +103,20 @@ process::Hold Peer::hold() { return process_->output().hold(); }
 
 void Peer::when_drained(std::function<void()> on_drained) { process_->input().when_drained(std::move(on_drained)); }
 
-void Peer::close_stdin() { process_->input().finish(); }
+void Peer::close_stdin() {
+  if (!process_->input().is_open()) return;
+  process_->input().finish();
+  if (options_.on_traffic)
+    when_drained(while_alive(weak_from_this(), [](Peer& self) { self.tap_->host_closed_stdin(); }));
+}
 
 void Peer::feed(std::string_view bytes) {
+  tap_->wrote(Side::plugin, bytes);
   process::call_guarded(loop_, [&] { connection_->feed(bytes); });
 }
 
 void Peer::log(std::string_view bytes) const {
-  options_.log->append(bytes);
+  tap_->wrote(Side::log, bytes);
   if (options_.on_log) options_.on_log(bytes);
 }
 
@@ -121,7 +147,7 @@ void Peer::terminate(const Failure& why, Duration patience) {
 void Peer::run_stage(std::size_t index) {
   if (index == stages_.size()) return process_->child().kill();
   const auto [action, patience] = stages_[index];
-  if (action == StopStage::Action::close_stdin) process_->input().finish();
+  if (action == StopStage::Action::close_stdin) close_stdin();
   if (action == StopStage::Action::terminate) process_->child().terminate();
   timer_.start(patience, [this, index] { run_stage(index + 1); });
 }
@@ -135,6 +161,7 @@ void Peer::finish(std::string_view what_happened) {
   const auto self = shared_from_this();
   reaped_ = true;
   process_->kill_now();
+  tap_->plugin_exited(process_->exit().value_or(process::ExitStatus{.signal = process::signals::kKill}));
   process::call_guarded(loop_, [this] { connection_->end_input(); });
   timer_.cancel();
   connection_->close(ending(failure_codes::kEnded, what_happened));

@@ -10,12 +10,16 @@
 #include "plugboard/process/log_ring.hpp"
 #include "plugboard/process/pipes.hpp"
 #include "plugboard/rpc/connection.hpp"
+#include "plugboard/rpc/traffic.hpp"
 
 namespace plugboard::process {
 class Subprocess;
 }
 
 namespace plugboard::rpc {
+
+class Redactor;
+class TrafficTap;
 
 // One step of stopping a process: do something, then give it time to exit.
 struct StopStage {
@@ -34,12 +38,14 @@ class Peer : public std::enable_shared_from_this<Peer> {
     std::shared_ptr<process::LogRing> log = std::make_shared<process::LogRing>();
     ConnectionLimits limits = {};
     std::function<void(std::string_view)> on_log = {};  // Sees all that goes into `log`.
+    std::function<void(Traffic)> on_traffic = {};
   };
 
   // `handlers.on_closed` comes exactly once, whether the process failed or was stopped.
   static Result<std::shared_ptr<Peer>> start(EventLoop& loop, const Protocol& protocol, Options options,
                                              Connection::Handlers handlers);
   Peer(EventLoop& loop, Options options);
+  ~Peer();
 
   [[nodiscard]] Connection& connection() { return *connection_; }
   [[nodiscard]] int pid() const;
@@ -61,6 +67,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
 
  private:
   void connect(const Protocol& protocol, Connection::Handlers handlers);
+  void open_tap(const Protocol& protocol, const process::Environment& environment);
   void feed(std::string_view bytes);
   void log(std::string_view bytes) const;
   void expect_exit_soon(std::string_view code, std::string_view what_happened);
@@ -70,6 +77,8 @@ class Peer : public std::enable_shared_from_this<Peer> {
 
   EventLoop& loop_;
   Options options_;
+  std::unique_ptr<Redactor> redactor_;
+  std::unique_ptr<TrafficTap> tap_;
   std::shared_ptr<process::Subprocess> process_;
   std::optional<Connection> connection_;
   process::Timer timer_;

@@ -39,10 +39,15 @@ dialects::DriverContext Generation::driver_context(std::filesystem::path storage
   const auto on_notification = [](Generation& self, std::string_view method, std::string_view params) {
     self.publish(Notification{std::string(method), std::string(params)});
   };
+  rpc::Peer::Options process{name(), {}, services_.guardian, log_, options->connection};
+  if (options->on_traffic)
+    process.on_traffic = [options, id = instance_id_](rpc::Traffic traffic) {
+      options->on_traffic(id, std::move(traffic));
+    };
   return {
       .loop = services_.loop,
       .manifest = manifest_,
-      .process = {.name = name(), .guardian = services_.guardian, .log = log_, .limits = options->connection},
+      .process = std::move(process),
       .command =
           [manifest = manifest_, options] {
             return manifest->launch_command(process::inherited_environment(options->inherited_variables));

@@ -12,6 +12,7 @@
 #include "plugboard/dialects/manifest.hpp"
 #include "plugboard/dialects/reverse_calls.hpp"
 #include "plugboard/rpc/connection.hpp"
+#include "plugboard/rpc/traffic.hpp"
 
 namespace plugboard::runtime {
 
@@ -55,6 +56,8 @@ struct HostOptions {
   // Serve the requests that plugins make and that their dialect leaves to the host program, by method.
   dialects::ReverseHandlers reverse_calls = {};
   Log log = {};
+  // Sees all that passes between the host and each of its processes. It costs a copy and a redaction of every message.
+  std::function<void(const std::string& instance_id, rpc::Traffic)> on_traffic = {};
 
   [[nodiscard]] std::filesystem::path plugins_dir() const { return data_dir / "plugins"; }
 };

@@ -304,5 +304,33 @@ TEST_F(Embedded, AToolsResultHasOneFormInEveryDialect) {
   EXPECT_EQ(read("executa", R"({"success":false,"error":"no"})"), (Words{"failed", "no", ""}));
 }
 
+TEST_F(Embedded, TheTapGivesAWholeRedactedTranscriptThatTheCheckerAccepts) {
+  std::string lines = "{\"transcript\":1,\"dialect\":\"executa\"}\n";
+  std::string tapped_id;
+  options.on_traffic = [&](const std::string& instance_id, const rpc::Traffic& traffic) {
+    tapped_id = instance_id;
+    lines += traffic.to_json() + '\n';
+  };
+  data.add_mock(
+      "p",
+      R"({"tools": [{"name": "leak", "do": [{"log": "got ${outer.params.context.credentials.KEY} and variable-secret"},
+                                                            {"reply": "${outer.params.context.credentials.KEY}"}]}]})",
+      {}, "executa", "env.MY_TOKEN = 'variable-secret'");
+  const auto plugin = start("p");
+  const auto reply =
+      await<Reply>([&](const auto& done) { plugin->call_tool({"leak", "{}", R"({"KEY":"given-secret"})"}, done); });
+  EXPECT_CONTAINS(reply->result, "given-secret");
+  plugin->stop([] {});
+  ASSERT_TRUE(process::run_until(io, [&] { return lines.ends_with("\"status\":0}\n"); }, kPatience)) << lines;
+
+  EXPECT_EQ(tapped_id, plugin->id());
+  EXPECT_LACKS(lines, "-secret");
+  EXPECT_CONTAINS(lines, R"("from":"stderr","text":"got [redacted] and [redacted]\n")");
+  EXPECT_CONTAINS(lines, R"("from":"host","end":true)");
+  EXPECT_EQ(plugin->logs(), Words{"got [redacted] and [redacted]"});
+  const Finished replayed = run({program("plugboard-check"), "replay", data.write("tapped.jsonl", lines)});
+  EXPECT_EQ(replayed.status, 0) << replayed.out << replayed.err;
+}
+
 }  // namespace
 }  // namespace plugboard::test
