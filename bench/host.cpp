@@ -9,6 +9,7 @@
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/process/temporary_file.hpp"
+#include "plugboard/rpc/waiting.hpp"
 #include "samples.hpp"
 
 namespace plugboard::bench {
@@ -33,14 +34,11 @@ class Hosted {
 
   void run_until(const std::function<bool()>& done) { process::run_until(*loop_, done); }
 
-  // `begin` gets the handler to pass on.
   template <typename Value, typename Begin>
   Value wait_for(Begin begin) {
-    std::optional<Result<Value>> result;
-    begin([&result](Result<Value> given) { result = std::move(given); });
-    run_until([&result] { return result.has_value(); });
-    if (!*result) throw std::runtime_error(result->failure().message);
-    return std::move(**result);
+    Result<Value> result = plugboard::wait_for<Value>(*loop_, begin);
+    if (!result) throw std::runtime_error(result.failure().message);
+    return std::move(*result);
   }
 
   InstancePtr start() {
@@ -48,9 +46,7 @@ class Hosted {
   }
 
   void stop(const InstancePtr& instance) {
-    bool stopped = false;
-    instance->stop([&stopped] { stopped = true; });
-    run_until([&stopped] { return stopped; });
+    std::ignore = plugboard::wait_for<void>(*loop_, [&](auto done) { instance->stop(done); });
   }
 
  private:

@@ -26,9 +26,9 @@ int call(runtime::HostOptions options, const CallArguments& arguments) {
   return job.run(arguments.plugin, [&](runtime::Instance& instance) {
     const bool is_tool = instance.has_tools() && !arguments.as_method;
     if (arguments.method.empty()) return print_tools(instance);
-    const auto reply = job.await<Reply>([&](const auto& done) {
-      is_tool ? instance.call_tool({arguments.method, params.empty() ? "{}" : params}, done)
-              : instance.invoke(arguments.method, params, done);
+    const auto reply = job.wait<Reply>([&](const auto& done, const auto& handle) {
+      if (!is_tool) return instance.call_method(arguments.method, params, handle, done);
+      instance.call_tool({arguments.method, params.empty() ? "{}" : params, "", handle}, done);
     });
     if (!reply) return OneJob::report(reply.failure());
     fmt::print("{}\n", wire::compact(reply->result));

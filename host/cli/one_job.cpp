@@ -25,7 +25,7 @@ runtime::HostOptions reporting_slow_starts(runtime::HostOptions options) {
 OneJob::OneJob(runtime::HostOptions options)
     : host_(*loop_, reporting_slow_starts(std::move(options))), signals_(*loop_, [this](int signal) {
         last_signal_ = signal;
-        interrupted_ = true;
+        interrupt_.request_stop();
       }) {}
 
 Result<dialects::Manifest> OneJob::find(const std::string& plugin) {
@@ -54,21 +54,14 @@ Result<dialects::Manifest> OneJob::find(const std::string& plugin) {
 int OneJob::run(const std::string& plugin, const std::function<int(runtime::Instance&)>& job) {
   auto manifest = find(plugin);
   if (!manifest) return complain(manifest.failure().message, kCouldNotRun);
-  const auto instance = await<std::shared_ptr<runtime::Instance>>(
+  const auto instance = wait<std::shared_ptr<runtime::Instance>>(
       [&](const auto& done) { host_.start(std::move(*manifest), runtime::Activation::at_start, done); });
   // Whatever became of the handshake, the user's own call was never sent.
   const int status = instance ? job(**instance) : report(instance.failure().with(Outcome::not_started));
 
-  const auto stopped = std::make_shared<bool>(false);
-  host_.shut_down([stopped] { *stopped = true; });
-  wait([&] { return *stopped; });
+  std::ignore = wait<void>([&](const auto& done) { host_.shut_down(done); });
   if (std::fflush(stdout) != 0 || std::ferror(stdout)) return complain("cannot write to stdout", kFailed);
   return last_signal_ != 0 ? 128 + last_signal_ : status;
-}
-
-bool OneJob::wait(const std::function<bool()>& done) {
-  process::run_until(*loop_, [&] { return interrupted_ || done(); });
-  return !std::exchange(interrupted_, false);
 }
 
 int OneJob::report(const Failure& failure) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "plugboard/rpc/waiting.hpp"
 #include "plugboard/runtime/host.hpp"
 
 namespace plugboard::cli {
@@ -17,28 +18,33 @@ class OneJob {
   // Starts `plugin`, an id or a folder, runs `job` on it, and stops it. Returns the exit status.
   int run(const std::string& plugin, const std::function<int(runtime::Instance&)>& job);
 
-  // Calls `begin` with a handler, and waits for the handler's result. A signal gives a failure instead.
+  // A signal cancels the wait that is under way.
   template <typename Value, typename Begin>
-  Result<Value> await(Begin begin) {
-    const auto result = std::make_shared<std::optional<Result<Value>>>();
-    begin([result](Result<Value> value) { *result = std::move(value); });
-    if (!wait([&] { return result->has_value(); })) return Failure{.code = "interrupted", .message = "interrupted"};
-    return std::move(**result);
+  ResultOf<Value> wait(Begin begin) {
+    ResultOf<Value> result = wait_for<Value>(*loop_, begin, interrupt_.get_token());
+    // One that came just as the work ended is for the next wait.
+    if (is_cancelled(result)) interrupt_ = {};
+    return result;
   }
-  // False if a signal came first.
-  bool wait(const std::function<bool()>& done);
   // Prints the failure, and returns the exit status for it.
   static int report(const Failure& failure);
   [[nodiscard]] EventLoop& loop() const { return *loop_; }
 
  private:
+  static bool is_cancelled(const std::optional<Failure>& failure) {
+    return failure && failure->code == call_cancelled().code;
+  }
+  template <typename Value>
+  static bool is_cancelled(const Result<Value>& result) {
+    return !result && is_cancelled(std::optional(result.failure()));
+  }
   Result<dialects::Manifest> find(const std::string& plugin);
 
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
   runtime::Host host_;
   process::StopSignals signals_;
   int last_signal_ = 0;
-  bool interrupted_ = false;
+  std::stop_source interrupt_;
 };
 
 // `argument`, or all of stdin if it is "-".

@@ -28,9 +28,8 @@ class Conversation {
         if (const auto* request = std::get_if<runtime::PermissionRequest>(&*event)) ask(*request);
         if (dialects::ends_turn(*event)) return conclude(*event);
       }
-      const auto ready = std::make_shared<bool>(false);
-      turn.when_ready([ready] { *ready = true; });
-      if (job_.wait([&] { return *ready; })) continue;
+      const auto interrupted = job_.wait<void>([&](const auto& done) { turn.when_ready(done); });
+      if (!interrupted) continue;
       // The first interrupt cancels the turn, and the second stops waiting for it.
       if (cancelled_) return kFailed;
       cancel();
@@ -90,10 +89,15 @@ class Conversation {
   // The loop goes on meanwhile, so that the agent's output is drained and signals are seen.
   std::string read_line() {
     std::string line;
-    const process::Reader terminal(
-        job_.loop(), process::duplicate(process::StandardStream::input), [&](std::string_view typed) { line += typed; },
-        [&] { line += '\n'; });
-    if (!job_.wait([&] { return line.ends_with('\n'); })) cancel();
+    std::optional<process::Reader> terminal;
+    const auto interrupted = job_.wait<void>([&](const auto& done) {
+      const auto on_typed = [&line, done](std::string_view typed) {
+        line += typed;
+        if (line.ends_with('\n')) done();
+      };
+      terminal.emplace(job_.loop(), process::duplicate(process::StandardStream::input), on_typed, done);
+    });
+    if (interrupted) cancel();
     return line;
   }
 
@@ -119,14 +123,14 @@ int prompt(runtime::HostOptions options, const PromptArguments& arguments) {
   const std::string cwd = std::filesystem::canonical(arguments.cwd).string();
   OneJob job(std::move(options));
   return job.run(arguments.plugin, [&](runtime::Instance& agent) {
-    const auto created = job.await<Reply>([&](const auto& done) {
+    const auto created = job.wait<Reply>([&](const auto& done) {
       agent.forward({"", std::string(dialects::acp::kNewSession), acp::new_session_params(cwd)}, done);
     });
     if (!created) return OneJob::report(created.failure());
     const JsonView session = JsonView(created->result)["response"]["sessionId"];
     if (!session.is_string()) return complain("the agent's answer to session/new has no sessionId", kFailed);
 
-    const auto turn = job.await<std::shared_ptr<runtime::TurnStream>>(
+    const auto turn = job.wait<std::shared_ptr<runtime::TurnStream>>(
         [&](const auto& done) { agent.prompt(session.string(), text, done); });
     if (!turn) return OneJob::report(turn.failure());
     return Conversation(job, agent, session.string(), arguments.as_json).follow(**turn);

@@ -14,6 +14,8 @@ std::shared_ptr<EventLoop> make_event_loop() { return std::make_shared<EventLoop
 
 void post(EventLoop& loop, std::function<void()> work) { asio::post(loop, std::move(work)); }
 
+bool is_running_here(EventLoop& loop) { return loop.get_executor().running_in_this_thread(); }
+
 bool run_until(EventLoop& loop, const std::function<bool()>& done, std::optional<Duration> limit) {
   if (loop.stopped()) loop.restart();
   const auto keep_running = asio::make_work_guard(loop);

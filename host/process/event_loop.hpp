@@ -51,6 +51,8 @@ namespace plugboard::process {
 std::shared_ptr<EventLoop> make_event_loop();
 // May be called from any thread.
 void post(EventLoop& loop, std::function<void()> work);
+// Whether this thread is inside one of its handlers.
+bool is_running_here(EventLoop& loop);
 // Runs the loop until `done()`, which is asked after every event. False if the time ran out first.
 bool run_until(EventLoop& loop, const std::function<bool()>& done, std::optional<Duration> limit = std::nullopt);
 

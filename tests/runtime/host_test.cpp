@@ -3,6 +3,7 @@
 #include <boost/asio/io_context.hpp>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/rpc/waiting.hpp"
 #include "support/harness.hpp"
 
 namespace plugboard::test {
@@ -15,11 +16,12 @@ class Embedded : public ::testing::Test {
  protected:
   template <typename Value, typename Begin>
   Result<Value> await(Begin begin) {
-    std::optional<Result<Value>> result;
-    begin([&](Result<Value> value) { result = std::move(value); });
-    EXPECT_FALSE(result) << "a handler ran inside the call that it was given to";
-    while (!result) io.run_one();
-    return std::move(*result);
+    return wait_for<Value>(io, [&](const auto& done) {
+      begin([this, done](Result<Value> result) {
+        EXPECT_TRUE(process::is_running_here(io)) << "a handler ran inside the call that it was given to";
+        done(std::move(result));
+      });
+    });
   }
 
   std::shared_ptr<Instance> start(const std::string& id) {

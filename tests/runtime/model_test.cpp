@@ -7,6 +7,7 @@
 #include <rapidcheck.h>
 #include <rapidcheck/state.h>
 
+#include "plugboard/rpc/waiting.hpp"
 #include "plugboard/runtime/host.hpp"
 #include "support/harness.hpp"
 
@@ -38,11 +39,8 @@ class System {
   void until(const std::function<bool()>& done) { RC_ASSERT(process::run_until(*loop_, done, kPatience)); }
 
   template <typename Value, typename Begin>
-  Value await(Begin begin) {
-    const auto result = std::make_shared<std::optional<Value>>();
-    begin([result](Value value) { result->emplace(std::move(value)); });
-    until([&] { return result->has_value(); });
-    return std::move(**result);
+  ResultOf<Value> await(Begin begin) {
+    return wait_for<Value>(*loop_, begin);
   }
 
   // Returns the call's ends, of which there must come one.
@@ -62,7 +60,7 @@ class System {
   }
 
   void shut_down_and_audit() {
-    await<bool>([&](const auto& done) { host_->shut_down([done] { done(true); }); });
+    await<void>([&](const auto& done) { host_->shut_down(done); });
     until([&] { return std::ranges::none_of(calls_, [](const auto& ends) { return ends.empty(); }); });
     instances.clear();
     host_.reset();
@@ -110,7 +108,7 @@ struct Start : Command {
   void checkPreconditions(const Model& model) const override { RC_PRE(model.size() < 4U); }
   void apply(Model& model) const override { model.push_back({dialect}); }
   void run(const Model& /*model*/, System& system) const override {
-    const auto started = system.await<Result<std::shared_ptr<Instance>>>([&](const auto& done) {
+    const auto started = system.await<std::shared_ptr<Instance>>([&](const auto& done) {
       system.host().start(dialect, lazy ? Activation::on_first_call : Activation::at_start, done);
     });
     RC_ASSERT(static_cast<bool>(started));
@@ -132,7 +130,7 @@ struct OnInstance : Command {
 
 struct Activate : OnInstance {
   void run(const Model& model, System& system) const override {
-    const auto failure = system.await<std::optional<Failure>>([&](const auto& done) { in(system).activate(done); });
+    const auto failure = system.await<void>([&](const auto& done) { in(system).activate(done); });
     RC_ASSERT(!failure == (phase(model) == Phase::serving));
   }
 };
@@ -157,11 +155,11 @@ struct Cancel : OnInstance {
   }
   void run(const Model& /*model*/, System& system) const override {
     Instance& agent = in(system);
-    const auto created = system.await<Result<Reply>>(
-        [&](const auto& done) { agent.forward({"", "session/new", R"({"cwd":"/"})"}, done); });
+    const auto created =
+        system.await<Reply>([&](const auto& done) { agent.forward({"", "session/new", R"({"cwd":"/"})"}, done); });
     const std::string session = text_at(created->result, "response.sessionId");
-    const auto turn = *system.await<Result<std::shared_ptr<TurnStream>>>(
-        [&](const auto& done) { agent.prompt(session, "/wait", done); });
+    const auto turn =
+        *system.await<std::shared_ptr<TurnStream>>([&](const auto& done) { agent.prompt(session, "/wait", done); });
     agent.cancel(session, [](const Result<Reply>& /*reply*/) {});
     Words endings;
     system.until([&] {
@@ -196,7 +194,7 @@ struct Reload : OnInstance {
   void apply(Model& model) const override { become(model, Phase::serving); }
   void run(const Model& /*model*/, System& system) const override {
     const int before = in(system).pid();
-    const auto reloaded = system.await<Result<std::vector<std::shared_ptr<Instance>>>>(
+    const auto reloaded = system.await<std::vector<std::shared_ptr<Instance>>>(
         [&](const auto& done) { system.host().reload(in(system).id(), done); });
     RC_ASSERT(reloaded && in(system).pid() != before);
   }
@@ -206,8 +204,8 @@ struct Stop : OnInstance {
   void apply(Model& model) const override { become(model, Phase::stopped); }
   void run(const Model& /*model*/, System& system) const override {
     const int pid = in(system).pid();
-    system.await<bool>([&](const auto& done) {
-      in(system).stop([done] { done(true); });
+    system.await<void>([&](const auto& done) {
+      in(system).stop(done);
       if (variant == 0) system.call(in(system), "answer");
     });
     RC_ASSERT(pid == 0 || !is_running(pid));
