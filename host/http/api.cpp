@@ -1,15 +1,14 @@
 #include "plugboard/http/api.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/http/guard.hpp"
-#include "plugboard/http/ndjson.hpp"
+#include "plugboard/http/metrics.hpp"
 #include "plugboard/http/representation.hpp"
-#include "plugboard/http/urls.hpp"
+#include "plugboard/http/streams.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::http {
@@ -189,7 +188,11 @@ void prompt(const Call& call) {
   const auto on_stream = [responder = call.responder,
                           meter = call.metrics.begin(call.instance->manifest().id, Metrics::Kind::turn)](
                              Result<std::shared_ptr<runtime::TurnStream>> turn) {
-    if (turn) return responder->respond(ndjson_response(std::move(*turn), meter));
+    const auto count_its_end = [meter](const runtime::TurnEvent& event) {
+      if (const auto* error = std::get_if<runtime::Error>(&event)) return meter->fail(error->failure);
+      if (dialects::ends_turn(event)) meter->succeed();
+    };
+    if (turn) return responder->respond(stream_response(std::move(*turn), StreamFormat::ndjson, count_its_end));
     meter->fail(turn.failure());
     responder->respond(error_response(turn.failure()));
   };
@@ -210,7 +213,9 @@ void permission(const Call& call) {
   }
 }
 
-void events(const Call& call) { call.responder->respond(ndjson_response(call.instance->events())); }
+void events(const Call& call) {
+  call.responder->respond(stream_response(call.instance->events(), StreamFormat::ndjson));
+}
 
 void logs(const Call& call) {
   wire::ArrayWriter lines;
@@ -267,35 +272,6 @@ constexpr std::array kRoutes{
     Route{"GET", "/openapi.json", openapi},
 };
 
-// The one segment that is not fixed, in the routes that have it.
-constexpr std::size_t kIdSegment = 2;
-
-bool matches(std::string_view pattern, const std::vector<std::string>& segments) {
-  for (const std::string& segment : segments) {
-    if (pattern.empty()) return false;
-    const std::string_view expected = pattern.substr(1, pattern.find('/', 1) - 1);
-    if (expected != segment && expected != "{id}") return false;
-    pattern.remove_prefix(expected.size() + 1);
-  }
-  return pattern.empty();
-}
-
-Response no_route(const Request& request, const std::vector<std::string>& segments) {
-  std::string allowed;
-  for (const Route& route : kRoutes) {
-    if (matches(route.path, segments)) allowed.append(allowed.empty() ? "" : ", ").append(route.method);
-  }
-  if (allowed.empty()) {
-    return error_response(
-        {FailureKind::not_found, "route_not_found", "there is no route " + wire::quote(request.target)});
-  }
-  Response response = error_response({FailureKind::bad_request, "method_not_allowed",
-                                      fmt::format("{} takes only {}", wire::quote(request.target), allowed)});
-  response.status = 405;
-  response.headers.emplace_back("Allow", allowed);
-  return response;
-}
-
 // No body counts as an empty object. The content type is not looked at, since curl's default is wrong.
 Result<JsonView> read_body(std::string_view body) {
   body = wire::without_byte_order_mark(body);
@@ -307,32 +283,29 @@ Result<JsonView> read_body(std::string_view body) {
                          : fmt::format("the body must be a JSON object, but is {}", describe(JsonView(body).kind())));
 }
 
-}  // namespace
-
-std::vector<std::string> api_routes() {
-  std::vector<std::string> routes;
-  routes.reserve(kRoutes.size());
-  for (const Route& route : kRoutes) routes.push_back(fmt::format("{} {}", route.method, route.path));
-  return routes;
-}
-
-void handle_api_request(runtime::Host& host, Metrics& metrics, const Request& request,
-                        const std::shared_ptr<Responder>& responder) {
-  const std::vector<std::string> segments = path_segments(request.target).value_or(std::vector<std::string>());
-  const auto* const route = std::ranges::find_if(
-      kRoutes, [&](const Route& each) { return each.method == request.method && matches(each.path, segments); });
-  if (route == kRoutes.end()) return responder->respond(no_route(request, segments));
-
-  Call call{host, metrics, responder, {}, nullptr};
-  if (route->path.find("{id}") != std::string_view::npos) {
-    auto instance = host.find_instance(segments[kIdSegment]);
+void run_route(const Route& route, Call call, const Request& request) {
+  if (!request.parameters.empty()) {
+    auto instance = call.host.find_instance(request.parameters.back());
     if (!instance) return call.fail(instance.failure());
     call.instance = std::move(*instance);
   }
   const auto body = read_body(request.body);
   if (!body) return call.fail(body.failure());
   call.body = *body;
-  route->handle(call);
+  route.handle(call);
+}
+
+}  // namespace
+
+void mount_api(Router& router, runtime::Host& host, const std::string& prefix,
+               std::function<std::size_t()> count_connections) {
+  const auto metrics = std::make_shared<Metrics>(std::move(count_connections));
+  for (const Route& route : kRoutes) {
+    router.add(std::string(route.method), prefix + std::string(route.path),
+               [&host, &route, metrics](const Request& request, const std::shared_ptr<Responder>& responder) {
+                 run_route(route, {host, *metrics, responder, {}, nullptr}, request);
+               });
+  }
 }
 
 }  // namespace plugboard::http

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <string>
-#include <vector>
 
-#include "plugboard/http/exchange.hpp"
-#include "plugboard/http/metrics.hpp"
+#include "plugboard/http/router.hpp"
+#include "plugboard/runtime/host.hpp"
 
 namespace plugboard::http {
 
-// Answers one request of the REST API.
-void handle_api_request(runtime::Host& host, Metrics& metrics, const Request& request,
-                        const std::shared_ptr<Responder>& responder);
-
-// Each as "METHOD /path".
-std::vector<std::string> api_routes();
+// Adds the routes of the REST API, each behind `prefix`, which has no braces. The host must outlive the router.
+// `count_connections` is for /metrics.
+void mount_api(Router& router, runtime::Host& host, const std::string& prefix = "",
+               std::function<std::size_t()> count_connections = {});
 
 }  // namespace plugboard::http

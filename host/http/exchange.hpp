@@ -12,13 +12,19 @@
 // HTTP as the routes see it, free of Beast.
 namespace plugboard::http {
 
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
 struct Request {
   std::string method;
-  std::string target;
-  std::optional<std::string> host = {};
-  std::optional<std::string> origin = {};
-  std::string authorization = {};
+  std::string target;    // The path and the query, as they were sent.
+  Headers headers = {};  // All of them, in their order.
   std::string body = {};
+  std::vector<std::string> parameters = {};  // The decoded segments that its route has in braces, in their order.
+
+  // The first with that name, in any case.
+  [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
+  // Decoded.
+  [[nodiscard]] std::optional<std::string> query(std::string_view key) const;
 };
 
 // A body that is sent piece by piece, as it comes. It is dropped when the client goes away.
@@ -28,13 +34,15 @@ class BodySource {
   // Appends what is ready, which may be nothing. False once the body is complete.
   virtual bool read(std::string& out) = 0;
   virtual void when_ready(std::function<void()> on_ready) = 0;
+  // A byte that means nothing between two pieces, if there is one.
+  [[nodiscard]] virtual std::string_view filler() const { return ""; }
 };
 
 struct Response {
   int status = 200;
   std::string body = {};
-  std::string_view content_type = "application/json";
-  std::vector<std::pair<std::string_view, std::string>> headers = {};
+  std::string content_type = "application/json";
+  Headers headers = {};
   std::shared_ptr<BodySource> stream = {};  // In place of `body`.
 };
 
@@ -45,16 +53,12 @@ Response error_response(const Failure& failure);
 class Responder {
  public:
   virtual ~Responder() = default;
-  // Exactly once.
+  // Exactly once, on the loop's thread, at any time. A header with a line end in it makes the response a 500.
   virtual void respond(Response response) = 0;
   // Calls back if the client disconnects before the response.
   virtual void when_client_gone(std::function<void()> on_gone) = 0;
 };
 
-struct Service {
-  // Sees a request before its body is read, and may turn it away.
-  std::function<std::optional<Response>(const Request&)> screen;
-  std::function<void(const Request&, const std::shared_ptr<Responder>&)> handle;
-};
+using RouteHandler = std::function<void(const Request&, const std::shared_ptr<Responder>&)>;
 
 }  // namespace plugboard::http

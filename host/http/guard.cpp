@@ -31,34 +31,35 @@ bool carries_token(std::string_view authorization, std::string_view token) {
 }  // namespace
 
 std::optional<Response> Guard::screen_addresses(const Request& request) const {
+  const auto named = request.header("Host");
+  const auto origin = request.header("Origin");
   // Only HTTP/1.0 may leave Host out, and no browser does.
-  const auto host = parse_authority(request.host.value_or("localhost"));
+  const auto host = parse_authority(named.value_or("localhost"));
   const auto is_named = [&](const std::string& name) { return ci_is_equal(name, host->host); };
   if (!host || !(host->is_loopback || (accepts_any_address && host->is_address) ||
                  std::ranges::any_of(allowed_hosts, is_named))) {
     return error_response(refusal(FailureKind::forbidden, "foreign_host",
                                   fmt::format("the Host header, {}, does not name this server (see allow-host)",
-                                              wire::quote(request.host.value_or("")))));
+                                              wire::quote(named.value_or("")))));
   }
-  if (request.origin && !is_same_origin(*request.origin, *host)) {
-    return error_response(
-        refusal(FailureKind::forbidden, "foreign_origin",
-                fmt::format("requests from the Origin {} are not accepted", wire::quote(*request.origin))));
+  if (origin && !is_same_origin(*origin, *host)) {
+    return error_response(refusal(FailureKind::forbidden, "foreign_origin",
+                                  fmt::format("requests from the Origin {} are not accepted", wire::quote(*origin))));
   }
-  own_host = request.host.value_or("localhost");
+  own_host = named.value_or("localhost");
   return std::nullopt;
 }
 
 std::optional<Response> Guard::screen(const Request& request) const {
-  if (request.origin || request.host != own_host) {
+  if (request.header("Origin") || request.header("Host") != own_host) {
     if (auto refused = screen_addresses(request)) return refused;
   }
-  if (token.empty() || request.target == kHealthPath || carries_token(request.authorization, token))
-    return std::nullopt;
+  const std::string_view authorization = request.header("Authorization").value_or("");
+  if (token.empty() || request.target == kHealthPath || carries_token(authorization, token)) return std::nullopt;
   Response response =
       error_response(refusal(FailureKind::unauthorized, "unauthorized",
-                             request.authorization.empty() ? "this server needs the header Authorization: Bearer TOKEN"
-                                                           : "the bearer token is wrong"));
+                             authorization.empty() ? "this server needs the header Authorization: Bearer TOKEN"
+                                                   : "the bearer token is wrong"));
   response.headers.emplace_back("WWW-Authenticate", "Bearer");
   return response;
 }

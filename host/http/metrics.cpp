@@ -107,7 +107,7 @@ std::string Metrics::text(const runtime::Host& host) const {
   Family restarts("restarts_total", "counter", "Restarts after a failure.");
   for (const auto& [plugin, count] : host.restarts()) restarts.add(label("plugin", plugin), count);
   Family clients("connections", "gauge", "Open client connections.");
-  clients.add("", connections);
+  if (count_connections_) clients.add("", count_connections_());
   return calls.text() + errors.text() + latency.text() + restarts.text() + gauges_of(host) + clients.text();
 }
 

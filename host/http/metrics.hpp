@@ -43,13 +43,14 @@ class Metrics {
  public:
   enum class Kind { call, turn };
 
+  explicit Metrics(std::function<std::size_t()> count_connections) : count_connections_(std::move(count_connections)) {}
+
   [[nodiscard]] std::shared_ptr<Meter> begin(const std::string& plugin_id, Kind kind);
   // In Prometheus's text format.
   [[nodiscard]] std::string text(const runtime::Host& host) const;
 
-  std::size_t connections = 0;
-
  private:
+  std::function<std::size_t()> count_connections_;                        // May be empty.
   std::array<std::map<std::string, std::shared_ptr<Tally>>, 2> tallies_;  // By kind, then plugin.
 };
 

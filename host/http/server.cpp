@@ -37,15 +37,18 @@ struct Server::State : std::enable_shared_from_this<State> {
   State(EventLoop& loop, ServerOptions settings)
       : options(std::make_shared<const ServerOptions>(std::move(settings))), acceptor(loop), timer(loop) {}
 
-  void accept() {
-    acceptor.async_accept([weak = weak_from_this()](error_code error, Socket socket) {
-      const auto self = weak.lock();
-      if (!self || !self->acceptor.is_open()) return;
-      // Out of descriptors, most likely. The connection waits in the backlog meanwhile.
-      if (error) return self->timer.start(kAcceptAgain, [state = self.get()] { state->accept(); });
-      self->admit(std::move(socket));
-      self->accept();
-    });
+  void accept() { acceptor.async_accept(while_alive(weak_from_this(), &State::on_accepted)); }
+
+  void on_accepted(error_code error, Socket socket) {
+    if (!acceptor.is_open()) return;
+    // Out of descriptors, most likely. The connection waits in the backlog meanwhile.
+    if (error) return timer.start(kAcceptAgain, while_alive(weak_from_this(), &State::accept));
+    admit(std::move(socket));
+    accept();
+  }
+
+  void handle(Request request, const std::shared_ptr<Responder>& responder) const {
+    router.handle(std::move(request), responder);
   }
 
   void admit(Socket socket) {
@@ -59,12 +62,10 @@ struct Server::State : std::enable_shared_from_this<State> {
     auto session = Session::start(std::move(socket), options, service, std::move(turn_away),
                                   while_alive(weak_from_this(), &State::forget));
     sessions.emplace(session.get(), session);
-    metrics->connections = sessions.size();
   }
 
   void forget(const Session* session) {
     sessions.erase(session);
-    metrics->connections = sessions.size();
     if (sessions.empty() && on_closed) std::exchange(on_closed, nullptr)();
   }
 
@@ -74,7 +75,7 @@ struct Server::State : std::enable_shared_from_this<State> {
 
   std::shared_ptr<const ServerOptions> options;
   std::shared_ptr<Service> service;
-  std::shared_ptr<Metrics> metrics = std::make_shared<Metrics>();
+  Router router;
   boost::asio::basic_socket_acceptor<tcp, EventLoop::executor_type> acceptor;
   tcp::endpoint endpoint;
   process::Timer timer;
@@ -83,7 +84,14 @@ struct Server::State : std::enable_shared_from_this<State> {
 };
 
 Result<std::unique_ptr<Server>> Server::start(runtime::Host& host, ServerOptions options) {
-  const auto endpoint = resolve(host.loop(), options);
+  auto server = start(host.loop(), std::move(options));
+  if (server)
+    mount_api((*server)->router(), host, "", [&sessions = (*server)->state_->sessions] { return sessions.size(); });
+  return server;
+}
+
+Result<std::unique_ptr<Server>> Server::start(EventLoop& loop, ServerOptions options) {
+  const auto endpoint = resolve(loop, options);
   if (!endpoint) return endpoint.failure();
   const bool is_public = !endpoint->address().is_loopback();
   if (is_public && options.token.empty()) {
@@ -96,9 +104,9 @@ Result<std::unique_ptr<Server>> Server::start(runtime::Host& host, ServerOptions
   Guard guard{options.token, options.allowed_hosts, is_public};
   guard.allowed_hosts.push_back(options.host);
 
-  auto state = std::make_shared<State>(host.loop(), std::move(options));
+  auto state = std::make_shared<State>(loop, std::move(options));
   try {
-    state->acceptor = {host.loop(), *endpoint};
+    state->acceptor = {loop, *endpoint};
   } catch (const boost::system::system_error& error) {
     return Failure{
         FailureKind::wrong_state, "cannot_listen",
@@ -107,9 +115,7 @@ Result<std::unique_ptr<Server>> Server::start(runtime::Host& host, ServerOptions
   state->endpoint = state->acceptor.local_endpoint();
   state->service = std::make_shared<Service>(
       Service{[guard = std::move(guard)](const Request& request) { return guard.screen(request); },
-              [&host, metrics = state->metrics](const Request& request, const std::shared_ptr<Responder>& to) {
-                handle_api_request(host, *metrics, request, to);
-              }});
+              while_alive(std::weak_ptr(state), &State::handle)});
   state->accept();
   return std::make_unique<Server>(std::move(state));
 }
@@ -117,10 +123,11 @@ Result<std::unique_ptr<Server>> Server::start(runtime::Host& host, ServerOptions
 Server::Server(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 Server::~Server() {
-  // A request that was read just now may still be handled, and must not reach the host.
-  state_->service->handle = [](const Request&, const std::shared_ptr<Responder>&) {};
+  state_->acceptor.close();
   state_->close_all();
 }
+
+Router& Server::router() { return state_->router; }
 
 std::uint16_t Server::port() const { return state_->endpoint.port(); }
 
@@ -131,7 +138,7 @@ std::string Server::url() const {
 
 void Server::close(std::function<void()> on_closed) {
   state_->acceptor.close();
-  state_->timer.start(kLastResponses, [state = state_.get()] { state->close_all(); });
+  state_->timer.start(kLastResponses, while_alive(std::weak_ptr(state_), &State::close_all));
   if (state_->sessions.empty()) return process::post(state_->acceptor.get_executor().context(), std::move(on_closed));
   state_->on_closed = std::move(on_closed);
   for (const auto& [key, session] : state_->sessions) session->finish();

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "plugboard/http/router.hpp"
 #include "plugboard/runtime/host.hpp"
 
 namespace plugboard::http {
@@ -22,10 +23,12 @@ struct ServerOptions {
   Duration client_timeout = std::chrono::seconds(60);
 };
 
-// The REST API of a host, on the host's event loop. The host must outlive it.
+// An HTTP server on an event loop. Its options, and its checks of Host, Origin and the token, hold for every route.
 class Server {
  public:
-  // Listening by the time it returns.
+  // Both are listening by the time they return. The first has no routes yet.
+  static Result<std::unique_ptr<Server>> start(EventLoop& loop, ServerOptions options);
+  // With the REST API of a host, which must outlive it.
   static Result<std::unique_ptr<Server>> start(runtime::Host& host, ServerOptions options);
 
   struct State;
@@ -34,6 +37,8 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server();
 
+  // If a handler throws, its client gets a 500, and the exception comes out of the loop's `run`.
+  [[nodiscard]] Router& router();
   [[nodiscard]] std::uint16_t port() const;
   [[nodiscard]] std::string url() const;
   // Takes no new connection or request. `on_closed` comes when those under way have been answered, or after a second.

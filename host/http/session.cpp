@@ -1,5 +1,7 @@
 #include "plugboard/http/session.hpp"
 
+#include <algorithm>
+
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -28,17 +30,29 @@ constexpr std::uint32_t kMaxHeaderBytes = 16 * 1024;
 constexpr std::size_t kReadBytes = 64 * 1024;
 constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
 
-std::optional<std::string> header(const Parser& parser, beast::field name) {
-  const auto found = parser.get().find(name);
-  return found == parser.get().end() ? std::nullopt : std::optional<std::string>(found->value());
-}
-
 Request head_of(const Parser& parser) {
-  return {parser.get().method_string(), parser.get().target(), header(parser, beast::field::host),
-          header(parser, beast::field::origin), header(parser, beast::field::authorization).value_or("")};
+  Request request{parser.get().method_string(), parser.get().target()};
+  request.headers.reserve(static_cast<std::size_t>(std::distance(parser.get().begin(), parser.get().end())));
+  for (const auto& field : parser.get()) request.headers.emplace_back(field.name_string(), field.value());
+  return request;
 }
 
-// Written directly, as Beast's serializer costs a tenth of a small call. No header holds a client's or a plugin's text.
+Response internal_error(std::string message) {
+  Response response = error_response({.code = "internal_error", .message = std::move(message)});
+  response.status = 500;
+  return response;
+}
+
+bool has_line_end_in_head(const Response& response) {
+  const auto has_line_end = [](std::string_view text) {
+    return text.find('\r') != std::string_view::npos || text.find('\n') != std::string_view::npos;
+  };
+  return has_line_end(response.content_type) || std::ranges::any_of(response.headers, [&](const auto& header) {
+           return has_line_end(header.first) || has_line_end(header.second);
+         });
+}
+
+// Written directly, as Beast's serializer costs a tenth of a small call.
 std::string head_for(const Response& response, unsigned version, bool keep_alive) {
   const bool is_old = version < 11;
   const std::string_view reason = beast::obsolete_reason(beast::int_to_status(response.status));
@@ -52,7 +66,7 @@ std::string head_for(const Response& response, unsigned version, bool keep_alive
   add("X-Content-Type-Options", "nosniff");
   for (const auto& [name, value] : response.headers) add(name, value);
   if (keep_alive == is_old) add("Connection", keep_alive ? "keep-alive" : "close");
-  if (!response.stream) add("Content-Length", std::to_string(response.body.size()));
+  if (!response.stream && response.status != 204) add("Content-Length", std::to_string(response.body.size()));
   if (response.stream) add("Cache-Control", "no-store");
   if (response.stream && !is_old) add("Transfer-Encoding", "chunked");
   head.append("\r\n\r\n");
@@ -94,6 +108,7 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
   void respond(Response response) override {
     on_client_gone_ = nullptr;
+    if (has_line_end_in_head(response)) response = internal_error("a header of the response has a line end in it");
     if (socket_.is_open()) response_ = std::move(response);
     wake_.cancel();
   }
@@ -126,8 +141,8 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
     request.body = std::move(parser.get().body());
     deadline_.reset();
-    service_->handle(request, shared_from_this());
-    request.body = std::string();
+    const bool wants_only_head = request.method == "HEAD";
+    handle(std::move(request));
     while (!response_ && socket_.is_open()) {
       probe_client("H");
       co_await wake_.async_wait(kAsResult);
@@ -141,12 +156,21 @@ class BeastSession final : public Session, public Responder, public std::enable_
       error = co_await send_stream(std::move(response), keep_alive);
     } else {
       // No route answers HEAD, and its refusal must come without a body.
-      if (request.method == "HEAD") response.body.clear();
+      if (wants_only_head) response.body.clear();
       error = co_await send(std::move(response), keep_alive);
     }
     stop_watching_client();
     sent_ahead_ = 0;
     co_return keep_alive && !error;
+  }
+
+  void handle(Request request) {
+    bool returned = false;
+    process::call_guarded(socket_.get_executor().context(), [&] {
+      service_->handle(std::move(request), shared_from_this());
+      returned = true;
+    });
+    if (!returned && !response_) respond(internal_error("the route's handler failed"));
   }
 
   Task<error_code> read_body(Parser* parser) {
@@ -214,8 +238,8 @@ class BeastSession final : public Session, public Responder, public std::enable_
         continue;
       }
       deadline_.reset();
-      // A chunk's size may start with a zero, and a line of JSON with a space.
-      probe_client(version_ >= 11 ? "0" : " ");
+      // A chunk's size may start with a zero.
+      probe_client(version_ >= 11 ? "0" : response.stream->filler());
       response.stream->when_ready(while_alive(weak_from_this(), [](BeastSession& self) { self.wake_.cancel(); }));
       if (socket_.is_open()) co_await wake_.async_wait(kAsResult);
       if (!socket_.is_open()) error = asio::error::connection_aborted;

@@ -14,6 +14,12 @@ namespace plugboard::http {
 
 using Socket = boost::asio::basic_stream_socket<boost::asio::ip::tcp, EventLoop::executor_type>;
 
+struct Service {
+  // Sees a request before its body is read, and may turn it away.
+  std::function<std::optional<Response>(const Request&)> screen;
+  std::function<void(Request, const std::shared_ptr<Responder>&)> handle;
+};
+
 // One client's connection, with its requests one after another.
 class Session {
  public:

@@ -20,6 +20,7 @@ template <typename Event>
 class Stream {
  public:
   using Log = rpc::EventLog<Event>;
+  // Each may be empty.
   struct Producer {
     std::function<process::Hold()> hold;        // Pauses the plugin's output.
     std::function<Event(Failure)> error;        // Makes the last event of a stream that is cut off.
@@ -67,7 +68,7 @@ class Stream {
     if (cursor_->log().has_ended()) {
       release();
     } else if (cursor_->unread_bytes() > limits_.max_bytes && !std::exchange(behind_, true)) {
-      hold_ = producer_.hold();
+      if (producer_.hold) hold_ = producer_.hold();
       stall_timer_.start(limits_.patience, [this] { cut_off(); });
     }
     wake();
@@ -89,7 +90,7 @@ class Stream {
       cursor_->log().skip(shared->take_gap());
       push(*shared->next(), 0);
     }
-    push(producer_.error(reader_too_slow(limits_)), 0);
+    if (producer_.error) push(producer_.error(reader_too_slow(limits_)), 0);
     end();
   }
   void report_reader_gone() {

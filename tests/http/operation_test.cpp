@@ -111,7 +111,11 @@ TEST_F(Operation, TheOpenApiDescriptionHasExactlyTheRoutes) {
     for (const auto& [method, operation] : methods.members())
       described.insert((method.equals("get") ? "GET " : "POST ") + path.string());
   }
-  const Words routes = http::api_routes();
+  const auto loop = process::make_event_loop();
+  runtime::Host host(*loop, {});
+  http::Router router;
+  http::mount_api(router, host);
+  const Words routes = router.routes();
   EXPECT_EQ(described, std::set(routes.begin(), routes.end()));
 }
 

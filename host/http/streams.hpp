@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "plugboard/http/exchange.hpp"
+#include "plugboard/runtime/events.hpp"
+
+namespace plugboard::http {
+
+enum class StreamFormat {
+  ndjson,              // A line for each JSON value.
+  server_sent_events,  // An event for each, with that line as its data.
+};
+
+// Each gives a response that sends a stream's events as they come, in the JSON of the REST API.
+// `observe` sees each event on its way.
+Response stream_response(std::shared_ptr<runtime::TurnStream> events, StreamFormat format,
+                         std::function<void(const runtime::TurnEvent&)> observe = {});
+Response stream_response(std::shared_ptr<runtime::EventStream> events, StreamFormat format);
+// For JSON values of your own. A text that is not JSON is sent as a string.
+Response stream_response(std::shared_ptr<runtime::Stream<std::string>> values, StreamFormat format);
+
+}  // namespace plugboard::http

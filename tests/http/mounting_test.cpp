@@ -1,0 +1,99 @@
+#include <future>
+
+#include "plugboard/http/api.hpp"
+#include "plugboard/http/server.hpp"
+#include "plugboard/http/streams.hpp"
+#include "support/served.hpp"
+
+namespace plugboard::test {
+namespace {
+
+// A program's own server, with the REST API under /inner.
+class Mounting : public ::testing::Test {
+ protected:
+  Mounting() { http::mount_api(server->router(), host, "/inner"); }
+
+  // The client blocks, so it gets a thread while this one runs the loop.
+  Answer fetch(const std::string& method, const std::string& target, const std::string& body = "",
+               Headers headers = {}) {
+    headers.emplace("Authorization", "Bearer s3cret");
+    bool answered = false;
+    auto answer = std::async(std::launch::async, [&] {
+      const std::shared_ptr<void> at_the_end(nullptr, [&](void*) { process::post(*loop, [&] { answered = true; }); });
+      HttpClient client(server->port());
+      client.send(method, target, body, headers);
+      return client.receive();
+    });
+    while (!answered) {
+      try {
+        process::run_until(*loop, [&] { return answered; });
+      } catch (const std::logic_error& bug) {
+        thrown.emplace_back(bug.what());
+      }
+    }
+    return answer.get();
+  }
+
+  DataFolder data;
+  std::shared_ptr<EventLoop> loop = process::make_event_loop();
+  runtime::Host host{*loop, {.data_dir = data.path()}};
+  std::unique_ptr<http::Server> server = std::move(*http::Server::start(*loop, {.port = 0, .token = "s3cret"}));
+  Words thrown;
+};
+
+TEST_F(Mounting, ARouteSeesItsParametersQueryAndHeadersAndIsGuarded) {
+  server->router().add("PUT", "/notes/{folder}/{name}", [&](const http::Request& request, const auto& responder) {
+    const std::string seen = request.parameters.at(0) + "|" + request.parameters.at(1) + "|" +
+                             request.query("q").value_or("none") + "|" +
+                             std::string(request.header("x-trace").value_or("none")) + "|" + request.body;
+    process::post(*loop, [responder, seen] { responder->respond({201, seen, "text/plain", {{"X-Own", "yes"}}}); });
+  });
+  const Answer answer = fetch("PUT", "/notes/a%2Fb/c?q=%C3%A9", "text", {{"X-TRACE", "7"}});
+  EXPECT_EQ(answer.status, 201);
+  EXPECT_EQ(answer.body, "a/b|c|é|7|text");
+  EXPECT_EQ(answer.headers.at("X-Own"), "yes");
+  EXPECT_EQ(fetch("GET", "/notes/a/b").headers.at("Allow"), "PUT");
+  EXPECT_EQ(fetch("PUT", "/notes/a/b", "", {{"Authorization", "Bearer wrong"}}).status, 401);
+  EXPECT_EQ(fetch("GET", "/inner/api/plugins").status, 200);
+  EXPECT_EQ(fetch("GET", "/api/plugins").status, 404);
+  EXPECT_THROW(server->router().add("GET", "/inner/healthz", {}), std::invalid_argument);
+}
+
+TEST_F(Mounting, AHandlersMistakeGivesA500) {
+  server->router().add("GET", "/",
+                       [](const auto& /*request*/, const auto& /*responder*/) { throw std::logic_error("a bug"); });
+  server->router().add("GET", "/echo", [](const http::Request& request, const auto& responder) {
+    responder->respond({.headers = {{"Location", *request.query("to")}}});
+  });
+  EXPECT_EQ(fetch("GET", "/").status, 500);
+  EXPECT_EQ(thrown, Words{"a bug"});
+  const Answer split = fetch("GET", "/echo?to=x%0D%0ASet-Cookie:a");
+  EXPECT_EQ(split.status, 500);
+  EXPECT_FALSE(split.headers.contains("Set-Cookie"));
+}
+
+TEST_F(Mounting, AStreamComesInEitherFormat) {
+  data.add_mock("agent", R"({"on": [{"method": "session/prompt", "reply": {"stopReason": "end_turn"}}]})", {}, "acp");
+  const std::string id = text_at(fetch("POST", "/inner/api/plugins", R"({"id":"agent"})").body, "instanceId");
+  server->router().add("GET", "/chat", [&](const auto& /*request*/, const auto& responder) {
+    (*host.find_instance(id))->prompt("s", "x", [responder](auto turn) {
+      responder->respond(http::stream_response(*turn, http::StreamFormat::server_sent_events));
+    });
+  });
+  server->router().add("GET", "/own", [&](const auto& /*request*/, const auto& responder) {
+    const auto values = std::make_shared<runtime::Stream<std::string>>(*loop, runtime::StreamLimits(),
+                                                                       runtime::Stream<std::string>::Producer());
+    for (const std::string value : {"{\n \"a\": 1}", "two\nlines"}) values->push(value, value.size());
+    values->end();
+    responder->respond(http::stream_response(values, http::StreamFormat::ndjson));
+  });
+  const Answer chat = fetch("GET", "/chat");
+  EXPECT_EQ(chat.headers.at("Content-Type"), "text/event-stream");
+  EXPECT_EQ(chat.body,
+            "data: {\"type\":\"data\",\"data\":{\"type\":\"completed\",\"stopReason\":\"end_turn\"}}\n\ndata: "
+            "{\"type\":\"end\"}\n\n");
+  EXPECT_EQ(fetch("GET", "/own").body, "{\"a\":1}\n\"two\\nlines\"\n");
+}
+
+}  // namespace
+}  // namespace plugboard::test
