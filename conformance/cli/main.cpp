@@ -3,6 +3,7 @@
 #include <thread>
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/conformance/cli/commands.hpp"
@@ -51,7 +52,8 @@ void add_permission_options(CLI::App& app, Arguments& arguments) {
 void add_rule_options(CLI::App& app, Arguments& arguments) {
   CheckOptions& options = arguments.options;
   const auto set_shard = [&options](const std::string& text) {
-    const std::vector<std::string> parts = CLI::detail::split(text, '/');
+    std::vector<std::string> parts;
+    boost::split(parts, text, [](char each) { return each == '/'; });
     const auto number = [&](std::size_t i) {
       return parts.size() == 2 && wire::is_valid_json(parts[i]) ? wire::JsonView(parts[i]).integer().value_or(0) : 0;
     };
@@ -140,12 +142,11 @@ int main(int argc, char** argv) {
     if (fuzzing) return run_fuzz(arguments);
     if (replaying) return run_replay(arguments);
     if (host || client) return check_other_side(host ? "host" : "client", arguments);
-    if (list)
-      fmt::print("{}", (as_json       ? json_rule_list
-                        : as_markdown ? markdown_rule_list
-                                      : terminal_rule_list)(suites_of(arguments.dialect)));
+    if (!list && !explanation) return check_plugin(arguments);
+    const auto render = as_json ? json_rule_list : as_markdown ? markdown_rule_list : terminal_rule_list;
+    if (list) fmt::print("{}", render(suites_of(arguments.dialect)));
     if (explanation) fmt::print("{}", explain(rule_id, arguments.dialect));
-    return list || explanation ? 0 : check_plugin(arguments);
+    return 0;
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "plugboard-check: {}\n", wire::printable_lines(error.what()));
     return kCouldNotRun;

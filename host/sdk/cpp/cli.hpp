@@ -14,10 +14,16 @@ namespace detail {
 inline Json describe_command(const CLI::App& root) {
   const CLI::App* app = &root;
   Json path = Json::array();
-  for (; !app->get_subcommands().empty(); path.push_back(app->get_name())) app = app->get_subcommands().back();
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().back();
+    path.push_back(app->get_name());
+  }
+  std::string usage = CLI::Formatter().make_usage(app, app->get_name());
+  usage.erase(0, usage.find_first_not_of(" \n"));
+  usage.erase(usage.find_last_not_of(" \n") + 1);
   Json description{{"path", path},
                    {"description", app->get_description()},
-                   {"usage", CLI::detail::trim_copy(CLI::Formatter().make_usage(app, app->get_name()))},
+                   {"usage", usage},
                    {"options", Json::array()},
                    {"arguments", Json::array()},
                    {"subcommands", Json::array()}};
