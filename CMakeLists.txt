@@ -35,6 +35,7 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 include(ci/cmake/PlugboardCheck.cmake)
+include(ci/cmake/dialects.cmake)
 include(ci/cmake/targets.cmake)
 
 add_subdirectory(host)

@@ -5,14 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/dialects/acp/protocol.hpp"
-#include "plugboard/dialects/executa/protocol.hpp"
-#include "plugboard/dialects/ora/protocol.hpp"
-#include "plugboard/dialects/ora_ipc/protocol.hpp"
-#include "plugboard/dialects/webcodex/protocol.hpp"
-
 namespace plugboard::mocks {
 namespace {
+
+using AgentPlace = dialects::Dialect::AgentPlace;
 
 Config built_in(std::string_view folder, std::string_view name) {
   static const std::map<std::string_view, std::string_view> files{
@@ -22,16 +18,16 @@ Config built_in(std::string_view folder, std::string_view name) {
   return Config::parse(std::string(files.at(path)), Config::Syntax::json_with_comments, path);
 }
 
+Personality personality_of(std::string_view name) {
+  const dialects::Dialect& dialect = *dialects::find_dialect(name);
+  return {dialect.name, dialect.played_protocol, dialect.agent_place};
+}
+
 }  // namespace
 
 std::span<const Personality> personalities() {
-  using Agent = Personality::Agent;
   static const std::vector<Personality> table{
-      {"ora-ipc", dialects::ora_ipc::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent", "ora-ipc"}},
-      {"ora", dialects::ora::plugin_protocol(), Agent::behind_plugin, {"common", "frames", "agent", "ora"}},
-      {"webcodex", dialects::webcodex::plugin_protocol(), Agent::none, {"common", "lines", "webcodex"}},
-      {"executa", dialects::executa::protocol(), Agent::none, {"common", "lines", "executa"}},
-      {"acp", dialects::acp::protocol(), Agent::on_stdio, {"common", "lines", "agent", "acp"}},
+#include "personalities.inc"
   };
   return table;
 }
@@ -39,14 +35,17 @@ std::span<const Personality> personalities() {
 std::vector<Script> Personality::scripts() const {
   std::vector<Script> all{Script::read(built_in("personalities", dialect))};
   if (!has_header(protocol.framing)) all.push_back(Script::read(built_in("personalities", "lines")));
-  if (agent == Agent::none) return all;
+  if (agent == AgentPlace::none) return all;
   all.push_back(Script::read(built_in("personalities", "agent")));
-  for (Handler& handler : all.back().handlers) handler.only_delivered = agent == Agent::behind_plugin;
+  for (Handler& handler : all.back().handlers) handler.only_delivered = agent == AgentPlace::behind_plugin;
   return all;
 }
 
 std::vector<std::pair<std::string, Config>> Personality::faults() const {
+  std::vector<std::string_view> fault_files{"common", has_header(protocol.framing) ? "frames" : "lines"};
+  if (agent != AgentPlace::none) fault_files.emplace_back("agent");
   // A dialect's own file comes last, so it can redefine a shared fault.
+  fault_files.push_back(dialect);
   std::map<std::string, Config> by_name;
   for (const std::string_view file : fault_files) {
     for (auto& [name, script] : built_in("faults", file).members()) by_name.insert_or_assign(name, std::move(script));

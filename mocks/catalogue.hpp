@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "plugboard/dialects/dialect.hpp"
 #include "plugboard/mocks/script.hpp"
-#include "plugboard/rpc/protocol.hpp"
 
 // What is built into the mock: a well-behaved plugin for each dialect, and the named faults. All are scripts.
 namespace plugboard::mocks {
@@ -14,8 +14,7 @@ namespace plugboard::mocks {
 struct Personality {
   std::string_view dialect;
   const rpc::Protocol& protocol;  // As a plugin speaks it.
-  enum class Agent { none, on_stdio, behind_plugin } agent;
-  std::vector<std::string_view> fault_files;
+  dialects::Dialect::AgentPlace agent;
 
   [[nodiscard]] std::vector<Script> scripts() const;
   // By name.

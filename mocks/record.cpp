@@ -31,12 +31,14 @@ process::Descriptor create_new(const fs::path& wanted) {
 
 // From what each side has written first. Empty until that tells.
 std::string_view recognise(std::string_view from_host, std::string_view from_plugin) {
-  if (from_host.starts_with('\0')) return "ora-ipc";
-  if (from_host.empty()) return from_plugin.starts_with('\0') ? "ora" : "";
   const std::string_view line = from_host.substr(0, from_host.find('\n'));
-  if (line.size() == from_host.size()) return "";
-  const wire::JsonView version = wire::view_if_valid(line)["params"]["protocolVersion"];
-  return version.is_number() ? "acp" : version.string().starts_with("webcodex") ? "webcodex" : "executa";
+  const bool is_whole = line.size() < from_host.size();
+  const wire::JsonView json = is_whole ? wire::view_if_valid(line) : wire::JsonView();
+  for (const dialects::Dialect* dialect : dialects::all_dialects()) {
+    if (dialect->recognises && dialect->recognises({from_host, from_plugin, json})) return dialect->name;
+  }
+  // Its hosts may open with any request.
+  return is_whole ? "executa" : "";
 }
 
 // Writes each entry as soon as it is whole, so that a crash loses nothing before it.

@@ -4,10 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/dialects/executa/dialect.hpp"
-#include "plugboard/dialects/executa/protocol.hpp"
-#include "plugboard/dialects/webcodex/dialect.hpp"
-#include "plugboard/dialects/webcodex/protocol.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -49,9 +45,7 @@ std::string signature(const Envelope& message) {
 
 }  // namespace
 
-Counterparts::Counterparts(const dialects::Dialect& dialect) {
-  if (&dialect == &dialects::executa::dialect()) form_ = {dialects::executa::kInvoke, "tool"};
-  if (&dialect == &dialects::webcodex::dialect()) form_ = {dialects::webcodex::kCallTool, "name"};
+Counterparts::Counterparts(const dialects::Dialect& dialect) : form_(dialect.tool_call) {
   redactor_.learn_from(process::own_environment());
 }
 

@@ -26,11 +26,6 @@ class Counterparts {
   [[nodiscard]] bool has_tools() const { return form_.has_value(); }
 
  private:
-  // How a dialect with tools calls one.
-  struct ToolCallForm {
-    std::string_view method;
-    std::string_view name_member;
-  };
   struct Queue {
     std::vector<std::size_t> indexes;
     std::size_t next = 0;
@@ -40,7 +35,7 @@ class Counterparts {
   [[nodiscard]] std::string exact_key(const wire::Envelope& message) const;
   std::optional<std::size_t> take_first(const std::string& key);
 
-  std::optional<ToolCallForm> form_;
+  std::optional<dialects::ToolCallForm> form_;
   rpc::Redactor redactor_;
   std::unordered_map<std::string, Queue> by_key_;
   std::set<std::size_t> taken_;

@@ -1,8 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+plugboard_dialect_sources(dialect_tests @id@/*.cpp)
 plugboard_program(plugboard-tests
-  SOURCES support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp
+  SOURCES support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp ${dialect_tests}
           cli/cli_test.cpp
           conformance/acp_test.cpp
           conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp

@@ -59,11 +59,14 @@ function(plugboard_program name)
 endfunction()
 
 # Compiles text files into `target` as the rows {"relative/path", "content"} of the include file `table`.
+# In them, "@DIALECTS@" becomes the names of the dialects, each in quotes.
 function(plugboard_embed target table folder)
+  list(JOIN PLUGBOARD_DIALECTS [[", "]] dialects)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
   set(rows "")
   foreach(file IN LISTS files)
     file(READ ${folder}/${file} content)
+    string(REPLACE @DIALECTS@ "${dialects}" content "${content}")
     string(APPEND rows "{\"${file}\", R\"embedded(${content})embedded\"},\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
   endforeach()

@@ -2,19 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/rules/acp/suite.hpp"
 #include "plugboard/conformance/rules/client/suite.hpp"
-#include "plugboard/conformance/rules/executa/suite.hpp"
 #include "plugboard/conformance/rules/host/suite.hpp"
-#include "plugboard/conformance/rules/ora/suite.hpp"
-#include "plugboard/conformance/rules/ora_ipc/suite.hpp"
-#include "plugboard/conformance/rules/webcodex/suite.hpp"
+#include "suite_headers.inc"
 
 namespace plugboard::conformance {
 
 std::span<const Suite> all_suites() {
-  static const std::vector<Suite> table{ora_ipc::suite(), ora::suite(),  webcodex::suite(), executa::suite(),
-                                        acp::suite(),     host::suite(), client::suite()};
+  static const std::vector<Suite> table{
+#include "suites.inc"
+      host::suite(), client::suite()};
   return table;
 }
 

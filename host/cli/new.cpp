@@ -7,6 +7,7 @@
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/dialects/dialect.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -47,7 +48,9 @@ int create(const NewArguments& arguments) {
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     return complain(folder.string() + " exists already", kCouldNotRun);
 
-  const std::string kind = arguments.typescript ? "typescript" : arguments.dialect == "acp" ? "acp" : "cpp";
+  std::string kind = arguments.typescript ? "typescript" : "cpp";
+  if (kTemplates.contains(arguments.dialect + "/plugboard.toml.in")) kind = arguments.dialect;
+  const bool is_agent = dialects::find_dialect(arguments.dialect)->default_kind == "agent";
   const fs::path prefix = process::own_folder().parent_path();
   fs::create_directories(folder);
   if (arguments.typescript) fs::copy(prefix / "share/plugboard/sdk-ts", folder / "sdk", fs::copy_options::recursive);
@@ -58,7 +61,7 @@ int create(const NewArguments& arguments) {
                {"@PREFIX@", prefix.string()}});
   fmt::print("Wrote {}. Next, in that folder:\n{}  plugboard-check --exercise .\n  {}\n",
              wire::printable(folder.string()), kind == "cpp" ? "  cmake -B build && cmake --build build\n" : "",
-             kind == "acp" ? "plugboard prompt . Hello" : R"(plugboard call . greet '{"who": "world"}')");
+             is_agent ? "plugboard prompt . Hello" : R"(plugboard call . greet '{"who": "world"}')");
   return 0;
 }
 

@@ -15,6 +15,19 @@ namespace plugboard::dialects {
 class Driver;
 struct DriverContext;
 
+// The start of a conversation, as far as it has come.
+struct Opening {
+  std::string_view from_host;
+  std::string_view from_plugin;
+  wire::JsonView first_line;  // The host's, once it is whole and if it is JSON.
+};
+
+// How a host calls a tool.
+struct ToolCallForm {
+  std::string_view method;
+  std::string_view name_member;  // Of the params.
+};
+
 // All that the rest of the host knows of a dialect.
 struct Dialect {
   std::string_view name;
@@ -33,6 +46,12 @@ struct Dialect {
   std::optional<Manifest> (*read_bare_folder)(const std::filesystem::path& folder) = nullptr;
   // Given the plugins folder: the plugins that the dialect's own installer keeps deeper inside it.
   PluginList::Reader read_installed = nullptr;
+
+  // The rest is for programs that play a plugin, or record one.
+  const rpc::Protocol& played_protocol = protocol;  // If the host's will not do for the plugin's side.
+  enum class AgentPlace { none, on_stdio, behind_plugin } agent_place = AgentPlace::none;  // Of an ACP agent.
+  std::optional<ToolCallForm> tool_call = {};
+  bool (*recognises)(const Opening& opening) = nullptr;
 };
 
 // In the order in which their manifests are looked for.

@@ -1,17 +1,14 @@
 #include <array>
 
-#include "plugboard/dialects/acp/dialect.hpp"
+#include "dialect_headers.inc"
 #include "plugboard/dialects/dialect.hpp"
-#include "plugboard/dialects/executa/dialect.hpp"
-#include "plugboard/dialects/ora/dialect.hpp"
-#include "plugboard/dialects/ora_ipc/dialect.hpp"
-#include "plugboard/dialects/webcodex/dialect.hpp"
 
 namespace plugboard::dialects {
 
 std::span<const Dialect* const> all_dialects() {
-  static const std::array table{&ora::dialect(), &executa::dialect(), &ora_ipc::dialect(), &webcodex::dialect(),
-                                &acp::dialect()};
+  static const std::array table{
+#include "dialects.inc"
+  };
   return table;
 }
 

@@ -13,7 +13,7 @@ TEST_F(CheckerFindings, GoOnPastAFaultInEveryMessage) {
       {"banner", "framing/no-stray-text"}, {"bom", "json/no-bom"},
       {"bad-json", "json/well-formed"},    {"bad-utf8", "json/utf-8"},
       {"no-version", "jsonrpc/version"},   {"wraps-twice", "jsonrpc/response/not-wrapped"}};
-  for (const std::string dialect : {"executa", "webcodex", "acp", "ora", "ora-ipc"}) {
+  for (const std::string& dialect : every_dialect()) {
     for (const auto& [fault, rule] : faults) {
       check_mock({fault, "needs-compact-json"}, {"--only", rule, "--only", "json/reads-any-spelling", "--jobs", "4"},
                  dialect);

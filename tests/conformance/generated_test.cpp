@@ -17,7 +17,7 @@ class Fuzz : public ::testing::TestWithParam<std::string> {
   std::string saved = data.path() / "saved.jsonl";
 };
 
-INSTANTIATE_TEST_SUITE_P(, Fuzz, ::testing::Values("ora-ipc", "ora", "webcodex", "executa", "acp"), param_as_name);
+INSTANTIATE_TEST_SUITE_P(, Fuzz, ::testing::ValuesIn(every_dialect()), param_as_name);
 
 TEST_P(Fuzz, RaisesNothingOnTheSoundMock) {
   const Finished finished = fuzz(data.add_mock("sound", "", {}, GetParam()), {"--exercise", "--runs", "25"});

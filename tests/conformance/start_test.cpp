@@ -48,7 +48,7 @@ TEST_F(CheckerStart, LeavesTheTimeLimitUntestedIfEveryStartIsSlow) {
 }
 
 TEST_F(CheckerStart, CannotCheckAPluginThatIsStillStarting) {
-  for (const std::string dialect : {"executa", "webcodex", "acp", "ora", "ora-ipc"}) {
+  for (const std::string& dialect : every_dialect()) {
     const Finished finished = check_after("sleep 600", {"--timeout", "0.05"}, dialect);
     EXPECT_EQ(finished.status, 2) << dialect;
     EXPECT_CONTAINS(finished.err, "give it more time with --timeout");

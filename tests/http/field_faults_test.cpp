@@ -11,7 +11,7 @@ namespace {
 class FieldFaults : public Served, public ::testing::WithParamInterface<std::string> {
  protected:
   static bool is(const Words& kinds) { return std::ranges::count(kinds, GetParam()) > 0; }
-  static bool has_tools() { return is({"webcodex", "executa"}); }
+  static bool has_tools() { return dialect_has_tools(GetParam()); }
   static bool is_framed() { return is({"ora-ipc", "ora"}); }
   static bool skips_bad_lines() { return is({"executa", "acp", "tunnel"}); }
 
@@ -60,8 +60,7 @@ class FieldFaults : public Served, public ::testing::WithParamInterface<std::str
   int plugins_ = 0;
 };
 
-INSTANTIATE_TEST_SUITE_P(, FieldFaults, ::testing::Values("ora-ipc", "ora", "webcodex", "executa", "acp", "tunnel"),
-                         param_as_name);
+INSTANTIATE_TEST_SUITE_P(, FieldFaults, ::testing::ValuesIn(every_dialect({"tunnel"})), param_as_name);
 
 TEST_P(FieldFaults, ALogLineOnStdoutIsSkippedOrQuoted) {
   const Answer answer = act(R"({"raw": "Loading...\n"}, ECHO)");

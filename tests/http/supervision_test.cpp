@@ -8,7 +8,7 @@ namespace {
 // Restarts, checks and reloads, which every dialect gets from the runtime.
 class Supervision : public Served, public ::testing::WithParamInterface<std::string> {
  protected:
-  [[nodiscard]] bool has_tools() const { return GetParam() == "webcodex" || GetParam() == "executa"; }
+  [[nodiscard]] bool has_tools() const { return dialect_has_tools(GetParam()); }
 
   // "which" tells the version. "die" crashes.
   void install(int version, const Words& faults = {}, const std::string& more_toml = "") {
@@ -30,8 +30,7 @@ class Supervision : public Served, public ::testing::WithParamInterface<std::str
   Answer use(const std::string& plugin, const std::string& name) { return begin_use(plugin, name).receive(); }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Supervision, ::testing::Values("ora-ipc", "ora", "webcodex", "executa", "acp"),
-                         param_as_name);
+INSTANTIATE_TEST_SUITE_P(, Supervision, ::testing::ValuesIn(every_dialect()), param_as_name);
 
 TEST_P(Supervision, ARestartIsVisibleReplaysNothingAndHasALimit) {
   install(1, {}, "restart = {max = 2, delay = 0.01}");

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "plugboard/dialects/dialect.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/process/temporary_file.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -148,6 +149,18 @@ Finished run(const Words& argv, const std::string& input, const process::Environ
   running.close_stdin();
   const process::ExitStatus status = running.wait();
   return {status.code.value_or(128 + status.signal.value_or(0)), running.out, running.err};
+}
+
+Words every_dialect(const Words& more) {
+  Words names;
+  for (const std::string_view name : dialects::dialect_names()) names.emplace_back(name);
+  names.insert(names.end(), more.begin(), more.end());
+  return names;
+}
+
+bool dialect_has_tools(const std::string& name) {
+  const dialects::Dialect* const dialect = dialects::find_dialect(name);
+  return dialect && dialect->tool_call;
 }
 
 std::string param_as_name(const ::testing::TestParamInfo<std::string>& info) {

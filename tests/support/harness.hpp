@@ -99,6 +99,11 @@ struct Finished {
 };
 Finished run(const Words& argv, const std::string& input = "", const process::Environment& extra = {});
 
+// From the table of dialects, and then `more`.
+Words every_dialect(const Words& more = {});
+// Whether `name` is a dialect whose plugins have tools, and not methods.
+bool dialect_has_tools(const std::string& name);
+
 // Names each case of a parameterised test after its parameter.
 std::string param_as_name(const ::testing::TestParamInfo<std::string>& info);
 

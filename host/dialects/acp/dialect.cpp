@@ -43,6 +43,8 @@ class AcpDriver final : public Driver {
       std::make_shared<Client>(context().loop, context().call_deadline, context().on_notification);
 };
 
+bool recognises(const Opening& opening) { return opening.first_line["params"]["protocolVersion"].is_number(); }
+
 }  // namespace
 
 const Dialect& dialect() {
@@ -50,7 +52,9 @@ const Dialect& dialect() {
                            .protocol = protocol(),
                            .default_kind = "agent",
                            .timeouts = {.start = 30s, .call = 30s, .stop = 1500ms},
-                           .make_driver = make_driver<AcpDriver>};
+                           .make_driver = make_driver<AcpDriver>,
+                           .agent_place = Dialect::AgentPlace::on_stdio,
+                           .recognises = recognises};
   return acp;
 }
 

@@ -122,7 +122,8 @@ const Dialect& dialect() {
                                .read_manifest = read_executa_json,
                                .read_settings = read_settings,
                                .prepare_environment = prepare_environment,
-                               .read_bare_folder = read_bare_folder};
+                               .read_bare_folder = read_bare_folder,
+                               .tool_call = ToolCallForm{kInvoke, "tool"}};
   return executa;
 }
 

@@ -211,6 +211,8 @@ class OraDriver final : public Driver {
   bool agent_asked_to_start_ = false;
 };
 
+bool recognises(const Opening& opening) { return opening.from_host.empty() && opening.from_plugin.starts_with('\0'); }
+
 }  // namespace
 
 const Dialect& dialect() {
@@ -222,7 +224,10 @@ const Dialect& dialect() {
                            .manifest_file = "orax.toml",
                            .read_manifest = read_orax_toml,
                            .read_settings = read_settings,
-                           .read_installed = read_installed};
+                           .read_installed = read_installed,
+                           .played_protocol = plugin_protocol(),
+                           .agent_place = Dialect::AgentPlace::behind_plugin,
+                           .recognises = recognises};
   return ora;
 }
 

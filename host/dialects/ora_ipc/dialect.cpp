@@ -113,6 +113,8 @@ class OraIpcDriver final : public Driver {
   bool activated_ = false;
 };
 
+bool recognises(const Opening& opening) { return opening.from_host.starts_with('\0'); }
+
 }  // namespace
 
 const Dialect& dialect() {
@@ -122,7 +124,10 @@ const Dialect& dialect() {
                                .timeouts = {.start = 10s, .call = 30s, .stop = 1500ms},
                                .make_driver = make_driver<OraIpcDriver>,
                                .manifest_file = "package.json",
-                               .read_manifest = read_package_json};
+                               .read_manifest = read_package_json,
+                               .played_protocol = plugin_protocol(),
+                               .agent_place = Dialect::AgentPlace::behind_plugin,
+                               .recognises = recognises};
   return ora_ipc;
 }
 

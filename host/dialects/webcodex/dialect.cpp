@@ -163,6 +163,10 @@ class WebCodexDriver final : public Driver, private Tools {
   Catalogue catalogue_;
 };
 
+bool recognises(const Opening& opening) {
+  return opening.first_line["params"]["protocolVersion"].string().starts_with("webcodex");
+}
+
 }  // namespace
 
 const Dialect& dialect() {
@@ -171,7 +175,10 @@ const Dialect& dialect() {
                                 .default_kind = "tools",
                                 .timeouts = {.start = 30s, .call = 30s, .stop = 1s},
                                 .make_driver = make_driver<WebCodexDriver>,
-                                .prepare_environment = prepare_environment};
+                                .prepare_environment = prepare_environment,
+                                .played_protocol = plugin_protocol(),
+                                .tool_call = ToolCallForm{kCallTool, "name"},
+                                .recognises = recognises};
   return webcodex;
 }
 
