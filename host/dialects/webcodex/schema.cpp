@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "plugboard/dialects/webcodex/json_limits.hpp"
+#include "plugboard/wire/schema.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::dialects::webcodex {
@@ -15,6 +16,7 @@ namespace {
 
 using nlohmann::json;
 using wire::Finding;
+using wire::member_of;
 
 constexpr std::size_t kMaxEntries = 128;
 constexpr std::size_t kMaxItems = 4096;
@@ -34,10 +36,6 @@ const std::map<std::string, std::string, std::less<>> kKeywords{{"type", ""},
                                                                 {"minItems", "array"},
                                                                 {"maxItems", "array"},
                                                                 {"items", "array"}};
-
-std::string member_of(const std::string& place, const std::string& key) {
-  return place + "." + wire::printable(key, 80);
-}
 
 class Admission {
  public:
@@ -122,40 +120,6 @@ class Admission {
   SchemaRole role_;
 };
 
-bool has_type(const json& value, const std::string& type) {
-  return type == "integer" ? value.is_number_integer() : type == value.type_name();
-}
-
-// Through their text, since the Runner holds 1 and 1.0 to be different.
-bool is_same(const json& left, const json& right) { return left.dump() == right.dump(); }
-
-std::optional<std::string> check_size(const json& schema, std::size_t size, const std::string& bound,
-                                      const std::string& name) {
-  const std::string_view unit = bound == "Length" ? "characters" : "items";
-  const std::size_t least = schema.value("min" + bound, std::size_t{0});
-  const std::size_t most = schema.value("max" + bound, size);
-  if (size < least) return fmt::format("{} must have at least {} {}, but has {}", name, least, unit, size);
-  if (size > most) return fmt::format("{} must have at most {} {}, but has {}", name, most, unit, size);
-  return std::nullopt;
-}
-
-std::optional<std::string> find_object_mismatch(const json& schema, const json& value, const std::string& name) {
-  if (const auto required = schema.find("required"); required != schema.end()) {
-    for (const json& key : *required) {
-      if (!value.contains(key.get<std::string>())) return member_of(name, key.get<std::string>()) + " is required";
-    }
-  }
-  const auto properties = schema.find("properties");
-  for (const auto& [key, member] : value.items()) {
-    if (properties != schema.end() && properties->contains(key)) {
-      if (auto mismatch = find_mismatch((*properties)[key], member, member_of(name, key))) return mismatch;
-    } else if (!schema.value("additionalProperties", true)) {
-      return member_of(name, key) + " is not allowed";
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::optional<Finding> check_schema(const json& schema, SchemaRole role) {
@@ -182,23 +146,7 @@ std::vector<wire::JsonView> find_foreign_keywords(wire::JsonView schema) {
 }
 
 std::optional<std::string> find_mismatch(const json& schema, const json& value, const std::string& name) {
-  const auto& type = schema["type"].get_ref<const std::string&>();
-  if (!has_type(value, type)) return fmt::format("{} must be of type {}, not {}", name, type, value.type_name());
-  if (schema.contains("const") && !is_same(schema["const"], value)) {
-    return fmt::format("{} must be {}", name, wire::printable(schema["const"].dump(), 200));
-  }
-  if (schema.contains("enum") &&
-      std::ranges::none_of(schema["enum"], [&](const json& each) { return is_same(each, value); })) {
-    return fmt::format("{} must be one of {}", name, wire::printable(schema["enum"].dump(), 200));
-  }
-  if (value.is_object()) return find_object_mismatch(schema, value, name);
-  if (value.is_string())
-    return check_size(schema, wire::count_characters(value.get_ref<const std::string&>()), "Length", name);
-  if (!value.is_array()) return std::nullopt;
-  for (std::size_t i = 0; i < value.size() && schema.contains("items"); ++i) {
-    if (auto mismatch = find_mismatch(schema["items"], value[i], fmt::format("{}[{}]", name, i))) return mismatch;
-  }
-  return check_size(schema, value.size(), "Items", name);
+  return wire::find_mismatch(schema, value, name);
 }
 
 }  // namespace plugboard::dialects::webcodex
