@@ -42,7 +42,8 @@ void OraIpcServer::begin_activation(std::string id) {
   phase_ = Phase::activating;
   activate([this, id = std::move(id)](std::string_view error) {
     if (phase_ == Phase::activating) phase_ = error.empty() ? Phase::running : Phase::initialized;
-    error.empty() ? respond(id, ora_ipc::kActivateResult) : respond_error(id, error);
+    if (error.empty()) return respond(id, ora_ipc::kActivateResult);
+    respond_error(id, error);
   });
 }
 

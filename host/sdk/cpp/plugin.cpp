@@ -11,16 +11,6 @@
 
 namespace plugboard::sdk {
 
-std::optional<std::string> Call::credential(const std::string& name) const {
-  const Json found = context.is_object() ? context.value("credentials", Json::object()).value(name, Json()) : Json();
-  return found.is_string() ? std::optional(found.get<std::string>()) : std::nullopt;
-}
-
-Json Call::ask_host(const std::string& method, Json params) const {
-  if (context.contains("invoke_id")) params["context"]["invoke_id"] = context["invoke_id"];
-  return plugin.ask_host(method, params);
-}
-
 struct Plugin::State {
   explicit State(Definition defined) : definition(std::move(defined)) {}
 

@@ -74,7 +74,7 @@ class Context {
   virtual Json ask_host(const std::string& method, const Json& params) = 0;
 };
 
-// One call of a tool, on a thread of its own.
+// One call of a tool, on a thread that it has to itself until it returns.
 class Call {
  public:
   Call(Context& running, Json given, Json from_host)
