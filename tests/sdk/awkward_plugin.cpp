@@ -2,6 +2,7 @@
 #include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <latch>
 #include <mutex>
@@ -70,6 +71,18 @@ void add_tools(Plugin& plugin, std::latch& two_calls) {
               .output_schema = R"({"type": "object", "properties": {"n": {"type": "integer"}}})"_json});
 }
 
+// The file has {NAME: {input?, output?}}. Each tool returns its arguments.
+void add_tools_from(Plugin& plugin, const char* file) {
+  const Json tools = Json::parse(std::ifstream(file));
+  for (const auto& [name, schemas] : tools.items()) {
+    plugin.add({.name = name,
+                .description = "A test tool",
+                .handler = [](Call& call) { return call.arguments; },
+                .input_schema = schemas.value("input", Json()),
+                .output_schema = schemas.value("output", Json())});
+  }
+}
+
 void add_commands(CLI::App& app, int& count) {
   app.add_flag("-c,--count", count, "Counts");
   app.add_subcommand("show", "Prints the count")->callback([&] {
@@ -89,6 +102,7 @@ int main(int argc, char** argv) {
   std::cout << "stray banner" << '\n' << std::flush;
   std::latch two_calls(2);
   add_tools(plugin, two_calls);
+  if (const char* file = std::getenv("MORE_TOOLS")) add_tools_from(plugin, file);
   CLI::App app("Counts", "counter");
   int count = 0;
   add_commands(app, count);

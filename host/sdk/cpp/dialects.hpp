@@ -20,4 +20,7 @@ int serve_ora(Service service);
 int serve_webcodex(Service service);
 int serve_executa(Service service);
 
+// What they throw.
+std::invalid_argument cannot_carry(const Tool& tool, std::string_view cause);
+
 }  // namespace plugboard::sdk

@@ -8,8 +8,13 @@
 #include "plugboard/dialects/manifest.hpp"
 #include "plugboard/sdk/command.hpp"
 #include "plugboard/sdk/dialects.hpp"
+#include "plugboard/wire/text.hpp"
 
 namespace plugboard::sdk {
+
+std::invalid_argument cannot_carry(const Tool& tool, std::string_view cause) {
+  return std::invalid_argument(fmt::format("this dialect cannot carry the tool {}: {}", wire::quote(tool.name), cause));
+}
 
 struct Plugin::State {
   explicit State(Definition defined) : definition(std::move(defined)) {}

@@ -140,7 +140,7 @@ struct Tool {
   Handler handler;
 
   std::string title = {};
-  // Schemas in the WebCodex profile. The first takes the place of `parameters`.
+  // JSON Schemas, within the limits of the dialect that is served. The first takes the place of `parameters`.
   Json input_schema = {};
   Json output_schema = {};
   Json annotations = {};
@@ -184,7 +184,7 @@ class Plugin {
   Plugin& operator=(const Plugin&) = delete;
   ~Plugin();
 
-  // Throws std::invalid_argument for a tool that a host would refuse.
+  // Throws std::invalid_argument for a tool that is wrong in every dialect.
   void add(Tool tool);
   // Runs at ora-ipc's $/activate, and in the other dialects before the first call.
   void on_activate(std::function<void(Context&)> activate);
@@ -193,7 +193,7 @@ class Plugin {
   // Runs when arguments do not match a tool's parameters. What it throws takes the place of the usual error.
   void on_invalid_arguments(std::function<void(const InvalidArguments&)> refuse);
 
-  // These serve until the host is done, and return the exit status.
+  // These serve until the host is done, and return the exit status: 2 if the dialect cannot carry a tool.
   int serve(const ServeOptions& options);
   // The same, with --dialect, --one-shot, --pretty, --help and --version read from the command line.
   int run(int argc, char** argv, ServeOptions defaults = {});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/executa/catalogue.hpp"
 #include "plugboard/dialects/executa/file_transport.hpp"
 #include "plugboard/dialects/executa/protocol.hpp"
 #include "plugboard/process/temporary_file.hpp"
@@ -9,6 +10,7 @@
 #include "plugboard/sdk/json.hpp"
 #include "plugboard/sdk/runner.hpp"
 #include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/text.hpp"
 
 namespace plugboard::sdk {
 namespace {
@@ -16,14 +18,17 @@ namespace {
 namespace executa = dialects::executa;
 namespace codes = wire::error_codes;
 
-Json manifest_of(const Definition& definition) {
+bool has_reference(const Json& schema) {
+  return schema.is_structured() && (schema.contains("$ref") || std::ranges::any_of(schema, has_reference));
+}
+
+std::string manifest_of(const Definition& definition) {
   const Info& info = definition.info;
   Json manifest{{"name", info.name},
                 {"display_name", info.display_name},
                 {"version", info.version},
                 {"description", info.description},
                 {"runtime", {{"type", "binary"}}}};
-  for (const auto& [name, tool] : definition.tools) manifest["tools"].push_back(tool.as_executa_lists_it());
   for (const auto& [name, description, required] : info.credentials) {
     manifest["credentials"].push_back({{"name", name},
                                        {"display_name", name},
@@ -39,7 +44,17 @@ Json manifest_of(const Definition& definition) {
   for (const auto& [family, grant] : grants) {
     if (std::ranges::count(info.host_capabilities, family) > 0) manifest["host_capabilities"].push_back(grant);
   }
-  return manifest;
+  // The manifest goes in one message, whose envelope takes some bytes and levels.
+  std::size_t bytes = to_text(manifest).size() + 256;
+  for (const auto& [name, tool] : definition.tools) {
+    manifest["tools"].push_back(tool.as_executa_lists_it());
+    const std::string listed = to_text(manifest["tools"].back());
+    if (const auto finding = wire::scan(listed, {.max_depth = executa::protocol().json.max_depth - 3}))
+      throw cannot_carry(tool, finding->message);
+    bytes += listed.size() + 1;
+    if (bytes > executa::protocol().max_message_bytes) throw cannot_carry(tool, "the manifest would be over 16 MiB");
+  }
+  return to_text(manifest);
 }
 
 bool goes_by_file(const FileTransport& transport, std::size_t bytes) {
@@ -54,7 +69,8 @@ class Executa final : public Server {
       : Server(service.loop, std::move(service.streams), executa::plugin_protocol()),
         runner(service.loop, *this, service.definition),
         definition_(service.definition),
-        options_(service.options) {
+        options_(service.options),
+        manifest_(manifest_of(definition_)) {
     runner.obstacle_to_request = [this](const std::string& method) -> std::optional<std::string> {
       if (!is_v2_) return "the host has not offered protocol version 2.0, so it takes no requests";
       const std::string_view family = executa::capability_for(method);
@@ -72,7 +88,7 @@ class Executa final : public Server {
     const std::string method = request.method.string();
     if (method == executa::kInitialize && request.params["protocolVersion"].equals(executa::kProtocolVersion))
       return initialize(id);
-    if (method == executa::kDescribe) return send(wire::encode_result(id, to_text(manifest_of(definition_))));
+    if (method == executa::kDescribe) return send(wire::encode_result(id, manifest_));
     if (method == executa::kHealth) {
       return send(wire::encode_result(id, to_text({{"status", "ready"},
                                                    {"version", definition_.info.version},
@@ -145,10 +161,44 @@ class Executa final : public Server {
 
   const Definition& definition_;
   const ServeOptions& options_;
+  std::string manifest_;
   bool is_v2_ = false;
 };
 
 }  // namespace
+
+Json RegisteredTool::as_executa_lists_it() const {
+  Json listed{{"name", name}, {"description", description}, {"parameters", Json::array()}};
+  if (timeout) listed["timeout"] = timeout->count();
+  const Json required = schema.value("required", Json::array());
+  for (const char* keyword : {"$ref", "allOf", "anyOf", "oneOf"}) {
+    if (schema.contains(keyword) && schema["properties"].empty())
+      throw cannot_carry(*this, fmt::format(R"(its parameters must be under "properties", not "{}")", keyword));
+  }
+  for (const auto& [key, property] : schema["properties"].items()) {
+    const Json type = property.is_object() ? property.value("type", Json()) : Json();
+    if (type == "null") continue;
+    const auto refusal = [this, &key = key](std::string_view cause) {
+      return cannot_carry(*this, fmt::format("its parameter {} {}", wire::quote(key), cause));
+    };
+    if (!type.is_string() || !executa::is_parameter_type(type.get<std::string>()))
+      throw refusal(R"(must have one "type": string, integer, number, boolean, array or object)");
+    Json parameter{{"name", key},
+                   {"type", type},
+                   {"description", property.value("description", Json(""))},
+                   {"required", std::ranges::count(required, Json(key)) > 0}};
+    if (type == "array") parameter["items"] = property.value("items", Json{{"type", "string"}});
+    if (property.contains("enum")) parameter["enum"] = property["enum"];
+    const auto declared = std::ranges::find(parameters, key, &Parameter::name);
+    if (declared != parameters.end() && !declared->default_value.is_null())
+      parameter.update({{"default", declared->default_value}, {"description", declared->description}});
+    if (!parameter["description"].is_string()) throw refusal("must have a string as its description");
+    if (has_reference(parameter.value("items", Json())))
+      throw refusal(R"(has a "$ref" in its items, and no definitions are listed)");
+    listed["parameters"].push_back(std::move(parameter));
+  }
+  return listed;
+}
 
 int serve_executa(Service service) {
   if (service.definition.tools.empty()) throw std::invalid_argument("an Executa plugin must have a tool");

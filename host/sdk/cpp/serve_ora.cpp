@@ -3,7 +3,6 @@
 #include "plugboard/sdk/dialects.hpp"
 #include "plugboard/sdk/runner.hpp"
 #include "plugboard/wire/json_writer.hpp"
-#include "plugboard/wire/text.hpp"
 
 namespace plugboard::sdk {
 namespace {
@@ -47,8 +46,7 @@ int serve_ora(Service service) {
   wire::ArrayWriter methods;
   for (const auto& [name, tool] : service.definition.tools) {
     if (!ora::is_workbench_method(name))
-      throw std::invalid_argument("under Ora a tool's name must be of a-z 0-9 _, which " + wire::quote(name) +
-                                  " is not");
+      throw cannot_carry(tool, "under Ora a name must be up to 128 of a-z 0-9 _, in parts joined by /, outside ora/");
     methods.string(name);
   }
   return Workbench(service, methods.finish()).runner.serve();

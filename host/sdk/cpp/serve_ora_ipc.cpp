@@ -1,3 +1,4 @@
+#include "plugboard/dialects/ora_ipc/protocol.hpp"
 #include "plugboard/sdk/dialects.hpp"
 #include "plugboard/sdk/ora_ipc_server.hpp"
 #include "plugboard/sdk/runner.hpp"
@@ -48,6 +49,12 @@ class ToolsAsMethods final : public OraIpcServer {
 
 }  // namespace
 
-int serve_ora_ipc(Service service) { return ToolsAsMethods(service).runner.serve(); }
+int serve_ora_ipc(Service service) {
+  for (const auto& [name, tool] : service.definition.tools) {
+    if (name.starts_with("$/") || name.size() > dialects::ora_ipc::kMaxMethodBytes)
+      throw cannot_carry(tool, "a name must be up to 256 bytes, and must not start with $/");
+  }
+  return ToolsAsMethods(service).runner.serve();
+}
 
 }  // namespace plugboard::sdk

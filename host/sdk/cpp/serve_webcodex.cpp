@@ -30,6 +30,23 @@ std::string result_of(std::string_view text, const Json& structured, bool is_err
       .finish();
 }
 
+// By the host's own checks.
+webcodex::Catalogue admit(const Definition& definition, const std::string& list) {
+  std::size_t bytes = 64;  // For the envelope.
+  for (const auto& [name, tool] : definition.tools) {
+    bytes += to_text(tool.as_webcodex_lists_it()).size() + 1;
+    if (bytes > webcodex::host_protocol().max_message_bytes)
+      throw cannot_carry(tool, "the list of tools would be over 1 MiB");
+  }
+  auto admitted = webcodex::Catalogue::admit(wire::JsonView(list));
+  const auto* const rejection = std::get_if<webcodex::Rejection>(&admitted);
+  if (!rejection) return std::get<webcodex::Catalogue>(std::move(admitted));
+  if (rejection->finding.code == webcodex::findings::kTooManyTools)
+    throw cannot_carry(definition.tools.rbegin()->second, rejection->finding.message);
+  // The message starts with the tool.
+  throw std::invalid_argument("this dialect cannot carry the " + rejection->finding.message);
+}
+
 class Provider final : public Server {
  public:
   explicit Provider(Service& service)
@@ -37,7 +54,7 @@ class Provider final : public Server {
         runner(service.loop, *this, service.definition),
         definition_(service.definition),
         list_(to_text(definition_.webcodex_list())),
-        catalogue_(std::get<webcodex::Catalogue>(webcodex::Catalogue::admit(wire::JsonView(list_)))) {
+        catalogue_(admit(definition_, list_)) {
     runner.can_notify = false;
     runner.obstacle_to_request = [](const std::string& /*method*/) { return "a WebCodex host takes no requests"; };
   }
@@ -62,7 +79,7 @@ class Provider final : public Server {
     runner.call(*tool, arguments, {}, [this, id, tool](const sdk::Ending& ending) { answer(id, tool->name, ending); });
   }
 
-  // One result that the Runner rejects would retire the plugin, so each is held to its checks first.
+  // One result that the host rejects would retire the plugin, so each is held to its checks first.
   void answer(const std::string& id, const std::string& tool, const sdk::Ending& ending) {
     const bool is_error = ending.kind != sdk::Ending::Kind::value;
     const auto fault_in = [&](const std::string& result) {
@@ -76,8 +93,10 @@ class Provider final : public Server {
     if (text.size() <= webcodex::kMaxResultBytes) {
       std::string result = result_of(text, ending.value, is_error);
       auto fault = fault_in(result);
-      if (fault && !ending.text && ending.value.is_object())
-        fault = fault_in(result = result_of("See structuredContent.", ending.value, false));
+      if (fault && !ending.text && ending.value.is_object()) {
+        result = result_of("See structuredContent.", ending.value, false);
+        fault = fault_in(result);
+      }
       if (!fault) return respond(id, result);
       reason = fault->message;
     }
@@ -86,8 +105,8 @@ class Provider final : public Server {
         is_error ? wire::printable(text, 4096) : "the tool ran, but its result cannot be sent: " + reason;
     runner.log(LogLevel::error, tool + ": " + problem);
     const std::string result = result_of(problem, {}, true);
-    fault_in(result) ? respond_error(id, short_error(is_error ? ending.code : codes::kInternalError, problem))
-                     : respond(id, result);
+    if (!fault_in(result)) return respond(id, result);
+    respond_error(id, short_error(is_error ? ending.code : codes::kInternalError, problem));
   }
 
   const Definition& definition_;
@@ -96,6 +115,20 @@ class Provider final : public Server {
 };
 
 }  // namespace
+
+Json RegisteredTool::as_webcodex_lists_it() const {
+  Json listed{{"name", name}, {"description", description}, {"inputSchema", schema}};
+  if (!title.empty()) listed["title"] = title;
+  if (!output_schema.is_null()) listed["outputSchema"] = output_schema;
+  if (!annotations.is_null()) listed["annotations"] = annotations;
+  return listed;
+}
+
+Json Definition::webcodex_list() const {
+  Json list = Json::array();
+  for (const auto& [name, tool] : tools) list.push_back(tool.as_webcodex_lists_it());
+  return {{"tools", std::move(list)}};
+}
 
 int serve_webcodex(Service service) { return Provider(service).runner.serve(); }
 
