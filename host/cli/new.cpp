@@ -54,11 +54,7 @@ int create(const NewArguments& arguments) {
   const fs::path prefix = process::own_folder().parent_path();
   fs::create_directories(folder);
   if (arguments.typescript) fs::copy(prefix / "share/plugboard/sdk-ts", folder / "sdk", fs::copy_options::recursive);
-  write_files(folder, kind,
-              {{"@NAME@", name},
-               {"@DIALECT@", arguments.dialect},
-               {"@ENUM@", boost::replace_all_copy(arguments.dialect, "-", "_")},
-               {"@PREFIX@", prefix.string()}});
+  write_files(folder, kind, {{"@NAME@", name}, {"@DIALECT@", arguments.dialect}, {"@PREFIX@", prefix.string()}});
   fmt::print("Wrote {}. Next, in that folder:\n{}  plugboard-check --exercise .\n  {}\n",
              wire::printable(folder.string()), kind == "cpp" ? "  cmake -B build && cmake --build build\n" : "",
              is_agent ? "plugboard prompt . Hello" : R"(plugboard call . greet '{"who": "world"}')");

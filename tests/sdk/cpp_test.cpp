@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "plugboard/sdk/plugin.hpp"
+#include "plugboard/sdk/dialects.hpp"
 #include "plugboard/wire/envelope.hpp"
 #include "support/served.hpp"
 
@@ -12,7 +12,7 @@ class CppSdk : public Served, public ::testing::WithParamInterface<std::string> 
  protected:
   std::string start_in(const std::string& dialect, const std::string& more_toml = "") {
     data.add(dialect, dialect, {program("awkward-plugin"), "--dialect", dialect}, more_toml);
-    has_tools_ = dialect == "webcodex" || dialect == "executa";
+    has_tools_ = dialect_has_tools(dialect);
     return start(dialect);
   }
   HttpClient begin(const std::string& plugin, const std::string& tool, const std::string& arguments = "{}") {
@@ -28,7 +28,7 @@ class CppSdk : public Served, public ::testing::WithParamInterface<std::string> 
   bool has_tools_ = false;
 };
 
-INSTANTIATE_TEST_SUITE_P(, CppSdk, ::testing::Values("ora-ipc", "ora", "webcodex", "executa"), param_as_name);
+INSTANTIATE_TEST_SUITE_P(, CppSdk, ::testing::ValuesIn(sdk::served_dialects()), param_as_name);
 
 TEST_P(CppSdk, NothingThatAHandlerDoesBreaksThePlugin) {
   const std::string plugin = start_in(GetParam());

@@ -1,3 +1,4 @@
+#include "plugboard/sdk/dialects.hpp"
 #include "support/checker.hpp"
 
 namespace plugboard::test {
@@ -24,7 +25,7 @@ class Examples : public Checker, public ::testing::WithParamInterface<std::strin
   process::Environment bun{{"ORA_BUN_PATH", tool("tools/bun")}};
 };
 
-INSTANTIATE_TEST_SUITE_P(, Examples, ::testing::Values("ora-ipc", "ora", "webcodex", "executa"), param_as_name);
+INSTANTIATE_TEST_SUITE_P(, Examples, ::testing::ValuesIn(sdk::served_dialects()), param_as_name);
 
 TEST_P(Examples, EchoIsFlawless) {
   expect_flawless({"--dialect", GetParam(), "--", program("example-echo"), "--dialect", GetParam()},

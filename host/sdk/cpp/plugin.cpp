@@ -12,6 +12,31 @@
 
 namespace plugboard::sdk {
 
+#include "server_declarations.inc"
+
+namespace {
+
+struct ServedDialect {
+  std::string_view name;
+  int (*serve)(Service);
+};
+constexpr ServedDialect kServedDialects[] = {
+#include "servers.inc"
+};
+
+std::string dialect_of(const ServeOptions& options) {
+  constexpr const char* kEnumerators[] = {"ora-ipc", "ora", "webcodex", "executa"};
+  return options.dialect_name.empty() ? kEnumerators[static_cast<int>(options.dialect)] : options.dialect_name;
+}
+
+}  // namespace
+
+std::vector<std::string> served_dialects() {
+  std::vector<std::string> names;
+  for (const ServedDialect& dialect : kServedDialects) names.emplace_back(dialect.name);
+  return names;
+}
+
 std::invalid_argument cannot_carry(const Tool& tool, std::string_view cause) {
   return std::invalid_argument(fmt::format("this dialect cannot carry the tool {}: {}", wire::quote(tool.name), cause));
 }
@@ -54,13 +79,14 @@ int Plugin::serve(const ServeOptions& options) {
     std::exit(tool->in_own_process(Json::parse(std::cin)));
   }
   const auto loop = process::make_event_loop();
-  // In the order of Dialect.
-  constexpr int (*kServers[])(Service) = {serve_ora_ipc, serve_ora, serve_webcodex, serve_executa};
+  const std::string name = dialect_of(options);
+  const auto* const dialect = std::ranges::find(kServedDialects, name, &ServedDialect::name);
   try {
-    if ((options.one_shot || options.pretty) && options.dialect != Dialect::executa)
+    if (dialect == std::end(kServedDialects))
+      throw std::invalid_argument("the SDK serves no dialect " + wire::quote(name));
+    if ((options.one_shot || options.pretty) && name != "executa")
       throw std::invalid_argument("only executa can be served one-shot or pretty");
-    return kServers[static_cast<int>(options.dialect)](
-        {state_->definition, options, *loop, *std::exchange(state_->streams, std::nullopt)});
+    return dialect->serve({state_->definition, options, *loop, *std::exchange(state_->streams, std::nullopt)});
   } catch (const std::invalid_argument& problem) {
     fmt::print(stderr, "{}: {}\n", state_->definition.info.name, problem.what());
     return 2;
@@ -69,11 +95,12 @@ int Plugin::serve(const ServeOptions& options) {
 
 int Plugin::run(int argc, char** argv, ServeOptions defaults) {
   const Info& info = state_->definition.info;
-  const std::vector<std::string> names{"ora-ipc", "ora", "webcodex", "executa"};
-  std::string dialect = names[static_cast<std::size_t>(defaults.dialect)];
+  defaults.dialect_name = dialect_of(defaults);
   CLI::App app(info.description + "\nA plugin, which speaks JSON-RPC on stdin and stdout.", info.name);
   app.set_version_flag("--version", info.name + " " + info.version);
-  app.add_option("--dialect", dialect, "The protocol to speak")->check(CLI::IsMember(names))->capture_default_str();
+  app.add_option("--dialect", defaults.dialect_name, "The protocol to speak")
+      ->check(CLI::IsMember(served_dialects()))
+      ->capture_default_str();
   app.add_flag("--one-shot", defaults.one_shot, "Executa: answer one request, and exit");
   app.add_flag("--pretty", defaults.pretty, "Executa: indent each response");
   try {
@@ -82,7 +109,6 @@ int Plugin::run(int argc, char** argv, ServeOptions defaults) {
     state_->give_streams_back();
     return app.exit(error) == 0 ? 0 : 2;
   }
-  defaults.dialect = static_cast<Dialect>(std::ranges::find(names, dialect) - names.begin());
   return serve(defaults);
 }
 

@@ -174,6 +174,8 @@ struct ServeOptions {
   // These two are for Executa, and its official host takes neither.
   bool one_shot = false;
   bool pretty = false;
+  // Any dialect that the SDK serves, spelled as for --dialect. If it is given, it takes the place of `dialect`.
+  std::string dialect_name = {};
 };
 
 class Plugin {
