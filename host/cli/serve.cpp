@@ -23,7 +23,8 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options)
   if (!server) return complain(server.failure().message, kCouldNotRun);
 
   const process::StopSignals signals(*loop, [&](int /*signal*/) {
-    impatient = std::exchange(signalled, true);
+    impatient = signalled;
+    signalled = true;
     log({LogLevel::info, "signal",
          impatient ? "killing the plugins" : "stopping the plugins; a second signal kills them"});
     if (!impatient) host.shut_down([&] { plugins_stopped = true; });

@@ -81,7 +81,8 @@ std::optional<Manifest> read_manifest(const fs::path& folder) {
 Manifest manifest_for_command(const Dialect& dialect, std::vector<std::string> command) {
   Manifest manifest{fs::path(command.at(0)).filename().string(), &dialect, std::move(command)};
   manifest.kind = dialect.default_kind;
-  manifest.folder = manifest.cwd = fs::current_path();
+  manifest.folder = fs::current_path();
+  manifest.cwd = manifest.folder;
   manifest.entry = entry_of(manifest);
   allow_for_first_start(manifest);
   return manifest;
@@ -97,7 +98,8 @@ Manifest begin_manifest(const Dialect& dialect, const std::string& id, const fs:
   Manifest manifest{id, &dialect, {}};
   manifest.kind = dialect.default_kind;
   manifest.file = file.lexically_normal();
-  manifest.folder = manifest.cwd = manifest.file.parent_path();
+  manifest.folder = manifest.file.parent_path();
+  manifest.cwd = manifest.folder;
   return manifest;
 }
 

@@ -182,8 +182,8 @@ void prompt(const Call& call) {
   const auto [session, text, blocks] = call.body.pick("agentSessionId", "text", "prompt");
   if (!call.expect("agentSessionId", session, JsonKind::string)) return;
   const bool has_blocks = blocks.has_value() && !text.has_value();
-  if (!(has_blocks ? call.expect("prompt", blocks, JsonKind::array) : call.expect("text", text, JsonKind::string)))
-    return;
+  if (has_blocks && !call.expect("prompt", blocks, JsonKind::array)) return;
+  if (!has_blocks && !call.expect("text", text, JsonKind::string)) return;
   const std::string content = has_blocks ? std::string(blocks.raw()) : dialects::acp::text_content(text.raw());
   const auto on_stream = [responder = call.responder,
                           meter = call.metrics.begin(call.instance->manifest().id, Metrics::Kind::turn)](

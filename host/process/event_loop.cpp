@@ -49,10 +49,10 @@ Timer::~Timer() = default;
 void Timer::start(Duration delay, std::function<void()> on_expiry) {
   state_->on_expiry = std::move(on_expiry);
   state_->timer.expires_after(delay);
-  state_->timer.async_wait([weak = std::weak_ptr(state_), start = ++state_->starts](error_code) {
-    const auto state = weak.lock();
-    if (state && state->starts == start) std::exchange(state->on_expiry, nullptr)();
-  });
+  const std::uint64_t start = ++state_->starts;
+  state_->timer.async_wait(while_alive(std::weak_ptr(state_), [start](State& state, error_code /*error*/) {
+    if (state.starts == start) std::exchange(state.on_expiry, nullptr)();
+  }));
 }
 
 void Timer::cancel() {

@@ -29,7 +29,7 @@ inline Duration from_seconds(double seconds) {
 // The longest wait that a setting may ask for, which keeps deadlines far from overflow.
 inline constexpr double kMaxSeconds = 365.0 * 24 * 3600;
 
-// A callback that runs `method` on its object, or nothing once the object is gone.
+// A callback that runs `method` on its object, which it keeps alive meanwhile, or nothing once the object is gone.
 template <typename Object, typename Method>
 auto while_alive(std::weak_ptr<Object> object, Method method) {
   return [object = std::move(object), method](auto&&... arguments) {

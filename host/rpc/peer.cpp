@@ -138,7 +138,8 @@ void Peer::stop(std::vector<StopStage> stages, std::function<void()> on_stopped)
 
 void Peer::terminate(const Failure& why, Duration patience) {
   if (connection_->closed()) return;
-  terminating_ = exit_awaited_ = true;
+  terminating_ = true;
+  exit_awaited_ = true;
   stages_ = {{StopStage::Action::terminate, patience}};
   run_stage(0);
   connection_->close(why);
@@ -149,7 +150,7 @@ void Peer::run_stage(std::size_t index) {
   const auto [action, patience] = stages_[index];
   if (action == StopStage::Action::close_stdin) close_stdin();
   if (action == StopStage::Action::terminate) process_->child().terminate();
-  timer_.start(patience, [this, index] { run_stage(index + 1); });
+  timer_.start(patience, while_alive(weak_from_this(), [index](Peer& self) { self.run_stage(index + 1); }));
 }
 
 void Peer::kill_now() {

@@ -44,7 +44,8 @@ void append_compact(std::string& out, std::string_view json) {
       at = skip_string(at, end);
     } else if (is_json_space(*at)) {
       out.append(run, at);
-      run = at = skip_space(at, end);
+      at = skip_space(at, end);
+      run = at;
     } else {
       ++at;
     }

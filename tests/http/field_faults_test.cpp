@@ -64,7 +64,8 @@ INSTANTIATE_TEST_SUITE_P(, FieldFaults, ::testing::ValuesIn(every_dialect({"tunn
 
 TEST_P(FieldFaults, ALogLineOnStdoutIsSkippedOrQuoted) {
   const Answer answer = act(R"({"raw": "Loading...\n"}, ECHO)");
-  skips_bad_lines() ? expect_echo(answer) : expect_failure(answer, "Load");
+  if (skips_bad_lines()) return expect_echo(answer);
+  expect_failure(answer, "Load");
 }
 
 TEST_P(FieldFaults, AByteOrderMarkIsNeverDroppedInSilence) {

@@ -48,8 +48,11 @@ class System {
     const std::string params = R"({"token":)" + std::to_string(calls_.size()) + R"(,"then":")" + then + "\"}";
     auto& ends = calls_.emplace_back();
     const auto on_reply = [&ends](Result<Reply> reply) { ends.push_back(std::move(reply)); };
-    plugin.manifest().id == "executa" ? plugin.call_tool({"work", params}, on_reply)
-                                      : plugin.invoke("work", params, on_reply);
+    if (plugin.has_tools()) {
+      plugin.call_tool({"work", params}, on_reply);
+    } else {
+      plugin.invoke("work", params, on_reply);
+    }
     return ends;
   }
 

@@ -69,7 +69,8 @@ std::string node_tool_id(wire::JsonView package, const fs::path& folder) {
 
 Manifest project_manifest(ProjectType type, const std::string& id, const fs::path& file, const fs::path& folder) {
   Manifest manifest = begin_manifest(dialect(), id, file);
-  manifest.folder = manifest.cwd = folder;
+  manifest.folder = folder;
+  manifest.cwd = folder;
   manifest.version = "0.1.0";
   use_default_command(type, manifest);
   return manifest;
@@ -123,7 +124,8 @@ std::optional<Manifest> read_bare_folder(const fs::path& folder) {
     Manifest broken{wire::printable(folder.filename().string()), &dialect(), {}};
     broken.kind = dialect().default_kind;
     broken.file = error.file;
-    broken.folder = broken.cwd = folder;
+    broken.folder = folder;
+    broken.cwd = folder;
     broken.dormant = fmt::format("{}: {}", wire::printable(error.file.filename().string()), error.message);
     return broken;
   }

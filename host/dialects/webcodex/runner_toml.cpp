@@ -91,7 +91,8 @@ Manifest read_provider(const Config& root, const Config& provider) {
 
   const auto shared_timeout = read_timeout(root["plugins"]["request_timeout_secs"]);
   const auto own_timeout = read_timeout(provider["timeout_secs"]);
-  manifest.timeouts.start = manifest.timeouts.call = own_timeout ? own_timeout : shared_timeout;
+  manifest.timeouts.call = own_timeout ? own_timeout : shared_timeout;
+  manifest.timeouts.start = manifest.timeouts.call;
   apply_shell(manifest, root["shell"], provider["profile"]);
   return manifest;
 }
