@@ -14,6 +14,8 @@ add_executable(greeter greeter.cpp)
 target_link_libraries(greeter PRIVATE Plugboard::sdk)
 add_executable(embedder embedder.cpp)
 target_link_libraries(embedder PRIVATE Plugboard::host)
+add_executable(mounter mounter.cpp)
+target_link_libraries(mounter PRIVATE Plugboard::http)
 
 enable_testing()
 plugboard_add_check(conformance DIALECT executa COMMAND greeter OPTIONS --exercise)
