@@ -16,8 +16,7 @@ std::span<const GeneralCause> general_causes() {
 
 Advice advice_on(const Rule& rule, const Verdict& failure) {
   for (const Cause& cause : rule.causes) {
-    if (failure.message.find(cause.sign) != std::string::npos)
-      return {cause.text, cause.fix.empty() ? rule.fix : cause.fix};
+    if (failure.signs.contains(std::string(cause.sign))) return {cause.text, cause.fix.empty() ? rule.fix : cause.fix};
   }
   for (const GeneralCause& cause : general_causes()) {
     if (cause.ending == failure.ending) return {cause.text, rule.fix};

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/conformance/signs.hpp"
 #include "plugboard/wire/framing.hpp"
 #include "plugboard/wire/scanner.hpp"
 #include "plugboard/wire/text.hpp"
@@ -12,13 +13,21 @@
 namespace plugboard::conformance {
 namespace {
 
+struct Hint {
+  std::string_view text;
+  std::string_view sign = {};
+};
+
 wire::Finding wrong_length(std::size_t announced, std::string_view json) {
-  std::string_view hint;
-  if (announced == json.size() + 1) hint = "; it seems to count the type byte";
-  if (announced == json.size() + wire::kFrameHeaderBytes) hint = "; it seems to count the header";
-  if (announced < json.size() && announced >= wire::count_characters(json)) hint = "; it seems to count characters";
-  return {kWrongLength,
-          fmt::format("a frame announces {} bytes of payload, but its JSON has {}{}", announced, json.size(), hint)};
+  Hint hint;
+  if (announced == json.size() + 1) hint = {"; it seems to count the type byte", signs::kCountsTypeByte};
+  if (announced == json.size() + wire::kFrameHeaderBytes) hint = {"; it seems to count the header"};
+  if (announced < json.size() && announced >= wire::count_characters(json))
+    hint = {"; it seems to count characters", signs::kCountsCharacters};
+  return {
+      kWrongLength,
+      fmt::format("a frame announces {} bytes of payload, but its JSON has {}{}", announced, json.size(), hint.text),
+      std::nullopt, std::string(hint.sign)};
 }
 
 }  // namespace
@@ -79,8 +88,10 @@ wire::Finding diagnose_bad_line(const wire::Finding& finding, std::string_view l
 
 wire::Finding with_bad_token_named(wire::Finding finding, std::string_view payload) {
   const std::string_view rest = payload.substr(std::min(finding.offset.value_or(0), payload.size()));
-  if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity"))
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity")) {
     finding.message = "it writes NaN or Infinity, which JSON does not have";
+    finding.detail = signs::kNotFinite;
+  }
   return finding;
 }
 
@@ -94,16 +105,16 @@ std::optional<wire::Finding> diagnose_unfinished_frame(wire::Framing framing, st
 }
 
 std::optional<wire::Finding> diagnose_garbled_text(std::string_view response) {
-  constexpr std::string_view kOneByte = "UTF-8 was read as a one-byte code page";
-  constexpr std::string_view kAscii = "its bytes outside ASCII were each replaced";
+  constexpr Hint kOneByte{"UTF-8 was read as a one-byte code page", signs::kReadAsCodePage};
+  constexpr Hint kAscii{"its bytes outside ASCII were each replaced", signs::kReadAsAscii};
   // What becomes of "séance-", as it is or as JSON escapes it.
-  constexpr std::pair<std::string_view, std::string_view> kGarbled[] = {{"Ã©ance", kOneByte},
-                                                                        {"u00c3u00a9ance", kOneByte},
-                                                                        {"├⌐ance", kOneByte},
-                                                                        {"u251cu2310ance", kOneByte},
-                                                                        {"udcc3udca9ance", kAscii},
-                                                                        {"\ufffd\ufffdance-\ufffd", kAscii},
-                                                                        {"ufffdufffdance-ufffd", kAscii}};
+  constexpr std::pair<std::string_view, Hint> kGarbled[] = {{"Ã©ance", kOneByte},
+                                                            {"u00c3u00a9ance", kOneByte},
+                                                            {"├⌐ance", kOneByte},
+                                                            {"u251cu2310ance", kOneByte},
+                                                            {"udcc3udca9ance", kAscii},
+                                                            {"\ufffd\ufffdance-\ufffd", kAscii},
+                                                            {"ufffdufffdance-ufffd", kAscii}};
   if (!boost::contains(response, "ance")) return std::nullopt;
   std::string text;
   for (const char byte : response) {
@@ -112,8 +123,8 @@ std::optional<wire::Finding> diagnose_garbled_text(std::string_view response) {
   for (const auto& [garbled, how] : kGarbled) {
     if (!boost::contains(text, garbled)) continue;
     const std::size_t at = response.find("ance-");
-    return wire::Finding{kNonAsciiText, fmt::format("it was sent \"séance\", and repeats it garbled: {}", how),
-                         at == std::string_view::npos ? std::nullopt : std::optional(at)};
+    return wire::Finding{kNonAsciiText, fmt::format("it was sent \"séance\", and repeats it garbled: {}", how.text),
+                         at == std::string_view::npos ? std::nullopt : std::optional(at), std::string(how.sign)};
   }
   return std::nullopt;
 }

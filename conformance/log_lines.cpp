@@ -63,7 +63,7 @@ std::span<const std::string> traceback_in(const LogLines& lines) {
                      : std::span<const std::string>();
 }
 
-std::string quote_headline(const LogLines& lines) {
+std::string headline_of(const LogLines& lines) {
   if (lines.empty()) return "";
   const std::span<const std::string> traceback = traceback_in(lines);
   std::string headline = traceback.empty() ? lines.back() : traceback.front();
@@ -72,7 +72,11 @@ std::string quote_headline(const LogLines& lines) {
     const auto error = std::find_if_not(traceback.begin() + 1, traceback.end(), is_indented);
     headline = error == traceback.end() ? "a traceback, which is cut short" : *error;
   }
-  return "; its stderr says: " + headline;
+  return headline;
+}
+
+std::string quote_headline(const LogLines& lines) {
+  return lines.empty() ? "" : "; its stderr says: " + headline_of(lines);
 }
 
 std::string last_words_in(const LogLines& lines) {

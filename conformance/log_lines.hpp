@@ -19,5 +19,7 @@ std::span<const std::string> traceback_in(const LogLines& lines);
 std::string last_words_in(const LogLines& lines);
 // "; its stderr says: " and the one line that tells most. Empty if there is none.
 std::string quote_headline(const LogLines& lines);
+// The line that it quotes.
+std::string headline_of(const LogLines& lines);
 
 }  // namespace plugboard::conformance

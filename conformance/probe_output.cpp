@@ -38,8 +38,9 @@ void Probe::decode(std::string_view bytes) {
     if (const auto* finding = std::get_if<wire::Finding>(&event)) {
       if (!is_framed) return break_off(*finding, before);
       bytes = joined = header + std::string(before);
-      const wire::Finding cause = diagnose_short_text(bytes).value_or(*finding);
+      wire::Finding cause = diagnose_short_text(bytes).value_or(*finding);
       if (cause.code != wire::findings::kTextOnStdout) return break_off(cause, bytes);
+      if (bytes.starts_with(R"({"jsonrpc)")) cause.detail = signs::kUnframedMessage;
       if (!stray_text_) stray_text_ = {cause, excerpt(bytes.substr(0, bytes.find('\0')), std::nullopt)};
       decoder_ = {protocol().framing, protocol().max_message_bytes};
       is_in_stray_text_ = true;
@@ -215,7 +216,7 @@ void Probe::break_off(wire::Finding finding, const Message& message, JsonView pa
 void Probe::break_off(wire::Finding finding, std::string_view bytes) {
   if (broken_) return;
   const Evidence evidence = excerpt(bytes, finding.offset);
-  broken_ = Interrupted{fail(rpc::describe(finding), evidence), finding};
+  broken_ = Interrupted{failure_from(finding, evidence), finding};
   record({std::move(finding), evidence});
 }
 

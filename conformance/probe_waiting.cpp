@@ -234,6 +234,9 @@ Verdict Probe::breakdown(const std::string& message) const {
   Verdict verdict =
       fail(message + (wrote_text ? "; on stdout it wrote " + wire::quote(early_output_, 300) : "") + quote_log());
   verdict.ending = ending();
+  verdict.signs = signs_in(headline_of(telling_lines(log_since_answer_)));
+  if (wrote_text) verdict.signs.merge(signs_in(early_output_));
+  if (exit_ && exit_->code == 0) verdict.signs.insert(signs::kExitedWithZero);
   verdict.log = telling_lines(exit_ ? log_ : log_since_answer_);
   return verdict;
 }

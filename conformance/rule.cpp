@@ -18,8 +18,11 @@ std::string_view to_string(Status status) {
 
 Verdict pass() { return {}; }
 
-Verdict fail(std::string message, std::optional<Evidence> evidence) {
-  return {Status::fail, std::move(message), std::move(evidence)};
+Verdict fail(std::string message, std::optional<Evidence> evidence, Signs signs) {
+  return {.status = Status::fail,
+          .message = std::move(message),
+          .evidence = std::move(evidence),
+          .signs = std::move(signs)};
 }
 
 Verdict skip(std::string reason) { return {Status::skip, std::move(reason)}; }

@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "plugboard/conformance/signs.hpp"
+
 namespace plugboard::conformance {
 
 class Probe;
@@ -44,10 +46,11 @@ struct Verdict {
   Ending ending = Ending::none;
   std::vector<std::string> log = {};  // The last lines of stderr, where they may explain a failure.
   bool has_way_round = false;         // The rules that come after this one can be tried in spite of its failure.
+  Signs signs = {};
 };
 
 Verdict pass();
-Verdict fail(std::string message, std::optional<Evidence> evidence = std::nullopt);
+Verdict fail(std::string message, std::optional<Evidence> evidence = std::nullopt, Signs signs = {});
 Verdict skip(std::string reason);
 // A skip that the verdict line must own up to.
 Verdict gap(std::string reason);
@@ -71,7 +74,7 @@ using Check = std::variant<std::monostate, Verdict (*)(Probe&), Verdict (*)(Host
 
 // One of a rule's causes, and what shows it.
 struct Cause {
-  std::string_view sign;  // Words that the failure's message has only if this is the cause.
+  std::string_view sign;  // One of the verdict's `signs`, which a failure of this rule has only if this is the cause.
   std::string_view text;
   std::string_view broken_by;  // The mock's fault that a test proves to be given this cause.
   std::string_view fix = {};   // If not the rule's own.

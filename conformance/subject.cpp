@@ -37,7 +37,23 @@ Verdict expect_answer(bool holds, std::string_view what, const Message& reply) {
   const std::string_view error = reply.error.raw_or(reply.result["error"].raw());
   if (const auto lack = machine_trouble(error))
     return gap(fmt::format("it needs {}: {}", *lack, wire::printable(reply.error["message"].raw_or(error), 200)));
-  return fail(fmt::format("it answered {} with {}", what, reply.describe_answer()));
+  Verdict verdict = fail(fmt::format("it answered {} with {}", what, reply.describe_answer()));
+  if (reply.is_error(wire::error_codes::kMethodNotFound)) verdict.signs.insert(signs::kMethodNotFound);
+  return verdict;
+}
+
+Verdict failure_from(const wire::Finding& finding, const Evidence& evidence) {
+  Verdict verdict = fail(rpc::describe(finding), evidence, signs_in(evidence.bytes));
+  verdict.signs.insert(finding.detail);
+  return verdict;
+}
+
+Signs signs_in(std::string_view text) {
+  Signs found;
+  if (text.find("NotCapable") != std::string_view::npos) found.insert(signs::kDenoPermission);
+  if (text.find("codec can't decode") != std::string_view::npos) found.insert(signs::kDecodeError);
+  if (text.find("Content-Length") != std::string_view::npos) found.insert(signs::kLengthHeader);
+  return found;
 }
 
 Subject::Subject(const Bench& bench) : bench_(bench) {

@@ -37,6 +37,10 @@ struct Observation {
   std::shared_ptr<const transcript::Transcript> seen_in = {};  // If in a further process of the conversation.
 };
 
+Verdict failure_from(const wire::Finding& finding, const Evidence& evidence);
+// For text that the plugin wrote, never for a message of the checker's.
+Signs signs_in(std::string_view text);
+
 // Thrown when a conversation cannot go on, so that a rule reads as a straight line.
 struct Interrupted {
   Verdict verdict;

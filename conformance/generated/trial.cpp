@@ -23,7 +23,7 @@ std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<voi
   }
   for (const auto& [finding, evidence, elsewhere] : plugin.normal_findings()) {
     if (is_only_a_warning(bench.suite, finding.code)) continue;
-    return FailedTrial{plugin.redacted(fail(rpc::describe(finding), evidence)), std::string(finding.code),
+    return FailedTrial{plugin.redacted(failure_from(finding, evidence)), std::string(finding.code),
                        plugin.transcript()};
   }
   if (interruption) return FailedTrial{plugin.redacted(std::move(*interruption)), "", plugin.transcript()};

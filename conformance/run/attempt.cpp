@@ -19,8 +19,7 @@ Attempt converse(Subject& subject, const std::function<Verdict()>& check) {
     const wire::Finding& finding = seen.finding;
     const Rule* const watcher = subject.bench().suite.find(finding.code);
     if (made.verdict.status != Status::pass || !watcher || watcher->level != Level::must) continue;
-    made = {
-        .verdict = fail(rpc::describe(finding), seen.evidence), .finding_code = finding.code, .passed_otherwise = true};
+    made = {.verdict = failure_from(finding, seen.evidence), .finding_code = finding.code, .passed_otherwise = true};
     made.verdict.has_way_round = true;
   }
   made.was_provoked = subject.is_provoked();

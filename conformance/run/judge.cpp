@@ -146,7 +146,7 @@ Verdict Judge::verdict_on(const Rule& rule) const {
   if (seen == findings_.end() && !made) return obstacle_to(rule).value_or(pass());
   Verdict verdict = seen == findings_.end()
                         ? made->verdict
-                        : fail(rpc::describe(seen->second.observation.finding), seen->second.observation.evidence);
+                        : failure_from(seen->second.observation.finding, seen->second.observation.evidence);
   if (verdict.status != Status::fail) return verdict;
 
   const Rule* const found = seen == findings_.end() ? bench_.suite.find(made->finding_code) : nullptr;

@@ -12,6 +12,8 @@ struct Finding {
   std::string_view code;  // A literal: the id of the conformance rule that was broken.
   std::string message;
   std::optional<std::size_t> offset = {};  // In the payload, where one byte is to blame.
+  // For programs, which must not read `message`: which case of `code` this is, or the name to blame. Often empty.
+  std::string detail = {};
 };
 
 // The findings of this layer. Dialects add their own.

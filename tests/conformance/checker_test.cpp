@@ -73,6 +73,16 @@ TEST_F(Checker, NamesTheRealCauseOfABadLine) {
   }
 }
 
+TEST_F(Checker, TakesNoCauseFromWordsThatItQuotes) {
+  const std::string script =
+      R"({"on": [{"method": "session/load", "fail": "the store said -32601 after its answer"}]})";
+  const Finished finished =
+      check({data.add_mock("p", script, {}, "acp"), "--exercise", "--only", "session/load/replays"});
+  EXPECT_EQ(rules_with("fail"), Words{"session/load/replays"});
+  EXPECT_CONTAINS(finished.out, "-32601");
+  EXPECT_LACKS(finished.out, "cause:");
+}
+
 TEST_F(Checker, OwnsUpToWhatItCouldNotTry) {
   EXPECT_CONTAINS(check_mock({"needs-login"}, {"--exercise"}, "acp").out,
                   " rules (the agent needs a login before it opens a session");

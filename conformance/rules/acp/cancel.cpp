@@ -41,9 +41,12 @@ Verdict ends_as_cancelled(Probe& plugin, std::string_view what,
   }
   const Message& reply = interrupt_turn(plugin, first.error.present() ? 0ms : 150ms, interrupt);
   Verdict verdict = expect_answer(is_cancelled(reply), fmt::format("a prompt, after {},", what), reply);
+  if (reply.error.present()) verdict.signs.insert(signs::kError);
   const Message* const other = plugin.reply_so_far(aside);
-  if (verdict.status == Status::fail && other && other->number > reply.number && Clock::now() - sent > kAfterwards)
+  if (verdict.status == Status::fail && other && other->number > reply.number && Clock::now() - sent > kAfterwards) {
     verdict.message += "; a request sent ahead of that was answered only after the turn";
+    verdict.signs.insert(signs::kAnsweredAfterTurn);
+  }
   return verdict;
 }
 
@@ -141,11 +144,11 @@ common::Rules cancel_rules() {
        .broken_by = "cancel-gives-error",
        .after = kTurnEnds,
        .check = cancels,
-       .causes = {{.sign = "only after the turn",
+       .causes = {{.sign = signs::kAnsweredAfterTurn,
                    .text = "it serves no other message during a turn, so the cancel is read too late",
                    .broken_by = "deaf-during-turn",
                    .fix = "run the turn beside the loop that reads stdin, not inside it"},
-                  {.sign = "with the error",
+                  {.sign = signs::kError,
                    .text = "the abort comes out as an error",
                    .broken_by = "abort-as-error",
                    .fix = "catch the abort, and answer with the stop reason cancelled"}}},

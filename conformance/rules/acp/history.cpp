@@ -53,7 +53,8 @@ Verdict load_replays(Probe& plugin) {
   const bool has_agents_part = seen.before.contains("agent_message_chunk") || !seen.agent_spoke_live;
   if (seen.after.contains("user_message_chunk") || seen.after.contains("tool_call") ||
       (seen.after.contains("agent_message_chunk") && !has_agents_part)) {
-    return fail("it replayed the conversation after its answer to session/load");
+    return fail("it replayed the conversation after its answer to session/load", std::nullopt,
+                {signs::kReplayedAfterAnswer});
   }
   if (!seen.before.contains("user_message_chunk")) return fail("session/load did not replay the user's message");
   return expect(has_agents_part, "session/load did not replay the agent's message");
@@ -104,10 +105,10 @@ common::Rules history_rules() {
        .after = kTurnEnds,
        .check = load_replays,
        .follows_from = {findings::kUnknownSession, findings::kUpdateShape},
-       .causes = {{.sign = "after its answer",
+       .causes = {{.sign = signs::kReplayedAfterAnswer,
                    .text = "the answer does not wait for the replay",
                    .broken_by = "replays-after-load"},
-                  {.sign = "-32601",
+                  {.sign = signs::kMethodNotFound,
                    .text = "the method is advertised, but has no handler",
                    .broken_by = "lacks-load",
                    .fix = "serve session/load, or stop advertising it"}}},
@@ -120,7 +121,7 @@ common::Rules history_rules() {
        .broken_by = "resume-replays",
        .after = kTurnEnds,
        .check = resume_does_not_replay,
-       .causes = {{.sign = "-32601",
+       .causes = {{.sign = signs::kMethodNotFound,
                    .text = "the method is advertised, but has no handler",
                    .broken_by = "lacks-resume",
                    .fix = "serve session/resume, or stop advertising it"}}},

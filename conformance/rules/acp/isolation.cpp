@@ -43,9 +43,11 @@ std::string turn_beside(Probe& plugin, const std::string& active, const std::str
   const Speech stray = speech_in(agent, idle);
   if (stray.text.empty()) return own.text;
   if (own.text.empty() && !idle_may_be_late)
-    throw Interrupted{fail("a turn's text went to another session, and none to its own", stray.evidence())};
+    throw Interrupted{fail("a turn's text went to another session, and none to its own", stray.evidence(),
+                           {signs::kTextInOtherSession})};
   if (!own.text.empty() && stray.text.find(own.text) != std::string::npos)
-    throw Interrupted{fail("a turn's text also went to another session", stray.evidence())};
+    throw Interrupted{
+        fail("a turn's text also went to another session", stray.evidence(), {signs::kTextInBothSessions})};
   return own.text;
 }
 
@@ -71,7 +73,7 @@ Verdict keeps_updates_apart(Probe& plugin) {
   if (has_moved && one_alone.starts_with(robbed.text) && robbed.text != one_alone &&
       gained.text.size() > other_alone.size())
     return fail("when two turns overlapped, text of the first went to another session, that of the second",
-                gained.evidence());
+                gained.evidence(), {signs::kTextMovedOnOverlap});
   return pass();
 }
 
@@ -146,13 +148,13 @@ common::Rules isolation_rules() {
        .after = kTurnEnds,
        .check = keeps_updates_apart,
        .follows_from = {"prompt/concurrent-sessions"},
-       .causes = {{.sign = "also went to",
+       .causes = {{.sign = signs::kTextInBothSessions,
                    .text = "updates are sent to every session, not to that of their turn",
                    .broken_by = "broadcasts"},
-                  {.sign = "none to its own",
+                  {.sign = signs::kTextInOtherSession,
                    .text = "the id is that of another session, such as the latest, and not the prompt's",
                    .broken_by = "talks-to-latest-session"},
-                  {.sign = "overlapped",
+                  {.sign = signs::kTextMovedOnOverlap,
                    .text = "the session is kept in one place for all turns, and a second prompt overwrites it",
                    .broken_by = "one-current-session"}}},
       {.id = "session/new/spares-turns",

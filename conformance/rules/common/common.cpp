@@ -28,7 +28,7 @@ Rules rules_for_lines(const Milestones& after) {
   find(transport, "framing/non-ascii-text").broken_by = "ascii-only";
   find(transport, "framing/non-ascii-text").causes.pop_back();  // Lines have no length to count wrongly.
   find(transport, wire::findings::kTextOnStdout).causes = {
-      {"Content-Length", "it frames its messages as the Language Server Protocol does", "content-length",
+      {signs::kLengthHeader, "it frames its messages as the Language Server Protocol does", "content-length",
        "write each message as one line, with no header"}};
   Rules all = joined({process_rules(after), transport, line_rules(after), json_rules(after), jsonrpc_rules(after),
                       id_rules(after), rules_over_time(after)});

@@ -71,7 +71,7 @@ Rules frame_rules(const Milestones& after) {
        .fix = "encode the JSON as UTF-8 first, and take the length from those bytes",
        .broken_by = "length-too-short",
        .after = after.has_spoken,
-       .causes = {{"seems to count the type byte", "the length counts the type byte", "length-too-long"}}},
+       .causes = {{signs::kCountsTypeByte, "the length counts the type byte", "length-too-long"}}},
       {.id = wire::findings::kUnknownFrameType,
        .level = Level::must,
        .clause = "Frames",

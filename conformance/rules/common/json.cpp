@@ -52,7 +52,7 @@ Rules json_rules(const Milestones& after) {
        .fix = "serialise with a JSON library",
        .broken_by = "bad-json",
        .after = after.has_spoken,
-       .causes = {{"NaN or Infinity",
+       .causes = {{signs::kNotFinite,
                    "the serialiser lets a number that is not finite through, as Python's does by default", "bad-json",
                    "send null for it, and make the serialiser refuse it (Python: json.dumps(..., allow_nan=False))"}}},
       {.id = wire::findings::kBadUtf8,

@@ -43,8 +43,10 @@ Verdict refuses_with(Probe& plugin, std::string_view line, int code) {
   const Message* const reply = answer_to_bad_line(plugin, line);
   if (!reply) return fail("it did not answer the line " + wire::quote(line));
   if (reply->is_error(code) && reply->id.is_null()) return pass();
-  return fail(fmt::format("it answered the line {} with {}, and the id is {}", wire::quote(line),
-                          reply->describe_answer(), describe(reply->id)));
+  Verdict verdict = fail(fmt::format("it answered the line {} with {}, and the id is {}", wire::quote(line),
+                                     reply->describe_answer(), describe(reply->id)));
+  if (reply->is_error(wire::error_codes::kParseError)) verdict.signs.insert(signs::kParseError);
+  return verdict;
 }
 
 Verdict ignores_stray_response(Probe& plugin) {
@@ -149,7 +151,7 @@ Rules line_rules(const Milestones& after) {
        .broken_by = "dies-on-blank-line",
        .after = after.answers_idle,
        .check = [](Probe& plugin) { return survives(plugin, {""}); },
-       .causes = {{"exited with status 0", "an empty line is taken for the end of input", "dies-on-blank-line"}}},
+       .causes = {{signs::kExitedWithZero, "an empty line is taken for the end of input", "dies-on-blank-line"}}},
       {.id = kSurvivesBadJson,
        .level = Level::should,
        .clause = "Lines",
@@ -186,7 +188,7 @@ Rules line_rules(const Milestones& after) {
        .broken_by = "ignores-non-object",
        .after = kSurvivesNonObject,
        .check = [](Probe& plugin) { return refuses_with(plugin, "[1]", wire::error_codes::kInvalidRequest); },
-       .causes = {{R"(the error {"code":-32700)", "JSON of the wrong type is taken for JSON that cannot be parsed",
+       .causes = {{signs::kParseError, "JSON of the wrong type is taken for JSON that cannot be parsed",
                    "non-object-as-parse-error"}}},
       {.id = "host-error/survives-null-params",
        .level = Level::should,

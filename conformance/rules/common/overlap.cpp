@@ -49,24 +49,28 @@ Verdict survives_overlap_of(Probe& plugin, const WaitingCall& waiting, Overlap o
   std::string how =
       fmt::format("while the {} of {} was open, it was sent another request{}", describe(waiting.reverse_call->method),
                   wire::quote(waiting.call.method), manner_of(overlap));
+  bool has_ended_call = false;
   try {
     if (overlap == Overlap::before_answer || overlap == Overlap::same_id) {
       plugin.write(std::exchange(request, ""));
       // One that serves a request at a time answers neither yet.
       plugin.happens_within([&] { return plugin.reply_so_far(id) || plugin.reply_so_far(waiting.id); },
                             std::min(plugin.options().timeout, kReactionTime));
-      if (plugin.reply_so_far(waiting.id) && !plugin.reply_so_far(id)) how += ", and it ended the call on that message";
+      has_ended_call = plugin.reply_so_far(waiting.id) && !plugin.reply_so_far(id);
+      if (has_ended_call) how += ", and it ended the call on that message";
     }
     const std::string answer = plugin.frame(conversation.answer_to(plugin, *waiting.reverse_call));
     // It may answer an answer that it no longer expects.
     plugin.collect_strays();
     plugin.write(overlap == Overlap::behind_answer ? answer + request : request + answer);
     if (overlap == Overlap::ahead_of_answer && rests_until_next_message(plugin, waiting, other))
-      return fail(how + "; then it took up that answer only when a further message came");
+      return fail(how + "; then it took up that answer only when a further message came", std::nullopt,
+                  {signs::kWaitsForNextMessage});
     plugin.reply_to(waiting.id, conversation.patience_for(waiting.call.method));
     plugin.reply_to(id, other.method == waiting.call.method ? conversation.patience_for(other.method) : 1);
   } catch (Interrupted& interrupted) {
     interrupted.verdict.message.insert(0, how + "; then ");
+    if (has_ended_call) interrupted.verdict.signs.insert(signs::kRequestEndedCall);
     throw;
   }
   plugin.forgive_provoked_findings();
@@ -114,8 +118,8 @@ Rules overlap_rules(std::string_view after) {
        .broken_by = "drops-requests-while-waiting",
        .after = after,
        .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::before_answer); },
-       .causes = {{"ended the call on that message",
-                   "the handler takes the next line or frame on stdin for its host's answer", "takes-next-line"}}},
+       .causes = {{signs::kRequestEndedCall, "the handler takes the next line or frame on stdin for its host's answer",
+                   "takes-next-line"}}},
       {.id = kSameWrite,
        .level = Level::must,
        .clause = "Reverse calls",
@@ -136,7 +140,7 @@ Rules overlap_rules(std::string_view after) {
        .after = after,
        .check = [](Probe& plugin) { return survives_overlap(plugin, Overlap::ahead_of_answer); },
        .follows_from = {kBeforeAnswer, kSameWrite, kJoinedInput},
-       .causes = {{"only when a further message came",
+       .causes = {{signs::kWaitsForNextMessage,
                    "it waits for more input, as select() does, while the answer already lies in its buffer",
                    "holds-answer-behind-request"}}},
       {.id = "reverse/overlap/same-id",

@@ -47,8 +47,10 @@ Verdict exits_soon_after(Probe& plugin, std::string_view what) {
   // On a busy machine it may be on its way.
   const bool was_busy = plugin.is_busy();
   if (was_busy && plugin.wait_for_exit(plugin.options().timeout)) return pass();
-  return fail(fmt::format("it was still running {:g} s after {}{}", to_seconds(plugin.exit_patience()), what,
-                          was_busy && plugin.is_busy() ? ", and went on using a processor" : ""));
+  const std::string message =
+      fmt::format("it was still running {:g} s after {}", to_seconds(plugin.exit_patience()), what);
+  if (!was_busy || !plugin.is_busy()) return fail(message);
+  return fail(message + ", and went on using a processor", std::nullopt, {signs::kStillBusy});
 }
 
 Rules process_rules(const Milestones& after) {
@@ -71,7 +73,7 @@ Rules process_rules(const Milestones& after) {
        .broken_by = "outlives-stdin",
        .after = after.is_open,
        .check = exits_at_eof,
-       .causes = {{"went on using a processor",
+       .causes = {{signs::kStillBusy,
                    "a loop spins at the end of input, as one does that takes an empty read for \"try again\"",
                    "spins-at-eof"}}},
       {.id = "process/exits-on-sigterm",

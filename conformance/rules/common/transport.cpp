@@ -15,7 +15,8 @@ void await_understood(Probe& plugin, const std::string& id, const std::string& h
     if (!plugin.idles_by_leaving()) {
       plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, "answering", patience);
       if (!plugin.strays().empty())
-        throw Interrupted{fail("it could not read that", plugin.strays().front()->evidence())};
+        throw Interrupted{
+            fail("it could not read that", plugin.strays().front()->evidence(), {signs::kRequestNotRead})};
     }
     plugin.await_idle(id, patience);
   } catch (Interrupted& interrupted) {
@@ -103,7 +104,7 @@ Rules transport_rules(const Milestones& after) {
        .fix = "write logs to stderr (Python: print(..., file=sys.stderr); JavaScript: console.error)",
        .broken_by = "banner",
        .after = after.has_spoken,
-       .causes = {{"there is text: \"{\"jsonrpc", "it writes its messages as lines, though this dialect has frames",
+       .causes = {{signs::kUnframedMessage, "it writes its messages as lines, though this dialect has frames",
                    "writes-lines",
                    "put the five bytes of a frame's header before each message, and no line end after it"}}},
       {.id = wire::findings::kTooLarge,
@@ -139,7 +140,7 @@ Rules transport_rules(const Milestones& after) {
        .broken_by = "drops-split-input",
        .after = after.answers_idle,
        .check = takes_split_input,
-       .causes = {{"could not read that", "it parses what one read gives, without waiting for the rest of the message",
+       .causes = {{signs::kRequestNotRead, "it parses what one read gives, without waiting for the rest of the message",
                    "parses-each-read"}}},
       {.id = kJoinedInput,
        .level = Level::must,
@@ -170,13 +171,13 @@ Rules transport_rules(const Milestones& after) {
        .broken_by = "length-in-characters",
        .after = kUnknownMethodAnswered,
        .check = keeps_non_ascii_text,
-       .causes = {{"one-byte code page", "stdin is decoded with the locale's encoding, or as Latin-1",
+       .causes = {{signs::kReadAsCodePage, "stdin is decoded with the locale's encoding, or as Latin-1",
                    "decodes-as-latin1", "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
-                  {"were each replaced", "stdin is decoded as ASCII, as it is in the C locale", "decodes-as-ascii",
+                  {signs::kReadAsAscii, "stdin is decoded as ASCII, as it is in the C locale", "decodes-as-ascii",
                    "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
-                  {"codec can't decode", "stdin is decoded with an encoding other than UTF-8", "cannot-decode",
+                  {signs::kDecodeError, "stdin is decoded with an encoding other than UTF-8", "cannot-decode",
                    "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
-                  {"seems to count characters", "the frame's length is taken from the text, before it is encoded",
+                  {signs::kCountsCharacters, "the frame's length is taken from the text, before it is encoded",
                    "length-in-characters", "encode the JSON as UTF-8 first, and take the length from those bytes"}}},
       {.id = "framing/split-character",
        .level = Level::must,

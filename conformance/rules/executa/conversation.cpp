@@ -40,7 +40,8 @@ bool is_from_arguments(JsonView value, JsonView arguments) {
 void check_invoke_result(Probe& plugin, const Message& response) {
   const auto [success, data, error] = response.result.pick("success", "data", "error");
   if (!success.is_boolean()) {
-    plugin.observe({findings::kSuccessFlag, R"("success" must be true or false, but is )" + describe(success)},
+    plugin.observe({findings::kSuccessFlag, R"("success" must be true or false, but is )" + describe(success),
+                    std::nullopt, success.present() ? "" : signs::kAbsent},
                    response, response.result);
   } else if (success.is_true() && !data["error"].string().empty()) {
     plugin.observe({findings::kErrorInSuccess, "a success has the data.error " + describe(data["error"])}, response,
@@ -191,7 +192,8 @@ void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const
     plugin.observe(
         {findings::kListedToolMissing,
          fmt::format("it lists the tool {}, but answered its call with {}{}", describe(request.params["tool"]),
-                     response.describe_answer(), blames_method ? ", which names the method, not the tool" : "")},
+                     response.describe_answer(), blames_method ? ", which names the method, not the tool" : ""),
+         std::nullopt, blames_method ? signs::kMethodNotFound : ""},
         response, response.error);
   }
   if (request.method.equals(spec::kInitialize)) {

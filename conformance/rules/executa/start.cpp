@@ -19,10 +19,13 @@ Verdict answers_initialize(Probe& plugin) {
     const Verdict without =
         plugin.start_over([](Probe& fresh) { return expect(fresh.call(spec::kDescribe, "{}").result.present(), ""); });
     interrupted.verdict.has_way_round = without.status == Status::pass;
-    if (interrupted.verdict.has_way_round)
-      interrupted.verdict.message += interrupted.verdict.ending == Ending::silence
-                                         ? "; it lives on, and answers a describe with no initialize before it"
-                                         : "; with no initialize before it, describe is answered";
+    if (!interrupted.verdict.has_way_round) throw;
+    if (interrupted.verdict.ending == Ending::silence) {
+      interrupted.verdict.message += "; it lives on, and answers a describe with no initialize before it";
+      interrupted.verdict.signs.insert(signs::kServesWithoutInitialize);
+    } else {
+      interrupted.verdict.message += "; with no initialize before it, describe is answered";
+    }
     throw;
   }
   return pass();
@@ -105,8 +108,8 @@ common::Rules start_rules() {
        .broken_by = "exits-at-start",
        .after = common::kManifestValid,
        .check = answers_initialize,
-       .causes = {{"it lives on, and answers a describe",
-                   "it has no initialize, and drops methods that it does not know", "ignores-initialize"}}},
+       .causes = {{signs::kServesWithoutInitialize, "it has no initialize, and drops methods that it does not know",
+                   "ignores-initialize"}}},
       {.id = kInTime,
        .level = Level::must,
        .clause = "Messages",

@@ -51,8 +51,9 @@ Verdict initializes(Probe& plugin) {
     reply = conversation.ask_agent(plugin, {"", "initialize", dialects::acp::initialize_params()}, kAgentPatience);
   } catch (Interrupted& interrupted) {
     for (const Observation& seen : plugin.normal_findings()) {
-      if (seen.finding.code == findings::kInnerNotObject)
-        interrupted.verdict.message += "; Ora discards what it sent instead: " + seen.finding.message;
+      if (seen.finding.code != findings::kInnerNotObject) continue;
+      interrupted.verdict.message += "; Ora discards what it sent instead: " + seen.finding.message;
+      interrupted.verdict.signs.insert(signs::kInnerNotObject);
     }
     throw;
   }
@@ -140,7 +141,8 @@ common::Rules agent_rules() {
        .fix = "register the missing name",
        .broken_by = "old-contract",
        .after = kRegisters,
-       .causes = {{"agent/listModels", "the plugin bundles an SDK older than 0.9", "old-contract", "update the SDK"}}},
+       .causes = {{spec::kOldAgentListModels, "the plugin bundles an SDK older than 0.9", "old-contract",
+                   "update the SDK"}}},
       {.id = kStarts,
        .level = Level::must,
        .clause = "Agents",
@@ -175,7 +177,7 @@ common::Rules agent_rules() {
        .broken_by = "agent-never-ready",
        .after = kStarts,
        .check = initializes,
-       .causes = {{"Ora discards what it sent instead", "the agent's lines are passed on as they are, not as objects",
+       .causes = {{signs::kInnerNotObject, "the agent's lines are passed on as they are, not as objects",
                    "passes-lines-as-text",
                    "parse each line of the agent's, and send the object as the params of agent/acp"}}},
       {.id = findings::kInnerMalformed,

@@ -78,8 +78,10 @@ void WebCodexConversation::on_answer(Probe& plugin, const Message& request, cons
   // The Runner asks once, so only the first answer counts.
   if (request.method.equals(spec::kListTools) && !std::exchange(has_listed_, true)) return on_list(plugin, response);
   if (!request.method.equals(spec::kInitialize)) return;
-  if (auto finding = spec::check_initialize_result(response.result))
-    plugin.observe(std::move(*finding), response, response.result);
+  auto finding = spec::check_initialize_result(response.result);
+  if (!finding) return;
+  if (response.result["protocolVersion"].string().starts_with("20")) finding->detail = signs::kDateAsVersion;
+  plugin.observe(std::move(*finding), response, response.result);
 }
 
 void WebCodexConversation::on_list(Probe& plugin, const Message& response) {

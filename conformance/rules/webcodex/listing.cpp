@@ -18,6 +18,7 @@ using wire::JsonView;
 
 // The Runner stops at the first keyword that it refuses, but an author wants to remove them all at once.
 wire::Finding with_all_keywords(wire::Finding finding, const std::vector<JsonView>& tools) {
+  finding.detail.clear();  // The plugin chose that name, so it must not count as a sign.
   std::set<std::string> keywords;
   for (const JsonView tool : tools) {
     for (const JsonView schema : tool.pick("inputSchema", "outputSchema")) {
@@ -36,9 +37,7 @@ void report(Probe& plugin, const Message& response, const spec::Rejection& rejec
   if (rejection.finding.code != spec::findings::kSchemaKeyword)
     return plugin.observe(rejection.finding, response, part);
   const std::vector<JsonView> keys = spec::find_foreign_keywords(part);
-  const auto blamed = std::ranges::find_if(keys, [&](JsonView key) {
-    return rejection.finding.message.find(wire::quote(key.string())) != std::string::npos;
-  });
+  const auto blamed = std::ranges::find_if(keys, [&](JsonView key) { return key.equals(rejection.finding.detail); });
   plugin.observe(with_all_keywords(rejection.finding, tools), response, blamed == keys.end() ? part : *blamed);
 }
 

@@ -71,7 +71,7 @@ common::Rules start_rules() {
        .fix = "answer with exactly that string; nothing is negotiated",
        .broken_by = "wrong-version",
        .after = kInitializeAnswered,
-       .causes = {{R"(but is "20)", "it speaks MCP, whose versions are dates", "wrong-version"}}},
+       .causes = {{signs::kDateAsVersion, "it speaks MCP, whose versions are dates", "wrong-version"}}},
       {.id = spec::findings::kInitializeLimits,
        .level = Level::must,
        .clause = "Messages",

@@ -15,7 +15,8 @@ using wire::JsonView;
 using wire::ObjectWriter;
 
 Finding wrong(std::string_view code, std::string_view place, std::string_view expected, JsonView value) {
-  return {code, fmt::format("in the result of describe, {} must be {}, but is {}", place, expected, describe(value))};
+  return {code, fmt::format("in the result of describe, {} must be {}, but is {}", place, expected, describe(value)),
+          std::nullopt, value.is_object() ? "object" : ""};
 }
 
 void check_parameter(JsonView parameter, const std::string& place, std::vector<Finding>& faults) {
@@ -114,7 +115,8 @@ std::vector<Finding> Catalogue::find_faults(JsonView manifest) {
   const auto [version, tools, nested] = manifest.pick("version", "tools", "manifest");
   if (!manifest.is_object()) return {wrong(findings::kNotBare, "the manifest", "an object", manifest)};
   if (nested.is_object() && !tools.present())
-    return {{findings::kNotBare, R"(the result of describe must be the manifest itself, not nested under "manifest")"}};
+    return {{findings::kNotBare, R"(the result of describe must be the manifest itself, not nested under "manifest")",
+             std::nullopt, "nested"}};
   std::vector<Finding> faults;
   if (!version.is_string()) faults.push_back(wrong(findings::kNoVersion, "version", "a string", version));
   if (tools.elements().empty())

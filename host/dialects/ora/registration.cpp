@@ -47,8 +47,9 @@ std::optional<Finding> Registration::check_contract(std::string_view kind, bool 
 }
 
 std::optional<Finding> Registration::check_agent_contract(bool accepts_old_names) const {
-  const auto lacking = [](std::string_view what) {
-    return Finding{findings::kAgentContract, fmt::format("an agent must {}", what)};
+  const auto lacking = [](std::string_view what, std::string_view old_name = {}) {
+    return Finding{findings::kAgentContract, fmt::format("an agent must {}", what), std::nullopt,
+                   std::string(old_name)};
   };
   for (const std::string_view method : {kAgentStart, kAgentStop}) {
     if (!methods.contains(method)) return lacking(fmt::format("register {}", method));
@@ -58,7 +59,8 @@ std::optional<Finding> Registration::check_agent_contract(bool accepts_old_names
       !(has_old_name && accepts_old_names)) {
     return lacking(
         fmt::format("register {} or {}{}", kAgentDiscover, kAgentListModels,
-                    has_old_name ? "; Ora no longer takes agent/listModels, so update the plugin's SDK" : ""));
+                    has_old_name ? "; Ora no longer takes agent/listModels, so update the plugin's SDK" : ""),
+        has_old_name ? kOldAgentListModels : "");
   }
   return emits.contains(kAgentAcp) ? std::nullopt : std::optional(lacking(R"(list agent/acp in "emits")"));
 }

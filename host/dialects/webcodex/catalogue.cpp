@@ -70,9 +70,11 @@ std::optional<std::string> check_tool_shape(const Json& tool) {
 
 std::optional<Rejection> check_tool(const Json& tool) {
   const auto name = tool["name"].get<std::string>();
-  const auto reject = [&](std::string_view code, const std::string& field, const std::string& message) {
-    return Rejection{
-        {code, fmt::format("tool {}: {}", wire::quote(name), message)}, is_tool_name(name) ? name : "", field};
+  const auto reject = [&](std::string_view code, const std::string& field, const std::string& message,
+                          const std::string& detail = {}) {
+    return Rejection{{code, fmt::format("tool {}: {}", wire::quote(name), message), std::nullopt, detail},
+                     is_tool_name(name) ? name : "",
+                     field};
   };
   if (!is_tool_name(name)) return reject(findings::kToolName, "name", fmt::format("a name must be {}", kToolNameRule));
   if (const Json& title = member(tool, "title"); !title.is_null()) {
@@ -84,10 +86,10 @@ std::optional<Rejection> check_tool(const Json& tool) {
     if (problem) return reject(findings::kToolDescription, "description", "description " + *problem);
   }
   if (const auto finding = check_schema(tool["inputSchema"], SchemaRole::input))
-    return reject(finding->code, "inputSchema", finding->message);
+    return reject(finding->code, "inputSchema", finding->message, finding->detail);
   if (const Json& schema = member(tool, "outputSchema"); !schema.is_null()) {
     if (const auto finding = check_schema(schema, SchemaRole::output))
-      return reject(finding->code, "outputSchema", finding->message);
+      return reject(finding->code, "outputSchema", finding->message, finding->detail);
   }
   if (const Json& hints = member(tool, "annotations"); !hints.is_null()) {
     const auto problem = hints.is_object() ? check_json_limits(hints, kMaxDefinitionBytes) : "must be an object";

@@ -45,8 +45,10 @@ class Admission {
     if (!schema.is_object()) return invalid(place, "must be an object");
     for (const auto& [keyword, value] : schema.items()) {
       if (kKeywords.contains(keyword)) continue;
-      return Finding{findings::kSchemaKeyword, fmt::format("{} has the keyword {}, which is outside the schema profile",
-                                                           place, wire::quote(keyword))};
+      return Finding{
+          findings::kSchemaKeyword,
+          fmt::format("{} has the keyword {}, which is outside the schema profile", place, wire::quote(keyword)),
+          std::nullopt, keyword};
     }
     const auto type = schema.find("type");
     if (type == schema.end() || !type->is_string() || !kTypes.contains(type->get<std::string>())) {
