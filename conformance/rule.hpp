@@ -37,26 +37,6 @@ struct Evidence {
 // How a conversation came to an end that the checker did not choose.
 enum class Ending { none, exit, crash, exception_then_exit, silence, exception_then_silence, unread_input };
 
-struct Verdict {
-  Status status = Status::pass;
-  std::string message = {};
-  std::optional<Evidence> evidence = {};
-  const Rule* blocked_by = nullptr;
-  bool is_gap = false;  // A skip that leaves something untested which does apply.
-  Ending ending = Ending::none;
-  std::vector<std::string> log = {};  // The last lines of stderr, where they may explain a failure.
-  bool has_way_round = false;         // The rules that come after this one can be tried in spite of its failure.
-  Signs signs = {};
-};
-
-Verdict pass();
-Verdict fail(std::string message, std::optional<Evidence> evidence = std::nullopt, Signs signs = {});
-Verdict skip(std::string reason);
-// A skip that the verdict line must own up to.
-Verdict gap(std::string reason);
-// Passes if `holds`.
-Verdict expect(bool holds, std::string otherwise);
-
 // What must be given or allowed for a rule to run.
 enum class Needs {
   nothing,
@@ -68,6 +48,27 @@ enum class Needs {
   idle_time,       // It runs beside the others, from as early as it can.
   generated_moves  // It runs last.
 };
+
+struct Verdict {
+  Status status = Status::pass;
+  std::string message = {};
+  std::optional<Evidence> evidence = {};
+  const Rule* blocked_by = nullptr;
+  bool is_gap = false;  // A skip that leaves something untested which does apply.
+  Ending ending = Ending::none;
+  std::vector<std::string> log = {};  // The last lines of stderr, where they may explain a failure.
+  bool has_way_round = false;         // The rules that come after this one can be tried in spite of its failure.
+  Signs signs = {};
+  Needs unmet_need = Needs::nothing;  // Of a skip, if that is its reason.
+};
+
+Verdict pass();
+Verdict fail(std::string message, std::optional<Evidence> evidence = std::nullopt, Signs signs = {});
+Verdict skip(std::string reason);
+// A skip that the verdict line must own up to.
+Verdict gap(std::string reason);
+// Passes if `holds`.
+Verdict expect(bool holds, std::string otherwise);
 
 // A conversation with a plugin, a host or an ACP client.
 using Check = std::variant<std::monostate, Verdict (*)(Probe&), Verdict (*)(HostProbe&), Verdict (*)(ClientProbe&)>;

@@ -73,7 +73,8 @@ std::optional<Verdict> Judge::obstacle_to(const Rule& rule) const {
       before.status == Status::pass || (made && (made->verdict.status == Status::pass || made->verdict.has_way_round));
   // That a command has no manifest stops nothing else.
   if (before.status == Status::skip && !is_clear && earlier->needs != Needs::manifest) return before;
-  if (const auto reason = reason_to_skip(rule.needs, bench_)) return skip(*reason);
+  if (const auto reason = reason_to_skip(rule.needs, bench_))
+    return Verdict{.status = Status::skip, .message = *reason, .unmet_need = rule.needs};
   if (!is_clear && before.status != Status::skip) return blocked(rule, *earlier);
   if (!rule.occasion.empty() && !bench_.ledger->has(rule.occasion))
     return skip(fmt::format("no {} came up", rule.occasion));

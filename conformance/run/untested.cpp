@@ -45,8 +45,7 @@ std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, 
       {Needs::idle_time, "what it does when idle (--idle)"}};
   std::vector<std::string> parts;
   for (const auto& [needs, part] : kOptional) {
-    const auto reason = reason_to_skip(needs, bench);
-    if (std::ranges::any_of(results, [&](const RuleResult& result) { return result.verdict.message == reason; }))
+    if (std::ranges::count(results, needs, [](const RuleResult& result) { return result.verdict.unmet_need; }) > 0)
       parts.emplace_back(part);
   }
   if (std::ranges::any_of(results, [](const RuleResult& result) {
