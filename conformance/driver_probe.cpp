@@ -42,8 +42,8 @@ bool DriverProbe::poll_until(const std::function<bool()>& done, Duration limit) 
 
 std::string DriverProbe::mock_command(const std::string& dialect, const std::string& name, const std::string& script,
                                       const std::string& options) {
-  const std::string& file = scripts_[name] = write_file(name + ".jsonc", script);
-  return fmt::format("{} {} {} {}", mock_program(), dialect, shell_word(file), options);
+  scripts_[name] = write_file(name + ".jsonc", script);
+  return fmt::format("{} {} {} {}", mock_program(), dialect, shell_word(scripts_[name]), options);
 }
 
 std::string DriverProbe::recorded(const std::string& dialect, const std::string& name, const std::string& command) {

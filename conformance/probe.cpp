@@ -100,7 +100,10 @@ void Probe::write(std::string bytes) {
 void Probe::answer(std::string payload) {
   if (speaker_ != Speaker::rule) return;
   if (const JsonView error = JsonView(payload)["error"]; error.present()) last_refusal_ = error["message"].string();
-  if (held_answers_) return static_cast<void>(held_answers_->append(frame(std::move(payload))));
+  if (held_answers_) {
+    held_answers_->append(frame(std::move(payload)));
+    return;
+  }
   write(frame(std::move(payload)));
 }
 

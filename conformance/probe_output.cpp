@@ -23,7 +23,10 @@ void Probe::decode(std::string_view bytes) {
   const bool is_framed = has_header(protocol().framing);
   std::string joined;
   while (!broken_) {
-    if (!undecoded_.empty()) bytes = joined = std::exchange(undecoded_, {}).append(bytes);
+    if (!undecoded_.empty()) {
+      joined = std::exchange(undecoded_, {}).append(bytes);
+      bytes = joined;
+    }
     // A frame's first byte is 0, which text does not have.
     if (is_in_stray_text_) {
       const std::string_view text = bytes.substr(0, bytes.find('\0'));
@@ -37,7 +40,8 @@ void Probe::decode(std::string_view bytes) {
     if (std::holds_alternative<wire::FrameDecoder::NeedMore>(event)) return;
     if (const auto* finding = std::get_if<wire::Finding>(&event)) {
       if (!is_framed) return break_off(*finding, before);
-      bytes = joined = header + std::string(before);
+      joined = header + std::string(before);
+      bytes = joined;
       wire::Finding cause = diagnose_short_text(bytes).value_or(*finding);
       if (cause.code != wire::findings::kTextOnStdout) return break_off(cause, bytes);
       if (bytes.starts_with(R"({"jsonrpc)")) cause.detail = signs::kUnframedMessage;
@@ -156,7 +160,11 @@ void Probe::on_message(std::string payload) {
     record({*finding, excerpt(message.payload, finding->offset)});
   const wire::MessageKind kind = innermost(message).kind();
   if (kind == wire::MessageKind::response) return on_response(message);
-  kind == wire::MessageKind::request ? requests_received_.push_back(&message) : static_cast<void>(++notifications_);
+  if (kind == wire::MessageKind::request) {
+    requests_received_.push_back(&message);
+  } else {
+    ++notifications_;
+  }
   conversation_->on_received(*this, message);
 }
 

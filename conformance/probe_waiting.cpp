@@ -121,7 +121,10 @@ const Message& Probe::succeed(std::string_view method, std::string_view params, 
 }
 
 void Probe::await_idle(const std::string& id, int patience) {
-  if (!idles_by_leaving()) return static_cast<void>(reply_to(id, patience));
+  if (!idles_by_leaving()) {
+    reply_to(id, patience);
+    return;
+  }
   wait_until([this] { return exit_ && exit_->code == 0; }, fmt::format("obeying {}", idle_method()), patience);
 }
 
@@ -165,7 +168,8 @@ void Probe::wait_until(const std::function<bool()>& done, const std::string& wha
       exit_ ? fmt::format("it {} without {}", exit_->describe(), what)
             : fmt::format("it did not get as far as {} {}", what, describe_wait(options().timeout * patience)));
   if (!exit_ && !has_spoken_) look_for_unflushed_output(done, what);
-  throw broken_ ? Interrupted(*broken_) : Interrupted{failure};
+  check_unbroken();
+  throw Interrupted{failure};
 }
 
 void Probe::explain_silence(const Request& request, Duration waited) {
@@ -191,7 +195,8 @@ void Probe::explain_silence(const Request& request, Duration waited) {
   };
   // The end of input also wakes a handler that waits for an answer from its host.
   if (!input_unread && requests_received_.empty()) look_for_unflushed_output(is_answered, "answering " + method);
-  throw broken_ ? Interrupted(*broken_) : Interrupted{failure};
+  check_unbroken();
+  throw Interrupted{failure};
 }
 
 // A buffered message comes out when the plugin exits. One that comes earlier was only slow.

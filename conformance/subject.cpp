@@ -102,9 +102,9 @@ Verdict Subject::redacted(Verdict verdict) const {
   for (std::string& line : verdict.log) line = redactor_.excerpt(line);
   if (!verdict.evidence) return verdict;
   const std::string bytes = verdict.evidence->bytes;
-  std::string& hidden = verdict.evidence->bytes = redactor_.excerpt(bytes);
+  verdict.evidence->bytes = redactor_.excerpt(bytes);
   if (auto& mark = verdict.evidence->offset)
-    mark = std::min(hidden.size(), redactor_.excerpt(bytes.substr(0, *mark)).size());
+    mark = std::min(verdict.evidence->bytes.size(), redactor_.excerpt(bytes.substr(0, *mark)).size());
   return verdict;
 }
 

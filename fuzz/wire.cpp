@@ -53,8 +53,13 @@ std::string rewritten(JsonView value) {
   if (value.is_string()) return json_string(value.string());
   if (value.is_array()) {
     ArrayWriter array;
-    for (const JsonView element : value.elements())
-      element.is_string() ? array.string(element.string()) : array.json(rewritten(element));
+    for (const JsonView element : value.elements()) {
+      if (element.is_string()) {
+        array.string(element.string());
+      } else {
+        array.json(rewritten(element));
+      }
+    }
     return array.finish();
   }
   if (!value.is_object()) return std::string(value.raw());

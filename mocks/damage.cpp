@@ -62,7 +62,11 @@ void Outgoing::spoil(JsonView damage, const Scope& scope) {
 void Outgoing::spoil_header(std::string& frame) const {
   auto* const header = reinterpret_cast<unsigned char*>(frame.data());
   const auto length = static_cast<std::uint32_t>(length_.value_or(boost::endian::load_big_u32(header)) + length_plus_);
-  little_endian_ ? boost::endian::store_little_u32(header, length) : boost::endian::store_big_u32(header, length);
+  if (little_endian_) {
+    boost::endian::store_little_u32(header, length);
+  } else {
+    boost::endian::store_big_u32(header, length);
+  }
   if (frame_type_) frame[wire::kFrameHeaderBytes - 1] = static_cast<char>(*frame_type_);
 }
 

@@ -237,7 +237,10 @@ void check_value(const Config& value) {
 }
 
 void check_bytes(const Config& bytes) {
-  if (bytes.json().is_array()) return static_cast<void>(std::ranges::for_each(bytes.elements(), check_bytes));
+  if (bytes.json().is_array()) {
+    std::ranges::for_each(bytes.elements(), check_bytes);
+    return;
+  }
   check_value(bytes);
   if (bytes.json().is_string()) return;
   if (!bytes.json().is_object())
@@ -253,7 +256,10 @@ void check_bytes(const Config& bytes) {
 }
 
 void check_pattern(const Config& pattern) {
-  if (pattern.json().is_array()) return static_cast<void>(std::ranges::for_each(pattern.elements(), check_pattern));
+  if (pattern.json().is_array()) {
+    std::ranges::for_each(pattern.elements(), check_pattern);
+    return;
+  }
   if (!pattern.json().is_object()) return check_value(pattern);
   for (const auto& [key, member] : pattern.members()) {
     if (key.starts_with('$')) check_word(member, "operator", key, kOperators);

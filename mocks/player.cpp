@@ -117,7 +117,10 @@ bool Player::report_missed_expectations() const {
 void Player::receive(std::string_view bytes) {
   std::string decoded;
   last_read_ = bytes;
-  if (decodes_each_read_) bytes = decoded = with_split_character_garbled(bytes);
+  if (decodes_each_read_) {
+    decoded = with_split_character_garbled(bytes);
+    bytes = decoded;
+  }
   while (!bytes.empty() && !exit_status_) {
     const auto event = decoder_.next(bytes);
     if (const auto* finding = std::get_if<wire::Finding>(&event)) report_bad_input(*finding);

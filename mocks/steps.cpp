@@ -220,8 +220,15 @@ void Player::send(Task& task, MessageKind kind, std::string payload) {
   const std::size_t piece_size = message.piece_size();
   const bool is_late = message.is_late();
   const std::string bytes = std::move(message).bytes();
-  if (is_late) return static_cast<void>(late_bytes_.insert(0, bytes));
-  piece_size == 0 ? streams_.write(bytes) : streams_.write_in_pieces(bytes, piece_size);
+  if (is_late) {
+    late_bytes_.insert(0, bytes);
+    return;
+  }
+  if (piece_size == 0) {
+    streams_.write(bytes);
+  } else {
+    streams_.write_in_pieces(bytes, piece_size);
+  }
   streams_.write(std::exchange(late_bytes_, {}));
 }
 

@@ -80,6 +80,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
     return false;
   };
 
+  // The public rc::check takes a seed and counts only from RC_PARAMS, once for the process, and prints its result.
   rc::detail::TestParams parameters;
   parameters.seed = static_cast<std::uint64_t>(options.seed);
   parameters.maxSuccess = fuzz_options.runs.value_or(kUsualRuns);

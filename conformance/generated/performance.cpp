@@ -43,7 +43,10 @@ class Performance {
  private:
   void deliver(std::string bytes) {
     const auto delivery = static_cast<Delivery>(move_.delivery);
-    if (delivery == Delivery::joined_with_next && may_join_) return static_cast<void>(held_ += bytes);
+    if (delivery == Delivery::joined_with_next && may_join_) {
+      held_ += bytes;
+      return;
+    }
     std::vector<std::string> pieces;
     const std::size_t piece_size = delivery == Delivery::split ? 1 + move_.cut % std::max<std::size_t>(bytes.size(), 1)
                                                                : 1 + move_.cut + bytes.size() / 16;

@@ -48,7 +48,8 @@ class ValidPart {
  private:
   [[nodiscard]] bool is_valid_call(const Envelope& message) const {
     const rpc::Protocol& protocol = dialect_.protocol;
-    if ((protocol.validate_sent ? protocol.validate_sent : protocol.validate)(message, message.kind())) return false;
+    const auto validate = protocol.validate_sent ? protocol.validate_sent : protocol.validate;
+    if (validate(message, message.kind())) return false;
     const Envelope inner = innermost(message);
     if (wire::check_plain_jsonrpc(inner) || inner.id.is_null()) return false;
     // Only Ora's own params may be any value.
@@ -194,8 +195,10 @@ void read_through(Probe& plugin, const std::vector<Entry>& entries) {
     if (entry.from == Side::host) {
       host_has_left |= entry.kind == Entry::Kind::end;
       if (entry.kind == Entry::Kind::message) plugin.note(Side::host, plugin.frame(entry.data));
+    } else if (entry.kind != Entry::Kind::end && entry.from == Side::log) {
+      plugin.on_log(entry.data);
     } else if (entry.kind != Entry::Kind::end) {
-      entry.from == Side::log ? plugin.on_log(entry.data) : plugin.on_output(entry.bytes(plugin.protocol().framing));
+      plugin.on_output(entry.bytes(plugin.protocol().framing));
     } else {
       plugin.on_exit({entry.exit_code, entry.signal});
       // A host that stops its plugin cannot expect the open calls to be answered.

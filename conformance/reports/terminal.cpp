@@ -22,7 +22,11 @@ class Page {
         if (label_of(result) == label) add_finding(result);
       }
     }
-    style_.verbose ? add_every_rule() : add_rules_not_run();
+    if (style_.verbose) {
+      add_every_rule();
+    } else {
+      add_rules_not_run();
+    }
     return fmt::format("{}{}: {} as {}. {}\n", text_,
                        report_.conformant() ? paint(Colour::green, "CONFORMANT") : paint(Colour::red, "NOT CONFORMANT"),
                        wire::printable(report_.plugin), report_.suite->name, summary_of(report_));

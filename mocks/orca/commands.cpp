@@ -26,7 +26,8 @@ std::map<std::string, Flag> flags_in(const std::string& usage) {
     const bool required = !word.starts_with('[');
     std::erase_if(word, [](char letter) { return letter == '[' || letter == ']'; });
     if (word.starts_with("--")) {
-      flags[name = word.substr(2)] = {required};
+      name = word.substr(2);
+      flags[name] = {required};
     } else {
       flags[name].value = word;
     }

@@ -118,7 +118,8 @@ Verdict goes_on_after_cancel(Probe& plugin) {
   std::string cancelled;
   try {
     interrupt_turn(plugin, 0ms, [&](const std::string& session, const std::string& /*id*/) {
-      plugin.notify("session/cancel", only_session(cancelled = session));
+      cancelled = session;
+      plugin.notify("session/cancel", only_session(session));
     });
   } catch (Interrupted& interrupted) {
     // An agent may lose a cancel only now and then, so the rule on cancels may have passed.

@@ -123,8 +123,12 @@ void ClientProbe::take(const Entry& entry) {
       record({{client::findings::kBadMessage, rpc::describe(cause)}, excerpt(message.payload, cause.offset)});
     return;
   }
-  if (is_client) client::audit(*this, message, from_client_, from_agent_);
-  (is_client ? from_client_ : from_agent_).push_back(&message);
+  if (is_client) {
+    client::audit(*this, message, from_client_, from_agent_);
+    from_client_.push_back(&message);
+  } else {
+    from_agent_.push_back(&message);
+  }
 }
 
 }  // namespace plugboard::conformance

@@ -73,8 +73,9 @@ const Message* echo(Probe& plugin, bool splits_character) {
                                                 : wire::encode_request(id, request.method, request.params));
   const std::size_t cut = splits_character ? bytes.find("😀") + 2 : bytes.size();
   plugin.write_pieces({bytes.substr(0, cut), bytes.substr(cut)});
-  if (leaves) plugin.await_idle(id);
-  return leaves ? nullptr : &plugin.reply_to(id);
+  if (!leaves) return &plugin.reply_to(id);
+  plugin.await_idle(id);
+  return nullptr;
 }
 
 Verdict keeps_non_ascii_text(Probe& plugin) {

@@ -26,7 +26,8 @@ Verdict keeps_params_legal(HostProbe& host, std::string_view params) {
 Verdict passes_error_on(HostProbe& host) {
   const std::string instance = host.start(doing(R"({"fail": "no luck"})"));
   const auto failed = host.invoke(instance, "go");
-  return failed.call->body.find("no luck") == std::string::npos ? failed.expect(false) : host.still_serves(instance);
+  if (failed.call->body.find("no luck") == std::string::npos) return failed.expect(false);
+  return host.still_serves(instance);
 }
 
 Verdict carries_large_messages(HostProbe& host) {

@@ -33,7 +33,10 @@ void OraConversation::take_leave(Probe& plugin) {
 }
 
 void OraConversation::improvise(Probe& plugin, Dice& dice) {
-  if (dice.move(3) != 0 && has_agent_) return static_cast<void>(carry(plugin, agent_.choose(plugin, dice)));
+  if (dice.move(3) != 0 && has_agent_) {
+    carry(plugin, agent_.choose(plugin, dice));
+    return;
+  }
   const std::vector<std::string> own = page_methods(plugin);
   const SafeCall* const listed = dice.safe_call(plugin.options());
   if (plugin.options().exercise && !own.empty() && (!listed || dice.move(2) == 0)) {

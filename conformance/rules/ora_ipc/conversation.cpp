@@ -72,8 +72,11 @@ void OraIpcConversation::improvise(Probe& plugin, Dice& dice) {
     default: break;
   }
   const dialects::AgentRequest request = agent_.choose(plugin, dice);
-  request.method == "session/cancel" ? plugin.request(spec::kCancel, spec::session_params(request.session_id))
-                                     : forward(plugin, request);
+  if (request.method == "session/cancel") {
+    plugin.request(spec::kCancel, spec::session_params(request.session_id));
+  } else {
+    forward(plugin, request);
+  }
 }
 
 void OraIpcConversation::on_sent(Probe& /*plugin*/, const Message& message) {
