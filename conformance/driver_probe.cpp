@@ -63,7 +63,7 @@ bool DriverProbe::is_mock_running(const std::string& name) const {
 
 Interrupted DriverProbe::gave_up(const std::string& what, Duration waited) const {
   const std::string how = exit_ ? exit_->describe() : fmt::format("went {:g} s", to_seconds(waited));
-  const LogLines lines = telling_lines(log_);
+  const LogLines lines = relevant_lines(log_);
   Verdict verdict = fail(fmt::format("it {} without {}{}", how, what, quote_headline(lines)));
   verdict.log = lines;
   return {verdict};

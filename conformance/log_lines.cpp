@@ -36,7 +36,7 @@ bool names_error(const std::string& line) {
 
 }  // namespace
 
-LogLines telling_lines(const process::LogRing& log) {
+LogLines relevant_lines(const process::LogRing& log) {
   LogLines lines;
   for (const std::string& line : log.last_lines(kSearchedLines)) {
     if (!line.empty()) lines.push_back(wire::printable(boost::replace_all_copy(line, "\t", "    "), 300));
@@ -79,10 +79,10 @@ std::string quote_headline(const LogLines& lines) {
   return lines.empty() ? "" : "; its stderr says: " + headline_of(lines);
 }
 
-std::string last_words_in(const LogLines& lines) {
-  constexpr std::size_t kLastWords = 6;
+std::string final_output_in(const LogLines& lines) {
+  constexpr std::size_t kFinalLines = 6;
   if (!traceback_in(lines).empty()) return quote_headline(lines);
-  return fmt::format("{}", fmt::join(std::span(lines).last(std::min(lines.size(), kLastWords)), "\n"));
+  return fmt::format("{}", fmt::join(std::span(lines).last(std::min(lines.size(), kFinalLines)), "\n"));
 }
 
 }  // namespace plugboard::conformance

@@ -12,11 +12,11 @@ namespace plugboard::conformance {
 using LogLines = std::vector<std::string>;
 
 // The last lines, printable. Of a long traceback its start and its end.
-LogLines telling_lines(const process::LogRing& log);
+LogLines relevant_lines(const process::LogRing& log);
 // From where the last traceback of Python, JavaScript, Java, .NET, Go or Rust starts. Empty if there is none.
 std::span<const std::string> traceback_in(const LogLines& lines);
 // The error of a traceback, or else the last few lines.
-std::string last_words_in(const LogLines& lines);
+std::string final_output_in(const LogLines& lines);
 // "; its stderr says: " and the one line that tells most. Empty if there is none.
 std::string quote_headline(const LogLines& lines);
 // The line that it quotes.

@@ -148,11 +148,11 @@ void Probe::notify(std::string_view method, std::string_view params) {
 
 std::string_view Probe::idle_method() const {
   const std::string_view spare = ledger().spare_method();
-  return spare.empty() ? bench().suite.customs.idle_method : spare;
+  return spare.empty() ? bench().suite.traits.idle_method : spare;
 }
 
 std::string Probe::idle_message(const std::string& id, std::string_view params) const {
-  return idles_by_leaving() ? wire::encode_notification(idle_method(), params)
+  return idle_is_shutdown() ? wire::encode_notification(idle_method(), params)
                             : wire::encode_request(id, idle_method(), params);
 }
 

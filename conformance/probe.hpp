@@ -32,20 +32,20 @@ class Probe final : public Subject {
   [[nodiscard]] const rpc::Protocol& protocol() const { return bench().suite.dialect.protocol; }
   // The suite's idle method, or what stands in for it with this plugin.
   [[nodiscard]] std::string_view idle_method() const;
-  // Whether that is the farewell. Then `idle_message` and `await_idle` work only as a conversation's last step.
-  [[nodiscard]] bool idles_by_leaving() const { return idle_method() == bench().suite.customs.farewell; }
+  // Whether that is the shutdown method. Then `idle_message` and `await_idle` work only as a conversation's last step.
+  [[nodiscard]] bool idle_is_shutdown() const { return idle_method() == bench().suite.traits.shutdown_method; }
   [[nodiscard]] EventLoop& loop() const { return *loop_; }
   template <typename Dialect>
   Dialect& conversation() {
     return dynamic_cast<Dialect&>(*conversation_);
   }
 
-  // The dialect's handshake, which is made only once, and its farewell.
+  // The dialect's handshake, which is made only once, and its request to stop.
   void await_greeting() { conversation_->await_greeting(*this); }
   void open();
   // Runs steps that have worked in an earlier conversation. If they fail now, the rule is tried again alone.
   void set_up(const std::function<void()>& steps);
-  void take_leave() { conversation_->take_leave(*this); }
+  void stop_politely() { conversation_->stop_politely(*this); }
   // Ends this process, and goes on with a fresh one. What that shows counts as this conversation's.
   Verdict start_over(const std::function<Verdict(Probe&)>& converse);
   // Provokes, and from now on puts a response that answers no request in `strays`, in place of a finding.

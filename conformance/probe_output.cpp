@@ -210,7 +210,7 @@ void Probe::judge_unfinished_output() {
   const auto cut_short = decoder_.finish();
   if (broken_ || !cut_short) return;
   const auto real_cause = diagnose_unfinished_frame(protocol().framing, decoder_.unfinished());
-  // Of a program that has sent no message, text is a word of farewell, such as its usage.
+  // Of a program that has sent no message, text is what it prints on exit, such as its usage.
   if (!has_spoken_ && !real_cause && !is_meant_as_message(early_output_) && exit_) return;
   // A process that is killed, or still runs, has not chosen to stop there.
   if (real_cause || (exit_ && exit_->code)) break_off(real_cause.value_or(*cut_short), decoder_.unfinished());

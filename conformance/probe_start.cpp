@@ -57,7 +57,7 @@ void Probe::await_start(Duration limit) {
   throw CannotRun(redactor().text(fmt::format(
       "could not check {}: after {:g} s it had not yet read its stdin; if it is still starting, give it more time with "
       "--timeout{}",
-      target().manifest.id, to_seconds(allowance), as_block(telling_lines(log_)))));
+      target().manifest.id, to_seconds(allowance), as_block(relevant_lines(log_)))));
 }
 
 void Probe::refuse_if_it_asks(Questions which) const {
@@ -78,32 +78,32 @@ void Probe::refuse_if_it_cannot_start() const {
   if (is_offline() || ledger().first_start()) return;
   refuse_if_it_asks();
   if (!exit_) return;
-  const LogLines lines = telling_lines(log_);
+  const LogLines lines = relevant_lines(log_);
   // A shell gives these for a program that it cannot run or find.
   const bool lacks_program = exit_->code == 126 || exit_->code == 127;
-  const auto lack = lacks_program ? machine_trouble("command not found") : machine_trouble(last_words_in(lines));
+  const auto lack = lacks_program ? machine_trouble("command not found") : machine_trouble(final_output_in(lines));
   if (!lack) return;
   throw CannotRun(redactor().text(fmt::format("could not check {}: it {} at its start, and seems to need {}{}",
                                               target().manifest.id, exit_->describe(), *lack, as_block(lines))));
 }
 
 // Closing stdin shows at once whether an answer is stuck in a buffer, but would spoil the conversation with a plugin
-// that is merely slow. So it is tried on a twin.
+// that is merely slow. So it is tried on a second process.
 void Probe::look_for_unflushed_greeting(const std::function<bool()>& is_over) {
   refuse_if_it_asks();
   if (ledger().first_start() || is_offline() || is_busy()) return;
-  Probe twin(bench());
-  twin.set_speaker(Speaker::transcript);
-  for (const Message& message : messages_) twin.write(twin.frame(message.payload));
-  twin.close_stdin();
-  poll_until([&] { return is_over() || twin.wait_for_exit(std::chrono::milliseconds(1)); },
+  Probe second(bench());
+  second.set_speaker(Speaker::transcript);
+  for (const Message& message : messages_) second.write(second.frame(message.payload));
+  second.close_stdin();
+  poll_until([&] { return is_over() || second.wait_for_exit(std::chrono::milliseconds(1)); },
              Clock::now() - launched_ + kSuspiciousSilence);
 
   const auto is_answered = [](const auto& entry) {
     const Message* const reply = entry.second.reply;
     return reply && (reply->result.present() || reply->is_error(wire::error_codes::kMethodNotFound));
   };
-  if (!twin.exit_ || !twin.has_spoken_ || !std::ranges::all_of(twin.requests_, is_answered)) return;
+  if (!second.exit_ || !second.has_spoken_ || !std::ranges::all_of(second.requests_, is_answered)) return;
   if (run_until(is_over, kLastMoment) || is_busy()) return;
   break_off({kUnflushed, "its first message comes only when its stdin is closed"}, "");
 }

@@ -121,7 +121,7 @@ const Message& Probe::succeed(std::string_view method, std::string_view params, 
 }
 
 void Probe::await_idle(const std::string& id, int patience) {
-  if (!idles_by_leaving()) {
+  if (!idle_is_shutdown()) {
     reply_to(id, patience);
     return;
   }
@@ -135,7 +135,7 @@ void Probe::round_trip() {
 }
 
 void Probe::catch_up() {
-  if (!idles_by_leaving()) answers_within(request(idle_method(), "{}"), exit_patience());
+  if (!idle_is_shutdown()) answers_within(request(idle_method(), "{}"), exit_patience());
   check_unbroken();
 }
 
@@ -223,7 +223,7 @@ std::vector<std::string> Probe::survivors() {
 }
 
 Ending Probe::ending() const {
-  const bool has_thrown = !traceback_in(telling_lines(log_since_answer_)).empty();
+  const bool has_thrown = !traceback_in(relevant_lines(log_since_answer_)).empty();
   if (exit_ && exit_->signal && process::is_crash_signal(*exit_->signal)) return Ending::crash;
   if (exit_) return has_thrown && exit_->code ? Ending::exception_then_exit : Ending::exit;
   if (has_thrown) return Ending::exception_then_silence;
@@ -233,23 +233,23 @@ Ending Probe::ending() const {
 Verdict Probe::breakdown(const std::string& message) const {
   // A plugin may give up its handshake for want of something, but must outlive a call that fails.
   if (const auto lack =
-          opening_ && exit_ ? machine_trouble(last_words_in(telling_lines(log_since_answer_))) : std::nullopt)
+          opening_ && exit_ ? machine_trouble(final_output_in(relevant_lines(log_since_answer_))) : std::nullopt)
     return gap(fmt::format("it needs {}{}", *lack, quote_log()));
   const bool wrote_text = !has_spoken_ && !early_output_.empty() && (stray_text_ || exit_);
   Verdict verdict =
       fail(message + (wrote_text ? "; on stdout it wrote " + wire::quote(early_output_, 300) : "") + quote_log());
   verdict.ending = ending();
-  verdict.signs = signs_in(headline_of(telling_lines(log_since_answer_)));
+  verdict.signs = signs_in(headline_of(relevant_lines(log_since_answer_)));
   if (wrote_text) verdict.signs.merge(signs_in(early_output_));
   if (exit_ && exit_->code == 0) verdict.signs.insert(signs::kExitedWithZero);
-  verdict.log = telling_lines(exit_ ? log_ : log_since_answer_);
+  verdict.log = relevant_lines(exit_ ? log_ : log_since_answer_);
   return verdict;
 }
 
 std::string Probe::quote_log() const {
   return (last_refusal_.empty() ? ""
                                 : "; a request of its own had been refused with " + wire::quote(last_refusal_, 200)) +
-         quote_headline(telling_lines(log_since_answer_));
+         quote_headline(relevant_lines(log_since_answer_));
 }
 
 }  // namespace plugboard::conformance

@@ -57,7 +57,7 @@ struct Verdict {
   bool is_gap = false;  // A skip that leaves something untested which does apply.
   Ending ending = Ending::none;
   std::vector<std::string> log = {};  // The last lines of stderr, where they may explain a failure.
-  bool has_way_round = false;         // The rules that come after this one can be tried in spite of its failure.
+  bool has_workaround = false;        // The rules that come after this one can be tried in spite of its failure.
   Signs signs = {};
   Needs unmet_need = Needs::nothing;  // Of a skip, if that is its reason.
 };

@@ -83,7 +83,7 @@ std::string Subject::write_file(const std::string& relative, std::string_view co
   return file;
 }
 
-Duration Subject::exit_patience() const { return std::min(options().timeout, bench_.suite.customs.exit_patience); }
+Duration Subject::exit_patience() const { return std::min(options().timeout, bench_.suite.traits.exit_patience); }
 
 void Subject::observe(wire::Finding finding, const Message& message, wire::JsonView part) {
   record({std::move(finding), message.evidence(part)});

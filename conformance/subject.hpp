@@ -88,7 +88,7 @@ class Subject {
   void record(Observation observation);
   [[nodiscard]] const std::vector<Observation>& normal_findings() const { return normal_findings_; }
   [[nodiscard]] const std::vector<Observation>& provoked_findings() const { return provoked_findings_; }
-  void forgive_provoked_findings() { provoked_findings_.clear(); }
+  void discard_provoked_findings() { provoked_findings_.clear(); }
 
   // Whether the rule's own part has yet to begin. A rule that fails before that is tried again alone.
   [[nodiscard]] virtual bool is_opening() const = 0;

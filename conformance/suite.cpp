@@ -18,8 +18,8 @@ SafeCall Conversation::echo_request(Probe& plugin, std::string_view text) {
 }
 
 std::size_t Conversation::largest_request(Probe& plugin) {
-  const std::size_t custom = plugin.bench().suite.customs.largest_request;
-  return custom > 0 ? custom : plugin.protocol().max_message_bytes;
+  const std::size_t limit = plugin.bench().suite.traits.largest_request;
+  return limit > 0 ? limit : plugin.protocol().max_message_bytes;
 }
 
 std::vector<SafeCall> Conversation::allowed_calls(Probe& plugin) {

@@ -17,7 +17,8 @@ inline constexpr std::string_view kUnknownMethod = "_plugboard/no-such-method";
 struct Message;
 class Dice;
 
-// A dialect's manners, for one conversation. Shared rules use it to get to the point, and it sees every message.
+// What is particular to a dialect, for one conversation. Shared rules use it to get to the point, and it sees every
+// message.
 class Conversation {
  public:
   virtual ~Conversation() = default;
@@ -32,7 +33,7 @@ class Conversation {
   // Prepares for a harmless request whose answer is likely to repeat `text`, and gives that request.
   virtual SafeCall echo_request(Probe& plugin, std::string_view text);
   // Says what a host says before it expects the process to exit.
-  virtual void take_leave(Probe& plugin) = 0;
+  virtual void stop_politely(Probe& plugin) = 0;
   virtual void on_sent(Probe& plugin, const Message& message) = 0;
   // The response that this one only points to, if it does.
   virtual std::optional<std::string> follow(Probe& /*plugin*/, const Message& /*response*/) { return std::nullopt; }
@@ -41,7 +42,7 @@ class Conversation {
 
   // Sends one thing that a host may legally send now, chosen by the dice, without waiting for its answer. It calls
   // none of the plugin's own tools or methods, and sends no prompt, unless the options allow that.
-  virtual void improvise(Probe& plugin, Dice& dice) = 0;
+  virtual void send_random_message(Probe& plugin, Dice& dice) = 0;
   // Whether a host may have several calls in flight.
   [[nodiscard]] virtual bool allows_overlap() const { return true; }
   // After `open`: the size of the largest request that a host may send to this plugin.
@@ -55,7 +56,7 @@ class Conversation {
 };
 
 // What the shared rules need to know of a dialect.
-struct Customs {
+struct DialectTraits {
   // A request that does nothing. Its answer shows that all before it has been read.
   std::string_view idle_method = kUnknownMethod;
   std::string_view method_with_params = idle_method;  // One that reads its params, and does nothing without them.
@@ -63,8 +64,8 @@ struct Customs {
   Duration exit_patience = std::chrono::seconds(2);
   // Harmless requests, for a plugin that does not answer the idle method. The first that it answers takes its place.
   std::vector<std::string_view> spare_methods = {};
-  std::string_view farewell = {};  // The last resort: a notification that makes it exit with 0.
-  std::string_view query = {};     // A method that every plugin has, and that may be sent with no id to no effect.
+  std::string_view shutdown_method = {};  // The last resort: a notification that makes it exit with 0.
+  std::string_view query = {};  // A method that every plugin has, and that may be sent with no id to no effect.
 };
 
 // The rules for one kind of program: a dialect's plugins, hosts, or ACP clients.
@@ -72,7 +73,7 @@ struct Suite {
   const dialects::Dialect& dialect;
   std::vector<Rule> rules;
   std::unique_ptr<Conversation> (*make_conversation)() = nullptr;  // Only for plugins.
-  Customs customs = {};
+  DialectTraits traits = {};
   std::string_view name = dialect.name;
   std::string_view page = dialect.name;  // In the manual.
   // Who speaks in its transcripts, as their "host" and their "plugin".

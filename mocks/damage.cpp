@@ -21,7 +21,7 @@ bool Outgoing::is_target_of(JsonView damage, const Scope& scope) const {
   return wire::is_valid_json(written) && matches(JsonView(evaluate(only, scope)), JsonView(written));
 }
 
-void Outgoing::spoil_payload(JsonView damage, const Scope& scope) {
+void Outgoing::corrupt_payload(JsonView damage, const Scope& scope) {
   const auto [set, remove, replace, prefix, suffix, pad] =
       damage.pick("set", "remove", "replace", "prefix", "suffix", "pad");
   if (original_.empty()) original_ = payload_;
@@ -41,8 +41,8 @@ void Outgoing::spoil_payload(JsonView damage, const Scope& scope) {
   payload_.resize(std::max(payload_.size(), static_cast<std::size_t>(pad.integer().value_or(0))), ' ');
 }
 
-void Outgoing::spoil(JsonView damage, const Scope& scope) {
-  spoil_payload(damage, scope);
+void Outgoing::corrupt(JsonView damage, const Scope& scope) {
+  corrupt_payload(damage, scope);
   before_ += evaluate_bytes(damage["before"], scope);
   after_ += evaluate_bytes(damage["after"], scope);
   if (const JsonView length = damage["length"]; length.equals("characters")) {
@@ -59,7 +59,7 @@ void Outgoing::spoil(JsonView damage, const Scope& scope) {
   late_ |= damage["late"].is_true();
 }
 
-void Outgoing::spoil_header(std::string& frame) const {
+void Outgoing::corrupt_header(std::string& frame) const {
   auto* const header = reinterpret_cast<unsigned char*>(frame.data());
   const auto length = static_cast<std::uint32_t>(length_.value_or(boost::endian::load_big_u32(header)) + length_plus_);
   if (little_endian_) {
@@ -73,7 +73,7 @@ void Outgoing::spoil_header(std::string& frame) const {
 std::string Outgoing::bytes() && {
   std::string frame = wire::encode_frame(framing_, kind_, std::move(payload_));
   if (original_.empty()) return frame;
-  if (has_header(framing_)) spoil_header(frame);
+  if (has_header(framing_)) corrupt_header(frame);
   frame.resize(frame.size() - std::min(frame.size(), static_cast<std::size_t>(cut_)));
   std::string all = before_;
   for (std::int64_t i = 0; i < copies_; ++i) all += frame;

@@ -8,14 +8,14 @@
 
 namespace plugboard::mocks {
 
-// A message on its way out, as a script may have spoiled it.
+// A message on its way out, as a script may have corrupted it.
 class Outgoing {
  public:
   Outgoing(wire::Framing framing, wire::MessageKind kind, std::string payload);
 
   // Whether the damage's "only" pattern, if it has one, matches the message as it was written.
   [[nodiscard]] bool is_target_of(wire::JsonView damage, const Scope& scope) const;
-  void spoil(wire::JsonView damage, const Scope& scope);
+  void corrupt(wire::JsonView damage, const Scope& scope);
 
   // All that is to be written for it.
   [[nodiscard]] std::string bytes() &&;
@@ -25,8 +25,8 @@ class Outgoing {
   [[nodiscard]] bool is_late() const { return late_; }
 
  private:
-  void spoil_payload(wire::JsonView damage, const Scope& scope);
-  void spoil_header(std::string& frame) const;
+  void corrupt_payload(wire::JsonView damage, const Scope& scope);
+  void corrupt_header(std::string& frame) const;
 
   wire::Framing framing_;
   wire::MessageKind kind_;

@@ -70,7 +70,7 @@ class Replayer {
       }
     }
     streams_.finish();
-    return surprised_ ? kExpectationFailed : exit_status_.value_or(0);
+    return saw_unexpected_ ? kExpectationFailed : exit_status_.value_or(0);
   }
 
  private:
@@ -78,7 +78,7 @@ class Replayer {
     Envelope message;
     if (wire::parse_envelope(payload, {}, message)) return receive_bad_input();
     const auto index = expected_.take(message);
-    if (!index) return surprise(message);
+    if (!index) return report_unexpected(message);
     live_.emplace(*index, Address::of(message));
     furthest_ = std::max(furthest_, *index);
     // In an agent's dialect one request may steer another, as a cancel does, and the answer has to wait for it.
@@ -95,10 +95,10 @@ class Replayer {
     resume(index);
   }
 
-  void surprise(const Envelope& message) {
+  void report_unexpected(const Envelope& message) {
     const Envelope inner = innermost(message);
     if (inner.kind() != MessageKind::request) return;
-    surprised_ = true;
+    saw_unexpected_ = true;
     const std::string problem = fmt::format("the transcript has no further {}", expected_.describe(message));
     Streams::log(fmt::format("plugboard-mock: {}\n", problem));
     std::string error =
@@ -175,7 +175,7 @@ class Replayer {
   std::size_t furthest_ = 0;
   std::size_t furthest_answer_ = 0;  // To a request that has come. No other request holds it up.
   std::optional<int> exit_status_;
-  bool surprised_ = false;
+  bool saw_unexpected_ = false;
 };
 
 }  // namespace

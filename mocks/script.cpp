@@ -97,8 +97,8 @@ Words joined(Words first, const Words& second) {
 
 std::vector<Step> read_steps(const Config& steps);
 
-// `neighbours` are the keys that may stand beside the step's own, as when a handler holds its one step itself.
-Step read_step(const Config& step, const Words& neighbours = {}) {
+// `sibling_keys` are the keys that may stand beside the step's own, as when a handler holds its one step itself.
+Step read_step(const Config& step, const Words& sibling_keys = {}) {
   if (step.json().is_string()) {
     const Words bare = words_of(true);
     return {std::ranges::find(verbs(), bare[step.choice(bare)], &Verb::word)->action, step};
@@ -107,7 +107,7 @@ Step read_step(const Config& step, const Words& neighbours = {}) {
   const auto verb =
       std::ranges::find_if(verbs(), [&](const Verb& each) { return each.check && step.json()[each.word].present(); });
   if (verb == verbs().end()) {
-    step.allow_only(joined(joined(words_of(false), neighbours), {"with", "then", "else", "do"}));
+    step.allow_only(joined(joined(words_of(false), sibling_keys), {"with", "then", "else", "do"}));
     step.fail(R"(has no step in it, such as "reply")");
   }
   for (const Verb& other : verbs()) {
@@ -115,7 +115,7 @@ Step read_step(const Config& step, const Words& neighbours = {}) {
       step.fail(fmt::format(R"(has both "{}" and "{}"; write them as two steps in a list)", verb->word, other.word));
     }
   }
-  step.allow_only(joined(joined({verb->word}, verb->options), neighbours));
+  step.allow_only(joined(joined({verb->word}, verb->options), sibling_keys));
   verb->check(step[verb->word]);
   check_value(step["with"]);
   return {verb->action, step[verb->word], step["with"].json(), read_steps(step["then"] ? step["then"] : step["do"]),

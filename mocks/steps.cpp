@@ -211,7 +211,7 @@ void Player::send(Task& task, MessageKind kind, std::string payload) {
   Outgoing message(protocol_.framing, kind, std::move(payload));
   const auto apply = [&](JsonView damage) {
     const bool is_target = message.is_target_of(damage, task);
-    if (is_target) message.spoil(damage, task);
+    if (is_target) message.corrupt(damage, task);
     return is_target;
   };
   std::erase_if(task.root().damage, apply);

@@ -34,7 +34,7 @@ rc::Gen<Plan> any_plan() {
 std::optional<FailedTrial> attempt(const Bench& bench, const Plan& plan) {
   return run_trial(bench, [&](Probe& plugin) {
     perform(plugin, plan);
-    plugin.take_leave();
+    plugin.stop_politely();
     plugin.finish();
   });
 }
@@ -45,8 +45,8 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   if (target.manifest_problem) throw CannotRun(*target.manifest_problem);
   const Bench bench{target, suite_for(*target.manifest.dialect), options, std::make_shared<const process::Guardian>()};
   // A silence costs a whole timeout, and shrinking meets dozens. What it finds is confirmed with the real one.
-  CheckOptions hasty = options;
-  const Bench shrinking_bench{target, bench.suite, hasty, bench.guardian, bench.ledger};
+  CheckOptions shrinking_options = options;
+  const Bench shrinking_bench{target, bench.suite, shrinking_options, bench.guardian, bench.ledger};
 
   FuzzReport report{options.seed, options.exercise};
   Plan smallest;
@@ -69,7 +69,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
         }
         report.failure = std::move(failure);
         report.moves = report.moves_before_shrinking = plan.size();
-        hasty.timeout = std::min(options.timeout, 2 * slowest_success);
+        shrinking_options.timeout = std::min(options.timeout, 2 * slowest_success);
         deadline = Clock::now() + kShrinkingTime;
       }
     } catch (const CannotRun&) {

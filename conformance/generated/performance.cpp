@@ -31,7 +31,7 @@ class Performance {
     for (const Move& move : plan) {
       move_ = move;
       Dice dice(move.kind, move.seed, move.size);
-      conversation.improvise(plugin_, dice);
+      conversation.send_random_message(plugin_, dice);
       if (held_.empty() && !(move.overlaps && may_join_)) plugin_.await_all(patience_);
     }
     move_ = {};

@@ -50,7 +50,7 @@ std::string markdown_rule_list(const std::vector<const Suite*>& suites) {
       "gives the usual causes and the fix.\n\n| Of | Rules |\n|---|---|\n";
   for (const Suite* suite : suites) text += fmt::format("| `{}` | {} |\n", suite->name, suite->rules.size());
 
-  const auto twin_in = [](const Suite& suite, const Rule& rule) {
+  const auto same_rule_in = [](const Suite& suite, const Rule& rule) {
     const Rule* const other = suite.find(rule.id);
     return other && other->requirement == rule.requirement ? other : nullptr;
   };
@@ -64,14 +64,14 @@ std::string markdown_rule_list(const std::vector<const Suite*>& suites) {
   for (const Suite* suite : suites) {
     own += fmt::format("\n## `{}`\n\n| Rule | Requires that | Level |\n|---|---|---|\n", suite->name);
     for (const Rule& rule : suite->rules) {
-      const auto has_twin = [&](const Suite* other) { return twin_in(*other, rule) != nullptr; };
+      const auto has_same_rule = [&](const Suite* other) { return same_rule_in(*other, rule) != nullptr; };
       const std::string row = fmt::format("| `{}` | {} |", rule.id, markdown_cell(rule.requirement));
-      if (std::ranges::count_if(dialects, has_twin) < 2) {
+      if (std::ranges::count_if(dialects, has_same_rule) < 2) {
         own += fmt::format("{} {} |\n", row, level_link(*suite, rule));
-      } else if (*std::ranges::find_if(dialects, has_twin) == suite) {
+      } else if (*std::ranges::find_if(dialects, has_same_rule) == suite) {
         shared += "\n" + row;
         for (const Suite* other : dialects)
-          shared += has_twin(other) ? " " + level_link(*other, *twin_in(*other, rule)) + " |" : " |";
+          shared += has_same_rule(other) ? " " + level_link(*other, *same_rule_in(*other, rule)) + " |" : " |";
       }
     }
   }

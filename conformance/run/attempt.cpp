@@ -20,7 +20,7 @@ Attempt converse(Subject& subject, const std::function<Verdict()>& check) {
     const Rule* const watcher = subject.bench().suite.find(finding.code);
     if (made.verdict.status != Status::pass || !watcher || watcher->level != Level::must) continue;
     made = {.verdict = failure_from(finding, seen.evidence), .finding_code = finding.code, .passed_otherwise = true};
-    made.verdict.has_way_round = true;
+    made.verdict.has_workaround = true;
   }
   made.was_provoked = subject.is_provoked();
   made.transcript = subject.transcript();

@@ -41,7 +41,7 @@ std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
 void Judge::take(const Rule& rule, Attempt made) {
   for (Observation& seen : made.normal_findings) {
     const std::string_view code = seen.finding.code;
-    findings_.emplace(code, Sighting{std::move(seen), &rule});
+    findings_.emplace(code, FirstObservation{std::move(seen), &rule});
   }
   if (made.verdict.status == Status::fail && (!made.passed_otherwise || made.finding_code == rule.id))
     bench_.ledger->note(rule.id);
@@ -70,7 +70,7 @@ std::optional<Verdict> Judge::obstacle_to(const Rule& rule) const {
   Verdict before = earlier ? verdict_on(*earlier) : pass();
   const Attempt* const made = earlier ? attempt_of(*earlier) : nullptr;
   const bool is_clear =
-      before.status == Status::pass || (made && (made->verdict.status == Status::pass || made->verdict.has_way_round));
+      before.status == Status::pass || (made && (made->verdict.status == Status::pass || made->verdict.has_workaround));
   // That a command has no manifest stops nothing else.
   if (before.status == Status::skip && !is_clear && earlier->needs != Needs::manifest) return before;
   if (const auto reason = reason_to_skip(rule.needs, bench_))
@@ -88,7 +88,7 @@ const Rule* Judge::first_breakdown() const {
     if (made.verdict.status != Status::fail || made.passed_otherwise || rule->needs == Needs::generated_moves) continue;
     const bool is_must = rule->level == Level::must;
     if (is_must && rule->id.starts_with("framing/")) return rule;
-    if (made.verdict.ending != Ending::none && (is_must || !(made.was_provoked || made.verdict.has_way_round)))
+    if (made.verdict.ending != Ending::none && (is_must || !(made.was_provoked || made.verdict.has_workaround)))
       return rule;
   }
   return nullptr;

@@ -26,7 +26,7 @@ class Judge {
   [[nodiscard]] std::vector<RuleResult> results() const;
 
  private:
-  struct Sighting {
+  struct FirstObservation {
     Observation observation;
     const Rule* during;
   };
@@ -41,7 +41,7 @@ class Judge {
   const Bench& bench_;
   const Selection& selection_;
   std::map<const Rule*, Attempt> attempts_;
-  std::map<std::string_view, Sighting> findings_;  // The first of each kind, from normal use.
+  std::map<std::string_view, FirstObservation> findings_;  // The first of each kind, from normal use.
 };
 
 }  // namespace plugboard::conformance

@@ -19,7 +19,7 @@ class Run {
   Run(const Bench& bench, const ProgressHandler& on_progress) : bench_(bench), on_progress_(on_progress) {}
 
   Report report() {
-    while (!judge_.has_all_failed() && run_next_wave()) {
+    while (!judge_.has_all_failed() && run_next_batch()) {
     }
     collect_idle_conversation();
     Report report{&bench_.suite, bench_.target.manifest.id, judge_.results()};
@@ -35,24 +35,24 @@ class Run {
   }
 
   // Runs the rules that wait for no other. False if there were none.
-  bool run_next_wave() {
-    std::vector<const Rule*> wave;
-    std::ranges::copy_if(waiting_, std::back_inserter(wave), [&](const Rule* rule) { return !must_wait(*rule); });
-    if (std::ranges::any_of(wave, &Rule::goes_first))
-      std::erase_if(wave, [](const Rule* rule) { return !rule->goes_first && rule->needs != Needs::idle_time; });
-    for (const Rule* rule : wave) waiting_.erase(rule);
-    if (wave.empty()) return false;
-    done_ += std::erase_if(wave, [&](const Rule* rule) { return judge_.obstacle_to(*rule).has_value(); });
+  bool run_next_batch() {
+    std::vector<const Rule*> batch;
+    std::ranges::copy_if(waiting_, std::back_inserter(batch), [&](const Rule* rule) { return !must_wait(*rule); });
+    if (std::ranges::any_of(batch, &Rule::goes_first))
+      std::erase_if(batch, [](const Rule* rule) { return !rule->goes_first && rule->needs != Needs::idle_time; });
+    for (const Rule* rule : batch) waiting_.erase(rule);
+    if (batch.empty()) return false;
+    done_ += std::erase_if(batch, [&](const Rule* rule) { return judge_.obstacle_to(*rule).has_value(); });
 
-    const auto idle = std::ranges::find(wave, Needs::idle_time, &Rule::needs);
-    if (idle != wave.end() && bench_.options.jobs > 1) {
+    const auto idle = std::ranges::find(batch, Needs::idle_time, &Rule::needs);
+    if (idle != batch.end() && bench_.options.jobs > 1) {
       idle_rule_ = *idle;
       idle_attempt_ = std::async(std::launch::async, [this] { return attempt_and_count(*idle_rule_); });
-      wave.erase(idle);
+      batch.erase(idle);
     }
-    const bool has_company = bench_.options.jobs > 1 && (wave.size() > 1 || idle_attempt_.valid());
-    std::vector<Attempt> made = attempt_all(wave);
-    for (std::size_t i = 0; i < wave.size(); ++i) settle(*wave[i], std::move(made[i]), has_company);
+    const bool is_concurrent = bench_.options.jobs > 1 && (batch.size() > 1 || idle_attempt_.valid());
+    std::vector<Attempt> made = attempt_all(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) settle(*batch[i], std::move(made[i]), is_concurrent);
     return true;
   }
 
@@ -79,9 +79,9 @@ class Run {
     if (idle_attempt_.valid()) settle(*idle_rule_, idle_attempt_.get(), true);
   }
 
-  void settle(const Rule& rule, Attempt made, bool had_company) {
+  void settle(const Rule& rule, Attempt made, bool was_concurrent) {
     const Rule* const control = last_passed_before(rule);
-    if (made.failed_opening && !bad_start_ && had_company) {
+    if (made.failed_opening && !bad_start_ && was_concurrent) {
       // It may be slow under our load, or allow only one copy of itself.
       collect_idle_conversation();
       made = attempt(rule, bench_);

@@ -36,15 +36,15 @@ std::set<const Rule*> Selection::conversations() const {
       std::ranges::any_of(suite_.rules, [&](const Rule& rule) { return rule.only_watches() && is_named(rule); });
   std::set<const Rule*> needed;
   for (const Rule& rule : suite_.rules) {
-    if (is_in_shard(rule) && (needs_all || is_named(rule))) add_with_forerunners(&rule, needed);
+    if (is_in_shard(rule) && (needs_all || is_named(rule))) add_with_prerequisites(&rule, needed);
   }
   return needed;
 }
 
-void Selection::add_with_forerunners(const Rule* rule, std::set<const Rule*>& needed) const {
+void Selection::add_with_prerequisites(const Rule* rule, std::set<const Rule*>& needed) const {
   if (!rule || (!rule->only_watches() && !needed.insert(rule).second)) return;
-  add_with_forerunners(suite_.find(rule->after), needed);
-  for (const std::string_view id : rule->informed_by) add_with_forerunners(suite_.find(id), needed);
+  add_with_prerequisites(suite_.find(rule->after), needed);
+  for (const std::string_view id : rule->informed_by) add_with_prerequisites(suite_.find(id), needed);
 }
 
 bool Selection::comes_before(const Rule& earlier, const Rule& rule) const {

@@ -21,7 +21,7 @@ class Selection {
   [[nodiscard]] bool comes_before(const Rule& earlier, const Rule& rule) const;
 
  private:
-  void add_with_forerunners(const Rule* rule, std::set<const Rule*>& needed) const;
+  void add_with_prerequisites(const Rule* rule, std::set<const Rule*>& needed) const;
 
   const Suite& suite_;
   const CheckOptions& options_;

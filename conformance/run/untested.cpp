@@ -12,15 +12,16 @@ namespace plugboard::conformance {
 namespace {
 
 void add_tools(std::vector<std::string>& parts, const Ledger& ledger) {
-  std::map<std::string, std::vector<std::string>> by_fate;
+  std::map<std::string, std::vector<std::string>> by_outcome;
   for (const auto& [name, tool] : ledger.tools()) {
     if (tool.good_call) continue;
-    std::string fate = tool.calls == 0 ? "never called" : "never succeeded";
-    if (!tool.trouble.empty()) fate += ": " + wire::printable(tool.trouble, 120);
-    by_fate[fate].push_back(wire::quote(name));
+    std::string outcome = tool.calls == 0 ? "never called" : "never succeeded";
+    if (!tool.trouble.empty()) outcome += ": " + wire::printable(tool.trouble, 120);
+    by_outcome[outcome].push_back(wire::quote(name));
   }
-  for (const auto& [fate, names] : by_fate)
-    parts.push_back(fmt::format("the {} {} ({})", names.size() == 1 ? "tool" : "tools", fmt::join(names, " "), fate));
+  for (const auto& [outcome, names] : by_outcome)
+    parts.push_back(
+        fmt::format("the {} {} ({})", names.size() == 1 ? "tool" : "tools", fmt::join(names, " "), outcome));
 }
 
 void add_gaps(std::vector<std::string>& parts, const std::vector<RuleResult>& results) {

@@ -141,7 +141,7 @@ void Audit::check_settings(Subject& agent, const Message& message, JsonView hold
   }
 }
 
-void Audit::on_initiative(Subject& agent, const Message& message) {
+void Audit::on_request_or_notification(Subject& agent, const Message& message) {
   const std::string method = message.method.string();
   if (method.starts_with('_')) return;
   const std::optional<MessageKind> kind = kind_of_method(method);
@@ -162,7 +162,7 @@ void Audit::on_initiative(Subject& agent, const Message& message) {
   if (*kind == MessageKind::request) agent.saw(occasions::kRequest);
   check_offered(agent, message);
   check_settings(agent, message, message.params["update"]);
-  sessions_.on_initiative(agent, message);
+  sessions_.on_request_or_notification(agent, message);
 }
 
 void Audit::check_offered(Subject& agent, const Message& message) const {

@@ -14,7 +14,7 @@ class Audit {
  public:
   void on_said(const Message& message);
   void on_answer(Subject& agent, const Message& request, const Message& response);
-  void on_initiative(Subject& agent, const Message& message);
+  void on_request_or_notification(Subject& agent, const Message& message);
 
   [[nodiscard]] bool has_offered(std::string_view dotted_path) const;
   [[nodiscard]] const SessionAudit& sessions() const { return sessions_; }

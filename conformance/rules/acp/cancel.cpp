@@ -80,7 +80,7 @@ Verdict survives_late_cancel_request(Probe& plugin) {
   plugin.notify("$/cancel_request", R"({"requestId":987654})");
   plugin.round_trip();
   plugin.finish();
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return plugin.strays().empty()
              ? pass()
              : fail("it answered a $/cancel_request that found no request", plugin.strays().front()->evidence());

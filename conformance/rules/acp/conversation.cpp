@@ -23,7 +23,7 @@ void AcpConversation::open(Probe& plugin) {
 
 void AcpConversation::get_ready_for_work(Probe& plugin) { create_session(plugin, session_params(plugin)); }
 
-void AcpConversation::improvise(Probe& plugin, Dice& dice) {
+void AcpConversation::send_random_message(Probe& plugin, Dice& dice) {
   const dialects::AgentRequest request = agent_.choose(plugin, dice);
   if (request.method == "session/cancel") return plugin.notify(request.method, request.params);
   plugin.request(request.method, request.params);
@@ -36,9 +36,9 @@ void AcpConversation::on_answer(Probe& plugin, const Message& request, const Mes
   if (request.method.equals("initialize")) initialized_ = response.result;
 }
 
-void AcpConversation::on_initiative(Probe& plugin, const Message& message) {
+void AcpConversation::on_request_or_notification(Probe& plugin, const Message& message) {
   heard.push_back(&message);
-  audit_.on_initiative(plugin, message);
+  audit_.on_request_or_notification(plugin, message);
   if (message.kind() != wire::MessageKind::request) {
     if (message.method.equals("session/update")) updates.push_back(&message);
     return;

@@ -17,7 +17,7 @@ class AcpConversation final : public PairingConversation {
 
   void open(Probe& plugin) override;
   void get_ready_for_work(Probe& plugin) override;
-  void improvise(Probe& plugin, Dice& dice) override;
+  void send_random_message(Probe& plugin, Dice& dice) override;
 
   [[nodiscard]] bool agent_has(std::string_view capability) const {
     return has_capability(initialized_["agentCapabilities"], capability);
@@ -38,7 +38,7 @@ class AcpConversation final : public PairingConversation {
  private:
   void on_said(const Message& message) override { audit_.on_said(message); }
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
-  void on_initiative(Probe& plugin, const Message& message) override;
+  void on_request_or_notification(Probe& plugin, const Message& message) override;
   void on_permission_request(Probe& plugin, const Message& request);
   std::string serve_terminal(const Message& request);
   [[nodiscard]] bool is_edit_in_scratch(Probe& plugin, wire::JsonView tool_call) const;

@@ -34,7 +34,7 @@ Verdict refuses_unknown_session(Probe& plugin) {
   bool has_tried = false;
   const auto ask = [&](const std::string& method, const std::string& params) {
     const Message& reply = plugin.call(method, params, kTurnPatience);
-    plugin.forgive_provoked_findings();
+    plugin.discard_provoked_findings();
     // Other rules report a missing method, and a session that is opened out of nothing.
     const bool opens = method == "session/load" || method == "session/resume";
     if (reply.is_error(wire::error_codes::kMethodNotFound) || (opens && reply.result.present())) return;

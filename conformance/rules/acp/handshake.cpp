@@ -37,7 +37,7 @@ Verdict refuses_early_request(Probe& plugin) {
   plugin.provoke();
   const Message* const reply =
       plugin.reply_unless_gone(plugin.request("session/new", session_params(plugin)), kAgentPatience);
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   if (!reply) return fail("it ended on a session/new before initialize" + plugin.quote_log());
   return expect_answer(reply->is_error(wire::error_codes::kInvalidRequest), "a session/new before initialize", *reply);
 }

@@ -87,7 +87,7 @@ Verdict opens_no_unknown_session(Probe& plugin) {
     }
     return expect_answer(false, fmt::format("a {} of an unknown id", method), reply);
   }
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return pass();
 }
 

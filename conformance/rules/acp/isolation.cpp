@@ -14,22 +14,22 @@ std::array<std::string, 2> two_sessions(Probe& plugin) {
 }
 
 // What the agent has said and thought in a session, since its updates were last cleared.
-struct Speech {
+struct AgentText {
   std::string text;
   const Message* first = nullptr;
 
   [[nodiscard]] Evidence evidence() const { return first->evidence(first->params["sessionId"]); }
 };
 
-Speech speech_in(const AcpConversation& agent, const std::string& session) {
-  Speech speech;
+AgentText agent_text_in(const AcpConversation& agent, const std::string& session) {
+  AgentText said;
   for (const Message* message : agent.updates) {
     const auto [named, update] = message->params.pick("sessionId", "update");
     if (!named.equals(session) || !update["sessionUpdate"].string().starts_with("agent_")) continue;
-    speech.text += update["content"]["text"].string();
-    if (!speech.first) speech.first = message;
+    said.text += update["content"]["text"].string();
+    if (!said.first) said.first = message;
   }
-  return speech;
+  return said;
 }
 
 // Returns the turn's text. Text in the idle session is the turn's only if it is the same, or the turn has no other,
@@ -39,8 +39,8 @@ std::string turn_beside(Probe& plugin, const std::string& active, const std::str
   agent.updates.clear();
   run_turn(plugin, active);
   listen_a_moment(plugin);
-  const Speech own = speech_in(agent, active);
-  const Speech stray = speech_in(agent, idle);
+  const AgentText own = agent_text_in(agent, active);
+  const AgentText stray = agent_text_in(agent, idle);
   if (stray.text.empty()) return own.text;
   if (own.text.empty() && !idle_may_be_late)
     throw Interrupted{fail("a turn's text went to another session, and none to its own", stray.evidence(),
@@ -65,15 +65,15 @@ Verdict keeps_updates_apart(Probe& plugin) {
   require_pass(accepts(plugin, second, "a prompt beside another"));
   require_pass(accepts(plugin, first, "a prompt beside another"));
   listen_a_moment(plugin);
-  const Speech robbed = speech_in(agent, one);
-  const Speech gained = speech_in(agent, other);
+  const AgentText of_first = agent_text_in(agent, one);
+  const AgentText of_second = agent_text_in(agent, other);
   // A model's answers vary, so the loss must be whole, or equal to the gain.
   const bool has_moved =
-      robbed.text.empty() || robbed.text.size() + gained.text.size() == one_alone.size() + other_alone.size();
-  if (has_moved && one_alone.starts_with(robbed.text) && robbed.text != one_alone &&
-      gained.text.size() > other_alone.size())
+      of_first.text.empty() || of_first.text.size() + of_second.text.size() == one_alone.size() + other_alone.size();
+  if (has_moved && one_alone.starts_with(of_first.text) && of_first.text != one_alone &&
+      of_second.text.size() > other_alone.size())
     return fail("when two turns overlapped, text of the first went to another session, that of the second",
-                gained.evidence(), {signs::kTextMovedOnOverlap});
+                of_second.evidence(), {signs::kTextMovedOnOverlap});
   return pass();
 }
 

@@ -98,7 +98,7 @@ Verdict ignores_stray_mcp_message(Probe& plugin) {
   plugin.notify("mcp/message", "{}");
   plugin.round_trip();
   plugin.finish();
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return plugin.strays().empty()
              ? pass()
              : fail("it answered the notification mcp/message", plugin.strays().front()->evidence());

@@ -54,7 +54,7 @@ Verdict distrusts_unknown_option(Probe& plugin) {
   offer_to_write_files(plugin);
   plugin.provoke();
   const std::string session = run_edit_turn(plugin, Permissions::answered_with_unknown_option);
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return left_file_unwritten(plugin, session, "an option that it never offered");
 }
 

@@ -98,7 +98,7 @@ void SessionAudit::on_turn_ended(Subject& agent, const Message& request, const M
   }
 }
 
-void SessionAudit::on_initiative(Subject& agent, const Message& message) {
+void SessionAudit::on_request_or_notification(Subject& agent, const Message& message) {
   const JsonView named = message.params["sessionId"];
   if (!named.is_string()) return;
   const std::string id = named.string();
@@ -110,7 +110,7 @@ void SessionAudit::on_initiative(Subject& agent, const Message& message) {
     ahead_of_answer_.emplace(id, &message);
   }
   Session& session = sessions_[id];
-  subagents_.on_initiative(agent, message, {is_clients, loading_ > 0});
+  subagents_.on_request_or_notification(agent, message, {is_clients, loading_ > 0});
   if (message.method.equals("session/update")) return on_update(agent, message, session);
   if (!message.method.equals("session/request_permission")) return;
   session.calls.try_emplace(message.params["toolCall"]["toolCallId"].string(), ToolCall{&message});

@@ -24,7 +24,7 @@ class SessionAudit {
  public:
   void on_said(const Message& message);
   void on_answer(Subject& agent, const Message& request, const Message& response);
-  void on_initiative(Subject& agent, const Message& message);
+  void on_request_or_notification(Subject& agent, const Message& message);
 
   // Only for a session that was opened.
   [[nodiscard]] const ToolCalls& tool_calls(const std::string& session) const { return sessions_.at(session).calls; }

@@ -100,7 +100,7 @@ Verdict refuses_unknown_setting(Probe& plugin) {
   if (!modes.is_object() && options.empty()) return skip("the agent has no modes and no config options");
   plugin.provoke();
   const auto require_refusal = [&](const Message& reply, std::string_view what) {
-    plugin.forgive_provoked_findings();
+    plugin.discard_provoked_findings();
     // That the method is missing is for the rules on setting.
     if (reply.is_error(wire::error_codes::kMethodNotFound)) throw Interrupted{skip("the agent takes no such setting")};
     require_pass(expect_answer(reply.is_error(wire::error_codes::kInvalidParams), what, reply));

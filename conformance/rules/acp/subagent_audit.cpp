@@ -32,7 +32,7 @@ void SubagentAudit::forget_children_of(const std::string& session) {
   }
 }
 
-void SubagentAudit::on_initiative(Subject& agent, const Message& message, const Context& context) {
+void SubagentAudit::on_request_or_notification(Subject& agent, const Message& message, const Context& context) {
   for (const JsonView named : sessions_in_tool_call(message.params)) check_known(agent, message, named, context);
   const auto [session, update] = message.params.pick("sessionId", "update");
   const JsonView kind = update["sessionUpdate"];

@@ -27,7 +27,7 @@ class SubagentAudit {
     bool is_replay = false;                              // A replay may name sessions that are gone.
   };
 
-  void on_initiative(Subject& agent, const Message& message, const Context& context);
+  void on_request_or_notification(Subject& agent, const Message& message, const Context& context);
   // A load announces them again.
   void forget_children_of(const std::string& session);
 

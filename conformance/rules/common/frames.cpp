@@ -13,7 +13,7 @@ std::string any_frame(Probe& plugin) {
 
 Verdict exits_after(Probe& plugin, std::string_view what) {
   Verdict verdict = exits_soon_after(plugin, what);
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return verdict;
 }
 

@@ -11,7 +11,7 @@ Verdict reads_any_spelling(Probe& plugin) {
   const std::string id = plugin.next_id();
   plugin.write(plugin.frame(fmt::format(
       R"( {{ "params" : {{ "note": "\u00e9\/\ud83d\ude00", "n": -1.5E+2 }}, "method": "{}", {}"jsonrpc": "2.0" }} )",
-      plugin.idle_method(), plugin.idles_by_leaving() ? "" : fmt::format(R"("id": {}, )", id))));
+      plugin.idle_method(), plugin.idle_is_shutdown() ? "" : fmt::format(R"("id": {}, )", id))));
   plugin.await_idle(id);
   return pass();
 }
@@ -31,12 +31,12 @@ Verdict does_not_hang_on_bad_json(Probe& plugin) {
   plugin.open();
   plugin.provoke();
   plugin.write(wire::encode_frame(plugin.protocol().framing, wire::MessageKind::request, R"({"jsonrpc":"2.0",)"));
-  if (plugin.idles_by_leaving()) {
-    plugin.take_leave();
+  if (plugin.idle_is_shutdown()) {
+    plugin.stop_politely();
     return exits_soon_after(plugin, "a message that is not JSON, and then its farewell");
   }
   plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return pass();
 }
 

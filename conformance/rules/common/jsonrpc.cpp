@@ -10,13 +10,13 @@ constexpr std::string_view kUnknownNotification = "_plugboard/no-such-notificati
 
 // Most rules need a request that does nothing. Looks for another, and says whether there is one.
 bool finds_spare_method(Probe& plugin) {
-  const Customs& customs = plugin.bench().suite.customs;
-  std::vector<std::string_view> methods = customs.spare_methods;
-  if (!customs.farewell.empty()) methods.push_back(customs.farewell);
+  const DialectTraits& traits = plugin.bench().suite.traits;
+  std::vector<std::string_view> methods = traits.spare_methods;
+  if (!traits.shutdown_method.empty()) methods.push_back(traits.shutdown_method);
   for (const std::string_view method : methods) {
     const Verdict verdict = plugin.start_over([&](Probe& fresh) {
       fresh.open();
-      if (method == customs.farewell) {
+      if (method == traits.shutdown_method) {
         fresh.notify(method, "{}");
         const auto status = fresh.wait_for_exit(fresh.exit_patience());
         return expect(status && status->code == 0, "");
@@ -39,7 +39,7 @@ Verdict answers_unknown_method(Probe& plugin) {
     plugin.call(kUnknownMethod, "{}");
     plugin.round_trip();  // An error must not be the end of it.
   } catch (Interrupted& interrupted) {
-    interrupted.verdict.has_way_round = finds_spare_method(plugin);
+    interrupted.verdict.has_workaround = finds_spare_method(plugin);
     throw;
   }
   return pass();
@@ -60,12 +60,12 @@ void send_unknown_notification(Probe& plugin) {
 
 Verdict notification_gets_no_reply(Probe& plugin) {
   send_unknown_notification(plugin);
-  const std::string_view query = plugin.bench().suite.customs.query;
+  const std::string_view query = plugin.bench().suite.traits.query;
   if (!query.empty()) plugin.write_pieces({plugin.frame(wire::encode_notification(query, "{}"))});
   // Replies may be reordered, so a later answer does not yet show that none is coming. The end of its output does.
-  if (!plugin.idles_by_leaving()) plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
+  if (!plugin.idle_is_shutdown()) plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));
   plugin.finish();
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   if (plugin.strays().empty()) return pass();
   const Message& reply = *plugin.strays().front();
   const bool is_to_query = !query.empty() && reply.result["tools"].present();
@@ -88,7 +88,7 @@ Verdict takes_request_without_params(Probe& plugin) {
 }
 
 Verdict answers_all_in_flight(Probe& plugin) {
-  if (plugin.idles_by_leaving()) plugin.require(kUnknownMethodAnswered);
+  if (plugin.idle_is_shutdown()) plugin.require(kUnknownMethodAnswered);
   plugin.open();
   std::vector<std::string> ids(256);
   for (std::string& id : ids) id = plugin.request(plugin.idle_method(), "{}");

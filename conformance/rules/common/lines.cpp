@@ -67,7 +67,7 @@ Verdict answers_line(Probe& plugin, std::string_view params, std::string_view li
 Verdict survives_null_params(Probe& plugin) {
   plugin.open();
   plugin.collect_strays();
-  const std::string_view method = plugin.bench().suite.customs.method_with_params;
+  const std::string_view method = plugin.bench().suite.traits.method_with_params;
   try {
     plugin.write_pieces({plugin.frame(wire::encode_request(plugin.next_id(), method, "null"))});
     plugin.round_trip();

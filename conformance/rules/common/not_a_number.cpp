@@ -21,7 +21,7 @@ Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,
   for (SafeCall& call : calls) {
     const std::string id = send(call);
     plugin.happens_within([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, plugin.exit_patience());
-    plugin.forgive_provoked_findings();
+    plugin.discard_provoked_findings();
     const Message* const reply = plugin.reply_so_far(id);
     // Its parser does not take the line, so no other tool will see one either.
     if (!reply) break;

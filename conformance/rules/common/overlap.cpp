@@ -73,7 +73,7 @@ Verdict survives_overlap_of(Probe& plugin, const WaitingCall& waiting, Overlap o
     if (has_ended_call) interrupted.verdict.signs.insert(signs::kRequestEndedCall);
     throw;
   }
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return pass();
 }
 

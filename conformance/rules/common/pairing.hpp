@@ -10,7 +10,7 @@ namespace plugboard::conformance {
 // Pairs each response with its request, carried or not.
 class PairingConversation : public Conversation {
  public:
-  void take_leave(Probe& plugin) override { plugin.close_stdin(); }
+  void stop_politely(Probe& plugin) override { plugin.close_stdin(); }
 
   void on_sent(Probe& /*plugin*/, const Message& message) final {
     on_said(message);
@@ -19,7 +19,8 @@ class PairingConversation : public Conversation {
   }
 
   void on_received(Probe& plugin, const Message& message) final {
-    if (transcript::innermost(message).kind() != wire::MessageKind::response) return on_initiative(plugin, message);
+    if (transcript::innermost(message).kind() != wire::MessageKind::response)
+      return on_request_or_notification(plugin, message);
     on_answer(plugin, *requests_.at(transcript::pairing_key(message)), message);
   }
 
@@ -27,7 +28,7 @@ class PairingConversation : public Conversation {
   virtual void on_said(const Message& /*message*/) {}
   virtual void on_answer(Probe& plugin, const Message& request, const Message& response) = 0;
   // A request or notification of the plugin's.
-  virtual void on_initiative(Probe& plugin, const Message& message) = 0;
+  virtual void on_request_or_notification(Probe& plugin, const Message& message) = 0;
 
   std::map<std::string, const Message*> requests_;
 };

@@ -23,7 +23,7 @@ Verdict exits_on_sigterm(Probe& plugin) {
   plugin.provoke();
   plugin.terminate();
   Verdict verdict = exits_soon_after(plugin, "SIGTERM");
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return verdict;
 }
 
@@ -34,7 +34,7 @@ Verdict leaves_no_children(Probe& plugin) {
   } catch (const Interrupted& interrupted) {
     return gap("it did not get ready for work: " + interrupted.verdict.message);
   }
-  plugin.take_leave();
+  plugin.stop_politely();
   if (!plugin.wait_for_exit(plugin.options().timeout)) return fail("it did not exit");
   const std::vector<std::string> left = plugin.survivors();
   return expect(left.empty(), fmt::format("after it exited, these were still running: {}", fmt::join(left, ", ")));

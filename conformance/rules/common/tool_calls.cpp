@@ -80,7 +80,7 @@ class CallRound {
       }
     }
     if (!others.empty()) first.verdict.message += fmt::format(". Also {}", fmt::join(others, ". Also "));
-    first.verdict.has_way_round = true;
+    first.verdict.has_workaround = true;
     throw Interrupted(first);
   }
 
@@ -98,7 +98,7 @@ class CallRound {
         make_and_note(plugin, call);
         // An exit just after an answer must not be put down to the next tool.
         const bool is_last = next_ + 1 == calls_.size() || calls_[next_ + 1].method != call.method;
-        if (is_last && !plugin.idles_by_leaving()) plugin.round_trip();
+        if (is_last && !plugin.idle_is_shutdown()) plugin.round_trip();
       } catch (Interrupted& interrupted) {
         if (!plugin.is_opening()) note_broken(plugin, call, interrupted.verdict);
         throw;

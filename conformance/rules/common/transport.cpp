@@ -12,7 +12,7 @@ namespace {
 // `how` is how the request was sent. Strays have to be collected from before that.
 void await_understood(Probe& plugin, const std::string& id, const std::string& how, int patience = 1) {
   try {
-    if (!plugin.idles_by_leaving()) {
+    if (!plugin.idle_is_shutdown()) {
       plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, "answering", patience);
       if (!plugin.strays().empty())
         throw Interrupted{
@@ -41,7 +41,7 @@ Verdict takes_joined_input(Probe& plugin) {
   const std::vector<std::string> ids{plugin.next_id(), plugin.next_id(), plugin.next_id()};
   std::string bytes;
   for (const std::string& id : ids) {
-    const bool would_end_it = plugin.idles_by_leaving() && id != ids.back();
+    const bool would_end_it = plugin.idle_is_shutdown() && id != ids.back();
     bytes += plugin.frame(would_end_it ? wire::encode_request(id, kUnknownMethod, "{}") : plugin.idle_message(id));
   }
   plugin.collect_strays();
@@ -68,12 +68,12 @@ const Message* echo(Probe& plugin, bool splits_character) {
   const SafeCall request = plugin.conversation<Conversation>().echo_request(plugin, kNonAscii);
   plugin.provoke();
   const std::string id = plugin.next_id();
-  const bool leaves = plugin.idles_by_leaving();
-  const std::string bytes = plugin.frame(leaves ? plugin.idle_message(id, request.params)
-                                                : wire::encode_request(id, request.method, request.params));
+  const bool is_shutdown = plugin.idle_is_shutdown();
+  const std::string bytes = plugin.frame(is_shutdown ? plugin.idle_message(id, request.params)
+                                                     : wire::encode_request(id, request.method, request.params));
   const std::size_t cut = splits_character ? bytes.find("😀") + 2 : bytes.size();
   plugin.write_pieces({bytes.substr(0, cut), bytes.substr(cut)});
-  if (!leaves) return &plugin.reply_to(id);
+  if (!is_shutdown) return &plugin.reply_to(id);
   plugin.await_idle(id);
   return nullptr;
 }

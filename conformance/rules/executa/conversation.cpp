@@ -98,7 +98,7 @@ void ExecutaConversation::warm_up(Probe& plugin) {
     plugin.succeed(spec::kDescribe, "{}");
 }
 
-void ExecutaConversation::improvise(Probe& plugin, Dice& dice) {
+void ExecutaConversation::send_random_message(Probe& plugin, Dice& dice) {
   switch (dice.move(5)) {
     case 0: plugin.request(spec::kHealth, dice.below(2) == 0 ? "{}" : ""); return;
     case 1: plugin.request(spec::kDescribe, dice.below(2) == 0 ? "{}" : ""); return;
@@ -214,7 +214,7 @@ void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const
   }
 }
 
-void ExecutaConversation::on_initiative(Probe& plugin, const Message& message) {
+void ExecutaConversation::on_request_or_notification(Probe& plugin, const Message& message) {
   if (message.kind() != wire::MessageKind::request) return;
   plugin.saw(kReverseCall);
   check_reverse_call(plugin, message);

@@ -41,7 +41,7 @@ class ExecutaConversation final : public PairingConversation, public common::Cal
   // Asks for describe, unless that has been done.
   void warm_up(Probe& plugin) override;
   std::optional<std::string> follow(Probe& plugin, const Message& response) override;
-  void improvise(Probe& plugin, Dice& dice) override;
+  void send_random_message(Probe& plugin, Dice& dice) override;
   std::vector<SafeCall> allowed_calls(Probe& plugin) override;
   const Message& make_call(Probe& plugin, const SafeCall& call) override;
   [[nodiscard]] bool has_succeeded(const Message& reply) const override;
@@ -74,7 +74,7 @@ class ExecutaConversation final : public PairingConversation, public common::Cal
     if (message.method.equals(spec::kInvoke)) last_invoke_ = message.params;
   }
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
-  void on_initiative(Probe& plugin, const Message& message) override;
+  void on_request_or_notification(Probe& plugin, const Message& message) override;
   [[nodiscard]] bool declares(std::string_view capability) const;
   void check_reverse_call(Probe& plugin, const Message& request) const;
   void check_storage_scope(Probe& plugin, const Message& request) const;

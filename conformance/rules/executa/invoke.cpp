@@ -42,7 +42,7 @@ Verdict answers_all(Probe& plugin) {
 }
 
 // The error's code, or whether it says that it succeeded.
-std::string_view gist_of(const Message& reply) { return reply.error["code"].raw_or(reply.result["success"].raw()); }
+std::string_view outcome_of(const Message& reply) { return reply.error["code"].raw_or(reply.result["success"].raw()); }
 
 using ContextMaker = std::function<std::string(const SafeCall&)>;
 
@@ -51,16 +51,16 @@ using ContextMaker = std::function<std::string(const SafeCall&)>;
 const Message* differing_answer(Probe& plugin, const SafeCall& call, const ContextMaker& usual,
                                 const ContextMaker& odd) {
   constexpr int kRounds = 3;
-  const std::string_view gist = gist_of(invoke(plugin, call, usual(call)));
+  const std::string_view outcome = outcome_of(invoke(plugin, call, usual(call)));
   const Message* reply = nullptr;
   for (int round = 0; round < kRounds; ++round) {
     const std::size_t asked_before = plugin.requests_received().size();
     reply = &invoke(plugin, call, odd(call));
     // One that calls back may need the invoke's id.
-    if (gist_of(*reply) == gist || reply->result["success"].is_true() ||
+    if (outcome_of(*reply) == outcome || reply->result["success"].is_true() ||
         plugin.requests_received().size() > asked_before)
       return nullptr;
-    if (gist_of(invoke(plugin, call, usual(call))) != gist) return nullptr;
+    if (outcome_of(invoke(plugin, call, usual(call))) != outcome) return nullptr;
   }
   return reply;
 }

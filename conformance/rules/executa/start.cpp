@@ -18,8 +18,8 @@ Verdict answers_initialize(Probe& plugin) {
     if (interrupted.verdict.ending == Ending::none) throw;
     const Verdict without =
         plugin.start_over([](Probe& fresh) { return expect(fresh.call(spec::kDescribe, "{}").result.present(), ""); });
-    interrupted.verdict.has_way_round = without.status == Status::pass;
-    if (!interrupted.verdict.has_way_round) throw;
+    interrupted.verdict.has_workaround = without.status == Status::pass;
+    if (!interrupted.verdict.has_workaround) throw;
     if (interrupted.verdict.ending == Ending::silence) {
       interrupted.verdict.message += "; it lives on, and answers a describe with no initialize before it";
       interrupted.verdict.signs.insert(signs::kServesWithoutInitialize);

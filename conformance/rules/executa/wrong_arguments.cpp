@@ -15,14 +15,14 @@ constexpr std::string_view kMissingAnswered = "invoke/missing-argument/answered"
 constexpr std::string_view kMissingCode = "invoke/missing-argument/code";
 constexpr std::string_view kWrongTypeAnswered = "invoke/wrong-type/answered";
 
-struct SpoiltCall {
+struct CorruptedCall {
   SafeCall call;
   const Message* reply;
 };
-using Spoiler = std::vector<std::string> (*)(JsonView arguments);
+using Corrupter = std::vector<std::string> (*)(JsonView arguments);
 
-// Calls each tool that needs an argument, with all that `spoil` makes of arguments that the tool has answered.
-std::vector<SpoiltCall> invoke_spoilt(Probe& plugin, Spoiler spoil) {
+// Calls each tool that needs an argument, with all that `corrupt` makes of arguments that the tool has answered.
+std::vector<CorruptedCall> invoke_corrupted(Probe& plugin, Corrupter corrupt) {
   std::set<std::string> demanding;
   for (const JsonView tool : described(plugin).tools().elements()) {
     if (!tool["inputSchema"]["required"].elements().empty()) demanding.insert(tool["name"].string());
@@ -31,15 +31,15 @@ std::vector<SpoiltCall> invoke_spoilt(Probe& plugin, Spoiler spoil) {
   std::erase_if(calls, [&](const SafeCall& call) { return !demanding.contains(call.method); });
   if (calls.empty()) throw Interrupted{skip("no tool that answers has a required parameter")};
   plugin.provoke();
-  std::vector<SpoiltCall> made;
+  std::vector<CorruptedCall> made;
   for (const SafeCall& sound : calls) {
-    for (std::string& arguments : spoil(JsonView(sound.params))) {
+    for (std::string& arguments : corrupt(JsonView(sound.params))) {
       SafeCall call = sound;
       call.params = std::move(arguments);
       made.push_back({call, &invoke(plugin, call)});
     }
   }
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return made;
 }
 
@@ -55,11 +55,11 @@ std::vector<std::string> values_unlike(JsonView value) {
 // One at a time, as the first that is refused would hide the rest.
 std::vector<std::string> of_other_types(JsonView arguments) {
   std::vector<std::string> all;
-  for (const auto& [spoilt, sound] : arguments.members()) {
+  for (const auto& [corrupted, sound] : arguments.members()) {
     for (const std::string& wrong : values_unlike(sound)) {
       wire::ObjectWriter object;
       for (const auto& [name, value] : arguments.members())
-        object.json(name.string(), same_value(name, spoilt) ? wrong : value.raw());
+        object.json(name.string(), same_value(name, corrupted) ? wrong : value.raw());
       all.push_back(object.finish());
     }
   }
@@ -67,13 +67,13 @@ std::vector<std::string> of_other_types(JsonView arguments) {
 }
 
 Verdict answers_missing_argument(Probe& plugin) {
-  invoke_spoilt(plugin, no_arguments);
+  invoke_corrupted(plugin, no_arguments);
   return pass();
 }
 
 Verdict refuses_missing_argument(Probe& plugin) {
   Verdict verdict = pass();
-  for (const auto& [call, reply] : invoke_spoilt(plugin, no_arguments)) {
+  for (const auto& [call, reply] : invoke_corrupted(plugin, no_arguments)) {
     if (reply->is_error(wire::error_codes::kInvalidParams)) continue;
     verdict = expect_answer(false, common::describe_call(call) + ", which lacks a required argument,", *reply);
     // A tool that lacks a service leaves only a gap, and the next may show more.
@@ -83,12 +83,12 @@ Verdict refuses_missing_argument(Probe& plugin) {
 }
 
 Verdict answers_wrong_types(Probe& plugin) {
-  invoke_spoilt(plugin, of_other_types);
+  invoke_corrupted(plugin, of_other_types);
   return pass();
 }
 
 Verdict finds_tool_despite_wrong_types(Probe& plugin) {
-  for (const auto& [call, reply] : invoke_spoilt(plugin, of_other_types)) {
+  for (const auto& [call, reply] : invoke_corrupted(plugin, of_other_types)) {
     if (reply->is_error(wire::error_codes::kMethodNotFound))
       return expect_answer(false, common::describe_call(call), *reply);
   }

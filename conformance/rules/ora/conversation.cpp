@@ -24,7 +24,7 @@ void OraConversation::warm_up(Probe& plugin) {
     ask_agent(plugin, {"", "initialize", dialects::acp::initialize_params()}, kAgentPatience);
 }
 
-void OraConversation::take_leave(Probe& plugin) {
+void OraConversation::stop_politely(Probe& plugin) {
   if (has_agent_)
     plugin.happens_within(
         [&, id = plugin.request(spec::kAgentStop, "{}")] { return plugin.reply_so_far(id) != nullptr; },
@@ -32,7 +32,7 @@ void OraConversation::take_leave(Probe& plugin) {
   plugin.notify(spec::kShutdown);
 }
 
-void OraConversation::improvise(Probe& plugin, Dice& dice) {
+void OraConversation::send_random_message(Probe& plugin, Dice& dice) {
   if (dice.move(3) != 0 && has_agent_) {
     carry(plugin, agent_.choose(plugin, dice));
     return;
@@ -160,7 +160,7 @@ void OraConversation::on_answer(Probe& plugin, const Message& request, const Mes
   }
 }
 
-void OraConversation::on_initiative(Probe& plugin, const Message& message) {
+void OraConversation::on_request_or_notification(Probe& plugin, const Message& message) {
   if (message.method.equals(spec::kRegister)) return on_register(plugin, message);
   if (!is_allowed(plugin, message) || transcript::innermost(message).kind() != wire::MessageKind::request) return;
   if (const auto inner = transcript::carried_by(message))

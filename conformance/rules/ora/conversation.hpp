@@ -30,8 +30,8 @@ class OraConversation final : public PairingConversation, public common::Calling
   void await_greeting(Probe& plugin) override;
   void open(Probe& plugin) override { await_greeting(plugin); }
   void warm_up(Probe& plugin) override;
-  void take_leave(Probe& plugin) override;
-  void improvise(Probe& plugin, Dice& dice) override;
+  void stop_politely(Probe& plugin) override;
+  void send_random_message(Probe& plugin, Dice& dice) override;
   std::vector<SafeCall> allowed_calls(Probe& plugin) override;
   const Message& make_call(Probe& plugin, const SafeCall& call) override;
 
@@ -62,7 +62,7 @@ class OraConversation final : public PairingConversation, public common::Calling
   // False if the message has ended the conversation, or is one that a host discards.
   bool is_allowed(Probe& plugin, const Message& message) const;
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
-  void on_initiative(Probe& plugin, const Message& message) override;
+  void on_request_or_notification(Probe& plugin, const Message& message) override;
   void on_register(Probe& plugin, const Message& message);
   // In requests.cpp.
   dialects::ReverseAnswer serve(Probe& plugin, const Message& request);

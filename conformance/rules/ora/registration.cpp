@@ -30,7 +30,7 @@ Verdict keeps_running(Probe& plugin) {
 
 Verdict exits_when_told(Probe& plugin) {
   plugin.open();
-  plugin.take_leave();
+  plugin.stop_politely();
   return common::exits_soon_after(plugin, spec::kShutdown);
 }
 

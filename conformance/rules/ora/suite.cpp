@@ -24,7 +24,7 @@ Suite suite() {
           []() -> std::unique_ptr<Conversation> { return std::make_unique<OraConversation>(); },
           {.exit_patience = *spec::dialect().timeouts.stop,
            .spare_methods = {spec::kAgentStop},
-           .farewell = spec::kShutdown}};
+           .shutdown_method = spec::kShutdown}};
 }
 
 }  // namespace plugboard::conformance::ora

@@ -57,12 +57,12 @@ SafeCall OraIpcConversation::echo_request(Probe& plugin, std::string_view text) 
   return {std::string(spec::kInitialize), initialize_params(plugin, text)};
 }
 
-void OraIpcConversation::take_leave(Probe& plugin) {
+void OraIpcConversation::stop_politely(Probe& plugin) {
   plugin.call(spec::kDeactivate, spec::reason_params(spec::reasons::kManualStop));
   plugin.notify(spec::kExit);
 }
 
-void OraIpcConversation::improvise(Probe& plugin, Dice& dice) {
+void OraIpcConversation::send_random_message(Probe& plugin, Dice& dice) {
   switch (dice.move(6)) {
     case 0: plugin.request(kUnknownMethod, dice.any_object()); return;
     case 1: plugin.request(dice.below(2) == 0 ? "ping" : spec::kConnect, "{}"); return;

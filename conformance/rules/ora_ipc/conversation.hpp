@@ -36,10 +36,10 @@ class OraIpcConversation final : public Conversation {
   void open(Probe& plugin) override;
   void get_ready_for_work(Probe& plugin) override;
   SafeCall echo_request(Probe& plugin, std::string_view text) override;
-  void take_leave(Probe& plugin) override;
+  void stop_politely(Probe& plugin) override;
   void on_sent(Probe& plugin, const Message& message) override;
   void on_received(Probe& plugin, const Message& message) override;
-  void improvise(Probe& plugin, Dice& dice) override;
+  void send_random_message(Probe& plugin, Dice& dice) override;
 
  private:
   struct Sent {

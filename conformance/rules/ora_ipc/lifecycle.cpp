@@ -37,7 +37,7 @@ Verdict exits_within(Probe& plugin, Duration limit) {
 
 Verdict exits_when_told(Probe& plugin) {
   plugin.open();
-  plugin.take_leave();
+  plugin.stop_politely();
   return exits_within(plugin, plugin.options().timeout);
 }
 
@@ -63,7 +63,7 @@ Verdict exits_before_activation(Probe& plugin) {
 const Message* accepted(Probe& plugin, std::string_view method, std::string_view params) {
   plugin.provoke();
   const Message* const reply = plugin.reply_unless_gone(plugin.request(method, params));
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return reply && reply->result.present() ? reply : nullptr;
 }
 

@@ -30,7 +30,7 @@ Verdict strips_control_characters(Probe& plugin) {
                   reply.evidence(item["text"]));
     }
   }
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return pass();
 }
 

@@ -24,7 +24,7 @@ void WebCodexConversation::open(Probe& plugin) {
 }
 
 // The Runner sends nothing else, and no call that its own checks refuse.
-void WebCodexConversation::improvise(Probe& plugin, Dice& dice) {
+void WebCodexConversation::send_random_message(Probe& plugin, Dice& dice) {
   const auto call = dice.tool_call(plugin.options(), tools());
   if (!call) return;
   if (!plugin.ledger().tools().contains(call->method))

@@ -19,7 +19,7 @@ inline constexpr std::string_view kFailureAsError = "result/failure-as-result";
 class WebCodexConversation final : public PairingConversation {
  public:
   void open(Probe& plugin) override;
-  void improvise(Probe& plugin, Dice& dice) override;
+  void send_random_message(Probe& plugin, Dice& dice) override;
   [[nodiscard]] bool allows_overlap() const override { return false; }
   std::size_t largest_request(Probe& plugin) override;
   std::vector<SafeCall> allowed_calls(Probe& plugin) override;
@@ -34,7 +34,7 @@ class WebCodexConversation final : public PairingConversation {
  private:
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
   // The validator lets none through.
-  void on_initiative(Probe& /*plugin*/, const Message& /*message*/) override {}
+  void on_request_or_notification(Probe& /*plugin*/, const Message& /*message*/) override {}
   void on_list(Probe& plugin, const Message& response);
   void on_result(Probe& plugin, const std::string& tool, const Message& response) const;
 

@@ -21,7 +21,7 @@ Verdict lists_tools(Probe& plugin) {
 Verdict refuses_other_version(Probe& plugin) {
   plugin.provoke();
   const Message& reply = plugin.call(spec::kInitialize, spec::greeting("webcodex-plugin-v99"), kRunnerPatience);
-  plugin.forgive_provoked_findings();
+  plugin.discard_provoked_findings();
   return expect_answer(reply.is_error(wire::error_codes::kInvalidParams), "an offer of webcodex-plugin-v99", reply);
 }
 
