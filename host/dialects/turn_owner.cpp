@@ -113,10 +113,8 @@ void TurnOwner::receive(Turn& turn, TurnEvent event) {
 
 void TurnOwner::on_answer(Turn& turn, Result<Reply> reply) {
   if (turn.state != Turn::State::ended) {
-    if (!reply && reply.failure().outcome == Outcome::outcome_unknown) {
-      note_cancelled(turn.session_id);
+    if (!reply && reply.failure().outcome == Outcome::outcome_unknown)
       send_cancel(turn.session_id, Cancel::give_up, ignore_reply);
-    }
     end(turn, last_event(reply));
   }
   std::exchange(turn.caller.on_reply, nullptr)(std::move(reply));
@@ -127,8 +125,10 @@ void TurnOwner::end(Turn& turn, TurnEvent last) {
   turns_.erase(turn.session_id);
   if (turn.call) turns_by_call_.erase(*turn.call);
   withdraw(turn.permissions, turn.session_id);
-  if (const auto* error = std::get_if<Error>(&last); error && error->failure.outcome == Outcome::not_started)
-    turn.refusal = error->failure;
+  if (const auto* error = std::get_if<Error>(&last)) {
+    if (error->failure.outcome == Outcome::not_started) turn.refusal = error->failure;
+    if (error->failure.outcome == Outcome::outcome_unknown) note_cancelled(turn.session_id);
+  }
   // The successor has the session before anyone who hears of the end can ask for it.
   if (turn.successor) begin(std::exchange(turn.successor, nullptr));
   turn.add(std::move(last));

@@ -369,5 +369,18 @@ TEST_P(Agents, AnInstanceWhoseAgentHasDiedIsNotRunning) {
   EXPECT_CONTAINS(text_at(news, "error.message"), "told to crash");
 }
 
+TEST_P(Agents, ATurnThatLostAnUpdateHasAnUnknownOutcomeAndIsAllowedNothingMore) {
+  if (GetParam() == "ora-ipc") GTEST_SKIP() << "a stranger's tunnel has no way to send one";
+  serve({"--permissions", "allow"});
+  open(R"({"on": [{"method": "session/prompt", "do": [{"notify": "session/update", "with": {"sessionId": "session-1"}},
+    {"wait": {"state.cancelled": true}}, {"ask": "Later"}, {"set": {"seen": "${answer.result.outcome.outcome}"}}]},
+    {"method": "session/cancel", "set": {"cancelled": true}}, )" +
+       kTell + "]}");
+  const std::string last = say("x").remaining_lines().back();
+  EXPECT_EQ(text_at(last, "error.reason"), "plugin_protocol_error");
+  EXPECT_EQ(text_at(last, "error.outcome"), "outcome_unknown");
+  EXPECT_EQ(awaited_state(), R"("cancelled")");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { AgentPeer } from "./agent-peer.ts";
 import { members, object } from "./json-text.ts";
 import { Lifecycle } from "./lifecycle.ts";
-import { errorText, type HostLink, INVALID_PARAMS, RelayedError, type Request, VERSION } from "./link.ts";
+import { errorText, type HostLink, INTERNAL_ERROR, INVALID_PARAMS, RelayedError, type Request, VERSION } from "./link.ts";
 import { definedPlugin, RpcError } from "./plugin.ts";
 import { log } from "./stdio.ts";
 
@@ -30,6 +30,13 @@ interface Permission {
 function quoted(error: unknown): unknown {
   if (!(error instanceof RelayedError) || !members(members(error.text).get("data")).has("plugboard")) return error;
   return new RpcError(error.code, error.message, { plugboard: { agentError: error.text } });
+}
+
+// For a turn that the tunnel ends while the agent may still be at work on it.
+function withUnknownOutcome(why: unknown): RpcError {
+  return new RpcError(INTERNAL_ERROR, why instanceof Error ? why.message : String(why), {
+    plugboard: { kind: "plugin", code: "plugin_protocol_error", outcome: "outcome_unknown" },
+  });
 }
 
 function textOf(json: string | undefined): string {
@@ -163,7 +170,7 @@ class Tunnel {
           if (this.turns.get(session) !== turn) return;
           this.connected.then(() => this.sendCancel(session)).catch(() => {});
           this.turns.delete(session);
-          reject(why);
+          reject(why === GIVEN_UP ? why : withUnknownOutcome(why));
         };
         ask().then(resolve, (error) => {
           // Any error but the agent's own means that it may still be at work.
