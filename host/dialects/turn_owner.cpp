@@ -138,10 +138,10 @@ void TurnOwner::end(Turn& turn, TurnEvent last) {
 void TurnOwner::cancel(const std::string& session_id, ReplyHandler on_reply) {
   send_cancel(session_id, Cancel::ask, std::move(on_reply));
   withdraw_permissions(session_id);
+  note_cancelled(session_id);
   const std::shared_ptr<Turn> turn = find_turn(session_id);
   if (!turn) return;
   turn->state = Turn::State::cancelled;
-  note_cancelled(session_id);
   if (turn->successor) refuse(std::exchange(turn->successor, nullptr), cancelled_before_start());
   if (turn->call) connection_->limit(*turn->call, cancel_deadline(call_deadline_));
 }

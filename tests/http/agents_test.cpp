@@ -382,5 +382,17 @@ TEST_P(Agents, ATurnThatLostAnUpdateHasAnUnknownOutcomeAndIsAllowedNothingMore) 
   EXPECT_EQ(awaited_state(), R"("cancelled")");
 }
 
+TEST_P(Agents, ACancelAlsoStopsWorkThatHasOutlivedItsTurn) {
+  if (GetParam() == "ora-ipc") GTEST_SKIP() << "a stranger's tunnel has no way to send one";
+  serve({"--permissions", "allow"});
+  open(R"({"on": [{"method": "session/prompt", "do": [{"reply": {"stopReason": "end_turn"}},
+    {"wait": {"state.cancelled": true}}, {"ask": "Later"}, {"set": {"seen": "${answer.result.outcome.outcome}"}}]},
+    {"method": "session/cancel", "set": {"cancelled": true}}, )" +
+       kTell + "]}");
+  say("x").remaining_lines();
+  cancel();
+  EXPECT_EQ(awaited_state(), R"("cancelled")");
+}
+
 }  // namespace
 }  // namespace plugboard::test
