@@ -394,5 +394,14 @@ TEST_P(Agents, ACancelAlsoStopsWorkThatHasOutlivedItsTurn) {
   EXPECT_EQ(awaited_state(), R"("cancelled")");
 }
 
+TEST_P(Agents, AnInvokedForwardThatCannotBeReadDoesNotGetPastThePolicy) {
+  if (GetParam() == "ora" || GetParam() == "acp") GTEST_SKIP() << "it has no such call";
+  open();
+  const Answer refused = post(agent + "/invoke", R"({"method":"acp/forward","params":{"agentSessionId":1,
+    "message":{"method":"session/prompt","params":{"sessionId":"session-1","prompt":[]}}}})");
+  EXPECT_EQ(summary(refused), "400 invalid_plugin_request not_started");
+  EXPECT_CONTAINS(refused.body, "agentSessionId");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -45,13 +45,14 @@ class OraIpcDriver final : public Driver {
   void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
                    ReplyHandler on_reply) override {
     if (method == kForward) {
-      if (auto request = AgentRequest::from_json(wire::view_if_valid(params))) {
-        agent_->submit(
-            std::move(*request),
-            {.on_reply = std::move(on_reply), .handle = handle, .publishes_events = true, .keeps_notifications = true});
-        return;
-      }
-    } else if (method == kCancel) {
+      auto request = AgentRequest::from_json(wire::view_if_valid(params));
+      if (!request) return refuse(std::move(on_reply), request.failure());
+      agent_->submit(
+          std::move(*request),
+          {.on_reply = std::move(on_reply), .handle = handle, .publishes_events = true, .keeps_notifications = true});
+      return;
+    }
+    if (method == kCancel) {
       const JsonView session = wire::view_if_valid(params)["agentSessionId"];
       if (session.is_string()) return agent_->cancel(session.string(), std::move(on_reply));
     }
