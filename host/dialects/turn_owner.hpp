@@ -65,6 +65,9 @@ class TurnOwner : public Agent {
   std::optional<PermissionRequest> open_permission(const std::string& session_id, PermissionRequest request);
   void answer_permission(const std::string& session_id, const std::string& permission_id, std::string_view outcome,
                          ReplyHandler on_reply) final;
+  // Our id for an open request, given that or the one that the agent's side has for it.
+  [[nodiscard]] std::optional<std::string> find_permission(const std::string& session_id,
+                                                           const std::string& either_id) const;
   void withdraw_permissions(const std::string& session_id);
 
  protected:

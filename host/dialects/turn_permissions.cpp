@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <vector>
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/turn.hpp"
@@ -71,6 +72,18 @@ void TurnOwner::answer_permission(const std::string& session_id, const std::stri
   if (const auto problem = acp::check_outcome(JsonView(outcome), JsonView(found->second.request.permission)))
     return reply_later(std::move(on_reply), invalid_request(*problem));
   send_answer(permissions.extract(found).mapped(), outcome, std::move(on_reply));
+}
+
+std::optional<std::string> TurnOwner::find_permission(const std::string& session_id,
+                                                      const std::string& either_id) const {
+  std::vector<const OpenPermissions*> places{&permissions_outside_turns_};
+  if (const auto turn = find_turn(session_id)) places.push_back(&turn->permissions);
+  for (const OpenPermissions* permissions : places) {
+    for (const auto& [id, open] : *permissions) {
+      if (open.session_id == session_id && (id == either_id || open.request.permission_id == either_id)) return id;
+    }
+  }
+  return std::nullopt;
 }
 
 OpenPermissions& TurnOwner::permissions_with(const std::string& session_id, const std::string& permission_id) {

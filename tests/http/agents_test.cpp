@@ -403,5 +403,21 @@ TEST_P(Agents, AnInvokedForwardThatCannotBeReadDoesNotGetPastThePolicy) {
   EXPECT_CONTAINS(refused.body, "agentSessionId");
 }
 
+TEST_P(Agents, AnInvokedPermissionAnswerClosesItsRequest) {
+  if (GetParam() == "ora" || GetParam() == "acp") GTEST_SKIP() << "it has no such call";
+  open(R"({"on": [{"method": "session/prompt", "do": [{"ask": "Now"}, {"say": "went on"}, "hang"]}]})");
+  HttpClient watcher = events(agent);
+  const HttpClient invoked = begin_invoked_prompt("x");
+  const std::string own_id = text_at(watcher.line_with("permission_request"), "event.permissionId");
+  const std::string tunnels_id = text_at(watcher.line_with("acp/event"), "params.event.permissionId");
+  const std::string params = R"({"agentSessionId":")" + session + R"(","permissionId":")" + tunnels_id +
+                             R"(","outcome":{"outcome":"selected","optionId":"allow"}})";
+  EXPECT_EQ(post(agent + "/invoke", R"({"method":"acp/permission","params":)" + params + "}").status, 200);
+  watcher.line_with("went on");
+  const Answer again = answer(own_id, "reject");
+  EXPECT_EQ(summary(again), "404 permission_not_found not_started");
+  EXPECT_EQ(at(again.body, "error.rpc"), "");
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -56,6 +56,11 @@ class OraIpcDriver final : public Driver {
       const JsonView session = wire::view_if_valid(params)["agentSessionId"];
       if (session.is_string()) return agent_->cancel(session.string(), std::move(on_reply));
     }
+    if (method == kPermission) {
+      const auto [session, id, outcome] = wire::view_if_valid(params).pick("agentSessionId", "permissionId", "outcome");
+      const auto own_id = agent_->find_permission(session.string(), id.string());
+      if (own_id) return agent_->answer_permission(session.string(), *own_id, outcome.raw(), std::move(on_reply));
+    }
     connection().call_with({context().call_deadline, handle, method == kPermission}, method, params,
                            std::move(on_reply));
   }
