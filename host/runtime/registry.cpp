@@ -1,5 +1,7 @@
 #include "plugboard/runtime/registry.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "plugboard/runtime/generation.hpp"
@@ -22,15 +24,19 @@ std::optional<Failure> Registry::obstacle_to_start(const dialects::Manifest& man
   return std::nullopt;
 }
 
+std::size_t Registry::count_free_places() const {
+  return options_->max_instances - std::min(options_->max_instances, instances_.size() - failed_.size());
+}
+
+Failure Registry::too_many_instances() const {
+  return refusal(FailureKind::busy, "too_many_instances",
+                 fmt::format("the limit of instances (max-instances) is {}; stop one first", options_->max_instances));
+}
+
 void Registry::start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started) {
   if (auto obstacle = obstacle_to_start(manifest))
     return fail_later(loop_, std::move(on_started), std::move(*obstacle));
-  if (instances_.size() - failed_.size() >= options_->max_instances) {
-    return fail_later(
-        loop_, std::move(on_started),
-        refusal(FailureKind::busy, "too_many_instances",
-                fmt::format("the limit of instances (max-instances) is {}; stop one first", options_->max_instances)));
-  }
+  if (count_free_places() == 0) return fail_later(loop_, std::move(on_started), too_many_instances());
   const auto instance = std::make_shared<Instance>(services(), std::move(manifest));
   instances_.emplace(instance->id(), Entry{instance, starts_++});
 

@@ -40,6 +40,8 @@ class Registry : public std::enable_shared_from_this<Registry> {
 
   [[nodiscard]] Instance::Services services();
   [[nodiscard]] std::optional<Failure> obstacle_to_start(const dialects::Manifest& manifest) const;
+  [[nodiscard]] std::size_t count_free_places() const;
+  [[nodiscard]] Failure too_many_instances() const;
   void admit(Instance& instance);
   void on_state_change(Instance& instance);
   void forget_old_failures();

@@ -8,6 +8,22 @@
 
 // Checking and reloading. Both start candidates: generations that no client sees unless they are swapped in.
 namespace plugboard::runtime {
+namespace {
+
+// A failed instance has given up its place under max-instances, and needs one to come back.
+Registry::Instances those_that_fit(const Registry::Instances& targets, std::size_t free_places) {
+  Registry::Instances fitting;
+  for (const auto& target : targets) {
+    if (target->state() == State::failed) {
+      if (free_places == 0) continue;
+      --free_places;
+    }
+    fitting.push_back(target);
+  }
+  return fitting;
+}
+
+}  // namespace
 
 std::optional<Failure> Registry::begin_trial(const dialects::Manifest& manifest, std::string_view busy_code) {
   if (auto obstacle = obstacle_to_start(manifest)) return obstacle;
@@ -79,6 +95,7 @@ void Registry::reload(dialects::Manifest manifest, Instances targets, ReloadHand
   std::erase_if(targets, [&](const auto& each) {
     return each->manifest().id != manifest.id || each->state() == State::stopping;
   });
+  targets = those_that_fit(targets, count_free_places());
   if (targets.empty()) {
     return start(std::move(manifest), Activation::at_start, [finish](const Result<std::shared_ptr<Instance>>& started) {
       if (!started) return finish(started.failure());
@@ -100,16 +117,22 @@ Result<Registry::Instances> Registry::swap_in(Candidates& candidates, const Inst
     if (candidate->failure()) return candidate->failure()->with(Outcome::not_started);
   }
   Instances reloaded;
+  Failure why_none =
+      refusal(FailureKind::wrong_state, failure_codes::kUnavailable, "the instance was stopped during its reload");
   const Candidates all = candidates;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     // A target may have been stopped, or forgotten as long failed, while the candidates started.
     if (!instances_.contains(targets[i]->id()) || targets[i]->state() == State::stopping) continue;
+    if (targets[i]->state() == State::failed && count_free_places() == 0) {
+      why_none = too_many_instances();
+      continue;
+    }
     std::erase(candidates, all[i]);
     targets[i]->replace_generation(all[i]);
     reloaded.push_back(targets[i]);
   }
   if (!reloaded.empty()) return reloaded;
-  return refusal(FailureKind::wrong_state, failure_codes::kUnavailable, "the instance was stopped during its reload");
+  return why_none;
 }
 
 std::size_t Registry::count_busy_replaced() const {

@@ -164,6 +164,18 @@ TEST_F(Reload, WorksUpToTheLimitOfInstancesAgainAndAgain) {
   EXPECT_EQ(summary(post("", R"({"id":"p"})")), "429 too_many_instances not_started");
 }
 
+TEST_F(Reload, RevivesNoMoreFailedInstancesThanThereIsRoomFor) {
+  serve({"--max-instances", "2"});
+  data.add_mock("p", R"({"on": [{"method": "die", "exit": 1}]})");
+  data.add_mock("other");
+  for (int failed = 0; failed < 3; ++failed) post(start("p") + "/invoke", R"({"method":"die"})");
+  start("other");
+  const std::string second = start("other");
+  EXPECT_EQ(summary(post("/reload", R"({"id":"p"})")), "429 too_many_instances not_started");
+  post(second + "/stop");
+  EXPECT_EQ(wire::JsonView(at(post("/reload", R"({"id":"p"})").body, "instanceIds")).elements().size(), 1);
+}
+
 TEST_F(Reload, BoundsTheOldProcessesThatStillHaveWork) {
   serve({"--max-instances", "1"});
   data.add_mock("p", "", {}, "acp");
