@@ -57,8 +57,6 @@ class EventLog {
       const std::uint64_t upcoming = index_ == log_->end_index() ? log_->next_number_ : log_->at(index_).number;
       return upcoming - std::exchange(number_, upcoming);
     }
-    // How many events it has passed, dropped ones included.
-    [[nodiscard]] std::uint64_t position() const { return number_; }
     [[nodiscard]] std::size_t unread_bytes() const { return unread_bytes_; }
     [[nodiscard]] EventLog& log() const { return *log_; }
 
@@ -74,7 +72,7 @@ class EventLog {
 
   void append(Event event, std::size_t payload_bytes) {
     const std::size_t bytes = sizeof event + payload_bytes;
-    if (ended_) return;
+    if (ended_ && has_readers()) return;
     // It would only push out all the others.
     if (!has_readers() && bytes > kMaxUnheardBytes) return skip(1);
     entries_.push_back({std::move(event), next_number_++, bytes});

@@ -11,6 +11,7 @@ std::shared_ptr<EventStream> EventHub::subscribe(const StateChange& current) {
 }
 
 void EventHub::publish(InstanceEvent event) {
+  leave_ended_readers();
   // The next subscriber gets the state as it is then.
   if (!log_->has_readers() && std::holds_alternative<StateChange>(event)) return;
   const std::size_t bytes = payload_bytes(event);
@@ -18,9 +19,15 @@ void EventHub::publish(InstanceEvent event) {
 }
 
 void EventHub::resume() {
-  // Those who have been told of the end keep the old log.
-  if (log_->has_ended() && log_->has_readers()) log_ = std::make_shared<EventStream::Log>();
+  leave_ended_readers();
   log_->reopen();
+}
+
+// Those who have been told of the end keep the old log. What comes now is for later subscribers.
+void EventHub::leave_ended_readers() {
+  if (!log_->has_ended() || !log_->has_readers()) return;
+  log_ = std::make_shared<EventStream::Log>();
+  log_->end();
 }
 
 }  // namespace plugboard::runtime

@@ -27,6 +27,8 @@ class EventHub {
   void resume();
 
  private:
+  void leave_ended_readers();
+
   EventLoop& loop_;
   StreamLimits limits_;
   std::function<process::Hold()> hold_;

@@ -128,6 +128,23 @@ TEST_F(Reload, ATurnOnTheOldProcessCanStillBeCancelled) {
   EXPECT_EQ(text_at(turn.line_with("completed"), "data.stopReason"), "cancelled");
 }
 
+TEST_F(Reload, TheOldProcessIsStillHeardAfterTheNewOneHasFailed) {
+  data.add_mock("p", "", {}, "acp");
+  const std::string agent = start("p");
+  const std::string session = new_session(agent);
+  HttpClient watcher = events(agent);
+  HttpClient forwarded =
+      begin_post(agent + "/forward", R"({"message":{"method":"session/prompt","params":{"sessionId":")" + session +
+                                         R"(","prompt":[{"type":"text","text":"/wait"}]}}})");
+  watcher.line_with("waiting");
+  post("/reload", R"({"id":"p"})");
+  prompt(agent, "another", "/crash").remaining_lines();
+  EXPECT_EQ(text_at(watcher.remaining_lines().back(), "status"), "failed");
+  post(agent + "/cancel", R"({"agentSessionId":")" + session + "\"}");
+  forwarded.receive();
+  EXPECT_EQ(text_at(events(agent).line_with("completed"), "event.stopReason"), "cancelled");
+}
+
 TEST_F(Reload, AStopAlsoEndsTheProcessThatWasReplaced) {
   data.add_mock("p", "", {}, "acp");
   const std::string agent = start("p");
