@@ -79,7 +79,7 @@ AgentRequest AgentRequest::prompt(std::string session_id, std::string_view conte
   return {std::move(session_id), std::string(acp::kPrompt), std::move(params)};
 }
 
-bool AgentRequest::opens_turn() const { return method == acp::kPrompt || method == acp::kLoadSession; }
+bool AgentRequest::opens_turn() const { return acp::is_turn_method(method); }
 
 std::string AgentRequest::target_session() const {
   const JsonView named = wire::view_if_valid(params)["sessionId"];

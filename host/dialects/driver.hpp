@@ -48,7 +48,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   virtual void activate(ActivateReason reason, DoneHandler done);
   // Whether a client must leave this method to the host. Also asked before `activate`.
   [[nodiscard]] virtual bool is_lifecycle_method(std::string_view method) const = 0;
-  // For a call with no handle. By default it goes to `call_method`, which takes one or null.
+  // For a call with no handle. By default it goes to `call_method`, which takes one or null, and so is the one to
+  // override: a call with a handle does not come here.
   virtual void invoke(std::string_view method, std::string_view params, ReplyHandler on_reply);
   virtual void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
                            ReplyHandler on_reply);

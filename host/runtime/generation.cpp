@@ -86,7 +86,10 @@ void Generation::activate(dialects::ActivateReason reason, DoneHandler done) {
   driver_->activate(reason, [self = shared_from_this(), done = std::move(done)](std::optional<Failure> failure) {
     failure = self->end_start_step(std::move(failure));
     if (auto agent = failure ? nullptr : self->driver_->agent()) {
-      const auto hold = [weak = self->weak_from_this()] { return weak.expired() ? nullptr : weak.lock()->hold(); };
+      const auto hold = [weak = self->weak_from_this()] {
+        const auto alive = weak.lock();
+        return alive ? alive->hold() : nullptr;
+      };
       self->sessions_ =
           std::make_shared<AgentSessions>(self->services_.loop, self->services_.options, std::move(agent), hold,
                                           while_alive(self->weak_from_this(), &Generation::publish));

@@ -16,7 +16,7 @@ class AcpDriver final : public Driver {
   std::shared_ptr<Agent> agent() override { return client_; }
 
   [[nodiscard]] bool opens_turn(std::string_view method, std::string_view /*params*/) const override {
-    return method == kPrompt || method == kLoadSession;
+    return is_turn_method(method);
   }
 
   void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,

@@ -19,6 +19,8 @@ inline constexpr std::string_view kCancel = "session/cancel";
 inline constexpr std::string_view kUpdate = "session/update";
 inline constexpr std::string_view kRequestPermission = "session/request_permission";
 
+inline bool is_turn_method(std::string_view method) { return method == kPrompt || method == kLoadSession; }
+
 // The same for a client and for an agent.
 const rpc::Protocol& protocol();
 
