@@ -35,8 +35,8 @@ std::function<void()> begin_cancellable(EventLoop& loop, Begin& begin, std::func
   };
 }
 
-// Runs the loop on this thread until the work has ended. A stop request, from any thread, cancels it.
-// Throws std::logic_error inside one of the loop's handlers, where it could wait for ever.
+// Runs the loop on this thread until the work has ended. A stop request, from any thread, cancels it, and so does
+// stopping the loop. Throws std::logic_error inside one of the loop's handlers, where it could wait for ever.
 template <typename Value, typename Begin>
 [[nodiscard]] ResultOf<Value> wait_for(EventLoop& loop, Begin begin, const std::stop_token& stop = {}) {
   if (process::is_running_here(loop))
@@ -46,8 +46,9 @@ template <typename Value, typename Begin>
   const auto cancel =
       begin_cancellable<Value>(loop, begin, [result](ResultOf<Value> ended) { result->emplace(std::move(ended)); });
   const std::stop_callback on_stop(stop, [&] { process::post(loop, cancel); });
-  process::run_until(loop, [&] { return result->has_value(); });
-  return std::move(**result);
+  if (process::run_until(loop, [&] { return result->has_value(); })) return std::move(**result);
+  cancel();
+  return call_cancelled().with(Outcome::outcome_unknown);
 }
 
 }  // namespace plugboard

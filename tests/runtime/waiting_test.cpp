@@ -67,6 +67,13 @@ TEST_F(Waiting, WorkThatTakesNoHandleGoesOnWhenItsWaitIsCancelled) {
   EXPECT_EQ(plugin->backlog().calls_in_flight, 1);
 }
 
+TEST_F(Waiting, StoppingTheLoopCancelsTheCall) {
+  process::post(io, [&] { io.stop(); });
+  EXPECT_EQ(wait_for<Reply>(io, calling("hang")).failure().code, "call_cancelled");
+  EXPECT_EQ(wait_for<Reply>(io, calling("echo"))->result, R"({"n":1})");
+  EXPECT_EQ(plugin->backlog().calls_in_flight, 0);
+}
+
 TEST_F(Waiting, RefusesToBlockInsideAHandler) {
   process::post(io, [&] { std::ignore = wait_for<Reply>(io, calling("echo")); });
   EXPECT_THROW(io.run(), std::logic_error);
