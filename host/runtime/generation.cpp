@@ -40,10 +40,7 @@ dialects::DriverContext Generation::driver_context(std::filesystem::path storage
     self.publish(Notification{std::string(method), std::string(params)});
   };
   rpc::Peer::Options process{name(), {}, services_.guardian, log_, options->connection};
-  if (options->on_traffic)
-    process.on_traffic = [options, id = instance_id_](rpc::Traffic traffic) {
-      options->on_traffic(id, std::move(traffic));
-    };
+  if (services_.on_traffic) process.on_traffic = std::bind_front(services_.on_traffic, instance_id_);
   return {
       .loop = services_.loop,
       .manifest = manifest_,

@@ -36,6 +36,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
     std::shared_ptr<const HostOptions> options;
     std::shared_ptr<const process::Guardian> guardian;
     std::function<void(Instance&)> on_state_change;
+    std::function<void(const std::string& instance_id, rpc::Traffic)> on_traffic = {};
   };
 
   Instance(Services services, dialects::Manifest manifest);

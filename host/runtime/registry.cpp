@@ -12,7 +12,9 @@ Registry::Registry(EventLoop& loop, std::shared_ptr<const HostOptions> options)
     : loop_(loop), options_(std::move(options)) {}
 
 Instance::Services Registry::services() {
-  return {loop_, options_, guardian_, while_alive(weak_from_this(), &Registry::on_state_change)};
+  Instance::Services all{loop_, options_, guardian_, while_alive(weak_from_this(), &Registry::on_state_change)};
+  if (options_->on_traffic) all.on_traffic = while_alive(weak_from_this(), &Registry::pass_traffic_on);
+  return all;
 }
 
 std::optional<Failure> Registry::obstacle_to_start(const dialects::Manifest& manifest) const {
@@ -133,6 +135,10 @@ void Registry::kill_now() {
   for (const auto& [plugin_id, candidates] : std::map(trials_)) {
     for (const auto& candidate : candidates) candidate->kill_now();
   }
+}
+
+void Registry::pass_traffic_on(const std::string& instance_id, rpc::Traffic traffic) const {
+  if (!is_host_gone_) options_->on_traffic(instance_id, std::move(traffic));
 }
 
 void Registry::log(const LogEntry& entry) const {

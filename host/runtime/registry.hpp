@@ -45,6 +45,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   void admit(Instance& instance);
   void on_state_change(Instance& instance);
   void forget_old_failures();
+  void pass_traffic_on(const std::string& instance_id, rpc::Traffic traffic) const;
   void log(const LogEntry& entry) const;
 
   [[nodiscard]] std::optional<Failure> begin_trial(const dialects::Manifest& manifest, std::string_view busy_code);
@@ -64,7 +65,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   std::map<std::string, std::uint64_t> restarts_;
   std::uint64_t starts_ = 0;
   bool shutting_down_ = false;
-  bool is_host_gone_ = false;  // And with it, perhaps, what its log refers to.
+  bool is_host_gone_ = false;  // And with it, perhaps, what its hooks refer to.
 };
 
 }  // namespace plugboard::runtime

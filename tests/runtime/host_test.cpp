@@ -334,5 +334,18 @@ TEST_F(Embedded, TheTapGivesAWholeRedactedTranscriptThatTheCheckerAccepts) {
   EXPECT_EQ(replayed.status, 0) << replayed.out << replayed.err;
 }
 
+TEST_F(Embedded, NoTrafficIsReportedOnceTheHostIsGone) {
+  int entries = 0;
+  options.on_traffic = [&](const auto&...) { ++entries; };
+  data.add_mock("p");
+  const auto plugin = start("p");
+  plugin->invoke("ping", "{}", [](const auto&) {});
+  host.reset();
+  const int before = entries;
+  io.poll();
+  EXPECT_GT(before, 0);
+  EXPECT_EQ(entries, before);
+}
+
 }  // namespace
 }  // namespace plugboard::test
