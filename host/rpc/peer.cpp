@@ -166,7 +166,14 @@ void Peer::finish(std::string_view what_happened) {
   process::call_guarded(loop_, [this] { connection_->end_input(); });
   timer_.cancel();
   connection_->close(ending(failure_codes::kEnded, what_happened));
-  for (const auto& on_stopped : std::exchange(on_stopped_, {})) process::call_guarded(loop_, on_stopped);
+  for (const auto& on_stopped : std::exchange(on_stopped_, {})) {
+    // The last of the traffic has been posted, and a reader must have that by the time it hears of the stop.
+    if (options_.on_traffic) {
+      process::post(loop_, on_stopped);
+    } else {
+      process::call_guarded(loop_, on_stopped);
+    }
+  }
 }
 
 Failure Peer::ending(std::string_view code, std::string_view what_happened) const {

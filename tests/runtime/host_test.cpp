@@ -322,8 +322,8 @@ TEST_F(Embedded, TheTapGivesAWholeRedactedTranscriptThatTheCheckerAccepts) {
   const auto reply =
       await<Reply>([&](const auto& done) { plugin->call_tool({"leak", "{}", R"({"KEY":"given-secret"})"}, done); });
   EXPECT_CONTAINS(reply->result, "given-secret");
-  plugin->stop([] {});
-  ASSERT_TRUE(process::run_until(io, [&] { return lines.ends_with("\"status\":0}\n"); }, kPatience)) << lines;
+  EXPECT_FALSE(wait_for<void>(io, [&](auto done) { plugin->stop(done); }));
+  EXPECT_TRUE(lines.ends_with("\"status\":0}\n")) << lines;
 
   EXPECT_EQ(tapped_id, plugin->id());
   EXPECT_LACKS(lines, "-secret");
