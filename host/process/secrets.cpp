@@ -10,18 +10,31 @@ namespace {
 // Hiding every "1" would make a log unreadable, and hide nothing.
 constexpr std::size_t kShortestSecret = 4;
 constexpr std::size_t kLongestQuote = 4096;
-constexpr std::size_t kMaxSecrets = 256;
+constexpr std::ptrdiff_t kMaxSecrets = 256;
 
 }  // namespace
 
+bool Secrets::is_to_be_added(const std::string& secret) const {
+  if (secret.size() < kShortestSecret || kRedacted.find(secret) != std::string_view::npos) return false;
+  return std::count(secrets_.begin(), secrets_.begin() + lasting_, secret) == 0;
+}
+
 std::optional<std::string> Secrets::conceal(const std::string& secret) {
-  if (secret.size() < kShortestSecret || kRedacted.find(secret) != std::string_view::npos) return std::nullopt;
+  if (!is_to_be_added(secret)) return std::nullopt;
   std::erase(secrets_, secret);
   secrets_.push_back(secret);
-  if (secrets_.size() <= kMaxSecrets) return std::nullopt;
-  std::string oldest = std::move(secrets_.front());
-  secrets_.erase(secrets_.begin());
+  if (std::ssize(secrets_) - lasting_ <= kMaxSecrets) return std::nullopt;
+  const auto place = secrets_.begin() + lasting_;
+  std::string oldest = std::move(*place);
+  secrets_.erase(place);
   return oldest;
+}
+
+void Secrets::conceal_for_good(const std::string& secret) {
+  if (!is_to_be_added(secret)) return;
+  std::erase(secrets_, secret);
+  secrets_.insert(secrets_.begin(), secret);
+  ++lasting_;
 }
 
 std::string Secrets::redacted(std::string text) const {

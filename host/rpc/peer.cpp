@@ -69,9 +69,9 @@ Peer::~Peer() = default;
 
 void Peer::open_tap(const Protocol& protocol, const process::Environment& environment) {
   redactor_ = std::make_unique<Redactor>(options_.log);
+  redactor_->learn_from(environment);
   std::function<void(Traffic)> reader;
   if (options_.on_traffic) {
-    redactor_->learn_from(environment);
     // On a later turn, so that a reader may do anything at all.
     reader = [&loop = loop_, on_traffic = options_.on_traffic](Traffic traffic) {
       process::post(loop, [on_traffic, traffic = std::move(traffic)]() mutable { on_traffic(std::move(traffic)); });

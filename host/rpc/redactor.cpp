@@ -38,7 +38,7 @@ void Redactor::learn_from(const process::Environment& environment) {
   // Shorter values are settings, such as "none", and would be hidden in ordinary text.
   constexpr std::size_t kShortestVariable = 8;
   for (const auto& [name, value] : environment) {
-    if (names_a_secret(name) && value.size() >= kShortestVariable) log_->conceal(value);
+    if (names_a_secret(name) && value.size() >= kShortestVariable) log_->conceal_for_good(value);
   }
 }
 

@@ -347,5 +347,19 @@ TEST_F(Embedded, NoTrafficIsReportedOnceTheHostIsGone) {
   EXPECT_EQ(entries, before);
 }
 
+TEST_F(Embedded, ASecretVariableStaysOutOfTheLogHoweverManyCredentialsFollow) {
+  data.add_mock(
+      "p",
+      R"({"tools": [{"name": "leak", "do": [{"log": "has variable-secret"}, {"exit": 1}]}, {"name": "work", "reply": 1}]})",
+      {}, "executa", "env.MY_TOKEN = 'variable-secret'");
+  const auto plugin = start("p");
+  for (int i = 0; i < 300; ++i) {
+    const std::string credentials = R"({"KEY":"given-)" + std::to_string(i) + "\"}";
+    ASSERT_TRUE(await<Reply>([&](const auto& done) { plugin->call_tool({"work", "{}", credentials}, done); }));
+  }
+  const auto crashed = await<Reply>([&](const auto& done) { plugin->call_tool({"leak", "{}"}, done); });
+  EXPECT_EQ(crashed.failure().log_lines, Words{"has [redacted]"});
+}
+
 }  // namespace
 }  // namespace plugboard::test
