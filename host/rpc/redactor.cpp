@@ -42,6 +42,12 @@ void Redactor::learn_from(const process::Environment& environment) {
   }
 }
 
+void Redactor::learn(JsonView secret) {
+  if (!secret.is_string()) return;
+  log_->conceal(secret.string());
+  log_->conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
+}
+
 std::string Redactor::excerpt(std::string bytes) const {
   constexpr std::size_t kShortestPiece = 6;
   bytes = text(std::move(bytes));
@@ -62,8 +68,7 @@ std::string Redactor::message(JsonView json) {
   std::string edited;
   const char* copied = json.raw().data();
   for (const JsonView secret : found) {
-    log_->conceal(secret.string());
-    log_->conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
+    learn(secret);
     edited.append(copied, secret.raw().data()).append(wire::json_string(process::Secrets::kRedacted));
     copied = secret.raw().data() + secret.raw().size();
   }

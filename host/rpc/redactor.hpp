@@ -19,6 +19,8 @@ class Redactor {
   [[nodiscard]] process::LogRing& log() const { return *log_; }
   // Variables with such names as *_KEY, *_TOKEN, *_SECRET and *_PASSWORD.
   void learn_from(const process::Environment& environment);
+  // A string, both as it reads and as JSON spells it.
+  void learn(wire::JsonView secret);
   // Still valid JSON.
   [[nodiscard]] std::string message(wire::JsonView json);
   [[nodiscard]] std::string text(std::string bytes) const { return log_->redacted(std::move(bytes)); }

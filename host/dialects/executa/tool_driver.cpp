@@ -5,6 +5,7 @@
 #include "plugboard/dialects/executa/credentials.hpp"
 #include "plugboard/dialects/executa/file_transport.hpp"
 #include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/rpc/redactor.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -136,11 +137,7 @@ void ToolDriver::call(const ToolCall& request, ReplyHandler on_reply) {
 void ToolDriver::send_invoke(std::string_view params, const rpc::CallOptions& options, ReplyHandler on_reply) {
   const auto [credentials, invoke_id] = JsonView(params)["context"].pick("credentials", "invoke_id");
   // A plugin may well log its whole request.
-  for (const auto& [name, secret] : credentials.members()) {
-    context().process.log->conceal(secret.string());
-    if (secret.is_string())
-      context().process.log->conceal(std::string(secret.raw().substr(1, secret.raw().size() - 2)));
-  }
+  for (const auto& [name, secret] : credentials.members()) rpc::Redactor(context().process.log).learn(secret);
   if (options.handle) handles_[invoke_id.string()] = options.handle;
   send_with(options, kInvoke, params,
             [self = shared(this), id = invoke_id.string(), on_reply = std::move(on_reply)](Result<Reply> reply) {
