@@ -87,7 +87,7 @@ void Peer::connect(const Protocol& protocol, Connection::Handlers handlers) {
   handlers.on_discarded = [this](std::string_view what) {
     const std::string line = fmt::format("[plugboard] skipped {}", what);
     tap_->note(line);
-    if (options_.on_log) options_.on_log(line + '\n');
+    pass_log_on(line + '\n');
   };
   handlers.on_closed = [this, on_closed = std::move(handlers.on_closed)](const Failure& why) {
     process_->input().close();
@@ -117,7 +117,11 @@ void Peer::feed(std::string_view bytes) {
 
 void Peer::log(std::string_view bytes) const {
   tap_->wrote(Side::log, bytes);
-  if (options_.on_log) options_.on_log(bytes);
+  pass_log_on(bytes);
+}
+
+void Peer::pass_log_on(std::string_view bytes) const {
+  if (options_.on_log) process::call_guarded(loop_, [&] { options_.on_log(bytes); });
 }
 
 void Peer::expect_exit_soon(std::string_view code, std::string_view what_happened) {

@@ -70,6 +70,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   void open_tap(const Protocol& protocol, const process::Environment& environment);
   void feed(std::string_view bytes);
   void log(std::string_view bytes) const;
+  void pass_log_on(std::string_view bytes) const;
   void expect_exit_soon(std::string_view code, std::string_view what_happened);
   void run_stage(std::size_t index);
   void finish(std::string_view what_happened);

@@ -13,7 +13,8 @@ class PeerTest : public ::testing::Test {
  protected:
   void start(const std::string& script, rpc::ConnectionLimits limits = {}) {
     const process::Command command{{program("plugboard-mock"), "acp", folder.write("script.jsonc", script)}};
-    peer = *rpc::Peer::start(*loop, dialects::acp::protocol(), {"the mock", command, guardian, log, limits}, handlers);
+    peer = *rpc::Peer::start(*loop, dialects::acp::protocol(), {"the mock", command, guardian, log, limits, on_log},
+                             handlers);
   }
 
   // Each result is logged as "method: result" or "method: code outcome".
@@ -37,6 +38,7 @@ class PeerTest : public ::testing::Test {
   std::shared_ptr<const process::Guardian> guardian = std::make_shared<const process::Guardian>();
   std::shared_ptr<process::LogRing> log = std::make_shared<process::LogRing>();
   rpc::Connection::Handlers handlers;
+  std::function<void(std::string_view)> on_log;
   Words ended;
   std::string last_message;
   std::shared_ptr<rpc::Peer> peer;
@@ -164,6 +166,19 @@ TEST_F(PeerTest, AHandlerThatThrowsCostsNoOtherMessageAndLeavesItWorking) {
   EXPECT_THROW(wait_for(2), std::runtime_error);
   call("echo");
   EXPECT_EQ(wait_for(2), (Words{"noisy: 1", "echo: {}"}));
+}
+
+TEST_F(PeerTest, ALogHandlerThatThrowsDoesNotHideTheExit) {
+  on_log = [](std::string_view bytes) {
+    if (bytes.starts_with("last")) throw std::runtime_error("a bug");
+  };
+  start(R"({"on": [{"method": "die", "do": [{"log": "last words"}, {"exit": 4}]}]})");
+  call("die");
+  // So that its last words are read only as it is reaped.
+  ASSERT_TRUE(ends(peer->pid()));
+  EXPECT_NO_THROW(peer->kill_now());
+  EXPECT_EQ(ended.size(), 1);
+  EXPECT_THROW(wait_for(2), std::runtime_error);
 }
 
 TEST_F(PeerTest, AHandlerThatThrowsAtTheEndKeepsNoOtherCallOpen) {
