@@ -89,7 +89,6 @@ class BeastSession final : public Session, public Responder, public std::enable_
     } else {
       for (bool more = true; more && !finishing_;) more = co_await serve_request();
     }
-    close();
   }
 
   void finish() override {
@@ -103,7 +102,8 @@ class BeastSession final : public Session, public Responder, public std::enable_
     watchdog_.cancel();
     wake_.cancel();
     response_.reset();
-    if (on_client_gone_) std::exchange(on_client_gone_, nullptr)();
+    if (on_client_gone_)
+      process::call_guarded(socket_.get_executor().context(), std::exchange(on_client_gone_, nullptr));
   }
 
   void respond(Response response) override {
@@ -170,7 +170,10 @@ class BeastSession final : public Session, public Responder, public std::enable_
       service_->handle(std::move(request), shared_from_this());
       returned = true;
     });
-    if (!returned && !response_) respond(internal_error("the route's handler failed"));
+    if (returned || response_) return;
+    respond(internal_error("the route's handler failed"));
+    // It may have kept the responder, and a late answer must not pass for that to the next request.
+    finishing_ = true;
   }
 
   Task<error_code> read_body(Parser* parser) {
@@ -336,6 +339,7 @@ std::shared_ptr<Session> Session::start(Socket socket, std::shared_ptr<const Ser
   auto session = std::make_shared<BeastSession>(std::move(socket), std::move(options), std::move(service));
   asio::co_spawn(executor, session->run(std::move(turn_away)),
                  [session, on_closed = std::move(on_closed)](const std::exception_ptr& bug) {
+                   session->close();
                    on_closed(session.get());
                    if (bug) std::rethrow_exception(bug);
                  });

@@ -14,15 +14,13 @@ class Mounting : public ::testing::Test {
   Mounting() { http::mount_api(server->router(), host, "/inner"); }
 
   // The client blocks, so it gets a thread while this one runs the loop.
-  Answer fetch(const std::string& method, const std::string& target, const std::string& body = "",
-               Headers headers = {}) {
-    headers.emplace("Authorization", "Bearer s3cret");
+  template <typename Talk>
+  auto as_client(Talk talk) {
     bool answered = false;
     auto answer = std::async(std::launch::async, [&] {
       const std::shared_ptr<void> at_the_end(nullptr, [&](void*) { process::post(*loop, [&] { answered = true; }); });
       HttpClient client(server->port());
-      client.send(method, target, body, headers);
-      return client.receive();
+      return talk(client);
     });
     while (!answered) {
       try {
@@ -32,6 +30,24 @@ class Mounting : public ::testing::Test {
       }
     }
     return answer.get();
+  }
+
+  Answer fetch(const std::string& method, const std::string& target, const std::string& body = "",
+               Headers headers = {}) {
+    headers.emplace("Authorization", "Bearer s3cret");
+    return as_client([&](HttpClient& client) {
+      client.send(method, target, body, headers);
+      return client.receive();
+    });
+  }
+
+  // All that the server sends until it closes the connection.
+  std::string fetch_raw(const std::string& method, const std::string& target, Headers headers = {}) {
+    headers.emplace("Authorization", "Bearer s3cret");
+    return as_client([&](HttpClient& client) {
+      client.send(method, target, "", headers);
+      return client.read_to_end();
+    });
   }
 
   DataFolder data;
@@ -70,6 +86,25 @@ TEST_F(Mounting, AHandlersMistakeGivesA500) {
   const Answer split = fetch("GET", "/echo?to=x%0D%0ASet-Cookie:a");
   EXPECT_EQ(split.status, 500);
   EXPECT_FALSE(split.headers.contains("Set-Cookie"));
+}
+
+TEST_F(Mounting, AThrowEndsItsConnection) {
+  struct Broken : http::BodySource {
+    bool read(std::string& /*out*/) override { throw std::logic_error("in a stream"); }
+    void when_ready(std::function<void()> /*on_ready*/) override {}
+  };
+  std::shared_ptr<http::Responder> kept;
+  server->router().add("GET", "/keeps", [&](const auto& /*request*/, const auto& responder) {
+    kept = responder;
+    throw std::logic_error("in a handler");
+  });
+  server->router().add("GET", "/stream", [&](const auto& /*request*/, const auto& responder) {
+    kept = responder;
+    responder->respond({.stream = std::make_shared<Broken>()});
+  });
+  EXPECT_CONTAINS(fetch_raw("GET", "/keeps"), "Connection: close");
+  EXPECT_CONTAINS(fetch_raw("GET", "/stream"), "chunked");
+  EXPECT_EQ(thrown, (Words{"in a handler", "in a stream"}));
 }
 
 TEST_F(Mounting, AStreamComesInEitherFormat) {
