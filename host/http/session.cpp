@@ -52,6 +52,8 @@ bool has_line_end_in_head(const Response& response) {
          });
 }
 
+bool may_have_body(const Response& response) { return response.status != 204 && response.status != 304; }
+
 // Written directly, as Beast's serializer costs a tenth of a small call.
 std::string head_for(const Response& response, unsigned version, bool keep_alive) {
   const bool is_old = version < 11;
@@ -66,9 +68,11 @@ std::string head_for(const Response& response, unsigned version, bool keep_alive
   add("X-Content-Type-Options", "nosniff");
   for (const auto& [name, value] : response.headers) add(name, value);
   if (keep_alive == is_old) add("Connection", keep_alive ? "keep-alive" : "close");
-  if (!response.stream && response.status != 204) add("Content-Length", std::to_string(response.body.size()));
   if (response.stream) add("Cache-Control", "no-store");
-  if (response.stream && !is_old) add("Transfer-Encoding", "chunked");
+  if (may_have_body(response)) {
+    if (!response.stream) add("Content-Length", std::to_string(response.body.size()));
+    if (response.stream && !is_old) add("Transfer-Encoding", "chunked");
+  }
   head.append("\r\n\r\n");
   return head;
 }
@@ -130,6 +134,7 @@ class BeastSession final : public Session, public Responder, public std::enable_
     busy_ = true;
     version_ = error ? 11 : parser.get().version();
     Request request = head_of(parser);
+    wants_only_head_ = request.method == "HEAD";
     std::optional<Response> refusal = error ? answer_to(error) : service_->screen(request);
 
     if (!error && !refusal && !parser.is_done()) {
@@ -141,7 +146,6 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
     request.body = std::move(parser.get().body());
     deadline_.reset();
-    const bool wants_only_head = request.method == "HEAD";
     handle(std::move(request));
     while (!response_ && socket_.is_open()) {
       probe_client("H");
@@ -151,12 +155,10 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
     Response response = *std::exchange(response_, std::nullopt);
     bool keep_alive = parser.keep_alive() && !finishing_;
-    if (response.stream) {
+    if (response.stream && sends_body(response)) {
       keep_alive = keep_alive && version_ >= 11;
       error = co_await send_stream(std::move(response), keep_alive);
     } else {
-      // No route answers HEAD, and its refusal must come without a body.
-      if (wants_only_head) response.body.clear();
       error = co_await send(std::move(response), keep_alive);
     }
     stop_watching_client();
@@ -218,8 +220,11 @@ class BeastSession final : public Session, public Responder, public std::enable_
     }
   }
 
+  [[nodiscard]] bool sends_body(const Response& response) const { return !wants_only_head_ && may_have_body(response); }
+
   Task<error_code> send(Response response, bool keep_alive) {
     const std::string head = head_for(response, version_, keep_alive);
+    if (!sends_body(response)) response.body.clear();
     const std::array<asio::const_buffer, 2> parts{asio::buffer(head) + sent_ahead_, asio::buffer(response.body)};
     expect_progress();
     const auto [error, bytes] = co_await asio::async_write(socket_, parts, kAsResult);
@@ -320,6 +325,7 @@ class BeastSession final : public Session, public Responder, public std::enable_
   unsigned version_ = 11;
   std::uint64_t watches_ended_ = 0;
   std::size_t sent_ahead_ = 0;  // By the probe, of a head that is still to come.
+  bool wants_only_head_ = false;
   bool watching_ = false;
   bool input_ended_ = false;
   bool probed_ = false;

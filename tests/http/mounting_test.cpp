@@ -107,6 +107,24 @@ TEST_F(Mounting, AThrowEndsItsConnection) {
   EXPECT_EQ(thrown, (Words{"in a handler", "in a stream"}));
 }
 
+TEST_F(Mounting, NoBodyFollowsWhereHttpHasNone) {
+  const auto answer = [](const http::Request& request, const auto& responder) {
+    responder->respond({std::stoi(request.parameters.at(0)), "text"});
+  };
+  server->router().add("GET", "/status/{code}", answer);
+  server->router().add("HEAD", "/status/{code}", answer);
+  server->router().add("HEAD", "/endless", [&](const auto& /*request*/, const auto& responder) {
+    using Values = runtime::Stream<std::string>;
+    responder->respond(http::stream_response(
+        std::make_shared<Values>(*loop, runtime::StreamLimits(), Values::Producer()), http::StreamFormat::ndjson));
+  });
+  const Headers last{{"Connection", "close"}};
+  EXPECT_TRUE(fetch_raw("GET", "/status/204", last).ends_with("Connection: close\r\n\r\n"));
+  EXPECT_TRUE(fetch_raw("GET", "/status/304", last).ends_with("Connection: close\r\n\r\n"));
+  EXPECT_TRUE(fetch_raw("HEAD", "/status/200", last).ends_with("Content-Length: 4\r\n\r\n"));
+  EXPECT_TRUE(fetch_raw("HEAD", "/endless", last).ends_with("chunked\r\n\r\n"));
+}
+
 TEST_F(Mounting, AStreamComesInEitherFormat) {
   data.add_mock("agent", R"({"on": [{"method": "session/prompt", "reply": {"stopReason": "end_turn"}}]})", {}, "acp");
   const std::string id = text_at(fetch("POST", "/inner/api/plugins", R"({"id":"agent"})").body, "instanceId");
