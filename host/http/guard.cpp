@@ -55,7 +55,8 @@ std::optional<Response> Guard::screen(const Request& request) const {
     if (auto refused = screen_addresses(request)) return refused;
   }
   const std::string_view authorization = request.header("Authorization").value_or("");
-  if (token.empty() || request.target == kHealthPath || carries_token(authorization, token)) return std::nullopt;
+  const bool is_health_probe = has_health_route && request.method == "GET" && request.target == kHealthPath;
+  if (token.empty() || is_health_probe || carries_token(authorization, token)) return std::nullopt;
   Response response =
       error_response(refusal(FailureKind::unauthorized, "unauthorized",
                              authorization.empty() ? "this server needs the header Authorization: Bearer TOKEN"

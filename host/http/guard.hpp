@@ -17,6 +17,7 @@ struct Guard {
   std::string token;                       // Empty if none is needed.
   std::vector<std::string> allowed_hosts;  // Names accepted in Host, besides loopback's.
   bool accepts_any_address = false;        // In Host. A page cannot disguise itself as a numeric address.
+  bool has_health_route = false;           // The API's own, and not a caller's route with that path.
 
   [[nodiscard]] std::optional<Response> screen(const Request& request) const;
   // The part of that which looks at Host and Origin.

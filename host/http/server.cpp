@@ -75,6 +75,7 @@ struct Server::State : std::enable_shared_from_this<State> {
 
   std::shared_ptr<const ServerOptions> options;
   std::shared_ptr<Service> service;
+  std::shared_ptr<Guard> guard;
   Router router;
   boost::asio::basic_socket_acceptor<tcp, EventLoop::executor_type> acceptor;
   tcp::endpoint endpoint;
@@ -85,8 +86,10 @@ struct Server::State : std::enable_shared_from_this<State> {
 
 Result<std::unique_ptr<Server>> Server::start(runtime::Host& host, ServerOptions options) {
   auto server = start(host.loop(), std::move(options));
-  if (server)
-    mount_api((*server)->router(), host, "", [&sessions = (*server)->state_->sessions] { return sessions.size(); });
+  if (!server) return server;
+  State& state = *(*server)->state_;
+  mount_api(state.router, host, "", [&state] { return state.sessions.size(); });
+  state.guard->has_health_route = true;
   return server;
 }
 
@@ -101,8 +104,8 @@ Result<std::unique_ptr<Server>> Server::start(EventLoop& loop, ServerOptions opt
                     "agent run commands. Set PLUGBOARD_TOKEN or pass --token",
                     options.host)};
   }
-  Guard guard{options.token, options.allowed_hosts, is_public};
-  guard.allowed_hosts.push_back(options.host);
+  const auto guard = std::make_shared<Guard>(Guard{options.token, options.allowed_hosts, is_public});
+  guard->allowed_hosts.push_back(options.host);
 
   auto state = std::make_shared<State>(loop, std::move(options));
   try {
@@ -113,9 +116,9 @@ Result<std::unique_ptr<Server>> Server::start(EventLoop& loop, ServerOptions opt
         fmt::format("cannot listen on {} port {}: {}", state->options->host, endpoint->port(), error.code().message())};
   }
   state->endpoint = state->acceptor.local_endpoint();
-  state->service = std::make_shared<Service>(
-      Service{[guard = std::move(guard)](const Request& request) { return guard.screen(request); },
-              while_alive(std::weak_ptr(state), &State::handle)});
+  state->guard = guard;
+  state->service = std::make_shared<Service>(Service{[guard](const Request& request) { return guard->screen(request); },
+                                                     while_alive(std::weak_ptr(state), &State::handle)});
   state->accept();
   return std::make_unique<Server>(std::move(state));
 }

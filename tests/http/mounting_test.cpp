@@ -75,6 +75,18 @@ TEST_F(Mounting, ARouteSeesItsParametersQueryAndHeadersAndIsGuarded) {
   EXPECT_THROW(server->router().add("GET", "/inner/healthz", {}), std::invalid_argument);
 }
 
+TEST_F(Mounting, OnlyTheApisOwnHealthRouteNeedsNoToken) {
+  const auto answer = [](const auto& /*request*/, const auto& responder) { responder->respond({}); };
+  const Headers stranger{{"Authorization", "none"}};
+  server->router().add("GET", "/healthz", answer);
+  EXPECT_EQ(fetch("GET", "/healthz", "", stranger).status, 401);
+
+  server = std::move(*http::Server::start(host, {.port = 0, .token = "s3cret"}));
+  server->router().add("POST", "/healthz", answer);
+  EXPECT_EQ(fetch("GET", "/healthz", "", stranger).status, 200);
+  EXPECT_EQ(fetch("POST", "/healthz", "", stranger).status, 401);
+}
+
 TEST_F(Mounting, AHandlersMistakeGivesA500) {
   server->router().add("GET", "/",
                        [](const auto& /*request*/, const auto& /*responder*/) { throw std::logic_error("a bug"); });
