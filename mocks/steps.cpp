@@ -5,7 +5,7 @@
 
 #include "plugboard/mocks/damage.hpp"
 #include "plugboard/mocks/player.hpp"
-#include "plugboard/process/self.hpp"
+#include "plugboard/process/relatives.hpp"
 #include "plugboard/process/signals.hpp"
 #include "plugboard/wire/json_writer.hpp"
 

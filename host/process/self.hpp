@@ -19,10 +19,6 @@ void raise_descriptor_limit();
 void restore_descriptor_limit();
 
 int own_pid();
-// Starts a process that only holds this one's standard streams open for a while, and returns its id.
-int start_sleeping_child(unsigned seconds);
-// Whether no other child of this process's parent has claimed the name. The claim lasts until this process ends.
-bool claim_among_siblings(const std::string& name);
 
 // The folder of the running program, where its sibling programs are.
 std::filesystem::path own_folder();

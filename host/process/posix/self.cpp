@@ -7,8 +7,6 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "plugboard/process/environment.hpp"
@@ -60,19 +58,6 @@ void restore_descriptor_limit() {
 }
 
 int own_pid() { return ::getpid(); }
-
-int start_sleeping_child(unsigned seconds) {
-  if (const int child = ::fork(); child != 0) return child;
-  ::sleep(seconds);
-  ::_exit(0);
-}
-
-// A name in the abstract socket namespace leaves no file behind.
-bool claim_among_siblings(const std::string& name) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  (name + "-" + std::to_string(::getppid())).copy(&address.sun_path[1], sizeof address.sun_path - 1);
-  return ::bind(::socket(AF_UNIX, SOCK_STREAM, 0), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-}
 
 std::filesystem::path own_folder() {
   std::error_code unknown;
