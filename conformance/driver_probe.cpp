@@ -23,9 +23,8 @@ void DriverProbe::launch(std::vector<std::string> command, const std::map<std::s
   process::Environment environment = variables;
   environment.merge(process::inherited_environment());
   const auto keep = [this](std::string_view bytes) { log_.append(bytes); };
-  auto outcome = process::Subprocess::start(
-      *loop_, {std::move(command), {}, std::move(environment)}, bench().guardian,
-      {.on_output = keep, .on_errors = keep, .on_exit = [this](process::ExitStatus status) { exit_ = status; }});
+  auto outcome = process::Subprocess::start(*loop_, {std::move(command), {}, std::move(environment)}, bench().guardian,
+                                            {.on_output = keep, .on_errors = keep});
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
   process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
   process_->input().close();
@@ -62,7 +61,7 @@ bool DriverProbe::is_mock_running(const std::string& name) const {
 }
 
 Interrupted DriverProbe::gave_up(const std::string& what, Duration waited) const {
-  const std::string how = exit_ ? exit_->describe() : fmt::format("went {:g} s", to_seconds(waited));
+  const std::string how = exit() ? exit()->describe() : fmt::format("went {:g} s", to_seconds(waited));
   const LogLines lines = relevant_lines(log_);
   Verdict verdict = fail(fmt::format("it {} without {}{}", how, what, quote_headline(lines)));
   verdict.log = lines;

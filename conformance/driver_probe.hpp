@@ -16,7 +16,7 @@ class DriverProbe : public Subject {
 
   // For what gives no event, such as a file growing or a stranger ending. False if `limit` passes first.
   bool poll_until(const std::function<bool()>& done, Duration limit);
-  [[nodiscard]] const std::optional<process::ExitStatus>& exit() const { return exit_; }
+  [[nodiscard]] const std::optional<process::ExitStatus>& exit() const { return process_->exit(); }
   // Only its own process, not its group.
   void signal(int number) const { process_->child().signal_alone(number); }
 
@@ -41,7 +41,6 @@ class DriverProbe : public Subject {
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
   std::shared_ptr<process::Subprocess> process_;
   process::LogRing log_;
-  std::optional<process::ExitStatus> exit_;
   std::map<std::string, std::string> scripts_;  // By the mock's name.
 };
 
