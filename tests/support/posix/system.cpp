@@ -23,7 +23,10 @@ bool ends(int pid) { return ends_within(pid, kPatience); }
 
 bool is_running(int pid) { return !ends_within(pid, 0ms); }
 
-void send_signal(int pid, int signal) { ::kill(pid, signal); }
+void send_signal(int pid, int signal) {
+  ASSERT_GT(pid, 0) << "a host without a process reports 0, which to kill(2) means the test's whole group";
+  ::kill(pid, signal);
+}
 
 void limit_process(int pid, Resource resource, std::uint64_t most) {
   const auto which = std::array{RLIMIT_AS, RLIMIT_NOFILE, RLIMIT_FSIZE}.at(static_cast<std::size_t>(resource));
