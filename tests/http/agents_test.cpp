@@ -372,13 +372,14 @@ TEST_P(Agents, AnInstanceWhoseAgentHasDiedIsNotRunning) {
 TEST_P(Agents, ATurnThatLostAnUpdateHasAnUnknownOutcomeAndIsAllowedNothingMore) {
   if (GetParam() == "ora-ipc") GTEST_SKIP() << "a stranger's tunnel has no way to send one";
   serve({"--permissions", "allow"});
-  open(R"({"on": [{"method": "session/prompt", "do": [{"notify": "session/update", "with": {"sessionId": "session-1"}},
+  open(R"({"on": [{"method": "session/prompt", "do": [{"update": 1},
     {"wait": {"state.cancelled": true}}, {"ask": "Later"}, {"set": {"seen": "${answer.result.outcome.outcome}"}}]},
     {"method": "session/cancel", "set": {"cancelled": true}}, )" +
        kTell + "]}");
   const std::string last = say("x").remaining_lines().back();
   EXPECT_EQ(text_at(last, "error.reason"), "plugin_protocol_error");
   EXPECT_EQ(text_at(last, "error.outcome"), "outcome_unknown");
+  if (GetParam() == "ora") return;  // There a damaged message ends the process, so nothing more is asked.
   EXPECT_EQ(awaited_state(), R"("cancelled")");
 }
 

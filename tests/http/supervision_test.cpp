@@ -138,7 +138,8 @@ TEST_F(Reload, TheOldProcessIsStillHeardAfterTheNewOneHasFailed) {
                                          R"(","prompt":[{"type":"text","text":"/wait"}]}}})");
   watcher.line_with("waiting");
   post("/reload", R"({"id":"p"})");
-  prompt(agent, "another", "/crash").remaining_lines();
+  new_session(agent);  // The new process gives its first session the id that is busy on the old one.
+  prompt(agent, new_session(agent), "/crash").remaining_lines();
   EXPECT_EQ(text_at(watcher.remaining_lines().back(), "status"), "failed");
   post(agent + "/cancel", R"({"agentSessionId":")" + session + "\"}");
   forwarded.receive();

@@ -172,8 +172,8 @@ TEST_F(PeerTest, ALogHandlerThatThrowsDoesNotHideTheExit) {
   on_log = [](std::string_view bytes) {
     if (bytes.starts_with("last")) throw std::runtime_error("a bug");
   };
-  start(R"({"on": [{"method": "die", "do": [{"log": "last words"}, {"exit": 4}]}]})");
-  call("die");
+  start(R"({"start": [{"log": "last words"}, {"exit": 4}]})");
+  call("echo");
   // So that its last words are read only as it is reaped.
   ASSERT_TRUE(ends(peer->pid()));
   EXPECT_NO_THROW(peer->kill_now());
