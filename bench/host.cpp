@@ -42,11 +42,11 @@ class Hosted {
   }
 
   InstancePtr start() {
-    return wait_for<InstancePtr>([this](auto done) { host_.start("p", runtime::Activation::at_start, done); });
+    return wait_for<InstancePtr>([this](const auto& done) { host_.start("p", runtime::Activation::at_start, done); });
   }
 
   void stop(const InstancePtr& instance) {
-    std::ignore = plugboard::wait_for<void>(*loop_, [&](auto done) { instance->stop(done); });
+    std::ignore = plugboard::wait_for<void>(*loop_, [&](const auto& done) { instance->stop(done); });
   }
 
  private:
@@ -129,7 +129,8 @@ void agent_call(State& state, std::string_view dialect, std::string_view command
   Hosted hosted(dialect, command);
   const InstancePtr agent = hosted.start();
   const dialects::AgentRequest request{"", "echo", small_params()};
-  for ([[maybe_unused]] auto round : state) hosted.wait_for<Reply>([&](auto done) { agent->forward(request, done); });
+  for ([[maybe_unused]] auto round : state)
+    hosted.wait_for<Reply>([&](const auto& done) { agent->forward(request, done); });
   state.SetItemsProcessed(state.iterations());
 }
 
@@ -138,10 +139,10 @@ void stream(State& state, std::string_view dialect, std::string_view command) {
   Hosted hosted(dialect, command);
   const InstancePtr agent = hosted.start();
   hosted.wait_for<Reply>(
-      [&](auto done) { agent->forward({"", "session/new", dialects::acp::new_session_params("/")}, done); });
+      [&](const auto& done) { agent->forward({"", "session/new", dialects::acp::new_session_params("/")}, done); });
   for ([[maybe_unused]] auto round : state) {
     const auto turn = hosted.wait_for<std::shared_ptr<runtime::TurnStream>>(
-        [&](auto done) { agent->prompt("session-1", "go", done); });
+        [&](const auto& done) { agent->prompt("session-1", "go", done); });
     int updates = 0;
     hosted.run_until([&] {
       while (const auto event = turn->next()) {

@@ -22,7 +22,7 @@ std::optional<PermissionRequest> TurnOwner::open_permission(const std::string& s
   constexpr std::size_t kMaxOpen = 256;
   const std::shared_ptr<Turn> turn = find_turn(session_id);
   OpenPermissions& permissions = turn ? turn->permissions : permissions_outside_turns_;
-  const PermissionRequest asked{process::random_id(), request.permission};
+  PermissionRequest asked{process::random_id(), request.permission};
   const std::string& id = asked.permission_id;
   OpenPermission open{session_id, std::move(request)};
   const auto decide_now = [&](std::string_view outcome, std::string_view reason) {

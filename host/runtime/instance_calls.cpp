@@ -192,6 +192,7 @@ void Instance::with_agent_of(const std::string& agent_session_id, ReplyHandler o
   with_agent(nullptr, std::move(on_reply), std::move(act));
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): the signatures are released.
 void Instance::cancel(std::string agent_session_id, ReplyHandler on_reply) {
   with_agent_of(agent_session_id, std::move(on_reply), [agent_session_id](AgentSessions& sessions, ReplyHandler reply) {
     sessions.cancel(agent_session_id, std::move(reply));
@@ -206,5 +207,6 @@ void Instance::answer_permission(std::string agent_session_id, std::string permi
                   sessions.permissions().answer(agent_session_id, id, outcome, std::move(reply));
                 });
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace plugboard::runtime

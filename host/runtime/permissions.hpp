@@ -20,7 +20,7 @@ class Permissions {
  public:
   Permissions(const HostOptions& options, std::shared_ptr<dialects::TurnOwner> owner, const Publisher& publish);
   Permissions(EventLoop& loop, std::shared_ptr<const HostOptions> options, std::shared_ptr<dialects::Agent> agent,
-              Publisher publish)
+              Publisher publish)  // NOLINT(performance-unnecessary-value-param): the signature is released.
       : Permissions(*options, dialects::TurnOwner::over(loop, std::move(agent)), publish) {}
 
   // The request to put to the client, under an id of our own making. Nothing if the host has answered it.

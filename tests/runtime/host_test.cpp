@@ -322,7 +322,7 @@ TEST_F(Embedded, TheTapGivesAWholeRedactedTranscriptThatTheCheckerAccepts) {
   const auto reply =
       await<Reply>([&](const auto& done) { plugin->call_tool({"leak", "{}", R"({"KEY":"given-secret"})"}, done); });
   EXPECT_CONTAINS(reply->result, "given-secret");
-  EXPECT_FALSE(wait_for<void>(io, [&](auto done) { plugin->stop(done); }));
+  EXPECT_FALSE(wait_for<void>(io, [&](const auto& done) { plugin->stop(done); }));
   EXPECT_TRUE(lines.ends_with("\"status\":0}\n")) << lines;
 
   EXPECT_EQ(tapped_id, plugin->id());

@@ -18,16 +18,18 @@ class Waiting : public ::testing::Test {
   void SetUp() override {
     data.add_mock("p", R"({"state": {"history-s": []}, "on": [{"method": "hang", "do": "hang"}]})", {}, "acp");
     plugin = *wait_for<std::shared_ptr<runtime::Instance>>(
-        io, [&](auto done) { host.start("p", runtime::Activation::at_start, done); });
+        io, [&](const auto& done) { host.start("p", runtime::Activation::at_start, done); });
   }
 
   auto calling(const std::string& method) {
-    return [this, method](auto done, auto handle) { plugin->call_method(method, R"({"n":1})", handle, done); };
+    return [this, method](const auto& done, const auto& handle) {
+      plugin->call_method(method, R"({"n":1})", handle, done);
+    };
   }
 
-  asio::awaitable<void> converse(Words& endings) {
+  asio::awaitable<void> converse() {
     for (const char* method : {"echo", "session/prompt"}) {
-      const auto begin = [&](auto done, auto handle) {
+      const auto begin = [&](const auto& done, const auto& handle) {
         plugin->call_method(method, R"({"sessionId":"s","prompt":[{"type":"text","text":"/wait"}]})", handle, done);
       };
       const Result<Reply> reply = co_await async_call<Reply>(io, begin, asio::use_awaitable);
@@ -35,6 +37,7 @@ class Waiting : public ::testing::Test {
     }
   }
 
+  Words endings;
   DataFolder data;
   asio::io_context io;
   runtime::Host host{io, {.data_dir = data.path()}};
@@ -46,20 +49,20 @@ TEST_F(Waiting, BlocksUntilTheResultOrAStopRequestFromAnotherThread) {
 
   std::stop_source stop;
   std::jthread stopper;
-  const auto begin = [&](auto done, auto handle) {
+  const auto begin = [&](const auto& done, const auto& handle) {
     calling("hang")(done, handle);
     stopper = std::jthread([&] { stop.request_stop(); });
   };
   EXPECT_EQ(wait_for<Reply>(io, begin, stop.get_token()).failure().code, "call_cancelled");
   EXPECT_EQ(plugin->backlog().calls_in_flight, 0);
   EXPECT_EQ(wait_for<Reply>(io, calling("echo"), stop.get_token()).failure().outcome, Outcome::not_started);
-  EXPECT_FALSE(wait_for<void>(io, [&](auto done) { plugin->stop(done); }));
+  EXPECT_FALSE(wait_for<void>(io, [&](const auto& done) { plugin->stop(done); }));
   EXPECT_EQ(plugin->state(), runtime::State::stopped);
 }
 
 TEST_F(Waiting, WorkThatTakesNoHandleGoesOnWhenItsWaitIsCancelled) {
   std::stop_source stop;
-  const auto begin = [&](auto done) {
+  const auto begin = [&](const auto& done) {
     plugin->invoke("hang", "{}", done);
     stop.request_stop();
   };
@@ -80,9 +83,8 @@ TEST_F(Waiting, RefusesToBlockInsideAHandler) {
 }
 
 TEST_F(Waiting, ACoroutineAwaitsCallsAndAsiosCancellationCancelsATurn) {
-  Words endings;
   asio::cancellation_signal cancel;
-  asio::co_spawn(io, converse(endings), asio::bind_cancellation_slot(cancel.slot(), [](const std::exception_ptr&) {}));
+  asio::co_spawn(io, converse(), asio::bind_cancellation_slot(cancel.slot(), [](const std::exception_ptr&) {}));
   const auto events = plugin->events();
   const auto has_spoken = [&] {
     while (const auto event = events->next()) {

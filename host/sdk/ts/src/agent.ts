@@ -3,7 +3,15 @@ import { existsSync, readFileSync } from "node:fs";
 import { AgentPeer } from "./agent-peer.ts";
 import { members, object } from "./json-text.ts";
 import { Lifecycle } from "./lifecycle.ts";
-import { errorText, type HostLink, INTERNAL_ERROR, INVALID_PARAMS, RelayedError, type Request, VERSION } from "./link.ts";
+import {
+  errorText,
+  type HostLink,
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  RelayedError,
+  type Request,
+  VERSION,
+} from "./link.ts";
 import { definedPlugin, RpcError } from "./plugin.ts";
 import { log } from "./stdio.ts";
 
