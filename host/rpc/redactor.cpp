@@ -1,9 +1,8 @@
 #include "plugboard/rpc/redactor.hpp"
 
 #include <algorithm>
+#include <locale>
 #include <vector>
-
-#include <boost/algorithm/string/predicate.hpp>
 
 #include "plugboard/wire/json_writer.hpp"
 
@@ -12,10 +11,11 @@ namespace {
 
 using wire::JsonView;
 
-bool names_a_secret(const std::string& name) {
-  constexpr const char* kEndings[] = {"token", "secret", "password",      "apikey",
-                                      "_key",  "-key",   "authorization", "cookie"};
-  return std::ranges::any_of(kEndings, [&](const char* ending) { return boost::iends_with(name, ending); });
+bool names_a_secret(std::string name) {
+  constexpr std::string_view kEndings[] = {"token", "secret", "password",      "apikey",
+                                           "_key",  "-key",   "authorization", "cookie"};
+  std::use_facet<std::ctype<char>>(std::locale::classic()).tolower(name.data(), name.data() + name.size());
+  return std::ranges::any_of(kEndings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
 // The strings that are secret, in the order in which they stand.
@@ -38,7 +38,7 @@ void Redactor::learn_from(const process::Environment& environment) {
   // Shorter values are settings, such as "none", and would be hidden in ordinary text.
   constexpr std::size_t kShortestVariable = 8;
   for (const auto& [name, value] : environment) {
-    if (names_a_secret(name) && value.size() >= kShortestVariable) log_->conceal_for_good(value);
+    if (value.size() >= kShortestVariable && names_a_secret(name)) log_->conceal_for_good(value);
   }
 }
 
