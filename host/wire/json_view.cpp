@@ -50,7 +50,10 @@ class Cursor {
   const char* end_;
 };
 
-std::string_view string_body(std::string_view quoted) { return quoted.substr(1, quoted.size() - 2); }
+std::string_view string_body(std::string_view quoted) {
+  if (quoted.size() < 2) return {};
+  return {quoted.data() + 1, quoted.size() - 2};
+}
 
 template <typename Number>
 std::optional<Number> parse_whole(std::string_view text) {
@@ -81,11 +84,6 @@ std::string_view describe(JsonKind kind) {
   return "absent";
 }
 
-JsonView::JsonView(std::string_view scanned_text) : text_(scanned_text) {
-  while (!text_.empty() && is_json_space(text_.front())) text_.remove_prefix(1);
-  while (!text_.empty() && is_json_space(text_.back())) text_.remove_suffix(1);
-}
-
 JsonKind JsonView::kind() const {
   if (text_.empty()) return JsonKind::absent;
   switch (text_.front()) {
@@ -106,7 +104,12 @@ bool JsonView::equals(std::string_view text) const {
   const std::string_view body = string_body(text_);
   // An escape is always longer than what it stands for.
   if (body.size() < text.size()) return false;
-  return body.find('\\') == std::string_view::npos ? body == text : unescape(body) == text;
+  // This mostly compares short keys that differ at once, so escapes are undone only when one is met.
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (body[i] == '\\') return unescape(body) == text;
+    if (body[i] != text[i]) return false;
+  }
+  return body.size() == text.size();
 }
 
 std::optional<std::int64_t> JsonView::integer() const { return parse_whole<std::int64_t>(text_); }

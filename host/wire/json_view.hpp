@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "plugboard/wire/byte_search.hpp"
+
 namespace plugboard::wire {
 
 enum class JsonKind { absent, null, boolean, number, string, array, object };
@@ -22,7 +24,11 @@ struct JsonMember;
 class JsonView {
  public:
   JsonView() = default;
-  explicit JsonView(std::string_view scanned_text);
+  // Inline, since the scanner makes one for each member of each envelope.
+  explicit JsonView(std::string_view scanned_text) : text_(scanned_text) {
+    while (!text_.empty() && is_json_space(text_.front())) text_.remove_prefix(1);
+    while (!text_.empty() && is_json_space(text_.back())) text_.remove_suffix(1);
+  }
 
   [[nodiscard]] std::string_view raw() const { return text_; }
   [[nodiscard]] std::string_view raw_or(std::string_view fallback) const { return present() ? text_ : fallback; }

@@ -30,6 +30,17 @@ TEST(JsonView, DecodesEscapesAndReplacesLoneSurrogates) {
   EXPECT_TRUE(JsonView(R"("$\/exit")").equals("$/exit"));
 }
 
+TEST(JsonView, EqualsOnlyTheWholeDecodedText) {
+  EXPECT_TRUE(JsonView(R"("")").equals(""));
+  EXPECT_TRUE(JsonView(R"("i\u0064")").equals("id"));
+  EXPECT_TRUE(JsonView(R"("a\\n")").equals(R"(a\n)"));
+  EXPECT_FALSE(JsonView(R"("a\n")").equals(R"(a\n)"));
+  EXPECT_FALSE(JsonView(R"("id\u0073")").equals("id"));
+  EXPECT_FALSE(JsonView(R"("ids")").equals("id"));
+  EXPECT_FALSE(JsonView(R"("id")").equals("ids"));
+  EXPECT_FALSE(JsonView("1").equals("1"));
+}
+
 TEST(JsonView, ComparesByMeaning) {
   EXPECT_TRUE(same_value(JsonView(R"({"a":[1,"é"],"b":null})"), JsonView(R"({ "b":null, "a":[1, "\u00e9"] })")));
   EXPECT_FALSE(same_value(JsonView(R"({"a":1})"), JsonView(R"({"a":1,"b":1})")));
