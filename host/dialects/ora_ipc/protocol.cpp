@@ -10,10 +10,18 @@ using wire::Finding;
 using wire::JsonView;
 using wire::MessageKind;
 
+bool is_valid_name(JsonView value, std::size_t max_bytes) {
+  if (!value.is_string()) return false;
+  // Every message comes here. Without an escape there is nothing to decode, and no NUL.
+  if (const std::string_view quoted = value.raw(); quoted.find('\\') == std::string_view::npos)
+    return quoted.size() > 2 && quoted.size() - 2 <= max_bytes;
+  const std::string text = value.string();
+  return text.size() <= max_bytes && text.find('\0') == std::string::npos;
+}
+
 std::optional<Finding> check_name(const Envelope& message, std::string_view name, JsonView value, std::size_t max_bytes,
                                   std::string_view code) {
-  const std::string text = value.string();
-  if (!text.empty() && text.size() <= max_bytes && text.find('\0') == std::string::npos) return std::nullopt;
+  if (is_valid_name(value, max_bytes)) return std::nullopt;
   return finding_at(message, value, code,
                     fmt::format(R"("{}" must be a string of 1 to {} bytes without NUL, but is {})", name, max_bytes,
                                 describe(value)));
