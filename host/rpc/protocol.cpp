@@ -26,17 +26,26 @@ std::optional<wire::Finding> Protocol::read(const wire::Frame& frame, wire::Enve
 
 std::string Protocol::id_text(std::uint64_t number) const {
   const fmt::format_int digits(number);
-  return std::string(id_prefix).append(digits.data(), digits.size());
+  std::string text(id_prefix);
+  text.append(digits.data(), digits.size());
+  return text;
 }
 
 std::string Protocol::id_json(std::uint64_t number) const {
-  return id_prefix.empty() ? id_text(number) : '"' + id_text(number) + '"';
+  if (id_prefix.empty()) return id_text(number);
+  const fmt::format_int digits(number);
+  std::string quoted = "\"";
+  quoted += id_prefix;
+  quoted.append(digits.data(), digits.size());
+  quoted += '"';
+  return quoted;
 }
 
 std::optional<std::uint64_t> Protocol::id_number(wire::JsonView id) const {
   const std::string text = id_prefix.empty() ? std::string(id.raw()) : id.string();
   if (!text.starts_with(id_prefix)) return std::nullopt;
-  const std::string_view digits = std::string_view(text).substr(id_prefix.size());
+  std::string_view digits = text;
+  digits.remove_prefix(id_prefix.size());
   std::uint64_t number = 0;
   const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
   const bool is_as_written = error == std::errc() && stop == digits.end() && (digits[0] != '0' || digits.size() == 1);

@@ -133,7 +133,7 @@ void Generation::fail(const Failure& why) {
 
 ReplyHandler Generation::track(ReplyHandler on_reply) {
   ++open_calls_;
-  return [self = shared_from_this(), on_reply = std::move(on_reply)](Result<Reply> reply) {
+  return [self = shared_from_this(), on_reply = std::move(on_reply)](Result<Reply>&& reply) {
     process::call_guarded(self->services_.loop, [&] { on_reply(std::move(reply)); });
     self->end_call();
   };
