@@ -22,14 +22,24 @@ class Mounting : public ::testing::Test {
       HttpClient client(server->port());
       return talk(client);
     });
-    while (!answered) {
+    run_until([&] { return answered; });
+    return answer.get();
+  }
+
+  void run_until(const std::function<bool()>& done) {
+    while (!done()) {
       try {
-        process::run_until(*loop, [&] { return answered; });
+        process::run_until(*loop, done);
       } catch (const std::logic_error& bug) {
         thrown.emplace_back(bug.what());
       }
     }
-    return answer.get();
+  }
+
+  // A throw leaves the loop on a later turn, which may come after the client has its answer.
+  Words await_throws(std::size_t count) {
+    run_until([&] { return thrown.size() >= count; });
+    return thrown;
   }
 
   Answer fetch(const std::string& method, const std::string& target, const std::string& body = "",
@@ -94,7 +104,7 @@ TEST_F(Mounting, AHandlersMistakeGivesA500) {
     responder->respond({.headers = {{"Location", *request.query("to")}}});
   });
   EXPECT_EQ(fetch("GET", "/").status, 500);
-  EXPECT_EQ(thrown, Words{"a bug"});
+  EXPECT_EQ(await_throws(1), Words{"a bug"});
   const Answer split = fetch("GET", "/echo?to=x%0D%0ASet-Cookie:a");
   EXPECT_EQ(split.status, 500);
   EXPECT_FALSE(split.headers.contains("Set-Cookie"));
@@ -116,7 +126,7 @@ TEST_F(Mounting, AThrowEndsItsConnection) {
   });
   EXPECT_CONTAINS(fetch_raw("GET", "/keeps"), "Connection: close");
   EXPECT_CONTAINS(fetch_raw("GET", "/stream"), "chunked");
-  EXPECT_EQ(thrown, (Words{"in a handler", "in a stream"}));
+  EXPECT_EQ(await_throws(2), (Words{"in a handler", "in a stream"}));
 }
 
 TEST_F(Mounting, NoBodyFollowsWhereHttpHasNone) {
