@@ -49,6 +49,7 @@ const Key* first_repeat(std::span<Key> keys) {
 }
 
 // Each step takes a position and returns the one after what it read, or null once it has recorded a finding.
+// Only `array` and `object` recurse, which spares a call for each scalar.
 class Scanner {
  public:
   Scanner(std::string_view text, JsonRules rules, std::span<const std::string_view> wanted, std::span<JsonView> found,
@@ -80,7 +81,7 @@ class Scanner {
  private:
   [[nodiscard]] char peek(const char* at) const { return at == end_ ? '\0' : *at; }
 
-  const char* value(const char* at, int depth) {
+  [[gnu::always_inline]] const char* value(const char* at, int depth) {
     switch (peek(at)) {
       case '"': return string(at);
       case '{': return depth < rules_.max_depth ? object(at, depth + 1) : too_deep(at);
@@ -92,11 +93,11 @@ class Scanner {
     }
   }
 
-  const char* literal(const char* at, std::string_view word) {
+  [[gnu::always_inline]] const char* literal(const char* at, std::string_view word) {
     return std::string_view(at, end_).starts_with(word) ? at + word.size() : expected("a value", at);
   }
 
-  const char* digits(const char* at) {
+  [[gnu::always_inline]] const char* digits(const char* at) {
     if (!is_digit(peek(at))) return expected("a digit", at);
     const char* const start = at;
     while (is_digit(peek(++at))) {
@@ -105,7 +106,7 @@ class Scanner {
     return at;
   }
 
-  const char* number(const char* at) {
+  [[gnu::always_inline]] const char* number(const char* at) {
     if (peek(at) == '-') {
       ++at;
     } else if (!is_digit(peek(at))) {
@@ -160,7 +161,7 @@ class Scanner {
     return at + 1;
   }
 
-  const char* array(const char* at, int depth) {
+  [[gnu::noinline]] const char* array(const char* at, int depth) {
     at = skip_space(at + 1, end_);
     if (peek(at) == ']') return at + 1;
     for (; (at = value(at, depth)); at = skip_space(at + 1, end_)) {
@@ -171,7 +172,7 @@ class Scanner {
     return nullptr;
   }
 
-  const char* object(const char* at, int depth) {
+  [[gnu::noinline]] const char* object(const char* at, int depth) {
     at = skip_space(at + 1, end_);
     if (peek(at) == '}') return at + 1;
     const std::size_t first_key = open_keys_.size();
@@ -183,7 +184,7 @@ class Scanner {
     return nullptr;
   }
 
-  const char* member(const char* start, int depth) {
+  [[gnu::always_inline]] const char* member(const char* start, int depth) {
     if (peek(start) != '"') return expected("a key in double quotes", start);
     escaped_ = false;
     const char* at = string(start);
