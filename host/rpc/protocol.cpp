@@ -9,6 +9,18 @@
 namespace plugboard::rpc {
 namespace {
 
+std::optional<std::uint64_t> number_after(std::string_view prefix, std::string_view text) {
+  if (!text.starts_with(prefix)) return std::nullopt;
+  const std::string_view digits = text.substr(prefix.size());
+  std::uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
+  const bool is_as_written = error == std::errc() && stop == digits.end() && (digits[0] != '0' || digits.size() == 1);
+  return is_as_written ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+namespace {
+
 // The findings that have a failure code of their own. The codes are those of the WebCodex Runner.
 constexpr std::pair<std::string_view, std::string_view> kOwnCodes[] = {
     {wire::findings::kTooLarge, failure_codes::kMessageTooLarge},
@@ -42,14 +54,12 @@ std::string Protocol::id_json(std::uint64_t number) const {
 }
 
 std::optional<std::uint64_t> Protocol::id_number(wire::JsonView id) const {
-  const std::string text = id_prefix.empty() ? std::string(id.raw()) : id.string();
-  if (!text.starts_with(id_prefix)) return std::nullopt;
-  std::string_view digits = text;
-  digits.remove_prefix(id_prefix.size());
-  std::uint64_t number = 0;
-  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
-  const bool is_as_written = error == std::errc() && stop == digits.end() && (digits[0] != '0' || digits.size() == 1);
-  return is_as_written ? std::optional(number) : std::nullopt;
+  const std::string_view raw = id.raw();
+  if (id_prefix.empty()) return number_after(id_prefix, raw);
+  if (!id.is_string()) return std::nullopt;
+  // Nearly every id comes back as it was written, and then needs no decoding.
+  if (const auto number = number_after(id_prefix, raw.substr(1, raw.size() - 2))) return number;
+  return number_after(id_prefix, id.string());
 }
 
 std::string describe(const wire::Finding& finding) {
