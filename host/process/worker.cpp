@@ -35,12 +35,18 @@ struct Worker::State : std::enable_shared_from_this<State> {
     }
   }
 
+  // Called with the mutex held. The exception is not captured, since a copy of the callback would leave this thread
+  // a share in it.
   void report(std::exception_ptr thrown) {
-    post(loop,
-         while_alive(weak_from_this(), [thrown = std::move(thrown)](State& self) { self.finish_oldest(thrown); }));
+    thrown_by_ended_jobs.push_back(std::move(thrown));
+    post(loop, while_alive(weak_from_this(), [](State& self) { self.finish_oldest(); }));
   }
 
-  void finish_oldest(const std::exception_ptr& thrown) {
+  void finish_oldest() {
+    std::unique_lock lock(mutex);
+    const std::exception_ptr thrown = std::move(thrown_by_ended_jobs.front());
+    thrown_by_ended_jobs.pop_front();
+    lock.unlock();
     if (handlers.empty()) return;
     const auto on_done = std::move(handlers.front());
     handlers.pop_front();
@@ -52,6 +58,7 @@ struct Worker::State : std::enable_shared_from_this<State> {
   std::mutex mutex;
   std::condition_variable changed;
   std::list<Job> jobs;
+  std::list<std::exception_ptr> thrown_by_ended_jobs;  // Null for a job that returned.
   bool busy = false;
   bool stopping = false;
 };
@@ -77,7 +84,9 @@ void Worker::submit(Job job, std::function<void(const std::exception_ptr&)> on_d
     if (!thread_.joinable()) thread_ = std::thread([state = state_] { state->work(); });
   } catch (const std::system_error&) {
     // With no thread to be had, blocking the loop for once is better than ending the host.
-    return state_->report(State::attempt(std::move(job)));
+    std::exception_ptr thrown = State::attempt(std::move(job));
+    const std::lock_guard lock(state_->mutex);
+    return state_->report(std::move(thrown));
   }
   const std::lock_guard lock(state_->mutex);
   state_->jobs.push_back(std::move(job));
