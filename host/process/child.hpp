@@ -49,6 +49,7 @@ class Child {
   std::shared_ptr<const Guardian> guardian_;
   ExitHandler on_exit_;
   std::optional<Watch> exit_watch_;
+  std::optional<Pipe> tripwire_;  // Kills the group when it is closed.
   bool reaped_ = false;
 };
 

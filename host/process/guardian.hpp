@@ -20,6 +20,13 @@ class Guardian {
   void forget(int group) const;
 
  private:
+  friend class GuardianKeeper;
+  struct Groups;
+
+  void start_process();
+  void end_process();
+
+  Groups* groups_;  // In memory that the process shares, so telling it never waits, and a successor knows them all.
   Descriptor socket_;
   int pid_ = -1;
 };

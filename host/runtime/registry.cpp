@@ -41,6 +41,7 @@ void Registry::start(dialects::Manifest manifest, Activation activation, Instanc
   if (count_free_places() == 0) return fail_later(loop_, std::move(on_started), too_many_instances());
   const auto instance = std::make_shared<Instance>(services(), std::move(manifest));
   instances_.emplace(instance->id(), Entry{instance, starts_++});
+  keep_guardian_if_needed();
 
   const auto finish = [instance, admit = while_alive(weak_from_this(), &Registry::admit),
                        on_started = std::move(on_started)](const std::optional<Failure>& failure) {
@@ -79,6 +80,7 @@ void Registry::on_state_change(Instance& instance) {
   if (state == State::restarting) ++restarts_[instance.manifest().id];
   std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
   if (state == State::stopped) instances_.erase(instance.id());
+  keep_guardian_if_needed();
   if (state != State::failed) return;
   failed_.emplace_back(instance.id(), Clock::now() + options_->failed_instance_retention);
   forget_old_failures();
@@ -92,9 +94,18 @@ void Registry::forget_old_failures() {
     // Nobody could stop them any more.
     if (forgotten) forgotten.mapped().instance->kill_replaced();
   }
+  keep_guardian_if_needed();
   if (failed_.empty()) return;
   failed_timer_.start(failed_.front().second - Clock::now(),
                       while_alive(weak_from_this(), &Registry::forget_old_failures));
+}
+
+void Registry::keep_guardian_if_needed() {
+  if (instances_.empty()) return guardian_keeper_.reset();
+  if (guardian_keeper_) return;
+  guardian_keeper_.emplace(loop_, guardian_, while_alive(weak_from_this(), [](Registry& self, std::string news) {
+                             self.log({LogLevel::warning, "guardian", std::move(news)});
+                           }));
 }
 
 Registry::Instances Registry::listed() const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "plugboard/process/guardian_keeper.hpp"
 #include "plugboard/runtime/host.hpp"
 
 namespace plugboard::runtime {
@@ -45,6 +46,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   void admit(Instance& instance);
   void on_state_change(Instance& instance);
   void forget_old_failures();
+  void keep_guardian_if_needed();
   void pass_traffic_on(const std::string& instance_id, rpc::Traffic traffic) const;
   void log(const LogEntry& entry) const;
 
@@ -57,7 +59,9 @@ class Registry : public std::enable_shared_from_this<Registry> {
 
   EventLoop& loop_;
   std::shared_ptr<const HostOptions> options_;
-  std::shared_ptr<const process::Guardian> guardian_ = std::make_shared<const process::Guardian>();
+  std::shared_ptr<process::Guardian> guardian_ = std::make_shared<process::Guardian>();
+  // Only while there are instances, so that a loop with none can run out of work.
+  std::optional<process::GuardianKeeper> guardian_keeper_;
   std::map<std::string, Entry, std::less<>> instances_;
   std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
   process::Timer failed_timer_{loop_};

@@ -3,14 +3,31 @@
 #include <csignal>
 #include <cstring>
 
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "plugboard/process/posix/exit_notice.hpp"
 #include "plugboard/process/process_table.hpp"
 
 namespace plugboard::process {
+namespace {
+
+// When one end of a pipe closes, Linux signals the owner of the other. With both ends ours, it is the kernel that kills
+// the group at our death, even if the guardian has been killed along with us.
+std::optional<Pipe> lay_tripwire(int group) {
+  auto pipe = make_pipe();
+  if (!pipe) return std::nullopt;
+  for (const int end : {pipe->read_end.get(), pipe->write_end.get()}) {
+    ::fcntl(end, F_SETOWN, -group);
+    ::fcntl(end, F_SETSIG, SIGKILL);
+    ::fcntl(end, F_SETFL, O_ASYNC);
+  }
+  return pipe;
+}
+
+}  // namespace
 
 std::string ExitStatus::describe() const {
   if (code) return fmt::format("exited with status {}", *code);
@@ -26,12 +43,17 @@ std::variant<Child::Started, LaunchError> Child::start(EventLoop& loop, const Co
   auto& [pid, pipes] = std::get<Launched>(outcome);
   auto child = std::make_unique<Child>(pid, std::move(guardian), std::move(on_exit));
 
-  // Boost's async_wait can block the loop when one child is reaped as another starts, so we wait on a pidfd of our own.
-  Descriptor pidfd(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
-  if (!pidfd) {
+  const auto failure = [&] {
     return LaunchError{false, fmt::format("cannot watch \"{}\": {}", command.argv.front(), std::strerror(errno))};
+  };
+  if (child->guardian_) {
+    child->tripwire_ = lay_tripwire(pid);
+    if (!child->tripwire_) return failure();
   }
-  child->exit_watch_.emplace(loop, std::move(pidfd), Watch::For::reading, [self = child.get()] { self->check_exit(); });
+  Descriptor notice = open_exit_notice(pid);
+  if (!notice) return failure();
+  child->exit_watch_.emplace(loop, std::move(notice), Watch::For::reading,
+                             [self = child.get()] { self->check_exit(); });
   child->exit_watch_->arm();
   return Started{std::move(child), std::move(pipes)};
 }
@@ -73,6 +95,7 @@ void Child::reap() {
   while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
   reaped_ = true;
+  tripwire_.reset();
   if (exit_watch_) exit_watch_->close();
 }
 

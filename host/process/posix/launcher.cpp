@@ -15,6 +15,7 @@
 #endif
 
 #include "plugboard/process/diagnosis.hpp"
+#include "plugboard/process/posix/other_descriptors.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::process {
@@ -28,10 +29,11 @@ using BoostPath = bp::filesystem::path;
 // Undoes what a child would otherwise inherit from a host.
 void drop_inherited_state(const Guardian* guardian) {
   if (guardian) {
-    ::setpgid(0, 0);
+    // A session, and not only a group, so that it has no terminal through which to stop us or be stopped.
+    ::setsid();
     guardian->watch(::getpid());
   }
-  ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  close_on_exec_from(STDERR_FILENO + 1);
   restore_descriptor_limit();
   struct sigaction by_default{};
   by_default.sa_handler = SIG_DFL;
