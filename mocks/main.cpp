@@ -6,6 +6,8 @@
 #include "plugboard/mocks/player.hpp"
 #include "plugboard/mocks/record.hpp"
 #include "plugboard/mocks/replay.hpp"
+#include "plugboard/process/output.hpp"
+#include "plugboard/process/usage.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace {
@@ -44,7 +46,7 @@ void list_faults(const std::string& dialect) {
   for (const Personality& personality : personalities()) {
     if (!dialect.empty() && dialect != personality.dialect) continue;
     for (const auto& [name, script] : personality.faults()) {
-      fmt::print("{:9} {:30} {}\n", personality.dialect, name, script["about"].string());
+      process::print(fmt::format("{:9} {:30} {}\n", personality.dialect, name, script["about"].string()));
     }
   }
 }
@@ -85,7 +87,7 @@ int main(int argc, char** argv) {
   try {
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kCouldNotRun;
+    return process::print_usage(app, error);
   }
   try {
     for (const Personality& personality : personalities()) {
@@ -98,7 +100,7 @@ int main(int argc, char** argv) {
     list_faults(listed_dialect);
     return 0;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "plugboard-mock: {}\n", error.what());
+    process::print_aside(fmt::format("plugboard-mock: {}\n", error.what()));
     return kCouldNotRun;
   }
 }

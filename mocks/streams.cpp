@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "plugboard/process/blocking_stdio.hpp"
+#include "plugboard/process/output.hpp"
 
 namespace plugboard::mocks {
 namespace {
@@ -47,7 +48,7 @@ void Streams::flush() {
 }
 
 void Streams::finish() {
-  process::write_to(StandardStream::output, output_);
+  process::print(output_);
   output_.clear();
 }
 
@@ -56,6 +57,6 @@ void Streams::close_output() {
   process::close_stream(StandardStream::output);
 }
 
-void Streams::log(std::string_view bytes) { process::write_to(StandardStream::error, bytes); }
+void Streams::log(std::string_view bytes) { process::print_aside(bytes); }
 
 }  // namespace plugboard::mocks

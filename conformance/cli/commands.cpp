@@ -8,6 +8,7 @@
 #include "plugboard/conformance/generated/replay.hpp"
 #include "plugboard/conformance/rules/table.hpp"
 #include "plugboard/conformance/run/baseline.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::conformance {
@@ -35,10 +36,23 @@ std::vector<std::string> repeatable(const std::vector<std::string>& words) {
 }
 
 void write_report(const std::string& file, const std::string& text) {
-  if (file == "-") return fmt::print("{}", text);
+  if (file == "-") return process::print(text);
   if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
     throw CannotRun(fmt::format("cannot write {}: {}", file, std::generic_category().message(errno)));
   }
+}
+
+// One that fails must not cost the others.
+void write_each(const std::vector<std::function<void()>>& writes) {
+  std::string problems;
+  for (const auto& write : writes) {
+    try {
+      write();
+    } catch (const std::runtime_error& problem) {
+      problems.append(problems.empty() ? "" : "; ").append(problem.what());
+    }
+  }
+  if (!problems.empty()) throw CannotRun(problems);
 }
 
 // Also completes the options.
@@ -48,8 +62,8 @@ Target read_target(Arguments& arguments) {
   if (!arguments.calls_file.empty()) arguments.options.calls = read_calls(arguments.calls_file);
   if (!arguments.reverse_file.empty()) arguments.options.reverse = read_reverse_replies(arguments.reverse_file);
   arguments.options.on_waiting = [](const std::string& notice) {
-    fmt::print(stderr, "{}plugboard-check: {}\n", process::is_terminal(StandardStream::error) ? "\r" : "",
-               wire::printable(notice));
+    process::print_aside(fmt::format("{}plugboard-check: {}\n", process::is_terminal(StandardStream::error) ? "\r" : "",
+                                     wire::printable(notice)));
   };
   Target target = arguments.command.empty() ? Target::from_folder(arguments.folder, arguments.dialect)
                                             : Target::from_command(arguments.command, arguments.dialect);
@@ -75,17 +89,19 @@ int run_rules(const Suite& suite, const Target& target, Arguments& arguments) {
 
   const bool shows_progress = process::is_terminal(StandardStream::error);
   Report report = check(suite, target, arguments.options, [&](const Rule& rule, std::size_t done, std::size_t total) {
-    if (shows_progress) fmt::print(stderr, "\r{:70}", fmt::format("[{}/{}] {}", done, total, rule.id));
+    if (shows_progress) process::print_aside(fmt::format("\r{:70}", fmt::format("[{}/{}] {}", done, total, rule.id)));
   });
-  if (shows_progress) fmt::print(stderr, "\r{:70}\r", "");
+  if (shows_progress) process::print_aside(fmt::format("\r{:70}\r", ""));
   report.command = repeatable(arguments.words);
   baseline.apply_to(report);
 
   arguments.style.colour = process::wants_colour(on_stdout > 0 ? StandardStream::error : StandardStream::output);
-  fmt::print(on_stdout > 0 ? stderr : stdout, "{}", terminal_report(report, arguments.style));
-  for (const auto& [file, render] : outputs) {
-    if (!file.empty()) write_report(file, render(report));
+  const auto show = on_stdout > 0 ? process::print_aside : process::print;
+  std::vector<std::function<void()>> writes{[&] { show(terminal_report(report, arguments.style)); }};
+  for (const auto& output : outputs) {
+    if (!output.first.empty()) writes.emplace_back([&] { write_report(output.first, output.second(report)); });
   }
+  write_each(writes);
   return report.is_acceptable() ? 0 : kNotConformant;
 }
 
@@ -109,8 +125,10 @@ int run_fuzz(Arguments arguments) {
   std::vector<std::string> repeat{arguments.words.front(), "replay", arguments.transcript_file,
                                   arguments.command.empty() ? arguments.folder : "--"};
   repeat.insert(repeat.end(), arguments.command.begin(), arguments.command.end());
-  fmt::print("{}", terminal_fuzz_report(report, repeat));
-  if (report.failure) write_report(arguments.transcript_file, report.failure->transcript.text());
+  write_each({[&] { process::print(terminal_fuzz_report(report, repeat)); },
+              [&] {
+                if (report.failure) write_report(arguments.transcript_file, report.failure->transcript.text());
+              }});
   return report.failure ? kNotConformant : 0;
 }
 
@@ -120,13 +138,13 @@ int run_replay(Arguments arguments) {
   const bool is_offline = arguments.folder.empty() && arguments.command.empty();
   const std::optional<Target> target = is_offline ? std::nullopt : std::optional(read_target(arguments));
   const auto failure = target ? replay(recorded, *target, arguments.options) : validate(recorded);
-  if (recorded.cut_short) fmt::print("The transcript's last line is cut short, and was left out.\n");
+  if (recorded.cut_short) process::print("The transcript's last line is cut short, and was left out.\n");
   if (const std::size_t mistakes = count_host_mistakes(recorded); mistakes > 0)
-    fmt::print(
+    process::print(fmt::format(
         "Left out, with what the plugin made of them: {} of the host's entries, which no real host would send.\n",
-        mistakes);
-  fmt::print("{}",
-             failure ? terminal_failure(*failure) : fmt::format("No fault in {} entries.\n", recorded.entries.size()));
+        mistakes));
+  process::print(failure ? terminal_failure(*failure)
+                         : fmt::format("No fault in {} entries.\n", recorded.entries.size()));
   return failure ? kNotConformant : 0;
 }
 

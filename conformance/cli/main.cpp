@@ -9,6 +9,8 @@
 #include "plugboard/conformance/cli/commands.hpp"
 #include "plugboard/conformance/scratch.hpp"
 #include "plugboard/process/interrupt.hpp"
+#include "plugboard/process/output.hpp"
+#include "plugboard/process/usage.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace {
@@ -135,7 +137,7 @@ int main(int argc, char** argv) {
   try {
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kCouldNotRun;
+    return process::print_usage(app, error);
   }
   process::before_dying_of_interrupt(remove_all_scratch_folders);
   try {
@@ -144,11 +146,11 @@ int main(int argc, char** argv) {
     if (host || client) return check_other_side(host ? "host" : "client", arguments);
     if (!list && !explanation) return check_plugin(arguments);
     const auto render = as_json ? json_rule_list : as_markdown ? markdown_rule_list : terminal_rule_list;
-    if (list) fmt::print("{}", render(suites_of(arguments.dialect)));
-    if (explanation) fmt::print("{}", explain(rule_id, arguments.dialect));
+    if (list) process::print(render(suites_of(arguments.dialect)));
+    if (explanation) process::print(explain(rule_id, arguments.dialect));
     return 0;
   } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "plugboard-check: {}\n", wire::printable_lines(error.what()));
+    process::print_aside(fmt::format("plugboard-check: {}\n", wire::printable_lines(error.what())));
     return kCouldNotRun;
   }
 }

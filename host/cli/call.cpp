@@ -3,6 +3,7 @@
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
 #include "plugboard/cli/one_job.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::cli {
@@ -11,7 +12,7 @@ namespace {
 int print_tools(const runtime::Instance& instance) {
   const auto tools = instance.tools();
   if (!tools) return complain("name a method to call, since " + tools.failure().message, kCouldNotRun);
-  fmt::print("{}\n", *tools);
+  process::print(fmt::format("{}\n", *tools));
   return 0;
 }
 
@@ -31,7 +32,7 @@ int call(runtime::HostOptions options, const CallArguments& arguments) {
       instance.call_tool({arguments.method, params.empty() ? "{}" : params, "", handle}, done);
     });
     if (!reply) return OneJob::report(reply.failure());
-    fmt::print("{}\n", wire::compact(reply->result));
+    process::print(fmt::format("{}\n", wire::compact(reply->result)));
     return is_tool && instance.is_tool_failure(reply->result) ? kFailed : 0;
   });
 }

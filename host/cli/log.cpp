@@ -5,6 +5,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
+#include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
@@ -48,7 +49,7 @@ runtime::Log make_log(LogOptions options) {
 }
 
 int complain(std::string_view message, int status) {
-  fmt::print(stderr, "plugboard: {}\n", wire::printable(message));
+  process::print_aside(fmt::format("plugboard: {}\n", wire::printable(message)));
   return status;
 }
 

@@ -5,6 +5,7 @@
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
+#include "plugboard/process/usage.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace {
@@ -152,7 +153,7 @@ int main(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : cli::kCouldNotRun;
+    return process::print_usage(app, error);
   }
   try {
     if (create) return cli::create(new_arguments);
@@ -161,6 +162,8 @@ int main(int argc, char** argv) {
     if (prompt) return cli::prompt(host, prompt_arguments);
     host.log = cli::make_log(log);
     return cli::serve(host, server);
+  } catch (const process::OutputError& error) {
+    return cli::complain(error.what(), cli::kFailed);
   } catch (const std::system_error& error) {
     return cli::complain(error.what(), cli::kCouldNotRun);
   }

@@ -8,6 +8,7 @@
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -55,9 +56,10 @@ int create(const NewArguments& arguments) {
   fs::create_directories(folder);
   if (arguments.typescript) fs::copy(prefix / "share/plugboard/sdk-ts", folder / "sdk", fs::copy_options::recursive);
   write_files(folder, kind, {{"@NAME@", name}, {"@DIALECT@", arguments.dialect}, {"@PREFIX@", prefix.string()}});
-  fmt::print("Wrote {}. Next, in that folder:\n{}  plugboard-check --exercise .\n  {}\n",
-             wire::printable(folder.string()), kind == "cpp" ? "  cmake -B build && cmake --build build\n" : "",
-             is_agent ? "plugboard prompt . Hello" : R"(plugboard call . greet '{"who": "world"}')");
+  process::print(fmt::format("Wrote {}. Next, in that folder:\n{}  plugboard-check --exercise .\n  {}\n",
+                             wire::printable(folder.string()),
+                             kind == "cpp" ? "  cmake -B build && cmake --build build\n" : "",
+                             is_agent ? "plugboard prompt . Hello" : R"(plugboard call . greet '{"who": "world"}')"));
   return 0;
 }
 

@@ -1,12 +1,11 @@
 #include "plugboard/cli/one_job.hpp"
 
-#include <iostream>
-#include <iterator>
-
 #include <fmt/core.h>
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/process/blocking_stdio.hpp"
+#include "plugboard/process/output.hpp"
 
 namespace plugboard::cli {
 namespace {
@@ -56,11 +55,15 @@ int OneJob::run(const std::string& plugin, const std::function<int(runtime::Inst
   if (!manifest) return complain(manifest.failure().message, kCouldNotRun);
   const auto instance = wait<std::shared_ptr<runtime::Instance>>(
       [&](const auto& done) { host_.start(std::move(*manifest), runtime::Activation::at_start, done); });
-  // Whatever became of the handshake, the user's own call was never sent.
-  const int status = instance ? job(**instance) : report(instance.failure().with(Outcome::not_started));
+  int status = 0;
+  try {
+    // Whatever became of the handshake, the user's own call was never sent.
+    status = instance ? job(**instance) : report(instance.failure().with(Outcome::not_started));
+  } catch (const process::OutputError& error) {
+    status = complain(error.what(), kFailed);
+  }
 
   std::ignore = wait<void>([&](const auto& done) { host_.shut_down(done); });
-  if (std::fflush(stdout) != 0 || std::ferror(stdout)) return complain("cannot write to stdout", kFailed);
   return last_signal_ != 0 ? 128 + last_signal_ : status;
 }
 
@@ -72,7 +75,7 @@ int OneJob::report(const Failure& failure) {
 }
 
 std::string argument_or_stdin(const std::string& argument) {
-  std::string text = argument == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : argument;
+  std::string text = argument == "-" ? process::read_all_of_stdin() : argument;
   text = wire::without_byte_order_mark(text);
   return text;
 }

@@ -1,4 +1,4 @@
-#include <cstdio>
+#include <cstdlib>
 
 #include <fmt/core.h>
 
@@ -7,6 +7,7 @@
 #include "plugboard/cli/one_job.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/http/representation.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::cli {
@@ -48,18 +49,27 @@ class Conversation {
     }
     if (text.empty()) return;
     in_mid_line_ = !text.ends_with('\n');
-    // Nobody is reading any more, as after `| head`.
-    if ((std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) && !cancelled_) cancel();
+    print(text);
+  }
+
+  void print(std::string_view text) {
+    if (output_error_) return;
+    try {
+      process::print(text);
+    } catch (const process::OutputError& error) {
+      // Nobody is reading any more, as after `| head`.
+      output_error_ = error.what();
+      if (!cancelled_) cancel();
+    }
   }
 
   void end_line() {
-    if (std::exchange(in_mid_line_, false)) std::fputs("\n", stdout);
-    std::fflush(stdout);
+    if (std::exchange(in_mid_line_, false)) print("\n");
   }
 
   void aside(std::string_view text) {
     end_line();
-    fmt::print(stderr, "[{}]\n", wire::printable(text));
+    process::print_aside(fmt::format("[{}]\n", wire::printable(text)));
   }
 
   void ask(const runtime::PermissionRequest& request) {
@@ -72,9 +82,9 @@ class Conversation {
       aside("permission needed: " + subject);
       const std::vector<JsonView> options = permission["options"].elements();
       for (std::size_t i = 0; i < options.size(); ++i) {
-        fmt::print(stderr, "  {}) {}\n", i + 1, wire::printable(options[i]["name"].string()));
+        process::print_aside(fmt::format("  {}) {}\n", i + 1, wire::printable(options[i]["name"].string())));
       }
-      fmt::print(stderr, "Choose a number; anything else rejects: ");
+      process::print_aside("Choose a number; anything else rejects: ");
       const std::size_t choice = std::strtoul(read_line().c_str(), nullptr, 10);
       if (choice >= 1 && choice <= options.size()) outcome = acp::selected_outcome(options[choice - 1]);
     }
@@ -103,6 +113,7 @@ class Conversation {
 
   int conclude(const runtime::TurnEvent& last) {
     end_line();
+    if (output_error_) return complain(*output_error_, kFailed);
     if (const auto* error = std::get_if<runtime::Error>(&last)) return OneJob::report(error->failure);
     const std::string& reason = std::get<runtime::Completed>(last).stop_reason;
     return reason == "end_turn" ? 0 : complain("the turn ended early: " + reason, kFailed);
@@ -114,6 +125,7 @@ class Conversation {
   bool as_json_;
   bool in_mid_line_ = false;
   bool cancelled_ = false;
+  std::optional<std::string> output_error_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "plugboard/cli/log.hpp"
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/http/representation.hpp"
+#include "plugboard/process/output.hpp"
 
 namespace plugboard::cli {
 namespace {
@@ -22,10 +23,12 @@ void print_table(const std::vector<dialects::Manifest>& plugins) {
   for (const Row& row : rows) {
     for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
+  std::string table;
   for (const Row& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) fmt::print("{:{}}  ", row[i], widths[i]);
-    fmt::print("{}\n", row.back());
+    for (std::size_t i = 0; i < widths.size(); ++i) table += fmt::format("{:{}}  ", row[i], widths[i]);
+    table += row.back() + '\n';
   }
+  process::print(table);
 }
 
 }  // namespace
@@ -34,7 +37,7 @@ int scan(const runtime::HostOptions& options, bool as_json) {
   const std::filesystem::path folder = options.plugins_dir();
   const runtime::Scan found = runtime::scan_plugins(folder, options.plugin_lists);
   if (as_json) {
-    fmt::print("{}\n", http::to_json(found));
+    process::print(fmt::format("{}\n", http::to_json(found)));
   } else {
     if (!found.plugins.empty()) print_table(found.plugins);
     if (found.plugins.empty()) complain("no plugins in " + folder.string(), 0);

@@ -1,9 +1,8 @@
-#include <cstdio>
-
 #include <fmt/core.h>
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::cli {
@@ -30,8 +29,7 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options)
     if (!impatient) host.shut_down([&] { plugins_stopped = true; });
   });
 
-  fmt::print("listening on {}\n", (*server)->url());
-  std::fflush(stdout);
+  process::print(fmt::format("listening on {}\n", (*server)->url()));
   const runtime::Scan found = host.scan();
   log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found.plugins.size())});
   for (const dialects::Manifest& plugin : found.dormant)

@@ -26,7 +26,7 @@ class Descriptor {
   int fd_ = -1;
 };
 
-// Blocks until all is written. On failure, errno says why.
+// Blocks until all is written, even if the descriptor does not. On failure, errno says why.
 bool write_all(int fd, std::string_view bytes);
 
 struct Pipe {

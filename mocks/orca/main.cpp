@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iostream>
 
 #include <fmt/core.h>
 
@@ -7,6 +6,7 @@
 #include "plugboard/mock_orca/concise_view.hpp"
 #include "plugboard/mock_orca/faults.hpp"
 #include "plugboard/mock_orca/generation.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace plugboard::mock_orca {
@@ -146,8 +146,14 @@ Output output_for(const Words& words) {
 }  // namespace plugboard::mock_orca
 
 int main(int argc, char** argv) {
-  const auto output = plugboard::mock_orca::output_for({argv + 1, argv + argc});
-  std::cout << output.text;
-  std::cerr << output.error_text;
+  using namespace plugboard;
+  const auto output = mock_orca::output_for({argv + 1, argv + argc});
+  try {
+    process::print(output.text);
+  } catch (const process::OutputError& error) {
+    process::print_aside(fmt::format("plugboard-mock-orca: {}\n", error.what()));
+    return 2;
+  }
+  process::print_aside(output.error_text);
   return output.status;
 }

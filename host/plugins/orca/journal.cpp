@@ -1,12 +1,11 @@
 #include "plugboard/orca/journal.hpp"
 
-#include <iostream>
-
 #include <fmt/core.h>
 
 #include "plugboard/orca/documents.hpp"
 #include "plugboard/orca/shared_state.hpp"
 #include "plugboard/process/confined_folder.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/sdk/json.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -20,7 +19,7 @@ using process::FileError;
 constexpr std::size_t kMaxRecordBytes = 16 * 1024 * 1024;
 
 void report_still_pending(const std::string& key, const FileError& problem) {
-  std::cerr << "the journal record " << key << " stays pending: " << problem.what() << '\n';
+  process::print_aside("the journal record " + key + " stays pending: " + problem.what() + '\n');
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
-#include <iostream>
 
 #include "plugboard/orca/reply.hpp"
 #include "plugboard/orca/tool.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/wire/version.hpp"
 
 using namespace plugboard;
@@ -21,6 +21,6 @@ int main(int argc, char** argv) try {
   const bool is_ours = argc == 2 && (argv[1] == std::string("--help") || argv[1] == std::string("--version"));
   return plugin.run(is_ours ? argc : 1, argv, {.dialect = sdk::Dialect::webcodex});
 } catch (const std::invalid_argument& problem) {
-  std::cerr << "plugboard-orca: " << problem.what() << '\n';
+  process::print_aside(std::string("plugboard-orca: ") + problem.what() + '\n');
   return 2;
 }

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "plugboard/process/event_loop.hpp"
+#include "plugboard/process/usage.hpp"
 #include "plugboard/sdk/agent_bootstrap.hpp"
 #include "plugboard/wire/version.hpp"
 
@@ -28,7 +29,7 @@ int main(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    return process::print_usage(app, error);
   }
   return sdk::run_agent_bootstrap(options);
 }

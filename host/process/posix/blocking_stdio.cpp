@@ -1,6 +1,7 @@
 #include "plugboard/process/blocking_stdio.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include <fcntl.h>
@@ -11,18 +12,24 @@
 namespace plugboard::process {
 
 std::optional<std::size_t> read_stdin(std::span<char> buffer, std::optional<Duration> limit) {
+  pollfd input{STDIN_FILENO, POLLIN, 0};
   if (limit) {
     const std::int64_t left = std::chrono::ceil<std::chrono::milliseconds>(*limit).count();
-    pollfd input{STDIN_FILENO, POLLIN, 0};
     if (::poll(&input, 1, static_cast<int>(std::clamp<std::int64_t>(left, 0, 3'600'000))) <= 0) return 0;
   }
   const ssize_t count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
   if (count > 0) return static_cast<std::size_t>(count);
-  if (count < 0 && (errno == EINTR || errno == EAGAIN)) return 0;
-  return std::nullopt;
+  if (count == 0 || (errno != EINTR && errno != EAGAIN)) return std::nullopt;
+  if (errno == EAGAIN && !limit) ::poll(&input, 1, -1);
+  return 0;
 }
 
-void write_to(StandardStream stream, std::string_view bytes) { write_all(static_cast<int>(stream), bytes); }
+std::string read_all_of_stdin() {
+  std::string text;
+  std::array<char, 16 * 1024> buffer;
+  while (const auto count = read_stdin(buffer, std::nullopt)) text.append(buffer.data(), *count);
+  return text;
+}
 
 void wait_until_stdout_is_read() {
   if (::lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0) return;

@@ -8,6 +8,7 @@
 #include "plugboard/dialects/acp/client.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/ora_ipc/tunnel_messages.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/rpc/peer.hpp"
 #include "plugboard/sdk/ora_ipc_server.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -25,8 +26,8 @@ constexpr auto kAgentStopPatience = std::chrono::milliseconds(500);
 constexpr std::string_view kGivenUp = "turn_given_up";
 
 void report_decision(const dialects::PermissionDecided& decided) {
-  fmt::print(stderr, "[plugboard] answered a permission request of session {} as cancelled\n",
-             wire::quote(decided.session_id));
+  process::print_aside(fmt::format("[plugboard] answered a permission request of session {} as cancelled\n",
+                                   wire::quote(decided.session_id)));
 }
 
 class Tunnel final : public OraIpcServer {
@@ -49,11 +50,10 @@ class Tunnel final : public OraIpcServer {
   using Method = void (Tunnel::*)(const std::string& id, JsonView params);
 
   void start_agent(const AgentOptions& options) {
-    rpc::Peer::Options process{
-        .name = "agent " + wire::quote(options.command.front()),
-        .command = {options.command, {}, process::own_environment()},
-        .guardian = nullptr,
-        .on_log = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }};
+    rpc::Peer::Options process{.name = "agent " + wire::quote(options.command.front()),
+                               .command = {options.command, {}, process::own_environment()},
+                               .guardian = nullptr,
+                               .on_log = process::print_aside};
     rpc::Connection::Handlers handlers = client_->handlers();
     handlers.on_closed = [this](const Failure& why) { on_agent_ended(why); };
     auto started = rpc::Peer::start(loop_, acp::protocol(), std::move(process), std::move(handlers));
@@ -68,7 +68,7 @@ class Tunnel final : public OraIpcServer {
     starting_ = false;
     if (failure) {
       start_failure_ = failure->with(Outcome::not_started);
-      if (!stopping_) fmt::print(stderr, "{}\n", failure->message);
+      if (!stopping_) process::print_aside(fmt::format("{}\n", failure->message));
       on_agent_ended(*failure);
     }
     for (const auto& proceed : std::exchange(waiting_, {})) proceed();
@@ -92,8 +92,8 @@ class Tunnel final : public OraIpcServer {
                                 const dialects::TurnEvent& event) {
       if (!notify(ora_ipc::kOutsideEvent, ora_ipc::event_params(session, "", event))) return;
       client_->withdraw_permissions(session);
-      fmt::print(stderr, "[plugboard] a permission request of session {} cannot pass the tunnel\n",
-                 wire::quote(session));
+      process::print_aside(
+          fmt::format("[plugboard] a permission request of session {} cannot pass the tunnel\n", wire::quote(session)));
     };
     client_->configure({.publish = pass_on, .on_decided = report_decision});
     respond(id, "{}");
@@ -173,7 +173,8 @@ class Tunnel final : public OraIpcServer {
   void pass_notification_on(std::string_view method, std::string_view params) {
     const std::string wrapped = wire::ObjectWriter().string("method", method).json("params", params).finish();
     if (const auto unsent = notify(ora_ipc::kAgentNotification, wrapped)) {
-      fmt::print(stderr, "[plugboard] skipped the agent's notification {}: {}\n", wire::quote(method), unsent->message);
+      process::print_aside(
+          fmt::format("[plugboard] skipped the agent's notification {}: {}\n", wire::quote(method), unsent->message));
     }
   }
 

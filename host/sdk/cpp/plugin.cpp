@@ -6,14 +6,14 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/manifest.hpp"
+#include "plugboard/process/output.hpp"
+#include "plugboard/process/usage.hpp"
 #include "plugboard/sdk/command.hpp"
 #include "plugboard/sdk/dialects.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::sdk {
-
 #include "server_declarations.inc"
-
 namespace {
 
 struct ServedDialect {
@@ -88,7 +88,7 @@ int Plugin::serve(const ServeOptions& options) {
       throw std::invalid_argument("only executa can be served one-shot or pretty");
     return dialect->serve({state_->definition, options, *loop, *std::exchange(state_->streams, std::nullopt)});
   } catch (const std::invalid_argument& problem) {
-    fmt::print(stderr, "{}: {}\n", state_->definition.info.name, problem.what());
+    process::print_aside(fmt::format("{}: {}\n", state_->definition.info.name, problem.what()));
     return 2;
   }
 }
@@ -107,7 +107,7 @@ int Plugin::run(int argc, char** argv, ServeOptions defaults) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     state_->give_streams_back();
-    return app.exit(error) == 0 ? 0 : 2;
+    return process::print_usage(app, error);
   }
   return serve(defaults);
 }

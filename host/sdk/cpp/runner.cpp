@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <future>
 
+#include "plugboard/process/output.hpp"
 #include "plugboard/sdk/json.hpp"
 
 namespace plugboard::sdk {
@@ -52,7 +53,7 @@ void Runner::fail_requests() {
   for (const auto id : std::set(requests_)) server_.connection().abandon(id, {.message = "the host has gone"});
 }
 
-void Runner::write_log(std::string_view line) { std::fwrite(line.data(), 1, line.size(), stderr); }
+void Runner::write_log(std::string_view line) { process::print_aside(line); }
 
 // It returns once the message is on its way, and not while the host is far behind.
 bool Runner::send_notification(const std::string& method, const Json& params) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/process/output.hpp"
+
 namespace plugboard::sdk {
 namespace {
 
@@ -63,7 +65,7 @@ void Server::stop_reading() {
 }
 
 void Server::give_up(std::string_view why) {
-  if (std::exchange(exit_status_, 1) == 0) fmt::print(stderr, "{}\n", why);
+  if (std::exchange(exit_status_, 1) == 0) process::print_aside(fmt::format("{}\n", why));
   exit_now();
 }
 

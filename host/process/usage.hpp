@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sstream>
+
+#include <CLI/CLI.hpp>
+
+#include "plugboard/process/output.hpp"
+
+namespace plugboard::process {
+
+// Prints the help, the version or the mistake that has ended the reading of a command line. Gives the exit status.
+inline int print_usage(const CLI::App& app, const CLI::ParseError& reason) {
+  constexpr int kCouldNotRun = 2;
+  std::ostringstream wanted;
+  std::ostringstream complaint;
+  const bool was_asked_for = app.exit(reason, wanted, complaint) == 0;
+  print_aside(complaint.str());
+  try {
+    print(wanted.str());
+  } catch (const OutputError& error) {
+    print_aside(app.get_name() + ": " + error.what() + '\n');
+    return kCouldNotRun;
+  }
+  return was_asked_for ? 0 : kCouldNotRun;
+}
+
+}  // namespace plugboard::process
