@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include "plugboard/mocks/streams.hpp"
+#include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/process/signals.hpp"
 #include "plugboard/process/subprocess.hpp"
 #include "plugboard/process/temporary_file.hpp"
 #include "plugboard/rpc/traffic_tap.hpp"
 #include "plugboard/transcript/transcript.hpp"
+#include "plugboard/wire/text.hpp"
 
 namespace plugboard::mocks {
 namespace {
@@ -16,13 +18,15 @@ namespace {
 namespace fs = std::filesystem;
 using transcript::Side;
 
+constexpr int kCouldNotWrite = 2;
 constexpr std::size_t kMaxBacklogBytes = 64 * 1024;
 constexpr std::size_t kMaxUndecidedBytes = 1024 * 1024;
 
 // A host that restarts or reloads its plugin runs this again, and must not overwrite the transcript of the crash.
-process::Descriptor create_new(const fs::path& wanted) {
+// `file` becomes the name that was free.
+process::Descriptor create_new(fs::path& file) {
+  const fs::path wanted = file;
   for (int number = 1;; ++number) {
-    fs::path file = wanted;
     if (number > 1)
       file.replace_filename(fmt::format("{}-{}{}", wanted.stem().string(), number, wanted.extension().string()));
     if (auto created = process::create_private_file(file)) return std::move(*created);
@@ -44,7 +48,7 @@ std::string_view recognise(std::string_view from_host, std::string_view from_plu
 // Writes each entry as soon as it is whole, so that a crash loses nothing before it.
 class TranscriptFile {
  public:
-  TranscriptFile(const fs::path& file, const dialects::Dialect* dialect) : file_(create_new(file)) {
+  TranscriptFile(fs::path file, const dialects::Dialect* dialect) : path_(std::move(file)), file_(create_new(path_)) {
     if (dialect) begin(*dialect);
   }
 
@@ -63,15 +67,26 @@ class TranscriptFile {
     return *tap_;
   }
 
+  [[nodiscard]] bool is_cut_short() const { return !file_; }
+
  private:
+  // After a failure nothing more is written, so that the file has no hole. The host and its plugin go on.
+  void write_line(const std::string& line) {
+    if (!file_ || process::write_all(file_.get(), line + '\n')) return;
+    const std::string cause = std::generic_category().message(errno);
+    file_ = {};
+    process::print_aside(fmt::format("plugboard-mock: cannot write the transcript {}: {}; the rest is not recorded\n",
+                                     wire::printable(path_.string()), cause));
+  }
+
   void begin(const dialects::Dialect& dialect) {
-    process::write_all(file_.get(), transcript::Transcript{&dialect}.header() + '\n');
+    write_line(transcript::Transcript{&dialect}.header());
     redactor_.learn_from(process::own_environment());
-    tap_.emplace(dialect.protocol, redactor_,
-                 [this](const transcript::Entry& entry) { process::write_all(file_.get(), entry.to_json() + '\n'); });
+    tap_.emplace(dialect.protocol, redactor_, [this](const transcript::Entry& entry) { write_line(entry.to_json()); });
     for (const auto& [side, bytes] : std::exchange(undecided_, {})) tap_->wrote(side, bytes);
   }
 
+  fs::path path_;
   process::Descriptor file_;
   rpc::Redactor redactor_;
   std::optional<rpc::TrafficTap> tap_;
@@ -89,10 +104,14 @@ void relay(std::string_view bytes, process::Reader& from, process::Writer& to) {
 
 int record(const std::vector<std::string>& command, const fs::path& file, const dialects::Dialect* dialect) {
   const auto loop = process::make_event_loop();
-  TranscriptFile transcript(file, dialect);
   process::ProtocolStreams host = process::take_protocol_streams();
+  TranscriptFile transcript(file, dialect);
   std::shared_ptr<process::Subprocess> plugin;
-  process::Writer to_host(*loop, std::move(host.output), [&] { plugin->output().close(); });
+  bool has_lost_output = false;
+  process::Writer to_host(*loop, std::move(host.output), [&] {
+    has_lost_output = true;
+    plugin->output().close();
+  });
   const auto pass_down = [&](std::string_view bytes, process::Reader& from) {
     transcript.wrote(Side::host, bytes);
     relay(bytes, from, plugin->input());
@@ -123,8 +142,11 @@ int record(const std::vector<std::string>& command, const fs::path& file, const 
   process::run_until(*loop, [&] { return plugin->exit().has_value(); });
   const process::ExitStatus exit = *plugin->exit();
   transcript.tap().plugin_exited(exit);
-  process::run_until(*loop, [&] { return to_host.queued_bytes() == 0; }, std::chrono::seconds(5));
+  process::run_until(*loop, [&] { return to_host.queued_bytes() == 0 || has_lost_output; }, std::chrono::seconds(5));
+  has_lost_output |= to_host.queued_bytes() > 0;
+  if (has_lost_output) process::print_aside("plugboard-mock: cannot write all of the plugin's output to stdout\n");
   if (exit.signal) process::die_of(*exit.signal);
+  if (exit.code == 0 && (has_lost_output || transcript.is_cut_short())) return kCouldNotWrite;
   return exit.code.value_or(1);
 }
 
