@@ -13,15 +13,15 @@ plugboard_program(plugboard-tests
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
-          http/agents_test.cpp http/exhaustion_test.cpp http/field_faults_test.cpp http/mounting_test.cpp
-          http/operation_test.cpp
+          http/agents_test.cpp http/exhaustion_test.cpp
+          http/field_faults_test.cpp http/mounting_test.cpp http/operation_test.cpp
           http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp http/supervision_test.cpp
           mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
           orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
           orca/hosted_test.cpp orca/journal_test.cpp orca/mail_test.cpp orca/mock_current_test.cpp orca/mock_test.cpp
           orca/tools_test.cpp
           plugins/tunnel_test.cpp
-          process/posix/child_test.cpp
+          process/posix/child_test.cpp process/posix/guardian_test.cpp
           released/lists_test.cpp released/orca_test.cpp released/routes_test.cpp released/stored_test.cpp
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
@@ -35,13 +35,14 @@ target_include_directories(plugboard-tests PRIVATE .)
 target_compile_options(plugboard-tests PRIVATE -O0)
 plugboard_program(awkward-plugin SOURCES sdk/awkward_plugin.cpp LINK plugboard_sdk)
 target_compile_options(awkward-plugin PRIVATE -O0)
+plugboard_program(without-calls SOURCES process/posix/without_calls.cpp)
 add_library(kill-point MODULE orca/posix/kill_point.cpp)
 set_target_properties(kill-point PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 # It is also loaded into programs that have no sanitizer, and ahead of that of those that do.
 target_compile_options(kill-point PRIVATE -fno-sanitize=all)
 target_link_options(kill-point PRIVATE -fno-sanitize=all)
 add_dependencies(plugboard-tests awkward-plugin example-cli example-echo kill-point plugboard plugboard-check
-                 plugboard-mock plugboard-mock-orca plugboard-orca plugboard-tunnel)
+                 plugboard-mock plugboard-mock-orca plugboard-orca plugboard-tunnel without-calls)
 
 # The tests find the sources from their working directory.
 gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <sstream>
 
 #include "plugboard/wire/json_writer.hpp"
 
@@ -13,6 +14,7 @@ void Served::serve(const Words& options, const process::Environment& environment
   Words argv{program("plugboard"), "serve", "--data-dir", data.path(), "--port", "0"};
   if (std::ranges::count(options, "--log-level") == 0) argv.emplace_back("--log-level=warning");
   argv.insert(argv.end(), options.begin(), options.end());
+  argv.insert(argv.begin(), launcher.begin(), launcher.end());
   server.emplace(argv, environment);
   server->wait_for_output("\n");
   port = static_cast<std::uint16_t>(std::stoi(server->out.substr(server->out.rfind(':') + 1)));
@@ -79,6 +81,27 @@ std::string Served::listed(const std::string& instance) {
 int Served::pid_of(const std::string& instance) { return std::stoi(at(listed(instance), "pid")); }
 
 std::string Served::logs(const std::string& instance) { return at(get(instance + "/logs").body, "lines"); }
+
+void Served::wait_until(const std::function<bool()>& holds) {
+  for (const auto deadline = Clock::now() + kPatience; !holds(); get("/none")) {
+    if (Clock::now() > deadline) throw std::runtime_error("waited in vain");
+  }
+}
+
+void Served::wait_for_metric(const std::string& name, const std::function<bool(double)>& holds) {
+  HttpClient client = connect();
+  for (const auto deadline = Clock::now() + kPatience;;) {
+    client.send("GET", "/metrics");
+    std::istringstream lines(client.receive().body);
+    double sum = 0;
+    for (std::string line; std::getline(lines, line);) {
+      if (line.substr(0, line.find_first_of("{ ")) == "plugboard_" + name)
+        sum += std::stod(line.substr(line.rfind(' ')));
+    }
+    if (holds(sum)) return;
+    if (Clock::now() > deadline) throw std::runtime_error(name + " stays at " + std::to_string(sum));
+  }
+}
 
 std::string Served::new_session(const std::string& instance) {
   const Answer created =

@@ -37,7 +37,13 @@ class Served : public ::testing::Test {
   // With its head already read.
   HttpClient prompt(const std::string& instance, const std::string& session, const std::string& text);
 
+  // Asks the server for something again and again until this holds. Throws if it never does.
+  void wait_until(const std::function<bool()>& holds);
+  // The same for the sum of a metric's samples, by its name after "plugboard_".
+  void wait_for_metric(const std::string& name, const std::function<bool(double)>& holds);
+
   DataFolder data;
+  Words launcher;  // What stands in front of the server's command.
   std::optional<Program> server;
   std::uint16_t port = 0;
 };
