@@ -185,7 +185,8 @@ Player::TaskPtr Player::make_event(std::string_view name) const {
 }
 
 void Player::begin(const TaskPtr& task) {
-  tasks_.push_back(task);
+  task->place = tasks_.insert(tasks_.end(), task);
+  task->is_in_ready = true;
   ready_.push_back(task);
   if (task->envelope.method.present()) enter_next_handler(*task);
 }
@@ -218,10 +219,12 @@ void Player::run_ready() {
   for (int steps = 0; !ready_.empty() && !exit_status_ && steps < kStepsPerTurn; ++steps) {
     const TaskPtr task = ready_.back();
     if (task->awaiting != Task::Awaiting::nothing) {
+      task->is_in_ready = false;
       ready_.pop_back();
     } else if (const Step* step = next_step(*task)) {
       perform(task, *step);
     } else {
+      task->is_in_ready = false;
       ready_.pop_back();
       end(task);
     }
@@ -249,17 +252,16 @@ const Step* Player::next_step(Task& task) {
 void Player::end(const TaskPtr& task) {
   if (task->owes_answer)
     answer(*task, "result", task->method == "session/prompt" ? R"({"stopReason":"end_turn"})" : "null");
-  // The newest task is nearly always the one that ends.
-  if (const auto found = std::find(tasks_.rbegin(), tasks_.rend(), task); found != tasks_.rend()) {
-    tasks_.erase(std::next(found).base());
-  }
+  if (task->place) tasks_.erase(*std::exchange(task->place, std::nullopt));
 }
 
 void Player::wake(const TaskPtr& task) {
   task->awaiting = Task::Awaiting::nothing;
   task->awaited_id.clear();
   task->awaited_task = nullptr;
-  std::erase(ready_, task);
+  // One that is still there is nearly always at the end.
+  if (std::exchange(task->is_in_ready, true))
+    ready_.erase(std::next(std::find(ready_.rbegin(), ready_.rend(), task)).base());
   ready_.push_back(task);
 }
 

@@ -60,8 +60,10 @@ class Player {
     Awaiting awaiting = Awaiting::nothing;
     Clock::time_point wake_time;
     wire::JsonView condition;
-    std::string awaited_id;              // Of its request to the host,
-    const Task* awaited_task = nullptr;  // or the task that it delivered a message to.
+    std::string awaited_id;                                           // Of its request to the host,
+    const Task* awaited_task = nullptr;                               // or the task that it delivered a message to.
+    std::optional<std::list<std::shared_ptr<Task>>::iterator> place;  // In `tasks_`.
+    bool is_in_ready = false;
   };
   using TaskPtr = std::shared_ptr<Task>;
 
@@ -101,9 +103,9 @@ class Player {
   Streams streams_;
   Variables state_;
   std::vector<wire::JsonView> lasting_damage_;
-  std::string late_bytes_;
-  std::list<TaskPtr> tasks_;   // All that have not ended.
-  std::deque<TaskPtr> ready_;  // The last one runs.
+  std::vector<std::string> late_messages_;  // The last goes first.
+  std::list<TaskPtr> tasks_;                // All that have not ended.
+  std::deque<TaskPtr> ready_;               // The last one runs.
   std::string_view last_read_;
   std::uint64_t next_id_;
   std::size_t first_piece_ = 0;  // How much of the unfinished message its first read had.

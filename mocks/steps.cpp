@@ -42,6 +42,19 @@ MessageKind kind_of(std::string_view payload) {
   return envelope.kind();
 }
 
+// In place, so that a long list is built in linear time. Anything but a list counts as an empty one.
+void append_to_list(std::string& list, std::string_view element) {
+  const std::size_t last = list.find_last_not_of(" \t\r\n", list.rfind(']') - 1);
+  if (JsonView(list).is_array() && list[last] != '[') {
+    list.resize(last + 1);
+    list += ',';
+  } else {
+    list = "[";
+  }
+  wire::append_compact(list, element);
+  list += ']';
+}
+
 int signal_named(const std::string& name) {
   if (name == "SIGSEGV") return SIGSEGV;
   if (name == "SIGABRT") return SIGABRT;
@@ -178,15 +191,14 @@ void Player::change_state(const Task& task, const Step& step) {
   for (const auto& [key, expression] : step.value.json().members()) {
     const std::string name = interpolate(key.string(), task);
     std::string json = evaluate(expression, task);
-    const JsonView old = task.state(name);
-    if (step.action == Action::add) {
-      json = fmt::format("{}", old.number().value_or(0) + JsonView(json).number().value_or(0));
-    } else if (step.action == Action::append) {
-      wire::ArrayWriter list;
-      for (const JsonView element : old.elements()) list.json(element.raw());
-      json = list.json(JsonView(json).raw_or("null")).finish();
+    std::string& kept = state_[name];
+    if (step.action == Action::append) {
+      append_to_list(kept, JsonView(json).raw_or("null"));
+    } else if (step.action == Action::add) {
+      kept = fmt::format("{}", JsonView(kept).number().value_or(0) + JsonView(json).number().value_or(0));
+    } else {
+      kept = std::move(json);
     }
-    state_[name] = std::move(json);
   }
 }
 
@@ -221,7 +233,7 @@ void Player::send(Task& task, MessageKind kind, std::string payload) {
   const bool is_late = message.is_late();
   const std::string bytes = std::move(message).bytes();
   if (is_late) {
-    late_bytes_.insert(0, bytes);
+    late_messages_.push_back(bytes);
     return;
   }
   if (piece_size == 0) {
@@ -229,7 +241,7 @@ void Player::send(Task& task, MessageKind kind, std::string payload) {
   } else {
     streams_.write_in_pieces(bytes, piece_size);
   }
-  streams_.write(std::exchange(late_bytes_, {}));
+  for (; !late_messages_.empty(); late_messages_.pop_back()) streams_.write(late_messages_.back());
 }
 
 }  // namespace plugboard::mocks
