@@ -1,10 +1,10 @@
 plugboard_library(process
-  SOURCES capture.cpp diagnosis.cpp environment.cpp event_loop.cpp log_ring.cpp output.cpp pipes.cpp random_id.cpp
-          secrets.cpp subprocess.cpp worker.cpp
+  SOURCES capture.cpp diagnosis.cpp environment.cpp event_loop.cpp log_ring.cpp memory_budget.cpp
+          output.cpp pipes.cpp random_id.cpp secrets.cpp subprocess.cpp worker.cpp
           posix/blocking_stdio.cpp posix/child.cpp posix/confined_folder.cpp posix/descriptor.cpp posix/exit_notice.cpp
-          posix/glob.cpp posix/guardian.cpp posix/guardian_keeper.cpp posix/launcher.cpp posix/other_descriptors.cpp
-          posix/pipe_ends.cpp posix/process_table.cpp posix/relatives.cpp
-          posix/self.cpp posix/signals.cpp posix/temporary_file.cpp posix/watch.cpp
+          posix/glob.cpp posix/guardian.cpp posix/guardian_keeper.cpp posix/heap.cpp posix/launcher.cpp
+          posix/other_descriptors.cpp posix/pipe_ends.cpp posix/process_table.cpp posix/relatives.cpp posix/self.cpp
+          posix/signals.cpp posix/temporary_file.cpp posix/watch.cpp
   PUBLIC Boost::headers Threads::Threads
   PRIVATE Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>)
 plugboard_export(process process)
