@@ -21,14 +21,21 @@ class ReadEnd {
 
   // Asks for one call of `on_read`. Asking again before that makes no difference.
   void read();
-  // Closes the pipe, and gives what it held.
-  std::string take_rest();
+  // For the reads from now on.
+  void limit_reads(std::size_t bytes);
+  // What the pipe holds now.
+  std::string take_available();
   void close();
+
+  static constexpr std::size_t kMaxReadBytes = 256 * 1024;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// Bytes that were written to a socket, and that its peer has not acknowledged.
+std::size_t unacknowledged_bytes(int socket);
 
 class WriteEnd {
  public:

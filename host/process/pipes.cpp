@@ -2,9 +2,17 @@
 
 #include <array>
 
+#include "plugboard/process/memory_budget.hpp"
 #include "plugboard/process/pipe_ends.hpp"
 
 namespace plugboard::process {
+
+namespace {
+
+constexpr Duration kShareOfTurn = std::chrono::microseconds(250);
+constexpr std::size_t kSmallestRead = 512;
+
+}  // namespace
 
 struct Reader::State {
   void on_read(std::string_view bytes) {
@@ -14,7 +22,7 @@ struct Reader::State {
       return;
     }
     try {
-      on_data(bytes);
+      deliver(bytes);
     } catch (...) {
       end->read();
       throw;
@@ -22,8 +30,19 @@ struct Reader::State {
     if (hold.expired()) end->read();
   }
 
+  // A byte can cost a thousand times as much in a flood of tiny lines as in one large message.
+  void deliver(std::string_view bytes) {
+    if (!shares_the_loop || bytes.size() < kSmallestRead) return on_data(bytes);
+    const auto began = Clock::now();
+    on_data(bytes);
+    const double shares_taken = to_seconds(Clock::now() - began) / to_seconds(kShareOfTurn);
+    const double fitting = static_cast<double>(bytes.size()) / std::max(shares_taken, 1.0 / 64);
+    end->limit_reads(std::max(static_cast<std::size_t>(fitting), kSmallestRead));
+  }
+
   std::function<void(std::string_view)> on_data;
   std::function<void()> on_end;
+  bool shares_the_loop = false;
   std::optional<ReadEnd> end = {};
   std::weak_ptr<void> hold = {};
 };
@@ -46,14 +65,23 @@ Hold Reader::hold() {
   return held;
 }
 
+void Reader::share_the_loop() { state_->shares_the_loop = true; }
+
+void Reader::catch_up() {
+  if (const std::string bytes = state_->end->take_available(); !bytes.empty()) state_->on_data(bytes);
+}
+
 void Reader::drain() {
-  if (const std::string rest = state_->end->take_rest(); !rest.empty()) state_->on_data(rest);
+  const std::string rest = state_->end->take_available();
+  close();
+  if (!rest.empty()) state_->on_data(rest);
 }
 
 void Reader::close() { state_->end->close(); }
 
 struct Writer::State : std::enable_shared_from_this<State> {
-  State(EventLoop& owner, std::function<void()> handler) : loop(owner), on_broken(std::move(handler)) {}
+  State(EventLoop& owner, std::function<void()> handler)
+      : loop(owner), on_broken(std::move(handler)), queued(MemoryBudget::of(owner)) {}
 
   void schedule_flush() {
     if (!std::exchange(flush_due, true)) post(loop, while_alive(weak_from_this(), &State::flush));
@@ -61,11 +89,11 @@ struct Writer::State : std::enable_shared_from_this<State> {
 
   void flush() {
     flush_due = false;
-    drop_sent(0);
+    if (end->is_open()) drop_sent(0);
     while (!queue.empty() && end->is_open()) {
       const auto taken = write_some();
       if (!taken) {
-        end->close();
+        close();
         if (on_broken) on_broken();
         break;
       }
@@ -77,6 +105,14 @@ struct Writer::State : std::enable_shared_from_this<State> {
     }
     if (finishing) end->close();
     if (on_drained) std::exchange(on_drained, nullptr)();
+  }
+
+  // The places stay, so that a ticket still tells whether its message was begun.
+  void close() {
+    end->close();
+    for (std::string& message : queue) std::string().swap(message);
+    lost_bytes += queued.bytes();
+    queued.set(0);
   }
 
   std::optional<std::size_t> write_some() {
@@ -96,7 +132,7 @@ struct Writer::State : std::enable_shared_from_this<State> {
   }
 
   void drop_sent(std::size_t bytes) {
-    queued_bytes -= bytes;
+    queued.set(queued.bytes() - bytes);
     front_sent += bytes;
     while (!queue.empty() && front_sent >= queue.front().size()) {
       front_sent -= queue.front().size();
@@ -113,8 +149,9 @@ struct Writer::State : std::enable_shared_from_this<State> {
   std::deque<std::string> queue;  // A withdrawn message stays as an empty one, so that tickets remain positions.
   Ticket front_ticket = 0;
   std::size_t front_sent = 0;
-  std::size_t queued_bytes = 0;
-  bool flush_due = false;  // A flush is posted, or waits for room in the pipe.
+  Claim queued;
+  std::size_t lost_bytes = 0;  // Those that were queued when the pipe closed.
+  bool flush_due = false;      // A flush is posted, or waits for room in the pipe.
   bool corked = false;
   bool finishing = false;
 };
@@ -128,8 +165,8 @@ Writer::~Writer() { close(); }
 
 Outbox::Ticket Writer::push(std::string message) {
   if (!is_open()) return kNeverSent;
-  state_->queued_bytes += message.size();
   state_->queue.push_back(std::move(message));
+  state_->queued.set(state_->queued.bytes() + state_->queue.back().size());
   if (!state_->corked) state_->schedule_flush();
   return state_->front_ticket + state_->queue.size() - 1;
 }
@@ -139,11 +176,11 @@ bool Writer::withdraw(Ticket ticket) {
   if (ticket < state_->front_ticket || (ticket == state_->front_ticket && state_->front_sent > 0)) return false;
   std::string withdrawn;
   withdrawn.swap(state_->queue[ticket - state_->front_ticket]);
-  state_->queued_bytes -= withdrawn.size();
+  state_->queued.set(state_->queued.bytes() - withdrawn.size());
   return true;
 }
 
-std::size_t Writer::queued_bytes() const { return state_->queued_bytes; }
+std::size_t Writer::queued_bytes() const { return state_->queued.bytes() + state_->lost_bytes; }
 
 void Writer::cork() { state_->corked = true; }
 
@@ -164,7 +201,7 @@ void Writer::finish() {
   state_->schedule_flush();
 }
 
-void Writer::close() { state_->end->close(); }
+void Writer::close() { state_->close(); }
 
 bool Writer::is_open() const { return state_->end->is_open() && !state_->finishing; }
 

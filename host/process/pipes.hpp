@@ -25,6 +25,11 @@ class Reader {
   ~Reader();
 
   [[nodiscard]] Hold hold();
+  // From now on it reads only as much at a time as `on_data` can handle in a small share of a turn. The pieces then
+  // no longer show how the bytes were written.
+  void share_the_loop();
+  // Delivers what the pipe holds now. `on_data` must not destroy the reader meanwhile.
+  void catch_up();
   // Delivers what the pipe holds now, and closes it without calling `on_end`. For use once the writer has exited,
   // when a descendant may keep the pipe open for ever. `on_data` must not destroy the reader meanwhile.
   void drain();
@@ -52,7 +57,8 @@ class Outbox {
   virtual void uncork() {}
 };
 
-// The one writer of a pipe. It never blocks, and messages pushed in one turn of the loop leave in one write.
+// The one writer of a pipe. It never blocks, and messages pushed in one turn of the loop leave in one write. What
+// waits counts against the loop's MemoryBudget.
 class Writer final : public Outbox {
  public:
   // `on_broken` says that the reader has gone. It must not destroy the writer.

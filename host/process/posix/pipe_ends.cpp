@@ -10,8 +10,6 @@
 namespace plugboard::process {
 namespace {
 
-constexpr std::size_t kReadBytes = 256 * 1024;
-
 // One buffer serves all of a thread's pipes, so an idle plugin costs none.
 thread_local std::string spare_buffer;
 
@@ -31,8 +29,8 @@ struct ReadEnd::State {
   void on_ready() {
     // Taken, since the handler may run another loop that reads too.
     std::string buffer = std::move(spare_buffer);
-    buffer.resize(kReadBytes);
-    const ssize_t count = ::read(watch.fd(), buffer.data(), buffer.size());
+    buffer.resize(kMaxReadBytes);
+    const ssize_t count = ::read(watch.fd(), buffer.data(), read_limit);
     if (count < 0 && should_try_again()) {
       watch.arm();
     } else {
@@ -43,6 +41,7 @@ struct ReadEnd::State {
 
   Watch watch;
   std::function<void(std::string_view)> on_read;
+  std::size_t read_limit = kMaxReadBytes;
 };
 
 ReadEnd::ReadEnd(EventLoop& loop, Descriptor pipe, std::function<void(std::string_view)> on_read)
@@ -52,15 +51,21 @@ ReadEnd::~ReadEnd() = default;
 
 void ReadEnd::read() { state_->watch.arm(); }
 
-std::string ReadEnd::take_rest() {
+void ReadEnd::limit_reads(std::size_t bytes) { state_->read_limit = std::min(bytes, kMaxReadBytes); }
+
+std::string ReadEnd::take_available() {
   std::string rest(bytes_in_pipe(state_->watch.fd()), '\0');
   const ssize_t count = rest.empty() ? 0 : ::read(state_->watch.fd(), rest.data(), rest.size());
-  close();
   rest.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
   return rest;
 }
 
 void ReadEnd::close() { state_->watch.close(); }
+
+std::size_t unacknowledged_bytes(int socket) {
+  int count = 0;
+  return ::ioctl(socket, TIOCOUTQ, &count) == 0 ? static_cast<std::size_t>(count) : 0;
+}
 
 struct WriteEnd::State : Watch {
   using Watch::Watch;
