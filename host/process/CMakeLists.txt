@@ -1,5 +1,5 @@
 plugboard_library(process
-  SOURCES capture.cpp diagnosis.cpp environment.cpp event_loop.cpp log_ring.cpp memory_budget.cpp
+  SOURCES background_log.cpp capture.cpp diagnosis.cpp environment.cpp event_loop.cpp log_ring.cpp memory_budget.cpp
           output.cpp pipes.cpp random_id.cpp secrets.cpp subprocess.cpp worker.cpp
           posix/blocking_stdio.cpp posix/child.cpp posix/confined_folder.cpp posix/descriptor.cpp posix/exit_notice.cpp
           posix/glob.cpp posix/guardian.cpp posix/guardian_keeper.cpp posix/heap.cpp posix/launcher.cpp
