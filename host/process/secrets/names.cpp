@@ -1,0 +1,213 @@
+#include "plugboard/process/secrets/names.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace plugboard::process {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+// How far a search looks from a name, so that the whole takes linear time.
+constexpr std::size_t kLongestName = 64;
+constexpr std::size_t kLongestAuthority = 512;
+
+char in_lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+bool is_numeral(char c) { return c >= '0' && c <= '9'; }
+bool is_quote(char c) { return c == '"' || c == '\''; }
+bool is_in_name(char c) {
+  return (in_lower_case(c) >= 'a' && in_lower_case(c) <= 'z') || is_numeral(c) || c == '_' || c == '-';
+}
+
+// Case, "_" and "-" do not count, so "apikey" fits API_KEY.
+bool ends_in(std::string_view name, std::string_view ending) {
+  for (; !name.empty() && !ending.empty(); name.remove_suffix(1)) {
+    if (name.back() == '_' || name.back() == '-') continue;
+    if (in_lower_case(name.back()) != ending.back()) return false;
+    ending.remove_suffix(1);
+  }
+  return ending.empty();
+}
+
+bool ends_in_any(std::string_view name, std::initializer_list<std::string_view> endings) {
+  return std::ranges::any_of(endings, [name](std::string_view ending) { return ends_in(name, ending); });
+}
+
+struct Name {
+  std::string_view text;
+  bool is_quoted;
+};
+
+// The name that ends `before`, which then loses it. Its quote may be escaped, as in JSON inside a string.
+Name take_last_name(std::string_view& before) {
+  while (before.ends_with(' ')) before.remove_suffix(1);
+  const bool is_quoted = !before.empty() && is_quote(before.back());
+  if (is_quoted) before.remove_suffix(1);
+  while (is_quoted && before.ends_with('\\')) before.remove_suffix(1);
+  std::size_t size = 0;
+  while (size < std::min(before.size(), kLongestName) && is_in_name(before[before.size() - 1 - size])) ++size;
+  const std::string_view text = before.substr(before.size() - size);
+  before.remove_suffix(size);
+  return {text, is_quoted};
+}
+
+// Reads the value after one name, and notes the secrets in it.
+class ValueReader {
+ public:
+  ValueReader(std::string_view text, std::size_t start, Spans& found) : text_(text), at_(start), found_(found) {}
+
+  [[nodiscard]] std::size_t position() const { return at_; }
+  [[nodiscard]] bool is_at(std::string_view characters) const {
+    return at_ < text_.size() && characters.find(text_[at_]) != kNowhere;
+  }
+  void skip(std::string_view characters) { at_ = std::min(text_.find_first_not_of(characters, at_), text_.size()); }
+
+  // After a name in quotes, which leaves no doubt that this is a member.
+  void read_member() {
+    skip(kWhiteSpace);
+    if (is_at_string()) return note(take_string(), 1);
+    if (!is_at("[{")) return note_unless_constant(take_word());
+    if (!is_at_schema()) read_container();
+  }
+
+  // After a bare name, as in prose too: "Unexpected token: end".
+  void read_setting(std::string_view name, bool is_assignment) {
+    skip(" ");
+    if (is_at_string()) return note(take_string(), kShortestLikelySecret);
+    if (is_at("[{")) return read_container(kShortestLikelySecret);
+    const bool is_header = !is_assignment && ends_in_any(name, {"authorization", "cookie"});
+    const Span value = is_header ? take_until("\r\n\"'") : take_word();
+    if (is_assignment || std::ranges::any_of(value.in(text_), is_numeral) || value.in(text_).starts_with("Bearer "))
+      note(value, kShortestLikelySecret);
+  }
+
+ private:
+  void note(Span value, std::size_t shortest) {
+    if (value.size() >= shortest) found_.push_back(value);
+  }
+  void note_unless_constant(Span word) {
+    constexpr std::string_view kConstants[] = {"null", "true", "false", "None", "True", "False", "undefined"};
+    if (std::ranges::count(kConstants, word.in(text_)) == 0) note(word, 1);
+  }
+
+  Span take_until(std::string_view ends) {
+    const std::size_t begin = at_;
+    at_ = std::min(text_.find_first_of(ends, at_), text_.size());
+    return {begin, at_};
+  }
+  Span take_word() { return take_until(" \t\r\n,;&\"'\\)]}"); }
+
+  [[nodiscard]] bool is_at_string() const {
+    const std::size_t quote = text_.find_first_not_of('\\', at_);
+    return quote != kNowhere && is_quote(text_[quote]);
+  }
+  // It ends at a quote that is escaped as often as its first, or else with its line.
+  Span take_string() {
+    const std::size_t escapes = text_.find_first_not_of('\\', at_) - at_;
+    const char quote = text_[at_ + escapes];
+    const std::size_t begin = at_ += escapes + 1;
+    for (std::size_t backslashes = 0; at_ < text_.size() && text_[at_] != '\n'; ++at_) {
+      if (text_[at_] == quote && backslashes % (2 * escapes + 2) == escapes) return {begin, at_++ - escapes};
+      backslashes = text_[at_] == '\\' ? backslashes + 1 : 0;
+    }
+    return {begin, at_};
+  }
+
+  // A tool's parameter that is called api_key.
+  [[nodiscard]] bool is_at_schema() const {
+    std::string start(text_.substr(at_, kLongestName));
+    std::erase_if(start, [](char c) { return is_quote(c) || c == '\\' || kWhiteSpace.find(c) != kNowhere; });
+    constexpr std::string_view kStarts[] = {"{type:string", "{description:", "{title:", "{anyOf:", "{$ref:"};
+    return std::ranges::any_of(kStarts, [&](std::string_view each) { return start.starts_with(each); });
+  }
+
+  // Its strings and numbers, but not its keys.
+  void read_container(std::size_t shortest = 1) {
+    constexpr std::size_t kLongest = 16 * 1024;
+    const std::size_t last = std::min(text_.size(), at_ + kLongest);
+    for (int depth = 0; at_ < last;) {
+      if (is_at_string()) {
+        const Span value = take_string();
+        skip(" ");
+        if (!is_at(":")) note(value, shortest);
+      } else if (is_numeral(text_[at_])) {
+        note(take_word(), shortest);
+      } else if (is_at("\\")) {
+        skip("\\");
+      } else {
+        depth += static_cast<int>(is_at("[{")) - static_cast<int>(is_at("]}"));
+        ++at_;
+        if (depth == 0) return;
+      }
+    }
+  }
+
+  std::string_view text_;
+  std::size_t at_;
+  Spans& found_;
+};
+
+// `start` is just after "://".
+void find_password_of_url(std::string_view text, std::size_t start, Spans& found) {
+  std::string_view authority = text.substr(start, kLongestAuthority);
+  authority = authority.substr(0, authority.find_first_of("/ \t\r\n\"'"));
+  const std::size_t colon = authority.find(':');
+  const std::size_t at_sign = authority.rfind('@');
+  if (at_sign != kNowhere && colon < at_sign && colon + 1 < at_sign)
+    found.push_back({start + colon + 1, start + at_sign});
+}
+
+// As in {"name": "API_KEY", "value": "..."}. `before` ends with the quote that opens "value".
+bool follows_secret_name(std::string_view before, NameTest is_secret) {
+  before = before.substr(0, before.find_last_not_of("\"'\\ \t\r\n") + 1);
+  if (!before.ends_with(',')) return false;
+  before.remove_suffix(1);
+  return is_secret(take_last_name(before).text);
+}
+
+}  // namespace
+
+bool may_name_a_secret(std::string_view name) {
+  if (ends_in(name, "progresstoken")) return false;
+  const bool is_key = name.size() > 3 && (name[name.size() - 4] == '_' || name[name.size() - 4] == '-');
+  return surely_names_a_secret(name) || ends_in(name, "token") || (is_key && ends_in(name, "key"));
+}
+
+bool surely_names_a_secret(std::string_view name) {
+  if (name.empty()) return false;
+  // By its last letter first, since the host asks this of each key that it sends.
+  switch (in_lower_case(name.back())) {
+    case 'd': return ends_in_any(name, {"password", "passwd"});
+    case 'e': return ends_in_any(name, {"cookie", "passphrase"});
+    case 't': return ends_in(name, "secret");
+    case 'y': return ends_in_any(name, {"apikey", "secretkey", "privatekey", "accesskey"});
+    case 'n':
+      if (!ends_in(name, "token")) return ends_in(name, "authorization");
+      return !ends_in_any(name, {"pagetoken", "nexttoken", "continuationtoken", "progresstoken"});
+    default: return false;
+  }
+}
+
+Spans find_named_secrets(std::string_view text, NameTest is_secret) {
+  Spans found;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != ':' && text[at] != '=') continue;
+    const std::string_view after = text.substr(at + 1);
+    if (text[at] == ':' && after.starts_with("//")) find_password_of_url(text, at + 3, found);
+    std::string_view before = text.substr(0, at);
+    const Name name = take_last_name(before);
+    const bool holds_credentials = name.text == "credentials" && (after.starts_with('{') || after.starts_with(" {"));
+    const bool is_pair = name.text == "value" && follows_secret_name(before, is_secret);
+    if (after.starts_with(text[at]) || !(is_secret(name.text) || holds_credentials || is_pair)) continue;
+
+    ValueReader value(text, at + 1, found);
+    if (name.is_quoted) {
+      value.read_member();
+    } else {
+      value.read_setting(name.text, text[at] == '=' && text[at - 1] != ' ' && !after.starts_with(' '));
+    }
+    at = value.position() - 1;
+  }
+  return found;
+}
+
+}  // namespace plugboard::process
