@@ -5,7 +5,7 @@ plugboard_library(process
           posix/glob.cpp posix/guardian.cpp posix/guardian_keeper.cpp posix/heap.cpp posix/launcher.cpp
           posix/other_descriptors.cpp posix/pipe_ends.cpp posix/process_table.cpp posix/relatives.cpp posix/self.cpp
           posix/signals.cpp posix/temporary_file.cpp posix/watch.cpp
-          secrets/names.cpp
+          secrets/fingerprints.cpp secrets/names.cpp secrets/pieces.cpp secrets/readings.cpp
   PUBLIC Boost::headers Threads::Threads
   PRIVATE Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>)
 plugboard_export(process process)

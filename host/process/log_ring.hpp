@@ -24,7 +24,7 @@ class LogRing {
 
   // From now on this text is replaced wherever it appears, in lines and in what `redacted` is given.
   void conceal(const std::string& secret);
-  // The same for one that the process keeps, and so may show however many others have come since.
+  // The same for one that the process has from its start, whose text is kept however many others come.
   void conceal_for_good(const std::string& secret) { secrets_.conceal_for_good(secret); }
   [[nodiscard]] std::string redacted(std::string text) const { return secrets_.redacted(std::move(text)); }
   [[nodiscard]] const Secrets& secrets() const { return secrets_; }
