@@ -22,6 +22,7 @@ plugboard_program(plugboard-tests
           orca/tools_test.cpp
           plugins/tunnel_test.cpp
           process/posix/child_test.cpp process/posix/guardian_test.cpp
+          process/secrets_test.cpp
           released/lists_test.cpp released/orca_test.cpp released/routes_test.cpp released/stored_test.cpp
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp

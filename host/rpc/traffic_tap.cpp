@@ -59,20 +59,35 @@ void TrafficTap::take_messages(Side side, std::string_view bytes) {
   }
 }
 
-// A line at a time, so that a secret that two reads share is still found.
+// A line at a time, or all the lines of one secret, so that a secret that two reads share is still found.
 void TrafficTap::take_lines(Side side, std::string_view bytes) {
   std::string& pending = directions_[static_cast<std::size_t>(side)].pending;
   const std::size_t whole_lines = bytes.rfind('\n') + 1;
   pending += bytes.substr(0, whole_lines);
-  if (whole_lines > 0 || pending.size() > kMaxLineBytes) flush(side);
+  const bool is_ready = whole_lines > 0 && !redactor_.log().secrets().is_cut_by_end_of(pending);
+  if (is_ready) flush(side);
+  if (pending.size() > kMaxLineBytes) flush_all_but_last_word(side);
   pending += bytes.substr(whole_lines);
 }
 
 void TrafficTap::flush(Side side) {
   Direction& direction = directions_[static_cast<std::size_t>(side)];
   direction.splits.clear();
-  if (!direction.pending.empty())
-    emit({side, Traffic::Kind::bytes, redactor_.text(std::exchange(direction.pending, {}))});
+  if (direction.pending.empty()) return;
+  redactor_.learn_from_text(direction.pending);
+  emit({side, Traffic::Kind::bytes, redactor_.text(std::exchange(direction.pending, {}))});
+}
+
+// For a line too long to wait for.
+void TrafficTap::flush_all_but_last_word(Side side) {
+  constexpr std::size_t kLongestWord = 8 * 1024;
+  std::string& pending = directions_[static_cast<std::size_t>(side)].pending;
+  const std::size_t cut = std::max(pending.find_last_of(",\n") + 1, pending.size() - kLongestWord);
+  redactor_.learn_from_text(pending);
+  std::string rest = pending.substr(cut);
+  pending.resize(cut);
+  flush(side);
+  pending = std::move(rest);
 }
 
 void TrafficTap::flush() {

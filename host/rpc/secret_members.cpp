@@ -1,0 +1,84 @@
+#include "plugboard/rpc/secret_members.hpp"
+
+#include <algorithm>
+
+#include "plugboard/wire/byte_search.hpp"
+
+namespace plugboard::rpc {
+namespace {
+
+using wire::JsonView;
+
+// Where a value stands.
+enum class Place { plain, schema_properties, secret_member, inside_secret, credentials };
+
+bool is_schema(JsonView value) {
+  const auto keywords = value.pick("type", "description", "title", "$ref", "anyOf", "oneOf", "allOf", "enum");
+  return std::ranges::any_of(keywords, &JsonView::present);
+}
+
+class MemberSearch {
+ public:
+  explicit MemberSearch(process::NameTest is_secret) : is_secret_(is_secret) {}
+
+  void visit(JsonView value, Place place) {
+    if (value.is_array()) {
+      for (const JsonView element : value.elements()) visit(element, inside(place));
+    } else if (value.is_object()) {
+      visit_members(value, place);
+    } else if (is_hidden(place) && (value.is_string() || value.is_number())) {
+      found.push_back({value, place == Place::inside_secret || value.is_number()});
+    }
+  }
+
+  std::vector<SecretValue> found;
+
+ private:
+  static bool is_hidden(Place place) { return place != Place::plain && place != Place::schema_properties; }
+  static Place inside(Place place) { return is_hidden(place) ? Place::inside_secret : Place::plain; }
+
+  void visit_members(JsonView object, Place place) {
+    // ACP lists variables and headers as {name, value}.
+    const bool is_secret_pair = is_secret_(object["name"].string());
+    for (const auto& [key, member] : object.members()) {
+      const std::string name = key.string();
+      const bool is_named = is_secret_(name) || (is_secret_pair && name == "value");
+      if (place == Place::credentials || (is_named && !(place == Place::schema_properties && is_schema(member)))) {
+        visit(member, Place::secret_member);
+      } else if (is_hidden(place)) {
+        visit(member, Place::inside_secret);
+      } else if (name == "credentials" && member.is_object() && place == Place::plain) {
+        // An array of credentials is a manifest's declaration of them.
+        visit(member, Place::credentials);
+      } else {
+        const bool declares = name == "properties" || name == "$defs" || name == "definitions";
+        visit(member, declares ? Place::schema_properties : Place::plain);
+      }
+    }
+  }
+
+  process::NameTest is_secret_;
+};
+
+}  // namespace
+
+std::vector<SecretValue> find_secret_members(JsonView json, process::NameTest is_secret) {
+  MemberSearch search(is_secret);
+  search.visit(json, Place::plain);
+  return std::move(search.found);
+}
+
+bool mentions_a_secret(JsonView json) {
+  constexpr int kMaxStrings = 1000;
+  constexpr std::size_t kLongestName = 128;
+  const char* const end = json.raw().data() + json.raw().size();
+  const char* at = json.raw().data();
+  for (int strings = 0; strings < kMaxStrings && (at = std::find(at, end, '"')) != end; ++strings) {
+    const char* const start = std::exchange(at, wire::skip_string(at, end));
+    const std::string_view text(start + 1, at - 1);
+    if (text.size() <= kLongestName && (process::surely_names_a_secret(text) || text == "credentials")) return true;
+  }
+  return false;
+}
+
+}  // namespace plugboard::rpc
