@@ -59,6 +59,7 @@ Signs signs_in(std::string_view text) {
 Subject::Subject(const Bench& bench) : bench_(bench) {
   redactor_.learn_from(process::own_environment());
   redactor_.learn_from(bench.target.manifest.environment);
+  redactor_.learn_from_command(bench.target.manifest.command);
 }
 
 Subject::~Subject() {

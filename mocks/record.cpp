@@ -48,7 +48,10 @@ std::string_view recognise(std::string_view from_host, std::string_view from_plu
 // Writes each entry as soon as it is whole, so that a crash loses nothing before it.
 class TranscriptFile {
  public:
-  TranscriptFile(fs::path file, const dialects::Dialect* dialect) : path_(std::move(file)), file_(create_new(path_)) {
+  TranscriptFile(fs::path file, const dialects::Dialect* dialect, const std::vector<std::string>& command)
+      : path_(std::move(file)), file_(create_new(path_)) {
+    redactor_.learn_from(process::own_environment());
+    redactor_.learn_from_command(command);
     if (dialect) begin(*dialect);
   }
 
@@ -81,7 +84,6 @@ class TranscriptFile {
 
   void begin(const dialects::Dialect& dialect) {
     write_line(transcript::Transcript{&dialect}.header());
-    redactor_.learn_from(process::own_environment());
     tap_.emplace(dialect.protocol, redactor_, [this](const transcript::Entry& entry) { write_line(entry.to_json()); });
     for (const auto& [side, bytes] : std::exchange(undecided_, {})) tap_->wrote(side, bytes);
   }
@@ -105,7 +107,7 @@ void relay(std::string_view bytes, process::Reader& from, process::Writer& to) {
 int record(const std::vector<std::string>& command, const fs::path& file, const dialects::Dialect* dialect) {
   const auto loop = process::make_event_loop();
   process::ProtocolStreams host = process::take_protocol_streams();
-  TranscriptFile transcript(file, dialect);
+  TranscriptFile transcript(file, dialect, command);
   std::shared_ptr<process::Subprocess> plugin;
   bool has_lost_output = false;
   process::Writer to_host(*loop, std::move(host.output), [&] {

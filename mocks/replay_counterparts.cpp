@@ -55,7 +55,11 @@ void Counterparts::add(const Envelope& recorded, std::size_t index) {
 }
 
 void Counterparts::prefer(const Envelope& recorded, std::size_t index) {
-  by_key_[exact_key(recorded)].indexes.push_back(index);
+  const std::string key = exact_key(recorded);
+  by_key_[key].indexes.push_back(index);
+  // An earlier release hid less than is hidden in a live message now.
+  const Entry redacted{transcript::Side::host, Entry::Kind::message, rpc::Redactor().message(recorded.whole)};
+  if (const std::string other = exact_key(redacted.envelope()); other != key) by_key_[other].indexes.push_back(index);
 }
 
 std::optional<std::size_t> Counterparts::take(const Envelope& live) {

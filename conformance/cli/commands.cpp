@@ -16,23 +16,29 @@ namespace {
 
 using process::StandardStream;
 
-// The command line without what selects rules or writes files, and without secrets from the environment.
-std::vector<std::string> repeatable(const std::vector<std::string>& words) {
-  constexpr std::string_view kLeftOut[] = {"--only", "--shard", "--baseline", "--json", "--junit", "--html"};
+std::vector<std::string> without_secrets(std::vector<std::string> words) {
   rpc::Redactor redactor;
   redactor.learn_from(process::own_environment());
+  redactor.learn_from_command(words);
+  for (std::string& word : words) word = redactor.text(std::move(word));
+  return words;
+}
+
+// The command line without what selects rules or writes files.
+std::vector<std::string> repeatable(const std::vector<std::string>& words) {
+  constexpr std::string_view kLeftOut[] = {"--only", "--shard", "--baseline", "--json", "--junit", "--html"};
   std::vector<std::string> kept;
   bool is_command = false;
   for (std::size_t i = 0; i < words.size(); ++i) {
     is_command |= words[i] == "--";
     const std::string name = words[i].substr(0, words[i].find('='));
     if (is_command || std::ranges::count(kLeftOut, name) == 0) {
-      kept.push_back(redactor.text(words[i]));
+      kept.push_back(words[i]);
     } else if (name == words[i]) {
       ++i;
     }
   }
-  return kept;
+  return without_secrets(std::move(kept));
 }
 
 void write_report(const std::string& file, const std::string& text) {
@@ -125,7 +131,7 @@ int run_fuzz(Arguments arguments) {
   std::vector<std::string> repeat{arguments.words.front(), "replay", arguments.transcript_file,
                                   arguments.command.empty() ? arguments.folder : "--"};
   repeat.insert(repeat.end(), arguments.command.begin(), arguments.command.end());
-  write_each({[&] { process::print(terminal_fuzz_report(report, repeat)); },
+  write_each({[&] { process::print(terminal_fuzz_report(report, without_secrets(repeat))); },
               [&] {
                 if (report.failure) write_report(arguments.transcript_file, report.failure->transcript.text());
               }});
