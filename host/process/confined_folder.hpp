@@ -55,6 +55,12 @@ class ConfinedFolder {
   [[nodiscard]] std::vector<Entry> list(const Path& folder) const;
   // With all that is in it.
   void remove(const Path& path) const;
+  // Those that a killed writer has left, here and in the folders below. It skips what it cannot read.
+  void remove_drafts() const;
+  // Cheaper than `list`, as it does not look at each. Drafts are left out.
+  [[nodiscard]] std::vector<std::string> names(const Path& folder) const;
+  // Differs once something has been added to the folder or removed from it, unless within the same tick of the clock.
+  [[nodiscard]] std::string stamp(const Path& folder) const;
 
  private:
   [[nodiscard]] Descriptor open_folder(const Path& path, std::size_t steps, bool create) const;

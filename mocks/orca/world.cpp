@@ -23,6 +23,7 @@ constexpr const char* kNewWorld = R"({
 void World::transact(const std::function<void(World&)>& change) {
   const auto folder = process::ConfinedFolder::make(process::state_folder("MOCK_ORCA_DIR", "mock-orca"));
   folder.lock();
+  folder.remove_drafts();
   std::string before = kNewWorld;
   try {
     before = folder.read({kFile}, kMaxStateBytes);

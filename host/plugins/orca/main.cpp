@@ -1,5 +1,6 @@
 
 #include "plugboard/orca/reply.hpp"
+#include "plugboard/orca/shared_state.hpp"
 #include "plugboard/orca/tool.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/wire/version.hpp"
@@ -17,6 +18,7 @@ int main(int argc, char** argv) try {
   }
   plugin.on_invalid_arguments(
       [](const sdk::InvalidArguments& problem) { throw orca::to_tool_failure({"invalid_arguments", problem.what()}); });
+  orca::remove_old_drafts();
   // A runner.toml that was written for the Node plugin still has Node's arguments.
   const bool is_ours = argc == 2 && (argv[1] == std::string("--help") || argv[1] == std::string("--version"));
   return plugin.run(is_ours ? argc : 1, argv, {.dialect = sdk::Dialect::webcodex});

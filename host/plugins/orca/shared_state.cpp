@@ -32,6 +32,14 @@ process::ConfinedFolder lock_for(const std::string& key, const Cli& cli) {
 
 std::filesystem::path journal_folder() { return process::state_folder("ORCA_PLUGIN_STATE_DIR", "orca"); }
 
+void remove_old_drafts() {
+  try {
+    process::ConfinedFolder(journal_folder()).remove_drafts();
+  } catch (const std::runtime_error&) {
+    return;  // There is no such folder yet, or the call that needs it will say what is wrong.
+  }
+}
+
 std::optional<Json> read_state_file(const std::filesystem::path& folder, const std::string& name,
                                     std::size_t max_bytes) {
   std::string text;

@@ -13,6 +13,9 @@ namespace plugboard::orca {
 // Throws std::runtime_error if the environment names none.
 std::filesystem::path journal_folder();
 
+// Those that a killed copy has left.
+void remove_old_drafts();
+
 // Nothing if there is no such file. Throws std::runtime_error, with the cause, if it cannot be read or is not JSON.
 std::optional<Json> read_state_file(const std::filesystem::path& folder, const std::string& name,
                                     std::size_t max_bytes);

@@ -1,7 +1,6 @@
 #include "plugboard/process/confined_folder.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <memory>
 #include <optional>
@@ -12,6 +11,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "plugboard/process/random_id.hpp"
 
 namespace plugboard::process {
 namespace {
@@ -45,14 +46,23 @@ void sync(const Descriptor& descriptor, const std::string& name) {
   if (::fsync(descriptor.get()) != 0) fail(name);
 }
 
-std::vector<std::string> names_in(const Descriptor& folder) {
+// Each name with its type, where the file system gives that.
+std::vector<std::pair<std::string, unsigned char>> entries_in(const Descriptor& folder) {
   Descriptor own = open_in(folder, ".", kFolderFlags);
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(::fdopendir(own.get()), ::closedir);
   if (!listing) fail(".");
   own.release();
+  std::vector<std::pair<std::string, unsigned char>> entries;
+  while (const dirent* entry = ::readdir(listing.get())) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") entries.emplace_back(name, entry->d_type);
+  }
+  return entries;
+}
+
+std::vector<std::string> names_in(const Descriptor& folder) {
   std::vector<std::string> names;
-  while (const dirent* entry = ::readdir(listing.get())) names.emplace_back(entry->d_name);
-  std::erase_if(names, [](const std::string& name) { return name == "." || name == ".."; });
+  for (auto& [name, type] : entries_in(folder)) names.push_back(std::move(name));
   std::ranges::sort(names);
   return names;
 }
@@ -67,15 +77,13 @@ void remove_in(const Descriptor& folder, const std::string& name, int depth) {
   if (::unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR) != 0) fail(name);
 }
 
-// A file that is whole and on disk before it gets its real name.
+// A file that is whole and on disk before it gets its real name. It is locked for as long as its writer lives.
 class Draft {
  public:
   Draft(const Descriptor& folder, const std::string& meant_for, std::string_view bytes)
-      : Draft(folder) {              // Delegating, so that the destructor runs if the rest throws.
-    ::unlinkat(folder_, name(), 0);  // Left by a crash of an earlier process with our id.
-    const Descriptor opened = open_in(folder, name_, O_WRONLY | O_CREAT | O_EXCL);
-    if (!write_all(opened.get(), bytes)) fail(meant_for);
-    sync(opened, meant_for);
+      : Draft(folder) {  // Delegating, so that the destructor runs if the rest throws.
+    if (!write_all(file_.get(), bytes)) fail(meant_for);
+    sync(file_, meant_for);
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -84,13 +92,34 @@ class Draft {
   [[nodiscard]] const char* name() const { return name_.c_str(); }
 
  private:
-  explicit Draft(const Descriptor& folder)
-      : folder_(folder.get()), name_(fmt::format("{}{}-{}", kDraftPrefix, ::getpid(), drafts_++)) {}
+  explicit Draft(const Descriptor& folder) : folder_(folder.get()) {
+    // Until it is locked, it may be removed as one that was left behind.
+    do {
+      name_ = std::string(kDraftPrefix) + random_id();
+      file_ = open_in(folder, name_, O_WRONLY | O_CREAT | O_EXCL);
+      ::flock(file_.get(), LOCK_EX);
+    } while (!status_in(folder, name_));
+  }
 
-  static inline std::atomic<std::uint64_t> drafts_ = 0;
   int folder_;
   std::string name_;
+  Descriptor file_;
 };
+
+void remove_drafts_in(const Descriptor& folder, int depth) {
+  for (const auto& [name, type] : entries_in(folder)) {
+    try {
+      if (name.starts_with(kDraftPrefix)) {
+        const Descriptor draft = open_in(folder, name, O_WRONLY | O_NONBLOCK | O_NOCTTY);
+        if (::flock(draft.get(), LOCK_EX | LOCK_NB) == 0) ::unlinkat(folder.get(), name.c_str(), 0);
+      } else if ((type == DT_DIR || type == DT_UNKNOWN) && depth < kMaxRemovedDepth) {
+        remove_drafts_in(open_in(folder, name, kFolderFlags), depth + 1);
+      }
+    } catch (const FileError&) {
+      continue;
+    }
+  }
+}
 
 }  // namespace
 
@@ -199,6 +228,20 @@ void ConfinedFolder::remove(const Path& path) const {
   }
   remove_in(parent, path.back(), 0);
   sync(parent, path.back());
+}
+
+void ConfinedFolder::remove_drafts() const { remove_drafts_in(root_, 0); }
+
+std::vector<std::string> ConfinedFolder::names(const Path& folder) const {
+  std::vector<std::string> all = names_in(open_folder(folder, folder.size(), false));
+  std::erase_if(all, [](const std::string& name) { return name.starts_with(kDraftPrefix); });
+  return all;
+}
+
+std::string ConfinedFolder::stamp(const Path& folder) const {
+  struct stat status{};
+  if (::fstat(open_folder(folder, folder.size(), false).get(), &status) != 0) fail(".");
+  return fmt::format("{} {}.{}", status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 }  // namespace plugboard::process
