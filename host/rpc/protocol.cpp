@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::rpc {
@@ -17,9 +18,6 @@ std::optional<std::uint64_t> number_after(std::string_view prefix, std::string_v
   const bool is_as_written = error == std::errc() && stop == digits.end() && (digits[0] != '0' || digits.size() == 1);
   return is_as_written ? std::optional(number) : std::nullopt;
 }
-
-}  // namespace
-namespace {
 
 // The findings that have a failure code of their own. The codes are those of the WebCodex Runner.
 constexpr std::pair<std::string_view, std::string_view> kOwnCodes[] = {
@@ -77,13 +75,19 @@ Failure protocol_failure(std::string_view peer, const wire::Finding& finding) {
   return {FailureKind::plugin, std::string(code), fmt::format("{} broke the protocol: {}", peer, describe(finding))};
 }
 
+std::string describe_error(wire::JsonView error) {
+  const auto [code, message, data] = error.pick("code", "message", "data");
+  std::string text = fmt::format("error {}: {}", code.raw(), wire::printable(message.string(), 4096));
+  // Many put only "Internal error" in the message, and the reason here.
+  if (data.has_value()) text += "; its data: " + wire::printable(wire::compact(data.raw()), 1024);
+  return text;
+}
+
 Result<Reply> to_reply(std::string_view peer, std::string_view method, std::string request_id,
                        const wire::Envelope& response) {
   if (response.result.present()) return Reply{std::move(request_id), std::string(response.result.raw())};
-  const auto [code, message] = response.error.pick("code", "message");
   return Failure{FailureKind::plugin, std::string(failure_codes::kRpcError),
-                 fmt::format("{} answered {} with error {}: {}", peer, wire::quote(method), code.raw(),
-                             wire::printable(message.string(), 4096)),
+                 fmt::format("{} answered {} with {}", peer, wire::quote(method), describe_error(response.error)),
                  Outcome::completed, std::string(response.error.raw())};
 }
 

@@ -46,6 +46,9 @@ std::string describe(const wire::Finding& finding);
 // `peer` is the subject of the message, such as `plugin "weather"`.
 Failure protocol_failure(std::string_view peer, const wire::Finding& finding);
 
+// A JSON-RPC error object in words, as "error CODE: MESSAGE", with its data.
+std::string describe_error(wire::JsonView error);
+
 // What a valid response means for the call of `method` that it answers.
 Result<Reply> to_reply(std::string_view peer, std::string_view method, std::string request_id,
                        const wire::Envelope& response);

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/rpc/protocol.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -83,10 +84,10 @@ std::variant<TurnEvent, wire::Finding> read_plain_event(JsonView event, std::str
   const auto [code, message, data] = event.pick("code", "message", "data");
   if (!code.integer()) return wrong("event.code", "an integer", code);
   if (!message.is_string()) return wrong("event.message", "a string", message);
-  return Error{
-      {FailureKind::plugin, std::string(failure_codes::kRpcError),
-       fmt::format("{} ended the turn with error {}: {}", peer, code.raw(), wire::printable(message.string(), 4096)),
-       Outcome::completed, wire::error_object(*code.integer(), message.string(), data.raw())}};
+  std::string error = wire::error_object(*code.integer(), message.string(), data.raw());
+  std::string words = fmt::format("{} ended the turn with {}", peer, rpc::describe_error(JsonView(error)));
+  return Error{{FailureKind::plugin, std::string(failure_codes::kRpcError), std::move(words), Outcome::completed,
+                std::move(error)}};
 }
 
 std::string to_tunnel_error(const Failure& failure) {
