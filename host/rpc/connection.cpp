@@ -5,12 +5,20 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::rpc {
 
 using wire::MessageKind;
+
+namespace {
+
+// A call's method is kept for its messages, and a client may send one of any length.
+constexpr std::size_t kLongestKeptMethod = 1024;
+
+}  // namespace
 
 Connection::Connection(EventLoop& loop, const Protocol& protocol, process::Outbox& outbox, std::string peer,
                        Handlers handlers, ConnectionLimits limits)
@@ -20,6 +28,7 @@ Connection::Connection(EventLoop& loop, const Protocol& protocol, process::Outbo
       peer_(std::move(peer)),
       handlers_(std::move(handlers)),
       limits_(limits),
+      budget_(process::MemoryBudget::of(loop)),
       decoder_(protocol.framing, protocol.max_message_bytes),
       next_id_(protocol.first_id),
       timer_(loop) {}
@@ -54,13 +63,19 @@ std::optional<Connection::CallId> Connection::call_with(const CallOptions& optio
     return std::nullopt;
   };
   if (auto obstacle = obstacle_to_call(options)) return refuse(std::move(*obstacle));
-  const auto ticket =
-      send(MessageKind::request, wire::encode_request(protocol_.id_json(next_id_), method, params), params);
+  const auto ticket = [&]() -> Result<process::Outbox::Ticket> {
+    try {
+      return send(MessageKind::request, wire::encode_request(protocol_.id_json(next_id_), method, params), params);
+    } catch (const std::bad_alloc&) {
+      return allocation_failed_for("the request");
+    }
+  }();
   if (!ticket) return refuse(ticket.failure());
   // No reply is read before this returns, so the call is recorded before it can be answered.
   const CallId id = next_id_++;
-  const auto added = calls_.emplace_hint(
-      calls_.end(), id, Call{std::string(method), std::move(on_reply), *ticket, options.handle, options.is_control});
+  const auto added = calls_.emplace_hint(calls_.end(), id,
+                                         Call{std::string(method.substr(0, kLongestKeptMethod)), std::move(on_reply),
+                                              *ticket, options.handle, options.is_control});
   if (options.is_control) ++control_calls_;
   if (options.deadline) set_deadline(added->second, *options.deadline);
   if (options.handle) options.handle->on_cancel([this, id] { abandon(id, call_cancelled()); });
@@ -102,11 +117,23 @@ void Connection::respond_error(std::string_view id, std::string_view error) {
 void Connection::send_response(std::string_view id, std::string payload, std::string_view content) {
   const auto ticket = send(MessageKind::response, std::move(payload), content);
   if (ticket || closed_) return;
-  if (ticket.failure().kind == FailureKind::busy) {
-    return close({FailureKind::plugin, std::string(failure_codes::kStdinFailed), ticket.failure().message});
-  }
   const std::string error = wire::error_object(wire::error_codes::kInternalError, ticket.failure().message);
-  std::ignore = send(MessageKind::response, wire::encode_error(id, error), error);
+  if (ticket.failure().code != failure_codes::kBusy) {
+    const auto replaced = send(MessageKind::response, wire::encode_error(id, error), error);
+    if (replaced || replaced.failure().kind != FailureKind::busy) return;
+  }
+  close({FailureKind::plugin, std::string(failure_codes::kStdinFailed), ticket.failure().message});
+}
+
+bool Connection::has_room_for(MessageKind kind, std::size_t bytes) const {
+  // For a connection that is carried in the notifications of another, which must then have room too.
+  constexpr std::size_t kWrapperBytes = 64;
+  const std::size_t queued = outbox_.queued_bytes();
+  // So little cannot wait for long, and an answer or a cancel must get through.
+  if (kind != MessageKind::request && queued + bytes <= process::MemoryBudget::kSmallBytes) return true;
+  if (kind == MessageKind::notification) return budget_->has_room_for(bytes);
+  if (kind == MessageKind::response) return budget_->has_room_for(bytes + kWrapperBytes);
+  return budget_->has_room_to_grow(queued, queued + bytes + kWrapperBytes);
 }
 
 // `content` is the caller's JSON in the payload: the params, result or error.
@@ -122,6 +149,8 @@ Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string p
                    fmt::format("{} is not reading its input: the limit of unsent bytes (max-queued-bytes) is {}", peer_,
                                limits_.max_queued_bytes));
   }
+  if (!has_room_for(kind, payload.size()))
+    return no_room_for(fmt::format("a {} of {} bytes to {}", to_string(kind), payload.size(), peer_), *budget_);
   wire::Envelope envelope;
   auto finding = wire::parse_envelope(payload, protocol_.json, envelope);
   if (!finding) finding = (protocol_.validate_sent ? protocol_.validate_sent : protocol_.validate)(envelope, kind);
@@ -131,6 +160,7 @@ Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string p
   if (finding) {
     return invalid_request(fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));
   }
+  if (handlers_.on_sending) handlers_.on_sending(wire::JsonView(carried));
   if (!has_header(protocol_.framing)) payload = wire::compact(payload);
   return outbox_.push(wire::encode_frame(protocol_.framing, kind, std::move(payload)));
 }
@@ -147,13 +177,20 @@ void Connection::feed(std::string_view bytes) {
   receive_all(bytes, first_thrown);
   while (!fed_meanwhile_.empty()) receive_all(std::exchange(fed_meanwhile_, {}), first_thrown);
   feeding_ = false;
+  drop_input_if_closed();
   outbox_.uncork();
   if (first_thrown) std::rethrow_exception(first_thrown);
 }
 
 void Connection::receive_all(std::string_view bytes, std::exception_ptr& first_thrown) {
   while (!closed_) {
-    const auto event = decoder_.next(bytes);
+    wire::FrameDecoder::Event event;
+    try {
+      event = decoder_.next(bytes);
+    } catch (const std::bad_alloc&) {
+      // The stream cannot be followed past bytes that are lost.
+      return close(allocation_failed_for("a message of " + peer_));
+    }
     if (const auto* finding = std::get_if<wire::Finding>(&event)) return close(protocol_failure(peer_, *finding));
     const auto* const frame = std::get_if<wire::Frame>(&event);
     if (!frame) return;
@@ -171,25 +208,35 @@ void Connection::end_input() {
 }
 
 void Connection::receive(const wire::Frame& frame) {
-  if (closed_) return;
+  const bool is_lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
+  if (closed_ || (is_lenient && !wire::JsonView(frame.payload).present())) return;
   wire::Envelope message;
   auto finding = protocol_.read(frame, message);
   if (protocol_.speaks_only_when_asked && calls_.empty() && message.whole.present()) {
     finding = {wire::findings::kUnexpectedMessage, "it wrote while no request was pending: " + describe(message.whole)};
   }
   if (finding) {
-    if (protocol_.bad_message == Protocol::BadMessage::is_skipped) return skip(frame, message, *finding);
+    if (handlers_.on_invalid_frame) handlers_.on_invalid_frame(frame.payload);
+    if (is_lenient) return skip(frame, message, *finding);
     return close(protocol_failure(peer_, *finding));
   }
-  switch (message.kind()) {
-    case MessageKind::response: return receive_response(message);
-    case MessageKind::notification:
-      if (handlers_.on_notification) handlers_.on_notification(message);
-      return;
-    case MessageKind::request: break;
+  if (message.kind() == MessageKind::response) return receive_response(message);
+  try {
+    pass_on(message);
+  } catch (const std::bad_alloc&) {
+    // Nobody can tell any more what became of it, and a turn that has lost an update must not pass for a whole one.
+    close(allocation_failed_for("a message of " + peer_));
   }
-  if (handlers_.on_request) return handlers_.on_request(message);
-  respond_error(message.id.raw(), wire::method_not_found(message.method.string()));
+}
+
+void Connection::pass_on(const wire::Envelope& message) {
+  if (message.kind() == MessageKind::notification) {
+    if (handlers_.on_notification) handlers_.on_notification(message);
+  } else if (handlers_.on_request) {
+    handlers_.on_request(message);
+  } else {
+    respond_error(message.id.raw(), wire::method_not_found(message.method.string()));
+  }
 }
 
 Connection::Calls::iterator Connection::find_call(wire::JsonView id) {
@@ -205,7 +252,22 @@ void Connection::receive_response(const wire::Envelope& response) {
   if (!response.result.present() && !response.error.present()) {
     return handlers_.on_indirect_response(response, call.method, std::move(call.on_reply));
   }
-  call.on_reply(to_reply(peer_, call.method, protocol_.id_text(node.key()), response));
+  call.on_reply(read_reply(call, node.key(), response));
+}
+
+Result<Reply> Connection::read_reply(const Call& call, CallId id, const wire::Envelope& response) const {
+  try {
+    Result<Reply> reply = to_reply(peer_, call.method, protocol_.id_text(id), response);
+    if (reply) return reply;
+    return explained(reply.failure());
+  } catch (const std::bad_alloc&) {
+    return allocation_failed_for("the reply").with(Outcome::outcome_unknown);
+  }
+}
+
+Failure Connection::explained(Failure failure) const {
+  if (!handlers_.explain) return failure;
+  return handlers_.explain(std::move(failure));
 }
 
 void Connection::receive_stray(const wire::Envelope& response) {
@@ -224,7 +286,6 @@ void Connection::receive_stray(const wire::Envelope& response) {
 }
 
 void Connection::skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding) {
-  if (frame.payload.find_first_not_of(" \t\r") == std::string_view::npos) return;
   discard(fmt::format("the stdout line {}: {}", wire::quote(frame.payload, 400), describe(finding)));
   if (partial.kind() == MessageKind::notification && handlers_.on_damaged_notification) {
     handlers_.on_damaged_notification(partial, protocol_failure(peer_, finding));
@@ -265,10 +326,19 @@ void Connection::discard(std::string_view what) const {
 
 void Connection::close(Failure why) {
   if (closed_) return;
-  closed_ = std::move(why);
+  // Set first, since explaining it may read the peer's log, and so run a handler.
+  closed_ = why;
+  closed_ = explained(std::move(why));
   timer_.cancel();
   if (handlers_.on_closed) process::call_guarded(loop_, [this] { handlers_.on_closed(*closed_); });
   while (!calls_.empty()) fail(calls_.begin(), *closed_);
+  drop_input_if_closed();
+}
+
+// A failed instance stays listed for minutes, and must not keep half of a large message for that long.
+void Connection::drop_input_if_closed() {
+  if (!closed_ || feeding_ || decoder_.unfinished().size() <= process::MemoryBudget::kSmallBytes) return;
+  std::ignore = std::exchange(decoder_, wire::FrameDecoder(protocol_.framing, protocol_.max_message_bytes));
 }
 
 void Connection::fail(Calls::iterator call, const Failure& why) {
@@ -280,7 +350,8 @@ void Connection::fail(Calls::iterator call, const Failure& why) {
     given_up_.push_back(node.key());
   }
   const Outcome outcome = unsent ? Outcome::not_started : Outcome::outcome_unknown;
-  process::call_guarded(loop_, [&] { node.mapped().on_reply(why.with(outcome)); });
+  process::call_guarded(loop_,
+                        [&] { node.mapped().on_reply(closed_ ? why.with(outcome) : explained(why.with(outcome))); });
 }
 
 void Connection::set_deadline(Call& call, Deadline deadline) {

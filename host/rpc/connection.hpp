@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "plugboard/process/event_loop.hpp"
+#include "plugboard/process/memory_budget.hpp"
 #include "plugboard/process/pipes.hpp"
 #include "plugboard/rpc/call_handle.hpp"
 #include "plugboard/rpc/protocol.hpp"
@@ -54,6 +55,11 @@ class Connection {
     std::function<void(const wire::Finding&)> on_unreadable = {};
     std::function<void(const Failure&)> on_closed = {};  // Comes before the open calls fail.
     std::function<std::shared_ptr<void>()> keep_alive = {};
+    // Sees the params, result or error of each message that is sent, and each frame that is not valid.
+    std::function<void(wire::JsonView)> on_sending = {};
+    std::function<void(std::string_view)> on_invalid_frame = {};
+    // Makes each failure that the peer has a part in fit to be shown.
+    std::function<Failure(Failure)> explain = {};
   };
 
   // `peer` is the subject of error messages, such as `plugin "weather"`.
@@ -89,6 +95,8 @@ class Connection {
   [[nodiscard]] std::string_view unfinished_input() const { return decoder_.unfinished(); }
   // Fails every open call, and every later one. Only the first reason counts.
   void close(Failure why);
+  // By `Handlers::explain`, for a failure that does not come from this connection.
+  [[nodiscard]] Failure explained(Failure failure) const;
 
   [[nodiscard]] const std::optional<Failure>& closed() const { return closed_; }
   [[nodiscard]] EventLoop& loop() const { return loop_; }
@@ -112,8 +120,12 @@ class Connection {
   using Calls = std::map<CallId, Call>;
 
   Result<process::Outbox::Ticket> send(wire::MessageKind kind, std::string payload, std::string_view content);
+  [[nodiscard]] bool has_room_for(wire::MessageKind kind, std::size_t bytes) const;
   void send_response(std::string_view id, std::string payload, std::string_view content);
   void receive_all(std::string_view bytes, std::exception_ptr& first_thrown);
+  void drop_input_if_closed();
+  void pass_on(const wire::Envelope& message);
+  [[nodiscard]] Result<Reply> read_reply(const Call& call, CallId id, const wire::Envelope& response) const;
   void receive_response(const wire::Envelope& response);
   void receive_stray(const wire::Envelope& response);
   void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
@@ -135,6 +147,7 @@ class Connection {
   std::string peer_;
   Handlers handlers_;
   ConnectionLimits limits_;
+  std::shared_ptr<process::MemoryBudget> budget_;
   wire::FrameDecoder decoder_;
   bool feeding_ = false;
   std::string fed_meanwhile_;

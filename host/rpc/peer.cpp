@@ -4,7 +4,9 @@
 
 #include "plugboard/process/signals.hpp"
 #include "plugboard/process/subprocess.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/rpc/traffic_tap.hpp"
+#include "plugboard/rpc/unfinished_message.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::rpc {
@@ -12,6 +14,13 @@ namespace {
 
 // A dying process closes its pipes a moment before its exit can be seen, and the exit status is the better message.
 constexpr auto kExitAfterPipeCloses = std::chrono::milliseconds(250);
+
+// Any other error answers the call, and stderr has nothing to add.
+bool is_fault_of_its_own(wire::JsonView error) {
+  constexpr int kServerError = -32000;
+  const auto code = error["code"].integer();
+  return code == wire::error_codes::kInternalError || code == kServerError;
+}
 
 std::vector<std::string> lines_to_quote(const process::LogRing& log) {
   constexpr std::size_t kQuotedLines = 10;
@@ -58,7 +67,8 @@ Result<std::shared_ptr<Peer>> Peer::start(EventLoop& loop, const Protocol& proto
                    fmt::format("{}: {}", peer->options_.name, wire::printable(error->message)));
   }
   peer->process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
-  peer->open_tap(protocol, command.environment);
+  peer->open_tap(protocol, command);
+  peer->limit_output();
   peer->connect(protocol, std::move(handlers));
   return peer;
 }
@@ -67,9 +77,10 @@ Peer::Peer(EventLoop& loop, Options options) : loop_(loop), options_(std::move(o
 
 Peer::~Peer() = default;
 
-void Peer::open_tap(const Protocol& protocol, const process::Environment& environment) {
+void Peer::open_tap(const Protocol& protocol, const process::Command& command) {
   redactor_ = std::make_unique<Redactor>(options_.log);
-  redactor_->learn_from(environment);
+  redactor_->learn_from(command.environment);
+  redactor_->learn_from_command(command.argv);
   std::function<void(Traffic)> reader;
   if (options_.on_traffic) {
     // On a later turn, so that a reader may do anything at all.
@@ -82,8 +93,20 @@ void Peer::open_tap(const Protocol& protocol, const process::Environment& enviro
   tap_ = std::make_unique<TrafficTap>(protocol, *redactor_, std::move(reader));
 }
 
+void Peer::limit_output() {
+  process_->output().share_the_loop();
+  process_->errors().share_the_loop();
+  const auto give_up = [](Peer& self) {
+    self.connection_->close(no_room_for("an unfinished message of " + self.options_.name, self.unfinished_->budget()));
+  };
+  unfinished_ = std::make_unique<UnfinishedMessage>(loop_, process_->output(), while_alive(weak_from_this(), give_up));
+}
+
 void Peer::connect(const Protocol& protocol, Connection::Handlers handlers) {
   handlers.keep_alive = [this] { return shared_from_this(); };
+  handlers.on_sending = [this](wire::JsonView content) { redactor_->learn_from_message(content); };
+  handlers.on_invalid_frame = [this](std::string_view bytes) { redactor_->learn_from_text(bytes); };
+  handlers.explain = [this](Failure failure) { return explain(std::move(failure)); };
   handlers.on_discarded = [this](std::string_view what) {
     const std::string line = fmt::format("[plugboard] skipped {}", what);
     tap_->note(line);
@@ -91,11 +114,25 @@ void Peer::connect(const Protocol& protocol, Connection::Handlers handlers) {
   };
   handlers.on_closed = [this, on_closed = std::move(handlers.on_closed)](const Failure& why) {
     process_->input().close();
+    unfinished_->forget();
     if (!terminating_) process_->child().kill();
     if (on_closed) on_closed(why);
   };
   connection_.emplace(loop_, protocol, process_->input(), options_.name, std::move(handlers), options_.limits);
 }
+
+Failure Peer::explain(Failure failure) {
+  const bool is_timeout = failure.kind == FailureKind::deadline;
+  if (is_timeout && unfinished_->waits_for_room())
+    failure.message += "; " + no_room_for("the rest of its output", unfinished_->budget()).message;
+  if (is_timeout || is_fault_of_its_own(wire::JsonView(failure.rpc))) {
+    catch_up_with_log();
+    failure = with_log(std::move(failure), *options_.log);
+  }
+  return redactor_->failure(std::move(failure));
+}
+
+void Peer::catch_up_with_log() { process_->errors().catch_up(); }
 
 int Peer::pid() const { return process_->child().pid(); }
 
@@ -112,7 +149,10 @@ void Peer::close_stdin() {
 
 void Peer::feed(std::string_view bytes) {
   tap_->wrote(Side::plugin, bytes);
-  process::call_guarded(loop_, [&] { connection_->feed(bytes); });
+  unfinished_->count_after([&] {
+    process::call_guarded(loop_, [&] { connection_->feed(bytes); });
+    return connection_->closed() ? 0 : connection_->unfinished_input().size();
+  });
 }
 
 void Peer::log(std::string_view bytes) const {

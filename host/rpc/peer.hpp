@@ -20,6 +20,7 @@ namespace plugboard::rpc {
 
 class Redactor;
 class TrafficTap;
+class UnfinishedMessage;
 
 // One step of stopping a process: do something, then give it time to exit.
 struct StopStage {
@@ -58,6 +59,11 @@ class Peer : public std::enable_shared_from_this<Peer> {
   // Ends the connection with `why`, and the process with SIGTERM, or SIGKILL after `patience`.
   void terminate(const Failure& why, Duration patience);
 
+  // With its secrets redacted, and with the last of its stderr if that may tell why. Its connection does this itself.
+  [[nodiscard]] Failure explain(Failure failure);
+  // Takes into the log what it has written to stderr so far.
+  void catch_up_with_log();
+
   // From now on an exit is no fault: calls that it cuts off fail as stopped.
   void expect_exit() { stopping_ = true; }
   // Goes through `stages` until the process exits, then SIGKILL. `on_stopped` comes once it is reaped.
@@ -67,7 +73,8 @@ class Peer : public std::enable_shared_from_this<Peer> {
 
  private:
   void connect(const Protocol& protocol, Connection::Handlers handlers);
-  void open_tap(const Protocol& protocol, const process::Environment& environment);
+  void open_tap(const Protocol& protocol, const process::Command& command);
+  void limit_output();
   void feed(std::string_view bytes);
   void log(std::string_view bytes) const;
   void pass_log_on(std::string_view bytes) const;
@@ -81,6 +88,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   std::unique_ptr<Redactor> redactor_;
   std::unique_ptr<TrafficTap> tap_;
   std::shared_ptr<process::Subprocess> process_;
+  std::unique_ptr<UnfinishedMessage> unfinished_;
   std::optional<Connection> connection_;
   process::Timer timer_;
   std::vector<StopStage> stages_;

@@ -70,7 +70,10 @@ void ToolDriver::collect_file(const wire::Envelope& pointer, const std::string& 
       [found, allowed = settings_.file_folders ? *settings_.file_folders : usual_file_folders(context())] {
         return collect(found, allowed);
       },
-      [self = shared(this), on_reply](Result<Reply> reply) { on_reply(std::move(reply)); },
+      [self = shared(this), on_reply](Result<Reply> reply) {
+        if (reply) return on_reply(std::move(reply));
+        on_reply(rpc::Redactor(self->context().process.log).failure(reply.failure()));
+      },
       [found, on_reply](const std::exception_ptr& thrown) {
         on_reply(refusal_of_file(found, process::describe(thrown)));
       });
@@ -142,10 +145,7 @@ void ToolDriver::send_invoke(std::string_view params, const rpc::CallOptions& op
   send_with(options, kInvoke, params,
             [self = shared(this), id = invoke_id.string(), on_reply = std::move(on_reply)](Result<Reply> reply) {
               self->handles_.erase(id);
-              if (reply) return on_reply(std::move(reply));
-              Failure failure = reply.failure();
-              failure.message = self->context().process.log->redacted(std::move(failure.message));
-              on_reply(std::move(failure));
+              on_reply(std::move(reply));
             });
 }
 

@@ -137,6 +137,10 @@ class OraDriver final : public Driver {
     wanted.on_closed = [outer = std::weak_ptr(shared_connection())](const Failure& why) {
       while_alive(outer, &rpc::Connection::close)(why);
     };
+    wanted.explain = [outer = std::weak_ptr(shared_connection())](Failure failure) {
+      const auto alive = outer.lock();
+      return alive ? alive->explained(std::move(failure)) : failure;
+    };
     inner_ =
         std::make_shared<InnerAcp>(context().loop, shared_connection(), std::move(wanted), context().process.limits);
     client_->attach({inner_, &inner_->connection()});

@@ -98,7 +98,8 @@ bool AgentProxy::deliver_event(wire::JsonView params) {
 
   auto read = read_plain_event(json, connection_->peer());
   if (auto* event = std::get_if<TurnEvent>(&read)) {
-    if (auto* error = std::get_if<Error>(event)) error->failure = read_error(std::move(error->failure));
+    if (auto* error = std::get_if<Error>(event))
+      error->failure = read_error(connection_->explained(std::move(error->failure)));
     receive(*turn, std::move(*event));
   } else {
     abort_turn(turn->session_id, rpc::protocol_failure(connection_->peer(), std::get<wire::Finding>(read)));
