@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/acp/login.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/turn.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -72,8 +73,20 @@ std::optional<rpc::Connection::CallId> Client::send_request(const AgentRequest& 
                           fmt::format(R"({} answered a prompt with no "stopReason")", self->connection_->peer()),
                           Outcome::completed};
         }
-        on_reply(as_forwarded(session_id, std::move(reply)));
+        on_reply(as_forwarded(session_id, self->with_login_advice(std::move(reply))));
       });
+}
+
+std::optional<std::string> Client::login_advice(const Failure& failure) const {
+  return acp::login_advice(failure, JsonView(initialized_.result));
+}
+
+Result<Reply> Client::with_login_advice(Result<Reply> reply) const {
+  const auto advice = reply ? std::nullopt : login_advice(reply.failure());
+  if (!advice) return reply;
+  Failure failure = reply.failure();
+  failure.message += "; " + *advice;
+  return failure;
 }
 
 void Client::send_cancel(const std::string& session_id, Cancel /*kind*/, ReplyHandler on_reply) {

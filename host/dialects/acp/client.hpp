@@ -23,6 +23,10 @@ class Client final : public TurnOwner, public std::enable_shared_from_this<Clien
   void initialize(rpc::Deadline deadline, DoneHandler done);
 
   void connect(ReplyHandler on_reply) override;
+  // How to log in, if that is what the agent's error asks for.
+  [[nodiscard]] std::optional<std::string> login_advice(const Failure& failure) const;
+  // The reply, with that in its failure's message. This client's own replies have it already.
+  [[nodiscard]] Result<Reply> with_login_advice(Result<Reply> reply) const;
 
  private:
   std::weak_ptr<TurnOwner> weak_owner() override { return weak_from_this(); }

@@ -21,8 +21,12 @@ class AcpDriver final : public Driver {
 
   void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
                    ReplyHandler on_reply) override {
-    if (!opens_turn(method, params) && method != kCancel)
-      return Driver::call_method(method, params, handle, std::move(on_reply));
+    if (!opens_turn(method, params) && method != kCancel) {
+      return Driver::call_method(method, params, handle,
+                                 [client = client_, on_reply = std::move(on_reply)](Result<Reply> reply) {
+                                   on_reply(client->with_login_advice(std::move(reply)));
+                                 });
+    }
     const auto unwrap = [on_reply = std::move(on_reply)](Result<Reply> reply) {
       if (reply) reply->result = std::string(wire::JsonView(reply->result)["response"].raw());
       on_reply(std::move(reply));

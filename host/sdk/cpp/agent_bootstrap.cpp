@@ -142,6 +142,7 @@ class Tunnel final : public OraIpcServer {
                            session = request->target_session()](const dialects::TurnEvent& event) {
       const auto* const error = std::get_if<dialects::Error>(&event);
       if (error && error->failure.code == kGivenUp) return;
+      if (error) advise_on_login(error->failure);
       const auto unsent = notify(ora_ipc::kEvent, ora_ipc::event_params(named, id, event));
       if (!unsent) return;
       // ACP allows larger and deeper messages than ora-ipc does.
@@ -194,7 +195,13 @@ class Tunnel final : public OraIpcServer {
 
   void reply(std::string_view id, const Result<Reply>& answer) {
     if (answer) return respond(id, answer->result);
+    advise_on_login(answer.failure());
     respond_error(id, ora_ipc::to_tunnel_error(answer.failure()));
+  }
+
+  // The agent's error passes unchanged, and a host quotes our stderr with it.
+  void advise_on_login(const Failure& failure) const {
+    if (const auto advice = client_->login_advice(failure)) process::print_aside("[plugboard] " + *advice + '\n');
   }
 
   EventLoop& loop_;
