@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "plugboard/process/memory_budget.hpp"
+
 namespace plugboard::rpc {
 
 // Events, numbered from 0, which any number of readers follow with cursors. One is kept until all have passed it, so
@@ -27,7 +29,7 @@ class EventLog {
       const bool is_first = !log_->has_readers();
       index_ = is_first ? log_->front_index_ : log_->end_index();
       number_ = is_first ? log_->heard_ : log_->next_number_;
-      unread_bytes_ = is_first ? log_->kept_bytes_ : 0;
+      unread_bytes_ = is_first ? log_->kept_.bytes() : 0;
       log_->cursors_.push_back(this);
     }
     Cursor(const Cursor&) = delete;
@@ -57,6 +59,15 @@ class EventLog {
       const std::uint64_t upcoming = index_ == log_->end_index() ? log_->next_number_ : log_->at(index_).number;
       return upcoming - std::exchange(number_, upcoming);
     }
+    // Moves past all that is there, and says how many events that drops, with any gaps among them.
+    std::uint64_t drop_unread() {
+      index_ = log_->end_index();
+      unread_bytes_ = 0;
+      log_->drop_passed();
+      return take_gap();
+    }
+    // Of the event that `next` will give.
+    [[nodiscard]] std::size_t next_bytes() const { return index_ == log_->end_index() ? 0 : log_->at(index_).bytes; }
     [[nodiscard]] std::size_t unread_bytes() const { return unread_bytes_; }
     [[nodiscard]] EventLog& log() const { return *log_; }
 
@@ -76,9 +87,9 @@ class EventLog {
     // It would only push out all the others.
     if (!has_readers() && bytes > kMaxUnheardBytes) return skip(1);
     entries_.push_back({std::move(event), next_number_++, bytes});
-    kept_bytes_ += bytes;
+    kept_.set(kept_.bytes() + bytes);
     for (Cursor* cursor : cursors_) cursor->unread_bytes_ += bytes;
-    while (!has_readers() && kept_bytes_ > kMaxUnheardBytes) drop_front();
+    while (!has_readers() && kept_.bytes() > kMaxUnheardBytes) drop_front();
     tell_readers();
   }
   // For events that were dropped before they got here.
@@ -91,9 +102,13 @@ class EventLog {
     tell_readers();
   }
   void reopen() { ended_ = false; }
+  void count_against(std::shared_ptr<process::MemoryBudget> budget) {
+    kept_ = process::Claim(std::move(budget), kept_.bytes());
+  }
 
   [[nodiscard]] bool has_ended() const { return ended_; }
   [[nodiscard]] bool has_readers() const { return !cursors_.empty(); }
+  [[nodiscard]] bool has_several_readers() const { return cursors_.size() > 1; }
 
  private:
   struct Entry {
@@ -105,7 +120,7 @@ class EventLog {
   [[nodiscard]] std::uint64_t end_index() const { return front_index_ + entries_.size(); }
   Entry& at(std::uint64_t index) { return entries_[index - front_index_]; }
   void drop_front() {
-    kept_bytes_ -= entries_.front().bytes;
+    kept_.set(kept_.bytes() - entries_.front().bytes);
     entries_.pop_front();
     ++front_index_;
   }
@@ -126,7 +141,7 @@ class EventLog {
   std::uint64_t front_index_ = 0;
   std::uint64_t next_number_ = 0;
   std::uint64_t heard_ = 0;  // The furthest that a reader had got when it left.
-  std::size_t kept_bytes_ = 0;
+  process::Claim kept_;
   bool ended_ = false;
 };
 

@@ -3,7 +3,9 @@
 namespace plugboard::runtime {
 
 EventHub::EventHub(EventLoop& loop, StreamLimits limits, std::function<process::Hold()> hold)
-    : loop_(loop), limits_(limits), hold_(std::move(hold)) {}
+    : loop_(loop), limits_(limits), hold_(std::move(hold)) {
+  log_->count_against(process::MemoryBudget::of(loop_));
+}
 
 std::shared_ptr<EventStream> EventHub::subscribe(const StateChange& current) {
   return std::make_shared<EventStream>(
@@ -27,6 +29,7 @@ void EventHub::resume() {
 void EventHub::leave_ended_readers() {
   if (!log_->has_ended() || !log_->has_readers()) return;
   log_ = std::make_shared<EventStream::Log>();
+  log_->count_against(process::MemoryBudget::of(loop_));
   log_->end();
 }
 

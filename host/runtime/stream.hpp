@@ -14,6 +14,8 @@ namespace plugboard::runtime {
 
 // Why a stream ends early if its reader falls behind and stays there.
 Failure reader_too_slow(StreamLimits limits);
+// And if the host has no room for what it has not taken.
+Failure no_room_for_stream(const process::MemoryBudget& budget);
 
 // One reader's place in a log of events, which that reader owns. Dropping it tells the producer to stop.
 template <typename Event>
@@ -30,7 +32,12 @@ class Stream {
   // `first` is for this reader alone.
   Stream(EventLoop& loop, StreamLimits limits, Producer producer, std::shared_ptr<Log> log = std::make_shared<Log>(),
          std::optional<Event> first = std::nullopt)
-      : loop_(loop), limits_(limits), producer_(std::move(producer)), first_(std::move(first)), stall_timer_(loop) {
+      : loop_(loop),
+        limits_(limits),
+        budget_(process::MemoryBudget::of(loop)),
+        producer_(std::move(producer)),
+        first_(std::move(first)),
+        stall_timer_(loop) {
     follow(std::move(log));
   }
   Stream(const Stream&) = delete;
@@ -40,13 +47,17 @@ class Stream {
   // Nothing if there is none for now.
   std::optional<Event> next() {
     if (first_) return std::exchange(first_, std::nullopt);
+    cut_off_unless_next_fits();
     std::optional<Event> event = cursor_->next();
-    // Resuming a little below the limit means that a mere trickle does not count as reading.
-    if (behind_ && cursor_->unread_bytes() <= limits_.max_bytes - limits_.max_bytes / 16) release();
+    if (behind_ && !is_too_far_behind(almost(limits_.max_bytes), almost(kSmallBytes))) release();
     return event;
   }
   // How many events were dropped just before the one that `next` will give. Each gap is told once.
-  std::uint64_t take_gap() { return first_ ? 0 : cursor_->take_gap(); }
+  std::uint64_t take_gap() {
+    if (first_) return 0;
+    cut_off_unless_next_fits();
+    return cursor_->take_gap();
+  }
   // Every event has been taken, and no more will come.
   [[nodiscard]] bool finished() const { return cursor_->log().has_ended() && !has_unread(); }
   // Calls back once, on a later turn of the loop, when there is an event to take or the stream has ended.
@@ -60,16 +71,25 @@ class Stream {
   void end() { cursor_->log().end(); }
 
  private:
+  static constexpr std::size_t kSmallBytes = process::MemoryBudget::kSmallBytes;
+
+  // Resuming a little below a limit means that a mere trickle does not count as reading.
+  static std::size_t almost(std::size_t limit) { return limit - limit / 16; }
+  [[nodiscard]] bool is_too_far_behind(std::size_t limit, std::size_t limit_if_memory_is_short) const {
+    return cursor_->unread_bytes() > (budget_->is_short() ? std::min(limit, limit_if_memory_is_short) : limit);
+  }
   [[nodiscard]] bool has_unread() const { return first_ || cursor_->unread_bytes() > 0; }
   void follow(std::shared_ptr<Log> log) {
+    log->count_against(budget_);
     cursor_ = std::make_unique<typename Log::Cursor>(std::move(log), [this] { on_change(); });
   }
   void on_change() {
     if (cursor_->log().has_ended()) {
       release();
-    } else if (cursor_->unread_bytes() > limits_.max_bytes && !std::exchange(behind_, true)) {
+    } else if (is_too_far_behind(limits_.max_bytes, kSmallBytes) && !std::exchange(behind_, true)) {
       if (producer_.hold) hold_ = producer_.hold();
-      stall_timer_.start(limits_.patience, [this] { cut_off(); });
+      const bool is_overdrawn = budget_->used() > budget_->limit();
+      stall_timer_.start(is_overdrawn ? Duration::zero() : limits_.patience, [this] { lose_patience(); });
     }
     wake();
   }
@@ -81,17 +101,36 @@ class Stream {
     hold_ = nullptr;
     stall_timer_.cancel();
   }
-  // What it has not read moves to a log of its own, so that the shared one need not keep all that follows.
-  void cut_off() {
+  void lose_patience() {
+    if (cursor_->unread_bytes() > almost(limits_.max_bytes)) return cut_off(reader_too_slow(limits_));
+    if (budget_->is_short()) return cut_off(no_room_for_stream(*budget_));
+    release();
+  }
+  // The only reader of a log takes an event over, while one of several gets a copy.
+  void cut_off_unless_next_fits() {
+    const std::size_t bytes = cursor_->next_bytes();
+    if (bytes <= kSmallBytes) return;
+    if (cursor_->log().has_several_readers() ? !budget_->has_room_for(bytes) : budget_->is_short())
+      cut_off(no_room_for_stream(*budget_));
+  }
+  // What it has not read moves to a log of its own, so that the shared one need not keep all that follows. Unless
+  // memory is plentiful, it becomes a gap.
+  void cut_off(Failure why) {
     report_reader_gone();
     const auto shared = std::move(cursor_);
-    follow(std::make_shared<Log>());
+    const auto own = std::make_shared<Log>();
+    cursor_ = std::make_unique<typename Log::Cursor>(own, [] {});
+    own->count_against(budget_);
+    if (budget_->used() + shared->unread_bytes() > budget_->limit() / 4) own->skip(shared->drop_unread());
     while (shared->unread_bytes() > 0) {
-      cursor_->log().skip(shared->take_gap());
-      push(*shared->next(), 0);
+      own->skip(shared->take_gap());
+      const std::size_t bytes = shared->next_bytes();
+      own->append(*shared->next(), bytes - sizeof(Event));
     }
-    if (producer_.error) push(producer_.error(reader_too_slow(limits_)), 0);
-    end();
+    if (producer_.error) own->append(producer_.error(std::move(why)), 0);
+    own->end();
+    release();
+    wake();
   }
   void report_reader_gone() {
     if (!cursor_->log().has_ended() && producer_.on_reader_gone)
@@ -100,6 +139,7 @@ class Stream {
 
   EventLoop& loop_;
   StreamLimits limits_;
+  std::shared_ptr<process::MemoryBudget> budget_;
   Producer producer_;
   std::optional<Event> first_;
   process::Hold hold_;
