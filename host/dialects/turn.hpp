@@ -30,6 +30,7 @@ struct Turn {
   std::shared_ptr<TurnLog> log = std::make_shared<TurnLog>();
   std::unique_ptr<TurnLog::Cursor> follower = {};  // For `caller.on_event`.
   std::shared_ptr<Turn> successor = {};
+  process::Claim waiting_request = {};
 
   void add(TurnEvent event) const {
     const std::size_t bytes = size_of(event);

@@ -2,6 +2,7 @@
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/turn.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::dialects {
@@ -49,7 +50,13 @@ std::shared_ptr<TurnLog> TurnOwner::open_turn(const std::shared_ptr<Turn>& turn)
     begin(turn);
   } else if (earlier->state == Turn::State::cancelled && !earlier->successor) {
     // A client that cancels or reconnects often prompts again at once, before the agent has ended the old turn.
-    earlier->successor = turn;
+    const auto budget = process::MemoryBudget::of(loop_);
+    turn->waiting_request = process::Claim(budget);
+    if (turn->waiting_request.try_set(turn->request.params.size())) {
+      earlier->successor = turn;
+    } else {
+      refuse(turn, rpc::no_room_for("a turn that waits for the one before", *budget));
+    }
   } else {
     // Updates name only their session, so two turns of one session could not be told apart.
     refuse(turn, session_busy(turn->session_id));
@@ -83,6 +90,7 @@ void TurnOwner::begin(const std::shared_ptr<Turn>& turn) {
   turns_[turn->session_id] = turn;
   std::erase(cancelled_sessions_, turn->session_id);
   const AgentRequest request = std::move(turn->request);
+  turn->waiting_request = {};
   turn->call = send_request(
       request, {forward_deadline(request, call_deadline_)},
       [self = weak_owner().lock(), turn](Result<Reply> reply) { self->on_answer(*turn, std::move(reply)); });

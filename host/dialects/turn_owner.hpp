@@ -19,6 +19,7 @@ struct OpenPermission {
   std::string session_id;
   PermissionRequest request;  // Under the id by which the agent's side knows it.
   std::unique_ptr<process::Timer> timer = {};
+  process::Claim memory = {};
 };
 // By an id of our own making, since agents reuse theirs and a stale answer must never approve a new request.
 using OpenPermissions = std::map<std::string, OpenPermission>;

@@ -37,7 +37,9 @@ std::optional<PermissionRequest> TurnOwner::open_permission(const std::string& s
         settings_.permissions == PermissionPolicy::allow ? acp::Decision::allow : acp::Decision::reject;
     return decide_now(acp::choose_outcome(JsonView(asked.permission), decision), "policy");
   }
-  if (permissions.size() >= kMaxOpen) return decide_now(kCancelledOutcome, "limit");
+  open.memory = process::Claim(process::MemoryBudget::of(loop_));
+  if (permissions.size() >= kMaxOpen || !open.memory.try_set(asked.permission.size()))
+    return decide_now(kCancelledOutcome, "limit");
 
   if (settings_.permission_timeout) {
     open.timer = std::make_unique<process::Timer>(loop_);

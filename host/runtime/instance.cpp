@@ -67,8 +67,11 @@ void Instance::become_running() {
   waiting_timer_.cancel();
   set_state(State::running);
   publish_if_tools_changed();
-  for (const Waiter& waiter : std::exchange(waiting_, {}))
-    process::call_guarded(services_.loop, [&] { waiter.proceed(std::nullopt); });
+  for (Waiter& waiter : std::exchange(waiting_, {})) {
+    // From here on its plugin's queue counts it.
+    waiter.memory.set(0);
+    process::call_guarded(services_.loop, [&] { std::exchange(waiter.proceed, nullptr)(std::nullopt); });
+  }
 }
 
 void Instance::publish_if_tools_changed() {

@@ -96,6 +96,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
     DoneHandler proceed;
     Clock::time_point expiry;
     std::shared_ptr<CallHandle> handle;
+    process::Claim memory;
   };
 
   // The lifecycle, in instance.cpp.
@@ -117,12 +118,14 @@ class Instance : public std::enable_shared_from_this<Instance> {
   [[nodiscard]] bool is_ending() const;
 
   // Calls, in instance_calls.cpp.
-  void when_running(dialects::ActivateReason reason, const std::shared_ptr<CallHandle>& handle, DoneHandler proceed);
+  // `bytes` is what the call keeps meanwhile.
+  void when_running(dialects::ActivateReason reason, const std::shared_ptr<CallHandle>& handle, std::size_t bytes,
+                    DoneHandler proceed);
   void expire_waiters();
   void refuse_waiting(const Failure& why);
-  void with_agent(const std::shared_ptr<CallHandle>& handle, std::function<void(const Failure&)> refuse,
-                  std::function<void(Generation&)> proceed);
-  void with_agent_of(const std::string& agent_session_id, ReplyHandler on_reply,
+  void with_agent(const std::shared_ptr<CallHandle>& handle, std::size_t bytes,
+                  std::function<void(const Failure&)> refuse, std::function<void(Generation&)> proceed);
+  void with_agent_of(const std::string& agent_session_id, std::size_t bytes, ReplyHandler on_reply,
                      std::function<void(AgentSessions&, ReplyHandler)> proceed);
   [[nodiscard]] Failure lacks(std::string_view what) const;
   Failure unavailable();

@@ -4,6 +4,7 @@
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/runtime/generation.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -12,8 +13,17 @@ namespace plugboard::runtime {
 using dialects::ActivateReason;
 using dialects::AgentRequest;
 
+namespace {
+
+std::size_t size_of(const AgentRequest& request) {
+  return request.session_id.size() + request.method.size() + request.params.size();
+}
+
+}  // namespace
+
 // `proceed` runs at once if the instance is running, and otherwise on a later turn of the loop.
-void Instance::when_running(ActivateReason reason, const std::shared_ptr<CallHandle>& handle, DoneHandler proceed) {
+void Instance::when_running(ActivateReason reason, const std::shared_ptr<CallHandle>& handle, std::size_t bytes,
+                            DoneHandler proceed) {
   if (state_ == State::running) return proceed(std::nullopt);
   if (is_ending() || state_ == State::starting) return fail_later(services_.loop, std::move(proceed), unavailable());
   if (waiting_.size() >= services_.options->connection.max_calls) {
@@ -22,10 +32,16 @@ void Instance::when_running(ActivateReason reason, const std::shared_ptr<CallHan
                               fmt::format("{} is busy: {} calls (max-calls) wait for it to be running",
                                           current_->name(), waiting_.size())));
   }
+  const auto budget = process::MemoryBudget::of(services_.loop);
+  if (!budget->has_room_for(bytes)) {
+    return fail_later(services_.loop, std::move(proceed),
+                      rpc::no_room_for("a call that waits for " + current_->name(), *budget));
+  }
   // An activation has deadlines of its own, but a restart may be a long way off.
   const bool is_restart = state_ == State::restarting;
-  waiting_.push_back(
-      {std::move(proceed), is_restart ? Clock::now() + current_->call_timeout() : Clock::time_point::max(), handle});
+  waiting_.push_back({std::move(proceed),
+                      is_restart ? Clock::now() + current_->call_timeout() : Clock::time_point::max(), handle,
+                      process::Claim(budget, bytes)});
   if (handle) handle->on_cancel(while_alive(weak_from_this(), &Instance::expire_waiters));
   if (is_restart) expire_waiters();
   if (state_ == State::idle) restart_after(Duration::zero());
@@ -84,7 +100,7 @@ Failure Instance::lacks(std::string_view what) const {
 }
 
 void Instance::activate(DoneHandler done) {
-  when_running(ActivateReason::manual_start, nullptr,
+  when_running(ActivateReason::manual_start, nullptr, 0,
                [&loop = services_.loop, done = std::move(done)](const std::optional<Failure>& failure) {
                  process::post(loop, [done, failure] { done(failure); });
                });
@@ -105,7 +121,7 @@ void Instance::call_method(std::string_view method, std::string_view params, con
     if (!handle) return driver.invoke(method, params, current_->track(std::move(on_reply)));
     return driver.call_method(method, params, handle, current_->track(std::move(on_reply)));
   }
-  when_running(ActivateReason::lazy_invocation, handle,
+  when_running(ActivateReason::lazy_invocation, handle, method.size() + params.size(),
                [self = shared_from_this(), method = std::string(method), params = std::string(params), handle,
                 on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
                  if (failure) return on_reply(*failure);
@@ -133,7 +149,8 @@ void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
   }
   if (state_ == State::running) return current_->driver()->tools()->call(call, current_->track(std::move(on_reply)));
   const auto handle = call.handle;
-  when_running(ActivateReason::lazy_invocation, handle,
+  const std::size_t bytes = call.tool.size() + call.arguments.size() + call.credentials.size();
+  when_running(ActivateReason::lazy_invocation, handle, bytes,
                [self = shared_from_this(), call = std::move(call),
                 on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {
                  if (failure) return on_reply(*failure);
@@ -145,10 +162,10 @@ dialects::ToolResult Instance::tool_result(std::string_view result) const {
   return has_tools() ? current_->driver()->tools()->read_result(wire::view_if_valid(result)) : dialects::ToolResult();
 }
 
-void Instance::with_agent(const std::shared_ptr<CallHandle>& handle, std::function<void(const Failure&)> refuse,
-                          std::function<void(Generation&)> proceed) {
+void Instance::with_agent(const std::shared_ptr<CallHandle>& handle, std::size_t bytes,
+                          std::function<void(const Failure&)> refuse, std::function<void(Generation&)> proceed) {
   if (!has_agent_) return fail_later(services_.loop, std::move(refuse), lacks("agent"));
-  when_running(ActivateReason::lazy_invocation, handle,
+  when_running(ActivateReason::lazy_invocation, handle, bytes,
                [self = shared_from_this(), refuse = std::move(refuse),
                 proceed = std::move(proceed)](const std::optional<Failure>& failure) {
                  if (failure) return refuse(*failure);
@@ -158,17 +175,19 @@ void Instance::with_agent(const std::shared_ptr<CallHandle>& handle, std::functi
 }
 
 void Instance::connect(ReplyHandler on_reply) {
-  with_agent(nullptr, on_reply, [on_reply](Generation& agent) { agent.sessions()->connect(agent.track(on_reply)); });
+  with_agent(nullptr, 0, on_reply, [on_reply](Generation& agent) { agent.sessions()->connect(agent.track(on_reply)); });
 }
 
 void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<CallHandle> handle) {
-  with_agent(handle, on_reply, [request = std::move(request), handle, on_reply](Generation& agent) mutable {
+  const std::size_t bytes = size_of(request);
+  with_agent(handle, bytes, on_reply, [request = std::move(request), handle, on_reply](Generation& agent) mutable {
     agent.sessions()->forward(std::move(request), handle, agent.track(on_reply));
   });
 }
 
 void Instance::stream(AgentRequest request, StreamHandler on_stream) {
-  with_agent(nullptr, on_stream, [request = std::move(request), on_stream](Generation& agent) mutable {
+  const std::size_t bytes = size_of(request);
+  with_agent(nullptr, bytes, on_stream, [request = std::move(request), on_stream](Generation& agent) mutable {
     agent.sessions()->open_stream(std::move(request), on_stream, agent.track(ignore_reply));
   });
 }
@@ -179,7 +198,7 @@ void Instance::prompt(std::string agent_session_id, std::string_view text, Strea
 }
 
 // A turn that was under way at a reload stays on its old process, and must still be steerable.
-void Instance::with_agent_of(const std::string& agent_session_id, ReplyHandler on_reply,
+void Instance::with_agent_of(const std::string& agent_session_id, std::size_t bytes, ReplyHandler on_reply,
                              std::function<void(AgentSessions&, ReplyHandler)> proceed) {
   const auto has_turn = [&](const std::shared_ptr<Generation>& generation) {
     return generation->sessions() && generation->sessions()->has_turn(agent_session_id);
@@ -189,19 +208,21 @@ void Instance::with_agent_of(const std::string& agent_session_id, ReplyHandler o
   };
   const auto old = std::ranges::find_if(replaced_, has_turn);
   if (old != replaced_.end() && !has_turn(current_)) return act(**old);
-  with_agent(nullptr, std::move(on_reply), std::move(act));
+  with_agent(nullptr, agent_session_id.size() + bytes, std::move(on_reply), std::move(act));
 }
 
 // NOLINTBEGIN(performance-unnecessary-value-param): the signatures are released.
 void Instance::cancel(std::string agent_session_id, ReplyHandler on_reply) {
-  with_agent_of(agent_session_id, std::move(on_reply), [agent_session_id](AgentSessions& sessions, ReplyHandler reply) {
-    sessions.cancel(agent_session_id, std::move(reply));
-  });
+  with_agent_of(agent_session_id, 0, std::move(on_reply),
+                [agent_session_id](AgentSessions& sessions, ReplyHandler reply) {
+                  sessions.cancel(agent_session_id, std::move(reply));
+                });
 }
 
 void Instance::answer_permission(std::string agent_session_id, std::string permission_id, std::string outcome,
                                  ReplyHandler on_reply) {
-  with_agent_of(agent_session_id, std::move(on_reply),
+  const std::size_t bytes = permission_id.size() + outcome.size();
+  with_agent_of(agent_session_id, bytes, std::move(on_reply),
                 [agent_session_id, id = std::move(permission_id), outcome = std::move(outcome)](AgentSessions& sessions,
                                                                                                 ReplyHandler reply) {
                   sessions.permissions().answer(agent_session_id, id, outcome, std::move(reply));

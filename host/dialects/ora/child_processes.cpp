@@ -10,6 +10,7 @@
 #include "plugboard/dialects/ora/paths.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/process/subprocess.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
@@ -129,10 +130,12 @@ ReverseAnswer ChildProcesses::spawn(JsonView params) {
   }
   ++spawned_;
   running_[id] = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
+  running_[id]->output().share_the_loop();
+  running_[id]->errors().share_the_loop();
   return {ObjectWriter().string("processId", id).integer("pid", running_[id]->child().pid()).finish()};
 }
 
-ReverseAnswer ChildProcesses::write(process::Writer& input, JsonView encoded) {
+ReverseAnswer ChildProcesses::write(process::Writer& input, JsonView encoded) const {
   auto bytes = encoded.is_string() ? wire::from_base64(encoded.string()) : std::nullopt;
   if (!bytes || bytes->size() > kMaxWriteBytes) {
     return invalid_params(fmt::format(R"("bytesBase64" must be padded base64 of at most {} bytes)", kMaxWriteBytes));
@@ -141,6 +144,9 @@ ReverseAnswer ChildProcesses::write(process::Writer& input, JsonView encoded) {
   if (input.queued_bytes() + bytes->size() > kMaxUnreadBytes) {
     return host_error("io", fmt::format("the process is over {} bytes behind in reading its stdin", kMaxUnreadBytes));
   }
+  const auto budget = process::MemoryBudget::of(plugin_.loop);
+  if (!budget->has_room_to_grow(input.queued_bytes(), input.queued_bytes() + bytes->size()))
+    return host_error("io", rpc::no_room_for("the process's input", *budget).message);
   input.push(std::move(*bytes));
   return {"{}"};
 }

@@ -31,7 +31,7 @@ class ChildProcesses : public std::enable_shared_from_this<ChildProcesses> {
 
  private:
   ReverseAnswer spawn(wire::JsonView params);
-  static ReverseAnswer write(process::Writer& input, wire::JsonView encoded);
+  ReverseAnswer write(process::Writer& input, wire::JsonView encoded) const;
   void pass_output_on(const std::string& id, std::string_view stream, std::string_view bytes);
   void on_exit(const std::string& id, process::ExitStatus status);
 
