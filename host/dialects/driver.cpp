@@ -4,6 +4,7 @@
 
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/process/diagnosis.hpp"
+#include "plugboard/rpc/redactor.hpp"
 
 namespace plugboard::dialects {
 
@@ -100,6 +101,15 @@ std::optional<std::string> Driver::open_question() const {
   const auto question = peer_ ? process::unfinished_question(connection().unfinished_input()) : std::nullopt;
   if (!question) return std::nullopt;
   return "its stdout ends with " + wire::quote(*question, 300);
+}
+
+Failure Driver::with_log(Failure failure) const {
+  const bool is_its_fault = failure.kind == FailureKind::plugin || failure.kind == FailureKind::deadline;
+  if (is_its_fault && failure.code != failure_codes::kStopping) {
+    if (peer_) peer_->catch_up_with_log();
+    failure = rpc::with_log(std::move(failure), *context_.process.log);
+  }
+  return rpc::Redactor(context_.process.log).failure(std::move(failure));
 }
 
 ReplyHandler Driver::checked(std::function<std::optional<Failure>(wire::JsonView result)> check, DoneHandler done) {

@@ -35,6 +35,7 @@ struct DriverContext {
   NotificationHandler on_notification;
   std::function<void(const Failure&)> on_ended;  // Once, if the process was started, for whatever reason it ends.
   std::function<void()> on_tools_changed = [] {};
+  std::function<void(const std::string&)> on_warning = {};  // For the plugin's log and the host's.
 };
 
 // One plugin process, spoken to in its dialect. The runtime calls `start`, then `activate`, then the rest.
@@ -78,6 +79,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   [[nodiscard]] int pid() const { return peer_ ? peer_->pid() : 0; }
   // For a start that takes long: words that quote a question which the process has left open, on stdout or stderr.
   [[nodiscard]] std::optional<std::string> open_question() const;
+  // A failed start, with the last of its stderr if the plugin is at fault, and its secrets redacted.
+  [[nodiscard]] Failure with_log(Failure failure) const;
 
  protected:
   // These two are asked before the process starts. By default, notifications go to the runtime, and requests to the

@@ -57,9 +57,11 @@ dialects::DriverContext Generation::driver_context(std::filesystem::path storage
       .reverse_handlers = {options, &options->reverse_calls},
       .on_notification = while_alive(weak_from_this(), on_notification),
       .on_ended = while_alive(weak_from_this(), &Generation::fail),
-      .on_tools_changed = while_alive(weak_from_this(), [](Generation& self) {
-        if (self.owner_) self.owner_->on_tools_changed();
-      })};
+      .on_tools_changed = while_alive(weak_from_this(),
+                                      [](Generation& self) {
+                                        if (self.owner_) self.owner_->on_tools_changed();
+                                      }),
+      .on_warning = while_alive(weak_from_this(), &Generation::warn)};
 }
 
 void Generation::initialize(DoneHandler done) {
@@ -98,6 +100,7 @@ void Generation::activate(dialects::ActivateReason reason, DoneHandler done) {
 // A step that has succeeded counts for nothing if the process has ended since.
 std::optional<Failure> Generation::end_start_step(std::optional<Failure> failure) {
   if (failure) {
+    failure = driver_->with_log(std::move(*failure));
     fail(*failure);
     return failure;
   }
@@ -108,18 +111,27 @@ std::optional<Failure> Generation::end_start_step(std::optional<Failure> failure
 
 void Generation::report_to(Owner owner) {
   owner_ = std::move(owner);
+  kept_bytes_.set(0);
   for (InstanceEvent& event : std::exchange(kept_events_, {})) owner_->on_event(std::move(event));
   if (dropped_events_ > 0) owner_->on_events_dropped(dropped_events_);
 }
 
 void Generation::publish(InstanceEvent event) {
   if (owner_) return owner_->on_event(std::move(event));
-  kept_bytes_ += sizeof event + payload_bytes(event);
-  if (kept_bytes_ > services_.options->streams.max_bytes) {
+  const std::size_t bytes = kept_bytes_.bytes() + sizeof event + payload_bytes(event);
+  if (dropped_events_ > 0 || bytes > services_.options->streams.max_bytes || !kept_bytes_.try_set(bytes)) {
     ++dropped_events_;
   } else {
     kept_events_.push_back(std::move(event));
   }
+}
+
+void Generation::warn(const std::string& warning) {
+  log_->note("[plugboard] " + warning);
+  if (!services_.options->log || stop_ == Stop::done) return;
+  process::call_guarded(services_.loop, [&] {
+    services_.options->log({LogLevel::warning, "warning", log_->redacted(warning), manifest_->id, instance_id_});
+  });
 }
 
 void Generation::fail(const Failure& why) {

@@ -57,6 +57,7 @@ class Generation : public std::enable_shared_from_this<Generation> {
   [[nodiscard]] dialects::DriverContext driver_context(std::filesystem::path storage);
   [[nodiscard]] std::optional<Failure> end_start_step(std::optional<Failure> failure);
   void publish(InstanceEvent event);
+  void warn(const std::string& warning);
   void fail(const Failure& why);
   void end_call();
   void finish_stop();
@@ -76,7 +77,7 @@ class Generation : public std::enable_shared_from_this<Generation> {
   std::shared_ptr<AgentSessions> sessions_;
   std::optional<Owner> owner_;
   std::vector<InstanceEvent> kept_events_;
-  std::size_t kept_bytes_ = 0;
+  process::Claim kept_bytes_{process::MemoryBudget::of(services_.loop)};
   std::uint64_t dropped_events_ = 0;
   process::Timer start_timer_{services_.loop};
   std::size_t open_calls_ = 0;

@@ -50,9 +50,7 @@ void Generation::report_waiting(Clock::time_point since) {
 
 Failure Generation::explain_start(Failure failure) const {
   if (failure.kind != FailureKind::deadline) return failure;
-  const auto question = driver_->open_question();
-  if (!question) return rpc::with_log(std::move(failure), *log_);
-  failure.message += waits_for_answer(*question);
+  if (const auto question = driver_->open_question()) failure.message += waits_for_answer(*question);
   return failure;
 }
 
