@@ -20,6 +20,7 @@ struct ReverseCall {
 struct ReverseAnswer {
   std::string json;  // The result, or the error object.
   bool is_error = false;
+  std::string warning = {};  // For the logs.
 
   static ReverseAnswer error(std::int64_t code, std::string_view message, std::string_view data = {});
   // The response to the request with this id.
@@ -40,13 +41,17 @@ ReverseResponder responder_for(const std::shared_ptr<rpc::Peer>& peer, const wir
 // is not read until it has caught up.
 class DiskQueue {
  public:
-  explicit DiskQueue(EventLoop& loop) : worker_(loop) {}
+  explicit DiskQueue(EventLoop& loop) : DiskQueue(loop, nullptr) {}
+  DiskQueue(EventLoop& loop, std::function<void(const std::string&)> on_warning)
+      : budget_(process::MemoryBudget::of(loop)), on_warning_(std::move(on_warning)), worker_(loop) {}
 
   // `work` gets the request's params, and runs on another thread.
   void serve(const std::shared_ptr<rpc::Peer>& peer, const wire::Envelope& request,
              std::function<ReverseAnswer(wire::JsonView params)> work);
 
  private:
+  std::shared_ptr<process::MemoryBudget> budget_;
+  std::function<void(const std::string&)> on_warning_;
   process::Worker worker_;
 };
 

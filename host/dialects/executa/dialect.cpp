@@ -96,7 +96,7 @@ class ExecutaDriver final : public ToolDriver {
     if (!is_v2_ || !pass_to_embedder(request)) responder_for(shared_peer(), request)(refusal_of(method, is_v2_));
   }
 
-  DiskQueue disk_{context().loop};
+  DiskQueue disk_{context().loop, context().on_warning};
   DoneHandler on_described_;  // Until `describe` is sent.
   std::optional<rpc::Connection::CallId> initialize_call_;
   process::Timer silence_timer_{context().loop};

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plugboard/process/confined_folder.hpp"
+
+namespace plugboard::dialects::executa {
+
+std::int64_t now_in_ms();
+
+// The records of one scope, locked against the other instances of the plugin. All of it may block, and throw FileError.
+class StorageScope {
+ public:
+  static constexpr int kFormatVersion = 1;
+  static constexpr std::size_t kMaxValueBytes = 64 * 1024;
+  static constexpr std::size_t kMaxKeys = 10'000;
+
+  StorageScope(const std::filesystem::path& data_folder, std::string name);
+
+  // Empty if there is none, or it is damaged. An expired one is removed.
+  [[nodiscard]] std::string read(const std::string& key);
+  // After a `read` of that key, which says whether it is new.
+  void write(const std::string& key, std::string_view record, bool is_new);
+  // Also a damaged one.
+  void remove(const std::string& key, bool exists);
+  void for_each_record(const std::function<void(std::string_view record)>& on_record);
+  [[nodiscard]] bool is_full();
+
+  // Of the files that were passed over, if any.
+  [[nodiscard]] std::string warning() const;
+
+ private:
+  // What is known of a scope without listing it, for as long as its folder has this stamp.
+  struct Census {
+    std::string stamp;
+    std::size_t most_records;
+    std::int64_t exact_until = 0;  // When the first of them expires, if all have been read.
+  };
+  class NewerRecord;
+
+  [[nodiscard]] process::ConfinedFolder::Path path_of(const std::string& file) const {
+    return {"storage", name_, file};
+  }
+  [[nodiscard]] std::string read_file(const std::string& file);
+  void pass_over(const std::string& file, std::string_view why);
+  [[nodiscard]] std::vector<std::string> files() const;
+  [[nodiscard]] std::string stamp() const;
+  [[nodiscard]] std::optional<Census> known_census() const;
+  void keep(std::optional<Census> census) const;
+
+  static inline std::map<std::filesystem::path, Census> censuses_;  // By a scope's folder, for all threads.
+  process::ConfinedFolder folder_;
+  std::string name_;
+  std::filesystem::path path_;
+  std::size_t passed_over_ = 0;
+  std::string first_passed_over_;
+};
+
+}  // namespace plugboard::dialects::executa
