@@ -11,7 +11,7 @@ plugboard_program(plugboard-tests
           conformance/selection_test.cpp conformance/every_fault_test.cpp conformance/samples_test.cpp
           conformance/start_test.cpp conformance/tools_test.cpp
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
-          dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
+          dialects/storage_test.cpp dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
           http/agents_test.cpp http/exhaustion_test.cpp
           http/field_faults_test.cpp http/mounting_test.cpp http/operation_test.cpp

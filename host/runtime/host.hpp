@@ -15,6 +15,8 @@
 
 namespace plugboard::runtime {
 
+class Finder;
+
 enum class Activation { at_start, on_first_call };
 
 using InstanceHandler = std::function<void(Result<std::shared_ptr<Instance>>)>;
@@ -24,6 +26,7 @@ struct Admission {
   std::string plugin_id;
   std::string tools;  // A JSON array, empty for a dialect without tools.
 };
+using ScanHandler = std::function<void(const Result<Scan>&)>;
 using CheckHandler = std::function<void(Result<Admission>)>;
 using ReloadHandler = std::function<void(Result<std::vector<std::shared_ptr<Instance>>>)>;
 
@@ -39,8 +42,9 @@ class Host {
   Host& operator=(const Host&) = delete;
   ~Host();
 
-  // Reads the plugin folders afresh.
+  // Reads the plugin folders afresh. This and `find_plugin` block; all else reads them on another thread.
   Scan scan();
+  void scan_in_background(ScanHandler on_scanned);
   // By its id, or a short id that no other has. This also finds a disabled plugin, which can then be started.
   Result<dialects::Manifest> find_plugin(const std::string& plugin_id);
 
@@ -69,11 +73,9 @@ class Host {
   [[nodiscard]] EventLoop& loop() const { return loop_; }
 
  private:
-  Result<dialects::Manifest> find_plugin_or_instance(const std::string& id);
-
   EventLoop& loop_;
   std::shared_ptr<const HostOptions> options_;
-  std::map<std::string, std::filesystem::path> folders_;  // By plugin id, as of the last scan.
+  std::shared_ptr<Finder> finder_;
   std::shared_ptr<Registry> registry_;
 };
 

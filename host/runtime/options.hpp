@@ -58,6 +58,8 @@ struct HostOptions {
   Log log = {};
   // Sees all that passes between the host and each of its processes. It costs a copy and a redaction of every message.
   std::function<void(const std::string& instance_id, rpc::Traffic)> on_traffic = {};
+  // For all bodies, replies, queues and event logs on the host's loop together, those of its servers included.
+  std::size_t max_memory = 512 * 1024 * 1024;
 
   [[nodiscard]] std::filesystem::path plugins_dir() const { return data_dir / "plugins"; }
 };

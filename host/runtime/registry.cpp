@@ -4,12 +4,23 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/process/confined_folder.hpp"
 #include "plugboard/runtime/generation.hpp"
 
 namespace plugboard::runtime {
 
 Registry::Registry(EventLoop& loop, std::shared_ptr<const HostOptions> options)
     : loop_(loop), options_(std::move(options)) {}
+
+void Registry::remove_old_drafts() {
+  const std::filesystem::path storage = options_->data_dir / "plugin-data";
+  if (std::error_code absent; !std::filesystem::exists(storage, absent)) return;
+  // A folder that cannot be read fails the start that needs it, which says why.
+  const auto end =
+      while_alive(weak_from_this(), [](Registry& self, const auto& /*outcome*/) { self.draft_remover_.reset(); });
+  draft_remover_.emplace(loop_).run([storage] { return process::ConfinedFolder(storage).remove_drafts(), true; }, end,
+                                    end);
+}
 
 Instance::Services Registry::services() {
   Instance::Services all{loop_, options_, guardian_, while_alive(weak_from_this(), &Registry::on_state_change)};

@@ -24,6 +24,8 @@ class Registry : public std::enable_shared_from_this<Registry> {
   void reload(dialects::Manifest manifest, Instances targets, ReloadHandler on_reloaded);
   void shut_down(std::function<void()> on_stopped);
   void kill_now();
+  // Those that a killed host has left in the plugins' storage. It does not wait for that.
+  void remove_old_drafts();
 
   [[nodiscard]] Instances listed() const;
   // The listed ones whose ids start so, but no more than two.
@@ -62,6 +64,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   std::shared_ptr<process::Guardian> guardian_ = std::make_shared<process::Guardian>();
   // Only while there are instances, so that a loop with none can run out of work.
   std::optional<process::GuardianKeeper> guardian_keeper_;
+  std::optional<process::Worker> draft_remover_;
   std::map<std::string, Entry, std::less<>> instances_;
   std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
   process::Timer failed_timer_{loop_};
