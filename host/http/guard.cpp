@@ -28,6 +28,12 @@ bool carries_token(std::string_view authorization, std::string_view token) {
          ::CRYPTO_memcmp(authorization.data() + kScheme.size(), token.data(), token.size()) == 0;
 }
 
+// One with a body is none, since no body is read for a client without the token.
+bool is_health_probe(const Request& request) {
+  return (request.method == "GET" || request.method == "HEAD") && path_of(request.target) == kHealthPath &&
+         request.header("Content-Length").value_or("0") == "0" && !request.header("Transfer-Encoding");
+}
+
 }  // namespace
 
 std::optional<Response> Guard::screen_addresses(const Request& request) const {
@@ -55,8 +61,8 @@ std::optional<Response> Guard::screen(const Request& request) const {
     if (auto refused = screen_addresses(request)) return refused;
   }
   const std::string_view authorization = request.header("Authorization").value_or("");
-  const bool is_health_probe = has_health_route && request.method == "GET" && request.target == kHealthPath;
-  if (token.empty() || is_health_probe || carries_token(authorization, token)) return std::nullopt;
+  if (token.empty() || (has_health_route && is_health_probe(request)) || carries_token(authorization, token))
+    return std::nullopt;
   Response response =
       error_response(refusal(FailureKind::unauthorized, "unauthorized",
                              authorization.empty() ? "this server needs the header Authorization: Bearer TOKEN"

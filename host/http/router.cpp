@@ -46,11 +46,14 @@ void Router::add(std::string method, std::string path, RouteHandler handler) {
 void Router::handle(Request request, const std::shared_ptr<Responder>& responder) const {
   const auto segments = path_segments(request.target);
   if (!segments) return responder->respond(not_found(request));
-  for (const Route& route : routes_) {
-    auto parameters = route.method == request.method ? match(route.path, *segments) : std::nullopt;
-    if (!parameters) continue;
-    request.parameters = std::move(*parameters);
-    return route.handler(request, responder);
+  const std::string_view stand_in = request.method == "HEAD" ? "GET" : "";
+  for (const std::string_view method : {std::string_view(request.method), stand_in}) {
+    for (const Route& route : routes_) {
+      auto parameters = route.method == method ? match(route.path, *segments) : std::nullopt;
+      if (!parameters) continue;
+      request.parameters = std::move(*parameters);
+      return route.handler(request, responder);
+    }
   }
   responder->respond(no_route(request, *segments));
 }

@@ -15,7 +15,7 @@ class Router {
   // In `path`, a segment in braces, such as {id}, takes any one. The first route that fits is used.
   // Throws std::invalid_argument if there already is such a route, or the path does not start with a slash.
   void add(std::string method, std::string path, RouteHandler handler);
-  // With no route for it, the answer is 404 or 405.
+  // A HEAD with no route of its own goes to that for GET. With no route at all, the answer is 404 or 405.
   void handle(Request request, const std::shared_ptr<Responder>& responder) const;
   // Each as "METHOD /path".
   [[nodiscard]] std::vector<std::string> routes() const;

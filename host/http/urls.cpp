@@ -11,7 +11,7 @@ namespace plugboard::http {
 namespace urls = boost::urls;
 
 std::optional<std::vector<std::string>> path_segments(std::string_view target) {
-  const auto url = urls::parse_origin_form(target);
+  const auto url = urls::parse_origin_form(path_of(target));
   if (!url) return std::nullopt;
   std::vector<std::string> segments;
   segments.reserve(url->segments().size());

@@ -7,6 +7,9 @@
 
 namespace plugboard::http {
 
+// Without its query, in which clients leave characters that a URL may not have.
+inline std::string_view path_of(std::string_view target) { return target.substr(0, target.find('?')); }
+
 // The decoded segments of a request target's path, without a last empty one. Nothing for a malformed target.
 std::optional<std::vector<std::string>> path_segments(std::string_view target);
 
