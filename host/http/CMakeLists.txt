@@ -1,6 +1,6 @@
 plugboard_library(http
-  SOURCES api.cpp exchange.cpp guard.cpp metrics.cpp representation.cpp router.cpp server.cpp session.cpp streams.cpp
-          urls.cpp
+  SOURCES api.cpp exchange.cpp guard.cpp metrics.cpp patience.cpp representation.cpp request_parser.cpp
+          response_head.cpp router.cpp server.cpp session.cpp streams.cpp urls.cpp
   PUBLIC plugboard_runtime
   PRIVATE Boost::url OpenSSL::Crypto)
 plugboard_embed(plugboard_http openapi.inc ${CMAKE_CURRENT_SOURCE_DIR}/openapi)

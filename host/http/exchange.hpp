@@ -53,7 +53,8 @@ Response error_response(const Failure& failure);
 class Responder {
  public:
   virtual ~Responder() = default;
-  // Exactly once, on the loop's thread, at any time. A header with a line end in it makes the response a 500.
+  // Exactly once, on the loop's thread, at any time. A header with a line end in it makes the response a 500, as
+  // does letting go of the responder without an answer.
   virtual void respond(Response response) = 0;
   // Calls back if the client disconnects before the response.
   virtual void when_client_gone(std::function<void()> on_gone) = 0;

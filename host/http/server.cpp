@@ -43,8 +43,8 @@ struct Server::State : std::enable_shared_from_this<State> {
     if (!acceptor.is_open()) return;
     // Out of descriptors, most likely. The connection waits in the backlog meanwhile.
     if (error) return timer.start(kAcceptAgain, while_alive(weak_from_this(), &State::accept));
-    admit(std::move(socket));
     accept();
+    admit(std::move(socket));
   }
 
   void handle(Request request, const std::shared_ptr<Responder>& responder) const {

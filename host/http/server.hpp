@@ -19,7 +19,7 @@ struct ServerOptions {
   std::vector<std::string> allowed_hosts = {};
   std::size_t max_body_bytes = 32 * 1024 * 1024;
   std::size_t max_connections = 4096;
-  // For a client to send a whole request, to take a piece of a response, and to stay idle between requests.
+  // For a client to send a head or 4 KiB of a body, to take more of a response, and to stay idle between requests.
   Duration client_timeout = std::chrono::seconds(60);
 };
 

@@ -12,6 +12,12 @@
 #include <boost/beast/http.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/http/patience.hpp"
+#include "plugboard/http/request_parser.hpp"
+#include "plugboard/http/response_head.hpp"
+#include "plugboard/process/pipe_ends.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
+
 // g++ 12 miscompiles some temporaries inside a co_await expression, so every operand here is a named variable, a
 // reference or a trivial value. It also turns a co_await on the right of && in a loop's condition into a trap.
 namespace plugboard::http {
@@ -23,19 +29,12 @@ using boost::system::error_code;
 using Executor = EventLoop::executor_type;
 template <typename Result>
 using Task = asio::awaitable<Result, Executor>;
-using Parser = beast::request_parser<beast::string_body>;
 
 constexpr auto kAsResult = asio::as_tuple(asio::use_awaitable_t<Executor>());
-constexpr std::uint32_t kMaxHeaderBytes = 16 * 1024;
 constexpr std::size_t kReadBytes = 64 * 1024;
+// A client that is sending a body gets its time anew for each this many bytes.
+constexpr std::size_t kProgressBytes = 4 * 1024;
 constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
-
-Request head_of(const Parser& parser) {
-  Request request{parser.get().method_string(), parser.get().target()};
-  request.headers.reserve(static_cast<std::size_t>(std::distance(parser.get().begin(), parser.get().end())));
-  for (const auto& field : parser.get()) request.headers.emplace_back(field.name_string(), field.value());
-  return request;
-}
 
 Response internal_error(std::string message) {
   Response response = error_response({.code = "internal_error", .message = std::move(message)});
@@ -43,51 +42,18 @@ Response internal_error(std::string message) {
   return response;
 }
 
-bool has_line_end_in_head(const Response& response) {
-  const auto has_line_end = [](std::string_view text) {
-    return text.find('\r') != std::string_view::npos || text.find('\n') != std::string_view::npos;
-  };
-  return has_line_end(response.content_type) || std::ranges::any_of(response.headers, [&](const auto& header) {
-           return has_line_end(header.first) || has_line_end(header.second);
-         });
-}
-
-bool may_have_body(const Response& response) { return response.status != 204 && response.status != 304; }
-
-// Written directly, as Beast's serializer costs a tenth of a small call.
-std::string head_for(const Response& response, unsigned version, bool keep_alive) {
-  const bool is_old = version < 11;
-  const std::string_view reason = beast::obsolete_reason(beast::int_to_status(response.status));
-  std::string head;
-  head.reserve(256);
-  head.append(is_old ? "HTTP/1.0 " : "HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason);
-  const auto add = [&head](std::string_view name, std::string_view value) {
-    head.append("\r\n").append(name).append(": ").append(value);
-  };
-  add("Content-Type", response.content_type);
-  add("X-Content-Type-Options", "nosniff");
-  for (const auto& [name, value] : response.headers) add(name, value);
-  if (keep_alive == is_old) add("Connection", keep_alive ? "keep-alive" : "close");
-  if (response.stream) add("Cache-Control", "no-store");
-  if (may_have_body(response)) {
-    if (!response.stream) add("Content-Length", std::to_string(response.body.size()));
-    if (response.stream && !is_old) add("Transfer-Encoding", "chunked");
-  }
-  head.append("\r\n\r\n");
-  return head;
-}
-
-class BeastSession final : public Session, public Responder, public std::enable_shared_from_this<BeastSession> {
+class BeastSession final : public Session, public std::enable_shared_from_this<BeastSession> {
  public:
   BeastSession(Socket socket, std::shared_ptr<const ServerOptions> options, std::shared_ptr<const Service> service)
       : socket_(std::move(socket)),
         options_(std::move(options)),
         service_(std::move(service)),
-        watchdog_(socket_.get_executor().context()),
+        budget_(process::MemoryBudget::of(loop())),
+        unsent_(budget_),
+        patience_(loop(), options_->client_timeout, {[this] { return look_at_client(); }, [this] { close(); }}),
         wake_(socket_.get_executor(), Clock::time_point::max()) {}
 
   Task<void> run(std::optional<Response> turn_away) {
-    check_patience();
     if (turn_away) {
       co_await refuse(std::move(*turn_away));
     } else {
@@ -103,54 +69,100 @@ class BeastSession final : public Session, public Responder, public std::enable_
   void close() override {
     error_code ignored;
     std::ignore = socket_.close(ignored);
-    watchdog_.cancel();
+    patience_.end();
     wake_.cancel();
     response_.reset();
-    if (on_client_gone_)
-      process::call_guarded(socket_.get_executor().context(), std::exchange(on_client_gone_, nullptr));
+    if (on_client_gone_) process::call_guarded(loop(), std::exchange(on_client_gone_, nullptr));
   }
 
-  void respond(Response response) override {
-    on_client_gone_ = nullptr;
+ private:
+  // One for each request, so that a late answer cannot pass for that to the next, and a lost one leaves no client
+  // waiting.
+  class RequestResponder final : public Responder {
+   public:
+    explicit RequestResponder(std::weak_ptr<BeastSession> session) : session_(std::move(session)) {}
+    RequestResponder(const RequestResponder&) = delete;
+    RequestResponder& operator=(const RequestResponder&) = delete;
+    ~RequestResponder() override {
+      if (const auto session = session_.lock()) session->note_lost_request();
+    }
+
+    void respond(Response response) override {
+      if (const auto session = session_.lock()) session->respond(std::move(response));
+      session_.reset();
+    }
+    void when_client_gone(std::function<void()> on_gone) override {
+      if (const auto session = session_.lock()) return session->when_client_gone(std::move(on_gone));
+    }
+
+   private:
+    std::weak_ptr<BeastSession> session_;
+  };
+
+  [[nodiscard]] EventLoop& loop() { return socket_.get_executor().context(); }
+
+  void respond(Response response) {
     if (has_line_end_in_head(response)) response = internal_error("a header of the response has a line end in it");
-    if (socket_.is_open()) response_ = std::move(response);
+    if (const std::size_t size = response.body.size();
+        size > process::MemoryBudget::kSmallBytes && sends_body(response) && !budget_->has_room_for(size)) {
+      const std::string what = fmt::format("the reply of {} bytes to a request that was carried out", size);
+      response = error_response(rpc::no_room_for(what, *budget_).with(Outcome::outcome_unknown));
+    }
+    on_client_gone_ = nullptr;
+    if (socket_.is_open()) {
+      unsent_.set(response.body.size());
+      response_ = std::move(response);
+    }
     wake_.cancel();
   }
 
-  void when_client_gone(std::function<void()> on_gone) override {
+  // It must not allocate, since a failed allocation is the likely cause.
+  void note_lost_request() {
+    is_request_lost_ = true;
+    wake_.cancel();
+  }
+
+  void when_client_gone(std::function<void()> on_gone) {
+    if (!socket_.is_open()) return process::post(loop(), std::move(on_gone));
     on_client_gone_ = std::move(on_gone);
     watch_client();
   }
 
- private:
   // False if the connection cannot take another request.
   Task<bool> serve_request() {
-    Parser parser;
-    parser.header_limit(kMaxHeaderBytes);
-    parser.body_limit(options_->max_body_bytes);
+    RequestParser parser(options_->max_body_bytes, budget_);
     busy_ = false;
-    expect_progress();
+    patience_.expect_progress();
+    awaited_request_ = &parser;
     auto [error, bytes] = co_await beast::async_read_header(socket_, buffer_, parser, kAsResult);
+    awaited_request_ = nullptr;
     busy_ = true;
     version_ = error ? 11 : parser.get().version();
-    Request request = head_of(parser);
+    Request request = parser.head();
     wants_only_head_ = request.method == "HEAD";
-    std::optional<Response> refusal = error ? answer_to(error) : service_->screen(request);
+    std::optional<Response> refusal = error ? parser.answer_to(error) : service_->screen(request);
+    if (!error && !refusal) refusal = parser.refusal_of_body();
 
     if (!error && !refusal && !parser.is_done()) {
       error = co_await read_body(&parser);
-      if (error) refusal = answer_to(error);
+      if (error) refusal = parser.answer_to(error);
     }
-    if (refusal) co_await refuse(std::move(*refusal));
+    if (refusal) {
+      parser.take_body();
+      co_await refuse(std::move(*refusal));
+    }
     if (refusal || error) co_return false;
 
-    request.body = std::move(parser.get().body());
-    deadline_.reset();
+    request.body = parser.take_body();
     handle(std::move(request));
-    while (!response_ && socket_.is_open()) {
+    while (!response_ && socket_.is_open() && !is_request_lost_) {
+      // A call has a deadline of its own, while a turn lasts until its client leaves.
+      if (input_ended_ && on_client_gone_) patience_.expect_progress();
       probe_client("H");
       co_await wake_.async_wait(kAsResult);
     }
+    is_waiting_ = false;
+    if (std::exchange(is_request_lost_, false)) respond(internal_error("the route's handler gave no answer"));
     if (!response_) co_return false;
 
     Response response = *std::exchange(response_, std::nullopt);
@@ -161,50 +173,49 @@ class BeastSession final : public Session, public Responder, public std::enable_
     } else {
       error = co_await send(std::move(response), keep_alive);
     }
+    unsent_.set(0);
     stop_watching_client();
     sent_ahead_ = 0;
     co_return keep_alive && !error;
   }
 
   void handle(Request request) {
-    bool returned = false;
-    process::call_guarded(socket_.get_executor().context(), [&] {
-      service_->handle(std::move(request), shared_from_this());
-      returned = true;
+    patience_.suspend();
+    const auto responder = std::make_shared<RequestResponder>(weak_from_this());
+    process::call_guarded(loop(), [&] {
+      try {
+        service_->handle(std::move(request), responder);
+      } catch (const std::bad_alloc&) {
+        responder->respond(error_response(rpc::allocation_failed_for("the request").with(Outcome::outcome_unknown)));
+      } catch (...) {
+        responder->respond(internal_error("the route's handler failed"));
+        finishing_ = true;
+        throw;
+      }
     });
-    if (returned || response_) return;
-    respond(internal_error("the route's handler failed"));
-    // It may have kept the responder, and a late answer must not pass for that to the next request.
-    finishing_ = true;
+    is_waiting_ = !response_;
+    if (is_waiting_ && socket_.is_open()) patience_.look_soon();
   }
 
-  Task<error_code> read_body(Parser* parser) {
+  Task<error_code> read_body(RequestParser* parser) {
     if (version_ >= 11 && boost::beast::iequals(parser->get()[beast::field::expect], "100-continue")) {
       const auto go_on = asio::buffer(kContinue);
       co_await asio::async_write(socket_, go_on, kAsResult);
     }
-    // Beast reads no more at a time than the buffer has room for.
-    if (parser->content_length().value_or(kReadBytes) > buffer_.size()) buffer_.reserve(kReadBytes);
-    const auto [error, bytes] = co_await beast::async_read(socket_, buffer_, *parser, kAsResult);
+    parser->eager(true);
+    error_code error;
+    for (std::size_t due = 0; !error && !parser->is_done();) {
+      if (parser->body_bytes() >= due) {
+        patience_.expect_progress();
+        due = parser->body_bytes() + kProgressBytes;
+      }
+      // Beast reads no more at a time than the buffer has room for.
+      buffer_.reserve(std::min(kReadBytes, 16 * (parser->body_bytes() + buffer_.size())));
+      const auto [read_error, bytes] = co_await beast::async_read_some(socket_, buffer_, *parser, kAsResult);
+      error = read_error;
+    }
+    if (buffer_.capacity() > RequestParser::kMaxHeaderBytes) buffer_.shrink_to_fit();
     co_return error;
-  }
-
-  // Nothing if the client has simply gone.
-  [[nodiscard]] std::optional<Response> answer_to(error_code error) const {
-    if (error == beast::error::body_limit) {
-      return error_response(
-          refusal(FailureKind::too_large, "body_too_large",
-                  fmt::format("the body is over the limit of {} bytes (max-body-bytes)", options_->max_body_bytes)));
-    }
-    if (error == beast::error::header_limit) {
-      return error_response(refusal(FailureKind::too_large, "headers_too_large",
-                                    fmt::format("the headers are over the limit of {} bytes", kMaxHeaderBytes)));
-    }
-    if (error == beast::error::end_of_stream ||
-        error.category() != make_error_code(beast::error::bad_method).category()) {
-      return std::nullopt;
-    }
-    return error_response(refusal(FailureKind::bad_request, "invalid_http", "malformed HTTP: " + error.message()));
   }
 
   // Closing with input unread would reset the connection, and a client still sending would never see the answer.
@@ -212,9 +223,10 @@ class BeastSession final : public Session, public Responder, public std::enable_
     error_code error = co_await send(std::move(response), false);
     if (!error) std::ignore = socket_.shutdown(Socket::shutdown_send, error);
     busy_ = false;
-    buffer_.clear();
+    // What is read is dropped, so one place serves every connection.
+    thread_local std::string dropped(kReadBytes, '\0');
+    const auto space = asio::buffer(dropped);
     while (!error && !finishing_) {
-      const auto space = buffer_.prepare(kReadBytes);
       const auto [read_error, bytes] = co_await socket_.async_read_some(space, kAsResult);
       error = read_error;
     }
@@ -222,18 +234,26 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
   [[nodiscard]] bool sends_body(const Response& response) const { return !wants_only_head_ && may_have_body(response); }
 
+  // Asio asks this before each write, for the most to write.
+  auto while_client_reads() {
+    return [this](error_code error, std::size_t /*written*/) -> std::size_t {
+      patience_.expect_progress();
+      return error ? 0 : 4 * kReadBytes;
+    };
+  }
+
   Task<error_code> send(Response response, bool keep_alive) {
     const std::string head = head_for(response, version_, keep_alive);
     if (!sends_body(response)) response.body.clear();
     const std::array<asio::const_buffer, 2> parts{asio::buffer(head) + sent_ahead_, asio::buffer(response.body)};
-    expect_progress();
-    const auto [error, bytes] = co_await asio::async_write(socket_, parts, kAsResult);
+    const auto condition = while_client_reads();
+    const auto [error, bytes] = co_await asio::async_write(socket_, parts, condition, kAsResult);
     co_return error;
   }
 
   Task<error_code> send_stream(Response response, bool keep_alive) {
     const std::string head = head_for(response, version_, keep_alive);
-    expect_progress();
+    patience_.expect_progress();
     const auto unsent_head = asio::buffer(head) + sent_ahead_;
     auto [error, bytes] = co_await asio::async_write(socket_, unsent_head, kAsResult);
     watch_client();
@@ -245,7 +265,9 @@ class BeastSession final : public Session, public Responder, public std::enable_
         error = co_await send_piece(std::move(piece), !more);
         continue;
       }
-      deadline_.reset();
+      unsent_.set(0);
+      patience_.suspend();
+      if (input_ended_) patience_.expect_progress();
       // A chunk's size may start with a zero.
       probe_client(version_ >= 11 ? "0" : response.stream->filler());
       response.stream->when_ready(while_alive(weak_from_this(), [](BeastSession& self) { self.wake_.cancel(); }));
@@ -260,8 +282,9 @@ class BeastSession final : public Session, public Responder, public std::enable_
       if (!piece.empty()) piece = boost::beast::buffers_to_string(beast::make_chunk(asio::buffer(piece)));
       if (last) piece += boost::beast::buffers_to_string(beast::make_chunk_last());
     }
-    expect_progress();
-    const auto [error, bytes] = co_await asio::async_write(socket_, asio::buffer(piece), kAsResult);
+    unsent_.set(piece.size());
+    const auto condition = while_client_reads();
+    const auto [error, bytes] = co_await asio::async_write(socket_, asio::buffer(piece), condition, kAsResult);
     co_return error;
   }
 
@@ -271,7 +294,8 @@ class BeastSession final : public Session, public Responder, public std::enable_
     socket_.async_wait(Socket::wait_read, [self = shared_from_this(), watch = watches_ended_](error_code error) {
       if (watch != self->watches_ended_) return;
       self->watching_ = false;
-      if (!error) self->buffer_.commit(self->socket_.read_some(self->buffer_.prepare(kMaxHeaderBytes), error));
+      if (!error)
+        self->buffer_.commit(self->socket_.read_some(self->buffer_.prepare(RequestParser::kMaxHeaderBytes), error));
       if (error == asio::error::eof) {
         self->input_ended_ = true;
         self->wake_.cancel();
@@ -285,11 +309,9 @@ class BeastSession final : public Session, public Responder, public std::enable_
 
   // A client that has only shut its sending side looks like one that has gone, until it is sent a byte: the one that
   // has gone answers with a reset. `harmless` must fit in front of whatever comes next. If it leaves later, nothing
-  // shows that, so from here on the silence has a limit too.
+  // shows that, so a silence with no end of its own needs a limit from here on.
   void probe_client(std::string_view harmless) {
-    if (!input_ended_) return;
-    expect_progress();
-    if (std::exchange(probed_, true)) return;
+    if (!input_ended_ || std::exchange(probed_, true)) return;
     socket_.async_wait(Socket::wait_error, while_alive(weak_from_this(), [](BeastSession& self, error_code error) {
                          if (error != asio::error::operation_aborted) self.close();
                        }));
@@ -304,21 +326,25 @@ class BeastSession final : public Session, public Responder, public std::enable_
     std::ignore = socket_.cancel(ignored);
   }
 
-  // Only a time is noted, so that a request costs no timer operation. The watchdog looks at it when it wakes.
-  void expect_progress() { deadline_ = Clock::now() + options_->client_timeout; }
-
-  void check_patience() {
-    const Duration left = deadline_ ? *deadline_ - Clock::now() : options_->client_timeout;
-    if (left <= Duration::zero()) return close();
-    watchdog_.start(left, [this] { check_patience(); });
+  // True if it has begun a request, or taken bytes that the system was holding for it, since the last look.
+  bool look_at_client() {
+    // Watching costs two system calls, which a quick request is spared.
+    if (is_waiting_) watch_client();
+    const bool has_begun = awaited_request_ && awaited_request_->got_some();
+    if (has_begun) awaited_request_ = nullptr;
+    const std::size_t in_transit = process::unacknowledged_bytes(socket_.native_handle());
+    return std::exchange(in_transit_, in_transit) > in_transit || has_begun;
   }
 
   Socket socket_;
   std::shared_ptr<const ServerOptions> options_;
   std::shared_ptr<const Service> service_;
   boost::beast::flat_buffer buffer_;
-  process::Timer watchdog_;
-  std::optional<Clock::time_point> deadline_;  // None while it is the client that waits.
+  std::shared_ptr<process::MemoryBudget> budget_;
+  process::Claim unsent_;
+  Patience patience_;
+  const RequestParser* awaited_request_ = nullptr;  // Until its first bytes have been seen.
+  std::size_t in_transit_ = 0;
   asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor> wake_;  // Never expires: cancelled to wake.
   std::optional<Response> response_;
   std::function<void()> on_client_gone_;
@@ -326,6 +352,8 @@ class BeastSession final : public Session, public Responder, public std::enable_
   std::uint64_t watches_ended_ = 0;
   std::size_t sent_ahead_ = 0;  // By the probe, of a head that is still to come.
   bool wants_only_head_ = false;
+  bool is_waiting_ = false;  // For a handler's answer.
+  bool is_request_lost_ = false;
   bool watching_ = false;
   bool input_ended_ = false;
   bool probed_ = false;

@@ -1,0 +1,85 @@
+#include "plugboard/http/request_parser.hpp"
+
+#include <fmt/core.h>
+
+#include "plugboard/rpc/memory_failures.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::http {
+namespace {
+
+namespace errc = boost::system::errc;
+using boost::system::error_code;
+using ParseError = boost::beast::http::error;
+
+constexpr auto kOverBudget = errc::no_buffer_space;
+constexpr auto kAllocationFailed = errc::not_enough_memory;
+
+}  // namespace
+
+error_code CountedBody::reader::append(std::string_view bytes) {
+  if (!body_.memory.try_set(body_.bytes.size() + bytes.size())) return make_error_code(kOverBudget);
+  try {
+    body_.bytes += bytes;
+  } catch (const std::bad_alloc&) {
+    return make_error_code(kAllocationFailed);
+  }
+  return {};
+}
+
+RequestParser::RequestParser(std::size_t max_body_bytes, const std::shared_ptr<process::MemoryBudget>& budget)
+    : max_body_bytes_(max_body_bytes), budget_(*budget) {
+  header_limit(kMaxHeaderBytes);
+  body_limit(max_body_bytes);
+  get().body().memory = process::Claim(budget);
+}
+
+Request RequestParser::head() const {
+  Request request{get().method_string(), get().target()};
+  request.headers.reserve(static_cast<std::size_t>(std::distance(get().begin(), get().end())));
+  for (const auto& field : get()) request.headers.emplace_back(field.name_string(), field.value());
+  return request;
+}
+
+std::optional<Response> RequestParser::refusal_of_body() const {
+  // Beast would take such a request to have no body, and its body for the next request.
+  for (const auto& field : get()) {
+    if (field.name() != boost::beast::http::field::transfer_encoding || boost::beast::iequals(field.value(), "chunked"))
+      continue;
+    Response response = error_response(
+        refusal(FailureKind::bad_request, "unsupported_transfer_coding",
+                fmt::format("the Transfer-Encoding {} is not supported; only chunked is", wire::quote(field.value()))));
+    response.status = 501;
+    return response;
+  }
+  const std::uint64_t announced = content_length().value_or(0);
+  if (announced <= std::max(budget_.limit_for_large(), process::MemoryBudget::kSmallBytes)) return std::nullopt;
+  return error_response(
+      refusal(FailureKind::too_large, "body_too_large",
+              fmt::format("a body of {} bytes can never fit: the limit of memory (--max-memory) is {}", announced,
+                          budget_.limit())));
+}
+
+std::optional<Response> RequestParser::answer_to(error_code error) const {
+  if (error == kOverBudget) return error_response(rpc::no_room_for("the request's body", budget_));
+  if (error == kAllocationFailed) return error_response(rpc::allocation_failed_for("the request's body"));
+  if (error == ParseError::body_limit) {
+    return error_response(
+        refusal(FailureKind::too_large, "body_too_large",
+                fmt::format("the body is over the limit of {} bytes (max-body-bytes)", max_body_bytes_)));
+  }
+  if (error == ParseError::header_limit) {
+    return error_response(refusal(FailureKind::too_large, "headers_too_large",
+                                  fmt::format("the headers are over the limit of {} bytes", kMaxHeaderBytes)));
+  }
+  if (error == ParseError::end_of_stream || error.category() != make_error_code(ParseError::bad_method).category())
+    return std::nullopt;
+  return error_response(refusal(FailureKind::bad_request, "invalid_http", "malformed HTTP: " + error.message()));
+}
+
+std::string RequestParser::take_body() {
+  get().body().memory.set(0);
+  return std::move(get().body().bytes);
+}
+
+}  // namespace plugboard::http

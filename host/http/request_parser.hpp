@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <boost/beast/core/buffers_range.hpp>
+#include <boost/beast/http/parser.hpp>
+
+#include "plugboard/http/exchange.hpp"
+#include "plugboard/process/memory_budget.hpp"
+
+namespace plugboard::http {
+
+// A body for Beast that takes memory as its bytes arrive, where Beast's own takes all that is announced.
+// NOLINTBEGIN(readability-identifier-naming): Beast prescribes the names.
+struct CountedBody {
+  struct value_type {
+    std::string bytes;
+    process::Claim memory;
+  };
+
+  class reader {
+   public:
+    template <typename Header>
+    reader(Header& /*header*/, value_type& body) : body_(body) {}
+
+    static void init(const boost::optional<std::uint64_t>& /*announced*/, boost::system::error_code& error) {
+      error = {};
+    }
+    template <typename Buffers>
+    std::size_t put(const Buffers& buffers, boost::system::error_code& error) {
+      const std::size_t before = body_.bytes.size();
+      for (const auto buffer : boost::beast::buffers_range_ref(buffers)) {
+        error = append({static_cast<const char*>(buffer.data()), buffer.size()});
+        if (error) break;
+      }
+      return body_.bytes.size() - before;
+    }
+    static void finish(boost::system::error_code& error) { error = {}; }
+
+   private:
+    boost::system::error_code append(std::string_view bytes);
+
+    value_type& body_;
+  };
+};
+// NOLINTEND(readability-identifier-naming)
+
+// Reads one request, and knows the answer to one that cannot be read.
+class RequestParser : public boost::beast::http::request_parser<CountedBody> {
+ public:
+  static constexpr std::uint32_t kMaxHeaderBytes = 16 * 1024;
+
+  RequestParser(std::size_t max_body_bytes, const std::shared_ptr<process::MemoryBudget>& budget);
+
+  [[nodiscard]] Request head() const;
+  // If the head shows that the body cannot be taken.
+  [[nodiscard]] std::optional<Response> refusal_of_body() const;
+  // Nothing if the client has simply gone.
+  [[nodiscard]] std::optional<Response> answer_to(boost::system::error_code error) const;
+  [[nodiscard]] std::size_t body_bytes() const { return get().body().bytes.size(); }
+  // It no longer counts against the budget: whoever keeps it counts it.
+  std::string take_body();
+
+ private:
+  std::size_t max_body_bytes_;
+  const process::MemoryBudget& budget_;
+};
+
+}  // namespace plugboard::http

@@ -1,0 +1,61 @@
+#include "plugboard/http/response_head.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <boost/beast/core/string.hpp>
+#include <boost/beast/http/status.hpp>
+#include <fmt/chrono.h>
+
+namespace plugboard::http {
+namespace {
+
+std::string_view date_now() {
+  thread_local std::time_t second = 0;
+  thread_local std::string text;
+  const std::time_t now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+  if (now != second) text = fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(now));
+  second = now;
+  return text;
+}
+
+}  // namespace
+
+bool has_line_end_in_head(const Response& response) {
+  const auto has_line_end = [](std::string_view text) {
+    return text.find('\r') != std::string_view::npos || text.find('\n') != std::string_view::npos;
+  };
+  return has_line_end(response.content_type) || std::ranges::any_of(response.headers, [&](const auto& header) {
+           return has_line_end(header.first) || has_line_end(header.second);
+         });
+}
+
+bool may_have_body(const Response& response) { return response.status != 204 && response.status != 304; }
+
+// Written directly, as Beast's serializer costs a tenth of a small call.
+std::string head_for(const Response& response, unsigned version, bool keep_alive) {
+  const bool is_old = version < 11;
+  const std::string_view reason =
+      boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(response.status));
+  std::string head;
+  head.reserve(256);
+  head.append(is_old ? "HTTP/1.0 " : "HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason);
+  const auto add = [&head](std::string_view name, std::string_view value) {
+    head.append("\r\n").append(name).append(": ").append(value);
+  };
+  const auto is_date = [](const auto& header) { return boost::beast::iequals(header.first, "Date"); };
+  if (std::ranges::none_of(response.headers, is_date)) add("Date", date_now());
+  add("Content-Type", response.content_type);
+  add("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) add(name, value);
+  if (keep_alive == is_old) add("Connection", keep_alive ? "keep-alive" : "close");
+  if (response.stream) add("Cache-Control", "no-store");
+  if (may_have_body(response)) {
+    if (!response.stream) add("Content-Length", std::to_string(response.body.size()));
+    if (response.stream && !is_old) add("Transfer-Encoding", "chunked");
+  }
+  head.append("\r\n\r\n");
+  return head;
+}
+
+}  // namespace plugboard::http

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "plugboard/http/exchange.hpp"
+
+namespace plugboard::http {
+
+// `version` is 10 or 11.
+std::string head_for(const Response& response, unsigned version, bool keep_alive);
+bool has_line_end_in_head(const Response& response);
+bool may_have_body(const Response& response);
+
+}  // namespace plugboard::http
