@@ -13,7 +13,7 @@ plugboard_program(plugboard-tests
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/storage_test.cpp dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
-          http/agents_test.cpp http/exhaustion_test.cpp
+          http/agents_test.cpp http/basics_test.cpp http/exhaustion_test.cpp http/explanations_test.cpp
           http/field_faults_test.cpp http/mounting_test.cpp http/operation_test.cpp
           http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp http/supervision_test.cpp
           mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp

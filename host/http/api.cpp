@@ -9,6 +9,7 @@
 #include "plugboard/http/metrics.hpp"
 #include "plugboard/http/representation.hpp"
 #include "plugboard/http/streams.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::http {
@@ -22,6 +23,19 @@ using wire::ObjectWriter;
 // Above every dialect's own limit, so that the error for deep params can name that.
 constexpr int kMaxBodyDepth = 256;
 
+Response response_to(const Result<Reply>& reply, const std::string& instance_id) {
+  try {
+    if (!reply) return error_response(reply.failure());
+    return {.body = ObjectWriter()
+                        .string("instanceId", instance_id)
+                        .string("requestId", reply->request_id)
+                        .json("result", reply->result)
+                        .finish()};
+  } catch (const std::bad_alloc&) {
+    return error_response(rpc::allocation_failed_for("the reply").with(Outcome::outcome_unknown));
+  }
+}
+
 // A request on its way through a route.
 struct Call {
   runtime::Host& host;
@@ -29,6 +43,7 @@ struct Call {
   const std::shared_ptr<Responder>& responder;
   JsonView body;
   std::shared_ptr<Instance> instance;
+  bool wants_only_head = false;
 
   void reply(std::string json) const { responder->respond({.body = std::move(json)}); }
   void fail(const Failure& failure) const { responder->respond(error_response(failure)); }
@@ -51,27 +66,34 @@ struct Call {
   [[nodiscard]] ReplyHandler pass_reply_on(Metrics::Kind kind = Metrics::Kind::call) const {
     return [responder = responder, instance = instance,
             meter = metrics.begin(instance->manifest().id, kind)](const Result<Reply>& reply) {
-      if (!reply) {
+      if (reply) {
+        meter->succeed();
+      } else {
         meter->fail(reply.failure());
-        return responder->respond(error_response(reply.failure()));
       }
-      meter->succeed();
-      responder->respond({.body = ObjectWriter()
-                                      .string("instanceId", instance->id())
-                                      .string("requestId", reply->request_id)
-                                      .json("result", reply->result)
-                                      .finish()});
+      responder->respond(response_to(reply, instance->id()));
     };
   }
 };
 
-void scan(const Call& call) { call.reply(to_json(call.host.scan())); }
+void scan(const Call& call) {
+  call.host.scan_in_background([responder = call.responder](const Result<runtime::Scan>& found) {
+    responder->respond(found ? Response{.body = to_json(*found)} : error_response(found.failure()));
+  });
+}
 
 void list(const Call& call) {
   wire::ArrayWriter running;
   for (const auto& instance : call.host.instances()) running.json(to_json(*instance));
-  call.reply(
-      ObjectWriter().json("running", running.finish()).json("available", to_json(call.host.scan().plugins)).finish());
+  // A scan that fails must not hide what is running.
+  call.host.scan_in_background(
+      [responder = call.responder, running = running.finish()](const Result<runtime::Scan>& found) {
+        responder->respond({.body = ObjectWriter()
+                                        .json("running", running)
+                                        .json("available", found ? to_json(found->plugins) : "[]")
+                                        .json("scanError", found ? "" : to_json(found.failure()))
+                                        .finish()});
+      });
 }
 
 void start(const Call& call) {
@@ -214,6 +236,9 @@ void permission(const Call& call) {
 }
 
 void events(const Call& call) {
+  // A subscriber would use up the events that nobody has heard.
+  if (call.wants_only_head)
+    return call.responder->respond(stream_response(std::shared_ptr<runtime::EventStream>(), StreamFormat::ndjson));
   call.responder->respond(stream_response(call.instance->events(), StreamFormat::ndjson));
 }
 
@@ -292,6 +317,7 @@ void run_route(const Route& route, Call call, const Request& request) {
   const auto body = read_body(request.body);
   if (!body) return call.fail(body.failure());
   call.body = *body;
+  call.wants_only_head = request.method == "HEAD";
   route.handle(call);
 }
 

@@ -54,7 +54,9 @@ std::string gauges_of(const runtime::Host& host) {
     waiting.add(labels, backlog.calls_waiting);
     queued.add(labels, backlog.queued_bytes);
   }
-  return instances.text() + in_flight.text() + waiting.text() + queued.text();
+  Family memory("memory_bytes", "gauge", "What counts against --max-memory.");
+  memory.add("", process::MemoryBudget::of(host.loop())->used());
+  return instances.text() + in_flight.text() + waiting.text() + queued.text() + memory.text();
 }
 
 void add_histogram(Family& family, const std::string& labels, const Tally& tally) {

@@ -31,6 +31,8 @@ std::string metadata(const dialects::Manifest& plugin) {
 std::string line(const runtime::Error& error) {
   ObjectWriter json;
   json.integer("code", error.code()).string("message", error.message()).string("reason", error.failure.code);
+  // "message" is then the agent's own, which may be only "Internal error".
+  if (!error.failure.rpc.empty()) json.string("explanation", error.failure.message);
   return ObjectWriter().string("type", "error").json("error", finish_with_details(json, error.failure)).finish();
 }
 
