@@ -14,14 +14,14 @@ plugboard_program(plugboard-tests
           dialects/storage_test.cpp dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
           http/agents_test.cpp http/basics_test.cpp http/exhaustion_test.cpp http/explanations_test.cpp
-          http/field_faults_test.cpp http/mounting_test.cpp http/operation_test.cpp
+          http/field_faults_test.cpp http/memory_test.cpp http/mounting_test.cpp http/operation_test.cpp
           http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp http/supervision_test.cpp
           mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
           orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
           orca/hosted_test.cpp orca/journal_test.cpp orca/mail_test.cpp orca/mock_current_test.cpp orca/mock_test.cpp
           orca/tools_test.cpp
           plugins/tunnel_test.cpp
-          process/posix/child_test.cpp process/posix/guardian_test.cpp
+          process/posix/child_test.cpp process/posix/guardian_test.cpp process/posix/output_test.cpp
           process/secrets_test.cpp
           released/lists_test.cpp released/orca_test.cpp released/routes_test.cpp released/stored_test.cpp
           rpc/peer_test.cpp

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "plugboard/cli/log.hpp"
 #include "plugboard/http/server.hpp"
 #include "plugboard/runtime/options.hpp"
 
@@ -11,7 +12,7 @@ namespace plugboard::cli {
 inline constexpr int kFailed = 1;
 inline constexpr int kCouldNotRun = 2;
 
-int serve(runtime::HostOptions host_options, http::ServerOptions server_options);
+int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options);
 
 int scan(const runtime::HostOptions& options, bool as_json);
 

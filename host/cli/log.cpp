@@ -2,9 +2,10 @@
 
 #include <array>
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
+#include <fmt/color.h>
+#include <spdlog/pattern_formatter.h>
 
+#include "plugboard/process/background_log.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -31,20 +32,48 @@ std::string as_members(const runtime::LogEntry& entry) {
   return json.finish().substr(1);
 }
 
+class LineFormat {
+ public:
+  explicit LineFormat(LogFormat format)
+      : is_json_(format == LogFormat::json),
+        is_coloured_(!is_json_ && process::wants_colour(process::StandardStream::error)) {}
+
+  // Any thread may call this.
+  [[nodiscard]] std::string line_for(const runtime::LogEntry& entry) const {
+    constexpr std::array kColours{fmt::terminal_color::cyan, fmt::terminal_color::green, fmt::terminal_color::yellow,
+                                  fmt::terminal_color::red};
+    const std::string text = is_json_ ? as_members(entry) : as_text(entry);
+    const spdlog::details::log_msg message("plugboard", to_spdlog(entry.level), text);
+    spdlog::memory_buf_t buffer;
+    spdlog::pattern_formatter(
+        is_json_ ? R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v)" : "%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v",
+        spdlog::pattern_time_type::utc)
+        .format(message, buffer);
+    std::string line(buffer.data(), buffer.size());
+    if (!is_coloured_) return line;
+    const std::size_t size = message.color_range_end - message.color_range_start;
+    return line.replace(message.color_range_start, size,
+                        fmt::format(fg(kColours.at(static_cast<std::size_t>(entry.level))), "{}",
+                                    line.substr(message.color_range_start, size)));
+  }
+
+ private:
+  bool is_json_;
+  bool is_coloured_;
+};
+
 }  // namespace
 
 runtime::Log make_log(LogOptions options) {
-  const bool is_json = options.format == LogFormat::json;
-  const bool coloured = !is_json && process::wants_colour(process::StandardStream::error);
-  const auto logger = std::make_shared<spdlog::logger>(
-      "plugboard", std::make_shared<spdlog::sinks::stderr_color_sink_st>(coloured ? spdlog::color_mode::always
-                                                                                  : spdlog::color_mode::never));
-  logger->set_pattern(
-      is_json ? R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v)" : "%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v",
-      spdlog::pattern_time_type::utc);
-  logger->set_level(to_spdlog(options.level));
-  return [logger, is_json](const runtime::LogEntry& entry) {
-    logger->log(to_spdlog(entry.level), spdlog::string_view_t(is_json ? as_members(entry) : as_text(entry)));
+  const LineFormat format(options.format);
+  const auto gap_line = [format](std::uint64_t dropped) {
+    return format.line_for({runtime::LogLevel::warning, "log_lines_dropped",
+                            fmt::format("{} log lines were dropped, as stderr did not take them", dropped)});
+  };
+  const auto output =
+      std::make_shared<process::BackgroundLog>(process::duplicate(process::StandardStream::error), gap_line);
+  return [output, format, level = options.level](const runtime::LogEntry& entry) {
+    if (entry.level >= level) output->add(format.line_for(entry));
   };
 }
 

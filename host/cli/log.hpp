@@ -13,7 +13,7 @@ struct LogOptions {
   LogFormat format = LogFormat::text;
 };
 
-// Writes a line to stderr for each entry at that level or above.
+// Writes a line to stderr for each entry at that level or above, and never waits for that.
 runtime::Log make_log(LogOptions options);
 
 // Prints "plugboard: MESSAGE" on stderr, and returns `status`.

@@ -96,6 +96,12 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
   add_seconds(serve, "--stream-patience", host.streams.patience,
               "How long a stream's reader may stay over --max-stream-bytes (default: 1)");
   add_limit(serve, "--max-instances", host.max_instances, "Instances alive at once");
+  serve
+      .add_option("--max-memory", host.max_memory, "Bodies, replies, queues and event logs together (default: 512MiB)")
+      ->check(CLI::Range(std::int64_t{1} << 20, std::int64_t{1} << 50).description(""))
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("BYTES")
+      ->group("Limits");
   add_limit(serve, "--max-calls", host.connection.max_calls, "Calls in flight on one instance");
   add_limit(serve, "--max-queued-bytes", host.connection.max_queued_bytes, "Input that one plugin has not read yet");
   add_limit(serve, "--max-stream-bytes", host.streams.max_bytes, "Events that one stream's reader has not taken yet");
@@ -160,10 +166,11 @@ int main(int argc, char** argv) {
     if (scan) return cli::scan(host, scan_as_json);
     if (call) return cli::call(host, call_arguments);
     if (prompt) return cli::prompt(host, prompt_arguments);
-    host.log = cli::make_log(log);
-    return cli::serve(host, server);
+    return cli::serve(host, server, log);
   } catch (const process::OutputError& error) {
     return cli::complain(error.what(), cli::kFailed);
+  } catch (const std::bad_alloc&) {
+    return cli::complain("out of memory", cli::kFailed);
   } catch (const std::system_error& error) {
     return cli::complain(error.what(), cli::kCouldNotRun);
   }

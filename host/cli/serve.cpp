@@ -2,17 +2,49 @@
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/process/heap.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::cli {
 
+namespace {
+
 using runtime::LogLevel;
 
-int serve(runtime::HostOptions host_options, http::ServerOptions server_options) {
+void log_scan(const runtime::Log& log, const Result<runtime::Scan>& found) {
+  if (!found) return log({LogLevel::warning, "scan_failed", found.failure().message});
+  log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found->plugins.size())});
+  for (const dialects::Manifest& plugin : found->dormant)
+    log({LogLevel::info, "dormant", fmt::format("{} is left out: {}", plugin.folder.string(), *plugin.dormant)});
+  for (const auto& [path, message] : found->problems)
+    log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});
+}
+
+// An allocation that fails has ended the work that needed it, and all else goes on.
+void keep_running(EventLoop& loop, const runtime::Log& log, const std::function<bool()>& done) {
+  for (bool has_failed = false; !done();) {
+    try {
+      if (has_failed)
+        log({LogLevel::error, "out_of_memory",
+             "an allocation failed; set --max-memory well below what the host may have"});
+      has_failed = false;
+      process::run_until(loop, done);
+    } catch (const std::bad_alloc&) {
+      // If it is the log that has failed, the loop must still get its turn.
+      has_failed = !has_failed;
+    }
+  }
+}
+
+}  // namespace
+
+int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options) {
+  process::prepare_for_children();
   process::raise_descriptor_limit();
-  const auto log = host_options.log;
   const auto loop = process::make_event_loop();
+  const process::HeapTrimmer trimmer(*loop);
+  const runtime::Log log = host_options.log = make_log(log_options);
   // These outlive the host, whose destructor completes a shutdown that is still under way.
   bool signalled = false;
   bool impatient = false;
@@ -30,17 +62,14 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options)
   });
 
   process::print(fmt::format("listening on {}\n", (*server)->url()));
-  const runtime::Scan found = host.scan();
-  log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found.plugins.size())});
-  for (const dialects::Manifest& plugin : found.dormant)
-    log({LogLevel::info, "dormant", fmt::format("{} is left out: {}", plugin.folder.string(), *plugin.dormant)});
-  for (const auto& [path, message] : found.problems)
-    log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});
+  host.scan_in_background([&](const Result<runtime::Scan>& found) {
+    if (found || !signalled) log_scan(log, found);
+  });
 
-  process::run_until(*loop, [&] { return plugins_stopped || impatient; });
+  keep_running(*loop, log, [&] { return plugins_stopped || impatient; });
   bool clients_answered = false;
   (*server)->close([&] { clients_answered = true; });
-  process::run_until(*loop, [&] { return clients_answered || impatient; });
+  keep_running(*loop, log, [&] { return clients_answered || impatient; });
   return 0;
 }
 
