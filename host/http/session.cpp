@@ -49,7 +49,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
         options_(std::move(options)),
         service_(std::move(service)),
         budget_(process::MemoryBudget::of(loop())),
-        unsent_(budget_),
+        held_(budget_),
         patience_(loop(), options_->client_timeout, {[this] { return look_at_client(); }, [this] { close(); }}),
         wake_(socket_.get_executor(), Clock::time_point::max()) {}
 
@@ -110,7 +110,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     }
     on_client_gone_ = nullptr;
     if (socket_.is_open()) {
-      unsent_.set(response.body.size());
+      held_.set(response.body.size());
       response_ = std::move(response);
     }
     wake_.cancel();
@@ -173,7 +173,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     } else {
       error = co_await send(std::move(response), keep_alive);
     }
-    unsent_.set(0);
+    held_.set(0);
     stop_watching_client();
     sent_ahead_ = 0;
     co_return keep_alive && !error;
@@ -210,11 +210,14 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
         due = parser->body_bytes() + kProgressBytes;
       }
       // Beast reads no more at a time than the buffer has room for.
-      buffer_.reserve(std::min(kReadBytes, 16 * (parser->body_bytes() + buffer_.size())));
+      buffer_.reserve(std::clamp(parser->body_bytes() / 2, kProgressBytes, kReadBytes));
+      held_.set(buffer_.capacity());
       const auto [read_error, bytes] = co_await beast::async_read_some(socket_, buffer_, *parser, kAsResult);
       error = read_error;
     }
-    if (buffer_.capacity() > RequestParser::kMaxHeaderBytes) buffer_.shrink_to_fit();
+    if (error) buffer_.clear();
+    if (buffer_.capacity() > kProgressBytes) buffer_.shrink_to_fit();
+    held_.set(0);
     co_return error;
   }
 
@@ -265,7 +268,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
         error = co_await send_piece(std::move(piece), !more);
         continue;
       }
-      unsent_.set(0);
+      held_.set(0);
       patience_.suspend();
       if (input_ended_) patience_.expect_progress();
       // A chunk's size may start with a zero.
@@ -282,7 +285,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
       if (!piece.empty()) piece = boost::beast::buffers_to_string(beast::make_chunk(asio::buffer(piece)));
       if (last) piece += boost::beast::buffers_to_string(beast::make_chunk_last());
     }
-    unsent_.set(piece.size());
+    held_.set(piece.size());
     const auto condition = while_client_reads();
     const auto [error, bytes] = co_await asio::async_write(socket_, asio::buffer(piece), condition, kAsResult);
     co_return error;
@@ -341,7 +344,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   std::shared_ptr<const Service> service_;
   boost::beast::flat_buffer buffer_;
   std::shared_ptr<process::MemoryBudget> budget_;
-  process::Claim unsent_;
+  process::Claim held_;  // The buffer for a body, or what is being sent.
   Patience patience_;
   const RequestParser* awaited_request_ = nullptr;  // Until its first bytes have been seen.
   std::size_t in_transit_ = 0;

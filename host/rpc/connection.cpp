@@ -216,7 +216,13 @@ void Connection::receive(const wire::Frame& frame) {
     finding = {wire::findings::kUnexpectedMessage, "it wrote while no request was pending: " + describe(message.whole)};
   }
   if (finding) {
-    if (handlers_.on_invalid_frame) handlers_.on_invalid_frame(frame.payload);
+    if (handlers_.on_invalid_frame) {
+      // A message about it quotes only its start, and the place of the fault.
+      constexpr std::size_t kNearBytes = 2048;
+      const std::size_t fault = std::min(finding->offset.value_or(0), frame.payload.size());
+      handlers_.on_invalid_frame(frame.payload.substr(0, 2 * kNearBytes));
+      if (fault > kNearBytes) handlers_.on_invalid_frame(frame.payload.substr(fault - kNearBytes, 2 * kNearBytes));
+    }
     if (is_lenient) return skip(frame, message, *finding);
     return close(protocol_failure(peer_, *finding));
   }

@@ -55,7 +55,7 @@ class Connection {
     std::function<void(const wire::Finding&)> on_unreadable = {};
     std::function<void(const Failure&)> on_closed = {};  // Comes before the open calls fail.
     std::function<std::shared_ptr<void>()> keep_alive = {};
-    // Sees the params, result or error of each message that is sent, and each frame that is not valid.
+    // Sees the params, result or error of each message that is sent, and what may be quoted of an invalid frame.
     std::function<void(wire::JsonView)> on_sending = {};
     std::function<void(std::string_view)> on_invalid_frame = {};
     // Makes each failure that the peer has a part in fit to be shown.
