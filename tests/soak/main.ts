@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { Load } from "./load.ts";
 import { KINDS, type Kind, Plugin } from "./plugin.ts";
-import { processesWith, Server } from "./server.ts";
+import { MAX_MEMORY_BYTES, processesWith, Server } from "./server.ts";
+import { Surroundings } from "./surroundings.ts";
 
 type Usage = ReturnType<Server["usage"]>;
 
@@ -38,6 +39,10 @@ function judgeGrowth(samples: Usage[], problems: string[]): void {
     console.log(`${key}: ${early} in the second quarter, ${late} in the last`);
     if (late > early * 1.1) problems.push(`${key} grew from ${early} to ${late}`);
   }
+  // Beside the total, there are the host itself and the copies of the one message that is being handled.
+  const peak = samples.at(-1)?.peakKilobytes ?? 0;
+  console.log(`kilobytes at the peak: ${peak}`);
+  if (peak * 1024 > 3 * MAX_MEMORY_BYTES) problems.push(`the host took ${peak} kilobytes at its peak`);
 }
 
 async function soak(server: Server, folder: string): Promise<string[]> {
@@ -57,7 +62,10 @@ async function soak(server: Server, folder: string): Promise<string[]> {
     while (performance.now() < end && load.calls < Number(options.calls) && load.problems.length < 20)
       await load.step();
   };
-  await Promise.all(Array.from({ length: Number(options.clients) }, client));
+  const loadEnded = new AbortController();
+  const clients = Promise.all(Array.from({ length: Number(options.clients) }, client));
+  const disturbing = new Surroundings(server, load, folder).disturbUntil(loadEnded.signal);
+  await Promise.all([clients.finally(() => loadEnded.abort()), disturbing]);
   clearInterval(sampler);
 
   const faults = Object.values(load.faults).reduce((sum, count) => sum + count, 0);
@@ -74,6 +82,8 @@ async function soak(server: Server, folder: string): Promise<string[]> {
     load.problems.push(
       `the host counts ${counted} calls, and its clients ${load.calls} and ${load.abandoned} abandoned`,
     );
+  const waiting = await server.metric("memory_bytes");
+  if (waiting > 0) load.problems.push(`${waiting} bytes still count against the total of memory`);
   const held = server.usage().descriptors - (await server.metric("connections"));
   console.log(`descriptors besides connections: ${idle.descriptors} before, ${held} after`);
   // A connection may close between the two looks.

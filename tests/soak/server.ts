@@ -2,10 +2,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
-import { connect } from "node:net";
+import { connect, type Socket } from "node:net";
 
 // Far past every deadline of the host, so a request that takes this long is lost.
 const PATIENCE_MS = 90_000;
+
+export const MAX_MEMORY_BYTES = 48 * 1024 * 1024;
 
 export interface Answer {
   status: number;
@@ -20,6 +22,7 @@ export class Server {
 
   static async start(program: string, dataFolder: string): Promise<Server> {
     const options = ["--data-dir", dataFolder, "--port", "0", "--stop-timeout", "0.2", "--start-timeout", "60"];
+    options.push("--max-memory", String(MAX_MEMORY_BYTES));
     const child = spawn(program, ["serve", ...options], { stdio: ["ignore", "pipe", "pipe"] });
     // Its log is of the faults that we cause. Anything else on stderr is news.
     child.stderr.on("data", (bytes: Buffer) => {
@@ -38,11 +41,35 @@ export class Server {
     return { status: response.status, text: await response.text() };
   }
 
+  connect(): Socket {
+    return connect(Number(this.url.port), this.url.hostname).on("error", () => {});
+  }
+
+  // From now on. A line that two reads share is still found.
+  logShows(part: string): Promise<void> {
+    return new Promise((found, lost) => {
+      let recent = "";
+      const timer = setTimeout(() => lost(new Error(`the log never said: ${part}`)), PATIENCE_MS);
+      const look = (bytes: Buffer): void => {
+        recent = recent.slice(-part.length) + bytes.toString();
+        if (!recent.includes(part)) return;
+        clearTimeout(timer);
+        this.child.stderr?.off("data", look);
+        found();
+      };
+      this.child.stderr?.on("data", look);
+    });
+  }
+
+  guardian(): number {
+    const children = readFileSync(`/proc/${this.child.pid}/task/${this.child.pid}/children`, "utf8").split(" ");
+    return Number(children.find((pid) => readOfProcess(pid, "comm") === "pb-guardian\n"));
+  }
+
   // Sends all of a request but its last `cut` bytes, and hangs up.
   async abandon(path: string, body: object, cut: number): Promise<void> {
-    const json = JSON.stringify(body);
-    const text = `POST ${path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${Buffer.byteLength(json)}\r\n\r\n${json}`;
-    const socket = connect(Number(this.url.port), this.url.hostname);
+    const text = requestText(path, body);
+    const socket = this.connect();
     await new Promise((sent) => socket.write(text.slice(0, text.length - cut), sent));
     socket.destroy();
   }
@@ -54,10 +81,11 @@ export class Server {
     return samples.reduce((sum, line) => sum + Number(line.slice(line.lastIndexOf(" "))), 0);
   }
 
-  usage(): { kilobytes: number; descriptors: number } {
+  usage(): { kilobytes: number; peakKilobytes: number; descriptors: number } {
     const status = readFileSync(`/proc/${this.child.pid}/status`, "utf8");
     return {
       kilobytes: Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]),
+      peakKilobytes: Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]),
       descriptors: readdirSync(`/proc/${this.child.pid}/fd`).length,
     };
   }
@@ -79,16 +107,24 @@ export class Server {
   }
 }
 
+export function requestText(path: string, body: object): string {
+  const json = JSON.stringify(body);
+  return `POST ${path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${Buffer.byteLength(json)}\r\n\r\n${json}`;
+}
+
+// Empty if the process has gone.
+function readOfProcess(pid: string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
 // The command lines, of all processes, that have `text` in them.
 export function processesWith(text: string): string[] {
   return readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name))
-    .flatMap((pid) => {
-      try {
-        return [readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ")];
-      } catch {
-        return [];
-      }
-    })
+    .map((pid) => readOfProcess(pid, "cmdline").replaceAll("\0", " "))
     .filter((line) => line.includes(text));
 }
