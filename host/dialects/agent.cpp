@@ -86,9 +86,16 @@ std::string AgentRequest::target_session() const {
   return named.is_string() ? named.string() : session_id;
 }
 
+std::optional<Failure> check_session_id(std::string_view id) {
+  constexpr std::size_t kLongest = 4096;
+  if (id.size() <= kLongest) return std::nullopt;
+  return invalid_request(fmt::format("a session's id may have {} bytes, but this has {}", kLongest, id.size()));
+}
+
 std::optional<Failure> AgentRequest::check() const {
+  if (auto failure = check_session_id(session_id)) return failure;
   const auto finding = params.empty() ? std::nullopt : wire::scan(params);
-  if (!finding) return std::nullopt;
+  if (!finding) return check_session_id(target_session());
   return invalid_request("the params cannot be read: " + rpc::describe(*finding));
 }
 

@@ -55,6 +55,9 @@ struct PermissionDecided {
   std::string turn_id = {};  // Empty outside a turn.
 };
 
+// The host keeps such ids, outside its total of memory, and so limits their length.
+std::optional<Failure> check_session_id(std::string_view id);
+
 // An ACP request on its way to an agent.
 struct AgentRequest {
   std::string session_id;

@@ -144,6 +144,7 @@ void TurnOwner::end(Turn& turn, TurnEvent last) {
 }
 
 void TurnOwner::cancel(const std::string& session_id, ReplyHandler on_reply) {
+  if (auto failure = check_session_id(session_id)) return reply_later(std::move(on_reply), std::move(*failure));
   send_cancel(session_id, Cancel::ask, std::move(on_reply));
   withdraw_permissions(session_id);
   note_cancelled(session_id);

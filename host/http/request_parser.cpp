@@ -68,7 +68,7 @@ std::optional<Response> RequestParser::answer_to(error_code error) const {
         refusal(FailureKind::too_large, "body_too_large",
                 fmt::format("the body is over the limit of {} bytes (max-body-bytes)", max_body_bytes_)));
   }
-  if (error == ParseError::header_limit) {
+  if (error == ParseError::header_limit || error == ParseError::buffer_overflow) {
     return error_response(refusal(FailureKind::too_large, "headers_too_large",
                                   fmt::format("the headers are over the limit of {} bytes", kMaxHeaderBytes)));
   }

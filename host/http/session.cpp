@@ -1,6 +1,7 @@
 #include "plugboard/http/session.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/co_spawn.hpp>
@@ -211,10 +212,13 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
       }
       // Beast reads no more at a time than the buffer has room for.
       buffer_.reserve(std::clamp(parser->body_bytes() / 2, kProgressBytes, kReadBytes));
+      // It would grow for as long as a chunk's extension or a trailer goes on.
+      buffer_.max_size(std::max<std::size_t>(buffer_.capacity(), RequestParser::kMaxHeaderBytes));
       held_.set(buffer_.capacity());
       const auto [read_error, bytes] = co_await beast::async_read_some(socket_, buffer_, *parser, kAsResult);
       error = read_error;
     }
+    buffer_.max_size(std::numeric_limits<std::ptrdiff_t>::max());
     if (error) buffer_.clear();
     if (buffer_.capacity() > kProgressBytes) buffer_.shrink_to_fit();
     held_.set(0);

@@ -118,6 +118,21 @@ TEST_F(Memory, CountsCallsThatWaitForARestart) {
   wait_until_given_back();
 }
 
+TEST_F(Memory, IsNotTakenByWhatStandsBesideABodyOrByASessionsId) {
+  serve_with("16MiB");
+  for (const std::string opening : {"1;x=", "1\r\na\r\n0\r\nTrailer: "}) {
+    HttpClient client = connect();
+    client.send_raw("POST /api/plugins HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n" + opening +
+                    std::string(kMegabyte, 'a'));
+    EXPECT_EQ(client.receive().status, 413);
+  }
+  const std::string p = start("p");
+  for (const std::string route : {"/prompt", "/cancel"}) {
+    const Answer refused = post(p + route, R"({"text":"hi","agentSessionId":")" + std::string(5000, 's') + "\"}");
+    EXPECT_EQ(summary(refused), "400 invalid_plugin_request not_started");
+  }
+}
+
 class MemoryForEvents : public Memory, public ::testing::WithParamInterface<std::string> {};
 
 TEST_P(MemoryForEvents, EndsTheStreamsThatFallBehindWithAGapAndAnErrorThatNamesIt) {

@@ -141,7 +141,8 @@ void ToolDriver::send_invoke(std::string_view params, const rpc::CallOptions& op
   const auto [credentials, invoke_id] = JsonView(params)["context"].pick("credentials", "invoke_id");
   // A plugin may well log its whole request.
   for (const auto& [name, secret] : credentials.members()) rpc::Redactor(context().process.log).learn(secret);
-  if (options.handle) handles_[invoke_id.string()] = options.handle;
+  if (!options.handle) return send_with(options, kInvoke, params, std::move(on_reply));
+  handles_[invoke_id.string()] = options.handle;
   send_with(options, kInvoke, params,
             [self = shared(this), id = invoke_id.string(), on_reply = std::move(on_reply)](Result<Reply> reply) {
               self->handles_.erase(id);
