@@ -110,7 +110,7 @@ class Stream {
   void cut_off_unless_next_fits() {
     const std::size_t bytes = cursor_->next_bytes();
     if (bytes <= kSmallBytes) return;
-    if (cursor_->log().has_several_readers() ? !budget_->has_room_for(bytes) : budget_->is_short())
+    if (cursor_->log().has_several_readers() ? !budget_->has_room_for(bytes) : budget_->used() > budget_->limit())
       cut_off(no_room_for_stream(*budget_));
   }
   // What it has not read moves to a log of its own, so that the shared one need not keep all that follows. Unless
