@@ -57,9 +57,10 @@ std::string StorageScope::read_file(const std::string& file) {
     return "";
   }
   const auto [version, key, etag, value] = wire::view_if_valid(record).pick("version", "key", "etag", "value");
-  if (version.integer() > kFormatVersion) throw NewerRecord(fmt::format("storage/{}/{}", name_, file));
-  if (version.integer() != kFormatVersion || !etag.is_string() || !value.present() ||
-      wire::sha256(key.string()) != file) {
+  const bool is_of_this_key = wire::sha256(key.string()) == file;
+  if (is_of_this_key && version.integer() > kFormatVersion)
+    throw NewerRecord(fmt::format("storage/{}/{}", name_, file));
+  if (version.integer() != kFormatVersion || !etag.is_string() || !value.present() || !is_of_this_key) {
     pass_over(file, "it is damaged, or no record");
     return "";
   }
