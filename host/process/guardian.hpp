@@ -29,6 +29,7 @@ class Guardian {
   Groups* groups_;  // In memory that the process shares, so telling it never waits, and a successor knows them all.
   Descriptor socket_;
   int pid_ = -1;
+  bool shares_much_memory_ = false;
 };
 
 }  // namespace plugboard::process

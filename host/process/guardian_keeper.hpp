@@ -19,6 +19,8 @@ class GuardianKeeper {
  private:
   void watch();
   void replace();
+  void renew_if_quiet();
+  bool try_to_replace();
 
   EventLoop& loop_;
   std::shared_ptr<Guardian> guardian_;

@@ -1,13 +1,19 @@
 #include "plugboard/process/guardian_keeper.hpp"
 
+#include <csignal>
 #include <system_error>
 
 #include <fcntl.h>
+
+#include "plugboard/process/memory_budget.hpp"
 
 namespace plugboard::process {
 namespace {
 
 constexpr auto kTryAgain = std::chrono::seconds(1);
+constexpr auto kQuietTime = std::chrono::seconds(3);
+
+bool holds_much(EventLoop& loop) { return MemoryBudget::of(loop)->used() > 8 * 1024 * 1024; }
 
 }  // namespace
 
@@ -25,19 +31,33 @@ void GuardianKeeper::watch() {
   if (!socket) return next_try_.start(kTryAgain, [this] { watch(); });
   death_ = std::make_unique<Watch>(loop_, std::move(socket), Watch::For::reading, replace_soon);
   death_->arm();
+  if (guardian_->shares_much_memory_) next_try_.start(kQuietTime, [this] { renew_if_quiet(); });
 }
 
-void GuardianKeeper::replace() {
+// A fork keeps all the memory that we had, so one made under load gives way to one made without.
+void GuardianKeeper::renew_if_quiet() {
+  if (holds_much(loop_)) return next_try_.start(kQuietTime, [this] { renew_if_quiet(); });
+  ::kill(guardian_->pid_, SIGKILL);
+  try_to_replace();
+}
+
+bool GuardianKeeper::try_to_replace() {
   death_.reset();
   guardian_->end_process();
   try {
     guardian_->start_process();
   } catch (const std::system_error& error) {
     next_try_.start(kTryAgain, [this] { replace(); });
-    return on_news_(std::string("the guardian process was killed, and has no successor yet: ") + error.what());
+    on_news_(std::string("the guardian process has ended, and has no successor yet: ") + error.what());
+    return false;
   }
+  guardian_->shares_much_memory_ = holds_much(loop_);
   watch();
-  on_news_("the guardian process was killed; a new one has taken over");
+  return true;
+}
+
+void GuardianKeeper::replace() {
+  if (try_to_replace()) on_news_("the guardian process was killed; a new one has taken over");
 }
 
 }  // namespace plugboard::process

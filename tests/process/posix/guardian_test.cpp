@@ -61,6 +61,21 @@ TEST_F(Guarded, AKilledGuardianGetsASuccessorThatKnowsEveryGroup) {
   EXPECT_TRUE(ends(second));
 }
 
+TEST_F(Guarded, ASuccessorThatWasMadeUnderLoadGivesWayOnceThatIsOver) {
+  start_stubborn();
+  HttpClient upload = connect();
+  upload.send_raw("POST /api/plugins HTTP/1.1\r\nContent-Length: 20000001\r\n\r\n" + std::string(20'000'000, ' '));
+  wait_for_metric("memory_bytes", [](double used) { return used >= 20'000'000; });
+  send_signal(guardian(), SIGKILL);
+  server->wait_for_error_output("a new one has taken over");
+  const int large = guardian();
+  upload.close();
+  EXPECT_TRUE(ends(large));
+  EXPECT_EQ(invoke(instance, "echo").status, 200);
+  EXPECT_NE(guardian(), 0);
+  expect_all_to_end_with_the_host();
+}
+
 TEST_F(Guarded, NothingIsLeftWhenTheGuardianDiesTogetherWithTheHost) {
   start_stubborn();
   server->signal(SIGSTOP);
