@@ -34,7 +34,7 @@ void Probe::start() {
                                              .on_errors = [this](std::string_view bytes) { on_log(bytes); },
                                              .on_output_end = [this] { stdout_closed_ = true; },
                                              .on_exit = [this](process::ExitStatus status) { on_exit(status); }});
-  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(error->message);
+  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(redactor().text(error->message));
   process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
   launched_ = Clock::now();
 }

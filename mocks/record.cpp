@@ -70,6 +70,7 @@ class TranscriptFile {
     return *tap_;
   }
 
+  [[nodiscard]] std::string redacted(std::string text) const { return redactor_.text(std::move(text)); }
   [[nodiscard]] bool is_cut_short() const { return !file_; }
 
  private:
@@ -137,7 +138,8 @@ int record(const std::vector<std::string>& command, const fs::path& file, const 
                                              .on_errors = pass_log_on,
                                              .on_output_end = [&] { to_host.finish(); },
                                              .on_input_broken = [&] { from_host.close(); }});
-  if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw std::runtime_error(error->message);
+  if (const auto* error = std::get_if<process::LaunchError>(&outcome))
+    throw std::runtime_error(transcript.redacted(error->message));
   plugin = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
   const process::StopSignals signals(*loop, [&](int signal) { plugin->child().signal_alone(signal); });
 

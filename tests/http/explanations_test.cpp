@@ -120,7 +120,7 @@ TEST_F(Credentials, OnACommandLineStayOutOfLogsReportsAndTranscripts) {
   const Words command{"env", "API_TOKEN=" + kCredential, "sh", "-c",
                       "echo got $API_TOKEN; echo got $API_TOKEN >&2; exit 1"};
   data.add("p", "executa", command);
-  EXPECT_CONTAINS(post("", R"({"id":"p"})").body, "| got [redacted]");
+  const std::string failed = post("", R"({"id":"p"})").body;
 
   const auto file = [&](const std::string& name) { return (data.path() / name).string(); };
   Words check{program("plugboard-check"),
@@ -136,8 +136,12 @@ TEST_F(Credentials, OnACommandLineStayOutOfLogsReportsAndTranscripts) {
   Words record{program("plugboard-mock"), "record", "-o", file("t.jsonl"), "--"};
   for (Words* const words : {&check, &record}) words->insert(words->end(), command.begin(), command.end());
   run(record);
+  for (Words mistaken : {check, record}) {
+    std::erase(mistaken, "env");
+    EXPECT_CONTAINS(run(mistaken).err, "cannot start \"API_TOKEN=[redacted]\"");
+  }
   const std::string terminal = run(check).out;
-  for (const std::string& text : {terminal, read_file(file("r.json")), read_file(file("r.html")),
+  for (const std::string& text : {failed, terminal, read_file(file("r.json")), read_file(file("r.html")),
                                   read_file(file("r.xml")), read_file(file("t.jsonl"))}) {
     EXPECT_CONTAINS(text, "got [redacted]");
     EXPECT_LACKS(text, "SECRET");
