@@ -66,7 +66,7 @@ void TrafficTap::take_lines(Side side, std::string_view bytes) {
   pending += bytes.substr(0, whole_lines);
   const bool is_ready = whole_lines > 0 && !redactor_.log().secrets().is_cut_by_end_of(pending);
   if (is_ready) flush(side);
-  if (pending.size() > kMaxLineBytes) flush_all_but_last_word(side);
+  if (pending.size() > kMaxLineBytes) flush_all_but_end(side);
   pending += bytes.substr(whole_lines);
 }
 
@@ -78,16 +78,16 @@ void TrafficTap::flush(Side side) {
   emit({side, Traffic::Kind::bytes, redactor_.text(std::exchange(direction.pending, {}))});
 }
 
-// For a line too long to wait for.
-void TrafficTap::flush_all_but_last_word(Side side) {
-  constexpr std::size_t kLongestWord = 8 * 1024;
+// For a line too long to wait for. Its end stays, since a secret may have begun there.
+void TrafficTap::flush_all_but_end(Side side) {
+  constexpr std::size_t kKeptBytes = 8 * 1024;
   std::string& pending = directions_[static_cast<std::size_t>(side)].pending;
-  const std::size_t cut = std::max(pending.find_last_of(",\n") + 1, pending.size() - kLongestWord);
   redactor_.learn_from_text(pending);
-  std::string rest = pending.substr(cut);
-  pending.resize(cut);
+  pending = redactor_.text(std::move(pending));
+  std::string end = pending.substr(pending.size() - std::min(pending.size(), kKeptBytes));
+  pending.resize(pending.size() - end.size());
   flush(side);
-  pending = std::move(rest);
+  pending = std::move(end);
 }
 
 void TrafficTap::flush() {

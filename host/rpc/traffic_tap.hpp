@@ -39,7 +39,7 @@ class TrafficTap {
   void take_messages(Side side, std::string_view bytes);
   void take_lines(Side side, std::string_view bytes);
   void flush(Side side);
-  void flush_all_but_last_word(Side side);
+  void flush_all_but_end(Side side);
   void emit(Traffic entry);
 
   std::function<void(Traffic)> reader_;

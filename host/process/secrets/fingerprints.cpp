@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <string>
 
 #include "plugboard/process/secrets/readings.hpp"
@@ -17,11 +18,36 @@ constexpr std::size_t kLongestCutQuote = 512;
 std::uint64_t hash_of(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
 std::uint64_t hash_of_start(std::string_view bytes) { return ~hash_of(bytes.substr(0, kStartBytes)); }
 
-std::size_t slot_of(const char* first_bytes) {
+std::uint32_t first_four(const char* bytes) {
   static_assert(kShortestSecret == sizeof(std::uint32_t));
   std::uint32_t word = 0;
-  std::memcpy(&word, first_bytes, sizeof word);
-  return (word * 2654435761U) >> 24;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+std::size_t slot_of(std::uint32_t word) { return (word * 2654435761U) >> 20; }
+
+// Adds what `search` finds in each other reading of the text, which starts at `offset`.
+template <typename Search>
+void find_disguised(std::string_view text, std::size_t offset, const Search& search, Spans& found) {
+  const PlainReading plain(text);
+  const auto note = [&](Span in_plain) {
+    const Span part = plain.in_original(in_plain);
+    // Neighbouring words may spell a short one by chance.
+    const bool is_chance =
+        in_plain.size() < kShortestLikelySecret && part.in(text).find_first_of(kWhiteSpace) != std::string_view::npos;
+    if (!is_chance) found.push_back({offset + part.begin, offset + part.end});
+  };
+  if (plain.text().size() < text.size()) std::ranges::for_each(search(plain.text()), note);
+  for (const Radix radix : {Radix::hex, Radix::base64}) {
+    const std::size_t characters_in_group = radix == Radix::hex ? 2 : 4;
+    for (std::size_t skipped = 0; skipped < std::min(characters_in_group, plain.text().size()); ++skipped) {
+      for (const Span decoded : search(decode_all(std::string_view(plain.text()).substr(skipped), radix))) {
+        const Span encoded = in_encoded(decoded, radix);
+        note({skipped + encoded.begin, skipped + encoded.end});
+      }
+    }
+  }
 }
 
 Spans parts_of(std::string_view text, std::string_view separators) {
@@ -40,8 +66,9 @@ void Fingerprints::add(std::string_view secret) {
   constexpr std::size_t kShortestWord = 16;
   const std::string_view head = secret.substr(0, kLongestTakenApart);
   if (sizes_.size() >= kMaxKept && !sizes_.contains(hash_of(secret.substr(0, kHashedBytes)))) {
-    for (const Span word : parts_of(head, kWhiteSpace))
-      shortest_late_word_ = std::min(shortest_late_word_, word.size());
+    std::size_t longest = kShortestSecret;
+    for (const Span word : parts_of(head, kWhiteSpace)) longest = std::max(longest, word.size());
+    shortest_late_word_ = std::min(shortest_late_word_, longest);
     return;
   }
   // One that is longer than its hashed start may be new although that is known, and so may its lines.
@@ -64,7 +91,8 @@ void Fingerprints::add(std::string_view secret) {
 bool Fingerprints::add_spelling(std::string_view spelling) {
   if (spelling.size() < kShortestSecret) return false;
   const std::string_view hashed = spelling.substr(0, kHashedBytes);
-  lengths_to_try_[slot_of(hashed.data())] |= std::uint64_t{1} << (hashed.size() - 1);
+  may_be_start_.set(slot_of(first_four(hashed.data())));
+  lengths_to_try_[first_four(hashed.data())] |= std::uint64_t{1} << (hashed.size() - 1);
   std::size_t& size = sizes_[hash_of(hashed)];
   return std::exchange(size, std::max(size, spelling.size())) < spelling.size();
 }
@@ -76,7 +104,8 @@ void Fingerprints::find(std::string_view text, Spans& found) const {
   if (text.size() < kShortestSecret) return;
   std::ranges::copy(find_whole(text), std::back_inserter(found));
   for (std::size_t at = 0; at < text.size(); at += kWindowBytes)
-    find_disguised(text.substr(at, kWindowBytes + kOverlapBytes), at, found);
+    find_disguised(text.substr(at, kWindowBytes + kOverlapBytes), at, std::bind_front(&Fingerprints::find_whole, this),
+                   found);
   find_cut_short(text, found);
   if (shortest_late_word_ != SIZE_MAX) find_long_words(text, found);
 }
@@ -84,7 +113,10 @@ void Fingerprints::find(std::string_view text, Spans& found) const {
 Spans Fingerprints::find_whole(std::string_view text) const {
   Spans found;
   for (std::size_t at = 0; at + kShortestSecret <= text.size(); ++at) {
-    for (std::uint64_t lengths = lengths_to_try_[slot_of(&text[at])]; lengths != 0; lengths &= lengths - 1) {
+    if (!may_be_start_[slot_of(first_four(&text[at]))]) continue;
+    const auto start = lengths_to_try_.find(first_four(&text[at]));
+    if (start == lengths_to_try_.end()) continue;
+    for (std::uint64_t lengths = start->second; lengths != 0; lengths &= lengths - 1) {
       const std::size_t length = std::countr_zero(lengths) + 1;
       if (at + length > text.size()) break;
       const auto known = sizes_.find(hash_of(text.substr(at, length)));
@@ -100,37 +132,28 @@ Spans Fingerprints::find_whole(std::string_view text) const {
   return found;
 }
 
-void Fingerprints::find_disguised(std::string_view text, std::size_t offset, Spans& found) const {
-  const PlainReading plain(text);
-  const auto note = [&](Span in_plain) {
-    const Span part = plain.in_original(in_plain);
-    // Neighbouring words may spell a short one by chance.
-    const bool is_chance =
-        in_plain.size() < kShortestLikelySecret && part.in(text).find_first_of(kWhiteSpace) != std::string_view::npos;
-    if (!is_chance) found.push_back({offset + part.begin, offset + part.end});
-  };
-  if (plain.text().size() < text.size()) std::ranges::for_each(find_whole(plain.text()), note);
-  for (const Radix radix : {Radix::hex, Radix::base64}) {
-    const std::size_t characters_in_group = radix == Radix::hex ? 2 : 4;
-    for (std::size_t skipped = 0; skipped < std::min(characters_in_group, plain.text().size()); ++skipped) {
-      for (const Span decoded : find_whole(decode_all(std::string_view(plain.text()).substr(skipped), radix))) {
-        const Span encoded = in_encoded(decoded, radix);
-        note({skipped + encoded.begin, skipped + encoded.end});
-      }
+void Fingerprints::find_cut_short(std::string_view text, Spans& found) const {
+  for (const std::string_view mark : {"...", "…"}) {
+    std::size_t searched = 0;
+    for (std::size_t cut = 0; (cut = text.find(mark, cut)) != std::string_view::npos; searched = cut += mark.size()) {
+      std::string_view word = text.substr(searched, cut - searched);
+      word.remove_prefix(word.size() - std::min(word.size(), kLongestCutQuote));
+      word.remove_prefix(word.find_last_of(kWhiteSpace) + 1);
+      if (word.size() < kStartBytes) continue;
+      const std::size_t offset = cut - word.size();
+      for (const Span rest : find_start(word)) found.push_back({offset + rest.begin, cut});
+      find_disguised(word, offset, std::bind_front(&Fingerprints::find_start, this), found);
     }
   }
 }
 
-void Fingerprints::find_cut_short(std::string_view text, Spans& found) const {
-  std::size_t searched = 0;
-  for (std::size_t dots = 0; (dots = text.find("...", dots)) != std::string_view::npos; searched = dots += 3) {
-    std::size_t word = dots;
-    while (word > searched && dots - word < kLongestCutQuote &&
-           kWhiteSpace.find(text[word - 1]) == std::string_view::npos)
-      --word;
-    while (word + kStartBytes <= dots && !sizes_.contains(hash_of_start(text.substr(word)))) ++word;
-    if (word + kStartBytes <= dots) found.push_back({word, dots});
+// From the first place where a secret seems to start, to the end.
+Spans Fingerprints::find_start(std::string_view text) const {
+  for (std::size_t at = 0; at + kStartBytes <= text.size(); ++at) {
+    if (may_be_start_[slot_of(first_four(&text[at]))] && sizes_.contains(hash_of_start(text.substr(at))))
+      return {{at, text.size()}};
   }
+  return {};
 }
 
 void Fingerprints::find_long_words(std::string_view text, Spans& found) const {

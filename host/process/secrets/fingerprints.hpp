@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <bitset>
 #include <cstdint>
 #include <string_view>
 
@@ -14,7 +14,7 @@ namespace plugboard::process {
 // a limit, does the memory.
 class Fingerprints {
  public:
-  // About 8 MB. A secret takes two as a rule.
+  // A secret takes two as a rule. With their starts, that is up to 12 MB.
   static constexpr std::size_t kMaxKept = 400'000;
 
   void add(std::string_view secret);
@@ -27,14 +27,15 @@ class Fingerprints {
 
   bool add_spelling(std::string_view spelling);
   [[nodiscard]] Spans find_whole(std::string_view text) const;
-  void find_disguised(std::string_view text, std::size_t offset, Spans& found) const;
   void find_cut_short(std::string_view text, Spans& found) const;
+  [[nodiscard]] Spans find_start(std::string_view text) const;
   void find_long_words(std::string_view text, Spans& found) const;
 
   boost::unordered_flat_map<std::uint64_t, std::size_t> sizes_;  // By hash.
-  // By a hash of the first bytes: bit N says that it is worth hashing N + 1 bytes.
-  std::array<std::uint64_t, 256> lengths_to_try_{};
-  // Once no more can be kept, every word is hidden that is as long as one of those that came too late.
+  // By a secret's first four bytes: bit N says that it is worth hashing N + 1 bytes.
+  boost::unordered_flat_map<std::uint32_t, std::uint64_t> lengths_to_try_;
+  std::bitset<4096> may_be_start_;  // Spares most places that look-up.
+  // Once no more can be kept, every word is hidden that is as long as the longest of one that came too late.
   std::size_t shortest_late_word_ = SIZE_MAX;
 };
 

@@ -13,10 +13,12 @@ std::size_t count_same(std::string_view text, std::string_view secret) {
   return static_cast<std::size_t>(std::ranges::mismatch(text, secret).in1 - text.begin());
 }
 
-// Where the next line starts, if nothing more stands on this one.
+// Where the next line starts, if no more words stand on this one: a logger may still add a frame or a colour's end.
 std::size_t next_line_after(std::string_view text, std::size_t at) {
-  const std::size_t end = text.find_first_not_of(" \r", at);
-  if (end == std::string_view::npos) return text.size();
+  constexpr std::string_view kEndOfColour = "\x1b[0m";
+  if (text.substr(at).starts_with(kEndOfColour)) at += kEndOfColour.size();
+  const std::size_t end = text.find_first_not_of(" \r|\"'}\\│", at);
+  if (end == std::string_view::npos) return text.find_first_not_of(" \r", at) == end ? text.size() : end;
   return text[end] == '\n' ? end + 1 : std::string_view::npos;
 }
 

@@ -14,6 +14,7 @@ struct PlainReading::Escape {
 
   static Escape of_web(std::string_view rest);
   static Escape of_backslash(std::string_view rest);
+  static Escape of_latin1(std::string_view rest);
 };
 
 namespace {
@@ -90,11 +91,20 @@ PlainReading::Escape PlainReading::Escape::of_backslash(std::string_view rest) {
   return {at + digits, in_utf8(*number)};
 }
 
+// Python writes "ä" as \xe4, so its UTF-8 must read the same.
+PlainReading::Escape PlainReading::Escape::of_latin1(std::string_view rest) {
+  if (rest.size() < 2 || (rest[1] & 0xc0) != 0x80) return {1, {rest[0]}};
+  return {2, {static_cast<char>((rest[0] & 0x03) << 6 | (rest[1] & 0x3f))}};
+}
+
 PlainReading::PlainReading(std::string_view original) : text_(original), places_(original.size()) {
   for (std::uint32_t at = 0; at < places_.size(); ++at) places_[at] = {at, at + 1};
   undo("\\", Escape::of_backslash);
+  // Twice, for an entity whose "&" is itself escaped.
+  undo("%&", Escape::of_web);
   undo("%&", Escape::of_web);
   undo("\\", Escape::of_backslash);
+  undo("\xc2\xc3", Escape::of_latin1);
   undo(kWhiteSpace, [](std::string_view /*rest*/) { return Escape{1, ""}; });
 }
 
