@@ -1,5 +1,8 @@
 #include "plugboard/rpc/redactor.hpp"
 
+#include <iterator>
+#include <sstream>
+
 #include "plugboard/rpc/secret_members.hpp"
 #include "plugboard/wire/byte_search.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -8,10 +11,13 @@ namespace plugboard::rpc {
 namespace {
 
 using process::kShortestLikelySecret;
+using process::Secrecy;
 using wire::JsonView;
 
 // A key that is shorter is one of the protocol's, whatever secret it may equal.
 constexpr std::size_t kShortestSecretKey = 16;
+constexpr std::size_t kShortestWithVagueName = 16;
+constexpr std::size_t kMaxLearnedAtOnce = 1000;
 
 std::string text_of_scalar(JsonView value) { return value.is_string() ? value.string() : std::string(value.raw()); }
 
@@ -28,7 +34,8 @@ JsonView next_scalar(const char* from, const char* end) {
 
 void Redactor::learn_from(const process::Environment& environment) {
   for (const auto& [name, value] : environment) {
-    if (value.size() >= kShortestLikelySecret && process::may_name_a_secret(name)) log_->conceal_for_good(value);
+    if (value.size() >= kShortestLikelySecret && process::secrecy_of(name) != Secrecy::none)
+      log_->conceal_for_good(value);
     // Such as the password in a DATABASE_URL.
     if (value.find('@') == std::string::npos) continue;
     for (const process::Span secret : process::find_named_secrets(value)) {
@@ -42,28 +49,33 @@ void Redactor::learn_from_command(const std::vector<std::string>& words) {
     if (value.size() >= kShortestLikelySecret) log_->conceal_for_good(std::string(value));
   };
   // A word may be a whole script, as after `sh -c`.
-  std::string_view option;
+  std::vector<std::string> parts;
   for (const std::string& word : words) {
     for (const process::Span secret : process::find_named_secrets(word)) keep(secret.in(word));
-    const std::string_view name = std::string_view(word).substr(0, word.find_first_of("= "));
-    const bool is_secret = process::may_name_a_secret(name);
-    if (is_secret && word[name.size()] == '=' && word.find(' ') == std::string::npos)
-      keep(word.substr(name.size() + 1));
-    if (!option.empty() && !word.starts_with("--")) keep(word);
-    option = is_secret && name == word && word.starts_with('-') ? name : "";
+    std::istringstream script(word);
+    std::copy(std::istream_iterator<std::string>(script), {}, std::back_inserter(parts));
+  }
+  for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
+    const bool is_secret_option = parts[i].starts_with('-') && process::secrecy_of(parts[i]) >= Secrecy::likely;
+    if (is_secret_option && parts[i + 1].find_first_of("-$\"'") != 0) keep(parts[i + 1]);
   }
 }
 
 void Redactor::learn_from_text(std::string_view bytes) {
-  for (const process::Span secret : process::find_named_secrets(bytes, process::surely_names_a_secret)) {
+  for (const process::Span secret : process::find_named_secrets(bytes, Secrecy::sure)) {
     if (secret.size() >= kShortestLikelySecret) log_->conceal(std::string(secret.in(bytes)));
   }
 }
 
 void Redactor::learn_from_message(JsonView json) {
   if (!mentions_a_secret(json)) return;
-  for (const SecretValue& secret : find_secret_members(json, process::surely_names_a_secret)) {
-    if (text_of_scalar(secret.value).size() >= kShortestLikelySecret) learn(secret.value);
+  const std::vector<SecretValue> found = find_secret_members(json, Secrecy::likely);
+  for (const SecretValue& secret : std::span(found).first(std::min(found.size(), kMaxLearnedAtOnce))) {
+    const std::string text = text_of_scalar(secret.value);
+    const bool is_sure = secret.secrecy == Secrecy::sure;
+    // As in {"password": ["This field is required."]}.
+    const bool is_prose = (secret.is_doubtful || !is_sure) && text.find(' ') != std::string::npos;
+    if (!is_prose && text.size() >= (is_sure ? kShortestLikelySecret : kShortestWithVagueName)) learn(secret.value);
   }
 }
 
@@ -84,15 +96,17 @@ void Redactor::learn(JsonView secret) {
 }
 
 std::string Redactor::message(JsonView json) {
-  for (const auto& [value, is_doubtful] : find_secret_members(json, process::may_name_a_secret)) {
-    if (!is_doubtful || text_of_scalar(value).size() >= kShortestLikelySecret) learn(value);
+  // Unlikely names too, since a transcript is to be shared, and a replay expects of an old one that they were hidden.
+  const std::vector<SecretValue> found = find_secret_members(json, Secrecy::unlikely);
+  for (const SecretValue& secret : std::span(found).first(std::min(found.size(), kMaxLearnedAtOnce))) {
+    if (!secret.is_doubtful || text_of_scalar(secret.value).size() >= kShortestLikelySecret) learn(secret.value);
   }
-  return hidden(json);
+  return hidden(json, Secrecy::unlikely);
 }
 
-std::string Redactor::hidden(JsonView json) const {
+std::string Redactor::hidden(JsonView json, Secrecy least) const {
   // Replaced by their place too, since a very short secret is not looked for elsewhere.
-  const std::vector<SecretValue> named = find_secret_members(json, process::may_name_a_secret);
+  const std::vector<SecretValue> named = find_secret_members(json, least);
   auto next_named = named.begin();
   const char* const end = json.raw().data() + json.raw().size();
   const char* copied = json.raw().data();
@@ -117,8 +131,8 @@ std::string Redactor::hidden(JsonView json) const {
 
 Failure Redactor::failure(Failure failure) {
   learn_from_message(JsonView(failure.rpc));
-  failure.rpc = hidden(JsonView(failure.rpc));
-  failure.details = hidden(JsonView(failure.details));
+  failure.rpc = hidden(JsonView(failure.rpc), Secrecy::likely);
+  failure.details = hidden(JsonView(failure.details), Secrecy::likely);
   failure.message = text(std::move(failure.message));
   return failure;
 }

@@ -6,6 +6,7 @@
 
 #include "plugboard/process/environment.hpp"
 #include "plugboard/process/log_ring.hpp"
+#include "plugboard/process/secrets/names.hpp"
 #include "plugboard/rpc/result.hpp"
 #include "plugboard/wire/json_view.hpp"
 
@@ -25,7 +26,8 @@ class Redactor {
   void learn_from_command(const std::vector<std::string>& words);
   // Named ones in a text that need not be JSON.
   void learn_from_text(std::string_view bytes);
-  // Those members whose names leave no doubt. It is quick enough for every message that a host sends.
+  // Those members whose names, or names and values, leave little doubt. It is quick enough for every message that a
+  // host sends.
   void learn_from_message(wire::JsonView json);
   // Its strings and numbers, a string both as it reads and as JSON spells it.
   void learn(wire::JsonView secret);
@@ -38,7 +40,7 @@ class Redactor {
   [[nodiscard]] Failure failure(Failure failure);
 
  private:
-  [[nodiscard]] std::string hidden(wire::JsonView json) const;
+  [[nodiscard]] std::string hidden(wire::JsonView json, process::Secrecy least) const;
 
   std::shared_ptr<process::LogRing> log_;
 };

@@ -36,6 +36,7 @@ TEST(Secrets, AreHiddenInEveryDisguiseHoweverManyHaveComeSince) {
                         "p%2540ss%252f%2522w%25c3%25b6rd%2522%2520%25f0%259f%2598%2580%253c1%253e",
                         "p%40ss%2F%22w%C3%B6rd%22+%F0%9F%98%80%3C1%3E",
                         "p@ss/&quot;w&#246;rd&quot; &#x1F600;&lt;1&gt;",
+                        R"(p@ss/"w\xf6rd" \U0001f600<1>)",
                         "p@ss/\"wö\r\n    rd\" 😀<1>",
                         "704073732f2277c3b672642220f09f98803c313e",
                         "70 40 73 73 2F 22 77 C3 B6 72 64 22 20 F0 9F 98 80 3C 31 3E"};
@@ -64,6 +65,7 @@ TEST(Secrets, AreHiddenInBase64AtAnyOffsetAndInEitherAlphabet) {
 TEST(Secrets, AreHiddenOverLinesThatEachHaveAPrefix) {
   EXPECT_EQ(knowing(kKey).redacted("[1] key sk-SECRETab\n[2] cdef0123\n[3] 456789 failed\n"),
             "[1] key [redacted]\n[2] [redacted]\n[3] [redacted] failed\n");
+  EXPECT_EQ(knowing(kKey).redacted("| sk-SECRETab |\n| cdef0123456789 |"), "| [redacted] |\n| [redacted] |");
   EXPECT_EQ(knowing("MIIEvQIBADANBgkq\nhkiG9w0BAQEFAASC", 300).redacted("a MIIEvQIBADANBgkq z\nb hkiG9w0BAQEFAASC z"),
             "a [redacted] z\nb [redacted] z");
 }
@@ -73,6 +75,8 @@ TEST(Secrets, LongOnesAndOldOnesThatAreCutShortAreHidden) {
   for (int i = 0; i < 2000; ++i) token += wire::sha256(std::to_string(i));
   EXPECT_EQ(knowing(token, 300).redacted("(" + token + ")"), "([redacted])");
   EXPECT_EQ(knowing(kKey, 300).redacted("found \"sk-SECRETabc...\" there"), "found \"[redacted]...\" there");
+  EXPECT_EQ(knowing(kKey, 300).redacted("sk%2DSECRETabc… " + wire::to_base64(kKey).substr(0, 20) + "..."),
+            "[redacted]… [redacted]...");
 }
 
 TEST(Secrets, PastTheLimitOfFingerprintsEveryWordAsLongAsALateOneIsHidden) {
@@ -101,6 +105,12 @@ TEST(Secrets, AreKnownByTheirNameInAnyText) {
       {"API_TOKEN=abcdefgh ./run --x-key=12345678", "API_TOKEN=[redacted] ./run --x-key=[redacted]"},
       {"GET /a?access_token=abcdefgh&b=1", "GET /a?access_token=[redacted]&b=1"},
       {"Authorization: Bearer abcdefgh\r\nHost: a", "Authorization: [redacted]\r\nHost: a"},
+      {"{'token': b'abc', 'secret' => 'abc'} token: Some(\"abcdefgh\")",
+       "{'token': b'[redacted]', 'secret' => '[redacted]'} token: Some(\"[redacted]\")"},
+      {"authorization: Basic dXNlcjpwdw==\nx-api-key: sk-abcdefghijklmnopq",
+       "authorization: [redacted]\nx-api-key: [redacted]"},
+      {"PASSWORD=abc&12345 run --api-key sk-12345 ('a', 'Bearer abcdefg1')",
+       "PASSWORD=[redacted] run --api-key [redacted] ('a', 'Bearer [redacted]')"},
       {"postgres://me:hunter2@db:5432/a", "postgres://me:[redacted]@db:5432/a"}};
   for (const auto& [text, shown] : texts) EXPECT_EQ(Secrets().redacted(text), shown);
 }
@@ -110,7 +120,9 @@ TEST(Secrets, LeaveOrdinaryTextAlone) {
   for (const std::string text :
        {"SyntaxError: Unexpected token: identifier", "API_KEY: missing", "token = lexer.next_one()",
         "if (token==previous)", R"("api_key": {"type": "string"}, "token": null)", "the late step",
-        "http://localhost:8080/a@b", "100% &amp; \\u12 \\", R"("progressToken": 7)", "user-0000001-key"})
+        "http://localhost:8080/a@b", "100% &amp; \\u12 \\", R"("progressToken": 7)", "user-0000001-key",
+        "Invalid value for 'api_key': must be set", "--api-key requires a value", "token: /home/me/.config/token.json",
+        R"("sort_key": "created_at")"})
     EXPECT_EQ(secrets.redacted(text), text);
 }
 
@@ -157,9 +169,31 @@ TEST(Redactor, HidesMembersOfAnyTypeAndLeavesSchemasAlone) {
 TEST(Redactor, LearnsFromACommandLine) {
   rpc::Redactor redactor;
   redactor.learn_from_command({"env", "API_TOKEN=first,one&1", "run", "--api-key", "second-one", "--password=third-one",
-                               "-c", "MY_SECRET='fourth one' prog", "--output", "ordinary-word"});
-  EXPECT_EQ(redactor.text("first,one&1 second-one third-one fourth one ordinary-word"),
-            "[redacted] [redacted] [redacted] [redacted] ordinary-word");
+                               "-c", "MY_SECRET='fourth one' prog --token fifthone", "--output", "ordinary-word"});
+  EXPECT_EQ(redactor.text("first,one&1 second-one third-one fourth one fifthone ordinary-word"),
+            "[redacted] [redacted] [redacted] [redacted] [redacted] ordinary-word");
+}
+
+TEST(Redactor, LearnsFromARequestWhatIsLikelySecretAndNoProse) {
+  rpc::Redactor redactor;
+  redactor.learn_from_message(wire::JsonView(R"({"OPENAI_KEY": "0123456789abcdef", "lookup_key": "customer", "sort_key":
+    "created_at_and_then_name", "password": ["This field is required."]})"));
+  EXPECT_EQ(redactor.text("0123456789abcdef customer created_at_and_then_name This field is required."),
+            "[redacted] customer created_at_and_then_name This field is required.");
+}
+
+TEST(TrafficTap, CutsNoSecretInALineTooLongToWaitFor) {
+  rpc::Redactor redactor;
+  redactor.log().conceal(kKey);
+  std::string shown;
+  rpc::TrafficTap tap(dialects::acp::protocol(), redactor, [&](const rpc::Traffic& entry) { shown += entry.data; });
+  std::string line;
+  for (int i = 0; i < 20'000; ++i) line += kKey + "/";
+  for (std::size_t at = 0; at < line.size(); at += 4001)
+    tap.wrote(rpc::Side::log, std::string_view(line).substr(at, 4001));
+  tap.flush();
+  EXPECT_EQ(shown.find_first_not_of("[redacted]/"), std::string::npos);
+  EXPECT_EQ(std::ranges::count(shown, '/'), 20'000);
 }
 
 TEST(TrafficTap, WaitsForAllTheLinesOfASecret) {

@@ -32,6 +32,13 @@ bool ends_in_any(std::string_view name, std::initializer_list<std::string_view> 
   return std::ranges::any_of(endings, [name](std::string_view ending) { return ends_in(name, ending); });
 }
 
+// And not like a word of a sentence, or a path.
+bool looks_made_up(std::string_view word) {
+  constexpr std::size_t kLongerThanWords = 16;
+  if (word.size() < kShortestLikelySecret || word.find_first_of("/~-<") == 0 || word.starts_with("http")) return false;
+  return word.size() >= kLongerThanWords || std::ranges::any_of(word, is_numeral);
+}
+
 struct Name {
   std::string_view text;
   bool is_quoted;
@@ -39,7 +46,7 @@ struct Name {
 
 // The name that ends `before`, which then loses it. Its quote may be escaped, as in JSON inside a string.
 Name take_last_name(std::string_view& before) {
-  while (before.ends_with(' ')) before.remove_suffix(1);
+  while (before.ends_with(' ') || before.ends_with('\t')) before.remove_suffix(1);
   const bool is_quoted = !before.empty() && is_quote(before.back());
   if (is_quoted) before.remove_suffix(1);
   while (is_quoted && before.ends_with('\\')) before.remove_suffix(1);
@@ -63,30 +70,59 @@ class ValueReader {
 
   // After a name in quotes, which leaves no doubt that this is a member.
   void read_member() {
+    skip(">");
     skip(kWhiteSpace);
+    skip_wrapper();
     if (is_at_string()) return note(take_string(), 1);
-    if (!is_at("[{")) return note_unless_constant(take_word());
-    if (!is_at_schema()) read_container();
+    if (is_at("[{")) return is_at_schema() ? void() : read_container();
+    const bool is_number = is_at("-0123456789");
+    const Span word = take_word();
+    if (is_number || looks_made_up(word.in(text_))) note(word, 1);
   }
 
-  // After a bare name, as in prose too: "Unexpected token: end".
-  void read_setting(std::string_view name, bool is_assignment) {
-    skip(" ");
-    if (is_at_string()) return note(take_string(), kShortestLikelySecret);
-    if (is_at("[{")) return read_container(kShortestLikelySecret);
-    const bool is_header = !is_assignment && ends_in_any(name, {"authorization", "cookie"});
-    const Span value = is_header ? take_until("\r\n\"'") : take_word();
-    if (is_assignment || std::ranges::any_of(value.in(text_), is_numeral) || value.in(text_).starts_with("Bearer "))
-      note(value, kShortestLikelySecret);
+  // After a bare name and a colon, as in prose too: "Unexpected token: end".
+  void read_setting(std::string_view name) {
+    skip("> \t");
+    if (read_if_delimited()) return;
+    const bool is_header = ends_in_any(name, {"authorization", "cookie"});
+    const std::size_t start = at_;
+    const std::string_view first_word = take_word().in(text_);
+    const bool has_scheme = first_word.size() <= 6 && ends_in_any(first_word, {"bearer", "basic", "token"});
+    if (is_header && (has_scheme || first_word.find('=') != kNowhere)) take_until("\r\n\"'");
+    if (at_ > start + first_word.size() || looks_made_up(first_word)) note({start, at_}, kShortestLikelySecret);
+  }
+
+  void read_assignment(bool is_in_query) {
+    if (!read_if_delimited()) note(is_in_query ? take_word() : take_until(" \t\r\n\"'\\"), kShortestLikelySecret);
+  }
+
+  // After an option's name, or "Bearer".
+  void read_argument() {
+    if (read_if_delimited()) return;
+    if (const Span word = take_word(); looks_made_up(word.in(text_))) note(word, 1);
   }
 
  private:
   void note(Span value, std::size_t shortest) {
     if (value.size() >= shortest) found_.push_back(value);
   }
-  void note_unless_constant(Span word) {
-    constexpr std::string_view kConstants[] = {"null", "true", "false", "None", "True", "False", "undefined"};
-    if (std::ranges::count(kConstants, word.in(text_)) == 0) note(word, 1);
+  bool read_if_delimited() {
+    skip_wrapper();
+    if (is_at_string()) {
+      note(take_string(), kShortestLikelySecret);
+    } else if (is_at("[{")) {
+      read_container(kShortestLikelySecret);
+    } else {
+      return false;
+    }
+    return true;
+  }
+  // Of a string: b'...', Some("...").
+  void skip_wrapper() {
+    const std::string_view start = text_.substr(at_, 16);
+    const std::size_t letters = static_cast<std::size_t>(std::ranges::find_if_not(start, is_in_name) - start.begin());
+    const std::size_t size = start.substr(letters).starts_with('(') ? letters + 1 : letters == 1 ? 1 : 0;
+    if (size < start.size() && is_quote(start[size])) at_ += size;
   }
 
   Span take_until(std::string_view ends) {
@@ -157,55 +193,73 @@ void find_password_of_url(std::string_view text, std::size_t start, Spans& found
 }
 
 // As in {"name": "API_KEY", "value": "..."}. `before` ends with the quote that opens "value".
-bool follows_secret_name(std::string_view before, NameTest is_secret) {
+bool follows_secret_name(std::string_view before, Secrecy least) {
   before = before.substr(0, before.find_last_not_of("\"'\\ \t\r\n") + 1);
   if (!before.ends_with(',')) return false;
   before.remove_suffix(1);
-  return is_secret(take_last_name(before).text);
+  return secrecy_of(take_last_name(before).text) >= least;
+}
+
+Secrecy secrecy_of_key(std::string_view name) {
+  if (ends_in_any(name, {"apikey", "secretkey", "privatekey", "accesskey"})) return Secrecy::sure;
+  const bool is_own_word = name.size() > 3 && (name[name.size() - 4] == '_' || name[name.size() - 4] == '-');
+  if (!is_own_word || !ends_in(name, "key")) return Secrecy::none;
+  const bool is_plain = ends_in_any(
+      name, {"sortkey", "foreignkey", "partitionkey", "cachekey", "idempotencykey", "publickey", "issuekey"});
+  return is_plain ? Secrecy::unlikely : Secrecy::likely;
+}
+
+// Reads what follows the separator at `at`, if a secret's name stands before it. Gives where to go on.
+std::size_t find_after_separator(std::string_view text, std::size_t at, Secrecy least, Spans& found) {
+  const char separator = text[at];
+  const std::string_view after = text.substr(at + 1);
+  if (at == 0 || after.starts_with(separator)) return at + 1;
+  std::string_view before = text.substr(0, at);
+  const Name name = take_last_name(before);
+  const bool is_secret = secrecy_of(name.text) >= least;
+  ValueReader value(text, at + 1, found);
+  if (separator == ' ') {
+    if (!name.is_quoted && (name.text == "Bearer" || (is_secret && name.text.starts_with('-')))) value.read_argument();
+    return value.position();
+  }
+
+  const bool holds_credentials = name.text == "credentials" && (after.starts_with('{') || after.starts_with(" {"));
+  if (!is_secret && !holds_credentials && !(name.text == "value" && follows_secret_name(before, least))) return at + 1;
+  if (name.is_quoted) {
+    value.read_member();
+  } else if (separator == '=' && text[at - 1] != ' ' && !after.starts_with(' ')) {
+    value.read_assignment(before.ends_with('?') || before.ends_with('&'));
+  } else if (separator == ':' || after.starts_with('>') || after.starts_with(" \"") || after.starts_with(" '")) {
+    value.read_setting(name.text);
+  }
+  return value.position();
 }
 
 }  // namespace
 
-bool may_name_a_secret(std::string_view name) {
-  if (ends_in(name, "progresstoken")) return false;
-  const bool is_key = name.size() > 3 && (name[name.size() - 4] == '_' || name[name.size() - 4] == '-');
-  return surely_names_a_secret(name) || ends_in(name, "token") || (is_key && ends_in(name, "key"));
-}
-
-bool surely_names_a_secret(std::string_view name) {
-  if (name.empty()) return false;
+Secrecy secrecy_of(std::string_view name) {
+  const auto sure_if = [name](std::initializer_list<std::string_view> endings) {
+    return ends_in_any(name, endings) ? Secrecy::sure : Secrecy::none;
+  };
   // By its last letter first, since the host asks this of each key that it sends.
-  switch (in_lower_case(name.back())) {
-    case 'd': return ends_in_any(name, {"password", "passwd"});
-    case 'e': return ends_in_any(name, {"cookie", "passphrase"});
-    case 't': return ends_in(name, "secret");
-    case 'y': return ends_in_any(name, {"apikey", "secretkey", "privatekey", "accesskey"});
+  switch (name.empty() ? '\0' : in_lower_case(name.back())) {
+    case 'd': return sure_if({"password", "passwd"});
+    case 'e': return sure_if({"cookie", "passphrase"});
+    case 't': return sure_if({"secret"});
+    case 'y': return secrecy_of_key(name);
     case 'n':
-      if (!ends_in(name, "token")) return ends_in(name, "authorization");
-      return !ends_in_any(name, {"pagetoken", "nexttoken", "continuationtoken", "progresstoken"});
-    default: return false;
+      if (ends_in_any(name, {"pagetoken", "nexttoken", "continuationtoken", "progresstoken"})) return Secrecy::unlikely;
+      return sure_if({"token", "authorization"});
+    default: return Secrecy::none;
   }
 }
 
-Spans find_named_secrets(std::string_view text, NameTest is_secret) {
+Spans find_named_secrets(std::string_view text, Secrecy least) {
   Spans found;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != ':' && text[at] != '=') continue;
-    const std::string_view after = text.substr(at + 1);
-    if (text[at] == ':' && after.starts_with("//")) find_password_of_url(text, at + 3, found);
-    std::string_view before = text.substr(0, at);
-    const Name name = take_last_name(before);
-    const bool holds_credentials = name.text == "credentials" && (after.starts_with('{') || after.starts_with(" {"));
-    const bool is_pair = name.text == "value" && follows_secret_name(before, is_secret);
-    if (after.starts_with(text[at]) || !(is_secret(name.text) || holds_credentials || is_pair)) continue;
-
-    ValueReader value(text, at + 1, found);
-    if (name.is_quoted) {
-      value.read_member();
-    } else {
-      value.read_setting(name.text, text[at] == '=' && text[at - 1] != ' ' && !after.starts_with(' '));
-    }
-    at = value.position() - 1;
+  for (std::size_t at = 0; at < text.size();) {
+    if (text[at] == ':' && text.substr(at).starts_with("://")) find_password_of_url(text, at + 3, found);
+    const bool is_separator = text[at] == ':' || text[at] == '=' || text[at] == ' ';
+    at = is_separator ? find_after_separator(text, at, least, found) : at + 1;
   }
   return found;
 }
