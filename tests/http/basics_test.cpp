@@ -74,8 +74,8 @@ TEST_F(Fairness, ClientsThatHaveGoneFreeTheirConnectionsAndOneThatOnlyStoppedSen
   HttpClient patient = begin_post(p + "/invoke", R"({"method":"wait"})");
   patient.stop_sending();
   for (int i = 0; i < 20; ++i) begin_post(p + "/invoke", R"({"method":"wait"})").close();
-  wait_for_metric("calls_in_flight", [](double count) { return count == 21; });
-  wait_for_metric("connections", [](double count) { return count == 2; });
+  wait_for_metric("calls_in_flight", [](std::size_t count) { return count == 21; });
+  wait_for_metric("connections", [](std::size_t count) { return count == 2; });
   invoke(p, "go");
   EXPECT_EQ(text_at(patient.receive().body, "result"), "done");
 }
@@ -96,7 +96,7 @@ TEST(Reader, ThatSharesTheLoopTakesLessAtATimeOfWhatIsCostly) {
   writer.push(std::string(100'000, '\n'));
   writer.finish();
   ASSERT_TRUE(process::run_until(*loop, [&] { return ended; }, kPatience));
-  EXPECT_EQ(std::accumulate(reads.begin(), reads.end(), 0U), 100'000);
+  EXPECT_EQ(std::accumulate(reads.begin(), reads.end(), std::size_t{0}), 100'000);
   EXPECT_EQ(*std::max_element(reads.begin() + 1, reads.end()), 512);
 }
 

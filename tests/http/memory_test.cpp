@@ -1,4 +1,5 @@
 #include <csignal>
+#include <list>
 
 #include "support/served.hpp"
 
@@ -31,7 +32,7 @@ class Memory : public Served {
     return client;
   }
   void wait_until_in_use(std::size_t least, std::size_t most = SIZE_MAX) {
-    wait_for_metric("memory_bytes", [&](double used) { return least <= used && used <= most; });
+    wait_for_metric("memory_bytes", [&](std::size_t used) { return least <= used && used <= most; });
   }
   void wait_until_given_back() { wait_until_in_use(0, 200'000); }
   static void expect_refusal(const Answer& answer, const std::string& outcome) {
@@ -43,7 +44,7 @@ class Memory : public Served {
 TEST_F(Memory, IsTakenAsABodyArrivesAndRefusedPastTheTotalWhileSmallCallsGoOn) {
   serve_with("16MiB");
   const std::string p = start("p");
-  std::vector<HttpClient> announcers;
+  std::list<HttpClient> announcers;
   for (int i = 0; i < 20; ++i) announcers.push_back(begin_upload(10 * kMegabyte, 1));
   HttpClient first = begin_upload(14 * kMegabyte + 2, 14 * kMegabyte);
   wait_until_in_use(14 * kMegabyte);
@@ -73,9 +74,9 @@ TEST_F(Memory, ForUnreadRepliesEndsWithARefusalThatCostsNoPluginItsLife) {
 
 TEST_F(Memory, ForRepliesThatAreAllHalfSentLetsEachFinishInTurn) {
   serve_with("8MiB");
-  Words instances;
+  std::list<std::string> instances;
   for (int i = 0; i < 6; ++i) instances.push_back(start("p"));
-  std::vector<HttpClient> clients;
+  std::list<HttpClient> clients;
   for (const std::string& p : instances) clients.push_back(begin_post(p + "/invoke", large_call(5 * kMegabyte)));
   for (HttpClient& client : clients) {
     const Answer answer = client.receive();
@@ -98,7 +99,7 @@ TEST_F(Memory, CountsWhatPluginsHaveNotReadTogether) {
   const std::string other = start("p");
   invoke(deaf, "deafen");
   HttpClient queued = begin_post(deaf + "/invoke", padded_call(10 * kMegabyte));
-  wait_for_metric("queued_bytes", [](double bytes) { return bytes > 9 * kMegabyte; });
+  wait_for_metric("queued_bytes", [](std::size_t bytes) { return bytes > 9 * kMegabyte; });
   expect_refusal(post(other + "/invoke", padded_call(6 * kMegabyte)), "not_started");
   post(deaf + "/stop");
   wait_until_given_back();
@@ -112,7 +113,7 @@ TEST_F(Memory, CountsCallsThatWaitForARestart) {
   send_signal(pid_of(p), SIGKILL);
   states.line_with("restarting");
   HttpClient waiting = begin_post(p + "/invoke", padded_call(10 * kMegabyte));
-  wait_for_metric("calls_waiting", [](double count) { return count == 1; });
+  wait_for_metric("calls_waiting", [](std::size_t count) { return count == 1; });
   expect_refusal(post(p + "/invoke", padded_call(6 * kMegabyte)), "not_started");
   post(p + "/stop");
   wait_until_given_back();
@@ -138,7 +139,7 @@ class MemoryForEvents : public Memory, public ::testing::WithParamInterface<std:
 TEST_P(MemoryForEvents, EndsTheStreamsThatFallBehindWithAGapAndAnErrorThatNamesIt) {
   serve_with("8MiB", {"--max-stream-bytes", "1000000000", "--stream-patience", "0.05"});
   const std::string p = start("p");
-  std::vector<HttpClient> stalled;
+  std::list<HttpClient> stalled;
   for (int i = 0; i < 4; ++i) stalled.push_back(events(p));
   EXPECT_EQ(invoke(p, "flood", GetParam()).status, 200);
   for (HttpClient& reader : stalled) {

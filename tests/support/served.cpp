@@ -88,15 +88,15 @@ void Served::wait_until(const std::function<bool()>& holds) {
   }
 }
 
-void Served::wait_for_metric(const std::string& name, const std::function<bool(double)>& holds) {
+void Served::wait_for_metric(const std::string& name, const std::function<bool(std::size_t)>& holds) {
   HttpClient client = connect();
   for (const auto deadline = Clock::now() + kPatience;;) {
     client.send("GET", "/metrics");
     std::istringstream lines(client.receive().body);
-    double sum = 0;
+    std::size_t sum = 0;
     for (std::string line; std::getline(lines, line);) {
       if (line.substr(0, line.find_first_of("{ ")) == "plugboard_" + name)
-        sum += std::stod(line.substr(line.rfind(' ')));
+        sum += std::stoull(line.substr(line.rfind(' ')));
     }
     if (holds(sum)) return;
     if (Clock::now() > deadline) throw std::runtime_error(name + " stays at " + std::to_string(sum));

@@ -40,7 +40,7 @@ class Served : public ::testing::Test {
   // Asks the server for something again and again until this holds. Throws if it never does.
   void wait_until(const std::function<bool()>& holds);
   // The same for the sum of a metric's samples, by its name after "plugboard_".
-  void wait_for_metric(const std::string& name, const std::function<bool(double)>& holds);
+  void wait_for_metric(const std::string& name, const std::function<bool(std::size_t)>& holds);
 
   DataFolder data;
   Words launcher;  // What stands in front of the server's command.

@@ -65,7 +65,7 @@ TEST_F(Guarded, ASuccessorThatWasMadeUnderLoadGivesWayOnceThatIsOver) {
   start_stubborn();
   HttpClient upload = connect();
   upload.send_raw("POST /api/plugins HTTP/1.1\r\nContent-Length: 20000001\r\n\r\n" + std::string(20'000'000, ' '));
-  wait_for_metric("memory_bytes", [](double used) { return used >= 20'000'000; });
+  wait_for_metric("memory_bytes", [](std::size_t used) { return used >= 20'000'000; });
   send_signal(guardian(), SIGKILL);
   server->wait_for_error_output("a new one has taken over");
   const int large = guardian();
@@ -90,7 +90,8 @@ TEST_F(Guarded, AFrozenGuardianHoldsUpNeitherStartsNorTheStop) {
   send_signal(guardian(), SIGSTOP);
   data.add_mock("p");
   for (int i = 0; i < 3; ++i) EXPECT_EQ(post(start("p") + "/stop").status, 200);
-  Served::TearDown();
+  server->signal(SIGTERM);
+  EXPECT_EQ(server->wait().code, 0);
 }
 
 TEST_F(Guarded, APluginLeadsASessionWithNoTerminal) {
