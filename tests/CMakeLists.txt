@@ -47,7 +47,7 @@ add_dependencies(plugboard-tests awkward-plugin example-cli example-echo kill-po
 
 # The tests find the sources from their working directory.
 gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                     PROPERTIES TIMEOUT 180 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+                     PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 
 add_subdirectory(released)
 
@@ -60,5 +60,5 @@ set_tests_properties(AddCheck.FailsAFaultyPlugin PROPERTIES WILL_FAIL ON)
 if(TARGET plugboard-bench)
   # Only that each does its work: no time is judged.
   add_test(NAME Benchmarks.AllRun COMMAND plugboard-bench --benchmark_min_time=0)
-  set_tests_properties(Benchmarks.AllRun PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED" TIMEOUT 180)
+  set_tests_properties(Benchmarks.AllRun PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED" TIMEOUT 900)
 endif()

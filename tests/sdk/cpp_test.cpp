@@ -171,9 +171,10 @@ TEST(CppSdkCommands, LeaveNoStateAndGiveStructuredHelpAndErrors) {
 // cause.
 void expect_limits(const sdk::Json& tools, const std::map<std::string, std::string>& refusals) {
   const TempFolder folder;
-  const process::Environment more{{"MORE_TOOLS", folder.write("tools.json", tools.dump())}};
+  const std::string text = tools.dump();
+  const process::Environment more{{"MORE_TOOLS", folder.write("tools.json", text)}};
   for (const std::string dialect : {"ora-ipc", "ora", "webcodex", "executa"}) {
-    SCOPED_TRACE(dialect + " " + tools.dump().substr(0, 200));
+    SCOPED_TRACE(dialect + " " + text.substr(0, 200));
     const Finished served = run({program("awkward-plugin"), "--dialect", dialect}, "", more);
     EXPECT_EQ(served.status, refusals.contains(dialect) ? 2 : 0) << served.err;
     if (!refusals.contains(dialect)) continue;

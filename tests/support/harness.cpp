@@ -120,8 +120,8 @@ Program::Program(const Words& argv, const process::Environment& extra) {
 
 void Program::signal(int number) const { process_->child().signal_alone(number); }
 
-void Program::wait_until(const std::function<bool()>& done, const std::string& what) {
-  process::run_until(*loop_, [&] { return process_->exit() || done(); }, kPatience);
+void Program::wait_until(const std::function<bool()>& done, const std::string& what, Duration limit) {
+  process::run_until(*loop_, [&] { return process_->exit() || done(); }, limit);
   if (!done()) throw std::runtime_error("waited in vain for " + what + "\nstdout: " + out + "\nstderr: " + err);
 }
 
@@ -134,7 +134,7 @@ void Program::wait_for_error_output(const std::string& part) {
 }
 
 process::ExitStatus Program::wait() {
-  wait_until([this] { return process_->exit().has_value(); }, "the exit");
+  wait_until([this] { return process_->exit().has_value(); }, "the exit", kPatienceForAJob);
   return *process_->exit();
 }
 

@@ -21,6 +21,9 @@ using Words = std::vector<std::string>;
 
 // Only a test that is failing waits this long.
 inline constexpr auto kPatience = 60s;
+// The same for a program's whole job, such as a check that starts Node 150 times. A busy machine can take minutes for
+// that.
+inline constexpr auto kPatienceForAJob = 12min;
 
 // One of the programs of this build.
 std::string program(const std::string& name);
@@ -86,7 +89,7 @@ class Program {
   std::string err;
 
  private:
-  void wait_until(const std::function<bool()>& done, const std::string& what);
+  void wait_until(const std::function<bool()>& done, const std::string& what, Duration limit = kPatience);
 
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
   std::shared_ptr<process::Subprocess> process_;
