@@ -39,8 +39,8 @@ struct Launched {
 };
 
 // Starts a process with default signal handling and no descriptors but its three pipes. With a guardian it leads a
-// session and a process group of its own, with no terminal; without one it stays in this process's group. The caller
-// must reap it: see Child.
+// process group of its own and has no terminal; without one it stays in this process's group. The caller must reap it:
+// see Child.
 std::variant<Launched, LaunchError> launch(const Command& command, const Guardian* guardian);
 
 }  // namespace plugboard::process

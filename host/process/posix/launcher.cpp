@@ -14,6 +14,9 @@
 #include <boost/process/v2/impl/environment.ipp>
 #endif
 
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/process/posix/other_descriptors.hpp"
 #include "plugboard/process/self.hpp"
@@ -26,11 +29,20 @@ namespace fs = std::filesystem;
 using boost::system::error_code;
 using BoostPath = bp::filesystem::path;
 
+// So that it can neither stop us through the terminal nor be stopped. A session of its own would do that too, but Linux
+// schedules each session as a group, which makes every round trip slower.
+void give_up_terminal() {
+  const int terminal = ::open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK);
+  if (terminal < 0) return;
+  ::ioctl(terminal, TIOCNOTTY);
+  ::close(terminal);
+}
+
 // Undoes what a child would otherwise inherit from a host.
 void drop_inherited_state(const Guardian* guardian) {
   if (guardian) {
-    // A session, and not only a group, so that it has no terminal through which to stop us or be stopped.
-    ::setsid();
+    ::setpgid(0, 0);
+    give_up_terminal();
     guardian->watch(::getpid());
   }
   close_on_exec_from(STDERR_FILENO + 1);

@@ -94,10 +94,16 @@ TEST_F(Guarded, AFrozenGuardianHoldsUpNeitherStartsNorTheStop) {
   EXPECT_EQ(server->wait().code, 0);
 }
 
-TEST_F(Guarded, APluginLeadsASessionWithNoTerminal) {
-  start_stubborn();
-  EXPECT_EQ(::getsid(plugin), plugin);
-  EXPECT_EQ(::getsid(child), plugin);
+TEST_F(Guarded, APluginCannotReachTheTerminalOfItsHost) {
+  const process::Descriptor terminal(::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
+  ASSERT_EQ(::unlockpt(terminal.get()), 0);
+  launcher = {"setsid", "--wait", "sh", "-c", R"(exec <"$0"; true </dev/tty && exec "$@")", ::ptsname(terminal.get())};
+  data.add("p", "acp", {"sh", "-c", "true </dev/tty; exec \"$0\" acp", program("plugboard-mock")});
+  instance = start("p");
+  EXPECT_CONTAINS(logs(instance), "/dev/tty: No such device or address");
+  // `setsid` has made the host leave the group that ends with this test.
+  const std::string about = read_file("/proc/" + std::to_string(pid_of(instance)) + "/status");
+  send_signal(std::stoi(about.substr(about.find("PPid:") + 5)), SIGKILL);
 }
 
 class OldKernel : public Guarded, public ::testing::WithParamInterface<int> {};
