@@ -14,8 +14,9 @@ plugboard_program(plugboard-tests
           dialects/storage_test.cpp dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
           http/agents_test.cpp http/basics_test.cpp http/exhaustion_test.cpp http/explanations_test.cpp
-          http/field_faults_test.cpp http/memory_test.cpp http/mounting_test.cpp http/operation_test.cpp
-          http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp http/supervision_test.cpp
+          http/fairness_test.cpp http/field_faults_test.cpp http/memory_test.cpp http/mounting_test.cpp
+          http/operation_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
+          http/supervision_test.cpp
           mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
           orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
           orca/hosted_test.cpp orca/journal_test.cpp orca/mail_test.cpp orca/mock_current_test.cpp orca/mock_test.cpp
@@ -26,7 +27,7 @@ plugboard_program(plugboard-tests
           released/lists_test.cpp released/orca_test.cpp released/routes_test.cpp released/stored_test.cpp
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
-          runtime/waiting_test.cpp
+          runtime/posix/stuck_file_test.cpp runtime/waiting_test.cpp
           sdk/core_test.cpp sdk/cpp_test.cpp sdk/examples_test.cpp sdk/typescript_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
   LINK plugboard_conformance plugboard_fuzz plugboard_http plugboard_sdk GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
