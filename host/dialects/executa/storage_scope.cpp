@@ -32,12 +32,6 @@ auto unless_absent(const Read& read) -> decltype(read()) {
 
 }  // namespace
 
-// It is neither read nor overwritten, so that the host which wrote it still finds it.
-class StorageScope::NewerRecord : public FileError {
- public:
-  explicit NewerRecord(const std::string& path) : FileError(Kind::io, path + " is from a newer host") {}
-};
-
 std::int64_t now_in_ms() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1); }
 
 StorageScope::StorageScope(const std::filesystem::path& data_folder, std::string name)
@@ -58,8 +52,9 @@ std::string StorageScope::read_file(const std::string& file) {
   }
   const auto [version, key, etag, value] = wire::view_if_valid(record).pick("version", "key", "etag", "value");
   const bool is_of_this_key = wire::sha256(key.string()) == file;
+  // It is neither read nor overwritten, so that the host which wrote it still finds it.
   if (is_of_this_key && version.integer() > kFormatVersion)
-    throw NewerRecord(fmt::format("storage/{}/{}", name_, file));
+    throw FileError(FileError::Kind::io, fmt::format("storage/{}/{} is from a newer host", name_, file));
   if (version.integer() != kFormatVersion || !etag.is_string() || !value.present() || !is_of_this_key) {
     pass_over(file, "it is damaged, or no record");
     return "";

@@ -42,7 +42,6 @@ class StorageScope {
     std::size_t most_records;
     std::int64_t exact_until = 0;  // When the first of them expires, if all have been read.
   };
-  class NewerRecord;
 
   [[nodiscard]] process::ConfinedFolder::Path path_of(const std::string& file) const {
     return {"storage", name_, file};
