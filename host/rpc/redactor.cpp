@@ -32,32 +32,30 @@ JsonView next_scalar(const char* from, const char* end) {
 
 }  // namespace
 
+void Redactor::keep_for_good(std::string_view value) {
+  if (value.size() >= kShortestLikelySecret) log_->conceal_for_good(std::string(value));
+}
+
 void Redactor::learn_from(const process::Environment& environment) {
   for (const auto& [name, value] : environment) {
-    if (value.size() >= kShortestLikelySecret && process::secrecy_of(name) != Secrecy::none)
-      log_->conceal_for_good(value);
+    if (process::secrecy_of(name) != Secrecy::none) keep_for_good(value);
     // Such as the password in a DATABASE_URL.
     if (value.find('@') == std::string::npos) continue;
-    for (const process::Span secret : process::find_named_secrets(value)) {
-      if (secret.size() >= kShortestLikelySecret) log_->conceal_for_good(std::string(secret.in(value)));
-    }
+    for (const process::Span secret : process::find_named_secrets(value)) keep_for_good(secret.in(value));
   }
 }
 
 void Redactor::learn_from_command(const std::vector<std::string>& words) {
-  const auto keep = [this](std::string_view value) {
-    if (value.size() >= kShortestLikelySecret) log_->conceal_for_good(std::string(value));
-  };
   // A word may be a whole script, as after `sh -c`.
   std::vector<std::string> parts;
   for (const std::string& word : words) {
-    for (const process::Span secret : process::find_named_secrets(word)) keep(secret.in(word));
+    for (const process::Span secret : process::find_named_secrets(word)) keep_for_good(secret.in(word));
     std::istringstream script(word);
     std::copy(std::istream_iterator<std::string>(script), {}, std::back_inserter(parts));
   }
   for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
     const bool is_secret_option = parts[i].starts_with('-') && process::secrecy_of(parts[i]) >= Secrecy::likely;
-    if (is_secret_option && parts[i + 1].find_first_of("-$\"'") != 0) keep(parts[i + 1]);
+    if (is_secret_option && parts[i + 1].find_first_of("-$\"'") != 0) keep_for_good(parts[i + 1]);
   }
 }
 
@@ -101,12 +99,11 @@ std::string Redactor::message(JsonView json) {
   for (const SecretValue& secret : std::span(found).first(std::min(found.size(), kMaxLearnedAtOnce))) {
     if (!secret.is_doubtful || text_of_scalar(secret.value).size() >= kShortestLikelySecret) learn(secret.value);
   }
-  return hidden(json, Secrecy::unlikely);
+  return hidden(json, found);
 }
 
-std::string Redactor::hidden(JsonView json, Secrecy least) const {
+std::string Redactor::hidden(JsonView json, const std::vector<SecretValue>& named) const {
   // Replaced by their place too, since a very short secret is not looked for elsewhere.
-  const std::vector<SecretValue> named = find_secret_members(json, least);
   auto next_named = named.begin();
   const char* const end = json.raw().data() + json.raw().size();
   const char* copied = json.raw().data();
@@ -131,8 +128,9 @@ std::string Redactor::hidden(JsonView json, Secrecy least) const {
 
 Failure Redactor::failure(Failure failure) {
   learn_from_message(JsonView(failure.rpc));
-  failure.rpc = hidden(JsonView(failure.rpc), Secrecy::likely);
-  failure.details = hidden(JsonView(failure.details), Secrecy::likely);
+  const auto shown = [this](JsonView json) { return hidden(json, find_secret_members(json, Secrecy::likely)); };
+  failure.rpc = shown(JsonView(failure.rpc));
+  failure.details = shown(JsonView(failure.details));
   failure.message = text(std::move(failure.message));
   return failure;
 }

@@ -6,8 +6,8 @@
 
 #include "plugboard/process/environment.hpp"
 #include "plugboard/process/log_ring.hpp"
-#include "plugboard/process/secrets/names.hpp"
 #include "plugboard/rpc/result.hpp"
+#include "plugboard/rpc/secret_members.hpp"
 #include "plugboard/wire/json_view.hpp"
 
 namespace plugboard::rpc {
@@ -40,7 +40,9 @@ class Redactor {
   [[nodiscard]] Failure failure(Failure failure);
 
  private:
-  [[nodiscard]] std::string hidden(wire::JsonView json, process::Secrecy least) const;
+  // Unless it is too short to be more than a setting.
+  void keep_for_good(std::string_view value);
+  [[nodiscard]] std::string hidden(wire::JsonView json, const std::vector<SecretValue>& named) const;
 
   std::shared_ptr<process::LogRing> log_;
 };
