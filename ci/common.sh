@@ -7,21 +7,36 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 cache=${PLUGBOARD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/plugboard}
 mkdir -p "$cache"
 
-# install_packages NAME...: installs those of the Debian packages that are missing.
+# 12 or 13 on those releases of Debian, whose packages the scripts know. Empty on any other system.
+debian_release=$(
+  # shellcheck source=/dev/null
+  [[ ! -r /etc/os-release ]] || source /etc/os-release
+  [[ ${ID:-} != debian || ! ${VERSION_ID:-} =~ ^1[23]$ ]] || echo "$VERSION_ID"
+)
+
+# install_packages NAME...: installs those of the Debian packages that are missing. On another system it names them.
 install_packages() {
   local package missing=() sudo=()
-  if ! command -v dpkg-query >/dev/null; then
-    echo "Not a Debian system: assuming that you have the equivalents of $*" >&2
-    return
-  fi
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
+  if [[ -z $debian_release ]]; then
+    printf 'This is not Debian 12 or 13, so nothing is installed for you. Install what Debian calls:\n  %s\n' \
+      "${missing[*]}" >&2
+    return
+  fi
   echo "Installing ${missing[*]}" >&2
   ((EUID == 0)) || sudo=(sudo)
   "${sudo[@]}" apt-get update -qq >&2
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# The Debian mirror that this machine uses.
+debian_mirror() {
+  # shellcheck disable=SC2016 # apt fills this in.
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Identifier: Packages' | grep -m 1 '/debian/$' ||
+    echo http://deb.debian.org/debian/
 }
 
 # install_npm FOLDER LINK: installs the packages that FOLDER's lock file pins, and points LINK at their node_modules.
