@@ -2,6 +2,10 @@ function(plugboard_compile_settings target)
   # Designated initializers leave out the members whose defaults are wanted.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${PLUGBOARD_WERROR}>:-Werror>)
+  # From version 13, g++ suspects every function that returns a reference and is given a temporary.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(${target} PRIVATE -Wno-dangling-reference)
+  endif()
   # Most of a file's time goes into the standard headers, so those of one folder are compiled together.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PLUGBOARD_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
