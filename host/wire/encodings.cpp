@@ -2,6 +2,9 @@
 
 #include <array>
 
+// The functions of this version hash by themselves. Later ones read the system's configuration, and may load modules.
+#define OPENSSL_API_COMPAT 10101
+
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <openssl/evp.h>
@@ -33,7 +36,10 @@ std::optional<std::string> from_base64(std::string_view text) {
 
 std::string sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  ::SHA256(bytes_of(bytes), bytes.size(), digest.data());
+  SHA256_CTX state;
+  ::SHA256_Init(&state);
+  ::SHA256_Update(&state, bytes.data(), bytes.size());
+  ::SHA256_Final(digest.data(), &state);
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
