@@ -7,6 +7,7 @@
 #include "plugboard/http/api.hpp"
 #include "plugboard/http/guard.hpp"
 #include "plugboard/http/session.hpp"
+#include "plugboard/process/name_lookup.hpp"
 
 namespace plugboard::http {
 namespace {
@@ -25,6 +26,7 @@ Result<tcp::endpoint> resolve(EventLoop& loop, const ServerOptions& options) {
   const std::string host = options.host == "localhost" ? "127.0.0.1" : options.host;
   const auto address = boost::asio::ip::make_address(host, error);
   if (!error) return tcp::endpoint(address, options.port);
+  process::prepare_for_name_lookup();
   const auto found = tcp::resolver(loop).resolve(host, std::to_string(options.port), error);
   if (!error) return found.begin()->endpoint();
   return Failure{FailureKind::bad_request, "unknown_host",
