@@ -14,6 +14,22 @@ debian_release=$(
   [[ ${ID:-} != debian || ! ${VERSION_ID:-} =~ ^1[23]$ ]] || echo "$VERSION_ID"
 )
 
+# Debian 12's unnumbered Boost is too old.
+case $debian_release in
+  12) boost_version=1.81 ;;
+  13) boost_version=1.83 ;;
+  *) boost_version= ;;
+esac
+
+# debian_suite RELEASE: its code name.
+debian_suite() {
+  case $1 in
+    12) echo bookworm ;;
+    13) echo trixie ;;
+    *) echo "This needs Debian 12 or 13" >&2 && return 2 ;;
+  esac
+}
+
 # install_packages NAME...: installs those of the Debian packages that are missing. On another system it names them.
 install_packages() {
   local package missing=() sudo=()

@@ -1,20 +1,19 @@
 # The build folder is laid out as the installed tree is, so the programs and find_package work from either.
-include(CMakePackageConfigHelpers)
-set(package lib/cmake/Plugboard)
-
 set_target_properties(plugboard-check PROPERTIES EXPORT_NAME check)
 install(TARGETS plugboard-check EXPORT Plugboard)
-install(TARGETS plugboard plugboard-mock plugboard-mock-orca plugboard-orca plugboard-tunnel example-cli example-echo)
+set(other_programs plugboard plugboard-mock plugboard-mock-orca plugboard-orca plugboard-tunnel example-cli example-echo)
+install(TARGETS ${other_programs})
+add_custom_target(installed-programs DEPENDS plugboard-check ${other_programs})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/plugboard DESTINATION share)
 install(DIRECTORY docs DESTINATION share/doc/plugboard)
 install(FILES README.md DESTINATION share/doc/plugboard)
 install(FILES LICENSE DESTINATION share/doc/plugboard RENAME copyright)
 
-export(EXPORT Plugboard NAMESPACE Plugboard:: FILE ${PROJECT_BINARY_DIR}/${package}/PlugboardTargets.cmake)
-install(EXPORT Plugboard NAMESPACE Plugboard:: FILE PlugboardTargets.cmake DESTINATION ${package})
-write_basic_package_version_file(${PROJECT_BINARY_DIR}/${package}/PlugboardConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-configure_file(ci/cmake/PlugboardConfig.cmake.in ${PROJECT_BINARY_DIR}/${package}/PlugboardConfig.cmake @ONLY)
-configure_file(ci/cmake/PlugboardCheck.cmake ${PROJECT_BINARY_DIR}/${package}/PlugboardCheck.cmake COPYONLY)
-foreach(part Check Config ConfigVersion)
-  install(FILES ${PROJECT_BINARY_DIR}/${package}/Plugboard${part}.cmake DESTINATION ${package})
-endforeach()
+# Manual pages are made from what the programs print for --help, so they must run here.
+find_program(HELP2MAN help2man)
+if(HELP2MAN AND NOT CMAKE_CROSSCOMPILING)
+  list(JOIN other_programs " " names)
+  install(CODE "execute_process(COMMAND [[${PROJECT_SOURCE_DIR}/ci/manual-pages]] [[${PROJECT_BINARY_DIR}]]
+                                        plugboard-check ${names} COMMAND_ERROR_IS_FATAL ANY)")
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/man1 DESTINATION share/man)
+endif()

@@ -41,7 +41,7 @@ endfunction()
 # Offers the library of the current folder to other projects, as Plugboard::NAME. Only its public headers are installed.
 function(plugboard_export target name)
   add_library(Plugboard::${name} ALIAS plugboard_${target})
-  if(NOT PLUGBOARD_INSTALL)
+  if(NOT PLUGBOARD_INSTALL OR PLUGBOARD_STATIC_LIBRARIES)
     return()
   endif()
   set_target_properties(plugboard_${target} PROPERTIES EXPORT_NAME ${name})

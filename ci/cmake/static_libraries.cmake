@@ -1,0 +1,33 @@
+# The targets of libraries.cmake, for static programs. Debian's own CMake files know only its shared libraries.
+set(usr ${PLUGBOARD_STATIC_LIBRARIES}/usr)
+find_package(Threads REQUIRED)
+include_directories(SYSTEM ${usr}/include ${usr}/include/${CMAKE_LIBRARY_ARCHITECTURE})
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(-static -Wl,--gc-sections)
+
+function(plugboard_from_headers target)
+  add_library(${target} INTERFACE IMPORTED)
+  target_compile_definitions(${target} INTERFACE ${ARGN})
+endfunction()
+
+function(plugboard_from_archive target name)
+  add_library(${target} STATIC IMPORTED)
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${usr}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lib${name}.a)
+endfunction()
+
+plugboard_from_headers(Boost::headers)
+plugboard_from_headers(CLI11::CLI11)
+plugboard_from_headers(fmt::fmt FMT_HEADER_ONLY)
+plugboard_from_headers(nlohmann_json::nlohmann_json)
+plugboard_from_headers(spdlog::spdlog SPDLOG_FMT_EXTERNAL)
+plugboard_from_headers(tomlplusplus::tomlplusplus)
+plugboard_from_archive(Boost::filesystem boost_filesystem)
+plugboard_from_archive(Boost::url boost_url)
+plugboard_from_archive(OpenSSL::Crypto crypto)
+plugboard_from_archive(pugixml::pugixml pugixml)
+plugboard_from_archive(rapidcheck rapidcheck)
+
+set(simdjson ${PLUGBOARD_STATIC_LIBRARIES}/simdjson)
+add_library(simdjson STATIC ${simdjson}/src/simdjson.cpp)
+target_include_directories(simdjson SYSTEM PUBLIC ${simdjson}/include PRIVATE ${simdjson}/src)
+add_library(simdjson::simdjson ALIAS simdjson)
