@@ -21,6 +21,7 @@ struct CallArguments {
   std::string method;      // Or a tool. Empty to list the tools.
   std::string params;      // JSON, or "-" to read it from stdin.
   bool as_method = false;  // Even if the plugin has tools.
+  process::Environment credentials;
 };
 int call(runtime::HostOptions options, const CallArguments& arguments);
 

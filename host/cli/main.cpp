@@ -6,6 +6,8 @@
 #include "plugboard/cli/log.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/process/usage.hpp"
+#include "plugboard/rpc/credential_option.hpp"
+#include "plugboard/rpc/trace.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace {
@@ -71,6 +73,15 @@ void add_plugin_options(CLI::App& command, runtime::HostOptions& options) {
       ->type_name("NAME,...");
 }
 
+void add_trace_option(CLI::App& command, runtime::HostOptions& options) {
+  const auto print_entry = [](const std::string& /*instance_id*/, const rpc::Traffic& entry) {
+    process::print_aside(rpc::trace_lines(entry, rpc::kSideNames[static_cast<std::size_t>(entry.from)]));
+  };
+  command.add_flag_callback(
+      "--trace", [&options, print_entry] { options.on_traffic = print_entry; },
+      "Print each message on stderr as it passes");
+}
+
 void add_permission_options(CLI::App& command, runtime::HostOptions& options) {
   add_choice(command, "--permissions", options.permissions, {"ask", "allow", "reject"},
              "How an agent's permission requests are answered (default: ask)");
@@ -133,6 +144,8 @@ int main(int argc, char** argv) {
   call.add_option("name", call_arguments.method, "The method or tool to call; with none, the tools are listed");
   call.add_flag("--method", call_arguments.as_method, "It is a method, such as health, though the plugin has tools");
   call.add_option("params", call_arguments.params, "JSON, or - to read it from stdin");
+  rpc::add_credential_option(call, call_arguments.credentials);
+  add_trace_option(call, host);
   add_plugin_options(call, host);
 
   cli::PromptArguments prompt_arguments;
@@ -141,6 +154,7 @@ int main(int argc, char** argv) {
   prompt.add_option("text", prompt_arguments.text, "The prompt, or - to read it from stdin")->required();
   prompt.add_option("--cwd", prompt_arguments.cwd, "The session's working directory")->check(CLI::ExistingDirectory);
   prompt.add_flag("--json", prompt_arguments.as_json, "Print the lines that the /prompt route gives");
+  add_trace_option(prompt, host);
   add_plugin_options(prompt, host);
   add_permission_options(prompt, host);
 
@@ -160,6 +174,11 @@ int main(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return process::print_usage(app, error);
+  }
+  for (const CLI::App* const command : app.get_subcommands()) {
+    const CLI::Option* const timeout = command->get_option_no_throw("--permission-timeout");
+    if (timeout && timeout->count() > 0 && host.permissions != runtime::PermissionPolicy::ask)
+      cli::complain("--permission-timeout has no effect, since --permissions answers at once", 0);
   }
   try {
     if (create) return cli::create(new_arguments);
