@@ -89,6 +89,8 @@ int main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return process::print_usage(app, error);
   }
+  if (!recording && !recorded_command.empty())
+    process::print_aside("plugboard-mock: what follows -- is ignored, since only record runs a command\n");
   try {
     for (const Personality& personality : personalities()) {
       if (app.got_subcommand(std::string(personality.dialect))) return play(personality, arguments);

@@ -1,3 +1,4 @@
+#include <algorithm>
 
 #include "plugboard/orca/reply.hpp"
 #include "plugboard/orca/shared_state.hpp"
@@ -6,6 +7,15 @@
 #include "plugboard/wire/version.hpp"
 
 using namespace plugboard;
+
+namespace {
+
+bool is_own_option(std::string_view word) {
+  constexpr std::string_view kOptions[] = {"-h", "--help", "--version", "--dialect", "--one-shot", "--pretty"};
+  return std::ranges::count(kOptions, word.substr(0, word.find('='))) > 0;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   sdk::Plugin plugin({.name = "plugboard-orca",
@@ -20,8 +30,9 @@ int main(int argc, char** argv) try {
       [](const sdk::InvalidArguments& problem) { throw orca::to_tool_failure({"invalid_arguments", problem.what()}); });
   orca::remove_old_drafts();
   // A runner.toml that was written for the Node plugin still has Node's arguments.
-  const bool is_ours = argc == 2 && (argv[1] == std::string("--help") || argv[1] == std::string("--version"));
-  return plugin.run(is_ours ? argc : 1, argv, {.dialect = sdk::Dialect::webcodex});
+  const bool has_nodes_arguments = argc > 1 && !is_own_option(argv[1]);
+  if (has_nodes_arguments) process::print_aside("plugboard-orca: its arguments are taken for Node's, and ignored\n");
+  return plugin.run(has_nodes_arguments ? 1 : argc, argv, {.dialect = sdk::Dialect::webcodex});
 } catch (const std::invalid_argument& problem) {
   process::print_aside(std::string("plugboard-orca: ") + problem.what() + '\n');
   return 2;
