@@ -2,12 +2,12 @@ plugboard_dialect_sources(dialect_sources rules/@id@/*.cpp)
 plugboard_library(conformance
   SOURCES agent_moves.cpp causes.cpp dice.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp json_subset.cpp
           ledger.cpp log_lines.cpp machine.cpp probe.cpp probe_output.cpp probe_start.cpp probe_waiting.cpp
-          repair.cpp rule.cpp scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp
+          repair.cpp rule.cpp scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp watcher.cpp
           samples/pattern.cpp samples/samples.cpp samples/scalars.cpp samples/schema.cpp
           generated/fuzz.cpp generated/performance.cpp generated/replay.cpp generated/trial.cpp
           run/attempt.cpp run/baseline.cpp run/judge.cpp run/runner.cpp run/selection.cpp run/untested.cpp
-          reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp reports/rule_lists.cpp
-          reports/terminal.cpp reports/wording.cpp
+          reports/github.cpp reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp
+          reports/rule_lists.cpp reports/terminal.cpp reports/wording.cpp
           rules/table.cpp ${dialect_sources}
           rules/client/audit.cpp rules/client/client_probe.cpp rules/client/messages.cpp rules/client/opening.cpp
           rules/client/services.cpp rules/client/suite.cpp
@@ -24,7 +24,9 @@ plugboard_embed(plugboard_conformance files.inc ${CMAKE_CURRENT_SOURCE_DIR}/embe
 plugboard_dialect_lines(plugboard_conformance suite_headers.inc [[#include "plugboard/conformance/rules/@id@/suite.hpp"]]
                         ${PLUGBOARD_DIALECTS})
 plugboard_dialect_lines(plugboard_conformance suites.inc "@id@::suite()," ${PLUGBOARD_DIALECTS})
-plugboard_program(plugboard-check SOURCES cli/commands.cpp cli/main.cpp LINK plugboard_conformance CLI11::CLI11)
+plugboard_program(plugboard-check
+  SOURCES cli/arguments.cpp cli/commands.cpp cli/console.cpp cli/main.cpp cli/outputs.cpp
+  LINK plugboard_conformance CLI11::CLI11)
 # A rule for agents, and those for hosts and clients, start the mock.
 add_dependencies(plugboard-check plugboard-mock)
 add_executable(Plugboard::check ALIAS plugboard-check)

@@ -108,11 +108,12 @@ void Probe::answer(std::string payload) {
 }
 
 void Probe::note(transcript::Side side, std::string_view bytes) {
-  if (recorded_bytes_ <= transcript_limit()) tap_.wrote(side, bytes);
+  if (recorded_bytes_ <= transcript_limit() || options().on_traffic) tap_.wrote(side, bytes);
 }
 
 // An entry is counted as it is written out, since that of an empty line is fifty times the line.
 void Probe::keep_entry(transcript::Entry entry) {
+  trace(entry);
   if (recorded_bytes_ > transcript_limit()) return;
   recorded_bytes_ += entry.to_json().size() + 1;
   if (recorded_bytes_ <= transcript_limit()) transcript_.entries.push_back(std::move(entry));

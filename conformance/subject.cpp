@@ -1,12 +1,14 @@
 #include "plugboard/conformance/subject.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <fstream>
 
 #include <fmt/core.h>
 
 #include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/scratch.hpp"
+#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance {
 
@@ -60,6 +62,10 @@ Subject::Subject(const Bench& bench) : bench_(bench) {
   redactor_.learn_from(process::own_environment());
   redactor_.learn_from(bench.target.manifest.environment);
   redactor_.learn_from_command(bench.target.manifest.command);
+  for (const auto& [name, value] : bench.options.credentials) {
+    const std::string json = wire::json_string(value);
+    redactor_.learn(wire::JsonView(json));
+  }
 }
 
 Subject::~Subject() {
@@ -96,6 +102,14 @@ void Subject::record(Observation observation) {
     return earlier.finding.code == observation.finding.code;
   };
   if (std::ranges::none_of(findings, is_same_kind)) findings.push_back(std::move(observation));
+}
+
+void Subject::trace(const transcript::Entry& entry) {
+  static std::atomic<std::size_t> traced_conversations = 0;
+  if (!options().on_traffic) return;
+  if (number_in_trace_ == 0) number_in_trace_ = ++traced_conversations;
+  const std::string_view writers[] = {bench_.suite.asker, bench_.suite.answerer, "stderr"};  // By Side.
+  options().on_traffic({number_in_trace_, bench_.rule, writers[static_cast<std::size_t>(entry.from)], entry});
 }
 
 Verdict Subject::redacted(Verdict verdict) const {

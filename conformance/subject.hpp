@@ -54,6 +54,7 @@ struct Bench {
   const CheckOptions& options;
   std::shared_ptr<const process::Guardian> guardian;
   std::shared_ptr<Ledger> ledger = std::make_shared<Ledger>();
+  std::string_view rule = {};  // In a copy that is for the conversation of one rule.
 };
 
 // A program under test, for the length of one conversation, and what has been found wrong with it.
@@ -101,6 +102,8 @@ class Subject {
  protected:
   [[nodiscard]] rpc::Redactor& redactor() { return redactor_; }
   [[nodiscard]] const rpc::Redactor& redactor() const { return redactor_; }
+  // Hands an entry that has been redacted to the options' `on_traffic`.
+  void trace(const transcript::Entry& entry);
 
  private:
   const Bench& bench_;
@@ -108,6 +111,7 @@ class Subject {
   rpc::Redactor redactor_;
   std::vector<Observation> normal_findings_;
   std::vector<Observation> provoked_findings_;
+  std::size_t number_in_trace_ = 0;
   bool provoked_ = false;
 };
 

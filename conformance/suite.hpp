@@ -66,6 +66,7 @@ struct DialectTraits {
   std::vector<std::string_view> spare_methods = {};
   std::string_view shutdown_method = {};  // The last resort: a notification that makes it exit with 0.
   std::string_view query = {};  // A method that every plugin has, and that may be sent with no id to no effect.
+  bool carries_credentials = false;
 };
 
 // The rules for one kind of program: a dialect's plugins, hosts, or ACP clients.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "plugboard/dialects/manifest.hpp"
+#include "plugboard/rpc/traffic.hpp"
 
 namespace plugboard::conformance {
 
@@ -52,6 +53,14 @@ struct ReverseReply {
 // From a JSON array of {method, params?, result or error}, or an object of results by method. Throws ConfigError.
 std::vector<ReverseReply> read_reverse_replies(const std::filesystem::path& file);
 
+// What has just passed in one of a run's conversations, with credentials redacted.
+struct TracedEntry {
+  std::size_t conversation;  // Counting from 1.
+  std::string_view rule;     // Whose conversation it is. Empty for a generated or replayed one.
+  std::string_view writer;
+  const rpc::Traffic& entry;
+};
+
 struct CheckOptions {
   // For each answer. An agent gets a multiple of it, as it does from a host.
   Duration timeout = std::chrono::seconds(10);
@@ -65,6 +74,8 @@ struct CheckOptions {
   Duration idle = std::chrono::milliseconds(3500);  // How long one conversation leaves the plugin alone.
   std::vector<ReverseReply> reverse = {};
   std::function<void(const std::string& notice)> on_waiting = {};  // For a first start that takes a while.
+  process::Environment credentials = {};                    // For every call of a tool, unless `calls` has its own.
+  std::function<void(const TracedEntry&)> on_traffic = {};  // Called from any thread.
 };
 
 }  // namespace plugboard::conformance

@@ -1,159 +1,101 @@
 #include "plugboard/conformance/cli/commands.hpp"
 
 #include <algorithm>
-#include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "plugboard/conformance/cli/outputs.hpp"
 #include "plugboard/conformance/generated/replay.hpp"
+#include "plugboard/conformance/reports/github.hpp"
 #include "plugboard/conformance/rules/table.hpp"
 #include "plugboard/conformance/run/baseline.hpp"
+#include "plugboard/conformance/watcher.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::conformance {
 namespace {
 
-using process::StandardStream;
+namespace fs = std::filesystem;
 
-std::vector<std::string> without_secrets(std::vector<std::string> words) {
-  rpc::Redactor redactor;
-  redactor.learn_from(process::own_environment());
-  redactor.learn_from_command(words);
-  for (std::string& word : words) word = redactor.text(std::move(word));
-  return words;
-}
-
-// The command line without what selects rules or writes files.
-std::vector<std::string> repeatable(const std::vector<std::string>& words) {
-  constexpr std::string_view kLeftOut[] = {"--only", "--shard", "--baseline", "--json", "--junit", "--html"};
-  std::vector<std::string> kept;
-  bool is_command = false;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    is_command |= words[i] == "--";
-    const std::string name = words[i].substr(0, words[i].find('='));
-    if (is_command || std::ranges::count(kLeftOut, name) == 0) {
-      kept.push_back(words[i]);
-    } else if (name == words[i]) {
-      ++i;
-    }
+void refuse_credentials(const CheckOptions& options, const Suite& suite) {
+  if (!options.credentials.empty()) {
+    throw CannotRun(fmt::format(
+        "--credential does not apply to {}, which cannot carry credentials; the plugin inherits this environment",
+        suite.name));
   }
-  return without_secrets(std::move(kept));
-}
-
-void write_report(const std::string& file, const std::string& text) {
-  if (file == "-") return process::print(text);
-  if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
-    throw CannotRun(fmt::format("cannot write {}: {}", file, std::generic_category().message(errno)));
+  for (const SafeCall& call : options.calls.value_or(std::vector<SafeCall>())) {
+    if (call.credentials.empty()) continue;
+    throw CannotRun(
+        fmt::format("--calls gives credentials to {}, but {} cannot carry them", wire::quote(call.method), suite.name));
   }
 }
 
-// One that fails must not cost the others.
-void write_each(const std::vector<std::function<void()>>& writes) {
-  std::string problems;
-  for (const auto& write : writes) {
-    try {
-      write();
-    } catch (const std::runtime_error& problem) {
-      problems.append(problems.empty() ? "" : "; ").append(problem.what());
-    }
-  }
-  if (!problems.empty()) throw CannotRun(problems);
+void require_one_target(const Arguments& arguments) {
+  if (arguments.folder.empty() == arguments.command.empty())
+    throw CannotRun("give either a plugin's folder, or its command after --; --help says more");
 }
 
 // Also completes the options.
 Target read_target(Arguments& arguments) {
-  if (arguments.folder.empty() == arguments.command.empty())
-    throw CannotRun("give either a plugin's folder, or its command after --; --help says more");
+  require_one_target(arguments);
   if (!arguments.calls_file.empty()) arguments.options.calls = read_calls(arguments.calls_file);
   if (!arguments.reverse_file.empty()) arguments.options.reverse = read_reverse_replies(arguments.reverse_file);
-  arguments.options.on_waiting = [](const std::string& notice) {
-    process::print_aside(fmt::format("{}plugboard-check: {}\n", process::is_terminal(StandardStream::error) ? "\r" : "",
-                                     wire::printable(notice)));
-  };
   Target target = arguments.command.empty() ? Target::from_folder(arguments.folder, arguments.dialect)
                                             : Target::from_command(arguments.command, arguments.dialect);
-  for (const SafeCall& call : arguments.options.calls.value_or(std::vector<SafeCall>())) {
-    if (!call.credentials.empty() && target.manifest.dialect->name != "executa") {
-      throw CannotRun(fmt::format("--calls gives credentials to {}, but {} cannot carry them", wire::quote(call.method),
-                                  target.manifest.dialect->name));
-    }
-  }
+  const Suite& suite = suite_for(*target.manifest.dialect);
+  if (!suite.traits.carries_credentials) refuse_credentials(arguments.options, suite);
   return target;
 }
 
-int run_rules(const Suite& suite, const Target& target, Arguments& arguments) {
-  const Baseline baseline = arguments.baseline_file.empty() ? Baseline() : Baseline(arguments.baseline_file, suite);
-  const std::pair<std::string, std::string (*)(const Report&)> outputs[] = {
-      {arguments.json_file, json_report}, {arguments.junit_file, junit_report}, {arguments.html_file, html_report}};
-  const auto on_stdout = std::ranges::count_if(outputs, [](const auto& output) { return output.first == "-"; });
-  std::set<std::filesystem::path> taken;
-  for (const auto& [file, render] : outputs) {
-    if (!file.empty() && !taken.insert(std::filesystem::absolute(file).lexically_normal()).second)
-      throw CannotRun("two reports cannot both go to " + file);
-  }
+// A baseline that is written starts from the one that is given, or else from what is in its file.
+Baseline read_baseline(const Arguments& arguments, const Suite& suite) {
+  if (!arguments.baseline_file.empty()) return {arguments.baseline_file, suite};
+  return fs::is_regular_file(arguments.new_baseline_file) ? Baseline(arguments.new_baseline_file, suite) : Baseline();
+}
 
-  const bool shows_progress = process::is_terminal(StandardStream::error);
-  Report report = check(suite, target, arguments.options, [&](const Rule& rule, std::size_t done, std::size_t total) {
-    if (shows_progress) process::print_aside(fmt::format("\r{:70}", fmt::format("[{}/{}] {}", done, total, rule.id)));
+// `on_checked` is called before anything is written.
+int run_rules(const Suite& suite, const Target& target, const Arguments& arguments, Console& console,
+              const std::function<void()>& on_checked = {}) {
+  Baseline baseline = read_baseline(arguments, suite);
+  refuse_shared_output_files(arguments);
+  Report report = check(suite, target, arguments.options, [&](const Progress& progress) {
+    console.show_progress(fmt::format("[{}/{}] {}", progress.done, progress.total, fmt::join(progress.running, ", ")));
   });
-  if (shows_progress) process::print_aside(fmt::format("\r{:70}\r", ""));
-  report.command = repeatable(arguments.words);
-  baseline.apply_to(report);
+  console.end_progress();
+  if (on_checked) on_checked();
 
-  arguments.style.colour = process::wants_colour(on_stdout > 0 ? StandardStream::error : StandardStream::output);
-  const auto show = on_stdout > 0 ? process::print_aside : process::print;
-  std::vector<std::function<void()>> writes{[&] { show(terminal_report(report, arguments.style)); }};
-  for (const auto& output : outputs) {
-    if (!output.first.empty()) writes.emplace_back([&] { write_report(output.first, output.second(report)); });
-  }
-  write_each(writes);
+  report.command = repeatable_command(arguments);
+  report.fail_on = arguments.fail_on;
+  if (!arguments.new_baseline_file.empty()) baseline.update_from(report);
+  baseline.apply_to(report);
+  publish(report, baseline.text(), arguments, console);
   return report.is_acceptable() ? 0 : kNotConformant;
 }
 
-}  // namespace
-
-int check_plugin(Arguments arguments) {
-  const Target target = read_target(arguments);
-  return run_rules(suite_for(*target.manifest.dialect), target, arguments);
+// For a command, the folder of the last file that it names, or else the current one.
+fs::path folder_to_watch(const Arguments& arguments) {
+  if (!arguments.folder.empty()) return arguments.folder;
+  std::error_code unreadable;
+  const auto file = std::find_if(arguments.command.rbegin(), arguments.command.rend(),
+                                 [&](const std::string& word) { return fs::is_regular_file(word, unreadable); });
+  const fs::path folder = file == arguments.command.rend() ? "" : fs::path(*file).parent_path();
+  return folder.empty() ? "." : folder;
 }
 
-int check_other_side(const std::string& suite, Arguments arguments) {
-  if (arguments.command.empty()) throw CannotRun(fmt::format("put the {}'s command after --", suite));
-  const Suite& rules = suite_named(suite);
-  return run_rules(rules, Target::from_command(arguments.command, std::string(rules.dialect.name)), arguments);
+Watcher::Files files_to_watch(const Arguments& arguments) {
+  // This program's own output may be redirected into the folder.
+  Watcher::Files files{.folder = folder_to_watch(arguments), .outputs = {"/dev/stdout", "/dev/stderr"}};
+  std::ranges::copy(output_files(arguments), std::back_inserter(files.outputs));
+  std::vector<std::string> named = arguments.command;
+  named.insert(named.end(), {arguments.calls_file, arguments.reverse_file, arguments.baseline_file});
+  std::error_code unreadable;
+  std::ranges::copy_if(named, std::back_inserter(files.inputs),
+                       [&](const std::string& word) { return fs::is_regular_file(word, unreadable); });
+  return files;
 }
 
-int run_fuzz(Arguments arguments) {
-  const Target target = read_target(arguments);
-  const FuzzReport report = fuzz(target, arguments.options, arguments.fuzz);
-  if (arguments.transcript_file.empty()) arguments.transcript_file = fmt::format("fuzz-seed-{}.jsonl", report.seed);
-  std::vector<std::string> repeat{arguments.words.front(), "replay", arguments.transcript_file,
-                                  arguments.command.empty() ? arguments.folder : "--"};
-  repeat.insert(repeat.end(), arguments.command.begin(), arguments.command.end());
-  write_each({[&] { process::print(terminal_fuzz_report(report, without_secrets(repeat))); },
-              [&] {
-                if (report.failure) write_report(arguments.transcript_file, report.failure->transcript.text());
-              }});
-  return report.failure ? kNotConformant : 0;
-}
-
-int run_replay(Arguments arguments) {
-  const auto recorded = transcript::Transcript::load(arguments.transcript_file);
-  if (arguments.dialect.empty()) arguments.dialect = recorded.dialect->name;
-  const bool is_offline = arguments.folder.empty() && arguments.command.empty();
-  const std::optional<Target> target = is_offline ? std::nullopt : std::optional(read_target(arguments));
-  const auto failure = target ? replay(recorded, *target, arguments.options) : validate(recorded);
-  if (recorded.cut_short) process::print("The transcript's last line is cut short, and was left out.\n");
-  if (const std::size_t mistakes = count_host_mistakes(recorded); mistakes > 0)
-    process::print(fmt::format(
-        "Left out, with what the plugin made of them: {} of the host's entries, which no real host would send.\n",
-        mistakes));
-  process::print(failure ? terminal_failure(*failure)
-                         : fmt::format("No fault in {} entries.\n", recorded.entries.size()));
-  return failure ? kNotConformant : 0;
-}
-
+// All of them for an empty name.
 std::vector<const Suite*> suites_of(const std::string& name) {
   if (!name.empty()) return {&suite_named(name)};
   std::vector<const Suite*> suites;
@@ -161,15 +103,112 @@ std::vector<const Suite*> suites_of(const std::string& name) {
   return suites;
 }
 
-std::string explain(const std::string& id, const std::string& suite) {
+}  // namespace
+
+int check_plugin(Arguments arguments, Console& console) {
+  const Target target = read_target(arguments);
+  return run_rules(suite_for(*target.manifest.dialect), target, arguments, console);
+}
+
+int watch_plugin(const Arguments& arguments, Console& console) {
+  require_one_target(arguments);
+  const Watcher::Files files = files_to_watch(arguments);
+  Watcher watcher(files);
+  for (;;) {
+    watcher.before_check();
+    try {
+      Arguments completed = arguments;
+      const Target target = read_target(completed);
+      run_rules(suite_for(*target.manifest.dialect), target, completed, console, [&] { watcher.after_check(); });
+    } catch (const std::runtime_error& reason) {
+      watcher.after_check();
+      could_not_run(reason, console);
+    }
+    console.tell(fmt::format("watching {}; Ctrl-C ends it", files.folder.string()));
+    const fs::path changed = watcher.wait_for_change();
+    console.print_aside("\n");
+    console.tell(wire::printable(changed.lexically_normal().string()) + " has changed; checking again");
+  }
+}
+
+int check_other_side(const std::string& suite, const Arguments& arguments, Console& console) {
+  if (arguments.command.empty()) throw CannotRun(fmt::format("put the {}'s command after --", suite));
+  const Suite& rules = suite_named(suite);
+  const std::string dialect(rules.dialect.name);
+  if (!arguments.dialect.empty() && arguments.dialect != dialect) {
+    throw CannotRun(fmt::format("--dialect says {}, but a {} can be checked only as {}", wire::quote(arguments.dialect),
+                                suite, dialect));
+  }
+  return run_rules(rules, Target::from_command(arguments.command, dialect), arguments, console);
+}
+
+int run_fuzz(Arguments arguments, Console& console) {
+  const Target target = read_target(arguments);
+  arguments.fuzz.on_progress = [&](int conversations, bool is_shrinking) {
+    console.show_progress(fmt::format("{}conversation {}", is_shrinking ? "shrinking " : "", conversations));
+  };
+  const FuzzReport report = fuzz(target, arguments.options, arguments.fuzz);
+  console.end_progress();
+  for (const std::string& method : report.unused_replies)
+    console.tell(fmt::format("the answer to {} in --reverse was never used", wire::quote(method)));
+
+  if (arguments.transcript_file.empty()) arguments.transcript_file = fmt::format("fuzz-seed-{}.jsonl", report.seed);
+  std::vector<std::string> repeat{arguments.words.front(), "replay", arguments.transcript_file,
+                                  arguments.command.empty() ? arguments.folder : "--"};
+  repeat.insert(repeat.end(), arguments.command.begin(), arguments.command.end());
+  write_each({[&] { console.print(terminal_fuzz_report(report, without_secrets(repeat))); },
+              [&] {
+                if (report.failure) write_output(arguments.transcript_file, report.failure->transcript.text());
+              }});
+  return report.failure ? kNotConformant : 0;
+}
+
+int run_replay(Arguments arguments, Console& console) {
+  const auto recorded = transcript::Transcript::load(arguments.transcript_file);
+  if (arguments.dialect.empty()) arguments.dialect = recorded.dialect->name;
+  if (arguments.dialect != recorded.dialect->name) {
+    throw CannotRun(fmt::format("--dialect says {}, but the transcript is of {}", wire::quote(arguments.dialect),
+                                recorded.dialect->name));
+  }
+  const bool is_offline = arguments.folder.empty() && arguments.command.empty();
+  const std::optional<Target> target = is_offline ? std::nullopt : std::optional(read_target(arguments));
+  const auto failure = target ? replay(recorded, *target, arguments.options) : validate(recorded, arguments.options);
+  if (recorded.cut_short) console.print("The transcript's last line is cut short, and was left out.\n");
+  if (const std::size_t mistakes = count_host_mistakes(recorded); mistakes > 0)
+    console.print(fmt::format(
+        "Left out, with what the plugin made of them: {} of the host's entries, which no real host would send.\n",
+        mistakes));
+  console.print(failure ? terminal_failure(*failure)
+                        : fmt::format("No fault in {} entries.\n", recorded.entries.size()));
+  return failure ? kNotConformant : 0;
+}
+
+int list_rules(const Arguments& arguments, Console& console) {
+  const auto as_text = arguments.lists_as_markdown ? markdown_rule_list : terminal_rule_list;
+  const auto render = arguments.lists_as_json ? json_rule_list : as_text;
+  console.print(render(suites_of(arguments.dialect)));
+  return 0;
+}
+
+int explain(const Arguments& arguments, Console& console) {
+  const std::string& id = arguments.rule_id;
   std::string text;
   std::vector<std::string_view> known;
-  for (const Suite* each : suites_of(suite)) {
+  for (const Suite* each : suites_of(arguments.dialect)) {
     if (const Rule* rule = each->find(id)) text += (text.empty() ? "" : "\n") + terminal_explanation(*each, *rule);
     for (const Rule& rule : each->rules) known.push_back(rule.id);
   }
   if (text.empty()) throw CannotRun(fmt::format("there is no rule {}{}", wire::quote(id), wire::suggest(id, known)));
-  return text;
+  console.print(text);
+  return 0;
+}
+
+int could_not_run(const std::runtime_error& reason, Console& console) {
+  console.end_progress();
+  console.tell(reason.what());
+  if (is_under_github_actions())
+    process::print_aside(github_error("plugboard-check could not run", wire::printable_lines(reason.what())));
+  return kCouldNotRun;
 }
 
 }  // namespace plugboard::conformance

@@ -7,6 +7,7 @@
 
 #include "plugboard/conformance/generated/performance.hpp"
 #include "plugboard/conformance/rules/table.hpp"
+#include "plugboard/conformance/run/untested.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -57,6 +58,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
     const Plan plan = *any_plan();
     const auto started = Clock::now();
     if (cannot_run || started > deadline) return true;
+    if (fuzz_options.on_progress) fuzz_options.on_progress(report.conversations, report.failure.has_value());
     try {
       auto failure = attempt(report.failure ? shrinking_bench : bench, plan);
       if (report.failure) {
@@ -89,6 +91,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent,
                             std::unordered_map<std::string, rc::detail::Reproduce>());
   if (cannot_run) std::rethrow_exception(cannot_run);
+  report.unused_replies = unused_reverse_replies(bench);
   if (!report.failure) return report;
 
   if (auto confirmed = attempt(bench, smallest)) {

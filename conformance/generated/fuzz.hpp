@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <set>
+#include <string>
 
 #include "plugboard/conformance/generated/trial.hpp"
 
@@ -9,6 +12,7 @@ namespace plugboard::conformance {
 
 struct FuzzOptions {
   std::optional<int> runs = {};  // By default a hundred, or as many as fit in a short time.
+  std::function<void(int conversations, bool is_shrinking)> on_progress = {};
 };
 
 struct FuzzReport {
@@ -18,6 +22,7 @@ struct FuzzReport {
   std::optional<FailedTrial> failure = {};  // Shrunk, and with the seed in its transcript.
   std::size_t moves_before_shrinking = 0;
   std::size_t moves = 0;
+  std::set<std::string> unused_replies = {};  // The methods in the options' `reverse` that never came up.
 };
 
 // Has legal conversations with the plugin, with random order, values, chunking and overlap. Throws CannotRun.

@@ -219,9 +219,8 @@ std::optional<FailedTrial> replay(const transcript::Transcript& recorded, const 
   return run_trial(bench, [&](Probe& plugin) { HostPlayer(plugin).play(ValidPart(recorded).entries); });
 }
 
-std::optional<FailedTrial> validate(const transcript::Transcript& recorded) {
+std::optional<FailedTrial> validate(const transcript::Transcript& recorded, const CheckOptions& options) {
   const Target nothing{dialects::manifest_for_command(*recorded.dialect, {"transcript"})};
-  const CheckOptions options;
   return run_trial({nothing, suite_for(*recorded.dialect), options, nullptr},
                    [&](Probe& plugin) { read_through(plugin, ValidPart(recorded).entries); });
 }

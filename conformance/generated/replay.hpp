@@ -12,7 +12,7 @@ std::optional<FailedTrial> replay(const transcript::Transcript& recorded, const 
                                   const CheckOptions& options);
 
 // Judges the plugin's part of a transcript, without running anything.
-std::optional<FailedTrial> validate(const transcript::Transcript& recorded);
+std::optional<FailedTrial> validate(const transcript::Transcript& recorded, const CheckOptions& options);
 
 // The host's entries that no real host would send. Both of the above leave them out, with the plugin's reactions.
 std::size_t count_host_mistakes(const transcript::Transcript& recorded);

@@ -85,8 +85,7 @@ void add_rule(xml_node parent, const Report& report, const RuleResult& result) {
 std::string html_report(const Report& report) {
   pugi::xml_document document;
   const xml_node header = add(document.root(), "header");
-  add(add(header, "h1"), "b", report.conformant() ? "Conformant" : "Not conformant",
-      report.conformant() ? "ok" : "FAIL");
+  add(add(header, "h1"), "b", verdict_of(report), report.conformant() ? "ok" : "FAIL");
   add_text(header.first_child(), fmt::format(" {} as {}", wire::printable(report.plugin), report.suite->name));
   add(header, "p", summary_of(report));
   const xml_node filters = add(document.root(), "nav");

@@ -63,6 +63,7 @@ std::string json_report(const Report& report) {
   for (const std::string& part : report.untested) untested.string(part);
   std::string head = ObjectWriter()
                          .boolean("conformant", report.conformant())
+                         .boolean("accepted", report.is_acceptable())
                          .string("dialect", report.suite->name)
                          .string("plugin", report.plugin)
                          .string("checkerVersion", version())

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/conformance/reports/markup.hpp"
 #include "plugboard/conformance/reports/reports.hpp"
@@ -17,7 +17,7 @@ void describe(pugi::xml_node test, const Report& report, const RuleResult& resul
     set_attribute(node, "message", wire::printable(message));
     return node;
   };
-  const bool counts = result.prevents_conformance() && !result.is_known;
+  const bool counts = report.is_failed_by(result);
   if (result.is_stale) {
     add("failure", stale_entry(*result.rule));
   } else if (verdict.status == Status::fail && counts) {
@@ -28,7 +28,7 @@ void describe(pugi::xml_node test, const Report& report, const RuleResult& resul
   } else if (verdict.status != Status::pass) {
     // One root cause is reported once, but it must be reported.
     const bool cause_is_shown = std::ranges::any_of(report.results, [&](const RuleResult& each) {
-      return each.rule == verdict.blocked_by && each.prevents_conformance();
+      return each.rule == verdict.blocked_by && report.is_failed_by(each);
     });
     add(counts && !cause_is_shown ? "error" : "skipped",
         (verdict.status == Status::fail ? "in the baseline: " : "") + verdict.message);
@@ -47,6 +47,12 @@ std::string junit_report(const Report& report) {
     set_attribute(test, "name", result.rule->id);
     set_attribute(test, "time", decimal_seconds(result.time));
     describe(test, report, result);
+  }
+  if (report.is_failed_by_untested()) {
+    pugi::xml_node test = suite.append_child("testcase");
+    set_attribute(test, "classname", report.suite->name);
+    set_attribute(test, "name", "--fail-on untested");
+    set_attribute(test.append_child("failure"), "message", fmt::format("{}", fmt::join(report.untested, ", ")));
   }
   for (const pugi::xml_node totals : {suite, suite.parent()}) {
     for (const auto& [name, path] : {std::pair{"tests", "//testcase"},

@@ -27,6 +27,8 @@ std::string_view label_of(const RuleResult& result) {
   return result.rule->level == Level::must ? "FAIL" : result.rule->level == Level::should ? "WARN" : "NOTE";
 }
 
+std::string_view verdict_of(const Report& report) { return report.conformant() ? "Conformant" : "Not conformant"; }
+
 std::string summary_of(const Report& report) {
   const auto count = [&](std::string_view label) { return std::ranges::count(report.results, label, label_of); };
   std::string text =
@@ -36,6 +38,11 @@ std::string summary_of(const Report& report) {
   if (count("KNOWN") + count("STALE") > 0)
     text += fmt::format(" Baseline: {} known, {} stale.", count("KNOWN"), count("STALE"));
   if (!report.untested.empty()) text += fmt::format(" Left untested: {}.", fmt::join(report.untested, ", "));
+  const auto fails_only_as_should = [&](const RuleResult& result) {
+    return report.is_failed_by(result) && !result.is_stale && !result.prevents_conformance();
+  };
+  if (std::ranges::any_of(report.results, fails_only_as_should)) text += " It fails --fail-on should.";
+  if (report.is_failed_by_untested()) text += " It fails --fail-on untested.";
   return text;
 }
 

@@ -13,7 +13,9 @@ namespace plugboard::conformance {
 std::string clause_of(const Suite& suite, const Rule& rule);
 // "FAIL", "WARN" or "NOTE" by its level, or "KNOWN", "STALE", "ok", "skipped" or "blocked".
 std::string_view label_of(const RuleResult& result);
-// The counts of rules, the time, and what was left untested.
+// "Conformant" or "Not conformant".
+std::string_view verdict_of(const Report& report);
+// The counts of rules, the time, what was left untested, and which --fail-on fails the run.
 std::string summary_of(const Report& report);
 std::string stale_entry(const Rule& rule);
 // Empty if the report has no command.

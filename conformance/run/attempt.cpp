@@ -41,7 +41,9 @@ Attempt converse(const Bench& /*bench*/, std::monostate /*no_check*/) { return {
 }  // namespace
 
 Attempt attempt(const Rule& rule, const Bench& bench) {
-  return std::visit([&](auto check) { return converse(bench, check); }, rule.check);
+  Bench for_rule = bench;
+  for_rule.rule = rule.id;
+  return std::visit([&](auto check) { return converse(for_rule, check); }, rule.check);
 }
 
 }  // namespace plugboard::conformance

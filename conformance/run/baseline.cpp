@@ -1,5 +1,6 @@
 #include "plugboard/conformance/run/baseline.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -22,11 +23,8 @@ Baseline::Baseline(const std::filesystem::path& file, const Suite& suite) {
   std::size_t number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     const std::string id = boost::trim_copy(line.substr(0, line.find('#')));
-    if (id.empty()) continue;
-    if (const Rule* rule = suite.find(id)) {
-      listed_.insert(rule);
-      continue;
-    }
+    lines_.push_back({line, suite.find(id)});
+    if (id.empty() || lines_.back().rule) continue;
     throw dialects::ConfigError(file,
                                 fmt::format("a line must be one rule's id, but {} has no rule {}{}", suite.name,
                                             wire::quote(id), wire::suggest(id, ids)),
@@ -37,10 +35,31 @@ Baseline::Baseline(const std::filesystem::path& file, const Suite& suite) {
 void Baseline::apply_to(Report& report) const {
   for (RuleResult& result : report.results) {
     const Status status = result.verdict.status;
-    result.is_stale = status == Status::pass && listed_.contains(result.rule);
-    result.is_known =
-        status == Status::fail ? listed_.contains(result.rule) : listed_.contains(result.verdict.blocked_by);
+    result.is_stale = status == Status::pass && lists(result.rule);
+    result.is_known = status == Status::fail ? lists(result.rule) : lists(result.verdict.blocked_by);
   }
 }
+
+void Baseline::update_from(const Report& report) {
+  if (lines_.empty())
+    lines_.push_back({"# Known failures, for plugboard-check --baseline. Take a line out once its rule passes."});
+  for (const RuleResult& result : report.results) {
+    const Verdict& verdict = result.verdict;
+    if (verdict.status == Status::pass)
+      std::erase_if(lines_, [&](const Line& line) { return line.rule == result.rule; });
+    const Rule* const failed = verdict.status == Status::blocked ? verdict.blocked_by : result.rule;
+    if (result.is_fault_at(Level::should) && !lists(failed))
+      lines_.push_back(
+          {fmt::format("{}  # {}: {}", failed->id, to_string(failed->level), failed->requirement), failed});
+  }
+}
+
+std::string Baseline::text() const {
+  std::string all;
+  for (const Line& line : lines_) all += line.text + '\n';
+  return all;
+}
+
+bool Baseline::lists(const Rule* rule) const { return rule && std::ranges::count(lines_, rule, &Line::rule) > 0; }
 
 }  // namespace plugboard::conformance

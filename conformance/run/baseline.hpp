@@ -1,7 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
+#include <string>
+#include <vector>
 
 #include "plugboard/conformance/run/runner.hpp"
 
@@ -16,9 +17,18 @@ class Baseline {
 
   // Marks the results that are known, and those whose entry is stale.
   void apply_to(Report& report) const;
+  // Lists what fails in the report, and no longer what passes. Comments stay, and so do the rules that it did not try.
+  void update_from(const Report& report);
+  [[nodiscard]] std::string text() const;
 
  private:
-  std::set<const Rule*> listed_;
+  struct Line {
+    std::string text;
+    const Rule* rule = nullptr;
+  };
+  [[nodiscard]] bool lists(const Rule* rule) const;
+
+  std::vector<Line> lines_;
 };
 
 }  // namespace plugboard::conformance

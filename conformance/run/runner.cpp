@@ -57,10 +57,16 @@ class Run {
   }
 
   Attempt attempt_and_count(const Rule& rule) {
+    report_progress([&] { running_.push_back(rule.id); });
     Attempt made = attempt(rule, bench_);
-    const std::lock_guard lock(progress_);
-    if (on_progress_) on_progress_(rule, ++done_, total_);
+    report_progress([&] { done_ += std::erase(running_, rule.id); });
     return made;
+  }
+
+  void report_progress(const std::function<void()>& step) {
+    const std::lock_guard lock(progress_);
+    step();
+    if (on_progress_) on_progress_({done_, total_, running_});
   }
 
   std::vector<Attempt> attempt_all(const std::vector<const Rule*>& rules) {
@@ -119,6 +125,7 @@ class Run {
   std::optional<std::string> bad_start_;  // Why the plugin no longer starts as it did.
   bool has_judged_any_ = false;
   std::mutex progress_;
+  std::vector<std::string_view> running_;
   std::atomic<std::size_t> done_ = 0;
   std::size_t total_ = waiting_.size();
   const Rule* idle_rule_ = nullptr;
@@ -127,17 +134,27 @@ class Run {
 
 }  // namespace
 
-bool RuleResult::prevents_conformance() const {
-  if (verdict.status == Status::blocked) return rule->level == Level::must || verdict.blocked_by->level == Level::must;
-  return verdict.status == Status::fail && rule->level == Level::must;
+bool RuleResult::is_fault_at(Level level) const {
+  if (verdict.status == Status::blocked) return std::min(rule->level, verdict.blocked_by->level) <= level;
+  return verdict.status == Status::fail && rule->level <= level;
 }
 
 bool Report::conformant() const { return std::ranges::none_of(results, &RuleResult::prevents_conformance); }
 
+bool Report::shows(const Rule* rule) const { return std::ranges::count(results, rule, &RuleResult::rule) > 0; }
+
+bool Report::is_failed_by(const RuleResult& result) const {
+  return result.is_stale || (result.is_fault_at(fail_on.should ? Level::should : Level::must) && !result.is_known);
+}
+
+bool Report::is_failed_by_untested() const {
+  const std::size_t parts_for_other_rules = results.size() < suite->rules.size() ? 1 : 0;
+  return fail_on.untested && untested.size() > parts_for_other_rules;
+}
+
 bool Report::is_acceptable() const {
-  return std::ranges::none_of(results, [](const RuleResult& result) {
-    return result.is_stale || (result.prevents_conformance() && !result.is_known);
-  });
+  return !is_failed_by_untested() &&
+         std::ranges::none_of(results, [this](const RuleResult& result) { return is_failed_by(result); });
 }
 
 Report check(const Suite& suite, const Target& target, const CheckOptions& options,

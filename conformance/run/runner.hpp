@@ -20,8 +20,15 @@ struct RuleResult {
   bool is_known = false;  // The baseline lists it, or the rule that blocks it.
   bool is_stale = false;  // The baseline lists it, but it passed.
 
-  // It is a MUST rule that failed or was blocked, or a MUST rule's failure blocked it.
-  [[nodiscard]] bool prevents_conformance() const;
+  // It failed or was blocked, and it or the rule that blocked it has this level or a stricter one.
+  [[nodiscard]] bool is_fault_at(Level level) const;
+  [[nodiscard]] bool prevents_conformance() const { return is_fault_at(Level::must); }
+};
+
+// What fails a run, besides a plugin that is not conformant.
+struct FailOn {
+  bool should = false;
+  bool untested = false;
 };
 
 struct Report {
@@ -31,14 +38,26 @@ struct Report {
   std::vector<std::string> untested = {};  // What the options left out, and which would bring it in.
   Duration time = {};
   std::vector<std::string> command = {};  // The checker's own, less what selects rules or writes files.
+  FailOn fail_on = {};
 
   [[nodiscard]] bool conformant() const;
-  // Conformant but for what the baseline lists, and with no stale entry there.
+  // Whether the rule is among the results.
+  [[nodiscard]] bool shows(const Rule* rule) const;
+  // A fault that counts and that the baseline does not list, or a stale entry there.
+  [[nodiscard]] bool is_failed_by(const RuleResult& result) const;
+  // Rules that were not selected do not count, since other runs may have them.
+  [[nodiscard]] bool is_failed_by_untested() const;
+  // Whether the exit status is 0.
   [[nodiscard]] bool is_acceptable() const;
 };
 
+struct Progress {
+  std::size_t done;
+  std::size_t total;
+  std::vector<std::string_view> running;  // The ids of the rules, oldest first.
+};
 // Called from one thread at a time.
-using ProgressHandler = std::function<void(const Rule& finished, std::size_t done, std::size_t total)>;
+using ProgressHandler = std::function<void(const Progress&)>;
 
 // Throws CannotRun.
 Report check(const Suite& suite, const Target& target, const CheckOptions& options,

@@ -37,6 +37,14 @@ void add_gaps(std::vector<std::string>& parts, const std::vector<RuleResult>& re
 
 }  // namespace
 
+std::set<std::string> unused_reverse_replies(const Bench& bench) {
+  std::set<std::string> methods;
+  for (const ReverseReply& reply : bench.options.reverse) {
+    if (!bench.ledger->has(reply.method)) methods.insert(reply.method);
+  }
+  return methods;
+}
+
 std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, const Bench& bench) {
   constexpr std::pair<Needs, std::string_view> kOptional[] = {
       {Needs::exercise, "prompts (--exercise)"},
@@ -55,9 +63,7 @@ std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, 
     add_tools(parts, *bench.ledger);
   }
   std::set<std::string> unused;
-  for (const ReverseReply& reply : bench.options.reverse) {
-    if (!bench.ledger->has(reply.method)) unused.insert(wire::quote(reply.method));
-  }
+  for (const std::string& method : unused_reverse_replies(bench)) unused.insert(wire::quote(method));
   if (!unused.empty())
     parts.push_back(fmt::format("the answers to {} in --reverse (never used)", fmt::join(unused, " ")));
   add_gaps(parts, results);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "plugboard/conformance/run/runner.hpp"
 #include "plugboard/conformance/subject.hpp"
 
@@ -7,5 +9,7 @@ namespace plugboard::conformance {
 
 // What a run with these results did not try, and what would bring it in.
 std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, const Bench& bench);
+// The methods in the options' `reverse` that have not come up.
+std::set<std::string> unused_reverse_replies(const Bench& bench);
 
 }  // namespace plugboard::conformance

@@ -39,6 +39,8 @@ std::vector<std::string> own_command();
 
 enum class StandardStream { input = 0, output = 1, error = 2 };
 bool is_terminal(StandardStream stream);
+// 80 if the stream does not tell.
+std::size_t terminal_columns(StandardStream stream);
 // A terminal that takes colours, with NO_COLOR unset.
 bool wants_colour(StandardStream stream);
 Descriptor duplicate(StandardStream stream);

@@ -111,6 +111,7 @@ void ClientProbe::catch_up() {
 }
 
 void ClientProbe::take(const Entry& entry) {
+  trace(entry);
   const bool is_client = entry.from == Side::host;
   has_closed_stdin_ |= is_client && entry.kind == Entry::Kind::end;
   if (entry.kind == Entry::Kind::end || entry.from == Side::log || !wire::JsonView(entry.data).present()) return;

@@ -29,7 +29,7 @@ Verdict keeps_secrets_out_of_log(Probe& plugin) {
 }  // namespace
 
 std::string ExecutaConversation::full_context(Probe& plugin, const SafeCall& call) {
-  std::map<std::string, std::string> values;
+  process::Environment values = plugin.options().credentials;
   for (const auto& [name, value] : JsonView(call.credentials).members()) values[name.string()] = value.string();
   std::set<std::string> settings;
   for (const JsonView credential : manifest()["credentials"].elements()) {

@@ -30,7 +30,8 @@ Suite suite() {
            .largest_request = 1024 * 1024,
            .exit_patience = *spec::dialect().timeouts.stop,
            .spare_methods = {spec::kDescribe},
-           .query = spec::kDescribe}};
+           .query = spec::kDescribe,
+           .carries_credentials = true}};
 }
 
 }  // namespace plugboard::conformance::executa

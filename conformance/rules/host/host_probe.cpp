@@ -112,6 +112,7 @@ void HostProbe::note(Side side, std::string text) {
   text.resize(std::min<std::size_t>(text.size(), 4096));
   entries_.push_back(
       {side, transcript::Entry::Kind::bytes, redactor().text(std::move(text)), to_seconds(Clock::now() - started_)});
+  trace(entries_.back());
 }
 
 transcript::Transcript HostProbe::transcript() {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -93,6 +94,12 @@ std::vector<std::string> own_command() {
 }
 
 bool is_terminal(StandardStream stream) { return ::isatty(static_cast<int>(stream)) == 1; }
+
+std::size_t terminal_columns(StandardStream stream) {
+  winsize size{};
+  ::ioctl(static_cast<int>(stream), TIOCGWINSZ, &size);
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
 
 bool wants_colour(StandardStream stream) {
   return is_terminal(stream) && !variable("NO_COLOR") && variable("TERM") != "dumb";

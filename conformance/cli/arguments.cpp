@@ -1,0 +1,215 @@
+#include "plugboard/conformance/cli/arguments.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <thread>
+
+#include <CLI/CLI.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <fmt/core.h>
+
+#include "plugboard/process/usage.hpp"
+#include "plugboard/rpc/credential_option.hpp"
+#include "plugboard/wire/version.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+void add_seconds(CLI::App& app, const std::string& name, Duration& setting, double least, const std::string& about) {
+  const auto set = [name, &setting](double seconds) {
+    if (std::isnan(seconds)) throw CLI::ValidationError(name, "must be a number");
+    setting = from_seconds(seconds);
+  };
+  app.add_option_function<double>(name, set, about)
+      ->check(CLI::Range(least, 86400.0).description(""))
+      ->type_name("SECONDS");
+}
+
+void add_conversation_options(CLI::App& app, Arguments& arguments) {
+  add_seconds(app, "--timeout", arguments.options.timeout, 0.001,
+              "For each answer, 10 by default; a first start, agents, tools and prompts get a multiple");
+  app.add_flag("--trace", arguments.traces, "Print each message on stderr as it passes");
+}
+
+void add_plugin_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("folder", arguments.folder, "A plugin's folder; or put its command after --");
+  app.add_option("--dialect", arguments.dialect, "Needed for a command; a folder's manifest gives it");
+  add_conversation_options(app, arguments);
+}
+
+void add_permission_options(CLI::App& app, Arguments& arguments) {
+  app.add_flag("--exercise", arguments.options.exercise,
+               "Allow generated calls of tools, and prompts, which may cost money");
+  app.add_option("--calls", arguments.calls_file, "A JSON list of calls that are safe to make")->type_name("FILE");
+  rpc::add_credential_option(app, arguments.options.credentials);
+  app.add_option("--reverse", arguments.reverse_file,
+                 "Answers to the plugin's calls of its host, in place of stand-ins")
+      ->type_name("FILE");
+  app.add_option("--seed", arguments.options.seed, "For what is generated")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber.description(""));
+}
+
+void add_rule_options(CLI::App& app, Arguments& arguments) {
+  CheckOptions& options = arguments.options;
+  const auto set_shard = [&options](const std::string& text) {
+    std::vector<std::string> parts;
+    boost::split(parts, text, [](char each) { return each == '/'; });
+    const auto number = [&](std::size_t i) {
+      return parts.size() == 2 && wire::is_valid_json(parts[i]) ? wire::JsonView(parts[i]).integer().value_or(0) : 0;
+    };
+    if (number(0) < 1 || number(0) > number(1))
+      throw CLI::ValidationError("--shard", "must be I/N, with I from 1 to N");
+    options.shard = static_cast<std::size_t>(number(0) - 1);
+    options.shards = static_cast<std::size_t>(number(1));
+  };
+  app.add_option("--only", options.only, "Report only these rules; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  app.add_option_function<std::string>("--shard", set_shard, "Take part I of N of the rules, counting from 1")
+      ->type_name("I/N");
+  app.add_option("--jobs", options.jobs, "Conversations at once; with --trace, 1 by default")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 256).description(""))
+      ->type_name("N");
+}
+
+void add_verdict_options(CLI::App& app, Arguments& arguments) {
+  const auto set_fail_on = [&fail_on = arguments.fail_on](const std::vector<std::string>& words) {
+    fail_on.should |= std::ranges::count(words, "should") > 0;
+    fail_on.untested |= std::ranges::count(words, "untested") > 0;
+  };
+  app.add_option_function<std::vector<std::string>>("--fail-on", set_fail_on,
+                                                    "Also exit with 1 for a warning, or for what is left untested")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"must", "should", "untested"}).description(""))
+      ->type_name("should|untested");
+  app.add_option("--baseline", arguments.baseline_file, "The ids of rules that are known to fail, one a line")
+      ->type_name("FILE");
+  app.add_option("--write-baseline", arguments.new_baseline_file, "Make or update such a file, from what fails now")
+      ->type_name("FILE");
+  app.add_option("--json", arguments.json_file, "Also write a JSON report; - for stdout")->type_name("FILE");
+  app.add_option("--junit", arguments.junit_file, "Also write a JUnit XML report")->type_name("FILE");
+  app.add_option("--html", arguments.html_file, "Also write a page with each rule's conversation")->type_name("FILE");
+  app.add_flag("-v,--verbose", arguments.style.verbose, "List every rule");
+}
+
+// Each sets the job when it is used.
+CLI::App& add_job(CLI::App& app, Arguments& arguments, Job job, const std::string& name, const std::string& about) {
+  return *app.add_subcommand(name, about)->callback([&arguments, job] { arguments.job = job; });
+}
+
+void add_other_side_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--dialect", arguments.dialect, "The protocol that it speaks to its plugin or agent");
+  add_conversation_options(command, arguments);
+  add_rule_options(command, arguments);
+  add_verdict_options(command, arguments);
+}
+
+void add_subcommands(CLI::App& app, Arguments& arguments) {
+  CLI::App& list = add_job(app, arguments, Job::list_rules, "rules", "List the rules");
+  list.add_flag("--json", arguments.lists_as_json, "As JSON");
+  list.add_flag("--markdown", arguments.lists_as_markdown, "As the manual's page")->excludes("--json");
+  list.add_option("--dialect", arguments.dialect, "Only those of this dialect, or of host or client");
+
+  CLI::App& explanation = add_job(app, arguments, Job::explain, "explain", "Describe one rule");
+  explanation.add_option("rule", arguments.rule_id, "Its id")->required();
+  explanation.add_option("--dialect", arguments.dialect, "Only for this dialect");
+
+  CLI::App& host = add_job(app, arguments, Job::check_host, "host", "Check a server of the ora-ipc REST API");
+  add_other_side_options(host, arguments);
+  host.footer(
+      "Its command follows, after --. It gets ORA_DATA_DIR, ORA_PORT, ORA_HOST and ORA_BUN_PATH,\n"
+      "and {data} and {port} in it are replaced.");
+
+  CLI::App& client = add_job(app, arguments, Job::check_client, "client", "Check an ACP client");
+  add_other_side_options(client, arguments);
+  client.footer(
+      "A command that makes it start an agent and prompt it follows, after --. In it, {agent} becomes\n"
+      "the agent's program, {plugin} a plugin folder for that, and {cwd} a folder to work in.");
+
+  CLI::App& fuzzing =
+      add_job(app, arguments, Job::fuzz, "fuzz", "Try generated conversations, and shrink one that fails");
+  add_plugin_options(fuzzing, arguments);
+  add_permission_options(fuzzing, arguments);
+  fuzzing.add_option("--runs", arguments.fuzz.runs, "Conversations to try (default: 100, or as many as fit in 20 s)")
+      ->check(CLI::Range(1, 100'000'000));
+  fuzzing.add_option("-o,--output", arguments.transcript_file, "For the failing one (default: fuzz-seed-N.jsonl)");
+
+  CLI::App& replaying =
+      add_job(app, arguments, Job::replay, "replay", "Play the host of a transcript; with no plugin, only validate it");
+  replaying.add_option("transcript", arguments.transcript_file, "Its file")->required();
+  add_plugin_options(replaying, arguments);
+}
+
+// An option may stand before a subcommand that has it too, since both set the same thing.
+void refuse_options_left_unread(const CLI::App& app, const CLI::App& subcommand) {
+  for (const CLI::Option* const early : app.get_options()) {
+    if (early->count() == 0) continue;
+    const std::string name = early->get_name();
+    const std::string shown = early->get_positional() ? "the folder " + early->results().front() : name;
+    const CLI::Option* const own = subcommand.get_option_no_throw(name);
+    if (!own || own->get_expected_min() != early->get_expected_min())
+      throw CLI::ValidationError(fmt::format("{} does not apply to {}", shown, subcommand.get_name()));
+    if (own->count() > 0 && own->results() != early->results())
+      throw CLI::ValidationError(fmt::format("{} is given both before and after {}", name, subcommand.get_name()));
+  }
+}
+
+bool was_given(const CLI::App& app, const std::string& name) {
+  const CLI::Option* const option = app.get_option_no_throw(name);
+  return (option && option->count() > 0) ||
+         std::ranges::any_of(app.get_subcommands(), [&](const CLI::App* each) { return was_given(*each, name); });
+}
+
+void weigh_options_together(const CLI::App& app, Arguments& arguments) {
+  for (const CLI::App* const subcommand : app.get_subcommands()) {
+    refuse_options_left_unread(app, *subcommand);
+    const bool runs_nothing = arguments.job == Job::list_rules || arguments.job == Job::explain;
+    if (runs_nothing && !arguments.command.empty())
+      throw CLI::ValidationError("a command after -- does not apply to " + subcommand->get_name());
+  }
+  if (arguments.traces && !was_given(app, "--jobs")) arguments.options.jobs = 1;
+
+  if (arguments.job == Job::check_plugin && was_given(app, "--seed") && !arguments.options.exercise)
+    arguments.notices.emplace_back("--seed has no effect without --exercise");
+  const bool has_plugin = !arguments.folder.empty() || !arguments.command.empty();
+  if (arguments.job == Job::replay && was_given(app, "--timeout") && !has_plugin)
+    arguments.notices.emplace_back("--timeout has no effect without a plugin");
+}
+
+}  // namespace
+
+std::variant<Arguments, int> read_arguments(int argc, char** argv) {
+  CLI::App app("Checks a plugin against its protocol, and says what is wrong and how to fix it.", "plugboard-check");
+  app.set_version_flag("--version", "plugboard-check " + std::string(version()));
+  Arguments arguments{.words = {argv, argv + argc},
+                      .options = {.jobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U)}};
+  add_plugin_options(app, arguments);
+  add_permission_options(app, arguments);
+  add_seconds(app, "--idle", arguments.options.idle, 0,
+              "How long one process is left alone and watched, 3.5 by default");
+  add_rule_options(app, arguments);
+  add_verdict_options(app, arguments);
+  app.add_flag("--watch", arguments.watches, "Check again whenever the plugin's folder changes, until Ctrl-C");
+  add_subcommands(app, arguments);
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Examples:\n  plugboard-check my-plugin/\n\n  plugboard-check --dialect executa -- python3 plugin.py\n\n"
+      "Exit status: 0 conformant, 1 not conformant or failed by --fail-on, 2 could not run.");
+
+  // What follows -- is the plugin's own, even words that are subcommands here.
+  char** const end = argv + argc;
+  char** const dashes = std::find(argv, end, std::string_view("--"));
+  arguments.command.assign(std::min(dashes + 1, end), end);
+  try {
+    app.parse(static_cast<int>(dashes - argv), argv);
+    weigh_options_together(app, arguments);
+  } catch (const CLI::ParseError& error) {
+    return process::print_usage(app, error);
+  }
+  return arguments;
+}
+
+}  // namespace plugboard::conformance
