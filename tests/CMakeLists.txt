@@ -9,7 +9,8 @@ plugboard_program(plugboard-tests
           conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
           conformance/interrupt_test.cpp conformance/proof_test.cpp conformance/reports_test.cpp
           conformance/selection_test.cpp conformance/every_fault_test.cpp conformance/samples_test.cpp
-          conformance/start_test.cpp conformance/tools_test.cpp
+          conformance/start_test.cpp conformance/tools_test.cpp conformance/project_test.cpp
+          conformance/watch_test.cpp
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/storage_test.cpp dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
