@@ -4,7 +4,7 @@ include(GoogleTest)
 plugboard_dialect_sources(dialect_tests @id@/*.cpp)
 plugboard_program(plugboard-tests
   SOURCES support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp ${dialect_tests}
-          cli/cli_test.cpp
+          cli/cli_test.cpp cli/trace_test.cpp cli/unused_flags_test.cpp
           conformance/acp_test.cpp
           conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
           conformance/interrupt_test.cpp conformance/proof_test.cpp conformance/reports_test.cpp
