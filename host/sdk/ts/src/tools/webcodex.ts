@@ -1,0 +1,56 @@
+// The protocol of the WebCodex Runner.
+import { RpcError } from "../plugin.ts";
+import {
+  callTool,
+  InvalidArguments,
+  type JsonObject,
+  schemaOf,
+  type Tool,
+  ToolFailure,
+  type ToolPlugin,
+} from "./definition.ts";
+import { INVALID_PARAMS, type Methods, objectIn } from "./lines.ts";
+
+const VERSION = "webcodex-plugin-v1";
+
+function initialize({ protocolVersion }: JsonObject): JsonObject {
+  if (protocolVersion !== VERSION) throw new RpcError(INVALID_PARAMS, `this plugin speaks only ${VERSION}`);
+  return { protocolVersion };
+}
+
+function describeTool({ name, description, parameters }: Tool): JsonObject {
+  const all = Object.entries(parameters);
+  const inputSchema = {
+    type: "object",
+    properties: Object.fromEntries(all.map(([key, parameter]) => [key, schemaOf(parameter)])),
+    required: all.filter(([, parameter]) => parameter.required !== false).map(([key]) => key),
+    additionalProperties: false,
+  };
+  return { name, description, inputSchema };
+}
+
+// The Runner retires a plugin that has any other control character in a text than a tab or a line end.
+function asContent(text: string): JsonObject[] {
+  const asEscape = (control: string): string => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return [{ type: "text", text: text.replace(/(?![\t\n\r])\p{Control}/gu, asEscape) }];
+}
+
+async function call(tools: Tool[], params: JsonObject): Promise<JsonObject> {
+  const tool = tools.find(({ name }) => name === params.name);
+  if (!tool) throw new RpcError(INVALID_PARAMS, "there is no such tool");
+  try {
+    const data = await callTool(tool, objectIn(params, "arguments"), { credentials: {} });
+    return { content: asContent(JSON.stringify(data)), structuredContent: data };
+  } catch (error) {
+    if (!(error instanceof InvalidArguments || error instanceof ToolFailure)) throw error;
+    return { content: asContent(error.message), isError: true };
+  }
+}
+
+export function webcodexMethods({ tools }: ToolPlugin): Methods {
+  return {
+    initialize,
+    "tools/list": () => ({ tools: tools.map(describeTool) }),
+    "tools/call": (params) => call(tools, params),
+  };
+}
