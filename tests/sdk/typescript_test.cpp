@@ -10,8 +10,6 @@ class PackedSdk : public Served, public ::testing::WithParamInterface<std::strin
  protected:
   void SetUp() override {
     fs::copy(source_path("host/sdk/ts"), data.path() / "sdk", fs::copy_options::recursive);
-    fs::remove_all(data.path() / "sdk/node_modules");
-    fs::create_directory_symlink(tool("node_modules"), data.path() / "sdk/node_modules");
     const Finished packed =
         run({"sh", "-ec", R"(cd "$0/sdk"; npm pack --silent; mkdir -p ../node_modules/@plugboard/plugin-sdk
                                                  tar xf *.tgz -C ../node_modules/@plugboard/plugin-sdk --strip-components=1)",

@@ -6,8 +6,9 @@ foreach(manifest example-echo/plugboard.toml example-cli/executa.json)
   configure_file(${manifest} ${share}/plugins/${manifest} COPYONLY)
 endforeach()
 
-# Bun runs the TypeScript SDK from its source, so a copy of that is all that a plugin needs.
-file(GLOB sdk_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/../ts ../ts/package.json ../ts/src/*)
+# A copy of the TypeScript SDK is all that a plugin needs. Bun runs its src/, and Node its dist/.
+file(GLOB_RECURSE sdk_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/../ts ../ts/dist/* ../ts/src/*)
+list(APPEND sdk_files package.json)
 foreach(file IN LISTS sdk_files)
   configure_file(../ts/${file} ${share}/sdk-ts/${file} COPYONLY)
 endforeach()

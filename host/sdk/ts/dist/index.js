@@ -1,0 +1,4 @@
+import "./stdio.js";
+export { AgentPeer, runAgentBootstrap } from "./agent.js";
+export { runBootstrap } from "./bootstrap.js";
+export { definePlugin, RpcError } from "./plugin.js";

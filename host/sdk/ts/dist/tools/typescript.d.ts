@@ -1,0 +1,2 @@
+import "../stdio.ts";
+export declare function runTypeScript(file: URL): Promise<void>;

@@ -1,0 +1,46 @@
+// The protocol of the WebCodex Runner.
+import { RpcError } from "../plugin.js";
+import { callTool, InvalidArguments, schemaOf, ToolFailure, } from "./definition.js";
+import { INVALID_PARAMS, objectIn } from "./lines.js";
+const VERSION = "webcodex-plugin-v1";
+function initialize({ protocolVersion }) {
+    if (protocolVersion !== VERSION)
+        throw new RpcError(INVALID_PARAMS, `this plugin speaks only ${VERSION}`);
+    return { protocolVersion };
+}
+function describeTool({ name, description, parameters }) {
+    const all = Object.entries(parameters);
+    const inputSchema = {
+        type: "object",
+        properties: Object.fromEntries(all.map(([key, parameter]) => [key, schemaOf(parameter)])),
+        required: all.filter(([, parameter]) => parameter.required !== false).map(([key]) => key),
+        additionalProperties: false,
+    };
+    return { name, description, inputSchema };
+}
+// The Runner retires a plugin that has any other control character in a text than a tab or a line end.
+function asContent(text) {
+    const asEscape = (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    return [{ type: "text", text: text.replace(/(?![\t\n\r])\p{Control}/gu, asEscape) }];
+}
+async function call(tools, params) {
+    const tool = tools.find(({ name }) => name === params.name);
+    if (!tool)
+        throw new RpcError(INVALID_PARAMS, "there is no such tool");
+    try {
+        const data = await callTool(tool, objectIn(params, "arguments"), { credentials: {} });
+        return { content: asContent(JSON.stringify(data)), structuredContent: data };
+    }
+    catch (error) {
+        if (!(error instanceof InvalidArguments || error instanceof ToolFailure))
+            throw error;
+        return { content: asContent(error.message), isError: true };
+    }
+}
+export function webcodexMethods({ tools }) {
+    return {
+        initialize,
+        "tools/list": () => ({ tools: tools.map(describeTool) }),
+        "tools/call": (params) => call(tools, params),
+    };
+}
