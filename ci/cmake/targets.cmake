@@ -63,10 +63,16 @@ function(plugboard_program name)
 endfunction()
 
 # Compiles text files into `target` as the rows {"relative/path", "content"} of the include file `table`.
-# In them, "@DIALECTS@" becomes the names of the dialects, each in quotes.
+# In them, "@DIALECTS@" becomes the names of the dialects, each in quotes. Globs after `folder` choose among them.
 function(plugboard_embed target table folder)
   list(JOIN PLUGBOARD_DIALECTS [[", "]] dialects)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
+  set(globs *)
+  if(ARGN)
+    set(globs ${ARGN})
+  endif()
+  list(TRANSFORM globs PREPEND ${folder}/)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${globs})
+  list(FILTER files EXCLUDE REGEX "^node_modules/")
   set(rows "")
   foreach(file IN LISTS files)
     file(READ ${folder}/${file} content)

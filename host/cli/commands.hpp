@@ -33,10 +33,13 @@ struct PromptArguments {
 };
 int prompt(runtime::HostOptions options, const PromptArguments& arguments);
 
+// The usual one is C++, or JavaScript for an agent.
+enum class Language { usual, python, typescript };
+
 struct NewArguments {
   std::string dialect;
   std::filesystem::path folder;  // Its name is the plugin's.
-  bool typescript = false;
+  Language language = Language::usual;
 };
 int create(const NewArguments& arguments);
 

@@ -168,7 +168,11 @@ int main(int argc, char** argv) {
       .add_option_function<std::string>(
           "name", [&](const std::string& path) { new_arguments.folder = path; }, "Its folder, whose name is its id")
       ->required();
-  create.add_flag("--typescript", new_arguments.typescript, "For ora-ipc: in TypeScript, not C++");
+  const auto add_language = [&](const std::string& name, cli::Language language, const std::string& help) {
+    return create.add_flag_callback(name, [&new_arguments, language] { new_arguments.language = language; }, help);
+  };
+  add_language("--python", cli::Language::python, "In Python, not C++")
+      ->excludes(add_language("--typescript", cli::Language::typescript, "In TypeScript, not C++"));
 
   try {
     app.parse(argc, argv);

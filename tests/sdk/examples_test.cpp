@@ -91,6 +91,9 @@ TEST_F(NewPlugin, InCppBuildsPassesItsCheckAndIsHosted) {
 TEST_F(NewPlugin, InTypeScriptAndForAcpWorksAtOnce) {
   plugboard({"new", "ora-ipc", "scripted", "--typescript"});
   EXPECT_CONTAINS(plugboard({"call", "./scripted", "greet", R"({"who":"you"})"}).out, "Hello, you");
+  const std::string scripted = data.path() / "scripted";
+  const Finished checked = check({"--calls", scripted + "/calls.json", "--fail-on", "should,untested", scripted}, bun);
+  EXPECT_EQ(checked.status, 0) << checked.out;
   plugboard({"new", "acp", "agent"});
   EXPECT_EQ(plugboard({"prompt", "./agent", "hi"}).out, "You said: hi\n");
   EXPECT_CONTAINS(check({"--exercise", data.path() / "agent"}).out, " 0 failed, 0 warned");
@@ -100,7 +103,9 @@ TEST_F(NewPlugin, RefusesABadNameAndAFolderInUse) {
   data.write("taken/notes.txt", "mine");
   EXPECT_CONTAINS(plugboard({"new", "executa", "taken"}).err, "exists already");
   EXPECT_CONTAINS(plugboard({"new", "executa", "My \"Plugin\""}).err, "name must be");
-  EXPECT_CONTAINS(plugboard({"new", "executa", "x", "--typescript"}).err, "only ora-ipc");
+  EXPECT_CONTAINS(plugboard({"new", "ora", "x", "--typescript"}).err, "--typescript is only for ");
+  EXPECT_CONTAINS(plugboard({"new", "acp", "x", "--python"}).err, "--python is only for ");
+  EXPECT_CONTAINS(plugboard({"new", "executa", "x", "--python", "--typescript"}).err, "excludes");
   EXPECT_FALSE(fs::exists(data.path() / "x"));
 }
 

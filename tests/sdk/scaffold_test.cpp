@@ -1,0 +1,130 @@
+#include <boost/algorithm/string/replace.hpp>
+
+#include "support/checker.hpp"
+
+namespace plugboard::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The parameter is "DIALECT-LANGUAGE".
+class NewToolPlugin : public Checker, public ::testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    const Finished made = run({program("plugboard"), "new", dialect, folder, is_python ? "--python" : "--typescript"});
+    ASSERT_EQ(made.status, 0) << made.err;
+  }
+
+  void edit(const std::string& before, const std::string& after) const {
+    const std::string file = std::string("my-tool.v2/") + (is_python ? "plugin.py" : "src/index.ts");
+    const std::string text = read_file(data.path() / file);
+    EXPECT_CONTAINS(text, before);
+    data.write(file, boost::replace_first_copy(text, before, after));
+  }
+
+  Finished greet(const std::string& arguments, const Words& more = {}) const {
+    Words command{program("plugboard"), "call", "--data-dir", data.path(), folder, "greet", arguments};
+    command.insert(command.end(), more.begin(), more.end());
+    return run(command);
+  }
+
+  std::string dialect = GetParam().substr(0, GetParam().find('-'));
+  bool is_python = GetParam().ends_with("python");
+  std::string folder = data.path() / "my-tool.v2";
+};
+
+INSTANTIATE_TEST_SUITE_P(, NewToolPlugin,
+                         ::testing::Values("executa-python", "executa-typescript", "webcodex-python",
+                                           "webcodex-typescript"),
+                         param_as_name);
+
+TEST_P(NewToolPlugin, PassesItsOwnTestAsWritten) {
+  const process::Environment path{{"PATH", program("") + ":" + *process::variable("PATH")}};
+  const Finished tested =
+      run({"sh", "-c", is_python ? R"(cd "$0"; python3 -m unittest)" : R"(cd "$0"; npm test)", folder}, "", path);
+  EXPECT_EQ(tested.status, 0) << tested.out << tested.err;
+  EXPECT_CONTAINS(tested.out, " 0 failed, 0 warned, 0 noted, 0 blocked");
+  EXPECT_LACKS(tested.out, "Left untested");
+}
+
+TEST_P(NewToolPlugin, ChecksArgumentsAndReportsFailures) {
+  EXPECT_CONTAINS(greet(R"({"who": "Zoë\u009b"})").out, "Hello, Zoë");
+  const Finished failed = greet(R"({"who": " "})");
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_CONTAINS(failed.out, "there is nobody to greet");
+  if (dialect != "executa") return;  // The WebCodex host does not pass these on.
+  EXPECT_CONTAINS(greet(R"({"who": 1})").err, "who must be of the type string");
+  EXPECT_CONTAINS(greet(R"({"who": null})").err, "who is required");
+}
+
+TEST_P(NewToolPlugin, SurvivesAToolThatPrintsAndThrows) {
+  if (is_python) {
+    edit("    if not who", "    print('noise')\n    assert who != 'crash', 'the reason'\n    if not who");
+  } else {
+    edit("if (who.trim", "console.log('noise');\nif (who === 'crash') throw new Error('the reason');\nif (who.trim");
+  }
+  const Finished printed = greet(R"({"who": "you"})", {"--trace"});
+  EXPECT_EQ(printed.status, 0);
+  EXPECT_CONTAINS(printed.err, "stderr  | noise");
+  const std::string thrown = greet(R"({"who": "crash"})", {"--trace"}).err;
+  EXPECT_CONTAINS(thrown, R"(-32603)");
+  EXPECT_CONTAINS(thrown, "the reason");
+}
+
+TEST_P(NewToolPlugin, TakesEveryTypeOfParameter) {
+  if (is_python) {
+    edit(R"("Their name"))", R"("Their name"), Parameter("ids", "array", "Ids", items="integer"),
+        *(Parameter(kind, kind, "Any", required=False) for kind in ("number", "boolean", "object")))");
+    edit(R"({who}"})", R"({who}", "given": dict(call.arguments)})");
+  } else {
+    edit(R"("Their name" },)", R"("Their name" }, ids: { type: "array", description: "Ids", items: "integer" },
+        ...Object.fromEntries(["number", "boolean", "object"].map((type) => [type, { type, description: "Any", required: false }])),)");
+    edit("{ who }) {", "{ who, ...given }) {");
+    edit("${who}`", "${who}`, given");
+  }
+  EXPECT_CONTAINS(greet(R"({"who": "you", "ids": [1, 2], "number": 0.5})").out, R"("ids":[1,2],"number":0.5)");
+  EXPECT_NE(greet(R"({"who": "you", "ids": [true]})").status, 0);
+  const Finished checked = check({"--exercise", "--fail-on", "should", folder});
+  EXPECT_EQ(checked.status, 0) << checked.out;
+}
+
+class NewTypeScriptPlugin : public NewToolPlugin {};
+INSTANTIATE_TEST_SUITE_P(, NewTypeScriptPlugin, ::testing::Values("executa-typescript"), param_as_name);
+
+TEST_P(NewTypeScriptPlugin, RunsWithAnnotationsOrSaysWhatItLacks) {
+  edit("const greet =", "const unused: number = 1;\nconst greet =");
+  const bool node_runs_typescript =
+      run({"node", "-e", "process.exit(process.features.typescript ? 0 : 1)"}).status == 0;
+  if (!node_runs_typescript) {
+    EXPECT_CONTAINS(greet(R"({"who": "you"})", {"--trace"}).err, "which npm install brings");
+    fs::create_directory_symlink(tool("node_modules"), folder + "/node_modules");
+  }
+  EXPECT_CONTAINS(greet(R"({"who": "you"})").out, "Hello, you");
+}
+
+class NewWebCodexPlugin : public NewToolPlugin {};
+INSTANTIATE_TEST_SUITE_P(, NewWebCodexPlugin, ::testing::Values("webcodex-python", "webcodex-typescript"),
+                         param_as_name);
+
+TEST_P(NewWebCodexPlugin, HasAnEntryForTheRunnerThatWorks) {
+  EXPECT_CONTAINS(run({program("plugboard"), "call", "--data-dir", data.path(), "--runner-toml",
+                       folder + "/runner.toml", "my-tool.v2", "greet", R"({"who": "you"})"})
+                      .out,
+                  "Hello, you");
+}
+
+TEST(InstalledSdk, ImportsUnderPlainNode) {
+  const TempFolder folder;
+  fs::create_directories(folder.path() / "node_modules/@plugboard");
+  fs::copy(program("../share/plugboard/sdk-ts"), folder.path() / "node_modules/@plugboard/plugin-sdk",
+           fs::copy_options::recursive);
+  const std::string main = folder.write("main.mjs", R"(
+    import { definePlugin } from "@plugboard/plugin-sdk";
+    import { runAgentBootstrap } from "@plugboard/plugin-sdk/bootstrap/agent";
+    import { serveTools } from "@plugboard/plugin-sdk/tools";
+    console.error(definePlugin.name, runAgentBootstrap.name, serveTools.name);)");
+  EXPECT_EQ(run({"node", main}).err, "definePlugin runAgentBootstrap serveTools\n");
+}
+
+}  // namespace
+}  // namespace plugboard::test
