@@ -55,10 +55,12 @@ debian_mirror() {
     echo http://deb.debian.org/debian/
 }
 
+install_node() { command -v npm >/dev/null || install_packages nodejs npm ca-certificates; }
+
 # install_npm FOLDER LINK: installs the packages that FOLDER's lock file pins, and points LINK at their node_modules.
 install_npm() {
   local target
-  command -v npm >/dev/null || install_packages nodejs npm ca-certificates
+  install_node
   target=$cache/npm/$(sha256sum "$1/package-lock.json" | cut -c1-16)
   if [[ ! -e $target/complete ]]; then
     mkdir -p "$target"

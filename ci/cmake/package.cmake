@@ -1,12 +1,22 @@
 # `cpack` in the build folder makes one Debian package of all that is installed.
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The Plugboard developers")
-set(CPACK_PACKAGE_DESCRIPTION "Runs plugins and ACP agents behind a REST API, tells their authors what is wrong with
-them, and stands in for them in tests. It comes with SDKs for C++ and TypeScript.")
+set(PLUGBOARD_MAINTAINER "The Plugboard developers <plugboard@example.org>" CACHE STRING "For the Debian package")
+set(CPACK_PACKAGE_CONTACT ${PLUGBOARD_MAINTAINER})
+set(CPACK_PACKAGE_DESCRIPTION "Runs plugins and ACP agents behind a REST API, tells their authors what is
+wrong with them, and stands in for them in tests. It comes with SDKs for C++
+and TypeScript.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+
+# Debian asks every package for a changelog, in its own format.
+set(changelog ${PROJECT_BINARY_DIR}/changelog)
+string(TIMESTAMP now "%a, %d %b %Y %H:%M:%S +0000" UTC)
+file(WRITE ${changelog} "plugboard (${PROJECT_VERSION}) unstable; urgency=medium\n\n"
+                        "  * Plugboard ${PROJECT_VERSION}.\n\n -- ${PLUGBOARD_MAINTAINER}  ${now}\n")
+install(CODE "execute_process(COMMAND gzip -9nkf [[${changelog}]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${changelog}.gz DESTINATION share/doc/plugboard)
 
 # Only find_package(Plugboard) needs these.
 set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev)
