@@ -7,6 +7,13 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 cache=${PLUGBOARD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/plugboard}
 mkdir -p "$cache"
 
+step() { printf '\n== %s\n' "$*"; }
+fail() { echo "$*" >&2 && exit 1; }
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # 12 or 13 on those releases of Debian, whose packages the scripts know. Empty on any other system.
 debian_release=$(
   # shellcheck source=/dev/null
@@ -32,7 +39,7 @@ debian_suite() {
 
 # install_packages NAME...: installs those of the Debian packages that are missing. On another system it names them.
 install_packages() {
-  local package missing=() sudo=()
+  local package missing=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
@@ -43,9 +50,8 @@ install_packages() {
     return
   fi
   echo "Installing ${missing[*]}" >&2
-  ((EUID == 0)) || sudo=(sudo)
-  "${sudo[@]}" apt-get update -qq >&2
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
 # The Debian mirror that this machine uses.
