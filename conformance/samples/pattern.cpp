@@ -4,6 +4,7 @@
 #include <bitset>
 #include <cctype>
 #include <charconv>
+#include <cstdint>
 
 namespace plugboard::conformance {
 namespace {
