@@ -31,7 +31,7 @@ export interface Tool<P extends Parameters = Parameters> {
     name: string;
     description: string;
     parameters: P;
-    run(args: ArgumentsOf<P>, context: CallContext): JsonObject | Promise<JsonObject>;
+    run(args: ArgumentsOf<P>, context: CallContext): object | Promise<object>;
 }
 export interface ToolPlugin {
     name: string;
@@ -47,5 +47,6 @@ export declare class InvalidArguments extends Error {
 export declare function defineTool<const P extends Parameters>(tool: Tool<P>): Tool;
 export declare function isObject(value: unknown): value is JsonObject;
 export declare function callTool(tool: Tool, given: JsonObject, context: CallContext): Promise<JsonObject>;
+export declare function contextFor({ credentials }: ToolPlugin, fromHost?: JsonObject): CallContext;
 export declare function schemaOf({ type, description, items }: Parameter): JsonObject;
 export {};

@@ -37,7 +37,14 @@ export async function callTool(tool, given, context) {
         args[name] = Object.hasOwn(given, name) ? (given[name] ?? undefined) : undefined;
         checkArgument(name, parameter, args[name]);
     }
-    return tool.run(args, context);
+    const result = await tool.run(args, context);
+    if (!isObject(result))
+        throw new TypeError(`${tool.name} must return an object, and not an array or any other value`);
+    return result;
+}
+export function contextFor({ credentials = [] }, fromHost = {}) {
+    const fromEnvironment = Object.fromEntries(credentials.map((name) => [name, process.env[name]]));
+    return { credentials: { ...fromEnvironment, ...fromHost } };
 }
 export function schemaOf({ type, description, items = "string" }) {
     return type === "array" ? { type, description, items: { type: items } } : { type, description };

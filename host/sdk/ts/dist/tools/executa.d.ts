@@ -1,3 +1,3 @@
 import { type ToolPlugin } from "./definition.ts";
 import { type Methods } from "./lines.ts";
-export declare function executaMethods({ name, version, description, tools, credentials }: ToolPlugin): Methods;
+export declare function executaMethods(plugin: ToolPlugin): Methods;

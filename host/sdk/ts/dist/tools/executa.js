@@ -1,6 +1,6 @@
 // The Executa protocol, version 2, without reverse calls.
 import { RpcError } from "../plugin.js";
-import { callTool, InvalidArguments, schemaOf, ToolFailure, } from "./definition.js";
+import { callTool, contextFor, InvalidArguments, schemaOf, ToolFailure, } from "./definition.js";
 import { INVALID_PARAMS, METHOD_NOT_FOUND, objectIn } from "./lines.js";
 function describeTool({ name, description, parameters }) {
     const listed = Object.entries(parameters).map(([parameterName, parameter]) => ({
@@ -10,15 +10,15 @@ function describeTool({ name, description, parameters }) {
     }));
     return { name, description, parameters: listed };
 }
-async function invoke(tools, params) {
+async function invoke(plugin, params) {
     if (typeof params.tool !== "string")
         throw new RpcError(INVALID_PARAMS, "tool must be a name");
-    const tool = tools.find(({ name }) => name === params.tool);
+    const tool = plugin.tools.find(({ name }) => name === params.tool);
     if (!tool)
         throw new RpcError(METHOD_NOT_FOUND, "there is no such tool");
-    const credentials = objectIn(objectIn(params, "context"), "credentials");
+    const context = contextFor(plugin, objectIn(objectIn(params, "context"), "credentials"));
     try {
-        const data = await callTool(tool, objectIn(params, "arguments"), { credentials });
+        const data = await callTool(tool, objectIn(params, "arguments"), context);
         return { success: true, tool: tool.name, data };
     }
     catch (error) {
@@ -29,7 +29,8 @@ async function invoke(tools, params) {
         throw error;
     }
 }
-export function executaMethods({ name, version, description, tools, credentials = [] }) {
+export function executaMethods(plugin) {
+    const { name, version, description, tools, credentials = [] } = plugin;
     return {
         initialize: () => ({ protocolVersion: "2.0", serverInfo: { name, version }, capabilities: {} }),
         describe: () => ({
@@ -39,7 +40,7 @@ export function executaMethods({ name, version, description, tools, credentials 
             tools: tools.map(describeTool),
             credentials: credentials.map((credential) => ({ name: credential })),
         }),
-        invoke: (params) => invoke(tools, params),
+        invoke: (params) => invoke(plugin, params),
         health: () => ({ status: "ready" }),
     };
 }

@@ -8,6 +8,7 @@ export const load = async (url, context, nextLoad) => {
         return nextLoad(url, context);
     const filePath = fileURLToPath(url);
     const text = await readFile(filePath, "utf8");
-    const stripped = sucrase?.transform(text, { transforms: ["typescript"], disableESTransforms: true, filePath });
+    const asNodeDoes = { disableESTransforms: true, keepUnusedImports: true };
+    const stripped = sucrase?.transform(text, { transforms: ["typescript"], filePath, ...asNodeDoes });
     return { format: "module", source: stripped?.code ?? text, shortCircuit: true };
 };

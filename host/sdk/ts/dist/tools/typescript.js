@@ -17,8 +17,10 @@ export async function runTypeScript(file) {
         await import(__rewriteRelativeImportExtension(file.href));
     }
     catch (error) {
-        if (needsHooks && error instanceof SyntaxError)
-            console.error(`For a type annotation, Node ${process.versions.node} needs Sucrase, which npm install brings.`);
+        if (needsHooks && error instanceof SyntaxError) {
+            const hint = `For a type annotation, Node ${process.versions.node} needs Sucrase, which npm install brings.`;
+            error.stack = error.stack?.replace(error.message, () => `${error.message}\n${hint}`);
+        }
         throw error;
     }
 }

@@ -1,3 +1,3 @@
 import { type ToolPlugin } from "./definition.ts";
 import { type Methods } from "./lines.ts";
-export declare function webcodexMethods({ tools }: ToolPlugin): Methods;
+export declare function webcodexMethods(plugin: ToolPlugin): Methods;

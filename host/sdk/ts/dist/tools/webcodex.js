@@ -1,6 +1,6 @@
 // The protocol of the WebCodex Runner.
 import { RpcError } from "../plugin.js";
-import { callTool, InvalidArguments, schemaOf, ToolFailure, } from "./definition.js";
+import { callTool, contextFor, InvalidArguments, schemaOf, ToolFailure, } from "./definition.js";
 import { INVALID_PARAMS, objectIn } from "./lines.js";
 const VERSION = "webcodex-plugin-v1";
 function initialize({ protocolVersion }) {
@@ -23,12 +23,12 @@ function asContent(text) {
     const asEscape = (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
     return [{ type: "text", text: text.replace(/(?![\t\n\r])\p{Control}/gu, asEscape) }];
 }
-async function call(tools, params) {
-    const tool = tools.find(({ name }) => name === params.name);
+async function call(plugin, params) {
+    const tool = plugin.tools.find(({ name }) => name === params.name);
     if (!tool)
         throw new RpcError(INVALID_PARAMS, "there is no such tool");
     try {
-        const data = await callTool(tool, objectIn(params, "arguments"), { credentials: {} });
+        const data = await callTool(tool, objectIn(params, "arguments"), contextFor(plugin));
         return { content: asContent(JSON.stringify(data)), structuredContent: data };
     }
     catch (error) {
@@ -37,10 +37,10 @@ async function call(tools, params) {
         return { content: asContent(error.message), isError: true };
     }
 }
-export function webcodexMethods({ tools }) {
+export function webcodexMethods(plugin) {
     return {
         initialize,
-        "tools/list": () => ({ tools: tools.map(describeTool) }),
-        "tools/call": (params) => call(tools, params),
+        "tools/list": () => ({ tools: plugin.tools.map(describeTool) }),
+        "tools/call": (params) => call(plugin, params),
     };
 }

@@ -27,7 +27,7 @@ export type ArgumentsOf<P extends Parameters> = {
 };
 
 export interface CallContext {
-  // Only Executa carries these. Never log or return them.
+  // The host's, or else the environment variables that the plugin's `credentials` name. Never log or return them.
   credentials: Record<string, string | undefined>;
 }
 
@@ -35,7 +35,7 @@ export interface Tool<P extends Parameters = Parameters> {
   name: string;
   description: string;
   parameters: P;
-  run(args: ArgumentsOf<P>, context: CallContext): JsonObject | Promise<JsonObject>;
+  run(args: ArgumentsOf<P>, context: CallContext): object | Promise<object>;
 }
 
 export interface ToolPlugin {
@@ -43,7 +43,7 @@ export interface ToolPlugin {
   version: string;
   description: string;
   tools: Tool[];
-  // The names of those that an Executa host asks its user for.
+  // Their names. An Executa host asks its user for them.
   credentials?: string[];
 }
 
@@ -85,7 +85,14 @@ export async function callTool(tool: Tool, given: JsonObject, context: CallConte
     args[name] = Object.hasOwn(given, name) ? (given[name] ?? undefined) : undefined;
     checkArgument(name, parameter, args[name]);
   }
-  return tool.run(args as ArgumentsOf<Parameters>, context);
+  const result = await tool.run(args as ArgumentsOf<Parameters>, context);
+  if (!isObject(result)) throw new TypeError(`${tool.name} must return an object, and not an array or any other value`);
+  return result;
+}
+
+export function contextFor({ credentials = [] }: ToolPlugin, fromHost: JsonObject = {}): CallContext {
+  const fromEnvironment = Object.fromEntries(credentials.map((name) => [name, process.env[name]]));
+  return { credentials: { ...fromEnvironment, ...(fromHost as CallContext["credentials"]) } };
 }
 
 export function schemaOf({ type, description, items = "string" }: Parameter): JsonObject {

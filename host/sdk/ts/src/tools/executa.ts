@@ -1,8 +1,8 @@
 // The Executa protocol, version 2, without reverse calls.
 import { RpcError } from "../plugin.ts";
 import {
-  type CallContext,
   callTool,
+  contextFor,
   InvalidArguments,
   type JsonObject,
   schemaOf,
@@ -21,13 +21,13 @@ function describeTool({ name, description, parameters }: Tool): JsonObject {
   return { name, description, parameters: listed };
 }
 
-async function invoke(tools: Tool[], params: JsonObject): Promise<JsonObject> {
+async function invoke(plugin: ToolPlugin, params: JsonObject): Promise<JsonObject> {
   if (typeof params.tool !== "string") throw new RpcError(INVALID_PARAMS, "tool must be a name");
-  const tool = tools.find(({ name }) => name === params.tool);
+  const tool = plugin.tools.find(({ name }) => name === params.tool);
   if (!tool) throw new RpcError(METHOD_NOT_FOUND, "there is no such tool");
-  const credentials = objectIn(objectIn(params, "context"), "credentials") as CallContext["credentials"];
+  const context = contextFor(plugin, objectIn(objectIn(params, "context"), "credentials"));
   try {
-    const data = await callTool(tool, objectIn(params, "arguments"), { credentials });
+    const data = await callTool(tool, objectIn(params, "arguments"), context);
     return { success: true, tool: tool.name, data };
   } catch (error) {
     if (error instanceof InvalidArguments) throw new RpcError(INVALID_PARAMS, error.message);
@@ -36,7 +36,8 @@ async function invoke(tools: Tool[], params: JsonObject): Promise<JsonObject> {
   }
 }
 
-export function executaMethods({ name, version, description, tools, credentials = [] }: ToolPlugin): Methods {
+export function executaMethods(plugin: ToolPlugin): Methods {
+  const { name, version, description, tools, credentials = [] } = plugin;
   return {
     initialize: () => ({ protocolVersion: "2.0", serverInfo: { name, version }, capabilities: {} }),
     describe: () => ({
@@ -46,7 +47,7 @@ export function executaMethods({ name, version, description, tools, credentials 
       tools: tools.map(describeTool),
       credentials: credentials.map((credential) => ({ name: credential })),
     }),
-    invoke: (params) => invoke(tools, params),
+    invoke: (params) => invoke(plugin, params),
     health: () => ({ status: "ready" }),
   };
 }

@@ -8,8 +8,10 @@ export async function runTypeScript(file: URL): Promise<void> {
   try {
     await import(file.href);
   } catch (error) {
-    if (needsHooks && error instanceof SyntaxError)
-      console.error(`For a type annotation, Node ${process.versions.node} needs Sucrase, which npm install brings.`);
+    if (needsHooks && error instanceof SyntaxError) {
+      const hint = `For a type annotation, Node ${process.versions.node} needs Sucrase, which npm install brings.`;
+      error.stack = error.stack?.replace(error.message, () => `${error.message}\n${hint}`);
+    }
     throw error;
   }
 }

@@ -2,6 +2,7 @@
 import { RpcError } from "../plugin.ts";
 import {
   callTool,
+  contextFor,
   InvalidArguments,
   type JsonObject,
   schemaOf,
@@ -35,11 +36,11 @@ function asContent(text: string): JsonObject[] {
   return [{ type: "text", text: text.replace(/(?![\t\n\r])\p{Control}/gu, asEscape) }];
 }
 
-async function call(tools: Tool[], params: JsonObject): Promise<JsonObject> {
-  const tool = tools.find(({ name }) => name === params.name);
+async function call(plugin: ToolPlugin, params: JsonObject): Promise<JsonObject> {
+  const tool = plugin.tools.find(({ name }) => name === params.name);
   if (!tool) throw new RpcError(INVALID_PARAMS, "there is no such tool");
   try {
-    const data = await callTool(tool, objectIn(params, "arguments"), { credentials: {} });
+    const data = await callTool(tool, objectIn(params, "arguments"), contextFor(plugin));
     return { content: asContent(JSON.stringify(data)), structuredContent: data };
   } catch (error) {
     if (!(error instanceof InvalidArguments || error instanceof ToolFailure)) throw error;
@@ -47,10 +48,10 @@ async function call(tools: Tool[], params: JsonObject): Promise<JsonObject> {
   }
 }
 
-export function webcodexMethods({ tools }: ToolPlugin): Methods {
+export function webcodexMethods(plugin: ToolPlugin): Methods {
   return {
     initialize,
-    "tools/list": () => ({ tools: tools.map(describeTool) }),
-    "tools/call": (params) => call(tools, params),
+    "tools/list": () => ({ tools: plugin.tools.map(describeTool) }),
+    "tools/call": (params) => call(plugin, params),
   };
 }
