@@ -2,9 +2,9 @@
 
 namespace plugboard::conformance {
 
-void Ledger::note(std::string_view fact) {
+bool Ledger::note(std::string_view fact) {
   const std::lock_guard lock(mutex_);
-  facts_.insert(fact);
+  return facts_.insert(fact).second;
 }
 
 bool Ledger::has(std::string_view fact) const {

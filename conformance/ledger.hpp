@@ -23,8 +23,9 @@ struct ToolRecord {
 // What the conversations of one run have learnt so far. Any thread may use it.
 class Ledger {
  public:
-  // A fact is the id of a rule that failed, a rule's `occasion`, or a method that --reverse has answered.
-  void note(std::string_view fact);
+  // A fact is the id of a rule that failed, a rule's `occasion`, a method that --reverse has answered, or a credential
+  // that the user has been told of. Gives whether it is new.
+  bool note(std::string_view fact);
   [[nodiscard]] bool has(std::string_view fact) const;
 
   // Only the first counts.

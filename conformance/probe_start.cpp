@@ -40,10 +40,10 @@ void Probe::await_start(Duration limit) {
   const bool is_first = !ledger().first_start();
   const Duration allowance = start_allowance(limit);
   const auto deadline = Clock::now() + allowance;
-  if (!poll_until(is_over, std::min<Duration>(allowance, kSuspiciousSilence)) && is_first && options().on_waiting &&
+  if (!poll_until(is_over, std::min<Duration>(allowance, kSuspiciousSilence)) && is_first && options().on_notice &&
       allowance > kSuspiciousSilence) {
-    options().on_waiting(redactor().text(fmt::format("waiting for {} to start, for up to {:g} s{}",
-                                                     target().manifest.id, to_seconds(allowance), quote_log())));
+    options().on_notice(redactor().text(fmt::format("waiting for {} to start, for up to {:g} s{}", target().manifest.id,
+                                                    to_seconds(allowance), quote_log())));
   }
   while (!is_over() && Clock::now() < deadline) {
     // It has not read its stdin, so a line that merely ends in a question mark may be one that it answers itself.

@@ -73,7 +73,7 @@ struct CheckOptions {
   std::size_t shards = 1;
   Duration idle = std::chrono::milliseconds(3500);  // How long one conversation leaves the plugin alone.
   std::vector<ReverseReply> reverse = {};
-  std::function<void(const std::string& notice)> on_waiting = {};  // For a first start that takes a while.
+  std::function<void(const std::string& notice)> on_notice = {};  // Such as of a first start that takes a while.
   process::Environment credentials = {};                    // For every call of a tool, unless `calls` has its own.
   std::function<void(const TracedEntry&)> on_traffic = {};  // Called from any thread.
 };

@@ -84,7 +84,7 @@ void add_verdict_options(CLI::App& app, Arguments& arguments) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember({"must", "should", "untested"}).description(""))
-      ->type_name("should|untested");
+      ->type_name("must|should|untested");
   app.add_option("--baseline", arguments.baseline_file, "The ids of rules that are known to fail, one a line")
       ->type_name("FILE");
   app.add_option("--write-baseline", arguments.new_baseline_file, "Make or update such a file, from what fails now")
@@ -174,6 +174,8 @@ void weigh_options_together(const CLI::App& app, Arguments& arguments) {
 
   if (arguments.job == Job::check_plugin && was_given(app, "--seed") && !arguments.options.exercise)
     arguments.notices.emplace_back("--seed has no effect without --exercise");
+  if (was_given(app, "--credential") && !arguments.options.exercise && arguments.calls_file.empty())
+    arguments.notices.emplace_back("--credential reaches no tool without --exercise or --calls");
   const bool has_plugin = !arguments.folder.empty() || !arguments.command.empty();
   if (arguments.job == Job::replay && was_given(app, "--timeout") && !has_plugin)
     arguments.notices.emplace_back("--timeout has no effect without a plugin");

@@ -31,7 +31,7 @@ int main(int argc, char** argv) {
 
   Console console;
   for (const std::string& notice : arguments->notices) console.tell(notice);
-  arguments->options.on_waiting = [&console](const std::string& notice) { console.tell(wire::printable(notice)); };
+  arguments->options.on_notice = [&console](const std::string& notice) { console.tell(wire::printable(notice)); };
   if (arguments->traces)
     arguments->options.on_traffic = [&console](const TracedEntry& traced) { console.trace(traced); };
   try {

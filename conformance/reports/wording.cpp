@@ -38,6 +38,7 @@ std::string summary_of(const Report& report) {
   if (count("KNOWN") + count("STALE") > 0)
     text += fmt::format(" Baseline: {} known, {} stale.", count("KNOWN"), count("STALE"));
   if (!report.untested.empty()) text += fmt::format(" Left untested: {}.", fmt::join(report.untested, ", "));
+  if (!report.conformant() && report.is_acceptable()) text += " The baseline excuses it.";
   const auto fails_only_as_should = [&](const RuleResult& result) {
     return report.is_failed_by(result) && !result.is_stale && !result.prevents_conformance();
   };

@@ -125,7 +125,8 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
 int main(int argc, char** argv) {
   CLI::App app("Hosts JSON-RPC plugins and ACP agents.", "plugboard");
   app.set_version_flag("--version", "plugboard " + std::string(version()));
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
+  app.footer("To check a plugin, run plugboard-check.");
   runtime::HostOptions host;
 
   http::ServerOptions server;
@@ -176,6 +177,8 @@ int main(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    // Only now, since CLI11 would say this in place of naming a word that it does not know.
+    if (app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
   } catch (const CLI::ParseError& error) {
     return process::print_usage(app, error);
   }

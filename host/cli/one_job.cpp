@@ -22,7 +22,9 @@ runtime::HostOptions reporting_slow_starts(runtime::HostOptions options) {
 }  // namespace
 
 OneJob::OneJob(runtime::HostOptions options)
-    : host_(*loop_, reporting_slow_starts(std::move(options))), signals_(*loop_, [this](int signal) {
+    : has_plugin_lists_(!options.plugin_lists.empty()),
+      host_(*loop_, reporting_slow_starts(std::move(options))),
+      signals_(*loop_, [this](int signal) {
         last_signal_ = signal;
         interrupt_.request_stop();
       }) {}
@@ -42,6 +44,7 @@ Result<dialects::Manifest> OneJob::find(const std::string& plugin) {
     }
   }
   try {
+    if (has_plugin_lists_) complain("--runner-toml has no effect on a plugin that is given as a folder", 0);
     if (auto manifest = dialects::read_manifest(plugin)) return std::move(*manifest);
     return Failure{FailureKind::not_found, std::string(failure_codes::kUnknownPlugin),
                    fmt::format("{} is not a folder with a plugin manifest", plugin)};

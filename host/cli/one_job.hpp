@@ -40,6 +40,7 @@ class OneJob {
   }
   Result<dialects::Manifest> find(const std::string& plugin);
 
+  bool has_plugin_lists_;
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
   runtime::Host host_;
   process::StopSignals signals_;

@@ -37,6 +37,7 @@ TEST_F(UnusedFlags, ThoseThatDoNotApplyAreRefused) {
     EXPECT_CONTAINS(refused.err, reason);
   }
   EXPECT_CONTAINS(run_ours({"plugboard", "call", "--method", plugin}).err, "--method needs a name");
+  EXPECT_CONTAINS(run_ours({"plugboard", "--bogus"}).err, "--bogus");
 }
 
 TEST_F(UnusedFlags, OneThatASubcommandHasMayStandBeforeIt) {
@@ -50,6 +51,7 @@ TEST_F(UnusedFlags, OneThatASubcommandHasMayStandBeforeIt) {
 }
 
 TEST_F(UnusedFlags, ThoseWithNoEffectAreNamed) {
+  const std::string tools = data.add_mock("t", "", {}, "executa");
   const std::string reverse = data.write("reverse.json", R"({"no/such": {}})");
   const std::pair<Words, std::string> cases[] = {
       {{"plugboard-check", "--seed", "2", "--only", "json/utf-8", "--idle", "0", plugin}, "--seed has no effect"},
@@ -59,6 +61,10 @@ TEST_F(UnusedFlags, ThoseWithNoEffectAreNamed) {
       {{"plugboard", "prompt", "--permissions", "allow", "--permission-timeout", "1", "--data-dir", data.path(),
         data.add_mock("a", "", {}, "acp"), "Hello"},
        "--permission-timeout has no effect"},
+      {{"plugboard-check", "--credential", "A=b", "--idle", "0", tools}, "--credential reaches no tool"},
+      {{"plugboard-check", "--credential", "A=b", "--idle", "0", "--exercise", tools}, "the plugin does not declare"},
+      {{"plugboard", "call", "--runner-toml", reverse, "--data-dir", data.path(), tools},
+       "--runner-toml has no effect"},
       {{"plugboard-mock", "executa", "--", "--fault", "banner"}, "what follows -- is ignored"},
       {{"plugboard-orca", "dist/plugin.js"}, "ignored"}};
   for (const auto& [command, notice] : cases) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
@@ -26,9 +27,22 @@ Verdict keeps_secrets_out_of_log(Probe& plugin) {
   return pass();
 }
 
+// It is sent all the same, as a host would send it. But a misspelt one leaves the tool with a canary.
+void mention_undeclared_credentials(Probe& plugin, JsonView manifest) {
+  const std::vector<JsonView> declared = manifest["credentials"].elements();
+  for (const auto& given : plugin.options().credentials) {
+    const std::string& name = given.first;
+    if (std::ranges::any_of(declared, [&](JsonView each) { return each["name"].equals(name); })) continue;
+    if (manifest.present() && plugin.options().on_notice && plugin.ledger().note(name))
+      plugin.options().on_notice(
+          fmt::format("--credential gives {}, which the plugin does not declare", wire::quote(name)));
+  }
+}
+
 }  // namespace
 
 std::string ExecutaConversation::full_context(Probe& plugin, const SafeCall& call) {
+  mention_undeclared_credentials(plugin, manifest());
   process::Environment values = plugin.options().credentials;
   for (const auto& [name, value] : JsonView(call.credentials).members()) values[name.string()] = value.string();
   std::set<std::string> settings;
