@@ -16,12 +16,15 @@ std::span<const GeneralCause> general_causes() {
 
 Advice advice_on(const Rule& rule, const Verdict& failure) {
   for (const Cause& cause : rule.causes) {
-    if (failure.signs.contains(std::string(cause.sign))) return {cause.text, cause.fix.empty() ? rule.fix : cause.fix};
+    if (failure.signs.contains(std::string(cause.sign)))
+      return {cause.text, std::string(cause.fix.empty() ? rule.fix : cause.fix)};
   }
+  std::string fix(rule.fix);
+  if (failure.has_thrown()) fix.insert(0, "mend what the traceback points at. In general, ");
   for (const GeneralCause& cause : general_causes()) {
-    if (cause.ending == failure.ending) return {cause.text, rule.fix};
+    if (cause.ending == failure.ending) return {cause.text, fix};
   }
-  return {rule.cause, rule.fix};
+  return {rule.cause, fix};
 }
 
 }  // namespace plugboard::conformance

@@ -16,7 +16,7 @@ std::span<const GeneralCause> general_causes();
 
 struct Advice {
   std::string_view cause;  // Empty if the run has shown none.
-  std::string_view fix;
+  std::string fix;
 };
 // For a failure of the rule.
 Advice advice_on(const Rule& rule, const Verdict& failure);

@@ -23,6 +23,13 @@ bool is_stack_frame(const std::string& line) {
 
 bool opens_python_traceback(const std::string& line) { return line.starts_with("Traceback (most recent call last)"); }
 
+bool is_python_frame(const std::string& line) { return line.starts_with("  File \""); }
+
+// Python gives these no heading when they are in the file that it was asked to run.
+bool is_python_syntax_error(const std::string& line) {
+  return line.starts_with("SyntaxError: ") || line.starts_with("IndentationError: ") || line.starts_with("TabError: ");
+}
+
 bool opens_traceback(const std::string& line) {
   return opens_python_traceback(line) || line.starts_with("panic: ") || boost::contains(line, "' panicked at ");
 }
@@ -34,6 +41,17 @@ bool names_error(const std::string& line) {
   return !is_indented(line) && (boost::icontains(name, "error") || boost::contains(name, "Exception"));
 }
 
+// Above an error, Node prints its place and the source there. For a syntax error, no frame has that place.
+std::size_t size_with_place(const LogLines& lines, std::size_t traceback_size) {
+  constexpr std::size_t kMostLinesOfSource = 8;
+  if (traceback_size == 0) return 0;
+  for (std::size_t size = traceback_size + 1; size <= std::min(lines.size(), traceback_size + kMostLinesOfSource);
+       ++size) {
+    if (lines[lines.size() - size].starts_with("file://")) return size;
+  }
+  return traceback_size;
+}
+
 }  // namespace
 
 LogLines relevant_lines(const process::LogRing& log) {
@@ -41,7 +59,8 @@ LogLines relevant_lines(const process::LogRing& log) {
   for (const std::string& line : log.last_lines(kSearchedLines)) {
     if (!line.empty()) lines.push_back(wire::printable(boost::replace_all_copy(line, "\t", "    "), 300));
   }
-  const std::size_t wanted = std::min(lines.size(), std::max(kUsualLines, traceback_in(lines).size()));
+  const std::size_t wanted =
+      std::min(lines.size(), std::max(kUsualLines, size_with_place(lines, traceback_in(lines).size())));
   lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(wanted));
   if (lines.size() > kMostLines) {
     const std::string gap = fmt::format("  ... ({} more lines)", lines.size() - kMostLines);
@@ -59,8 +78,9 @@ std::span<const std::string> traceback_in(const LogLines& lines) {
     if (is_stack_frame(lines[at])) first_frame = at;
     if (opens_traceback(lines[at]) || (first_frame && names_error(lines[at]))) return std::span(lines).subspan(at);
   }
-  return first_frame ? std::span(lines).subspan(std::max<std::size_t>(*first_frame, 1) - 1)
-                     : std::span<const std::string>();
+  if (first_frame) return std::span(lines).subspan(std::max<std::size_t>(*first_frame, 1) - 1);
+  if (lines.empty() || !is_python_syntax_error(lines.back())) return {};
+  return {std::ranges::find_if(lines, is_python_frame), lines.end()};
 }
 
 std::string headline_of(const LogLines& lines) {
@@ -68,7 +88,7 @@ std::string headline_of(const LogLines& lines) {
   const std::span<const std::string> traceback = traceback_in(lines);
   std::string headline = traceback.empty() ? lines.back() : traceback.front();
   // Python names the error under its frames.
-  if (!traceback.empty() && opens_python_traceback(headline)) {
+  if (!traceback.empty() && (opens_python_traceback(headline) || is_python_frame(headline))) {
     const auto error = std::find_if_not(traceback.begin() + 1, traceback.end(), is_indented);
     headline = error == traceback.end() ? "a traceback, which is cut short" : *error;
   }

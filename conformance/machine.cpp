@@ -20,7 +20,7 @@ struct Lack {
 
 const std::vector<Lack>& lacks() {
   static const std::vector<Lack> all{
-      {"a program or package that is not installed or built here",
+      {"a program or package that is not installed or built here, or is misspelt",
        {"modulenotfounderror",
         "no module named",
         "cannot find module",

@@ -84,6 +84,7 @@ std::string Probe::frame(std::string payload) {
   const Message& message = keep(payload);
   if (const wire::Envelope inner = innermost(message); inner.kind() == wire::MessageKind::request) {
     requests_[transcript::pairing_key(message)] = {inner.method.string(), &message};
+    log_since_request_ = {};
   }
   conversation_->on_sent(*this, message);
   return wire::encode_frame(protocol().framing, message.kind(), std::move(payload));
@@ -184,6 +185,7 @@ void Probe::on_log(std::string_view bytes) {
   constexpr std::size_t kTailBytes = 4096;
   log_.append(bytes);
   log_since_answer_.append(bytes);
+  log_since_request_.append(bytes);
   note(transcript::Side::log, bytes);
   // With the end of the read before, since a secret may lie across two.
   log_tail_ += bytes;

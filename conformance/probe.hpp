@@ -129,6 +129,8 @@ class Probe final : public Subject {
   [[nodiscard]] Verdict breakdown(const std::string& message) const;
   // What may explain one: a request that was refused, and the line of its stderr that tells most.
   [[nodiscard]] std::string quote_log() const;
+  // After an answer: its stderr since the last request, if that has a traceback.
+  std::vector<std::string> traceback_of_request();
 
   // Redacts `secret`, and records `finding` if it appears on stderr.
   void watch_log_for(const std::string& secret, wire::Finding finding);
@@ -195,6 +197,7 @@ class Probe final : public Subject {
   std::shared_ptr<process::Subprocess> process_;
   process::LogRing log_;
   process::LogRing log_since_answer_;
+  process::LogRing log_since_request_;
   std::string log_tail_;
   std::map<std::string, wire::Finding> watched_secrets_;
   std::string early_output_;  // The end of what it wrote before its first message.

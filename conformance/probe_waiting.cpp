@@ -117,7 +117,9 @@ const Message& Probe::succeed(std::string_view method, std::string_view params, 
     throw Interrupted{gap(fmt::format("it speaks another version of the protocol than the checker: {}",
                                       wire::quote(reply.error["message"].string(), 200)))};
   }
-  throw Interrupted{expect_answer(false, wire::quote(method), reply)};
+  Verdict refused = expect_answer(false, wire::quote(method), reply);
+  refused.log = traceback_of_request();
+  throw Interrupted{refused};
 }
 
 void Probe::await_idle(const std::string& id, int patience) {
@@ -244,6 +246,13 @@ Verdict Probe::breakdown(const std::string& message) const {
   if (exit_ && exit_->code == 0) verdict.signs.insert(signs::kExitedWithZero);
   verdict.log = relevant_lines(exit_ ? log_ : log_since_answer_);
   return verdict;
+}
+
+std::vector<std::string> Probe::traceback_of_request() {
+  // It has another pipe than the answer, which may have been read first.
+  if (process_ && !exit_) process_->errors().catch_up();
+  const LogLines lines = relevant_lines(log_since_request_);
+  return traceback_in(lines).empty() ? LogLines() : lines;
 }
 
 std::string Probe::quote_log() const {

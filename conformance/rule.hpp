@@ -60,6 +60,10 @@ struct Verdict {
   bool has_workaround = false;        // The rules that come after this one can be tried in spite of its failure.
   Signs signs = {};
   Needs unmet_need = Needs::nothing;  // Of a skip, if that is its reason.
+
+  [[nodiscard]] bool has_thrown() const {
+    return ending == Ending::exception_then_exit || ending == Ending::exception_then_silence;
+  }
 };
 
 Verdict pass();

@@ -17,6 +17,7 @@ inline constexpr auto kLengthHeader = "length-header";
 
 // In its process.
 inline constexpr auto kExitedWithZero = "exited-with-zero";
+inline constexpr auto kToolThrew = "tool-threw";
 inline constexpr auto kStillBusy = "still-busy";
 
 // In its bytes.

@@ -50,6 +50,12 @@ Verdict failure_from(const wire::Finding& finding, const Evidence& evidence) {
   return verdict;
 }
 
+Verdict failure_from(const Observation& observation) {
+  Verdict verdict = failure_from(observation.finding, observation.evidence);
+  verdict.log = observation.log;
+  return verdict;
+}
+
 Signs signs_in(std::string_view text) {
   Signs found;
   if (text.find("NotCapable") != std::string_view::npos) found.insert(signs::kDenoPermission);
@@ -101,7 +107,12 @@ void Subject::record(Observation observation) {
   const auto is_same_kind = [&](const Observation& earlier) {
     return earlier.finding.code == observation.finding.code;
   };
-  if (std::ranges::none_of(findings, is_same_kind)) findings.push_back(std::move(observation));
+  const auto earlier = std::ranges::find_if(findings, is_same_kind);
+  if (earlier == findings.end()) {
+    findings.push_back(std::move(observation));
+  } else if (earlier->log.empty() && !observation.log.empty()) {
+    *earlier = std::move(observation);
+  }
 }
 
 void Subject::trace(const transcript::Entry& entry) {
@@ -124,9 +135,13 @@ Verdict Subject::redacted(Verdict verdict) const {
 }
 
 Observation Subject::redacted(Observation observation) const {
-  Verdict hidden = redacted(fail(observation.finding.message, observation.evidence));
+  Verdict shown = fail(observation.finding.message, observation.evidence);
+  shown.log = observation.log;
+  Verdict hidden = redacted(std::move(shown));
   observation.finding.message = std::move(hidden.message);
-  return {std::move(observation.finding), std::move(*hidden.evidence), std::move(observation.seen_in)};
+  observation.evidence = std::move(*hidden.evidence);
+  observation.log = std::move(hidden.log);
+  return observation;
 }
 
 }  // namespace plugboard::conformance

@@ -35,9 +35,11 @@ struct Observation {
   wire::Finding finding;
   Evidence evidence;
   std::shared_ptr<const transcript::Transcript> seen_in = {};  // If in a further process of the conversation.
+  std::vector<std::string> log = {};                           // The lines of stderr that explain it.
 };
 
 Verdict failure_from(const wire::Finding& finding, const Evidence& evidence);
+Verdict failure_from(const Observation& observation);
 // For text that the plugin wrote, never for a message of the checker's.
 Signs signs_in(std::string_view text);
 
@@ -86,6 +88,7 @@ class Subject {
   [[nodiscard]] bool is_provoked() const { return provoked_; }
   // Records a finding about `message` that does not end the conversation.
   void observe(wire::Finding finding, const Message& message, wire::JsonView part = {});
+  // Of each kind it keeps the first, or the first that has a log.
   void record(Observation observation);
   [[nodiscard]] const std::vector<Observation>& normal_findings() const { return normal_findings_; }
   [[nodiscard]] const std::vector<Observation>& provoked_findings() const { return provoked_findings_; }

@@ -67,6 +67,7 @@ struct DialectTraits {
   std::string_view shutdown_method = {};  // The last resort: a notification that makes it exit with 0.
   std::string_view query = {};  // A method that every plugin has, and that may be sent with no id to no effect.
   bool carries_credentials = false;
+  std::string_view exception_finding = {};  // For a valid call that gets the error -32603, and a traceback.
 };
 
 // The rules for one kind of program: a dialect's plugins, hosts, or ACP clients.

@@ -21,7 +21,7 @@ std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<voi
     interruption = interrupted.verdict;
     if (interruption->is_gap) throw CannotRun(plugin.redacted(*interruption).message);
   }
-  for (const auto& [finding, evidence, elsewhere] : plugin.normal_findings()) {
+  for (const auto& [finding, evidence, elsewhere, log] : plugin.normal_findings()) {
     if (is_only_a_warning(bench.suite, finding.code)) continue;
     return FailedTrial{plugin.redacted(failure_from(finding, evidence)), std::string(finding.code),
                        plugin.transcript()};

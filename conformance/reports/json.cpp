@@ -52,7 +52,7 @@ std::string to_json(const Report& report, const RuleResult& result) {
     for (const transcript::Entry& entry : conversation->entries) lines.json(entry.to_json());
     json.json("transcript", lines.finish());
   }
-  const Advice advice = verdict.status == Status::fail ? advice_on(*rule, verdict) : Advice{"", rule->fix};
+  const Advice advice = verdict.status == Status::fail ? advice_on(*rule, verdict) : Advice{"", std::string(rule->fix)};
   return describe_rule(json, *report.suite, *rule, advice).json("seconds", decimal_seconds(time)).finish();
 }
 
@@ -86,7 +86,7 @@ std::string json_rule_list(const std::vector<const Suite*>& suites) {
       wire::ArrayWriter causes;
       for (const Cause& cause : rule.causes)
         causes.json(ObjectWriter().string("cause", cause.text).string("fault", cause.broken_by).finish());
-      describe_rule(json, *suite, rule, {rule.cause.empty() ? rule.usual_cause : rule.cause, rule.fix});
+      describe_rule(json, *suite, rule, {rule.cause.empty() ? rule.usual_cause : rule.cause, std::string(rule.fix)});
       rules.push_back(json.string("fault", rule.broken_by).json("causes", causes.finish()).finish());
     }
   }

@@ -10,10 +10,6 @@
 namespace plugboard::conformance {
 namespace {
 
-bool has_thrown(const Verdict& verdict) {
-  return verdict.ending == Ending::exception_then_exit || verdict.ending == Ending::exception_then_silence;
-}
-
 // Where it was thrown, without its message, which may quote the input.
 LogLines frames_of(const Verdict& verdict) {
   LogLines frames;
@@ -129,11 +125,11 @@ const Rule* Judge::same_cause_as(const Rule& rule, const Verdict& failure) const
   // Silence says nothing about a plugin that does not flush.
   if (failure.ending == Ending::silence && findings_.contains(kUnflushed)) return bench_.suite.find(kUnflushed);
   if (const Rule* const idle = idle_exit_behind(rule, failure)) return idle;
-  if (!has_thrown(failure) || frames_of(failure).empty()) return nullptr;
+  if (!failure.has_thrown() || frames_of(failure).empty()) return nullptr;
   // The strictest rule to meet an exception reports it, and of those the first.
   const Rule* first = &rule;
   for (const auto& [other, made] : attempts_) {
-    if (std::pair(other->level, other) < std::pair(first->level, first) && has_thrown(made.verdict) &&
+    if (std::pair(other->level, other) < std::pair(first->level, first) && made.verdict.has_thrown() &&
         made.finding_code.empty() && other->follows_from.empty() && frames_of(made.verdict) == frames_of(failure)) {
       first = other;
     }
@@ -145,9 +141,7 @@ Verdict Judge::verdict_on(const Rule& rule) const {
   const auto seen = findings_.find(rule.id);
   const Attempt* const made = attempt_of(rule);
   if (seen == findings_.end() && !made) return obstacle_to(rule).value_or(pass());
-  Verdict verdict = seen == findings_.end()
-                        ? made->verdict
-                        : failure_from(seen->second.observation.finding, seen->second.observation.evidence);
+  Verdict verdict = seen == findings_.end() ? made->verdict : failure_from(seen->second.observation);
   if (verdict.status != Status::fail) return verdict;
 
   const Rule* const found = seen == findings_.end() ? bench_.suite.find(made->finding_code) : nullptr;

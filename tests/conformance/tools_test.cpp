@@ -191,5 +191,24 @@ TEST_F(CheckerTools, GetNothingFromAFileInSilence) {
                   "[0].tool");
 }
 
+TEST_F(Checker, AnErrorIsAnExceptionOnlyWithATracebackThatDoesNotBlameTheMachine) {
+  const auto status_with = [&](const std::string& log) {
+    const std::string script = R"({"on": [{"method": "invoke", "params": {"tool": "echo"}, "do": [{"log": ")" + log +
+                               R"("}, {"fail": {"code": -32603, "message": "failed"}}]}]})";
+    check({"--exercise", "--only", "invoke/no-exception", data.add_mock("p", script, {}, "executa")});
+    return member_of("invoke/no-exception", "status");
+  };
+  EXPECT_EQ(status_with("could not do that"), "pass");
+  EXPECT_EQ(status_with("Error: connect ECONNREFUSED\\n    at echo (main.js:9:3)"), "pass");
+  EXPECT_EQ(status_with("TypeError: text is null\\n    at echo (main.js:9:3)"), "fail");
+}
+
+TEST_F(Checker, KeepsThePlaceThatNodePrintsAboveAnError) {
+  const std::string script =
+      R"json({"start": [{"log": ["file:///p/tool.ts:3\n  return {{\n  ^\n\nSyntaxError: Unexpected token\n",
+    {"repeat": 10, "text": "    at parse (node:internal/modules/typescript:67:36)\n"}]}, {"exit": 1}]})json";
+  EXPECT_CONTAINS(check({data.add_mock("p", script, {}, "executa")}).out, "file:///p/tool.ts:3");
+}
+
 }  // namespace
 }  // namespace plugboard::test

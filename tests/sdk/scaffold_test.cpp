@@ -71,6 +71,45 @@ TEST_P(NewToolPlugin, SurvivesAToolThatPrintsAndThrows) {
   EXPECT_CONTAINS(thrown, "the reason");
 }
 
+TEST_P(NewToolPlugin, AMistakeInAToolIsShownWithItsPlace) {
+  edit("{who}", "{woh}");
+  const Finished checked = check({"--exercise", "--fail-on", "should", folder});
+  EXPECT_EQ(checked.status, 1);
+  ASSERT_EQ(rules_with("fail").size(), 1) << checked.out;
+  EXPECT_CONTAINS(checked.out, "cause:    the tool throws");
+  EXPECT_CONTAINS(checked.out, "woh");
+  EXPECT_CONTAINS(checked.out, is_python ? "plugin.py\", line 11" : "src/index.ts:13");
+}
+
+TEST_P(NewToolPlugin, ASyntaxErrorIsShownWithItsPlace) {
+  edit("Greets people\",", "Greets people\" oops,");
+  const Finished checked = check({folder});
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_CONTAINS(checked.out, "cause:    an exception ends the process");
+  EXPECT_CONTAINS(checked.out, "fix:      mend what the traceback points at");
+  EXPECT_CONTAINS(checked.out, is_python ? "plugin.py\", line " : "src/index.ts:");
+}
+
+TEST_P(NewToolPlugin, AResultThatIsNoObjectIsNamed) {
+  edit("return {", is_python ? "_ = {" : "void {");
+  EXPECT_CONTAINS(greet(R"({"who": "you"})", {"--trace"}).err, "greet must return a");
+}
+
+TEST_P(NewToolPlugin, GetsACredentialFromItsHostOrItsEnvironment) {
+  if (is_python) {
+    edit("credentials=[]", R"(credentials=["PHRASE"])");
+    edit("{who}", "{len(call.credentials['PHRASE'])}");
+  } else {
+    edit("credentials: []", R"(credentials: ["PHRASE"])");
+    edit("{ who })", "{ who }, { credentials })");
+    edit("{who}", "{credentials.PHRASE.length}");
+  }
+  const Words call{program("plugboard"), "call", "--data-dir", data.path(), folder, "greet", R"({"who": "you"})"};
+  EXPECT_CONTAINS(run(call, "", {{"PHRASE", "four"}}).out, "Hello, 4");
+  if (dialect != "executa") return;
+  EXPECT_CONTAINS(greet(R"({"who": "you"})", {"--credential", "PHRASE=seventy"}).out, "Hello, 7");
+}
+
 TEST_P(NewToolPlugin, TakesEveryTypeOfParameter) {
   if (is_python) {
     edit(R"("Their name"))", R"("Their name"), Parameter("ids", "array", "Ids", items="integer"),
@@ -96,7 +135,7 @@ TEST_P(NewTypeScriptPlugin, RunsWithAnnotationsOrSaysWhatItLacks) {
   const bool node_runs_typescript =
       run({"node", "-e", "process.exit(process.features.typescript ? 0 : 1)"}).status == 0;
   if (!node_runs_typescript) {
-    EXPECT_CONTAINS(greet(R"({"who": "you"})", {"--trace"}).err, "which npm install brings");
+    EXPECT_CONTAINS(check({folder}).out, "which npm install brings");
     fs::create_directory_symlink(tool("node_modules"), folder + "/node_modules");
   }
   EXPECT_CONTAINS(greet(R"({"who": "you"})").out, "Hello, you");

@@ -7,6 +7,8 @@
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/json_subset.hpp"
+#include "plugboard/conformance/log_lines.hpp"
+#include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/samples/samples.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -24,6 +26,15 @@ std::string complaint_in(const Message& reply) {
   return text.is_string() ? wire::quote(text.string(), 100) : reply.describe_answer();
 }
 
+void look_for_exception(Probe& plugin, const SafeCall& call, const Message& reply) {
+  const std::string_view code = plugin.bench().suite.traits.exception_finding;
+  if (code.empty() || !reply.is_error(wire::error_codes::kInternalError)) return;
+  const LogLines log = plugin.traceback_of_request();
+  if (log.empty() || machine_trouble(final_output_in(log))) return;
+  const std::string message = fmt::format("{} got {}{}", describe_call(call), complaint_in(reply), quote_headline(log));
+  plugin.record({.finding = {code, message, std::nullopt, signs::kToolThrew}, .log = log});
+}
+
 void make_and_note(Probe& plugin, const SafeCall& call) {
   auto& conversation = plugin.conversation<Conversation>();
   plugin.ledger().change_tool(call.method, [](ToolRecord& tool) { ++tool.calls; });
@@ -38,6 +49,7 @@ void make_and_note(Probe& plugin, const SafeCall& call) {
     if (tool.trouble.empty()) tool.trouble = complaint;
     if (plugin.requests_received().size() > asked_before && !tool.calling_back) tool.calling_back = call;
   });
+  look_for_exception(plugin, call, reply);
   if (call.expect.empty()) return;
   plugin.saw(kCallWithExpect);
   const auto difference = reply.result.present() ? find_difference(reply.result, JsonView(call.expect), "result")

@@ -44,4 +44,7 @@ Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,
                              const std::function<std::string(const SafeCall&)>& send);
 Rule not_a_number_rule(std::string_view after, Verdict (*check)(Probe&));
 
+// The cause of a suite's `exception_finding`.
+inline constexpr std::string_view kToolThrows = "the tool throws: its stderr has the traceback";
+
 }  // namespace plugboard::conformance::common

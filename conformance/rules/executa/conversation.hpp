@@ -15,6 +15,7 @@ inline constexpr std::string_view kListedToolMissing = "invoke/finds-listed-tool
 inline constexpr std::string_view kSuccessFlag = "invoke/success-flag";
 inline constexpr std::string_view kErrorInSuccess = "invoke/no-error-inside-success";
 inline constexpr std::string_view kFailureText = "invoke/failure-has-text";
+inline constexpr std::string_view kException = "invoke/no-exception";
 inline constexpr std::string_view kSecretLogged = "credentials/not-logged";
 inline constexpr std::string_view kSecretReturned = "credentials/not-in-results";
 inline constexpr std::string_view kBadFile = "file-transport/valid";

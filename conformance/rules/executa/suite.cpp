@@ -31,7 +31,8 @@ Suite suite() {
            .exit_patience = *spec::dialect().timeouts.stop,
            .spare_methods = {spec::kDescribe},
            .query = spec::kDescribe,
-           .carries_credentials = true}};
+           .carries_credentials = true,
+           .exception_finding = findings::kException}};
 }
 
 }  // namespace plugboard::conformance::executa
