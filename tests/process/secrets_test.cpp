@@ -1,5 +1,6 @@
 #include "plugboard/process/secrets.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include <rapidcheck.h>
