@@ -22,6 +22,7 @@ debian_release=$(
 )
 
 # Debian 12's unnumbered Boost is too old.
+# shellcheck disable=SC2034 # The scripts that build use it.
 case $debian_release in
   12) boost_version=1.81 ;;
   13) boost_version=1.83 ;;
@@ -57,8 +58,8 @@ install_packages() {
 # The Debian mirror that this machine uses.
 debian_mirror() {
   # shellcheck disable=SC2016 # apt fills this in.
-  apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Identifier: Packages' | grep -m 1 '/debian/$' ||
-    echo http://deb.debian.org/debian/
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Identifier: Packages' |
+    awk '/\/debian\/$/ && !found { found = $0 } END { print found ? found : "http://deb.debian.org/debian/" }'
 }
 
 install_node() { command -v npm >/dev/null || install_packages nodejs npm ca-certificates; }
