@@ -109,7 +109,8 @@ TEST_F(Tunnel, CarriesTheExampleAgentOfTheAcpSdk) {
   const std::string isolated = source_path("ci/isolated");
   if (example.empty()) GTEST_SKIP() << "ci/test installs the ACP SDK";
   if (run({isolated, "true"}).status != 0) GTEST_SKIP() << "this machine cannot make a network namespace";
-  data.add_tunnel_to("example", {isolated, "node", example});
+  // Debian 12 has Node 18, which needs the option for the global `crypto`.
+  data.add_tunnel_to("example", {isolated, "node", "--experimental-global-webcrypto", example});
   const std::string agent = start("example");
   const std::string session = new_session(agent);
 
