@@ -27,6 +27,10 @@ plugboard_from_archive(OpenSSL::Crypto crypto)
 plugboard_from_archive(pugixml::pugixml pugixml)
 plugboard_from_archive(rapidcheck rapidcheck)
 
+# These are there only if OpenSSL needs them.
+file(GLOB compressors ${usr}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libz.a ${usr}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libzstd.a)
+target_link_libraries(OpenSSL::Crypto INTERFACE ${compressors})
+
 set(simdjson ${PLUGBOARD_STATIC_LIBRARIES}/simdjson)
 add_library(simdjson STATIC ${simdjson}/src/simdjson.cpp)
 target_include_directories(simdjson SYSTEM PUBLIC ${simdjson}/include PRIVATE ${simdjson}/src)
