@@ -62,6 +62,19 @@ debian_mirror() {
     awk '/\/debian\/$/ && !found { found = $0 } END { print found ? found : "http://deb.debian.org/debian/" }'
 }
 
+# use_own_apt RELEASE ARCHITECTURE: from now on `own_apt` is an apt-get for that release, which keeps all in the current
+# folder and leaves the system alone.
+use_own_apt() {
+  local kind
+  mkdir -p lists/partial cache/archives/partial
+  for kind in deb deb-src; do echo "$kind $(debian_mirror) $(debian_suite "$1") main"; done >sources.list
+  own_apt_options=(-o Dir::Etc::sourcelist="$PWD/sources.list" -o Dir::Etc::sourceparts=/dev/null
+    -o Dir::State::lists="$PWD/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$PWD/cache"
+    -o APT::Architecture="$2" -o APT::Architectures::="$2" -o APT::Sandbox::User="$(id -un)")
+  own_apt update >&2
+}
+own_apt() { apt-get -qq "${own_apt_options[@]}" "$@"; }
+
 install_node() { command -v npm >/dev/null || install_packages nodejs npm ca-certificates; }
 
 # install_npm FOLDER LINK: installs the packages that FOLDER's lock file pins, and points LINK at their node_modules.

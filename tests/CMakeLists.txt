@@ -29,10 +29,11 @@ plugboard_program(plugboard-tests
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
           runtime/posix/stuck_file_test.cpp runtime/waiting_test.cpp
+          schema/validator_test.cpp
           sdk/core_test.cpp sdk/cpp_test.cpp sdk/examples_test.cpp sdk/scaffold_test.cpp sdk/typescript_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
-  LINK plugboard_conformance plugboard_fuzz plugboard_http plugboard_sdk GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
-       pugixml::pugixml rapidcheck)
+  LINK plugboard_conformance plugboard_fuzz plugboard_http plugboard_schema plugboard_sdk GTest::gmock GTest::gtest_main
+       nlohmann_json::nlohmann_json pugixml::pugixml rapidcheck)
 target_include_directories(plugboard-tests PRIVATE .)
 # The tests spend their time in the product, so optimising them would only slow the build.
 target_compile_options(plugboard-tests PRIVATE -O0)

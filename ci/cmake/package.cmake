@@ -20,8 +20,8 @@ install(FILES ${changelog}.gz DESTINATION share/doc/plugboard)
 
 # Only find_package(Plugboard) needs these.
 set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev)
-set(development cmake g++ make libcli11-dev libfmt-dev libsimdjson-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev
-                libboost${boost})
+set(development cmake g++ make libcli11-dev libfmt-dev libre2-dev libsimdjson-dev libssl-dev libtomlplusplus-dev
+                nlohmann-json3-dev libboost${boost})
 foreach(component IN LISTS boost_components)
   list(APPEND development libboost-${component}${boost})
 endforeach()

@@ -26,10 +26,14 @@ plugboard_from_archive(Boost::url boost_url)
 plugboard_from_archive(OpenSSL::Crypto crypto)
 plugboard_from_archive(pugixml::pugixml pugixml)
 plugboard_from_archive(rapidcheck rapidcheck)
+plugboard_from_archive(re2::re2 re2)
 
 # These are there only if OpenSSL needs them.
 file(GLOB compressors ${usr}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libz.a ${usr}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libzstd.a)
 target_link_libraries(OpenSSL::Crypto INTERFACE ${compressors})
+# And these only if RE2 does. They need each other.
+file(GLOB abseil ${usr}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libabsl_*.a)
+target_link_libraries(re2::re2 INTERFACE -Wl,--start-group ${abseil} -Wl,--end-group)
 
 set(simdjson ${PLUGBOARD_STATIC_LIBRARIES}/simdjson)
 add_library(simdjson STATIC ${simdjson}/src/simdjson.cpp)
