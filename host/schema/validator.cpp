@@ -20,6 +20,8 @@ Json to_tree(JsonView value) {
   if (value.is_string()) return {value.string()};
   if (value.is_boolean()) return {value.is_true()};
   if (const auto integer = value.integer()) return {*integer};
+  if (value.is_number() && value.raw().find_first_of(".eE") == std::string_view::npos)
+    return {value.raw(), jsoncons::semantic_tag::bigint};
   if (value.is_number()) return {value.number().value_or(value.raw().starts_with('-') ? -HUGE_VAL : HUGE_VAL)};
   if (value.is_array()) {
     Json array(jsoncons::json_array_arg);
@@ -62,15 +64,24 @@ CompiledSchema compile(JsonView schema) {
   if (draft.empty()) throw Unsupported{fmt::format("the schema's draft {} is unknown", describe(schema["$schema"]))};
   Json tree = to_tree(schema);
   if (tree.contains("$schema")) tree["$schema"] = draft;
-  const auto refuse_to_fetch = [](const jsoncons::uri& /*uri*/) -> Json {
+  // jsoncons also asks for what it misses in the schema itself, which has this address unless it gives one.
+  const jsoncons::uri own(schema["$id"].is_string() ? schema["$id"].string() : "https://jsoncons.com");
+  const auto refuse_to_fetch = [&own](const jsoncons::uri& uri) -> Json {
+    if (uri.base() == own.base())
+      throw std::runtime_error(fmt::format(R"(its "$ref" to #{} leads nowhere)", uri.fragment()));
     throw Unsupported{R"(the schema has a "$ref" to another document, which is never fetched)"};
   };
   return jsonschema::make_json_schema(std::move(tree), refuse_to_fetch);
 }
 
-std::string describe_mismatch(const jsonschema::validation_message& found, std::string_view name) {
+std::string place_of(const jsonschema::validation_message& found, std::string_view name) {
   std::string place(name);
   for (const std::string& step : found.instance_location()) place += "." + wire::printable(step, 80);
+  return place;
+}
+
+std::string describe_mismatch(const jsonschema::validation_message& found, std::string_view name) {
+  const std::string place = place_of(found, name);
   const std::string& keyword = found.keyword();
   // jsoncons's own words for these quote the value.
   if (keyword == "pattern" || keyword == "enum" || keyword == "multipleOf")
@@ -78,29 +89,50 @@ std::string describe_mismatch(const jsonschema::validation_message& found, std::
   return fmt::format("{}: {}", place, wire::printable(found.message(), 200));
 }
 
-std::optional<std::string> find_mismatch(const CompiledSchema& schema, const Json& value, std::string_view name) {
-  std::optional<std::string> mismatch;
+std::optional<jsonschema::validation_message> first_failure(const CompiledSchema& schema, const Json& value) {
+  std::optional<jsonschema::validation_message> failure;
   schema.validate(value, [&](const jsonschema::validation_message& found) {
     const jsonschema::validation_message* inner = &found;
     // Its one detail says more than that a part of an allOf has failed.
     while (inner->keyword() == "allOf" && !inner->details().empty()) inner = &inner->details().front();
-    if (!mismatch) mismatch = describe_mismatch(*inner, name);
+    if (!failure) failure = *inner;
     return jsonschema::walk_result::abort;
   });
-  return mismatch;
+  return failure;
 }
 
-Judgement judge(const CompiledSchema& schema, JsonView value, std::string_view name, TimeLimit limit) {
+std::optional<std::string> find_mismatch(const CompiledSchema& schema, const Json& value, std::string_view name) {
+  const auto failure = first_failure(schema, value);
+  return failure ? std::optional(describe_mismatch(*failure, name)) : std::nullopt;
+}
+
+// Of a map of schemas, jsoncons says only that one is wrong. So each of them is tried alone.
+std::optional<std::string> find_fault(const CompiledSchema& meta_schema, const Json& schema, std::string_view name) {
+  const auto failure = first_failure(meta_schema, schema);
+  if (!failure) return std::nullopt;
+  const std::string place = place_of(*failure, name);
+  const bool is_map = place.ends_with("roperties") || place.ends_with(".$defs") || place.ends_with(".definitions");
+  if (is_map && failure->keyword() == "additionalProperties") {
+    for (const auto& member : jsoncons::jsonpointer::get(schema, failure->instance_location()).object_range()) {
+      if (auto fault = find_fault(meta_schema, member.value(), place + "." + wire::printable(member.key(), 80)))
+        return fault;
+    }
+  }
+  return describe_mismatch(*failure, name);
+}
+
+Judgement judge(const CompiledSchema& schema, JsonView value, std::string_view name, TimeLimit limit,
+                decltype(find_mismatch)& find = find_mismatch) {
   if (value.raw().size() > kMaxValueBytes)
     return {Kind::unchecked, fmt::format("it is over {} KiB", kMaxValueBytes / 1024)};
   const Json tree = to_tree(value);
   budget = {std::chrono::steady_clock::now() + limit};
   try {
-    auto mismatch = find_mismatch(schema, tree, name);
+    auto mismatch = find(schema, tree, name);
     if (!mismatch) return {};
     // It counts only if it does not hang on the guess.
     budget.guess = false;
-    if (budget.has_guessed && !find_mismatch(schema, tree, name))
+    if (budget.has_guessed && !first_failure(schema, tree))
       return {Kind::unchecked, "the schema has a pattern that cannot be matched in linear time"};
     return {Kind::mismatch, std::move(*mismatch)};
   } catch (const GaveUp& gave_up) {
@@ -142,7 +174,7 @@ Judgement Validator::check(JsonView value, std::string_view name, TimeLimit limi
 
 Judgement check_schema(JsonView schema, std::string_view name, TimeLimit limit) {
   if (const std::string draft = draft_of(schema); !draft.empty()) {
-    Judgement judgement = judge(meta_schema(draft), schema, name, limit);
+    Judgement judgement = judge(meta_schema(draft), schema, name, limit, find_fault);
     if (judgement.kind != Kind::fits) return judgement;
   }
   try {

@@ -37,6 +37,9 @@ TEST(JsonSchema, TakesWhatRealServersSend) {
   EXPECT_EQ(judged(R"({"type":"string","maxLength":1})", R"("\ud83d")"), "fits");
   EXPECT_EQ(judged(R"({"type":"integer"})", "1.0"), "fits");
   EXPECT_EQ(judged(R"({"type":"integer"})", "18446744073709551616"), "fits");
+  EXPECT_CONTAINS(judged(R"({"maximum":5})", "18446744073709551616"), "Maximum");
+  EXPECT_EQ(judged(R"({"maximum":18446744073709551615,"minimum":-18446744073709551615})", "1.5"), "fits");
+  EXPECT_EQ(judged(R"({"maximum":18446744073709551615,"exclusiveMinimum":-18446744073709551615})", "1"), "fits");
   EXPECT_EQ(judged(R"({"type":"number"})", "1e999"), "fits");
   EXPECT_EQ(judged(R"({"$schema":"http://json-schema.org/draft-07/schema#","format":"uri","contentEncoding":"hex"})",
                    R"("no uri")"),
@@ -104,6 +107,7 @@ TEST(JsonSchema, SaysWhereASchemaIsWrong) {
   EXPECT_CONTAINS(validity_of(R"({"properties":{"a":{"type":"int"}}})"), "schema.properties.a.type");
   EXPECT_CONTAINS(validity_of(R"({"properties":{"a":{"required":true}}})"), "schema.properties.a.required");
   EXPECT_CONTAINS(validity_of(R"({"items":[true]})"), "schema.items");
+  EXPECT_EQ(validity_of(R"({"type":"integer","maximum":18446744073709551615})"), "fits");
   EXPECT_CONTAINS(validity_of(R"({"$ref":"#/$defs/gone"})"), "#/$defs/gone");
 }
 
