@@ -36,6 +36,10 @@ inline constexpr auto kDateAsVersion = "date-as-version";
 inline constexpr auto kError = "error";
 inline constexpr auto kParseError = "parse-error";
 inline constexpr auto kMethodNotFound = "method-not-found";
+inline constexpr auto kNull = "null";
+inline constexpr auto kDataUrl = "data-url";
+inline constexpr auto kToolError = "tool-error";
+inline constexpr auto kBareShape = "bare-shape";
 
 // In the course of a conversation.
 inline constexpr auto kRequestNotRead = "request-not-read";
@@ -48,6 +52,9 @@ inline constexpr auto kReplayedAfterAnswer = "replayed-after-answer";
 inline constexpr auto kTextInBothSessions = "text-in-both-sessions";
 inline constexpr auto kTextInOtherSession = "text-in-other-session";
 inline constexpr auto kTextMovedOnOverlap = "text-moved-on-overlap";
+inline constexpr auto kUnknownToken = "unknown-token";
+inline constexpr auto kAfterResponse = "after-response";
+inline constexpr auto kWorkGoesOn = "work-goes-on";
 }  // namespace signs
 
 }  // namespace plugboard::conformance

@@ -36,7 +36,7 @@ class AcpConversation final : public PairingConversation {
   bool has_risked_edit = false;  // It has allowed one, or given the unknown option for one.
 
  private:
-  void on_said(const Message& message) override { audit_.on_said(message); }
+  void on_said(Probe& /*plugin*/, const Message& message) override { audit_.on_said(message); }
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
   void on_request_or_notification(Probe& plugin, const Message& message) override;
   void on_permission_request(Probe& plugin, const Message& request);

@@ -4,16 +4,13 @@
 #include <string_view>
 #include <vector>
 
+#include "plugboard/conformance/rules/common/shapes.hpp"
 #include "plugboard/conformance/subject.hpp"
 #include "plugboard/wire/json_view.hpp"
 
 namespace plugboard::conformance::acp {
 
-struct ShapeFault {
-  enum class Kind { mismatch, custom_member, relative_path } kind;
-  std::string message;
-  wire::JsonView place;
-};
+using common::ShapeFault;
 
 // `shape` is a method, a space, and "params" or "result". One that ACP does not define has no faults.
 std::vector<ShapeFault> check_shape(const std::string& shape, wire::JsonView value);

@@ -13,8 +13,8 @@ namespace {
 using Messages = std::vector<const Message*>;
 
 void observe_shape(Subject& client, const Message& message, const std::string& shape, wire::JsonView value) {
-  observe_faults(client, message, acp::check_shape(shape, value),
-                 {findings::kShape, findings::kCustomMember, findings::kRelativePath});
+  acp::observe_faults(client, message, acp::check_shape(shape, value),
+                      {findings::kShape, findings::kCustomMember, findings::kRelativePath});
 }
 
 void audit_response(Subject& client, const Message& response, const Messages& from_client, const Messages& from_agent) {

@@ -1,34 +1,39 @@
-#include "plugboard/conformance/rules/acp/shapes.hpp"
+#include "plugboard/conformance/rules/common/shapes.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
 
 #include "plugboard/conformance/embedded.hpp"
-#include "plugboard/dialects/config.hpp"
+#include "plugboard/wire/encodings.hpp"
 
-namespace plugboard::conformance::acp {
+namespace plugboard::conformance::common {
 namespace {
 
 using wire::JsonView;
 using Faults = std::vector<ShapeFault>;
 using Kind = ShapeFault::Kind;
 
-const std::map<std::string, JsonView, std::less<>>& shapes() {
-  using dialects::Config;
-  static const Config file = Config::parse(std::string(embedded_file("acp_shapes.jsonc")),
-                                           Config::Syntax::json_with_comments, "acp_shapes.jsonc");
-  static const auto by_name = [] {
-    std::map<std::string, JsonView, std::less<>> all;
-    for (const auto& [name, shape] : file.json().members()) all.emplace(name.string(), shape);
-    return all;
-  }();
-  return by_name;
+bool fits(const Faults& faults) { return std::ranges::count(faults, Kind::mismatch, &ShapeFault::kind) == 0; }
+
+// Only the first of each kind is ever shown.
+void append(Faults& faults, const Faults& more) {
+  for (const ShapeFault& fault : more) {
+    if (std::ranges::count(faults, fault.kind, &ShapeFault::kind) == 0) faults.push_back(fault);
+  }
 }
 
+// As JavaScript's atob reads it: with any white space, and with or without padding.
+bool is_base64(std::string text) {
+  std::erase_if(text, wire::is_json_space);
+  text.append((4 - text.size() % 4) % 4, '=');
+  return wire::from_base64(text).has_value();
+}
+
+}  // namespace
+
 // A value on its way through a shape.
-struct Place {
+struct Shapes::Place {
   JsonView value;
   std::string name;
   JsonView parent = {};
@@ -43,18 +48,14 @@ struct Place {
   }
 };
 
-bool fits(const Faults& faults) { return std::ranges::count(faults, Kind::mismatch, &ShapeFault::kind) == 0; }
-
-// Only the first of each kind is ever shown.
-void append(Faults& faults, const Faults& more) {
-  for (const ShapeFault& fault : more) {
-    if (std::ranges::count(faults, fault.kind, &ShapeFault::kind) == 0) faults.push_back(fault);
-  }
+Shapes::Shapes(std::string_view file, std::string_view protocol)
+    : file_(dialects::Config::parse(std::string(embedded_file(file)), dialects::Config::Syntax::json_with_comments,
+                                    file)),
+      protocol_(protocol) {
+  for (const auto& [name, shape] : file_.json().members()) by_name_.emplace(name.string(), shape);
 }
 
-Faults check(JsonView shape, const Place& place);
-
-Faults check_type(std::string_view type, const Place& place) {
+Faults Shapes::check_type(std::string_view type, const Place& place) const {
   const JsonView value = place.value;
   if (const std::size_t bar = type.find('|'); bar != std::string_view::npos) {
     Faults first = check_type(type.substr(0, bar), place);
@@ -78,17 +79,19 @@ Faults check_type(std::string_view type, const Place& place) {
   if (type == "path" && value.is_string() && !value.string().starts_with('/')) {
     return {{Kind::relative_path, fmt::format("{} is {}, which is not absolute", place.name, describe(value)), value}};
   }
-  if (type == "string" || type == "path") return place.expect(value.is_string(), "a string");
+  if (type == "base64" && value.is_string() && !is_base64(value.string()))
+    return {{Kind::bad_base64, fmt::format("{} is {}, which is not base64", place.name, describe(value)), value}};
+  if (type == "string" || type == "path" || type == "base64") return place.expect(value.is_string(), "a string");
   if (type == "integer") return place.expect(value.integer().has_value(), "an integer");
   if (type == "count") return place.expect(value.integer() >= 0, "an integer from 0 up");
   if (type == "number") return place.expect(value.is_number(), "a number");
   if (type == "boolean") return place.expect(value.is_boolean(), "true or false");
   if (type == "object") return place.expect(value.is_object(), "an object");
   if (type == "null") return place.expect(value.is_null(), "null");
-  return type == "any" ? Faults() : check(shapes().find(type)->second, place);
+  return type == "any" ? Faults() : check(by_name_.find(type)->second, place);
 }
 
-Faults check_word(const std::vector<JsonView>& words, const Place& place) {
+Faults Shapes::check_word(const std::vector<JsonView>& words, const Place& place) {
   std::vector<std::string> names;
   for (const JsonView word : words) {
     if (same_value(word, place.value)) return {};
@@ -97,7 +100,7 @@ Faults check_word(const std::vector<JsonView>& words, const Place& place) {
   return place.expect(false, fmt::format("one of {}", fmt::join(names, ", ")));
 }
 
-Faults check_tagged(JsonView shape, Place place) {
+Faults Shapes::check_tagged(JsonView shape, Place place) const {
   const std::string tag = shape["$tag"].string();
   const std::string word = place.value[tag].string();
   const JsonView chosen = shape[word].present() && !word.starts_with('$') ? shape[word] : shape["$else"];
@@ -110,7 +113,7 @@ Faults check_tagged(JsonView shape, Place place) {
   return check_word(words, place.member(tag));
 }
 
-Faults check_members(JsonView shape, const Place& place) {
+Faults Shapes::check_members(JsonView shape, const Place& place) const {
   Faults faults;
   for (const auto& [key, type] : shape.members()) {
     std::string name = key.string();
@@ -126,42 +129,30 @@ Faults check_members(JsonView shape, const Place& place) {
       append(faults, check_type("object|null", place.member(name)));
     } else if (name != place.tag &&
                std::ranges::none_of(shape.pick(name, name + "?", name + "~"), &JsonView::present)) {
-      append(faults,
-             {{Kind::custom_member,
-               fmt::format("{} has the member {}, which ACP does not define", place.name, describe(key)), key}});
+      append(
+          faults,
+          {{Kind::custom_member,
+            fmt::format("{} has the member {}, which {} does not define", place.name, describe(key), protocol_), key}});
     }
   }
   return faults;
 }
 
-Faults check(JsonView shape, const Place& place) {
+Faults Shapes::check(JsonView shape, const Place& place) const {
   if (shape.is_string()) return check_type(shape.string(), place);
   if (shape.is_array()) return check_word(shape.elements(), place);
   if (!place.value.is_object()) return place.expect(false, "an object");
   return shape["$tag"].present() ? check_tagged(shape, place) : check_members(shape, place);
 }
 
-}  // namespace
-
-bool has_shape(const std::string& shape) { return shapes().contains(shape); }
-
-std::vector<ShapeFault> check_shape(const std::string& shape, JsonView value) {
-  if (!has_shape(shape)) return {};
+Faults Shapes::check(const std::string& shape, JsonView value) const {
+  if (!has(shape)) return {};
   const std::size_t space = shape.find(' ');
   Faults faults =
-      check(shapes().at(shape), {value, fmt::format("in {}, {}", shape.substr(0, space), shape.substr(space + 1))});
+      check(by_name_.at(shape), {value, fmt::format("in {}, {}", shape.substr(0, space), shape.substr(space + 1))});
   // Beside a member that is missing, an unknown one is usually the same, misnamed or misplaced.
   if (!fits(faults)) std::erase_if(faults, [](const ShapeFault& fault) { return fault.kind == Kind::custom_member; });
   return faults;
 }
 
-void observe_faults(Subject& subject, const Message& message, const std::vector<ShapeFault>& faults, ShapeCodes codes) {
-  for (const ShapeFault& fault : faults) {
-    const std::string_view code = fault.kind == ShapeFault::Kind::mismatch        ? codes.mismatch
-                                  : fault.kind == ShapeFault::Kind::custom_member ? codes.custom_member
-                                                                                  : codes.relative_path;
-    subject.observe({code, fault.message}, message, fault.place);
-  }
-}
-
-}  // namespace plugboard::conformance::acp
+}  // namespace plugboard::conformance::common

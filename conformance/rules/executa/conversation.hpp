@@ -71,7 +71,7 @@ class ExecutaConversation final : public PairingConversation, public common::Cal
   bool refuses_reverse_calls = false;
 
  private:
-  void on_said(const Message& message) override {
+  void on_said(Probe& /*plugin*/, const Message& message) override {
     if (message.method.equals(spec::kInvoke)) last_invoke_ = message.params;
   }
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
