@@ -10,6 +10,9 @@
 
 namespace plugboard::conformance {
 
+// A call of this length can be cancelled while it works.
+inline constexpr Duration kLastingTime = std::chrono::milliseconds(500);
+
 // How the calls of one of the plugin's tools, or of its own methods, have gone.
 struct ToolRecord {
   std::size_t calls = 0;
@@ -18,6 +21,12 @@ struct ToolRecord {
   Duration longest_call = {};
   std::string trouble = {};  // How the first call failed, or why none could be made.
   bool is_broken = false;    // A call got no answer.
+  Duration good_call_time = {};
+  std::optional<SafeCall> lasting_call = {};  // The quickest that succeeded, and took `kLastingTime` or more.
+  Duration lasting_call_time = {};
+  Duration total_time = {};
+  std::size_t calls_left_out = 0;        // Generated ones, since it is slow.
+  bool has_succeeded_otherwise = false;  // With a host that offers more than the usual one.
 };
 
 // What the conversations of one run have learnt so far. Any thread may use it.

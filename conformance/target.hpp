@@ -38,6 +38,7 @@ struct SafeCall {
   std::string params;            // Or its arguments. JSON, or empty.
   std::string expect = {};       // JSON that the result must contain, or empty.
   std::string credentials = {};  // A JSON object of strings, or empty.
+  bool is_generated = false;
 };
 // From a JSON array of {method, params?} or {tool, arguments?}, each with `expect?` and `credentials?`.
 // Throws ConfigError.
@@ -76,6 +77,7 @@ struct CheckOptions {
   std::function<void(const std::string& notice)> on_notice = {};  // Such as of a first start that takes a while.
   process::Environment credentials = {};                    // For every call of a tool, unless `calls` has its own.
   std::function<void(const TracedEntry&)> on_traffic = {};  // Called from any thread.
+  std::string revision = {};                                // Empty for the one that the plugin prefers.
 };
 
 }  // namespace plugboard::conformance

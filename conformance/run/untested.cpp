@@ -14,7 +14,9 @@ namespace {
 void add_tools(std::vector<std::string>& parts, const Ledger& ledger) {
   std::map<std::string, std::vector<std::string>> by_outcome;
   for (const auto& [name, tool] : ledger.tools()) {
-    if (tool.good_call) continue;
+    if (tool.good_call && tool.calls_left_out > 0)
+      by_outcome["slow, so not called with every kind of argument"].push_back(wire::quote(name));
+    if (tool.good_call || tool.has_succeeded_otherwise) continue;
     std::string outcome = tool.calls == 0 ? "never called" : "never succeeded";
     if (!tool.trouble.empty()) outcome += ": " + wire::printable(tool.trouble, 120);
     by_outcome[outcome].push_back(wire::quote(name));

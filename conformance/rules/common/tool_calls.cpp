@@ -35,6 +35,31 @@ void look_for_exception(Probe& plugin, const SafeCall& call, const Message& repl
   plugin.record({.finding = {code, message, std::nullopt, signs::kToolThrew}, .log = log});
 }
 
+void note_success(ToolRecord& tool, const SafeCall& call, Duration took) {
+  if (!tool.good_call) {
+    tool.good_call = call;
+    tool.good_call_time = took;
+  }
+  if (took >= kLastingTime && (!tool.lasting_call || took < tool.lasting_call_time)) {
+    tool.lasting_call = call;
+    tool.lasting_call_time = took;
+  }
+}
+
+// A schema may give 200 calls. A slow tool gets the first two, which have the fewest and the most arguments, and then
+// only as many as its share of the time allows. One that waits for what the machine lacks has a smaller share.
+bool is_left_out(Probe& plugin, const SafeCall& call) {
+  bool has_had_its_time = false;
+  plugin.ledger().change_tool(call.method, [&](ToolRecord& tool) {
+    const bool is_in_vain = !tool.good_call && machine_trouble(tool.trouble);
+    const Duration share = is_in_vain ? plugin.options().timeout / 10 : plugin.options().timeout;
+    has_had_its_time =
+        call.is_generated && tool.calls >= 2 && tool.longest_call >= kLastingTime && tool.total_time > share;
+    if (has_had_its_time) ++tool.calls_left_out;
+  });
+  return has_had_its_time;
+}
+
 void make_and_note(Probe& plugin, const SafeCall& call) {
   auto& conversation = plugin.conversation<Conversation>();
   plugin.ledger().change_tool(call.method, [](ToolRecord& tool) { ++tool.calls; });
@@ -44,8 +69,10 @@ void make_and_note(Probe& plugin, const SafeCall& call) {
   const bool has_succeeded = conversation.has_succeeded(reply);
   const std::string complaint = has_succeeded ? "" : plugin.redacted(fail(complaint_in(reply))).message;
   plugin.ledger().change_tool(call.method, [&](ToolRecord& tool) {
-    if (has_succeeded && !tool.good_call) tool.good_call = call;
-    tool.longest_call = std::max<Duration>(tool.longest_call, Clock::now() - started);
+    const Duration took = Clock::now() - started;
+    tool.longest_call = std::max(tool.longest_call, took);
+    tool.total_time += took;
+    if (has_succeeded) note_success(tool, call, took);
     if (tool.trouble.empty()) tool.trouble = complaint;
     if (plugin.requests_received().size() > asked_before && !tool.calling_back) tool.calling_back = call;
   });
@@ -107,7 +134,7 @@ class CallRound {
     for (; has_calls_left(); ++next_) {
       const SafeCall& call = calls_[next_];
       try {
-        make_and_note(plugin, call);
+        if (!is_left_out(plugin, call)) make_and_note(plugin, call);
         // An exit just after an answer must not be put down to the next tool.
         const bool is_last = next_ + 1 == calls_.size() || calls_[next_ + 1].method != call.method;
         if (is_last && !plugin.idle_is_shutdown()) plugin.round_trip();
@@ -169,7 +196,8 @@ std::vector<SafeCall> allowed_calls(Probe& plugin, JsonView tools) {
       return !JsonView(sample).is_object() || is_known_to_be_unreadable(plugin, sample);
     });
     if (samples.empty()) declare_uncallable(plugin, name, "no arguments could be made for its schema; use --calls");
-    for (std::string& sample : samples) calls.push_back({name, std::move(sample)});
+    for (std::string& sample : samples)
+      calls.push_back({.method = name, .params = std::move(sample), .is_generated = true});
   }
   return calls;
 }
