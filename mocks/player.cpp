@@ -69,6 +69,7 @@ Player::Player(const rpc::Protocol& protocol, std::vector<Script> scripts)
     for (const auto& [name, value] : script.source["state"].members()) state_.emplace(name, value.json().raw());
     if (const Config damage = script.source["damage"]) lasting_damage_.push_back(damage.json());
   }
+  std::ranges::stable_partition(handlers_, &Handler::goes_first);
   for (const auto& [name, json] : declarations(scripts_)) state_.emplace(name, json);
 }
 
@@ -137,7 +138,7 @@ void Player::receive_frame(const wire::Frame& frame) {
   if (!has_header(protocol_.framing) && !JsonView(frame.payload).present()) return raise(make_event(kOnBlankLine));
   const std::size_t first_piece = std::exchange(first_piece_, 0);
   wire::Envelope envelope;
-  if (const auto finding = protocol_.read(frame, envelope)) return report_bad_input(*finding);
+  if (const auto finding = protocol_.read(frame, envelope)) return report_bad_input(*finding, frame.payload);
   if (envelope.kind() == wire::MessageKind::response) {
     receive_response(envelope);
   } else {
@@ -163,10 +164,13 @@ void Player::raise(const TaskPtr& event) {
   run_ready();
 }
 
-void Player::report_bad_input(const wire::Finding& finding) {
+void Player::report_bad_input(const wire::Finding& finding, std::string_view input) {
   const TaskPtr task = make_event(kOnBadInput);
-  task->variables["problem"] =
-      wire::ObjectWriter().string("rule", finding.code).string("message", rpc::describe(finding)).finish();
+  task->variables["problem"] = wire::ObjectWriter()
+                                   .string("rule", finding.code)
+                                   .string("message", rpc::describe(finding))
+                                   .json("json", wire::view_if_valid(input).raw())
+                                   .finish();
   raise(task);
 }
 

@@ -72,7 +72,7 @@ class Player {
   void receive_frame(const wire::Frame& frame);
   void receive_response(const wire::Envelope& response);
   void raise(const TaskPtr& event);
-  void report_bad_input(const wire::Finding& finding);
+  void report_bad_input(const wire::Finding& finding, std::string_view input = {});
   TaskPtr make_task(std::string message, TaskPtr parent) const;
   TaskPtr make_event(std::string_view name) const;
   void begin(const TaskPtr& task);

@@ -157,11 +157,12 @@ void read_tool(const Config& source, Script& script) {
 
 Handler read_handler(const Config& source) {
   Handler handler{{}, source["params"].json(), source["when"].json()};
-  handler.steps = read_body(source, {"method", "params", "when", "times", "expected"});
+  handler.steps = read_body(source, {"method", "params", "when", "times", "expected", "first"});
   const Config method = source["method"];
   handler.methods = method.json().is_array() ? method.arguments() : std::vector{method.argument()};
   check_pattern(source["params"]);
   if (source["when"]) check_condition(source["when"]);
+  handler.goes_first = source["first"].boolean_or(false);
   if (source["times"]) handler.times = source["times"].integer(1, INT64_MAX);
   if (source["expected"]) handler.expected = source["expected"].integer(0, INT64_MAX);
   return handler;

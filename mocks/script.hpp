@@ -79,6 +79,7 @@ struct Handler {
   std::optional<std::int64_t> expected = {};  // How often it must have run by the exit.
   std::int64_t runs = 0;
   std::vector<Step> steps = {};
+  bool goes_first = false;      // Before those of earlier scripts too.
   bool only_delivered = false;  // It does not see what comes straight from the host.
 };
 
