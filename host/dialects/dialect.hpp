@@ -52,6 +52,8 @@ struct Dialect {
   enum class AgentPlace { none, on_stdio, behind_plugin } agent_place = AgentPlace::none;  // Of an ACP agent.
   std::optional<ToolCallForm> tool_call = {};
   bool (*recognises)(const Opening& opening) = nullptr;
+
+  bool tells_of_cancel = false;  // A call can be cancelled at no cost to the plugin, which then stops its work.
 };
 
 // In the order in which their manifests are looked for.

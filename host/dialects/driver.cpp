@@ -10,8 +10,10 @@ namespace plugboard::dialects {
 
 void Driver::start(DoneHandler done) {
   rpc::Connection::Handlers wanted = handlers();
-  wanted.on_closed = [own = std::move(wanted.on_closed), on_ended = context_.on_ended](const Failure& why) {
-    on_ended(why);
+  wanted.on_closed = [own = std::move(wanted.on_closed), on_ended = context_.on_ended,
+                      weak = weak_from_this()](const Failure& why) {
+    const auto self = weak.lock();
+    if (!self || !self->may_start_again()) on_ended(why);
     if (own) own(why);
   };
   auto started = spawn(protocol(), std::move(wanted));

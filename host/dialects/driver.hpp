@@ -92,6 +92,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   // The same, answering "method not found" if it has none.
   void serve_by_embedder(const wire::Envelope& request);
   virtual void shake_hands(DoneHandler done) = 0;
+  // Asked when the process ends. If true, that is not reported, and the handshake must fail or call `start` again.
+  [[nodiscard]] virtual bool may_start_again() const { return false; }
   // By default: closes stdin, then SIGTERM, then SIGKILL.
   virtual void stop_politely(StopReason reason, std::function<void()> on_stopped);
   // The released name of that, to which it goes by default.

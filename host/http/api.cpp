@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/dialects/dialect.hpp"
 #include "plugboard/http/guard.hpp"
 #include "plugboard/http/metrics.hpp"
 #include "plugboard/http/representation.hpp"
@@ -55,9 +56,9 @@ struct Call {
     return false;
   }
 
-  // A turn ends when its client goes away. Any other call runs on, and gets no handle.
+  // When its client goes away, a turn ends, and so does a call if the plugin can be told. Any other runs on.
   [[nodiscard]] std::shared_ptr<CallHandle> handle_for(Metrics::Kind kind) const {
-    if (kind != Metrics::Kind::turn) return nullptr;
+    if (kind != Metrics::Kind::turn && !instance->manifest().dialect->tells_of_cancel) return nullptr;
     auto handle = std::make_shared<CallHandle>();
     responder->when_client_gone([handle] { handle->cancel(); });
     return handle;
@@ -168,9 +169,10 @@ void tools(const Call& call) {
 void call_tool(const Call& call) {
   const auto [tool, arguments, credentials] = call.body.pick("tool", "arguments", "credentials");
   if (!call.expect("tool", tool, JsonKind::string)) return;
-  call.instance->call_tool({tool.string(), std::string(arguments.has_value() ? arguments.raw() : "{}"),
-                            std::string(credentials.has_value() ? credentials.raw() : "")},
-                           call.pass_reply_on());
+  call.instance->call_tool(
+      {tool.string(), std::string(arguments.has_value() ? arguments.raw() : "{}"),
+       std::string(credentials.has_value() ? credentials.raw() : ""), call.handle_for(Metrics::Kind::call)},
+      call.pass_reply_on());
 }
 
 void activate(const Call& call) {

@@ -216,6 +216,7 @@ void Connection::receive(const wire::Frame& frame) {
     finding = {wire::findings::kUnexpectedMessage, "it wrote while no request was pending: " + describe(message.whole)};
   }
   if (finding) {
+    if (message.whole.is_array() && handlers_.on_batch && handlers_.on_batch(message.whole)) return;
     if (handlers_.on_invalid_frame) {
       // A message about it quotes only its start, and the place of the fault.
       constexpr std::size_t kNearBytes = 2048;

@@ -60,6 +60,8 @@ class Connection {
     std::function<void(std::string_view)> on_invalid_frame = {};
     // Makes each failure that the peer has a part in fit to be shown.
     std::function<Failure(Failure)> explain = {};
+    // An array in place of a message. Unless this returns true, it is invalid as ever.
+    std::function<bool(wire::JsonView)> on_batch = {};
   };
 
   // `peer` is the subject of error messages, such as `plugin "weather"`.
