@@ -248,7 +248,9 @@ Secrecy secrecy_of(std::string_view name) {
     case 't': return sure_if({"secret"});
     case 'y': return secrecy_of_key(name);
     case 'n':
-      if (ends_in_any(name, {"pagetoken", "nexttoken", "continuationtoken", "progresstoken"})) return Secrecy::unlikely;
+      // MCP's only ties messages together, as an id does.
+      if (ends_in(name, "progresstoken")) return Secrecy::none;
+      if (ends_in_any(name, {"pagetoken", "nexttoken", "continuationtoken"})) return Secrecy::unlikely;
       return sure_if({"token", "authorization"});
     default: return Secrecy::none;
   }
