@@ -1,0 +1,124 @@
+#include "plugboard/dialects/mcp/variables.hpp"
+
+#include <cctype>
+#include <sstream>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/core.h>
+
+namespace plugboard::dialects::mcp {
+namespace {
+
+constexpr std::string_view kNameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+std::optional<std::string> from_environment(const std::string& name) {
+  const process::Environment environment = process::own_environment();
+  const auto found = environment.find(name);
+  return found == environment.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string env_file_value(const std::string& text) {
+  const std::size_t closing = text.starts_with('"') || text.starts_with('\'') ? text.rfind(text.front()) : 0;
+  if (closing == 0) return boost::trim_copy(text.substr(0, text.find(" #")));
+  const std::string inside = text.substr(1, closing - 1);
+  return text.starts_with('"') ? boost::replace_all_copy(inside, "\\n", "\n") : inside;
+}
+
+}  // namespace
+
+std::string input_named(const std::string& name, const std::optional<std::string>& fallback) {
+  std::string variable = "PLUGBOARD_INPUT_";
+  for (const char each : name)
+    variable += kNameCharacters.find(each) == kNowhere ? '_' : static_cast<char>(std::toupper(each));
+  if (auto given = from_environment(variable)) return std::move(*given);
+  if (fallback) return *fallback;
+  throw MissingInput{
+      fmt::format("it needs the input {}, for which a client would ask; set {}", wire::quote(name), variable)};
+}
+
+// Nothing for one that stays as it is written.
+std::optional<std::string> Variables::value_of(const std::string& reference) const {
+  const std::string name = reference.substr(reference.find(':') + 1);
+  if (own.contains(reference)) return own.at(reference);
+  if (reference.starts_with("env:")) return from_environment(name).value_or("");
+  if (reference.starts_with("input:")) {
+    const auto fallback = input_defaults.find(name);
+    return input_named(name, fallback == input_defaults.end() ? std::nullopt : std::optional(fallback->second));
+  }
+  if (reference.starts_with("user_config."))
+    return input_named(reference.substr(reference.find('.') + 1), std::nullopt);
+  if (reference == "workspaceFolder" || reference == "workspaceRoot" || reference == "cwd") return workspace.string();
+  if (reference == "workspaceFolderBasename") return workspace.filename().string();
+  if (reference == "userHome") return from_environment("HOME");
+  if (reference == "pathSeparator" || reference == "/") return "/";
+  const std::size_t dash = reference.find(":-");
+  if (dash == kNowhere) return from_environment(reference);
+  return process::variable(reference.substr(0, dash).c_str()).value_or(reference.substr(dash + 2));
+}
+
+std::string Variables::expand_for_open_code(std::string_view text) const {
+  std::string expanded;
+  while (!text.empty()) {
+    const bool is_reference = text.starts_with("{env:") || text.starts_with("{file:");
+    const std::size_t end = is_reference ? text.find('}') : kNowhere;
+    if (end == kNowhere) {
+      expanded += text.front();
+      text.remove_prefix(1);
+      continue;
+    }
+    std::string name(text.substr(0, end).substr(text.find(':') + 1));
+    if (text.starts_with("{env:")) {
+      expanded += from_environment(name).value_or("");
+    } else {
+      if (name.starts_with("~/")) name.replace(0, 1, from_environment("HOME").value_or("~"));
+      if (!has_file(file_folder / name)) throw ConfigError(file_folder / name, "there is no such file");
+      expanded += boost::trim_copy(read_file(file_folder / name, kMaxConfigBytes));
+    }
+    text.remove_prefix(end + 1);
+  }
+  return expanded;
+}
+
+std::string Variables::expand(const Config& value) const {
+  // Config's own error would quote what may be a secret.
+  if (value && !value.json().is_string()) value.fail("must be a string");
+  const std::string whole = value.argument();
+  if (spelling == Spelling::none) return whole;
+  if (spelling == Spelling::open_code) return expand_for_open_code(whole);
+  std::string expanded;
+  for (std::string_view text = whole; !text.empty();) {
+    std::size_t taken = 1;
+    std::optional<std::string> replacement;
+    if (text.starts_with("${")) {
+      taken = std::min(text.find('}'), text.size() - 1) + 1;
+      if (text[taken - 1] == '}') replacement = value_of(std::string(text.substr(2, taken - 3)));
+    } else if (text.starts_with('$') && spelling == Spelling::braces_and_bare) {
+      taken = std::min(text.find_first_not_of(kNameCharacters, 1), text.size());
+      replacement = from_environment(std::string(text.substr(1, taken - 1)));
+    }
+    expanded += replacement.value_or(std::string(text.substr(0, taken)));
+    text.remove_prefix(taken);
+  }
+  return expanded;
+}
+
+process::Environment read_env_file(const std::filesystem::path& file) {
+  if (!has_file(file)) throw ConfigError(file, "there is no such file");
+  std::istringstream lines{std::string(wire::without_byte_order_mark(read_file(file, kMaxConfigBytes)))};
+  process::Environment environment;
+  std::size_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    boost::trim(line);
+    if (line.empty() || line.starts_with('#')) continue;
+    if (line.starts_with("export ")) line.erase(0, line.find(' '));
+    const std::size_t equals = line.find('=');
+    if (equals == kNowhere || line.find('\0') != kNowhere)
+      throw ConfigError(file, "a line must be NAME=VALUE, in UTF-8", wire::TextPosition{number, 1});
+    environment[boost::trim_copy(line.substr(0, equals))] = env_file_value(boost::trim_copy(line.substr(equals + 1)));
+  }
+  return environment;
+}
+
+}  // namespace plugboard::dialects::mcp
