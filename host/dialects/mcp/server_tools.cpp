@@ -1,0 +1,104 @@
+#include "plugboard/dialects/mcp/server_tools.hpp"
+
+#include <fmt/format.h>
+
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::dialects::mcp {
+
+using wire::JsonView;
+
+void ServerTools::attach(std::shared_ptr<Requests> requests, std::shared_ptr<ToolList> list) {
+  requests_ = std::move(requests);
+  list_ = std::move(list);
+}
+
+const std::string& ServerTools::catalogue() const {
+  static const Catalogue empty;
+  return list_ ? list_->catalogue().json() : empty.json();
+}
+
+std::optional<Failure> ServerTools::check(const ToolCall& call) const {
+  if (auto failure = check_call_shape(call)) return failure;
+  if (JsonView(call.credentials).members().empty()) return std::nullopt;
+  return refusal(FailureKind::bad_request, failure_codes::kUnsupported,
+                 "the mcp dialect cannot carry credentials; give them to the server in its environment");
+}
+
+// A tool that the last call has added may be called before the new list has come.
+void ServerTools::call(const ToolCall& call, ReplyHandler on_reply) {
+  if (list_->catalogue().find(call.tool) || !list_->is_stale() || waiting_ >= options_.max_waiting)
+    return send(call, std::move(on_reply));
+  ++waiting_;
+  const auto held = std::make_shared<process::Claim>(process::MemoryBudget::of(requests_->connection().loop()),
+                                                     call.arguments.size());
+  list_->when_read([self = shared_from_this(), call, held, on_reply = std::move(on_reply)] {
+    --self->waiting_;
+    self->send(call, on_reply);
+  });
+}
+
+void ServerTools::send(const ToolCall& call, ReplyHandler on_reply) {
+  const std::shared_ptr<Tool> tool = list_->catalogue().find(call.tool);
+  if (auto obstacle = obstacle_to(call, tool.get()))
+    return fail_later(requests_->connection().loop(), std::move(on_reply), std::move(*obstacle));
+  requests_->send(
+      kCallTool, wire::ObjectWriter().string("name", call.tool).verbatim("arguments", call.arguments).finish(),
+      {options_.deadline, call.handle},
+      [self = shared_from_this(), tool, name = call.tool, on_reply = std::move(on_reply)](Result<Reply> reply) {
+        const auto fault = reply ? self->fault_in(JsonView(reply->result), name, *tool) : std::nullopt;
+        if (fault) return on_reply(self->requests_->connection().explained(*fault));
+        on_reply(std::move(reply));
+      });
+}
+
+std::optional<Failure> ServerTools::obstacle_to(const ToolCall& call, Tool* tool) const {
+  if (!tool) {
+    Failure unknown = unknown_tool(requests_->connection().peer(), call.tool, JsonView(catalogue()));
+    if (!requests_->agreement().offers("tools").is_object())
+      unknown.message += R"(; it does not declare the capability "tools")";
+    return unknown;
+  }
+  if (tool->needs_task) {
+    return refusal(
+        FailureKind::bad_request, failure_codes::kUnsupported,
+        fmt::format("the tool {} runs only as a task; start one with the method tools/call", wire::quote(call.tool)));
+  }
+  auto mismatch = tool->input.find_mismatch(JsonView(call.arguments), "arguments", warner_for(call.tool));
+  if (!mismatch) return std::nullopt;
+  return refusal(FailureKind::bad_request, "plugin_arguments_schema_invalid", std::move(*mismatch));
+}
+
+std::optional<Failure> ServerTools::fault_in(JsonView result, const std::string& name, Tool& tool) const {
+  const auto invalid = [&](std::string_view code, std::string_view fault) {
+    return Failure{
+        FailureKind::plugin, std::string(code),
+        fmt::format("{} gave an invalid result for {}: {}", requests_->connection().peer(), wire::quote(name), fault),
+        Outcome::completed};
+  };
+  if (const auto fault = find_fault_in_result(result)) return invalid(failure_codes::kInvalidResult, *fault);
+  if (!tool.output.is_declared() || reports_failure(result)) return std::nullopt;
+  const JsonView structured = result["structuredContent"];
+  const auto mismatch = structured.present()
+                            ? tool.output.find_mismatch(structured, "structuredContent", warner_for(name))
+                            : R"(the tool has an "outputSchema", but the result has no "structuredContent")";
+  if (!mismatch) return std::nullopt;
+  return invalid("plugin_output_schema_violation", *mismatch);
+}
+
+std::function<void(const std::string&)> ServerTools::warner_for(const std::string& tool) const {
+  return [this, &tool](const std::string& what) {
+    options_.on_warning(fmt::format("in a call of {}, {}", wire::quote(tool), what));
+  };
+}
+
+ToolResult ServerTools::read_result(JsonView result) const {
+  const auto [content, data] = result.pick("content", "structuredContent");
+  std::vector<std::string> texts;
+  for (const JsonView block : content.elements()) {
+    if (block["type"].equals("text")) texts.push_back(block["text"].string());
+  }
+  return {reports_failure(result), fmt::format("{}", fmt::join(texts, "\n")), std::string(data.raw())};
+}
+
+}  // namespace plugboard::dialects::mcp
