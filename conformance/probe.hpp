@@ -84,6 +84,8 @@ class Probe final : public Subject {
 
   // The answer to a request that was given to `frame`, by its transcript::pairing_key.
   const Message& reply_by_key(const std::string& key, int patience = 1);
+  // The two below then leave it out. It has been cancelled, or stays open on purpose.
+  void expect_no_answer(wire::JsonView id);
   // Null if there is none.
   [[nodiscard]] const Message* oldest_unanswered() const;
   // Waits for the answer to every request so far.
@@ -145,6 +147,7 @@ class Probe final : public Subject {
     const Message* sent;
     const Message* reply = nullptr;
     bool was_answered_in_text = false;  // That may have been a log of the answer, which then follows.
+    bool needs_answer = true;
   };
 
   void start();

@@ -143,6 +143,13 @@ void Probe::on_bad_frame(const wire::Frame& frame, const wire::Finding& finding,
 }
 
 void Probe::on_frame(const wire::Frame& frame, std::string_view following) {
+  const JsonView batch = conversation_->allows_batches() ? wire::view_if_valid(frame.payload) : JsonView();
+  if (batch.raw().starts_with('[') && is_meant_as_message(frame.payload)) {
+    for (const JsonView element : batch.elements()) {
+      if (!is_set_aside({element.raw()})) on_frame({element.raw()}, "");
+    }
+    return;
+  }
   wire::Envelope envelope;
   if (const auto finding = protocol().read(frame, envelope)) return on_bad_frame(frame, *finding, following);
   if (const std::size_t end = frame.payload.find('\n'); reads_by_braces_ && end != std::string_view::npos)

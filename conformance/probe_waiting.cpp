@@ -141,16 +141,24 @@ void Probe::catch_up() {
   check_unbroken();
 }
 
+void Probe::expect_no_answer(wire::JsonView id) {
+  const auto request = requests_.find(transcript::pairing_key({.id = id}));
+  if (request != requests_.end()) request->second.needs_answer = false;
+}
+
 const Message* Probe::oldest_unanswered() const {
   const Message* oldest = nullptr;
   for (const auto& [key, request] : requests_) {
-    if (!request.reply && (!oldest || request.sent->number < oldest->number)) oldest = request.sent;
+    if (request.needs_answer && !request.reply && (!oldest || request.sent->number < oldest->number))
+      oldest = request.sent;
   }
   return oldest;
 }
 
 void Probe::await_all(int patience) {
-  for (const auto& [key, request] : requests_) reply_by_key(key, patience);
+  for (const auto& [key, request] : requests_) {
+    if (request.needs_answer) reply_by_key(key, patience);
+  }
   check_unbroken();
 }
 

@@ -16,6 +16,12 @@ std::string_view to_string(Status status) {
   return "blocked";
 }
 
+std::string Revisions::describe() const {
+  if (since == until) return std::string(since);
+  if (since.empty()) return std::string(until) + " and earlier";
+  return std::string(since) + (until.empty() ? " and later" : " to " + std::string(until));
+}
+
 Verdict pass() { return {}; }
 
 Verdict fail(std::string message, std::optional<Evidence> evidence, Signs signs) {

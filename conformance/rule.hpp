@@ -14,6 +14,7 @@ namespace plugboard::conformance {
 class Probe;
 class HostProbe;
 class ClientProbe;
+class McpClientProbe;
 struct Rule;
 
 // MUST is what a host needs in normal use. How a plugin takes a host's mistakes is SHOULD, or only information.
@@ -74,8 +75,9 @@ Verdict gap(std::string reason);
 // Passes if `holds`.
 Verdict expect(bool holds, std::string otherwise);
 
-// A conversation with a plugin, a host or an ACP client.
-using Check = std::variant<std::monostate, Verdict (*)(Probe&), Verdict (*)(HostProbe&), Verdict (*)(ClientProbe&)>;
+// A conversation with a plugin, a host, an ACP client or an MCP client.
+using Check = std::variant<std::monostate, Verdict (*)(Probe&), Verdict (*)(HostProbe&), Verdict (*)(ClientProbe&),
+                           Verdict (*)(McpClientProbe&)>;
 
 // One of a rule's causes, and what shows it.
 struct Cause {
@@ -83,6 +85,18 @@ struct Cause {
   std::string_view text;
   std::string_view broken_by;  // The mock's fault that a test proves to be given this cause.
   std::string_view fix = {};   // If not the rule's own.
+};
+
+// The revisions of a protocol from one to another, which compare as text. An empty end is open.
+struct Revisions {
+  std::string_view since = {};
+  std::string_view until = {};
+
+  [[nodiscard]] bool has(std::string_view revision) const {
+    return revision >= since && (until.empty() || revision <= until);
+  }
+  // Such as "2025-06-18 and later". Empty for all.
+  [[nodiscard]] std::string describe() const;
 };
 
 // One way to be wrong. There are two kinds:
@@ -109,6 +123,11 @@ struct Rule {
   std::string_view occasion = {};
   std::vector<Cause> causes = {};  // These go before `cause`, and before those in causes.hpp.
   bool goes_first = false;         // Its failure changes how the others are held, so it runs before those that it can.
+
+  // For a dialect that has revisions.
+  Revisions revisions = {};
+  std::string_view must_since = {};  // In earlier ones it is a `should`.
+  bool in_each_revision = false;     // Its conversation is also held in each other one that the plugin speaks.
 
   [[nodiscard]] bool only_watches() const { return check.index() == 0; }
 };

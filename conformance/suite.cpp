@@ -34,6 +34,18 @@ const Message& Conversation::make_call(Probe& plugin, const SafeCall& call) {
 
 bool Conversation::has_succeeded(const Message& reply) const { return reply.result.present(); }
 
+Suite Suite::in_revision(std::string_view chosen) const {
+  Suite copy = *this;
+  copy.revision = chosen;
+  copy.traits = revisions.traits_in(chosen);
+  for (Rule& rule : copy.rules) {
+    if (chosen < rule.must_since) rule.level = Level::should;
+  }
+  return copy;
+}
+
+std::string Suite::title() const { return revision.empty() ? std::string(name) : fmt::format("{} {}", name, revision); }
+
 const Rule* Suite::find(std::string_view id) const {
   const auto found = std::ranges::find(rules, id, &Rule::id);
   return found == rules.end() ? nullptr : &*found;

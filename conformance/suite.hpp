@@ -14,6 +14,7 @@ namespace plugboard::conformance {
 // No plugin has this method, so calling it is safe. ACP keeps names with an underscore for such extensions.
 inline constexpr std::string_view kUnknownMethod = "_plugboard/no-such-method";
 
+struct Bench;
 struct Message;
 class Dice;
 
@@ -34,6 +35,10 @@ class Conversation {
   virtual SafeCall echo_request(Probe& plugin, std::string_view text);
   // Says what a host says before it expects the process to exit.
   virtual void stop_politely(Probe& plugin) = 0;
+  // Adds what the dialect puts into each of a rule's messages, leaving the rest as it is spelt.
+  [[nodiscard]] virtual std::string completed(std::string payload) const { return payload; }
+  // Whether the plugin may send several messages in one array.
+  [[nodiscard]] virtual bool allows_batches() const { return false; }
   virtual void on_sent(Probe& plugin, const Message& message) = 0;
   // The response that this one only points to, if it does.
   virtual std::optional<std::string> follow(Probe& /*plugin*/, const Message& /*response*/) { return std::nullopt; }
@@ -68,6 +73,16 @@ struct DialectTraits {
   std::string_view query = {};  // A method that every plugin has, and that may be sent with no id to no effect.
   bool carries_credentials = false;
   std::string_view exception_finding = {};  // For a valid call that gets the error -32603, and a traceback.
+  bool may_omit_null_id = false;            // In the error for a line that it cannot read.
+};
+
+// What the checker needs to know of a dialect that has revisions.
+struct RevisionTraits {
+  std::span<const std::string_view> known = {};  // Newest first.
+  // Those that the plugin speaks, the one that it prefers first. Without `finds_all`, it may stop at that one.
+  std::vector<std::string_view> (*find_spoken)(const Bench& bench, bool finds_all) = nullptr;
+  std::string_view usual = {};  // For a plugin that shows none, whose faults the rules then tell.
+  DialectTraits (*traits_in)(std::string_view revision) = nullptr;
 };
 
 // The rules for one kind of program: a dialect's plugins, hosts, or ACP clients.
@@ -82,7 +97,14 @@ struct Suite {
   std::string_view asker = "host";
   std::string_view answerer = "plugin";
   std::string_view mock = {};  // The command that takes `--fault`, if not that of the dialect's mock.
+  RevisionTraits revisions = {};
+  std::string_view revision = {};  // In a copy that is for one of them.
 
+  // That copy, with the levels and traits of the revision.
+  [[nodiscard]] Suite in_revision(std::string_view chosen) const;
+  [[nodiscard]] bool applies(const Rule& rule) const { return revision.empty() || rule.revisions.has(revision); }
+  // Its name, and its revision if it has one.
+  [[nodiscard]] std::string title() const;
   // Null if there is none.
   [[nodiscard]] const Rule* find(std::string_view id) const;
 };

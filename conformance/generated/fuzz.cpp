@@ -7,6 +7,7 @@
 
 #include "plugboard/conformance/generated/performance.hpp"
 #include "plugboard/conformance/rules/table.hpp"
+#include "plugboard/conformance/run/revisions.hpp"
 #include "plugboard/conformance/run/untested.hpp"
 
 namespace plugboard::conformance {
@@ -44,7 +45,9 @@ std::optional<FailedTrial> attempt(const Bench& bench, const Plan& plan) {
 
 FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOptions& fuzz_options) {
   if (target.manifest_problem) throw CannotRun(*target.manifest_problem);
-  const Bench bench{target, suite_for(*target.manifest.dialect), options, std::make_shared<const process::Guardian>()};
+  const auto guardian = std::make_shared<const process::Guardian>();
+  const Suite suite = suite_in_chosen_revision({target, suite_for(*target.manifest.dialect), options, guardian});
+  const Bench bench{target, suite, options, guardian};
   // A silence costs a whole timeout, and shrinking meets dozens. What it finds is confirmed with the real one.
   CheckOptions shrinking_options = options;
   const Bench shrinking_bench{target, bench.suite, shrinking_options, bench.guardian, bench.ledger};

@@ -86,7 +86,7 @@ std::string html_report(const Report& report) {
   pugi::xml_document document;
   const xml_node header = add(document.root(), "header");
   add(add(header, "h1"), "b", verdict_of(report), report.conformant() ? "ok" : "FAIL");
-  add_text(header.first_child(), fmt::format(" {} as {}", wire::printable(report.plugin), report.suite->name));
+  add_text(header.first_child(), fmt::format(" {} as {}", wire::printable(report.plugin), report.suite->title()));
   add(header, "p", summary_of(report));
   const xml_node filters = add(document.root(), "nav");
   const xml_node rules = add(document.root(), "main");
@@ -98,6 +98,10 @@ std::string html_report(const Report& report) {
     for (const RuleResult& result : report.results) {
       if (label_of(result) == label) add_rule(rules, report, result);
     }
+  }
+  if (const std::string others = faults_in_other_revisions(report); !others.empty()) {
+    add(rules, "h2", "In other revisions");
+    add(rules, "pre", others, "code");
   }
   return boost::replace_first_copy(
       std::string(embedded_file("report.html")), "<!-- report -->",

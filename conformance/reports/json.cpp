@@ -56,20 +56,35 @@ std::string to_json(const Report& report, const RuleResult& result) {
   return describe_rule(json, *report.suite, *rule, advice).json("seconds", decimal_seconds(time)).finish();
 }
 
+// Empty for a dialect without revisions.
+std::string other_revisions_of(const Report& report) {
+  if (report.suite->revision.empty()) return "";
+  wire::ArrayWriter all;
+  for (const Report& other : report.other_revisions) {
+    wire::ArrayWriter faults;
+    for (const RuleResult& result : other.results) faults.json(to_json(other, result));
+    all.json(ObjectWriter().string("revision", other.suite->revision).json("faults", faults.finish()).finish());
+  }
+  return all.finish();
+}
+
 }  // namespace
 
 std::string json_report(const Report& report) {
   wire::ArrayWriter untested;
   for (const std::string& part : report.untested) untested.string(part);
-  std::string head = ObjectWriter()
-                         .boolean("conformant", report.conformant())
-                         .boolean("accepted", report.is_acceptable())
-                         .string("dialect", report.suite->name)
-                         .string("plugin", report.plugin)
-                         .string("checkerVersion", version())
-                         .json("seconds", decimal_seconds(report.time))
-                         .json("untested", untested.finish())
-                         .finish();
+  std::string head =
+      ObjectWriter()
+          .boolean("conformant", report.conformant())
+          .boolean("accepted", report.is_acceptable())
+          .string("dialect", report.suite->name)
+          .json("revision", report.suite->revision.empty() ? "" : wire::json_string(report.suite->revision))
+          .string("plugin", report.plugin)
+          .string("checkerVersion", version())
+          .json("seconds", decimal_seconds(report.time))
+          .json("untested", untested.finish())
+          .json("otherRevisions", other_revisions_of(report))
+          .finish();
   head.pop_back();
   std::vector<std::string> rules;
   rules.reserve(report.results.size());
@@ -83,6 +98,7 @@ std::string json_rule_list(const std::vector<const Suite*>& suites) {
     for (const Rule& rule : suite->rules) {
       ObjectWriter json;
       json.string("id", rule.id).string("dialect", suite->name).string("level", to_string(rule.level));
+      if (const std::string revisions = revisions_of(rule); !revisions.empty()) json.string("revisions", revisions);
       wire::ArrayWriter causes;
       for (const Cause& cause : rule.causes)
         causes.json(ObjectWriter().string("cause", cause.text).string("fault", cause.broken_by).finish());

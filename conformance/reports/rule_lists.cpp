@@ -17,8 +17,10 @@ std::string markdown_cell(std::string_view text) {
 }
 
 std::string level_link(const Suite& suite, const Rule& rule) {
-  return fmt::format("[{}]({})", to_string(rule.level),
-                     clause_of(suite, rule).substr(std::string_view("docs/").size()));
+  const std::string revisions = revisions_of(rule);
+  return fmt::format("[{}]({}){}", to_string(rule.level),
+                     clause_of(suite, rule).substr(std::string_view("docs/").size()),
+                     revisions.empty() ? "" : "; " + revisions);
 }
 
 }  // namespace
@@ -27,7 +29,7 @@ std::string terminal_rule_list(const std::vector<const Suite*>& suites) {
   std::string text;
   for (const Suite* suite : suites) {
     for (const Rule& rule : suite->rules)
-      text += fmt::format("{:9}{:7}{:42} {}\n", suite->name, to_string(rule.level), rule.id, rule.requirement);
+      text += fmt::format("{:11}{:7}{:42} {}\n", suite->name, to_string(rule.level), rule.id, rule.requirement);
   }
   return text;
 }
@@ -39,7 +41,9 @@ std::string terminal_explanation(const Suite& suite, const Rule& rule) {
   for (const Cause& cause : rule.causes)
     causes += labelled_line("or:", fmt::format("{} (--fault {})", cause.text, cause.broken_by));
   return fmt::format("{} ({}; {})\n", rule.id, to_string(rule.level), clause_of(suite, rule)) +
-         labelled_line("expected:", rule.requirement) + causes + labelled_line("fix:", rule.fix) +
+         labelled_line("expected:", rule.requirement) +
+         (revisions_of(rule).empty() ? "" : labelled_line("when:", revisions_of(rule))) + causes +
+         labelled_line("fix:", rule.fix) +
          labelled_line("fails on:", fmt::format("{} --fault {}", mock, rule.broken_by));
 }
 

@@ -22,6 +22,7 @@ class Page {
         if (label_of(result) == label) add_finding(result);
       }
     }
+    text_ += faults_in_other_revisions(report_);
     if (style_.verbose) {
       add_every_rule();
     } else {
@@ -29,7 +30,7 @@ class Page {
     }
     return fmt::format("{}{}: {} as {}. {}\n", text_,
                        report_.conformant() ? paint(Colour::green, "CONFORMANT") : paint(Colour::red, "NOT CONFORMANT"),
-                       wire::printable(report_.plugin), report_.suite->name, summary_of(report_));
+                       wire::printable(report_.plugin), report_.suite->title(), summary_of(report_));
   }
 
  private:

@@ -37,6 +37,13 @@ std::string summary_of(const Report& report) {
                   count("skipped"), to_seconds(report.time));
   if (count("KNOWN") + count("STALE") > 0)
     text += fmt::format(" Baseline: {} known, {} stale.", count("KNOWN"), count("STALE"));
+  std::vector<std::string> others;
+  for (const Report& other : report.other_revisions) {
+    const std::size_t faults = other.results.size();
+    others.push_back(std::string(other.suite->revision) +
+                     (faults == 0 ? "" : fmt::format(" ({} more {})", faults, faults == 1 ? "fault" : "faults")));
+  }
+  if (!others.empty()) text += fmt::format(" It also speaks {}.", fmt::join(others, ", "));
   if (!report.untested.empty()) text += fmt::format(" Left untested: {}.", fmt::join(report.untested, ", "));
   if (!report.conformant() && report.is_acceptable()) text += " The baseline excuses it.";
   const auto fails_only_as_should = [&](const RuleResult& result) {
@@ -49,8 +56,9 @@ std::string summary_of(const Report& report) {
 
 std::string stale_entry(const Rule& rule) { return fmt::format("{} passes now; take it out of the baseline", rule.id); }
 
-std::string repeat_command(const Report& report, const Rule& rule) {
+std::string repeat_command(const Report& report, const Rule& rule, std::string_view revision) {
   std::vector<std::string> command = report.command;
+  if (!command.empty() && !revision.empty()) command.insert(command.begin() + 1, {"--revision", std::string(revision)});
   if (!command.empty()) command.insert(command.begin() + 1, {"--only", std::string(rule.id)});
   return wire::printable(shell_command(std::move(command)));
 }
@@ -114,6 +122,27 @@ std::string failure_in_lines(const Report& report, const RuleResult& result) {
          log_in_lines(result.verdict) + (cause.empty() ? "" : labelled_line("cause:", cause)) +
          labelled_line("fix:", fix) +
          (report.command.empty() ? "" : labelled_line("repeat:", repeat_command(report, rule)));
+}
+
+std::string revisions_of(const Rule& rule) {
+  return rule.must_since.empty() ? rule.revisions.describe() : fmt::format("should before {}", rule.must_since);
+}
+
+std::string faults_in_other_revisions(const Report& report) {
+  std::string text;
+  for (const Report& other : report.other_revisions) {
+    for (const RuleResult& result : other.results) {
+      const Rule& rule = *result.rule;
+      text += fmt::format("ALSO {} ({}; only in {}, which does not count here)\n", rule.id, to_string(rule.level),
+                          other.suite->revision);
+      text += labelled_line("found:", wire::printable(result.verdict.message)) +
+              labelled_line("fix:", advice_on(rule, result.verdict).fix);
+      if (!report.command.empty())
+        text += labelled_line("repeat:", repeat_command(report, rule, other.suite->revision));
+      text += '\n';
+    }
+  }
+  return text;
 }
 
 }  // namespace plugboard::conformance

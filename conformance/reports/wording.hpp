@@ -19,7 +19,7 @@ std::string_view verdict_of(const Report& report);
 std::string summary_of(const Report& report);
 std::string stale_entry(const Rule& rule);
 // Empty if the report has no command.
-std::string repeat_command(const Report& report, const Rule& rule);
+std::string repeat_command(const Report& report, const Rule& rule, std::string_view revision = {});
 
 // The evidence near its mark. `from_mark` is empty if it has none.
 struct MarkedText {
@@ -44,5 +44,10 @@ std::string failure_in_lines(const Report& report, const RuleResult& result);
 std::string evidence_in_lines(const std::optional<Evidence>& evidence);
 std::string log_in_lines(const Verdict& verdict);
 std::string labelled_line(std::string_view label, std::string_view text);
+
+// In which revisions the rule holds, and from which it is a `must`. Empty if it is the same in all.
+std::string revisions_of(const Rule& rule);
+// Each fault that the plugin has only in a revision other than the one checked, in a few lines.
+std::string faults_in_other_revisions(const Report& report);
 
 }  // namespace plugboard::conformance

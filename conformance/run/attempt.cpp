@@ -3,6 +3,7 @@
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/client/client_probe.hpp"
 #include "plugboard/conformance/rules/host/host_probe.hpp"
+#include "plugboard/conformance/rules/mcp_client/client_probe.hpp"
 
 namespace plugboard::conformance {
 namespace {

@@ -23,8 +23,8 @@ Baseline::Baseline(const std::filesystem::path& file, const Suite& suite) {
   std::size_t number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     const std::string id = boost::trim_copy(line.substr(0, line.find('#')));
-    lines_.push_back({line, suite.find(id)});
-    if (id.empty() || lines_.back().rule) continue;
+    lines_.push_back({line, id});
+    if (id.empty() || suite.find(id)) continue;
     throw dialects::ConfigError(file,
                                 fmt::format("a line must be one rule's id, but {} has no rule {}{}", suite.name,
                                             wire::quote(id), wire::suggest(id, ids)),
@@ -46,11 +46,11 @@ void Baseline::update_from(const Report& report) {
   for (const RuleResult& result : report.results) {
     const Verdict& verdict = result.verdict;
     if (verdict.status == Status::pass)
-      std::erase_if(lines_, [&](const Line& line) { return line.rule == result.rule; });
+      std::erase_if(lines_, [&](const Line& line) { return line.rule == result.rule->id; });
     const Rule* const failed = verdict.status == Status::blocked ? verdict.blocked_by : result.rule;
     if (result.is_fault_at(Level::should) && !lists(failed))
-      lines_.push_back(
-          {fmt::format("{}  # {}: {}", failed->id, to_string(failed->level), failed->requirement), failed});
+      lines_.push_back({fmt::format("{}  # {}: {}", failed->id, to_string(failed->level), failed->requirement),
+                        std::string(failed->id)});
   }
 }
 
@@ -60,6 +60,6 @@ std::string Baseline::text() const {
   return all;
 }
 
-bool Baseline::lists(const Rule* rule) const { return rule && std::ranges::count(lines_, rule, &Line::rule) > 0; }
+bool Baseline::lists(const Rule* rule) const { return rule && std::ranges::count(lines_, rule->id, &Line::rule) > 0; }
 
 }  // namespace plugboard::conformance

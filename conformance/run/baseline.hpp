@@ -24,7 +24,7 @@ class Baseline {
  private:
   struct Line {
     std::string text;
-    const Rule* rule = nullptr;
+    std::string rule = {};  // Its id. Empty for a comment.
   };
   [[nodiscard]] bool lists(const Rule* rule) const;
 

@@ -62,6 +62,7 @@ bool Judge::is_reported(const Rule& rule) const {
 }
 
 std::optional<Verdict> Judge::obstacle_to(const Rule& rule) const {
+  if (!bench_.suite.applies(rule)) return skip("only for " + rule.revisions.describe());
   const Rule* const earlier = bench_.suite.find(rule.after);
   Verdict before = earlier ? verdict_on(*earlier) : pass();
   const Attempt* const made = earlier ? attempt_of(*earlier) : nullptr;

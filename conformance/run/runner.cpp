@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/run/judge.hpp"
+#include "plugboard/conformance/run/revisions.hpp"
 #include "plugboard/conformance/run/untested.hpp"
 
 namespace plugboard::conformance {
@@ -157,11 +158,13 @@ bool Report::is_acceptable() const {
          std::ranges::none_of(results, [this](const RuleResult& result) { return is_failed_by(result); });
 }
 
+Report run_suite(const Bench& bench, const ProgressHandler& on_progress) { return Run(bench, on_progress).report(); }
+
 Report check(const Suite& suite, const Target& target, const CheckOptions& options,
              const ProgressHandler& on_progress) {
   const auto started = Clock::now();
   const Bench bench{target, suite, options, std::make_shared<const process::Guardian>()};
-  Report report = Run(bench, on_progress).report();
+  Report report = suite.revisions.known.empty() ? run_suite(bench, on_progress) : check_revisions(bench, on_progress);
   report.time = Clock::now() - started;
   return report;
 }

@@ -39,6 +39,9 @@ struct Report {
   Duration time = {};
   std::vector<std::string> command = {};  // The checker's own, less what selects rules or writes files.
   FailOn fail_on = {};
+  // The other revisions that the plugin speaks, each with only the faults that are new there. They do not count.
+  std::vector<Report> other_revisions = {};
+  std::shared_ptr<const Suite> own_suite = {};  // What `suite` points to, if that is a copy for one revision.
 
   [[nodiscard]] bool conformant() const;
   // Whether the rule is among the results.
@@ -59,7 +62,10 @@ struct Progress {
 // Called from one thread at a time.
 using ProgressHandler = std::function<void(const Progress&)>;
 
-// Throws CannotRun.
+// Holds the conversations of `bench.suite`. Throws CannotRun.
+Report run_suite(const Bench& bench, const ProgressHandler& on_progress);
+
+// The same from the start, which for a dialect with revisions is to find out which to check.
 Report check(const Suite& suite, const Target& target, const CheckOptions& options,
              const ProgressHandler& on_progress = {});
 

@@ -12,8 +12,8 @@ class PairingConversation : public Conversation {
  public:
   void stop_politely(Probe& plugin) override { plugin.close_stdin(); }
 
-  void on_sent(Probe& /*plugin*/, const Message& message) final {
-    on_said(message);
+  void on_sent(Probe& plugin, const Message& message) final {
+    on_said(plugin, message);
     if (transcript::innermost(message).kind() == wire::MessageKind::request)
       requests_[transcript::pairing_key(message)] = &message;
   }
@@ -25,7 +25,7 @@ class PairingConversation : public Conversation {
   }
 
  private:
-  virtual void on_said(const Message& /*message*/) {}
+  virtual void on_said(Probe& /*plugin*/, const Message& /*message*/) {}
   virtual void on_answer(Probe& plugin, const Message& request, const Message& response) = 0;
   // A request or notification of the plugin's.
   virtual void on_request_or_notification(Probe& plugin, const Message& message) = 0;

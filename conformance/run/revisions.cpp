@@ -1,0 +1,103 @@
+#include "plugboard/conformance/run/revisions.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "plugboard/conformance/run/selection.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+using RevisionList = std::vector<std::string_view>;
+
+// The one to check in full comes first.
+RevisionList revisions_to_check(const Bench& bench, bool wants_others) {
+  const RevisionTraits& traits = bench.suite.revisions;
+  const std::string& named = bench.options.revision;
+  const auto known = std::ranges::find(traits.known, named);
+  if (!named.empty() && known == traits.known.end()) {
+    throw CannotRun(fmt::format("{} has no revision {}; it has {}", bench.suite.name, wire::quote(named),
+                                fmt::join(traits.known, ", ")));
+  }
+  const RevisionList spoken =
+      bench.target.manifest_problem ? RevisionList() : traits.find_spoken(bench, wants_others || !named.empty());
+  if (named.empty()) return spoken.empty() ? RevisionList{traits.usual} : spoken;
+  if (!spoken.empty() && std::ranges::count(spoken, named) == 0) {
+    throw CannotRun(fmt::format("--revision says {}, but {} speaks only {}", named, bench.target.manifest.id,
+                                fmt::join(spoken, ", ")));
+  }
+  return {*known};
+}
+
+// Leaves out the conversations that the revisions checked so far have had, and that would go the same way.
+void keep_what_differs(Suite& suite, const RevisionList& checked) {
+  std::set<std::string_view> kept;
+  for (const Rule& rule : suite.rules) {
+    const bool is_new =
+        std::ranges::none_of(checked, [&](std::string_view other) { return rule.revisions.has(other); });
+    if (rule.only_watches() || !suite.applies(rule) || !(is_new || rule.in_each_revision)) continue;
+    for (const Rule* each = &rule; each; each = suite.find(each->after)) kept.insert(each->id);
+  }
+  std::erase_if(suite.rules, [&](const Rule& rule) { return !rule.only_watches() && !kept.contains(rule.id); });
+}
+
+// One quick call of each tool shows what its results are like in another revision.
+CheckOptions options_for_others(const Bench& first) {
+  CheckOptions options = first.options;
+  options.exercise = false;
+  options.calls.emplace();
+  for (const auto& [name, tool] : first.ledger->tools()) {
+    if (tool.good_call && !tool.is_broken && tool.good_call_time < std::chrono::seconds(2))
+      options.calls->push_back({name, tool.good_call->params});
+  }
+  return options;
+}
+
+Report run_copy(Suite copy, const Bench& bench, const CheckOptions& options, std::shared_ptr<Ledger> ledger,
+                const ProgressHandler& on_progress) {
+  const auto suite = std::make_shared<const Suite>(std::move(copy));
+  Report report = run_suite({bench.target, *suite, options, bench.guardian, std::move(ledger)}, on_progress);
+  report.own_suite = suite;
+  return report;
+}
+
+}  // namespace
+
+Suite suite_in_chosen_revision(const Bench& bench) {
+  if (bench.suite.revisions.known.empty()) return bench.suite;
+  return bench.suite.in_revision(revisions_to_check(bench, false).front());
+}
+
+Report check_revisions(const Bench& bench, const ProgressHandler& on_progress) {
+  const CheckOptions& options = bench.options;
+  std::ignore = Selection(bench.suite, options);  // A mistake in the options is told before anything starts.
+  const bool wants_others = options.revision.empty() && options.only.empty() && options.shard == 0;
+  const RevisionList all = revisions_to_check(bench, wants_others);
+  Report report = run_copy(bench.suite.in_revision(all.front()), bench, options, bench.ledger, on_progress);
+  if (!wants_others) return report;
+
+  std::set<std::string_view> shown;
+  const auto is_news = [&](const RuleResult& result) {
+    return result.verdict.status == Status::fail && shown.insert(result.rule->id).second;
+  };
+  std::ranges::for_each(report.results, is_news);
+  CheckOptions for_others = options_for_others(bench);
+  for_others.shards = 1;
+  for (auto revision = all.begin() + 1; revision < all.end(); ++revision) {
+    Suite suite = bench.suite.in_revision(*revision);
+    keep_what_differs(suite, {all.begin(), revision});
+    try {
+      Report other = run_copy(std::move(suite), bench, for_others, std::make_shared<Ledger>(), on_progress);
+      std::erase_if(other.results, std::not_fn(is_news));
+      other.untested.clear();
+      report.other_revisions.push_back(std::move(other));
+    } catch (const CannotRun& reason) {
+      report.untested.push_back(fmt::format("the revision {} ({})", *revision, wire::printable(reason.what(), 200)));
+    }
+  }
+  return report;
+}
+
+}  // namespace plugboard::conformance
