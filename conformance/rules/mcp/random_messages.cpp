@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "plugboard/conformance/dice.hpp"
+#include "plugboard/conformance/rules/mcp/conversation.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::conformance::mcp {
+
+void McpConversation::send_random_message(Probe& server, Dice& dice) {
+  enum class Move { idle, call, list, cancelled_call, late_cancel, read, prompt, listen_or_set_level, count };
+  const auto move = static_cast<Move>(dice.move(static_cast<std::size_t>(Move::count)));
+  const auto cancel = [&](const std::string& id) {
+    server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
+  };
+  const auto text_as = [&](std::string_view key) { return wire::ObjectWriter().json(key, dice.any_text()).finish(); };
+
+  if (move == Move::call || move == Move::cancelled_call) {
+    const auto call = dice.tool_call(server.options(), wire::JsonView(tools_));
+    if (call && !server.ledger().tools().contains(call->method))
+      throw CannotRun("--calls lists " + wire::quote(call->method) + ", which is none of the server's tools");
+    const std::string id = call ? send_call(server, *call) : server.request(server.idle_method(), "{}");
+    if (move == Move::cancelled_call) cancel(id);
+  } else if (move == Move::list) {
+    const List& which = *std::array{&kTools, &kPrompts, &kResources, &kTemplates}[dice.below(4)];
+    server.request(declares(which.feature) ? which.method : server.idle_method(), "{}");
+  } else if (move == Move::late_cancel) {
+    // It may cross the answer, as OpenCode's always do.
+    cancel(server.request(server.idle_method(), "{}"));
+  } else if (move == Move::read && declares("resources")) {
+    server.request("resources/read", fmt::format(R"({{"uri":"plugboard://no-such-resource/{}"}})", dice.below(1000)));
+  } else if (move == Move::prompt && declares("prompts")) {
+    server.request("prompts/get", text_as("name"));
+  } else if (move == Move::listen_or_set_level && is_modern(server)) {
+    const std::string id = server.request(spec::kListen, R"({"notifications":{"toolsListChanged":true}})");
+    if (dice.below(2) == 0) cancel(id);
+  } else if (move == Move::listen_or_set_level && declares("logging")) {
+    server.request("logging/setLevel", dice.below(2) == 0 ? R"({"level":"debug"})" : R"({"level":"error"})");
+  } else {
+    server.request(server.idle_method(), "{}");
+  }
+}
+
+}  // namespace plugboard::conformance::mcp

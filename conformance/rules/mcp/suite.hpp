@@ -1,0 +1,34 @@
+#pragma once
+
+#include "plugboard/conformance/rules/common/common.hpp"
+#include "plugboard/conformance/suite.hpp"
+
+namespace plugboard::conformance::mcp {
+
+Suite suite();
+
+inline constexpr std::string_view kStartAnswered = "start/answered";
+inline constexpr std::string_view kKeepsServing = "start/keeps-serving";
+inline constexpr std::string_view kToolsListed = "tools/list/answered";
+inline constexpr std::string_view kListsAnswered = "lists/answered";
+inline constexpr std::string_view kCallAnswered = "tools/call/answered";
+
+common::Rules start_rules();
+common::Rules handshake_rules();
+common::Rules modern_rules();
+common::Rules message_rules();
+common::Rules list_rules();
+common::Rules catalogue_rules();
+common::Rules portability_rules();
+common::Rules call_rules();
+common::Rules long_call_rules();
+common::Rules change_rules();
+common::Rules question_rules();
+common::Rules feature_rules();
+
+// A RevisionTraits::find_spoken.
+std::vector<std::string_view> find_spoken_revisions(const Bench& bench, bool finds_all);
+// One call of each tool that has succeeded, and has not taken long.
+std::vector<SafeCall> quick_good_calls(const Probe& server);
+
+}  // namespace plugboard::conformance::mcp
