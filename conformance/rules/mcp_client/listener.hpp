@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace plugboard::conformance::mcp_client {
+
+// An address on loopback that nobody should visit.
+class Listener {
+ public:
+  // Throws CannotRun.
+  Listener();
+
+  [[nodiscard]] std::string url() const;
+  [[nodiscard]] bool has_had_visitor();
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace plugboard::conformance::mcp_client
