@@ -19,6 +19,15 @@ TEST_P(OrcaChecked, ItPassesEveryRule) {
   EXPECT_GT(rules_with("pass").size(), 60);
 }
 
+TEST_P(OrcaChecked, ItPassesEveryRuleOfMcpToo) {
+  const Finished checked =
+      check({"--exercise", "--dialect", "mcp", "--", program("plugboard-orca"), "--dialect", "mcp"}, site.environment);
+  EXPECT_EQ(checked.status, 0) << checked.out;
+  EXPECT_EQ(rules_with("blocked"), Words{});
+  for (const std::string& rule : rules_with("fail")) EXPECT_TRUE(rule.starts_with("portable/")) << checked.out;
+  EXPECT_EQ(member_of("tools/input/validated", "status"), "pass");
+}
+
 struct OrcaServed : ::testing::WithParamInterface<std::string>, HostedOrca {
   OrcaServed() : HostedOrca(GetParam()) {}
 };

@@ -39,6 +39,14 @@ void add_tools(Plugin& plugin, std::latch& two_calls) {
     std::condition_variable_any().wait(lock, call.plugin.shutdown_signal(), [] { return false; });
     return "stopped";
   });
+  add("plod", [](Call& call) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    for (const double done : {1, 1, 2}) call.report_progress(done, 3);
+    std::condition_variable_any().wait(lock, call.cancel_signal, [] { return false; });
+    call.plugin.log(LogLevel::info, "plodded to a halt");
+    return "halted";
+  });
   add("typed", [](Call& call) { return Json{{"point", call.decode<Point>()}, {"unit", call.arguments["unit"]}}; },
       {{"x", Type::integer, "X"},
        {"tags", Type::array, "Tags"},

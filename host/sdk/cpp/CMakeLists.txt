@@ -11,7 +11,7 @@ plugboard_dialect_sources(their_parts @id@/*.cpp)
 plugboard_library(sdk
   SOURCES agent_bootstrap.cpp command.cpp ora_ipc_server.cpp plugin.cpp runner.cpp server.cpp ${servers} ${their_parts}
   PUBLIC CLI11::CLI11 nlohmann_json::nlohmann_json
-  PRIVATE plugboard_dialects)
+  PRIVATE plugboard_dialects plugboard_schema)
 plugboard_dialect_lines(plugboard_sdk server_declarations.inc "int serve_@id@(Service service);" ${served})
 plugboard_dialect_lines(plugboard_sdk servers.inc [[{"@name@", serve_@id@},]] ${served})
 plugboard_export(sdk sdk)

@@ -68,7 +68,12 @@ Core::Core(const Definition& definition, HostLink& link)
       pool_([&link](std::function<void()> work) { link.post(std::move(work)); }) {}
 
 void Core::call(const RegisteredTool& tool, wire::JsonView arguments, wire::JsonView context, EndingHandler on_ended) {
-  auto work = [this, &tool, given = std::string(arguments.raw()), from_host = std::string(context.raw())] {
+  call(tool, arguments, context, {}, std::move(on_ended));
+}
+
+void Core::call(const RegisteredTool& tool, wire::JsonView arguments, wire::JsonView context,
+                const CallControl& control, EndingHandler on_ended) {
+  auto work = [this, &tool, control, given = std::string(arguments.raw()), from_host = std::string(context.raw())] {
     Json checked;
     try {
       checked = tool.checked(to_tree(wire::JsonView(given)));
@@ -76,10 +81,22 @@ void Core::call(const RegisteredTool& tool, wire::JsonView arguments, wire::Json
       if (definition_.refuse) definition_.refuse(problem);
       throw;
     }
-    return run_handler(tool.handler, std::move(checked), to_tree(wire::JsonView(from_host)));
+    return run_handler(tool.handler, std::move(checked), to_tree(wire::JsonView(from_host)), control);
   };
   const void* const own_queue = tool.one_at_a_time ? &tool : nullptr;
-  submit({std::move(work), std::move(on_ended), definition_.info.one_at_a_time ? this : own_queue});
+  submit({std::move(work), std::move(on_ended), definition_.info.one_at_a_time ? this : own_queue, control.cancel});
+}
+
+void Core::cancel(const CallControl& control) {
+  const auto waiting = std::ranges::find(waiting_, control.cancel, &Job::cancel);
+  if (waiting == waiting_.end()) {
+    // On another thread, as in `signal_shutdown`.
+    return start({without_value([source = control.cancel]() mutable { source.request_stop(); }),
+                  [](const Ending& /*ending*/) {}});
+  }
+  const Job job = std::move(*waiting);
+  waiting_.erase(waiting);
+  job.on_ended({Ending::Kind::error, {}, "the call was cancelled", codes::kCancelled});
 }
 
 bool Core::call_handler(const std::string& method, wire::JsonView params, EndingHandler on_ended) {
@@ -137,7 +154,7 @@ void Core::finish(std::list<Job>::iterator running, std::error_code no_thread) {
   start_waiting_jobs();
 }
 
-Ending Core::run_handler(const Handler& handler, Json arguments, Json context) {
+Ending Core::run_handler(const Handler& handler, Json arguments, Json context, const CallControl& control) {
   if (!context.is_object()) context = Json::object();
   Json& credentials = context["credentials"];
   if (!credentials.is_object()) credentials = Json::object();
@@ -149,6 +166,8 @@ Ending Core::run_handler(const Handler& handler, Json arguments, Json context) {
   }
   activate_once();
   Call call(*this, std::move(arguments), std::move(context));
+  call.cancel_signal = control.cancel.get_token();
+  if (control.report_progress) call.report_progress = control.report_progress;
   Json value = handler(call);
   return {Ending::Kind::value, std::move(value), std::move(call.text)};
 }

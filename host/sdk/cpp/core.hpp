@@ -23,6 +23,12 @@ struct Ending {
   [[nodiscard]] std::string error() const;
 };
 
+// For a dialect in which a host follows a call, and may cancel it.
+struct CallControl {
+  std::stop_source cancel{std::nostopstate};
+  std::function<void(double done, double total)> report_progress = {};  // Called on the handler's thread.
+};
+
 // All that the core needs from whatever connects it to a host.
 class HostLink {
  public:
@@ -49,6 +55,10 @@ class Core : public Context {
 
   // `on_ended` is not called for an unknown outcome, which ends the plugin.
   void call(const RegisteredTool& tool, wire::JsonView arguments, wire::JsonView context, EndingHandler on_ended);
+  void call(const RegisteredTool& tool, wire::JsonView arguments, wire::JsonView context, const CallControl& control,
+            EndingHandler on_ended);
+  // A call that is still waiting ends now. One that runs gets the signal, and ends when its handler does.
+  void cancel(const CallControl& control);
   // False if no such handler is registered.
   bool call_handler(const std::string& method, wire::JsonView params, EndingHandler on_ended);
   void activate(EndingHandler on_ended);
@@ -73,6 +83,7 @@ class Core : public Context {
     std::function<Ending()> work;
     EndingHandler on_ended;
     const void* queue = nullptr;  // Jobs of one queue run one at a time.
+    std::stop_source cancel{std::nostopstate};
     std::optional<Ending> ending = {};
   };
 
@@ -80,7 +91,7 @@ class Core : public Context {
   void start_waiting_jobs();
   void start(Job job);
   void finish(std::list<Job>::iterator running, std::error_code no_thread);
-  Ending run_handler(const Handler& handler, Json arguments, Json context);
+  Ending run_handler(const Handler& handler, Json arguments, Json context, const CallControl& control = {});
   void activate_once();
   void deactivate();
 

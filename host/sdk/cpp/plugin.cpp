@@ -25,7 +25,7 @@ constexpr ServedDialect kServedDialects[] = {
 };
 
 std::string dialect_of(const ServeOptions& options) {
-  constexpr const char* kEnumerators[] = {"ora-ipc", "ora", "webcodex", "executa"};
+  constexpr const char* kEnumerators[] = {"ora-ipc", "ora", "webcodex", "executa", "mcp"};
   return options.dialect_name.empty() ? kEnumerators[static_cast<int>(options.dialect)] : options.dialect_name;
 }
 

@@ -68,7 +68,7 @@ class Context {
   virtual void subscribe(std::function<void()> dispose) = 0;
   // A method with no declared parameters, for ora-ipc, whose hosts need no list of methods.
   virtual void register_handler(const std::string& method, Handler handler) = 0;
-  // False in the dialects that cannot carry it, webcodex and ora. Throws Error if it is no valid message.
+  // False in the dialects that cannot carry it: webcodex, ora and mcp. Throws Error if it is no valid message.
   virtual bool notify(const std::string& method, const Json& params) = 0;
   // Asks the host, and waits. Throws HostError, also if the dialect has no such requests.
   virtual Json ask_host(const std::string& method, const Json& params) = 0;
@@ -99,8 +99,12 @@ class Call {
   Context& plugin;
   const Json arguments;  // They match the tool's parameters, and have its defaults.
   const Json context;    // Executa's, with "credentials"; or an Ora page's "surface".
-  // For webcodex: the result in words, if its JSON is not what a model should read.
+  // For webcodex and mcp: the result in words, if its JSON is not what a model should read.
   std::optional<std::string> text;
+  // For mcp: requested when the client has cancelled the call, whose result then goes nowhere.
+  std::stop_token cancel_signal;
+  // For mcp: tells the client how far the call has got. `total` is 0 if it is unknown.
+  std::function<void(double done, double total)> report_progress = [](double /*done*/, double /*total*/) {};
 
  private:
   template <typename Value>
@@ -167,7 +171,7 @@ struct Info {
   bool one_at_a_time = false;                       // The calls of all its tools wait for each other, in their order.
 };
 
-enum class Dialect { ora_ipc, ora, webcodex, executa };
+enum class Dialect { ora_ipc, ora, webcodex, executa, mcp };
 
 struct ServeOptions {
   Dialect dialect = Dialect::ora_ipc;

@@ -35,7 +35,14 @@ rpc::Connection::Handlers Server::handlers() {
                                                                    : wire::error_codes::kInvalidRequest;
                 connection_.respond_error("null", wire::error_object(code, rpc::describe(finding)));
               },
-          .on_closed = [this](const Failure& why) { give_up(why.message); }};
+          .on_closed = [this](const Failure& why) { give_up(why.message); },
+          .on_batch =
+              [this](wire::JsonView messages) {
+                ++unanswered_;
+                const bool is_taken = on_batch(messages);
+                if (!is_taken) --unanswered_;
+                return is_taken;
+              }};
 }
 
 int Server::run(Ending ending) {

@@ -34,6 +34,8 @@ class Server {
   void respond_error(std::string_view id, std::string_view error);
   // For a response that the connection has no way to write. It is sent unchecked.
   void respond_with_line(std::string payload);
+  // For a request that the host has cancelled.
+  void drop_request() { --unanswered_; }
   // The process then exits with status 1, once the other open requests have had their time.
   void leave_unanswered();
 
@@ -45,6 +47,8 @@ class Server {
  protected:
   virtual void on_request(const wire::Envelope& request) = 0;
   virtual void on_notification(const wire::Envelope& /*notification*/) {}
+  // Gets an array in place of a message. If it returns true, that counts as one request; if not, it is refused.
+  virtual bool on_batch(wire::JsonView /*messages*/) { return false; }
   void refuse(const wire::Envelope& request, int code, std::string_view message);
   void exit_now() { told_to_exit_ = true; }
   // As if stdin had ended.
