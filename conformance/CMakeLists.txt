@@ -5,27 +5,31 @@ plugboard_library(conformance
           repair.cpp rule.cpp scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp watcher.cpp
           samples/pattern.cpp samples/samples.cpp samples/scalars.cpp samples/schema.cpp
           generated/fuzz.cpp generated/performance.cpp generated/replay.cpp generated/trial.cpp
-          run/attempt.cpp run/baseline.cpp run/judge.cpp run/runner.cpp run/selection.cpp run/untested.cpp
+          run/attempt.cpp run/baseline.cpp run/judge.cpp run/revisions.cpp run/runner.cpp run/selection.cpp
+          run/untested.cpp
           reports/github.cpp reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp
-          reports/rule_lists.cpp reports/terminal.cpp reports/wording.cpp
+          reports/rule_lists.cpp reports/survey.cpp reports/terminal.cpp reports/wording.cpp
           rules/table.cpp ${dialect_sources}
           rules/client/audit.cpp rules/client/client_probe.cpp rules/client/messages.cpp rules/client/opening.cpp
           rules/client/services.cpp rules/client/suite.cpp
+          rules/mcp_client/audit.cpp rules/mcp_client/client_probe.cpp rules/mcp_client/lifetime.cpp
+          rules/mcp_client/listener.cpp rules/mcp_client/messages.cpp rules/mcp_client/opening.cpp
+          rules/mcp_client/results.cpp rules/mcp_client/schemas.cpp rules/mcp_client/suite.cpp
           rules/common/calling_back.cpp rules/common/common.cpp rules/common/frames.cpp rules/common/ids.cpp
           rules/common/json.cpp rules/common/jsonrpc.cpp rules/common/lines.cpp rules/common/not_a_number.cpp
-          rules/common/over_time.cpp rules/common/overlap.cpp rules/common/process.cpp rules/common/tool_calls.cpp
-          rules/common/transport.cpp
+          rules/common/over_time.cpp rules/common/overlap.cpp rules/common/process.cpp rules/common/shapes.cpp
+          rules/common/tool_calls.cpp rules/common/transport.cpp
           rules/host/agents.cpp rules/host/calls.cpp rules/host/discovery.cpp rules/host/failures.cpp
           rules/host/host_probe.cpp rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/pipes.cpp
           rules/host/port.cpp rules/host/suite.cpp
   PUBLIC plugboard_transcript
-  PRIVATE pugixml::pugixml rapidcheck)
+  PRIVATE plugboard_schema pugixml::pugixml rapidcheck)
 plugboard_embed(plugboard_conformance files.inc ${CMAKE_CURRENT_SOURCE_DIR}/embedded)
 plugboard_dialect_lines(plugboard_conformance suite_headers.inc [[#include "plugboard/conformance/rules/@id@/suite.hpp"]]
                         ${PLUGBOARD_DIALECTS})
 plugboard_dialect_lines(plugboard_conformance suites.inc "@id@::suite()," ${PLUGBOARD_DIALECTS})
 plugboard_program(plugboard-check
-  SOURCES cli/arguments.cpp cli/commands.cpp cli/console.cpp cli/main.cpp cli/outputs.cpp
+  SOURCES cli/arguments.cpp cli/commands.cpp cli/console.cpp cli/listed_servers.cpp cli/main.cpp cli/outputs.cpp
   LINK plugboard_conformance CLI11::CLI11)
 # A rule for agents, and those for hosts and clients, start the mock.
 add_dependencies(plugboard-check plugboard-mock)

@@ -6,6 +6,7 @@ set(dialect_table
   "4 webcodex"
   "2 executa"
   "5 acp"
+  "6 mcp"
 )
 
 list(TRANSFORM dialect_table REPLACE "[0-9]+ " "" OUTPUT_VARIABLE PLUGBOARD_DIALECTS)

@@ -32,9 +32,19 @@ void add_conversation_options(CLI::App& app, Arguments& arguments) {
 }
 
 void add_plugin_options(CLI::App& app, Arguments& arguments) {
-  app.add_option("folder", arguments.folder, "A plugin's folder; or put its command after --");
+  app.add_option("folder", arguments.folder,
+                 "A plugin's folder, or a server's name in --mcp-config; or put its command after --");
+  app.add_option("--mcp-config", arguments.mcp_config_file,
+                 "An MCP client's configuration; with no name, all its servers are checked")
+      ->type_name("FILE");
   app.add_option("--dialect", arguments.dialect, "Needed for a command; a folder's manifest gives it");
   add_conversation_options(app, arguments);
+}
+
+void add_revision_option(CLI::App& app, Arguments& arguments) {
+  app.add_option("--revision", arguments.options.revision,
+                 "Of MCP, such as 2025-06-18; by default the one that the server prefers")
+      ->type_name("DATE");
 }
 
 void add_permission_options(CLI::App& app, Arguments& arguments) {
@@ -111,7 +121,7 @@ void add_subcommands(CLI::App& app, Arguments& arguments) {
   CLI::App& list = add_job(app, arguments, Job::list_rules, "rules", "List the rules");
   list.add_flag("--json", arguments.lists_as_json, "As JSON");
   list.add_flag("--markdown", arguments.lists_as_markdown, "As the manual's page")->excludes("--json");
-  list.add_option("--dialect", arguments.dialect, "Only those of this dialect, or of host or client");
+  list.add_option("--dialect", arguments.dialect, "Only those of this dialect, or of host, client or mcp-client");
 
   CLI::App& explanation = add_job(app, arguments, Job::explain, "explain", "Describe one rule");
   explanation.add_option("rule", arguments.rule_id, "Its id")->required();
@@ -123,15 +133,18 @@ void add_subcommands(CLI::App& app, Arguments& arguments) {
       "Its command follows, after --. It gets ORA_DATA_DIR, ORA_PORT, ORA_HOST and ORA_BUN_PATH,\n"
       "and {data} and {port} in it are replaced.");
 
-  CLI::App& client = add_job(app, arguments, Job::check_client, "client", "Check an ACP client");
+  CLI::App& client =
+      add_job(app, arguments, Job::check_client, "client", "Check an ACP client, or with --dialect mcp an MCP client");
   add_other_side_options(client, arguments);
   client.footer(
       "A command that makes it start an agent and prompt it follows, after --. In it, {agent} becomes\n"
-      "the agent's program, {plugin} a plugin folder for that, and {cwd} a folder to work in.");
+      "the agent's program, {plugin} a plugin folder for that, and {cwd} a folder to work in.\n"
+      "An MCP client is to list the tools of {server}, or of the .mcp.json {config}, and to call echo.");
 
   CLI::App& fuzzing =
       add_job(app, arguments, Job::fuzz, "fuzz", "Try generated conversations, and shrink one that fails");
   add_plugin_options(fuzzing, arguments);
+  add_revision_option(fuzzing, arguments);
   add_permission_options(fuzzing, arguments);
   fuzzing.add_option("--runs", arguments.fuzz.runs, "Conversations to try (default: 100, or as many as fit in 20 s)")
       ->check(CLI::Range(1, 100'000'000));
@@ -176,7 +189,7 @@ void weigh_options_together(const CLI::App& app, Arguments& arguments) {
     arguments.notices.emplace_back("--seed has no effect without --exercise");
   if (was_given(app, "--credential") && !arguments.options.exercise && arguments.calls_file.empty())
     arguments.notices.emplace_back("--credential reaches no tool without --exercise or --calls");
-  const bool has_plugin = !arguments.folder.empty() || !arguments.command.empty();
+  const bool has_plugin = !arguments.folder.empty() || !arguments.command.empty() || !arguments.mcp_config_file.empty();
   if (arguments.job == Job::replay && was_given(app, "--timeout") && !has_plugin)
     arguments.notices.emplace_back("--timeout has no effect without a plugin");
 }
@@ -189,6 +202,7 @@ std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   Arguments arguments{.words = {argv, argv + argc},
                       .options = {.jobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U)}};
   add_plugin_options(app, arguments);
+  add_revision_option(app, arguments);
   add_permission_options(app, arguments);
   add_seconds(app, "--idle", arguments.options.idle, 0,
               "How long one process is left alone and watched, 3.5 by default");
@@ -199,6 +213,7 @@ std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer(
       "Examples:\n  plugboard-check my-plugin/\n\n  plugboard-check --dialect executa -- python3 plugin.py\n\n"
+      "  plugboard-check --mcp-config .mcp.json\n\n"
       "Exit status: 0 conformant, 1 not conformant or failed by --fail-on, 2 could not run.");
 
   // What follows -- is the plugin's own, even words that are subcommands here.

@@ -16,7 +16,8 @@ struct Arguments {
   Job job = Job::check_plugin;
   std::vector<std::string> words;  // All of it.
   std::string dialect;
-  std::string folder;
+  std::string folder;  // With `mcp_config_file`, the name of a server.
+  std::string mcp_config_file;
   std::vector<std::string> command;
   std::string calls_file;
   std::string reverse_file;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/conformance/cli/listed_servers.hpp"
 #include "plugboard/conformance/cli/outputs.hpp"
 #include "plugboard/conformance/generated/replay.hpp"
 #include "plugboard/conformance/reports/github.hpp"
@@ -32,8 +33,14 @@ void refuse_credentials(const CheckOptions& options, const Suite& suite) {
 }
 
 void require_one_target(const Arguments& arguments) {
-  if (arguments.folder.empty() == arguments.command.empty())
+  if (arguments.mcp_config_file.empty() && arguments.folder.empty() == arguments.command.empty())
     throw CannotRun("give either a plugin's folder, or its command after --; --help says more");
+}
+
+Target named_target(const Arguments& arguments) {
+  if (!arguments.mcp_config_file.empty()) return listed_server(arguments);
+  return arguments.command.empty() ? Target::from_folder(arguments.folder, arguments.dialect)
+                                   : Target::from_command(arguments.command, arguments.dialect);
 }
 
 // Also completes the options.
@@ -41,10 +48,11 @@ Target read_target(Arguments& arguments) {
   require_one_target(arguments);
   if (!arguments.calls_file.empty()) arguments.options.calls = read_calls(arguments.calls_file);
   if (!arguments.reverse_file.empty()) arguments.options.reverse = read_reverse_replies(arguments.reverse_file);
-  Target target = arguments.command.empty() ? Target::from_folder(arguments.folder, arguments.dialect)
-                                            : Target::from_command(arguments.command, arguments.dialect);
+  Target target = named_target(arguments);
   const Suite& suite = suite_for(*target.manifest.dialect);
   if (!suite.traits.carries_credentials) refuse_credentials(arguments.options, suite);
+  if (!arguments.options.revision.empty() && suite.revisions.known.empty())
+    throw CannotRun(fmt::format("--revision does not apply to {}, which has only one", suite.name));
   return target;
 }
 
@@ -59,9 +67,7 @@ int run_rules(const Suite& suite, const Target& target, const Arguments& argumen
               const std::function<void()>& on_checked = {}) {
   Baseline baseline = read_baseline(arguments, suite);
   refuse_shared_output_files(arguments);
-  Report report = check(suite, target, arguments.options, [&](const Progress& progress) {
-    console.show_progress(fmt::format("[{}/{}] {}", progress.done, progress.total, fmt::join(progress.running, ", ")));
-  });
+  Report report = check(suite, target, arguments.options, progress_on(console));
   console.end_progress();
   if (on_checked) on_checked();
 
@@ -75,6 +81,7 @@ int run_rules(const Suite& suite, const Target& target, const Arguments& argumen
 
 // For a command, the folder of the last file that it names, or else the current one.
 fs::path folder_to_watch(const Arguments& arguments) {
+  if (!arguments.mcp_config_file.empty()) return listed_server(arguments).manifest.cwd;
   if (!arguments.folder.empty()) return arguments.folder;
   std::error_code unreadable;
   const auto file = std::find_if(arguments.command.rbegin(), arguments.command.rend(),
@@ -88,11 +95,29 @@ Watcher::Files files_to_watch(const Arguments& arguments) {
   Watcher::Files files{.folder = folder_to_watch(arguments), .outputs = {"/dev/stdout", "/dev/stderr"}};
   std::ranges::copy(output_files(arguments), std::back_inserter(files.outputs));
   std::vector<std::string> named = arguments.command;
-  named.insert(named.end(), {arguments.calls_file, arguments.reverse_file, arguments.baseline_file});
+  named.insert(named.end(),
+               {arguments.calls_file, arguments.reverse_file, arguments.baseline_file, arguments.mcp_config_file});
   std::error_code unreadable;
   std::ranges::copy_if(named, std::back_inserter(files.inputs),
                        [&](const std::string& word) { return fs::is_regular_file(word, unreadable); });
   return files;
+}
+
+// `side` is "host" or "client", which is also the name of its usual suite. That of another has its dialect in front.
+const Suite& suite_of_other_side(const std::string& side, const Arguments& arguments) {
+  const auto names_server = [](const std::string& word) {
+    return word.find("{server}") != std::string::npos || word.find("{config}") != std::string::npos;
+  };
+  const bool is_of_mcp = side == "client" && std::ranges::any_of(arguments.command, names_server);
+  if (arguments.dialect.empty()) return suite_named(is_of_mcp ? "mcp-client" : side);
+  std::vector<std::string_view> dialects;
+  for (const Suite& suite : all_suites()) {
+    if (!suite.name.ends_with(side)) continue;
+    if (suite.dialect.name == arguments.dialect) return suite;
+    dialects.push_back(suite.dialect.name);
+  }
+  throw CannotRun(fmt::format("--dialect says {}, but a {} can be checked only as {}", wire::quote(arguments.dialect),
+                              side, fmt::join(dialects, " or ")));
 }
 
 // All of them for an empty name.
@@ -105,7 +130,15 @@ std::vector<const Suite*> suites_of(const std::string& name) {
 
 }  // namespace
 
+ProgressHandler progress_on(Console& console, const std::string& subject) {
+  return [&console, subject](const Progress& progress) {
+    console.show_progress(
+        fmt::format("{}[{}/{}] {}", subject, progress.done, progress.total, fmt::join(progress.running, ", ")));
+  };
+}
+
 int check_plugin(Arguments arguments, Console& console) {
+  if (!arguments.mcp_config_file.empty() && arguments.folder.empty()) return check_listed_servers(arguments, console);
   const Target target = read_target(arguments);
   return run_rules(suite_for(*target.manifest.dialect), target, arguments, console);
 }
@@ -133,13 +166,8 @@ int watch_plugin(const Arguments& arguments, Console& console) {
 
 int check_other_side(const std::string& suite, const Arguments& arguments, Console& console) {
   if (arguments.command.empty()) throw CannotRun(fmt::format("put the {}'s command after --", suite));
-  const Suite& rules = suite_named(suite);
-  const std::string dialect(rules.dialect.name);
-  if (!arguments.dialect.empty() && arguments.dialect != dialect) {
-    throw CannotRun(fmt::format("--dialect says {}, but a {} can be checked only as {}", wire::quote(arguments.dialect),
-                                suite, dialect));
-  }
-  return run_rules(rules, Target::from_command(arguments.command, dialect), arguments, console);
+  const Suite& rules = suite_of_other_side(suite, arguments);
+  return run_rules(rules, Target::from_command(arguments.command, std::string(rules.dialect.name)), arguments, console);
 }
 
 int run_fuzz(Arguments arguments, Console& console) {
@@ -156,6 +184,10 @@ int run_fuzz(Arguments arguments, Console& console) {
   std::vector<std::string> repeat{arguments.words.front(), "replay", arguments.transcript_file,
                                   arguments.command.empty() ? arguments.folder : "--"};
   repeat.insert(repeat.end(), arguments.command.begin(), arguments.command.end());
+  if (!arguments.mcp_config_file.empty()) {
+    repeat.back() = target.manifest.id;
+    repeat.insert(repeat.end(), {"--mcp-config", arguments.mcp_config_file});
+  }
   write_each({[&] { console.print(terminal_fuzz_report(report, without_secrets(repeat))); },
               [&] {
                 if (report.failure) write_output(arguments.transcript_file, report.failure->transcript.text());
@@ -170,7 +202,7 @@ int run_replay(Arguments arguments, Console& console) {
     throw CannotRun(fmt::format("--dialect says {}, but the transcript is of {}", wire::quote(arguments.dialect),
                                 recorded.dialect->name));
   }
-  const bool is_offline = arguments.folder.empty() && arguments.command.empty();
+  const bool is_offline = arguments.folder.empty() && arguments.command.empty() && arguments.mcp_config_file.empty();
   const std::optional<Target> target = is_offline ? std::nullopt : std::optional(read_target(arguments));
   const auto failure = target ? replay(recorded, *target, arguments.options) : validate(recorded, arguments.options);
   if (recorded.cut_short) console.print("The transcript's last line is cut short, and was left out.\n");

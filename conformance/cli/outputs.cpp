@@ -18,6 +18,35 @@ void write_to_file(const std::string& file, const std::string& text, std::ios::o
     throw CannotRun(fmt::format("cannot write {}: {}", file, std::generic_category().message(errno)));
 }
 
+using Writes = std::vector<std::function<void()>>;
+
+bool is_stdout_taken(const Arguments& arguments) { return std::ranges::count(output_files(arguments), "-") > 0; }
+
+TerminalStyle style_for(const Arguments& arguments) {
+  TerminalStyle style = arguments.style;
+  style.colour = process::wants_colour(is_stdout_taken(arguments) ? process::StandardStream::error
+                                                                  : process::StandardStream::output);
+  return style;
+}
+
+void show(const std::string& text, const Arguments& arguments, Console& console) {
+  if (is_stdout_taken(arguments)) return console.print_aside(text);
+  console.print(text);
+}
+
+Writes github_writes(const Report& report, const Arguments& arguments) {
+  if (!is_under_github_actions()) return {};
+  const auto command_runner = is_stdout_taken(arguments) ? process::print_aside : process::print;
+  Writes writes{[&report, command_runner] { command_runner(github_annotations(report)); }};
+  if (const auto summary = process::variable("GITHUB_STEP_SUMMARY"))
+    writes.emplace_back([&report, file = *summary] { write_to_file(file, github_summary(report), std::ios::app); });
+  return writes;
+}
+
+void add_file(Writes& writes, const std::string& file, const std::function<std::string()>& render) {
+  if (!file.empty()) writes.emplace_back([&file, render] { write_output(file, render()); });
+}
+
 }  // namespace
 
 std::vector<std::string> output_files(const Arguments& arguments) {
@@ -36,28 +65,29 @@ void refuse_shared_output_files(const Arguments& arguments) {
 }
 
 void publish(const Report& report, const std::string& new_baseline, const Arguments& arguments, Console& console) {
-  const bool is_stdout_taken = std::ranges::count(output_files(arguments), "-") > 0;
-  TerminalStyle style = arguments.style;
-  style.colour =
-      process::wants_colour(is_stdout_taken ? process::StandardStream::error : process::StandardStream::output);
-  const auto show = is_stdout_taken ? &Console::print_aside : &Console::print;
-  const auto command_runner = is_stdout_taken ? process::print_aside : process::print;
-
-  std::vector<std::function<void()>> writes;
-  if (is_under_github_actions()) {
-    writes.emplace_back([&] { command_runner(github_annotations(report)); });
-    if (const auto summary = process::variable("GITHUB_STEP_SUMMARY"))
-      writes.emplace_back([&, file = *summary] { write_to_file(file, github_summary(report), std::ios::app); });
-  }
-  const auto add_file = [&](const std::string& file, const std::function<std::string(const Report&)>& render) {
-    if (!file.empty()) writes.emplace_back([&, render] { write_output(file, render(report)); });
-  };
-  add_file(arguments.json_file, json_report);
-  add_file(arguments.junit_file, junit_report);
-  add_file(arguments.html_file, html_report);
-  add_file(arguments.new_baseline_file, [&](const Report&) { return new_baseline; });
+  Writes writes = github_writes(report, arguments);
+  add_file(writes, arguments.json_file, [&] { return json_report(report); });
+  add_file(writes, arguments.junit_file, [&] { return junit_report(report); });
+  add_file(writes, arguments.html_file, [&] { return html_report(report); });
+  add_file(writes, arguments.new_baseline_file, [&] { return new_baseline; });
   // Last, so that whoever has read the verdict finds the files.
-  writes.emplace_back([&] { (console.*show)(terminal_report(report, style)); });
+  writes.emplace_back([&] { show(terminal_report(report, style_for(arguments)), arguments, console); });
+  write_each(writes);
+}
+
+void publish_one_of_several(const Report& report, const Arguments& arguments, Console& console) {
+  Writes writes = github_writes(report, arguments);
+  const std::string heading = fmt::format("== {}\n", wire::printable(report.plugin));
+  writes.emplace_back(
+      [&] { show(heading + terminal_report(report, style_for(arguments)) + "\n", arguments, console); });
+  write_each(writes);
+}
+
+void publish(const Survey& survey, const Arguments& arguments, Console& console) {
+  Writes writes;
+  add_file(writes, arguments.json_file, [&] { return json_survey(survey); });
+  add_file(writes, arguments.junit_file, [&] { return junit_survey(survey); });
+  writes.emplace_back([&] { show(terminal_survey(survey), arguments, console); });
   write_each(writes);
 }
 

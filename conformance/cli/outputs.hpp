@@ -6,6 +6,7 @@
 
 #include "plugboard/conformance/cli/arguments.hpp"
 #include "plugboard/conformance/cli/console.hpp"
+#include "plugboard/conformance/reports/survey.hpp"
 
 // Where the result of a run goes. These throw CannotRun.
 namespace plugboard::conformance {
@@ -16,6 +17,9 @@ void refuse_shared_output_files(const Arguments& arguments);
 
 // To the terminal, to each file that the options name, and to GitHub Actions.
 void publish(const Report& report, const std::string& new_baseline, const Arguments& arguments, Console& console);
+// For the servers of a file: each report as it is ready, which goes to no file, and at the end all together.
+void publish_one_of_several(const Report& report, const Arguments& arguments, Console& console);
+void publish(const Survey& survey, const Arguments& arguments, Console& console);
 
 void write_output(const std::string& file, const std::string& text);
 // One that fails does not cost the others.

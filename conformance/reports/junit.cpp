@@ -4,6 +4,7 @@
 
 #include "plugboard/conformance/reports/markup.hpp"
 #include "plugboard/conformance/reports/reports.hpp"
+#include "plugboard/conformance/reports/survey.hpp"
 #include "plugboard/conformance/reports/wording.hpp"
 
 namespace plugboard::conformance {
@@ -35,11 +36,18 @@ void describe(pugi::xml_node test, const Report& report, const RuleResult& resul
   }
 }
 
-}  // namespace
+void add_totals(pugi::xml_node node, Duration time) {
+  for (const auto& [name, path] : {std::pair{"tests", ".//testcase"},
+                                   {"failures", ".//failure"},
+                                   {"errors", ".//error"},
+                                   {"skipped", ".//skipped"}}) {
+    set_attribute(node, name, std::to_string(node.select_nodes(path).size()));
+  }
+  set_attribute(node, "time", decimal_seconds(time));
+}
 
-std::string junit_report(const Report& report) {
-  pugi::xml_document document;
-  pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
+void add_suite(pugi::xml_node all, const Report& report) {
+  pugi::xml_node suite = all.append_child("testsuite");
   set_attribute(suite, "name", wire::printable(report.plugin));
   for (const RuleResult& result : report.results) {
     const pugi::xml_node test = suite.append_child("testcase");
@@ -54,15 +62,44 @@ std::string junit_report(const Report& report) {
     set_attribute(test, "name", "--fail-on untested");
     set_attribute(test.append_child("failure"), "message", fmt::format("{}", fmt::join(report.untested, ", ")));
   }
-  for (const pugi::xml_node totals : {suite, suite.parent()}) {
-    for (const auto& [name, path] : {std::pair{"tests", "//testcase"},
-                                     {"failures", "//failure"},
-                                     {"errors", "//error"},
-                                     {"skipped", "//skipped"}}) {
-      set_attribute(totals, name, std::to_string(document.select_nodes(path).size()));
+  if (const std::string others = faults_in_other_revisions(report); !others.empty())
+    add_text(suite.append_child("system-out"), others);
+  add_totals(suite, report.time);
+}
+
+void add_unchecked(pugi::xml_node all, const SurveyRow& row) {
+  pugi::xml_node suite = all.append_child("testsuite");
+  set_attribute(suite, "name", wire::printable(row.name));
+  pugi::xml_node test = suite.append_child("testcase");
+  set_attribute(test, "name", "check");
+  set_attribute(test.append_child(row.outcome == SurveyRow::Outcome::skipped ? "skipped" : "error"), "message",
+                wire::printable(row.reason));
+  add_totals(suite, {});
+}
+
+}  // namespace
+
+std::string junit_report(const Report& report) {
+  pugi::xml_document document;
+  const pugi::xml_node all = document.append_child("testsuites");
+  add_suite(all, report);
+  add_totals(all, report.time);
+  return serialised(document, pugi::format_default);
+}
+
+std::string junit_survey(const Survey& survey) {
+  pugi::xml_document document;
+  const pugi::xml_node all = document.append_child("testsuites");
+  Duration time = {};
+  for (const SurveyRow& row : survey) {
+    if (row.report) {
+      add_suite(all, *row.report);
+      time += row.report->time;
+    } else {
+      add_unchecked(all, row);
     }
-    set_attribute(totals, "time", decimal_seconds(report.time));
   }
+  add_totals(all, time);
   return serialised(document, pugi::format_default);
 }
 

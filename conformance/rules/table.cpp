@@ -4,6 +4,7 @@
 
 #include "plugboard/conformance/rules/client/suite.hpp"
 #include "plugboard/conformance/rules/host/suite.hpp"
+#include "plugboard/conformance/rules/mcp_client/suite.hpp"
 #include "suite_headers.inc"
 
 namespace plugboard::conformance {
@@ -11,7 +12,7 @@ namespace plugboard::conformance {
 std::span<const Suite> all_suites() {
   static const std::vector<Suite> table{
 #include "suites.inc"
-      host::suite(), client::suite()};
+      host::suite(), client::suite(), mcp_client::suite()};
   return table;
 }
 

@@ -19,6 +19,7 @@ constexpr std::string_view kBeyondTheMock = "mcp/server-connected";
 CheckOptions options_for(const Suite& suite, const Words& only, Duration timeout) {
   const std::string expect = suite.name == "executa"    ? R"({"success":true})"
                              : suite.name == "webcodex" ? R"({"isError":false})"
+                             : suite.name == "mcp"      ? R"({"structuredContent":{}})"
                                                         : "{}";
   // Only these rules' faults need time, and they end the wait themselves.
   const bool needs_time = only == Words{"idle/keeps-serving"} || only == Words{"idle/after-calls"};
@@ -27,8 +28,18 @@ CheckOptions options_for(const Suite& suite, const Words& only, Duration timeout
       .timeout = timeout, .exercise = true, .calls = {{{"echo", "{}", expect}}}, .only = only, .jobs = 4, .idle = idle};
 }
 
-Report check_mock(const Suite& suite, const Words& faults, const Words& only, Duration timeout) {
-  const CheckOptions options = options_for(suite, only, timeout);
+// They take a second, and each fault has the tools that it needs.
+bool needs_more_tools(const Suite& suite, const Words& faults, const Words& only) {
+  if (!faults.empty()) return false;
+  const Rule* rule = only.empty() ? nullptr : suite.find(only.front());
+  while (rule && rule->needs != Needs::calls_or_exercise) rule = suite.find(rule->after);
+  return only.empty() || rule;
+}
+
+Report check_mock(const Suite& suite, const Words& faults, const Words& only, Duration timeout,
+                  std::string_view revision = {}) {
+  CheckOptions options = options_for(suite, only, timeout);
+  options.revision = revision;
   const TempFolder folder;
   Words command = suite.mock.empty()
                       ? Words{program("plugboard-mock"), std::string(suite.name), "--install", folder.path() / "mock"}
@@ -36,6 +47,9 @@ Report check_mock(const Suite& suite, const Words& faults, const Words& only, Du
   for (const std::string& fault : faults) command.insert(command.end(), {"--fault", fault});
   if (suite.name == "executa" || suite.name == "webcodex") command.emplace_back("--fault=takes-numbers");
   if (suite.name == "ora") command.emplace_back("--fault=lists-its-storage");
+  if (suite.name == "mcp" && needs_more_tools(suite, faults, only)) command.emplace_back("--fault=more-tools");
+  if (suite.name == "mcp-client")
+    command.insert(command.end(), {std::to_string(std::min(to_seconds(timeout) / 2, 5.0)), "{server}"});
   if (suite.name == "host") command.push_back(std::to_string(std::min(3 * to_seconds(timeout), 5.0)));
   if (suite.name == "client") command.insert(command.end(), {"{agent}", "{cwd}"});
   if (!suite.mock.empty()) return check(suite, Target::from_command(command, std::string(suite.dialect.name)), options);
@@ -70,9 +84,18 @@ using EachSuite = ::testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(, EachSuite, ::testing::ValuesIn(every_suite()), param_as_name);
 
 TEST_P(EachSuite, TheSoundMockPassesEveryRule) {
-  const Report report = check_mock(suite_named(GetParam()), {}, {}, kPatience);
-  const std::size_t passable = report.suite->rules.size() - (report.suite->find(kBeyondTheMock) ? 1 : 0);
-  EXPECT_EQ(rules_with(report, Status::pass).size(), passable) << terminal_report(report, {});
+  const Suite& suite = suite_named(GetParam());
+  std::vector<std::string_view> revisions(suite.revisions.known.begin(), suite.revisions.known.end());
+  if (revisions.empty()) revisions.emplace_back();
+  std::set<std::string> passed;
+  std::string reports;
+  for (const std::string_view revision : revisions) {
+    const Report report = check_mock(suite, {}, {}, kPatience, revision);
+    EXPECT_EQ(rules_with(report, Status::fail), Words()) << revision;
+    std::ranges::copy(rules_with(report, Status::pass), std::inserter(passed, passed.end()));
+    reports += terminal_report(report, {});
+  }
+  EXPECT_EQ(passed.size(), suite.rules.size() - (suite.find(kBeyondTheMock) ? 1 : 0)) << reports;
 }
 
 TEST_P(EachSuite, RulesAreDistinctAndCiteTheManual) {
@@ -114,7 +137,7 @@ testing::AssertionResult fails_on(const Suite& suite, const Rule& rule, std::str
       if (rules_with(report, Status::fail) != only || !is_as_expected(report)) continue;
       // A short timeout gives a watching rule nothing to see.
       if (rule.only_watches() || rule.id == kBeyondTheMock ||
-          check_mock(suite, {}, only, timeout).results[0].verdict.status == Status::pass)
+          check_mock(suite, {}, only, timeout, report.suite->revision).results[0].verdict.status == Status::pass)
         return testing::AssertionSuccess();
     } catch (const CannotRun& slow_start) {
       last = slow_start.what();
@@ -133,8 +156,9 @@ TEST_P(EachRule, FailsOnItsFault) {
   const std::size_t space = GetParam().find(' ');
   const Suite& suite = suite_named(GetParam().substr(0, space));
   const Rule& rule = *suite.find(GetParam().substr(space + 1));
-  EXPECT_TRUE(fails_on(suite, rule, rule.broken_by,
-                       [&](const Report& report) { return report.conformant() == (rule.level != Level::must); }));
+  EXPECT_TRUE(fails_on(suite, rule, rule.broken_by, [&](const Report& report) {
+    return report.conformant() == (report.results[0].rule->level != Level::must);
+  }));
   for (const Cause& cause : rule.causes) EXPECT_TRUE(fails_on(suite, rule, cause.broken_by, has_cause(cause.text)));
 }
 

@@ -13,7 +13,7 @@ class FieldFaults : public Served, public ::testing::WithParamInterface<std::str
   static bool is(const Words& kinds) { return std::ranges::count(kinds, GetParam()) > 0; }
   static bool has_tools() { return dialect_has_tools(GetParam()); }
   static bool is_framed() { return is({"ora-ipc", "ora"}); }
-  static bool skips_bad_lines() { return is({"executa", "acp", "tunnel"}); }
+  static bool skips_bad_lines() { return is({"executa", "acp", "tunnel", "mcp"}); }
 
   // Starts a plugin whose "act" does `steps`, and whose "say" only answers. "ECHO" is the step that answers.
   std::string plugin(const std::string& steps, const std::string& more_toml = "") {

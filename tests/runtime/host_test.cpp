@@ -180,7 +180,7 @@ TEST_F(Embedded, APluginGetsAnErrorWhenTheHandlerOfItsRequestThrows) {
 class Handles : public Embedded, public ::testing::WithParamInterface<std::string> {
  protected:
   void open(const std::string& steps, const std::string& more_toml = "") {
-    const bool has_tools = GetParam() == "webcodex" || GetParam() == "executa";
+    const bool has_tools = dialect_has_tools(GetParam());
     data.add_mock(
         "p", (has_tools ? R"({"tools": [{"name")" : R"({"on": [{"method")") + (R"(: "work", "do": )" + steps) + "}]}",
         {}, GetParam(), more_toml);
@@ -204,7 +204,7 @@ class Handles : public Embedded, public ::testing::WithParamInterface<std::strin
   std::shared_ptr<CallHandle> handle = std::make_shared<CallHandle>();
 };
 
-INSTANTIATE_TEST_SUITE_P(, Handles, ::testing::Values("ora-ipc", "ora", "webcodex", "executa", "acp"), param_as_name);
+INSTANTIATE_TEST_SUITE_P(, Handles, ::testing::ValuesIn(every_dialect()), param_as_name);
 
 TEST_P(Handles, ACancelEndsTheCallWithTheOutcomeThatItHasByThen) {
   open(R"([{"log": "working"}, "hang"])");
