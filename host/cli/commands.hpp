@@ -15,6 +15,8 @@ inline constexpr int kCouldNotRun = 2;
 int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options);
 
 int scan(const runtime::HostOptions& options, bool as_json);
+// For a plugin that is dormant.
+std::string why_left_out(const dialects::Manifest& plugin);
 
 struct CallArguments {
   std::string plugin;      // An id, or a folder.

@@ -4,6 +4,7 @@
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/rpc/credential_option.hpp"
@@ -54,6 +55,16 @@ void add_plugin_sources(CLI::App& command, runtime::HostOptions& options) {
             options.plugin_lists.push_back({file, dialects::webcodex::read_runner_toml});
           },
           "A WebCodex Runner's configuration, whose providers become plugins")
+      ->check(CLI::ExistingFile);
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--mcp-config",
+          [&options](const std::vector<std::string>& files) {
+            for (const std::string& file : files)
+              options.plugin_lists.push_back({file, dialects::mcp::read_client_config});
+          },
+          "An MCP client's configuration, whose servers become plugins; may be repeated")
+      ->allow_extra_args(false)
       ->check(CLI::ExistingFile);
 }
 

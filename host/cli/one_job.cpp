@@ -4,6 +4,7 @@
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/process/blocking_stdio.hpp"
 #include "plugboard/process/output.hpp"
 
@@ -19,10 +20,15 @@ runtime::HostOptions reporting_slow_starts(runtime::HostOptions options) {
   return options;
 }
 
+std::string_view list_option_in(const runtime::HostOptions& options) {
+  if (options.plugin_lists.empty()) return "";
+  return options.plugin_lists.front().read == dialects::mcp::read_client_config ? "--mcp-config" : "--runner-toml";
+}
+
 }  // namespace
 
 OneJob::OneJob(runtime::HostOptions options)
-    : has_plugin_lists_(!options.plugin_lists.empty()),
+    : list_option_(list_option_in(options)),
       host_(*loop_, reporting_slow_starts(std::move(options))),
       signals_(*loop_, [this](int signal) {
         last_signal_ = signal;
@@ -44,7 +50,8 @@ Result<dialects::Manifest> OneJob::find(const std::string& plugin) {
     }
   }
   try {
-    if (has_plugin_lists_) complain("--runner-toml has no effect on a plugin that is given as a folder", 0);
+    if (!list_option_.empty())
+      complain(fmt::format("{} has no effect on a plugin that is given as a folder", list_option_), 0);
     if (auto manifest = dialects::read_manifest(plugin)) return std::move(*manifest);
     return Failure{FailureKind::not_found, std::string(failure_codes::kUnknownPlugin),
                    fmt::format("{} is not a folder with a plugin manifest", plugin)};

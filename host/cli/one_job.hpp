@@ -40,7 +40,7 @@ class OneJob {
   }
   Result<dialects::Manifest> find(const std::string& plugin);
 
-  bool has_plugin_lists_;
+  std::string_view list_option_;  // That by which a file of plugins was given, if one was.
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
   runtime::Host host_;
   process::StopSignals signals_;

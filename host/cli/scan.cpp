@@ -33,6 +33,13 @@ void print_table(const std::vector<dialects::Manifest>& plugins) {
 
 }  // namespace
 
+std::string why_left_out(const dialects::Manifest& plugin) {
+  const std::string place = plugin.is_listed
+                                ? fmt::format("{} in {}", wire::quote(plugin.display_name), plugin.file.string())
+                                : plugin.folder.string();
+  return fmt::format("{} is left out: {}", place, *plugin.dormant);
+}
+
 int scan(const runtime::HostOptions& options, bool as_json) {
   const std::filesystem::path folder = options.plugins_dir();
   const runtime::Scan found = runtime::scan_plugins(folder, options.plugin_lists);
@@ -41,8 +48,7 @@ int scan(const runtime::HostOptions& options, bool as_json) {
   } else {
     if (!found.plugins.empty()) print_table(found.plugins);
     if (found.plugins.empty()) complain("no plugins in " + folder.string(), 0);
-    for (const auto& plugin : found.dormant)
-      complain(fmt::format("{} is left out: {}", plugin.folder.string(), *plugin.dormant), 0);
+    for (const auto& plugin : found.dormant) complain(why_left_out(plugin), 0);
     for (const auto& [path, message] : found.problems) complain(fmt::format("{}: {}", path.string(), message), 0);
   }
   return found.problems.empty() ? 0 : kFailed;

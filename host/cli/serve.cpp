@@ -15,8 +15,7 @@ using runtime::LogLevel;
 void log_scan(const runtime::Log& log, const Result<runtime::Scan>& found) {
   if (!found) return log({LogLevel::warning, "scan_failed", found.failure().message});
   log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found->plugins.size())});
-  for (const dialects::Manifest& plugin : found->dormant)
-    log({LogLevel::info, "dormant", fmt::format("{} is left out: {}", plugin.folder.string(), *plugin.dormant)});
+  for (const dialects::Manifest& plugin : found->dormant) log({LogLevel::info, "dormant", why_left_out(plugin)});
   for (const auto& [path, message] : found->problems)
     log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});
 }
