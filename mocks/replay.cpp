@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/mcp/protocol.hpp"
 #include "plugboard/dialects/ora_ipc/lifecycle.hpp"
 #include "plugboard/dialects/ora_ipc/tunnel_messages.hpp"
 #include "plugboard/mocks/player.hpp"
@@ -17,6 +18,7 @@
 namespace plugboard::mocks {
 namespace {
 
+namespace mcp = dialects::mcp;
 namespace ora_ipc = dialects::ora_ipc;
 using transcript::Entry;
 using transcript::innermost;
@@ -29,17 +31,26 @@ using wire::MessageKind;
 struct Address {
   std::string id;
   std::map<std::string, std::string> echoed = {};  // By its path in the response.
+  std::string progress_token = {};
 
   static Address of(const Envelope& message) {
     const Envelope request = innermost(message);
     Address address{std::string(request.id.raw())};
+    address.progress_token = request.params["_meta"][mcp::meta::kProgressToken].raw();
     if (!request.method.equals(ora_ipc::kInitialize)) return address;
     for (const std::string member : {"sessionId", "plugin"})
       address.echoed["result." + member] = request.params[member].raw();
     return address;
   }
 
+  // Empty for progress that the live request has not asked for.
   [[nodiscard]] std::string put_in(const Envelope& recorded) const {
+    if (recorded.method.equals(mcp::kProgress))
+      return progress_token.empty() ? ""
+                                    : transcript::with_member(recorded.whole, "params.progressToken", progress_token);
+    if (const JsonView tag = recorded.params["_meta"][mcp::meta::kSubscription]; tag.present())
+      return std::string(recorded.whole.raw())
+          .replace(tag.raw().data() - recorded.whole.raw().data(), tag.raw().size(), id);
     if (recorded.method.equals(ora_ipc::kEvent)) return transcript::with_member(recorded.whole, "params.requestId", id);
     std::string response = transcript::with_id(recorded, id);
     if (!recorded.result.is_object()) return response;
@@ -98,7 +109,8 @@ class Replayer {
   void report_unexpected(const Envelope& message) {
     const Envelope inner = innermost(message);
     if (inner.kind() != MessageKind::request) return;
-    saw_unexpected_ = true;
+    // The error tells an MCP client to go on with the handshake, which is what was recorded.
+    saw_unexpected_ |= !inner.method.equals(mcp::kDiscover);
     const std::string problem = fmt::format("the transcript has no further {}", expected_.describe(message));
     Streams::log(fmt::format("plugboard-mock: {}\n", problem));
     std::string error =
@@ -156,6 +168,7 @@ class Replayer {
     }
     if (links_.addressed.contains(index))
       entry.data = live_.at(links_.owner_of.at(index)).put_in(entries_[index].envelope());
+    if (entry.data.empty()) return;
     if (const auto answer = links_.answer_to.find(index); answer != links_.answer_to.end())
       expected_.prefer(entries_[answer->second].envelope(), answer->second);
     streams_.write(entry.bytes(protocol_.framing));

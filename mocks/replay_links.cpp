@@ -1,5 +1,8 @@
 #include "plugboard/mocks/replay_links.hpp"
 
+#include <fmt/core.h>
+
+#include "plugboard/dialects/mcp/protocol.hpp"
 #include "plugboard/dialects/ora_ipc/tunnel_messages.hpp"
 
 namespace plugboard::mocks {
@@ -11,9 +14,19 @@ using transcript::Side;
 using wire::Envelope;
 using wire::MessageKind;
 
+using wire::JsonView;
+namespace mcp = dialects::mcp;
+
+// Of an MCP request, or of the progress for one.
+JsonView progress_token_of(const Envelope& message) {
+  return (message.method.equals(mcp::kProgress) ? message.params : message.params["_meta"])[mcp::meta::kProgressToken];
+}
+
 // What tells apart the messages of requests that overlap.
 std::string topic_of(const Envelope& message) {
   const auto [session, context] = innermost(message).params.pick("sessionId", "context");
+  if (const JsonView token = progress_token_of(message); token.present())
+    return fmt::format("progress {}", token.raw());
   return session.is_string() ? session.string() : context["invoke_id"].string();
 }
 
@@ -35,7 +48,8 @@ void Links::add_hosts(const Envelope& message, std::size_t index) {
   const MessageKind kind = innermost(message).kind();
   if (kind == MessageKind::request) {
     hosts_requests_[transcript::pairing_key(message)] = index;
-    open_.insert(index);
+    // A subscription stays open beside all else, and what is its own says so.
+    if (!message.method.equals(mcp::kListen)) open_.insert(index);
     if (std::string topic = topic_of(message); !topic.empty()) {
       // A turn keeps its session's messages, though a shorter request comes meanwhile.
       const auto [earlier, is_new] = by_topic_.emplace(std::move(topic), index);
@@ -62,8 +76,15 @@ void Links::add_plugins(const Envelope& message, std::size_t index) {
     owner_of[index] = request->second;
     addressed.insert(index);
     if (kind == MessageKind::response && open_.erase(request->second) > 0) answer_to[request->second] = index;
+  } else if (const auto subscription =
+                 hosts_requests_.find(std::string(message.params["_meta"][mcp::meta::kSubscription].raw()));
+             subscription != hosts_requests_.end()) {
+    owner_of[index] = subscription->second;
+    addressed.insert(index);
   } else if (const auto topic = by_topic_.find(topic_of(message)); topic != by_topic_.end()) {
-    if (open_.contains(topic->second)) owner_of[index] = topic->second;
+    if (!open_.contains(topic->second)) return;
+    owner_of[index] = topic->second;
+    if (message.method.equals(mcp::kProgress)) addressed.insert(index);
   } else if (open_.size() == 1) {
     owner_of[index] = *open_.begin();
   }
