@@ -49,4 +49,5 @@ export declare function isObject(value: unknown): value is JsonObject;
 export declare function callTool(tool: Tool, given: JsonObject, context: CallContext): Promise<JsonObject>;
 export declare function contextFor({ credentials }: ToolPlugin, fromHost?: JsonObject): CallContext;
 export declare function schemaOf({ type, description, items }: Parameter): JsonObject;
+export declare function inputSchemaOf({ parameters }: Tool): JsonObject;
 export {};

@@ -49,3 +49,11 @@ export function contextFor({ credentials = [] }, fromHost = {}) {
 export function schemaOf({ type, description, items = "string" }) {
     return type === "array" ? { type, description, items: { type: items } } : { type, description };
 }
+export function inputSchemaOf({ parameters }) {
+    const all = Object.entries(parameters);
+    return {
+        type: "object",
+        properties: Object.fromEntries(all.map(([key, parameter]) => [key, schemaOf(parameter)])),
+        required: all.filter(([, parameter]) => parameter.required !== false).map(([key]) => key),
+    };
+}

@@ -24,11 +24,23 @@ function stringify(value) {
 function encode(id, outcome, value) {
     return `${object({ jsonrpc: '"2.0"', id, [outcome]: stringify(value) })}\n`;
 }
-function encodeError(id, code, message) {
-    return encode(id, "error", { code, message });
+function encodeError(id, code, message, data) {
+    return encode(id, "error", { code, message, data });
 }
-// Empty for a notification or a response.
-async function answer(line, methods) {
+async function run(id, handler, request) {
+    try {
+        return encode(id, "result", await handler(objectIn(request, "params")));
+    }
+    catch (error) {
+        if (error instanceof RpcError)
+            return encodeError(id, error.code, error.message, error.data);
+        // Its message may be long, or hold a secret, so only the log gets it.
+        console.error(error);
+        return encodeError(id, INTERNAL_ERROR, error instanceof Error ? error.name : "Error");
+    }
+}
+// Empty for a notification, a response, or a request that was cancelled.
+async function answer(line, { methods, cancelMethod, awaited }) {
     let request;
     try {
         request = JSON.parse(line);
@@ -38,6 +50,8 @@ async function answer(line, methods) {
     }
     if (!isObject(request))
         return encodeError("null", INVALID_REQUEST, "a request must be an object");
+    if (cancelMethod && request.method === cancelMethod && isObject(request.params))
+        awaited.delete(request.params.requestId);
     if (!("id" in request) || "result" in request || "error" in request)
         return "";
     const { jsonrpc, method } = request;
@@ -50,16 +64,9 @@ async function answer(line, methods) {
     const handler = Object.hasOwn(methods, method) ? methods[method] : undefined;
     if (!handler)
         return encodeError(id, METHOD_NOT_FOUND, "there is no such method");
-    try {
-        return encode(id, "result", await handler(objectIn(request, "params")));
-    }
-    catch (error) {
-        if (error instanceof RpcError)
-            return encodeError(id, error.code, error.message);
-        // Its message may be long, or hold a secret, so only the log gets it.
-        console.error(error);
-        return encodeError(id, INTERNAL_ERROR, error instanceof Error ? error.name : "Error");
-    }
+    awaited.add(request.id);
+    const response = await run(id, handler, request);
+    return awaited.delete(request.id) || !cancelMethod ? response : "";
 }
 // Not node:readline, which also ends a line at U+2028.
 async function* readLines() {
@@ -73,12 +80,13 @@ async function* readLines() {
     yield rest;
 }
 // Until stdin has ended and every request has been answered.
-export async function serveMethods(methods) {
+export async function serveMethods(methods, cancelMethod) {
+    const connection = { methods, cancelMethod, awaited: new Set() };
     const open = new Set();
     for await (const line of readLines()) {
         if (line.trim() === "")
             continue;
-        const answered = answer(line, methods)
+        const answered = answer(line, connection)
             .then((response) => protocolStreams.write(Buffer.from(response)))
             .then(() => open.delete(answered));
         open.add(answered);

@@ -1,6 +1,6 @@
 // The protocol of the WebCodex Runner.
 import { RpcError } from "../plugin.js";
-import { callTool, contextFor, InvalidArguments, schemaOf, ToolFailure, } from "./definition.js";
+import { callTool, contextFor, InvalidArguments, inputSchemaOf, ToolFailure, } from "./definition.js";
 import { INVALID_PARAMS, objectIn } from "./lines.js";
 const VERSION = "webcodex-plugin-v1";
 function initialize({ protocolVersion }) {
@@ -8,15 +8,9 @@ function initialize({ protocolVersion }) {
         throw new RpcError(INVALID_PARAMS, `this plugin speaks only ${VERSION}`);
     return { protocolVersion };
 }
-function describeTool({ name, description, parameters }) {
-    const all = Object.entries(parameters);
-    const inputSchema = {
-        type: "object",
-        properties: Object.fromEntries(all.map(([key, parameter]) => [key, schemaOf(parameter)])),
-        required: all.filter(([, parameter]) => parameter.required !== false).map(([key]) => key),
-        additionalProperties: false,
-    };
-    return { name, description, inputSchema };
+function describeTool(tool) {
+    const inputSchema = { ...inputSchemaOf(tool), additionalProperties: false };
+    return { name: tool.name, description: tool.description, inputSchema };
 }
 // The Runner retires a plugin that has any other control character in a text than a tab or a line end.
 function asContent(text) {

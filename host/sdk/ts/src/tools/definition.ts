@@ -98,3 +98,12 @@ export function contextFor({ credentials = [] }: ToolPlugin, fromHost: JsonObjec
 export function schemaOf({ type, description, items = "string" }: Parameter): JsonObject {
   return type === "array" ? { type, description, items: { type: items } } : { type, description };
 }
+
+export function inputSchemaOf({ parameters }: Tool): JsonObject {
+  const all = Object.entries(parameters);
+  return {
+    type: "object",
+    properties: Object.fromEntries(all.map(([key, parameter]) => [key, schemaOf(parameter)])),
+    required: all.filter(([, parameter]) => parameter.required !== false).map(([key]) => key),
+  };
+}

@@ -31,12 +31,30 @@ function encode(id: string, outcome: "result" | "error", value: unknown): string
   return `${object({ jsonrpc: '"2.0"', id, [outcome]: stringify(value) })}\n`;
 }
 
-function encodeError(id: string, code: number, message: string): string {
-  return encode(id, "error", { code, message });
+function encodeError(id: string, code: number, message: string, data?: unknown): string {
+  return encode(id, "error", { code, message, data });
 }
 
-// Empty for a notification or a response.
-async function answer(line: string, methods: Methods): Promise<string> {
+interface Connection {
+  methods: Methods;
+  cancelMethod: string | undefined;
+  // The ids of the requests that are being handled, and have not been cancelled.
+  awaited: Set<unknown>;
+}
+
+async function run(id: string, handler: Methods[string], request: JsonObject): Promise<string> {
+  try {
+    return encode(id, "result", await handler(objectIn(request, "params")));
+  } catch (error) {
+    if (error instanceof RpcError) return encodeError(id, error.code, error.message, error.data);
+    // Its message may be long, or hold a secret, so only the log gets it.
+    console.error(error);
+    return encodeError(id, INTERNAL_ERROR, error instanceof Error ? error.name : "Error");
+  }
+}
+
+// Empty for a notification, a response, or a request that was cancelled.
+async function answer(line: string, { methods, cancelMethod, awaited }: Connection): Promise<string> {
   let request: unknown;
   try {
     request = JSON.parse(line);
@@ -44,6 +62,8 @@ async function answer(line: string, methods: Methods): Promise<string> {
     return encodeError("null", PARSE_ERROR, "the line is not JSON");
   }
   if (!isObject(request)) return encodeError("null", INVALID_REQUEST, "a request must be an object");
+  if (cancelMethod && request.method === cancelMethod && isObject(request.params))
+    awaited.delete(request.params.requestId);
   if (!("id" in request) || "result" in request || "error" in request) return "";
   const { jsonrpc, method } = request;
   if (typeof request.id !== "string" && typeof request.id !== "number")
@@ -54,14 +74,9 @@ async function answer(line: string, methods: Methods): Promise<string> {
     return encodeError(id, INVALID_REQUEST, "not a JSON-RPC 2.0 request");
   const handler = Object.hasOwn(methods, method) ? methods[method] : undefined;
   if (!handler) return encodeError(id, METHOD_NOT_FOUND, "there is no such method");
-  try {
-    return encode(id, "result", await handler(objectIn(request, "params")));
-  } catch (error) {
-    if (error instanceof RpcError) return encodeError(id, error.code, error.message);
-    // Its message may be long, or hold a secret, so only the log gets it.
-    console.error(error);
-    return encodeError(id, INTERNAL_ERROR, error instanceof Error ? error.name : "Error");
-  }
+  awaited.add(request.id);
+  const response = await run(id, handler, request);
+  return awaited.delete(request.id) || !cancelMethod ? response : "";
 }
 
 // Not node:readline, which also ends a line at U+2028.
@@ -77,11 +92,12 @@ async function* readLines(): AsyncGenerator<string> {
 }
 
 // Until stdin has ended and every request has been answered.
-export async function serveMethods(methods: Methods): Promise<void> {
+export async function serveMethods(methods: Methods, cancelMethod?: string): Promise<void> {
+  const connection: Connection = { methods, cancelMethod, awaited: new Set() };
   const open = new Set<Promise<unknown>>();
   for await (const line of readLines()) {
     if (line.trim() === "") continue;
-    const answered: Promise<unknown> = answer(line, methods)
+    const answered: Promise<unknown> = answer(line, connection)
       .then((response) => protocolStreams.write(Buffer.from(response)))
       .then(() => open.delete(answered));
     open.add(answered);

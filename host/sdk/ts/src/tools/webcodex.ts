@@ -4,8 +4,8 @@ import {
   callTool,
   contextFor,
   InvalidArguments,
+  inputSchemaOf,
   type JsonObject,
-  schemaOf,
   type Tool,
   ToolFailure,
   type ToolPlugin,
@@ -19,15 +19,9 @@ function initialize({ protocolVersion }: JsonObject): JsonObject {
   return { protocolVersion };
 }
 
-function describeTool({ name, description, parameters }: Tool): JsonObject {
-  const all = Object.entries(parameters);
-  const inputSchema = {
-    type: "object",
-    properties: Object.fromEntries(all.map(([key, parameter]) => [key, schemaOf(parameter)])),
-    required: all.filter(([, parameter]) => parameter.required !== false).map(([key]) => key),
-    additionalProperties: false,
-  };
-  return { name, description, inputSchema };
+function describeTool(tool: Tool): JsonObject {
+  const inputSchema = { ...inputSchemaOf(tool), additionalProperties: false };
+  return { name: tool.name, description: tool.description, inputSchema };
 }
 
 // The Runner retires a plugin that has any other control character in a text than a tab or a line end.

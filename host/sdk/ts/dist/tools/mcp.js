@@ -1,0 +1,67 @@
+// The Model Context Protocol, in its revisions with a handshake and without one.
+import { RpcError } from "../plugin.js";
+import { callTool, contextFor, InvalidArguments, inputSchemaOf, isObject, ToolFailure, } from "./definition.js";
+import { INVALID_PARAMS, objectIn } from "./lines.js";
+const MODERN = "2026-07-28";
+const LEGACY = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+const META = "io.modelcontextprotocol/";
+const UNSUPPORTED_VERSION = -32022;
+const CAPABILITIES = { tools: {} };
+const NOT_CACHED = { ttlMs: 0, cacheScope: "public" };
+// After this notification, the request that it names gets no response.
+export const MCP_CANCEL = "notifications/cancelled";
+function listTools({ tools }, { cursor }) {
+    if (cursor !== undefined && cursor !== null)
+        throw new RpcError(INVALID_PARAMS, "there is no such cursor");
+    const described = tools.map((tool) => ({
+        name: tool.name,
+        description: tool.description,
+        inputSchema: inputSchemaOf(tool),
+    }));
+    return { tools: described, ...NOT_CACHED };
+}
+async function call(plugin, params) {
+    const tool = plugin.tools.find(({ name }) => name === params.name);
+    if (!tool)
+        throw new RpcError(INVALID_PARAMS, "there is no such tool");
+    try {
+        const data = await callTool(tool, objectIn(params, "arguments"), contextFor(plugin));
+        return { content: [{ type: "text", text: JSON.stringify(data) }], structuredContent: data };
+    }
+    catch (error) {
+        if (!(error instanceof InvalidArguments || error instanceof ToolFailure))
+            throw error;
+        return { content: [{ type: "text", text: error.message }], isError: true };
+    }
+}
+// A request is modern if its _meta has a protocol version. Throws for one that is modern, and not valid.
+function isModern(params) {
+    const meta = objectIn(params, "_meta");
+    const requested = meta[`${META}protocolVersion`];
+    if (requested === undefined)
+        return false;
+    if (requested !== MODERN)
+        throw new RpcError(UNSUPPORTED_VERSION, "unsupported protocol version", { supported: [MODERN], requested });
+    if (!isObject(meta[`${META}clientCapabilities`]))
+        throw new RpcError(INVALID_PARAMS, "_meta lacks the client's capabilities");
+    return true;
+}
+export function mcpMethods(plugin) {
+    const serverInfo = { name: plugin.name, version: plugin.version };
+    const inItsEra = (handler) => async (params) => {
+        if (!isModern(params))
+            return handler(params);
+        return { ...(await handler(params)), resultType: "complete", _meta: { [`${META}serverInfo`]: serverInfo } };
+    };
+    return {
+        initialize: ({ protocolVersion: offer }) => ({
+            protocolVersion: LEGACY.find((revision) => revision === offer) ?? LEGACY[0],
+            capabilities: CAPABILITIES,
+            serverInfo,
+        }),
+        ping: () => ({}),
+        "server/discover": inItsEra(() => ({ supportedVersions: [MODERN], capabilities: CAPABILITIES, ...NOT_CACHED })),
+        "tools/list": inItsEra((params) => listTools(plugin, params)),
+        "tools/call": inItsEra((params) => call(plugin, params)),
+    };
+}
