@@ -35,7 +35,7 @@ class NewToolPlugin : public Checker, public ::testing::WithParamInterface<std::
 
 INSTANTIATE_TEST_SUITE_P(, NewToolPlugin,
                          ::testing::Values("executa-python", "executa-typescript", "webcodex-python",
-                                           "webcodex-typescript"),
+                                           "webcodex-typescript", "mcp-python", "mcp-typescript"),
                          param_as_name);
 
 TEST_P(NewToolPlugin, PassesItsOwnTestAsWritten) {
@@ -52,7 +52,7 @@ TEST_P(NewToolPlugin, ChecksArgumentsAndReportsFailures) {
   const Finished failed = greet(R"({"who": " "})");
   EXPECT_EQ(failed.status, 1);
   EXPECT_CONTAINS(failed.out, "there is nobody to greet");
-  if (dialect != "executa") return;  // The WebCodex host does not pass these on.
+  if (dialect != "executa") return;  // The other hosts do not pass these on.
   EXPECT_CONTAINS(greet(R"({"who": 1})").err, "who must be of the type string");
   EXPECT_CONTAINS(greet(R"({"who": null})").err, "who is required");
 }
