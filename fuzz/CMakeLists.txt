@@ -1,7 +1,7 @@
 plugboard_library(fuzz
   SOURCES connection.cpp dialects.cpp files.cpp targets.cpp wire.cpp
   PUBLIC plugboard_mocks
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE plugboard_schema nlohmann_json::nlohmann_json)
 
 if(PLUGBOARD_FUZZ)
   plugboard_program(plugboard-fuzz SOURCES entry.cpp LINK plugboard_fuzz)

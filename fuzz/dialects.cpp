@@ -3,6 +3,8 @@
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/executa/catalogue.hpp"
 #include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/dialects/mcp/catalogue.hpp"
+#include "plugboard/dialects/mcp/protocol.hpp"
 #include "plugboard/dialects/ora/paths.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/dialects/ora/registration.hpp"
@@ -128,6 +130,32 @@ void acp(std::string_view input) {
   if (!request) return require(request.failure().outcome == Outcome::not_started);
   const auto again = dialects::AgentRequest::from_json(JsonView(request->to_json()));
   require(again && again->method == request->method && again->params == wire::compact(request->params));
+}
+
+void mcp(std::string_view input) {
+  namespace spec = dialects::mcp;
+  const auto message = admitted(spec::client_protocol(), input);
+  if (!message) return;
+  require(wire::is_valid_json(spec::with_meta(message->params, JsonView(spec::modern_meta("{}")))));
+  std::ignore = spec::find_fault_in_result(message->result);
+  spec::Catalogue catalogue;
+  if (catalogue.add_page(message->result, {})) return;
+  catalogue.finish();
+  require(wire::is_valid_json(catalogue.json()));
+  for (const JsonView tool : JsonView(catalogue.json()).elements())
+    require(catalogue.find(tool["name"].string()) != nullptr);
+}
+
+// The input is [schema, value].
+void schemas(std::string_view input) {
+  constexpr schema::TimeLimit kLimit(50);
+  const std::vector<JsonView> parts = wire::view_if_valid(input).elements();
+  if (parts.size() != 2) return;
+  for (const schema::Judgement& judgement : {schema::Validator(parts[0]).check(parts[1], "value", kLimit),
+                                             schema::check_schema(parts[0], "schema", kLimit)}) {
+    require(judgement.message.empty() == (judgement.kind == schema::Judgement::Kind::fits));
+    require(wire::printable(judgement.message) == judgement.message);
+  }
 }
 
 }  // namespace plugboard::fuzz

@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/fuzz/targets.hpp"
 #include "plugboard/mocks/script.hpp"
@@ -54,7 +55,7 @@ void manifests(std::string_view input) {
   static const PluginFolder folder;
   const std::string_view name = input.substr(0, input.find('\n'));
   if (name != "plugboard.toml" && name != "orax.toml" && name != "executa.json" && name != "package.json" &&
-      name != "runner.toml")
+      name != "runner.toml" && name != "mcp.json")
     return;
   const auto verdict = [&](std::string_view mark) {
     std::ofstream(folder.path / name, std::ios::binary) << mark << input.substr(name.size());
@@ -63,6 +64,11 @@ void manifests(std::string_view input) {
       if (name == "runner.toml") {
         for (const auto& provider : dialects::webcodex::read_runner_toml(folder.path / name, problems))
           require_usable(provider);
+      } else if (name == "mcp.json") {
+        // It would read whichever file the input names.
+        if (input.find("envFile") != std::string_view::npos || input.find("{file:") != std::string_view::npos) return;
+        for (const auto& server : dialects::mcp::read_client_config(folder.path / name, problems))
+          require_usable(server);
       } else if (const auto manifest = dialects::read_manifest(folder.path)) {
         require_usable(*manifest);
       }

@@ -18,6 +18,8 @@ std::span<const Target> all_targets() {
                                       {"webcodex", webcodex},
                                       {"executa", executa},
                                       {"acp", acp},
+                                      {"mcp", mcp},
+                                      {"schemas", schemas},
                                       {"manifests", manifests},
                                       {"scripts", scripts},
                                       {"transcripts", transcripts},

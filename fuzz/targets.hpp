@@ -30,6 +30,8 @@ void ora(std::string_view input);
 void webcodex(std::string_view input);
 void executa(std::string_view input);
 void acp(std::string_view input);
+void mcp(std::string_view input);
+void schemas(std::string_view input);
 void manifests(std::string_view input);
 void scripts(std::string_view input);
 void transcripts(std::string_view input);
