@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Answer, Server } from "./server.ts";
 
-export const KINDS = ["ora-ipc", "ora", "webcodex", "executa", "acp", "tunnel"] as const;
+export const KINDS = ["ora-ipc", "ora", "webcodex", "executa", "acp", "mcp", "tunnel"] as const;
 export type Kind = (typeof KINDS)[number];
 
 const ECHO = { reply: { text: `\${params.text}` } };
@@ -32,7 +32,7 @@ export class Plugin {
   ) {}
 
   get hasTools(): boolean {
-    return this.kind === "webcodex" || this.kind === "executa";
+    return this.kind === "webcodex" || this.kind === "executa" || this.kind === "mcp";
   }
 
   install(dataFolder: string): void {

@@ -1,0 +1,99 @@
+#include "support/checker.hpp"
+
+#include <gmock/gmock.h>
+
+namespace plugboard::test {
+namespace {
+
+class McpChecker : public Checker {
+ protected:
+  Finished check_script(const std::string& script, Words options = {}, const Words& faults = {}) {
+    options.push_back(data.add_mock("p" + std::to_string(++servers_), script, faults, "mcp"));
+    return check(options);
+  }
+
+ private:
+  int servers_ = 0;
+};
+
+TEST_F(McpChecker, JudgesTheRevisionThatTheServerPrefersAndShowsTheFaultsOfOthers) {
+  const std::string script = R"({"on": [{"method": "ping", "reply": {"pong": true}}]})";
+  const Finished preferred = check_script(script, {"--fail-on", "should"});
+  EXPECT_EQ(preferred.status, 0) << preferred.out;
+  EXPECT_EQ(text_at(report, "revision"), "2026-07-28");
+  EXPECT_EQ(text_at(report, "otherRevisions.0.faults.0.id"), "ping/empty-result");
+  EXPECT_EQ(at(report, "otherRevisions.3"), R"({"revision":"2024-11-05","faults":[]})");
+  EXPECT_CONTAINS(preferred.out, "ALSO ping/empty-result (must; only in 2025-11-25, which does not count here)");
+  EXPECT_CONTAINS(preferred.out, "--only ping/empty-result --revision 2025-11-25");
+
+  EXPECT_EQ(check_script(script, {"--revision", "2025-06-18"}).status, 1);
+  EXPECT_EQ(rules_with("fail"), Words{"ping/empty-result"});
+}
+
+TEST_F(McpChecker, RefusesARevisionThatCannotBeChecked) {
+  EXPECT_CONTAINS(check_mock({"modern-only"}, {"--revision", "2025-11-25"}, "mcp").err, "speaks only 2026-07-28");
+  EXPECT_CONTAINS(check_mock({}, {"--revision", "2025"}, "mcp").err, "it has 2026-07-28, 2025-11-25");
+  EXPECT_CONTAINS(check_mock({}, {"--revision", "2025-11-25"}, "acp").err, "--revision does not apply to acp");
+  const Finished future = check_script(
+      R"({"on": [{"method": "*", "fail": {"code": -32022, "message": "no", "data": {"supported": ["2999-01-01"]}}}]})");
+  EXPECT_EQ(future.status, 2);
+  EXPECT_CONTAINS(future.err, "2999-01-01");
+}
+
+TEST_F(McpChecker, TakesALevelFromTheRevision) {
+  const Words only{"--only", "resources/read/missing"};
+  EXPECT_EQ(check_mock({"empty-for-missing-resource"}, only, "mcp").status, 1);
+  EXPECT_EQ(check_mock({"empty-for-missing-resource", "legacy-only"}, only, "mcp").status, 0);
+  EXPECT_EQ(member_of("resources/read/missing", "level"), "should");
+}
+
+TEST_F(McpChecker, ChecksALegacyServerThatCannotTakeTheProbe) {
+  for (const std::string fault : {"exits-on-probe", "ignores-probe"}) {
+    EXPECT_EQ(check_mock({fault}, {"--timeout", "2"}, "mcp").status, 0) << fault;
+    EXPECT_EQ(rules_with("fail"), Words{"start/survives-probe"}) << fault;
+  }
+}
+
+TEST_F(McpChecker, GoesOnPastAServerThatIgnoresPing) {
+  check_mock({"ignores-ping"}, {"--timeout", "2"}, "mcp");
+  EXPECT_EQ(rules_with("fail"), Words{"ping/empty-result"});
+  EXPECT_EQ(rules_with("blocked"), Words());
+}
+
+TEST_F(McpChecker, CallsNoToolUnlessThatIsAllowed) {
+  const std::string script = R"({"on": [{"method": "@tool:echo", "exit": 1}]})";
+  EXPECT_EQ(check_script(script).status, 0);
+  EXPECT_EQ(at(report, "otherRevisions.0.faults"), "[]");
+  EXPECT_CONTAINS(at(report, "untested"), "--calls or --exercise");
+  EXPECT_EQ(check_script(script, {"--calls", data.write("calls.json", R"([{"tool": "echo"}])")}).status, 1);
+}
+
+TEST_F(McpChecker, WarnsOfWhatAClientRefusesAndNamesIt) {
+  EXPECT_EQ(check_mock({"dotted-name", "root-any-of", "too-many-tools"}, {"--only", "portable/*"}, "mcp").status, 0);
+  EXPECT_EQ(rules_with("fail"), (Words{"portable/tool-count", "portable/name-characters", "portable/root-combinator"}));
+  EXPECT_CONTAINS(member_of("portable/root-combinator", "message"), R"(the tool "odd" has anyOf, oneOf or allOf)");
+  EXPECT_CONTAINS(member_of("portable/root-combinator", "message"), "the Anthropic API refuses");
+}
+
+TEST_F(McpChecker, SurvivesHostileSchemas) {
+  const Finished finished = check_script(R"json({"tools": [
+    {"name": "loops", "reply": {}, "inputSchema": {"type": "object", "$ref": "#"}, "outputSchema": {"type": "object", "allOf": [{"$ref": "#"}]}},
+    {"name": "backtracks", "reply": {"a": "${200000|fill}!"}, "outputSchema": {"type": "object", "properties": {"a": {"pattern": "^(x+)+$"}}},
+     "inputSchema": {"type": "object", "properties": {"a": {"type": "string", "pattern": "^(a*)*(?=b)\\1$"}}}}]})json",
+                                         {"--exercise"});
+  EXPECT_EQ(finished.status, 1) << finished.err;
+  EXPECT_CONTAINS(member_of("tools/output/conforms", "message"), R"(structuredContent.a does not fit its "pattern")");
+}
+
+TEST_F(McpChecker, FindsOurOwnHostASoundClient) {
+  const Finished finished = check({"client", "--dialect", "mcp", "--fail-on", "must", "--", program("plugboard"),
+                                   "call", "--data-dir", data.path(), "--call-timeout", "3", "{plugin}", "echo"});
+  EXPECT_EQ(finished.status, 0) << finished.out;
+  EXPECT_EQ(rules_with("blocked"), Words());
+  // It lets a result pass that it cannot check, with a warning in the log, and reads no batch.
+  EXPECT_THAT(rules_with("fail"), testing::IsSubsetOf({"client/batch/answered", "client/schema/unknown-draft"}))
+      << finished.out;
+}
+
+}  // namespace
+}  // namespace plugboard::test
