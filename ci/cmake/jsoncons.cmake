@@ -6,5 +6,3 @@ if(NOT jsoncons_INCLUDE_DIR)
   message(FATAL_ERROR "Plugboard needs the headers of jsoncons 1.3. Install libjsoncons-dev, or on Debian 12 run "
                       "${PROJECT_SOURCE_DIR}/ci/jsoncons.")
 endif()
-add_library(plugboard_jsoncons INTERFACE IMPORTED)
-target_include_directories(plugboard_jsoncons INTERFACE ${jsoncons_INCLUDE_DIR})
