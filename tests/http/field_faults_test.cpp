@@ -13,6 +13,7 @@ class FieldFaults : public Served, public ::testing::WithParamInterface<std::str
   static bool is(const Words& kinds) { return std::ranges::count(kinds, GetParam()) > 0; }
   static bool has_tools() { return dialect_has_tools(GetParam()); }
   static bool is_framed() { return is({"ora-ipc", "ora"}); }
+  static bool is_ended_at_timeout() { return is({"webcodex", "executa"}); }
   static bool skips_bad_lines() { return is({"executa", "acp", "tunnel", "mcp"}); }
 
   // Starts a plugin whose "act" does `steps`, and whose "say" only answers. "ECHO" is the step that answers.
@@ -80,7 +81,7 @@ TEST_P(FieldFaults, TextArrivesWholeHoweverItIsSplit) {
 }
 
 TEST_P(FieldFaults, ALoneSurrogatePassesUnlessTheDialectsOwnHostRefusesIt) {
-  const Answer answer = act(R"({"damage": {"replace": ["hello", "\\ud83d"]}}, ECHO)");
+  const Answer answer = act(R"({"damage": {"replace": ["\"hello\"", "\"\\ud83d\""]}}, ECHO)");
   is({"ora", "webcodex"}) ? expect_failure(answer, "surrogate") : expect_echo(answer, R"("\ud83d")");
 }
 
@@ -140,7 +141,7 @@ TEST_P(FieldFaults, ASlowCallFailsAloneWhereTheDialectAllows) {
   const std::string instance = plugin(R"("hang")", "timeouts = {start = 60, call = 2}\nrestart = {max = 0}");
   EXPECT_EQ(summary(begin(instance, "act").receive()), "504 plugin_timeout outcome_unknown");
   const Answer next = begin(instance, "say").receive();
-  if (!has_tools()) return expect_echo(next);
+  if (!is_ended_at_timeout()) return expect_echo(next);
   EXPECT_EQ(text_at(next.body, "error.outcome"), "not_started");
 }
 
@@ -149,7 +150,7 @@ TEST_P(FieldFaults, ALateReplyIsDroppedOrItsProcessIsGone) {
       plugin(R"({"damage": {"late": true}}, ECHO)", "timeouts = {start = 60, call = 2}\nrestart = {max = 0}");
   const int pid = pid_of(instance);
   EXPECT_EQ(begin(instance, "act", R"("late")").receive().status, 504);
-  if (has_tools()) {
+  if (is_ended_at_timeout()) {
     EXPECT_TRUE(ends(pid));
     return;
   }

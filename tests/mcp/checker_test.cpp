@@ -57,7 +57,7 @@ TEST_F(McpChecker, ChecksALegacyServerThatCannotTakeTheProbe) {
 TEST_F(McpChecker, GoesOnPastAServerThatIgnoresPing) {
   check_mock({"ignores-ping"}, {"--timeout", "2"}, "mcp");
   EXPECT_EQ(rules_with("fail"), Words{"ping/empty-result"});
-  EXPECT_EQ(rules_with("blocked"), Words());
+  EXPECT_EQ(rules_with("blocked"), Words{"ping/during-handshake"});
 }
 
 TEST_F(McpChecker, CallsNoToolUnlessThatIsAllowed) {

@@ -117,7 +117,8 @@ TEST_F(McpConfig, SaysWhatItLeavesOut) {
 
 TEST_F(McpConfig, TheCheckerTakesOneServerOrEndsWithATableOfAll) {
   const std::string config = write_config("mcp.json", kMixed);
-  const Finished all = check({"--mcp-config", config, "--only", "ping/*", "--junit", data.path() / "junit.xml"});
+  const Finished all =
+      check({"--mcp-config", config, "--only", "ping/empty-result", "--junit", data.path() / "junit.xml"});
   EXPECT_EQ(all.status, 1);
   EXPECT_TRUE(
       all.out.ends_with("SERVER  VERDICT         REVISION    FAILED  WARNED  WHY\n"

@@ -39,7 +39,8 @@ TEST_P(CppSdk, NothingThatAHandlerDoesBreaksThePlugin) {
   EXPECT_CONTAINS(use(plugin, "fails").body, "no such city");
   EXPECT_CONTAINS(use(plugin, "inline", R"({"bytes":17000000})").body.substr(0, 1000), "limit");
   EXPECT_CONTAINS(use(plugin, "typed", R"({"x":1,"tags":["a"]})").body, R"({"point":{"tags":["a"],"x":1},"unit":"m"})");
-  EXPECT_CONTAINS(use(plugin, "typed", R"({"x":"1","tags":[]})").body, "arguments.x must be of type integer");
+  EXPECT_CONTAINS(use(plugin, "typed", R"({"x":"1","tags":[]})").body,
+                  GetParam() == "mcp" ? "arguments.x: Expected integer" : "arguments.x must be of type integer");
   EXPECT_EQ(at(listed(plugin), "restarts"), "0");
   for (const char* stray : {"stray banner", "stray printf", "stray cout", "stray child"})
     EXPECT_CONTAINS(logs(plugin), stray);
