@@ -5,6 +5,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include "plugboard/wire/text.hpp"
@@ -52,6 +53,32 @@ std::size_t size_with_place(const LogLines& lines, std::size_t traceback_size) {
   return traceback_size;
 }
 
+// Command-line libraries, such as Go's cobra, print all their options under any error.
+void drop_usage_under_error(LogLines& lines) {
+  const auto error = std::ranges::adjacent_find(lines, [](const std::string& first, const std::string& second) {
+    return first.starts_with("Error: ") && second == "Usage:";
+  });
+  if (error != lines.end()) lines.erase(error + 1, lines.end());
+}
+
+// Python draws a frame around each exception of a group, which is how a program on asyncio or anyio ends. This leaves
+// the last of them as a plain traceback, with the start of its details.
+void unwrap_exception_group(LogLines& lines) {
+  constexpr std::ptrdiff_t kMostDetails = 3;
+  const auto last = std::find_if(lines.rbegin(), lines.rend(), [](const std::string& line) {
+    return boost::trim_left_copy(line).starts_with("| Traceback (most recent call last)");
+  });
+  if (last == lines.rend()) return;
+  const std::string frame = last->substr(0, last->find('|') + 2);
+  lines.erase(lines.begin(), last.base() - 1);
+  std::erase_if(lines, [](const std::string& line) { return boost::trim_left_copy(line).starts_with("+---"); });
+  for (std::string& line : lines) {
+    if (line.starts_with(frame)) line.erase(0, frame.size());
+  }
+  const auto error = std::find_if_not(lines.begin() + 1, lines.end(), is_indented);
+  if (lines.end() - error > kMostDetails) lines.erase(error + kMostDetails, lines.end());
+}
+
 }  // namespace
 
 LogLines relevant_lines(const process::LogRing& log) {
@@ -59,6 +86,8 @@ LogLines relevant_lines(const process::LogRing& log) {
   for (const std::string& line : log.last_lines(kSearchedLines)) {
     if (!line.empty()) lines.push_back(wire::printable(boost::replace_all_copy(line, "\t", "    "), 300));
   }
+  drop_usage_under_error(lines);
+  unwrap_exception_group(lines);
   const std::size_t wanted =
       std::min(lines.size(), std::max(kUsualLines, size_with_place(lines, traceback_in(lines).size())));
   lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(wanted));
