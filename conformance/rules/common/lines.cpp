@@ -1,6 +1,8 @@
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
+#include "plugboard/conformance/log_lines.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/common/common.hpp"
 
@@ -29,6 +31,17 @@ Verdict survives(Probe& plugin, std::initializer_list<std::string_view> lines) {
     }
   }
   return pass();
+}
+
+Verdict survives_blank_line(Probe& plugin) {
+  try {
+    return survives(plugin, {""});
+  } catch (Interrupted& interrupted) {
+    // One that complains has tried to parse the line, whatever its exit status.
+    if (boost::icontains(headline_of(interrupted.verdict.log), "error"))
+      interrupted.verdict.signs.erase(signs::kExitedWithZero);
+    throw;
+  }
 }
 
 // Replies may be reordered, so only the end of its output shows that none is coming.
@@ -151,7 +164,7 @@ Rules line_rules(const Milestones& after) {
        .fix = "skip empty lines, and exit only when a read gives no bytes at all",
        .broken_by = "dies-on-blank-line",
        .after = after.answers_idle,
-       .check = [](Probe& plugin) { return survives(plugin, {""}); },
+       .check = survives_blank_line,
        .causes = {{signs::kExitedWithZero, "an empty line is taken for the end of input", "dies-on-blank-line"}}},
       {.id = kSurvivesBadJson,
        .level = Level::should,
