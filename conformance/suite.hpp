@@ -74,6 +74,7 @@ struct DialectTraits {
   bool carries_credentials = false;
   std::string_view exception_finding = {};  // For a valid call that gets the error -32603, and a traceback.
   bool may_omit_null_id = false;            // In the error for a line that it cannot read.
+  bool ends_at_closing_brace = false;       // No host puts white space behind a message, so no must rule does.
 };
 
 // What the checker needs to know of a dialect that has revisions.

@@ -78,6 +78,7 @@ struct CheckOptions {
   process::Environment credentials = {};                    // For every call of a tool, unless `calls` has its own.
   std::function<void(const TracedEntry&)> on_traffic = {};  // Called from any thread.
   std::string revision = {};                                // Empty for the one that the plugin prefers.
+  bool seeks_races = false;  // For `fuzz`. A check leaves them out, as its verdict must not hang on chance.
 };
 
 }  // namespace plugboard::conformance

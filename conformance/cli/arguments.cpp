@@ -189,6 +189,7 @@ void weigh_options_together(const CLI::App& app, Arguments& arguments) {
     arguments.notices.emplace_back("--seed has no effect without --exercise");
   if (was_given(app, "--credential") && !arguments.options.exercise && arguments.calls_file.empty())
     arguments.notices.emplace_back("--credential reaches no tool without --exercise or --calls");
+  arguments.options.seeks_races = arguments.job == Job::fuzz;
   const bool has_plugin = !arguments.folder.empty() || !arguments.command.empty() || !arguments.mcp_config_file.empty();
   if (arguments.job == Job::replay && was_given(app, "--timeout") && !has_plugin)
     arguments.notices.emplace_back("--timeout has no effect without a plugin");

@@ -60,6 +60,35 @@ TEST_F(McpChecker, GoesOnPastAServerThatIgnoresPing) {
   EXPECT_EQ(rules_with("blocked"), Words{"ping/during-handshake"});
 }
 
+TEST_F(McpChecker, QuotesTheErrorAboveAUsageText) {
+  check_script(
+      R"({"badInput": [{"log": "Error: invalid character\nUsage:\n  server [flags]\n\nFlags:\n  --version"}, {"exit": 1}]})",
+      {"--only", "host-error/survives-bad-json"});
+  EXPECT_CONTAINS(member_of("host-error/survives-bad-json", "message"), "its stderr says: Error: invalid character");
+}
+
+TEST_F(McpChecker, QuotesTheErrorInsideAnExceptionGroup) {
+  check_script(R"json({"badInput": [{"log": ["  | ExceptionGroup: unhandled errors in a TaskGroup (1 sub-exception)\n",
+      "  +-+---------------- 1 ----------------\n    | Traceback (most recent call last):\n",
+      "    |   File \"server.py\", line 3, in read\n    | ValueError: no JSON\n",
+      "    +------------------------------------\n"]}, {"exit": 1}]})json",
+               {"--only", "host-error/survives-bad-json"});
+  EXPECT_CONTAINS(member_of("host-error/survives-bad-json", "message"), "its stderr says: ValueError: no JSON");
+  EXPECT_CONTAINS(member_of("host-error/survives-bad-json", "cause"), "an exception ends the process");
+}
+
+TEST_F(McpChecker, DoesNotBlameAnotherRuleForAnEarlyPing) {
+  check_mock({"no-early-ping"}, {}, "mcp");
+  EXPECT_EQ(rules_with("fail"), Words{"ping/during-handshake"});
+}
+
+TEST_F(McpChecker, DoesNotTakeAParseErrorForTheEndOfInput) {
+  check_script(R"({"blankLine": [{"log": "ERROR serde error: EOF while parsing"}, {"exit": 0}]})",
+               {"--only", "host-error/survives-blank-line"});
+  EXPECT_EQ(rules_with("fail"), Words{"host-error/survives-blank-line"});
+  EXPECT_EQ(member_of("host-error/survives-blank-line", "cause"), "");
+}
+
 TEST_F(McpChecker, CallsNoToolUnlessThatIsAllowed) {
   const std::string script = R"({"on": [{"method": "@tool:echo", "exit": 1}]})";
   EXPECT_EQ(check_script(script).status, 0);

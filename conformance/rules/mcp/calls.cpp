@@ -106,6 +106,17 @@ std::vector<SafeCall> quick_good_calls(const Probe& server) {
   return calls;
 }
 
+std::vector<SafeCall> quick_first_calls(Probe& server) {
+  std::vector<SafeCall> calls;
+  for (SafeCall& call : opened(server).allowed_calls(server)) {
+    const ToolRecord tool = server.ledger().tools().at(call.method);
+    const bool is_taken = std::ranges::count(calls, call.method, &SafeCall::method) > 0;
+    const bool is_quick = tool.longest_call < std::chrono::seconds(2);
+    if (!is_taken && !tool.is_broken && is_quick) calls.push_back(std::move(call));
+  }
+  return calls;
+}
+
 common::Rules call_rules() {
   return common::under(
       "Calls",

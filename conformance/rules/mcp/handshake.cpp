@@ -7,8 +7,6 @@
 namespace plugboard::conformance::mcp {
 namespace {
 
-constexpr std::string_view kPingAnswered = "ping/empty-result";
-
 const Message& offer_revision(Probe& server, std::string_view revision) {
   return server.call(spec::kInitialize, spec::initialize_params(revision, "{}"), kStartPatience);
 }
@@ -138,7 +136,7 @@ common::Rules handshake_rules() {
        .broken_by = "no-ping",
        .after = kKeepsServing,
        .check = answers_ping},
-      {.id = "ping/during-handshake",
+      {.id = kEarlyPing,
        .level = Level::should,
        .requirement = "a ping is answered before notifications/initialized too; no known client sends one then",
        .usual_cause = "every early request is refused, as in early versions of the Python SDK",

@@ -10,6 +10,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::string_view kSurvivesCancel = "cancel/keeps-serving";
+constexpr std::string_view kIdleCancelIgnored = "cancel/unknown-ignored";
+
 // What was on its way when the server read the cancel may still come for this long.
 constexpr Duration kCrossingTime = 150ms;
 
@@ -48,6 +51,30 @@ Verdict falls_silent_on_cancel(Probe& server) {
   const Message& late = *client.audit.latest_for(id);
   return fail(fmt::format("{}, it still sent {}", subject, late.method.present() ? "progress" : "the response"),
               late.evidence(), {signs::kWorkGoesOn});
+}
+
+Verdict serves_after_cancel(Probe& server) {
+  constexpr Duration kTimeToBegin = 5ms;
+  std::vector<SafeCall> calls = quick_first_calls(server);
+  // For a quicker one, chance would decide whether the cancel meets its work or its answer.
+  std::erase_if(calls, [&](const SafeCall& call) {
+    return server.ledger().tools().at(call.method).longest_call < 4 * kTimeToBegin;
+  });
+  if (calls.empty()) return skip("no tool works for long enough to be cancelled");
+  for (const SafeCall& call : calls) {
+    try {
+      const std::string id = opened(server).send_call(server, call);
+      server.answers_within(id, kTimeToBegin);
+      server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
+      // The first answer may overtake the end of the handler.
+      server.reply_to(server.request(server.idle_method(), "{}"), kCallPatience);
+      server.round_trip();
+    } catch (Interrupted& interrupted) {
+      interrupted.verdict.message.insert(0, fmt::format("after the cancel of {}, ", common::describe_call(call)));
+      throw;
+    }
+  }
+  return pass();
 }
 
 Verdict ignores_idle_cancels(Probe& server) {
@@ -95,6 +122,7 @@ common::Rules long_call_rules() {
         .broken_by = "ignores-cancel",
         .after = kCallAnswered,
         .check = falls_silent_on_cancel,
+        .follows_from = {kSurvivesCancel},
         .causes = {{signs::kWorkGoesOn, "the work goes on", "ignores-cancel",
                     "stop it, and send nothing more (TypeScript: watch the AbortSignal in the handler's second "
                     "argument; Python: let the "
@@ -102,7 +130,17 @@ common::Rules long_call_rules() {
                    {signs::kError, "the cancel is confirmed with an answer, as in version 1 of the Python SDK",
                     "answers-cancel", "send nothing; the client has forgotten the id"}},
         .must_since = spec::revisions::kModern},
-       {.id = "cancel/unknown-ignored",
+       {.id = kSurvivesCancel,
+        .level = Level::must,
+        .requirement = "the server goes on serving after the cancel of a call that has just begun",
+        .usual_cause = "the cancel and the handler both try to end the request, as in version 1 of the Python SDK",
+        .fix = "drop the result of a request that was cancelled (Python: do not block the loop in a tool; use "
+               "anyio.to_thread.run_sync)",
+        .broken_by = "dies-on-cancel",
+        .after = kCallAnswered,
+        .check = serves_after_cancel,
+        .follows_from = {kIdleCancelIgnored}},
+       {.id = kIdleCancelIgnored,
         .level = Level::should,
         .requirement =
             "a cancel of an answered or unknown request, or of none, is ignored; OpenCode sends one after each call",

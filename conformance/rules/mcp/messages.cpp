@@ -14,6 +14,16 @@ Verdict ignores_unknown_meta(Probe& server) {
   return expect_answer(reply.result.present(), "tools/list with an unknown key in its _meta", reply);
 }
 
+Verdict reads_trailing_space(Probe& server) {
+  server.open();
+  server.provoke();
+  const std::string id = server.next_id();
+  std::string line = server.frame(server.idle_message(id));
+  server.write(line.insert(line.size() - 1, " "));
+  server.await_idle(id);
+  return pass();
+}
+
 }  // namespace
 
 common::Rules message_rules() {
@@ -56,6 +66,14 @@ common::Rules message_rules() {
         .broken_by = "refuses-meta",
         .after = kToolsListed,
         .check = ignores_unknown_meta},
+       {.id = "json/reads-trailing-space",
+        .level = Level::should,
+        .requirement = "a request with a space before its line feed is answered; no known client sends one",
+        .usual_cause = "only a line end may follow the value, as in the official Go SDK",
+        .fix = "read a whole line, and then parse that",
+        .broken_by = "dies-on-trailing-space",
+        .after = "json/reads-any-spelling",
+        .check = reads_trailing_space},
        {.id = findings::kBase64,
         .level = Level::must,
         .requirement = "the data of an image or a sound, and the blob of a resource, are base64",

@@ -26,7 +26,7 @@ Verdict serves_able_client(Probe& server) {
   client.greet(server);
   if (!is_modern(server)) {
     // A request that it sends too early comes now.
-    server.catch_up();
+    if (!server.ledger().has(kEarlyPing) && !server.ledger().has(kPingAnswered)) server.catch_up();
     server.notify(spec::kInitialized);
   }
   // It may have further tools for such a client.
@@ -38,15 +38,8 @@ Verdict serves_able_client(Probe& server) {
 
 // One call of each tool, also of those that only such a client is shown.
 std::vector<SafeCall> calls_that_may_ask(Probe& server) {
-  McpConversation& client = opened_by_able_client(server);
-  std::vector<SafeCall> calls;
-  for (SafeCall& call : client.allowed_calls(server)) {
-    const ToolRecord tool = server.ledger().tools().at(call.method);
-    const bool is_taken = std::ranges::count(calls, call.method, &SafeCall::method) > 0;
-    const bool is_quick = tool.longest_call < std::chrono::seconds(2);
-    if (!is_taken && !tool.is_broken && is_quick) calls.push_back(std::move(call));
-  }
-  return calls;
+  opened_by_able_client(server);
+  return quick_first_calls(server);
 }
 
 Verdict takes_answers(Probe& server) {
@@ -103,7 +96,7 @@ common::Rules question_rules() {
         .broken_by = "dies-of-roots",
         .after = kKeepsServing,
         .check = serves_able_client,
-        .informed_by = {kToolsListed}},
+        .informed_by = {kToolsListed, kEarlyPing}},
        {.id = kTakesAnswers,
         .level = Level::must,
         .requirement = "a call that asks the client something is answered once the client has answered, or declined",

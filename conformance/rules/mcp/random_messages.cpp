@@ -10,7 +10,7 @@ void McpConversation::send_random_message(Probe& server, Dice& dice) {
   enum class Move { idle, call, list, cancelled_call, late_cancel, read, prompt, listen_or_set_level, count };
   const auto move = static_cast<Move>(dice.move(static_cast<std::size_t>(Move::count)));
   const auto cancel = [&](const std::string& id) {
-    server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
+    if (server.options().seeks_races) server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
   };
   const auto text_as = [&](std::string_view key) { return wire::ObjectWriter().json(key, dice.any_text()).finish(); };
 
@@ -24,7 +24,7 @@ void McpConversation::send_random_message(Probe& server, Dice& dice) {
     const List& which = *std::array{&kTools, &kPrompts, &kResources, &kTemplates}[dice.below(4)];
     server.request(declares(which.feature) ? which.method : server.idle_method(), "{}");
   } else if (move == Move::late_cancel) {
-    // It may cross the answer, as OpenCode's always do.
+    // It may cross the answer.
     cancel(server.request(server.idle_method(), "{}"));
   } else if (move == Move::read && declares("resources")) {
     server.request("resources/read", fmt::format(R"({{"uri":"plugboard://no-such-resource/{}"}})", dice.below(1000)));

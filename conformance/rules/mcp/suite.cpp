@@ -10,9 +10,10 @@ namespace {
 DialectTraits traits_in(std::string_view revision) {
   return {.idle_method = is_modern(revision) ? spec::kDiscover : spec::kPing,
           .method_with_params = spec::kCallTool,
-          .largest_request = 1024 * 1024,
+          .largest_request = 512 * 1024,  // MCP sets no size. A model writes no more in one call.
           .exception_finding = findings::kFailureAsError,
-          .may_omit_null_id = true};
+          .may_omit_null_id = true,
+          .ends_at_closing_brace = true};
 }
 
 common::Rules shared_rules() {

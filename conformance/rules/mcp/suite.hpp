@@ -9,6 +9,8 @@ Suite suite();
 
 inline constexpr std::string_view kStartAnswered = "start/answered";
 inline constexpr std::string_view kKeepsServing = "start/keeps-serving";
+inline constexpr std::string_view kPingAnswered = "ping/empty-result";
+inline constexpr std::string_view kEarlyPing = "ping/during-handshake";
 inline constexpr std::string_view kToolsListed = "tools/list/answered";
 inline constexpr std::string_view kListsAnswered = "lists/answered";
 inline constexpr std::string_view kCallAnswered = "tools/call/answered";
@@ -30,5 +32,7 @@ common::Rules feature_rules();
 std::vector<std::string_view> find_spoken_revisions(const Bench& bench, bool finds_all);
 // One call of each tool that has succeeded, and has not taken long.
 std::vector<SafeCall> quick_good_calls(const Probe& server);
+// The first allowed call of each tool that has not taken long, whether or not it has succeeded.
+std::vector<SafeCall> quick_first_calls(Probe& server);
 
 }  // namespace plugboard::conformance::mcp
