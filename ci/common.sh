@@ -93,6 +93,19 @@ install_npm() {
   ln -sfn "$target/node_modules" "$2"
 }
 
+# install_conda PACKAGE...: installs them from conda-forge, and prints the folder that has their bin/.
+install_conda() {
+  local prefix
+  prefix=$cache/conda/$(sha256sum <<<"$*" | cut -c1-16)
+  if [[ ! -e $prefix/complete ]]; then
+    command -v micromamba >/dev/null || fail "Install micromamba, which gets $* from conda-forge"
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 || return
+    touch "$prefix/complete"
+  fi
+  echo "$prefix"
+}
+
 # The tests' and linters' npm packages, as build/node_modules, and Bun among them as build/tools/bun.
 install_tools() {
   install_npm ci/tools build/node_modules
