@@ -64,12 +64,13 @@ Player::Player(const rpc::Protocol& protocol, std::vector<Script> scripts)
       scripts_(std::move(scripts)),
       decoder_(protocol.framing, protocol.max_message_bytes),
       next_id_(protocol.first_id) {
+  std::ptrdiff_t count_of_first = 0;
   for (Script& script : scripts_) {
-    for (Handler& handler : script.handlers) handlers_.push_back(&handler);
+    for (Handler& handler : script.handlers)
+      handlers_.insert(handler.goes_first ? handlers_.begin() + count_of_first++ : handlers_.end(), &handler);
     for (const auto& [name, value] : script.source["state"].members()) state_.emplace(name, value.json().raw());
     if (const Config damage = script.source["damage"]) lasting_damage_.push_back(damage.json());
   }
-  std::ranges::stable_partition(handlers_, &Handler::goes_first);
   for (const auto& [name, json] : declarations(scripts_)) state_.emplace(name, json);
 }
 

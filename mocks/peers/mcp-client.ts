@@ -30,7 +30,8 @@ async function answer(method: string, params: Json): Promise<Json> {
 
 function withMeta(method: string, params: Json): Json {
   const progressToken = has("one-token") ? "token" : connection.lastId + 1;
-  if (!isModern || (has("meta-only-in-probe") && method === "tools/call")) return { ...params, _meta: { progressToken } };
+  if (!isModern || (has("meta-only-in-probe") && method === "tools/call"))
+    return { ...params, _meta: { progressToken } };
   const _meta = {
     progressToken,
     [`${META}protocolVersion`]: MODERN,
@@ -144,10 +145,9 @@ async function converse(): Promise<void> {
   await checkOutput(tool.outputSchema, result.structuredContent);
 }
 
-try {
-  await converse();
-} catch (failure) {
-  console.error(failure instanceof Error ? failure.message : JSON.stringify(failure));
-  process.exitCode = has("always-exits-with-zero") ? 0 : 1;
-}
-connection.close();
+converse()
+  .catch((failure) => {
+    console.error(failure instanceof Error ? failure.message : JSON.stringify(failure));
+    process.exitCode = has("always-exits-with-zero") ? 0 : 1;
+  })
+  .finally(() => connection.close());
