@@ -45,6 +45,7 @@ TEST_P(NewToolPlugin, PassesItsOwnTestAsWritten) {
   EXPECT_EQ(tested.status, 0) << tested.out << tested.err;
   EXPECT_CONTAINS(tested.out, " 0 failed, 0 warned, 0 noted, 0 blocked");
   EXPECT_LACKS(tested.out, "Left untested");
+  EXPECT_LACKS(tested.out, "ALSO");
 }
 
 TEST_P(NewToolPlugin, ChecksArgumentsAndReportsFailures) {

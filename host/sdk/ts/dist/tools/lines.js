@@ -4,7 +4,7 @@ import { RpcError } from "../plugin.js";
 import { protocolStreams } from "../stdio.js";
 import { isObject } from "./definition.js";
 const PARSE_ERROR = -32700;
-const INVALID_REQUEST = -32600;
+export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
@@ -39,8 +39,15 @@ async function run(id, handler, request) {
         return encodeError(id, INTERNAL_ERROR, error instanceof Error ? error.name : "Error");
     }
 }
+async function answerBatch(requests, connection) {
+    const inner = { ...connection, takesBatches: () => false };
+    const all = await Promise.all(requests.map((request) => answer(JSON.stringify(request), inner)));
+    const responses = all.filter((response) => response !== "").map((response) => response.trimEnd());
+    return responses.length === 0 ? "" : `[${responses.join(",")}]\n`;
+}
 // Empty for a notification, a response, or a request that was cancelled.
-async function answer(line, { methods, cancelMethod, awaited }) {
+async function answer(line, connection) {
+    const { methods, cancelMethod, takesBatches, awaited } = connection;
     let request;
     try {
         request = JSON.parse(line);
@@ -48,6 +55,8 @@ async function answer(line, { methods, cancelMethod, awaited }) {
     catch {
         return encodeError("null", PARSE_ERROR, "the line is not JSON");
     }
+    if (Array.isArray(request) && request.length > 0 && takesBatches?.())
+        return answerBatch(request, connection);
     if (!isObject(request))
         return encodeError("null", INVALID_REQUEST, "a request must be an object");
     if (cancelMethod && request.method === cancelMethod && isObject(request.params))
@@ -80,8 +89,8 @@ async function* readLines() {
     yield rest;
 }
 // Until stdin has ended and every request has been answered.
-export async function serveMethods(methods, cancelMethod) {
-    const connection = { methods, cancelMethod, awaited: new Set() };
+export async function serveLines(service) {
+    const connection = { ...service, awaited: new Set() };
     const open = new Set();
     for await (const line of readLines()) {
         if (line.trim() === "")

@@ -1,4 +1,3 @@
 import { type ToolPlugin } from "./definition.ts";
-import { type Methods } from "./lines.ts";
-export declare const MCP_CANCEL = "notifications/cancelled";
-export declare function mcpMethods(plugin: ToolPlugin): Methods;
+import { type Service } from "./lines.ts";
+export declare function mcpService(plugin: ToolPlugin): Service;

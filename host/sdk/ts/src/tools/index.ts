@@ -2,17 +2,21 @@
 import "../stdio.ts";
 import type { ToolPlugin } from "./definition.ts";
 import { executaMethods } from "./executa.ts";
-import { serveMethods } from "./lines.ts";
-import { MCP_CANCEL, mcpMethods } from "./mcp.ts";
+import { serveLines } from "./lines.ts";
+import { mcpService } from "./mcp.ts";
 import { webcodexMethods } from "./webcodex.ts";
 
 export type { ArgumentsOf, CallContext, JsonObject, JsonType, Parameter, Tool, ToolPlugin } from "./definition.ts";
 export { defineTool, InvalidArguments, ToolFailure } from "./definition.ts";
 
-const DIALECTS = { executa: executaMethods, mcp: mcpMethods, webcodex: webcodexMethods };
+const DIALECTS = {
+  executa: (plugin: ToolPlugin) => ({ methods: executaMethods(plugin) }),
+  mcp: mcpService,
+  webcodex: (plugin: ToolPlugin) => ({ methods: webcodexMethods(plugin) }),
+};
 
 // Serves the plugin on stdio, and ends the process when the host is done.
 export async function serveTools(dialect: keyof typeof DIALECTS, plugin: ToolPlugin): Promise<never> {
-  await serveMethods(DIALECTS[dialect](plugin), dialect === "mcp" ? MCP_CANCEL : undefined);
+  await serveLines(DIALECTS[dialect](plugin));
   process.exit(0);
 }

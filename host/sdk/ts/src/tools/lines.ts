@@ -5,7 +5,7 @@ import { protocolStreams } from "../stdio.ts";
 import { isObject, type JsonObject } from "./definition.ts";
 
 const PARSE_ERROR = -32700;
-const INVALID_REQUEST = -32600;
+export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
@@ -35,9 +35,14 @@ function encodeError(id: string, code: number, message: string, data?: unknown):
   return encode(id, "error", { code, message, data });
 }
 
-interface Connection {
+export interface Service {
   methods: Methods;
-  cancelMethod: string | undefined;
+  // After this notification, the request that it names gets no response.
+  cancelMethod?: string;
+  takesBatches?: () => boolean;
+}
+
+interface Connection extends Service {
   // The ids of the requests that are being handled, and have not been cancelled.
   awaited: Set<unknown>;
 }
@@ -53,14 +58,23 @@ async function run(id: string, handler: Methods[string], request: JsonObject): P
   }
 }
 
+async function answerBatch(requests: unknown[], connection: Connection): Promise<string> {
+  const inner = { ...connection, takesBatches: () => false };
+  const all = await Promise.all(requests.map((request) => answer(JSON.stringify(request), inner)));
+  const responses = all.filter((response) => response !== "").map((response) => response.trimEnd());
+  return responses.length === 0 ? "" : `[${responses.join(",")}]\n`;
+}
+
 // Empty for a notification, a response, or a request that was cancelled.
-async function answer(line: string, { methods, cancelMethod, awaited }: Connection): Promise<string> {
+async function answer(line: string, connection: Connection): Promise<string> {
+  const { methods, cancelMethod, takesBatches, awaited } = connection;
   let request: unknown;
   try {
     request = JSON.parse(line);
   } catch {
     return encodeError("null", PARSE_ERROR, "the line is not JSON");
   }
+  if (Array.isArray(request) && request.length > 0 && takesBatches?.()) return answerBatch(request, connection);
   if (!isObject(request)) return encodeError("null", INVALID_REQUEST, "a request must be an object");
   if (cancelMethod && request.method === cancelMethod && isObject(request.params))
     awaited.delete(request.params.requestId);
@@ -92,8 +106,8 @@ async function* readLines(): AsyncGenerator<string> {
 }
 
 // Until stdin has ended and every request has been answered.
-export async function serveMethods(methods: Methods, cancelMethod?: string): Promise<void> {
-  const connection: Connection = { methods, cancelMethod, awaited: new Set() };
+export async function serveLines(service: Service): Promise<void> {
+  const connection: Connection = { ...service, awaited: new Set() };
   const open = new Set<Promise<unknown>>();
   for await (const line of readLines()) {
     if (line.trim() === "") continue;

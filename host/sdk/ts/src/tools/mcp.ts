@@ -10,17 +10,15 @@ import {
   ToolFailure,
   type ToolPlugin,
 } from "./definition.ts";
-import { INVALID_PARAMS, type Methods, objectIn } from "./lines.ts";
+import { INVALID_PARAMS, INVALID_REQUEST, objectIn, type Service } from "./lines.ts";
 
 const MODERN = "2026-07-28";
 const LEGACY = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+const WITH_BATCHES = "2025-03-26";
 const META = "io.modelcontextprotocol/";
 const UNSUPPORTED_VERSION = -32022;
 const CAPABILITIES = { tools: {} };
 const NOT_CACHED = { ttlMs: 0, cacheScope: "public" };
-
-// After this notification, the request that it names gets no response.
-export const MCP_CANCEL = "notifications/cancelled";
 
 function listTools({ tools }: ToolPlugin, { cursor }: JsonObject): JsonObject {
   if (cursor !== undefined && cursor !== null) throw new RpcError(INVALID_PARAMS, "there is no such cursor");
@@ -56,23 +54,34 @@ function isModern(params: JsonObject): boolean {
   return true;
 }
 
-export function mcpMethods(plugin: ToolPlugin): Methods {
+export function mcpService(plugin: ToolPlugin): Service {
   const serverInfo = { name: plugin.name, version: plugin.version };
+  let agreedRevision: string | undefined;
+
+  function initialize({ protocolVersion: offer }: JsonObject): JsonObject {
+    if (agreedRevision) throw new RpcError(INVALID_REQUEST, "initialize has been sent already");
+    agreedRevision = LEGACY.find((revision) => revision === offer) ?? LEGACY[0];
+    return { protocolVersion: agreedRevision, capabilities: CAPABILITIES, serverInfo };
+  }
+
   const inItsEra =
     (handler: (params: JsonObject) => JsonObject | Promise<JsonObject>) =>
     async (params: JsonObject): Promise<JsonObject> => {
-      if (!isModern(params)) return handler(params);
-      return { ...(await handler(params)), resultType: "complete", _meta: { [`${META}serverInfo`]: serverInfo } };
+      if (isModern(params))
+        return { ...(await handler(params)), resultType: "complete", _meta: { [`${META}serverInfo`]: serverInfo } };
+      if (!agreedRevision) throw new RpcError(INVALID_PARAMS, "send initialize first, or a version in _meta");
+      return handler(params);
     };
+
   return {
-    initialize: ({ protocolVersion: offer }) => ({
-      protocolVersion: LEGACY.find((revision) => revision === offer) ?? LEGACY[0],
-      capabilities: CAPABILITIES,
-      serverInfo,
-    }),
-    ping: () => ({}),
-    "server/discover": inItsEra(() => ({ supportedVersions: [MODERN], capabilities: CAPABILITIES, ...NOT_CACHED })),
-    "tools/list": inItsEra((params) => listTools(plugin, params)),
-    "tools/call": inItsEra((params) => call(plugin, params)),
+    methods: {
+      initialize,
+      ping: () => ({}),
+      "server/discover": inItsEra(() => ({ supportedVersions: [MODERN], capabilities: CAPABILITIES, ...NOT_CACHED })),
+      "tools/list": inItsEra((params) => listTools(plugin, params)),
+      "tools/call": inItsEra((params) => call(plugin, params)),
+    },
+    cancelMethod: "notifications/cancelled",
+    takesBatches: () => agreedRevision === WITH_BATCHES,
   };
 }
