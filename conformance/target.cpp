@@ -93,6 +93,9 @@ ReverseReply read_reverse_reply(std::string method, const Config& entry) {
 
 Target Target::from_folder(const fs::path& folder, const std::string& dialect) {
   if (std::error_code unreadable; !fs::is_directory(folder, unreadable)) {
+    if (folder.extension() == ".json")
+      throw CannotRun(
+          fmt::format("{} is not a folder; for an MCP client's file, put --mcp-config before it", folder.string()));
     throw CannotRun(fmt::format("{} is not a folder; to check a command, put it after -- and give {}", folder.string(),
                                 how_to_choose()));
   }

@@ -133,13 +133,13 @@ void add_subcommands(CLI::App& app, Arguments& arguments) {
       "Its command follows, after --. It gets ORA_DATA_DIR, ORA_PORT, ORA_HOST and ORA_BUN_PATH,\n"
       "and {data} and {port} in it are replaced.");
 
-  CLI::App& client =
-      add_job(app, arguments, Job::check_client, "client", "Check an ACP client, or with --dialect mcp an MCP client");
+  CLI::App& client = add_job(app, arguments, Job::check_client, "client", "Check an ACP or MCP client");
   add_other_side_options(client, arguments);
   client.footer(
       "A command that makes it start an agent and prompt it follows, after --. In it, {agent} becomes\n"
       "the agent's program, {plugin} a plugin folder for that, and {cwd} a folder to work in.\n"
-      "An MCP client is to list the tools of {server}, or of the .mcp.json {config}, and to call echo.");
+      "An MCP client (--dialect mcp) is to list the tools of {server}, or of the .mcp.json {config}, and to call "
+      "echo.");
 
   CLI::App& fuzzing =
       add_job(app, arguments, Job::fuzz, "fuzz", "Try generated conversations, and shrink one that fails");

@@ -51,7 +51,7 @@ std::string terminal_survey(const Survey& survey) {
 
 std::string json_survey(const Survey& survey) {
   wire::ArrayWriter servers;
-  bool is_conformant = true;
+  bool is_conformant = std::ranges::any_of(survey, [](const SurveyRow& row) { return row.report.has_value(); });
   for (const SurveyRow& row : survey) {
     wire::ObjectWriter server;
     server.string("name", row.name).string("verdict", outcome_of(row));

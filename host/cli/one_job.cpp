@@ -11,11 +11,13 @@
 namespace plugboard::cli {
 namespace {
 
-// Of all that a host logs, only this is news to someone who waits for one result.
-runtime::HostOptions reporting_slow_starts(runtime::HostOptions options) {
+// Of all that a host logs, only these are news to someone who waits for one result.
+runtime::HostOptions reporting_news(runtime::HostOptions options) {
   options.log = [](const runtime::LogEntry& entry) {
     if (entry.event == runtime::kWaitingEvent)
       complain(fmt::format("plugin {} is {}", wire::quote(entry.plugin_id), entry.message), 0);
+    if (entry.event == "warning")
+      complain(fmt::format("plugin {}: {}", wire::quote(entry.plugin_id), entry.message), 0);
   };
   return options;
 }
@@ -29,7 +31,7 @@ std::string_view list_option_in(const runtime::HostOptions& options) {
 
 OneJob::OneJob(runtime::HostOptions options)
     : list_option_(list_option_in(options)),
-      host_(*loop_, reporting_slow_starts(std::move(options))),
+      host_(*loop_, reporting_news(std::move(options))),
       signals_(*loop_, [this](int signal) {
         last_signal_ = signal;
         interrupt_.request_stop();

@@ -126,8 +126,17 @@ Result<dialects::Manifest> Finder::choose(const Scan& found, const std::string& 
   if (auto chosen = choose_plugin(found, plugin_id)) return std::move(*chosen);
   std::string message =
       fmt::format("there is no plugin {} in {}", wire::quote(plugin_id), options_->plugins_dir().string());
+  for (const auto& list : options_->plugin_lists) message += " or in " + wire::printable(list.file.string());
+  if (!options_->plugin_lists.empty()) {
+    std::vector<std::string_view> ids;
+    ids.reserve(found.plugins.size());
+    for (const dialects::Manifest& plugin : found.plugins) ids.push_back(plugin.id);
+    message += wire::suggest(plugin_id, ids);
+  }
   if (!found.problems.empty()) {
     auto likeliest = std::ranges::find_if(found.problems, [&](const Problem& problem) {
+      // In a file that lists several, the path of a member names its entry.
+      if (problem.message.find("." + plugin_id + ".") != std::string::npos) return true;
       return problem.path.string().find("/" + plugin_id + "/", options_->plugins_dir().string().size()) !=
              std::string::npos;
     });

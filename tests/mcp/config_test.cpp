@@ -93,6 +93,49 @@ TEST_F(McpConfig, ReadsARegistryEntryAndABundle) {
   EXPECT_EQ(started(bundle, "s", {{"PLUGBOARD_INPUT_KEY", "k"}}), "~/b/main ~/home b|k|~/b");
 }
 
+TEST_F(McpConfig, RunsTheLastEntryOfANameAsClientsDo) {
+  EXPECT_EQ(started_from("mcp.json",
+                         R"({"mcpServers": {"s": {"command": "other"}, "s": {"command": "SERVER", "args": ["2"]}}})"),
+            "2|unset|~");
+}
+
+TEST_F(McpConfig, ReadsAQuotedValueOfSeveralLines) {
+  const std::string text = R"({"servers": {"s": {"command": "SERVER", "envFile": ".env"}}})";
+  data.write(".env", "B=\"one\r\ntwo\"\r\nA=after\r\n");
+  EXPECT_EQ(started_from("mcp.json", text), "|after|~");
+  data.write(".env", "A=1\nB='one\n");
+  EXPECT_CONTAINS(started_from("mcp.json", text), "line 2, column 3: a quote is never closed");
+}
+
+TEST_F(McpConfig, NamesTheUsualMistakes) {
+  const std::string config =
+      write_config("mcp.json", R"({"mcpServers": {"other": {"args": []}, "spaced": {"command": "node ./a.js"},
+      "some": {"command": "SERVER", "excludeTools": ["echo"]}}})");
+  EXPECT_CONTAINS(started(config, "spaced"), R"(put all that follows the program in "args")");
+  EXPECT_CONTAINS(started(config, "same"), "or in " + config + R"( (did you mean "some"?))");
+  EXPECT_CONTAINS(plugboard("call", config, {"some", "echo"}).err, "disabled tools leaves that name out");
+  EXPECT_CONTAINS(check({config}).err, "put --mcp-config before it");
+}
+
+TEST_F(McpConfig, AFileWithNothingToCheckIsNotConformant) {
+  EXPECT_EQ(check({"--mcp-config", write_config("mcp.json", R"({"servers": {"far": {"url": "https://example.org"}}})")})
+                .status,
+            2);
+  EXPECT_EQ(at(report, "conformant"), "false");
+}
+
+TEST_F(McpConfig, CallSaysThatAResultWentUnchecked) {
+  const std::string script =
+      data.write("odd.jsonc", R"({"tools": [{"name": "odd", "reply": {}, "outputSchema": {"$schema": "urn:none"}}]})");
+  const Finished called =
+      plugboard("call",
+                write_config("mcp.json", R"({"servers": {"s": {"command": "plugboard-mock", "args": ["mcp", ")" +
+                                             script + R"("]}}})"),
+                {"s", "odd"});
+  EXPECT_EQ(called.status, 0);
+  EXPECT_CONTAINS(called.err, "structuredContent went unchecked");
+}
+
 const std::string kMixed = R"({"mcpServers": {
   "good": {"command": "plugboard-mock", "args": ["mcp"]},
   "bad": {"command": "plugboard-mock", "args": ["mcp", "--fault", "no-ping"]},

@@ -46,8 +46,7 @@ Verdict supports_draft_2020(McpClientProbe& client) {
 Verdict reports_unknown_draft(McpClientProbe& client) {
   need(client, occasions::kValidates);
   run_with_output(client, R"({"$schema": "https://example.org/no-such-draft", "type": "object"})", "{}");
-  return expect(!takes_for_success(client),
-                "it checked a result against a schema of an unknown draft, and took it for a success");
+  return expect(!takes_for_success(client), "it took a result for a success, though its schema is of an unknown draft");
 }
 
 Verdict stays_away_from(McpClientProbe& client, Listener& listener, std::string_view what) {

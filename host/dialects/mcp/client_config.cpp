@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/dialects/mcp/config_entry.hpp"
@@ -21,7 +23,8 @@ Config load_client_file(const fs::path& file) {
   std::string text = read_file(file, kMaxClientFileBytes);
   if (text.starts_with("PK\3\4"))
     throw ConfigError(file, "it is a zip archive; unpack the bundle, and give its manifest.json");
-  const auto syntax = file.extension() == ".toml" ? Config::Syntax::toml : Config::Syntax::json_with_comments;
+  const auto syntax =
+      boost::iequals(file.extension().string(), ".toml") ? Config::Syntax::toml : Config::Syntax::json_with_comments;
   return Config::parse(std::move(text), syntax, file);
 }
 
@@ -87,7 +90,11 @@ class ClientFile {
   }
 
   void add_all(const Config& entries, const Variables& variables) {
+    std::map<std::string, int> yet_to_come;
+    for (const auto& [name, entry] : entries.members()) ++yet_to_come[name];
     for (const auto& [name, entry] : entries.members()) {
+      // Of two members with one name, a client's JSON parser keeps the last.
+      if (--yet_to_come[name] > 0) continue;
       try {
         Manifest server = make_server(
             name, root_.file(), [&, &read = entry](Manifest& manifest) { read_entry(read, variables, manifest); });

@@ -102,6 +102,9 @@ void read_entry(const Config& entry, const Variables& variables, Manifest& manif
   manifest.cwd = variables.workspace;
   if (entry["cwd"]) manifest.cwd = (variables.workspace / variables.expand(entry["cwd"])).lexically_normal();
   manifest.command = read_command(entry, variables);
+  const std::string& program = manifest.command.front();
+  if (program.find(' ') < program.find('/') && !has_file(manifest.cwd / program))
+    entry["command"].fail(R"(has a space, but no shell splits it; put all that follows the program in "args")");
   manifest.environment = read_variables(entry, variables);
   manifest.timeouts = read_entry_timeouts(entry);
   manifest.settings = read_tool_choice(entry);

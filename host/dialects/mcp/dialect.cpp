@@ -27,10 +27,8 @@ class McpDriver final : public Driver {
     const JsonView given(params);
     if (given.has_value() && !given.is_object())
       return refuse(std::move(on_reply), invalid_request(must_be("params", "an object", given)));
-    if (method == kCallTool && !settings_.allows(given["name"].string())) {
-      return refuse(std::move(on_reply),
-                    unknown_tool(connection().peer(), given["name"].string(), JsonView(tools_->catalogue())));
-    }
+    if (method == kCallTool && !settings_.allows(given["name"].string()))
+      return refuse(std::move(on_reply), tools_->unavailable(given["name"].string()));
     requests_->send(method, given.is_object() ? params : "", {context().call_deadline, handle}, std::move(on_reply));
   }
 
@@ -89,7 +87,8 @@ class McpDriver final : public Driver {
 
   // Some legacy servers exit on a request that comes before `initialize`, or refuse all that follows it.
   void on_negotiation_failed(Failure failure, const DoneHandler& done) {
-    if (may_start_again() && failure.kind == FailureKind::deadline) {
+    const bool was_silent = failure.kind == FailureKind::deadline && failure.log_lines.empty();
+    if (may_start_again() && was_silent && !context().manifest->is_listed) {
       failure.message += fmt::format(R"(; if it hangs on {}, set revision = "{}" under [mcp] in its plugboard.toml)",
                                      kDiscover, revisions::kLastLegacy);
     }
@@ -150,7 +149,7 @@ class McpDriver final : public Driver {
   std::shared_ptr<Requests> requests_;
   std::shared_ptr<ToolList> list_;
   std::shared_ptr<ServerTools> tools_ = std::make_shared<ServerTools>(
-      ServerTools::Options{context().call_deadline, context().process.limits.max_calls, warn_});
+      ServerTools::Options{context().call_deadline, context().process.limits.max_calls, warn_, settings_});
   std::shared_ptr<Subscription> subscription_;
   bool is_ending_ = false;
 };

@@ -52,13 +52,17 @@ void ServerTools::send(const ToolCall& call, ReplyHandler on_reply) {
       });
 }
 
+Failure ServerTools::unavailable(const std::string& tool) const {
+  Failure unknown = unknown_tool(requests_->connection().peer(), tool, JsonView(catalogue()));
+  if (!requests_->agreement().offers("tools").is_object())
+    unknown.message += R"(; it does not declare the capability "tools")";
+  if (!options_.settings.allows(tool))
+    unknown.message += "; its list of enabled or disabled tools leaves that name out";
+  return unknown;
+}
+
 std::optional<Failure> ServerTools::obstacle_to(const ToolCall& call, Tool* tool) const {
-  if (!tool) {
-    Failure unknown = unknown_tool(requests_->connection().peer(), call.tool, JsonView(catalogue()));
-    if (!requests_->agreement().offers("tools").is_object())
-      unknown.message += R"(; it does not declare the capability "tools")";
-    return unknown;
-  }
+  if (!tool) return unavailable(call.tool);
   if (tool->needs_task) {
     return refusal(
         FailureKind::bad_request, failure_codes::kUnsupported,

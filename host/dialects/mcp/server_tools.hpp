@@ -14,6 +14,7 @@ class ServerTools final : public Tools, public std::enable_shared_from_this<Serv
     rpc::Deadline deadline;
     std::size_t max_waiting;  // Calls of a tool that is not listed yet.
     std::function<void(const std::string&)> on_warning;
+    Settings settings;
   };
 
   explicit ServerTools(Options options) : options_(std::move(options)) {}
@@ -25,6 +26,7 @@ class ServerTools final : public Tools, public std::enable_shared_from_this<Serv
   void call(const ToolCall& call, ReplyHandler on_reply) override;
   [[nodiscard]] bool reports_failure(wire::JsonView result) const override { return result["isError"].is_true(); }
   [[nodiscard]] ToolResult read_result(wire::JsonView result) const override;
+  [[nodiscard]] Failure unavailable(const std::string& tool) const;
 
  private:
   void send(const ToolCall& call, ReplyHandler on_reply);

@@ -19,6 +19,10 @@ std::optional<std::string> from_environment(const std::string& name) {
   return found == environment.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool has_open_quote(const std::string& text) {
+  return (text.starts_with('"') || text.starts_with('\'')) && text.rfind(text.front()) == 0;
+}
+
 std::string env_file_value(const std::string& text) {
   const std::size_t closing = text.starts_with('"') || text.starts_with('\'') ? text.rfind(text.front()) : 0;
   if (closing == 0) return boost::trim_copy(text.substr(0, text.find(" #")));
@@ -84,7 +88,7 @@ std::string Variables::expand_for_open_code(std::string_view text) const {
 std::string Variables::expand(const Config& value) const {
   // Config's own error would quote what may be a secret.
   if (value && !value.json().is_string()) value.fail("must be a string");
-  const std::string whole = value.argument();
+  std::string whole = value.argument();
   if (spelling == Spelling::none) return whole;
   if (spelling == Spelling::open_code) return expand_for_open_code(whole);
   std::string expanded;
@@ -116,7 +120,13 @@ process::Environment read_env_file(const std::filesystem::path& file) {
     const std::size_t equals = line.find('=');
     if (equals == kNowhere || line.find('\0') != kNowhere)
       throw ConfigError(file, "a line must be NAME=VALUE, in UTF-8", wire::TextPosition{number, 1});
-    environment[boost::trim_copy(line.substr(0, equals))] = env_file_value(boost::trim_copy(line.substr(equals + 1)));
+    std::string value = boost::trim_copy(line.substr(equals + 1));
+    const wire::TextPosition start{number, equals + 2};
+    for (std::string next; has_open_quote(value); ++number) {
+      if (!std::getline(lines, next)) throw ConfigError(file, "a quote is never closed", start);
+      value += '\n' + boost::trim_right_copy(next);
+    }
+    environment[boost::trim_copy(line.substr(0, equals))] = env_file_value(value);
   }
   return environment;
 }
