@@ -140,9 +140,9 @@ void Requests::gather_input(const RequestPtr& request, JsonView result) {
   request->timer->start(request->time_left(), [give_up, timeout] { give_up(timeout); });
   if (request->options.handle) request->options.handle->on_cancel([give_up] { give_up(call_cancelled()); });
   for (auto& [key, call] : calls) {
-    const auto take = [weak, key = key, round = request->rounds](Requests& self, const ReverseAnswer& answer) {
+    const auto take = [weak, name = key, round = request->rounds](Requests& self, const ReverseAnswer& answer) {
       const RequestPtr waiting = weak.lock();
-      if (waiting && waiting->rounds == round) self.take_input(waiting, key, answer);
+      if (waiting && waiting->rounds == round) self.take_input(waiting, name, answer);
     };
     if (request->on_reply) handlers_->find(call.method)->second(call, while_alive(weak_from_this(), take));
   }
