@@ -11,10 +11,10 @@ namespace plugboard::conformance {
 inline constexpr int kNotConformant = 1;
 inline constexpr int kCouldNotRun = 2;
 
-// These return the exit status, and throw std::runtime_error if they cannot run.
 // `subject` stands before each line.
 ProgressHandler progress_on(Console& console, const std::string& subject = "");
 
+// These return the exit status, and throw std::runtime_error if they cannot run.
 int check_plugin(Arguments arguments, Console& console);
 // Checks again after each change, until it is interrupted.
 int watch_plugin(const Arguments& arguments, Console& console);
