@@ -54,6 +54,7 @@ struct Dialect {
   bool (*recognises)(const Opening& opening) = nullptr;
 
   bool tells_of_cancel = false;  // A call can be cancelled at no cost to the plugin, which then stops its work.
+  bool is_serial = false;        // A call is refused while another is open.
 };
 
 // In the order in which their manifests are looked for.

@@ -178,7 +178,8 @@ const Dialect& dialect() {
                                 .prepare_environment = prepare_environment,
                                 .played_protocol = plugin_protocol(),
                                 .tool_call = ToolCallForm{kCallTool, "name"},
-                                .recognises = recognises};
+                                .recognises = recognises,
+                                .is_serial = true};
   return webcodex;
 }
 
