@@ -61,6 +61,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   // Each is null if the plugin has none, and is known once `start` has succeeded.
   virtual std::shared_ptr<Agent> agent() { return nullptr; }
   virtual Tools* tools() { return nullptr; }
+  // What its handshake has settled, as a JSON object in the dialect's own terms. Empty if the dialect tells nothing.
+  [[nodiscard]] virtual std::string agreed_terms() const { return ""; }
 
   [[nodiscard]] virtual RestartPolicy restart_policy() const { return {}; }
   enum class Retry { counted, uncounted, never };

@@ -15,6 +15,8 @@ struct ToolCall {
   std::string arguments = "{}";  // JSON.
   std::string credentials = {};  // A JSON object of strings, or empty.
   std::shared_ptr<CallHandle> handle = {};
+  // A JSON object, or empty. Under MCP its members, such as "_meta", join the request's. Other dialects ignore it.
+  std::string extras = {};
 };
 
 // What a tool gave, in the same form whatever the dialect.

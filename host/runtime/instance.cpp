@@ -26,6 +26,8 @@ int Instance::pid() const {
   return current_->driver() && !current_->failure() && state_ != State::stopped ? current_->driver()->pid() : 0;
 }
 
+std::string Instance::agreed_terms() const { return current_->driver() ? current_->driver()->agreed_terms() : ""; }
+
 bool Instance::is_ending() const {
   return state_ == State::stopping || state_ == State::stopped || state_ == State::failed;
 }

@@ -51,6 +51,8 @@ class Instance : public std::enable_shared_from_this<Instance> {
   // 0 if there is no process.
   [[nodiscard]] int pid() const;
   [[nodiscard]] Backlog backlog() const;
+  // Under MCP, {protocolVersion, capabilities} of its process, once that is running. Else empty.
+  [[nodiscard]] std::string agreed_terms() const;
   // The last of its stderr.
   [[nodiscard]] std::vector<std::string> logs() const;
   // Starts with the current state, and ends once the instance has stopped or failed.

@@ -149,7 +149,7 @@ void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
   }
   if (state_ == State::running) return current_->driver()->tools()->call(call, current_->track(std::move(on_reply)));
   const auto handle = call.handle;
-  const std::size_t bytes = call.tool.size() + call.arguments.size() + call.credentials.size();
+  const std::size_t bytes = call.tool.size() + call.arguments.size() + call.credentials.size() + call.extras.size();
   when_running(ActivateReason::lazy_invocation, handle, bytes,
                [self = shared_from_this(), call = std::move(call),
                 on_reply = std::move(on_reply)](const std::optional<Failure>& failure) {

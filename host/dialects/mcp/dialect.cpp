@@ -34,6 +34,15 @@ class McpDriver final : public Driver {
 
   Tools* tools() override { return tools_.get(); }
 
+  [[nodiscard]] std::string agreed_terms() const override {
+    if (!requests_) return "";
+    const Agreement& agreed = requests_->agreement();
+    return wire::ObjectWriter()
+        .string("protocolVersion", agreed.revision)
+        .json("capabilities", agreed.server_capabilities)
+        .finish();
+  }
+
   [[nodiscard]] RestartPolicy restart_policy() const override {
     return {.max_restarts = 5, .window = 1min, .first_delay = 100ms, .success_resets_delay = true};
   }
@@ -74,8 +83,9 @@ class McpDriver final : public Driver {
   }
 
   void shake_hands(DoneHandler done) override {
-    Negotiation::Options options{client_capabilities(*context().reverse_handlers), settings_.revision,
-                                 settings_.probe_timeout, context().start_deadline};
+    const std::string offer =
+        settings_.on_question ? settings_.offered_capabilities : client_capabilities(*context().reverse_handlers);
+    Negotiation::Options options{offer, settings_.revision, settings_.probe_timeout, context().start_deadline};
     negotiation_ =
         std::make_shared<Negotiation>(shared_connection(), std::move(options),
                                       [self = shared(this), done = std::move(done)](Result<Agreement> agreement) {
@@ -139,7 +149,9 @@ class McpDriver final : public Driver {
                                                      describe(request.method), revisions::kModern));
     }
     if (request.method.equals(kPing)) return connection().respond(request.id.raw(), "{}");
-    serve_by_embedder(request);
+    if (!settings_.on_question) return serve_by_embedder(request);
+    settings_.on_question({context().manifest->id, request.method.string(), std::string(request.params.raw())},
+                          responder_for(shared_peer(), request));
   }
 
   Settings settings_ = context().manifest->settings_as<Settings>();

@@ -31,11 +31,26 @@ inline constexpr std::string_view kInitialized = "notifications/initialized";
 inline constexpr std::string_view kPing = "ping";
 inline constexpr std::string_view kListTools = "tools/list";
 inline constexpr std::string_view kCallTool = "tools/call";
+inline constexpr std::string_view kGetPrompt = "prompts/get";
+inline constexpr std::string_view kReadResource = "resources/read";
+inline constexpr std::string_view kSubscribe = "resources/subscribe";
+inline constexpr std::string_view kUnsubscribe = "resources/unsubscribe";
+inline constexpr std::string_view kComplete = "completion/complete";
+inline constexpr std::string_view kSetLevel = "logging/setLevel";
 inline constexpr std::string_view kListen = "subscriptions/listen";
 inline constexpr std::string_view kAcknowledged = "notifications/subscriptions/acknowledged";
 inline constexpr std::string_view kCancelled = "notifications/cancelled";
 inline constexpr std::string_view kProgress = "notifications/progress";
 inline constexpr std::string_view kToolsChanged = "notifications/tools/list_changed";
+inline constexpr std::string_view kPromptsChanged = "notifications/prompts/list_changed";
+inline constexpr std::string_view kResourcesChanged = "notifications/resources/list_changed";
+inline constexpr std::string_view kResourceUpdated = "notifications/resources/updated";
+inline constexpr std::string_view kRootsChanged = "notifications/roots/list_changed";
+inline constexpr std::string_view kLogMessage = "notifications/message";
+
+// From the least severe.
+inline constexpr std::array<std::string_view, 8> kLogLevels{"debug", "info",     "notice", "warning",
+                                                            "error", "critical", "alert",  "emergency"};
 
 // The keys of "_meta".
 namespace meta {
@@ -50,8 +65,10 @@ inline constexpr std::string_view kProgressToken = "progressToken";
 
 namespace error_codes {
 inline constexpr int kNoSuchResource = -32002;
+inline constexpr int kHeaderMismatch = -32020;
 inline constexpr int kMissingCapability = -32021;
 inline constexpr int kUnsupportedVersion = -32022;
+inline constexpr int kUrlElicitationNeeded = -32042;
 }  // namespace error_codes
 
 // What a server may ask its client, and the capability that the client declares for it.

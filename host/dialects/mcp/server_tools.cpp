@@ -20,6 +20,12 @@ const std::string& ServerTools::catalogue() const {
 
 std::optional<Failure> ServerTools::check(const ToolCall& call) const {
   if (auto failure = check_call_shape(call)) return failure;
+  if (!call.extras.empty()) {
+    const JsonView extras = wire::view_if_valid(call.extras);
+    const auto [name, arguments] = extras.pick("name", "arguments");
+    if (!extras.is_object() || name.present() || arguments.present())
+      return invalid_request(R"("extras" must be a JSON object with neither "name" nor "arguments")");
+  }
   if (JsonView(call.credentials).members().empty()) return std::nullopt;
   return refusal(FailureKind::bad_request, failure_codes::kUnsupported,
                  "the mcp dialect cannot carry credentials; give them to the server in its environment");
@@ -42,9 +48,11 @@ void ServerTools::send(const ToolCall& call, ReplyHandler on_reply) {
   const std::shared_ptr<Tool> tool = list_->catalogue().find(call.tool);
   if (auto obstacle = obstacle_to(call, tool.get()))
     return fail_later(requests_->connection().loop(), std::move(on_reply), std::move(*obstacle));
+  wire::ObjectWriter params;
+  params.string("name", call.tool).verbatim("arguments", call.arguments);
+  for (const auto& [key, value] : JsonView(call.extras).members()) params.verbatim(key.string(), value.raw());
   requests_->send(
-      kCallTool, wire::ObjectWriter().string("name", call.tool).verbatim("arguments", call.arguments).finish(),
-      {options_.deadline, call.handle},
+      kCallTool, params.finish(), {options_.deadline, call.handle},
       [self = shared_from_this(), tool, name = call.tool, on_reply = std::move(on_reply)](Result<Reply> reply) {
         const auto fault = reply ? self->fault_in(JsonView(reply->result), name, *tool) : std::nullopt;
         if (fault) return on_reply(self->requests_->connection().explained(*fault));
@@ -80,6 +88,8 @@ std::optional<Failure> ServerTools::fault_in(JsonView result, const std::string&
         fmt::format("{} gave an invalid result for {}: {}", requests_->connection().peer(), wire::quote(name), fault),
         Outcome::completed};
   };
+  // Only a caller that has declared capabilities of its own gets this.
+  if (requests_->agreement().is_modern() && result["resultType"].equals("input_required")) return std::nullopt;
   if (const auto fault = find_fault_in_result(result)) return invalid(failure_codes::kInvalidResult, *fault);
   if (!tool.output.is_declared() || reports_failure(result)) return std::nullopt;
   const JsonView structured = result["structuredContent"];

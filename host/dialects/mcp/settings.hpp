@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "plugboard/dialects/manifest.hpp"
+#include "plugboard/dialects/reverse_calls.hpp"
 
 namespace plugboard::dialects::mcp {
 
@@ -14,6 +15,9 @@ struct Settings {
   Duration probe_timeout = std::chrono::seconds(2);
   std::optional<std::vector<std::string>> enabled_tools = {};
   std::vector<std::string> disabled_tools = {};
+  // If set, it answers a legacy server's questions in place of the embedding program, which offers these capabilities.
+  ReverseHandler on_question = {};
+  std::string offered_capabilities = "{}";
 
   [[nodiscard]] bool allows(const std::string& tool) const;
 };
