@@ -1,0 +1,166 @@
+#include "plugboard/gateway/client.hpp"
+
+#include <fmt/format.h>
+
+#include "plugboard/gateway/shapes.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
+#include "plugboard/wire/json_writer.hpp"
+
+namespace plugboard::gateway {
+namespace {
+
+// Beside its own bytes.
+constexpr std::size_t kRequestBytes = 2048;
+
+// Gathers the responses to a batch, and sends them as one.
+class BatchChannel final : public Channel {
+ public:
+  BatchChannel(std::shared_ptr<Channel> whole, std::size_t size, process::Claim memory)
+      : whole_(std::move(whole)), left_(size), memory_(std::move(memory)) {}
+
+  bool send(std::string message) override { return whole_->send(std::move(message)); }
+  void end(std::string response, int /*error_code*/) override {
+    if (!memory_.try_set(memory_.bytes() + response.size())) {
+      response = wire::encode_error(
+          wire::JsonView(response)["id"].raw_or("null"),
+          wire::error_object(wire::error_codes::kInternalError, "there is no room for the response (max-memory)"));
+    }
+    if (!response.empty()) responses_.json(response);
+    if (--left_ > 0) return;
+    std::string all = responses_.finish();
+    whole_->end(all == "[]" ? "" : std::move(all), 0);
+  }
+
+ private:
+  std::shared_ptr<Channel> whole_;
+  std::size_t left_;
+  process::Claim memory_;
+  wire::ArrayWriter responses_;
+};
+
+std::string invalid_params(std::string_view message) {
+  return wire::error_object(wire::error_codes::kInvalidParams, message);
+}
+
+std::string invalid_message(std::string_view message) {
+  return wire::error_object(wire::error_codes::kInvalidRequest, message);
+}
+
+std::string unsupported_version(wire::JsonView requested) {
+  return wire::error_object(
+      mcp::error_codes::kUnsupportedVersion, "unsupported protocol version",
+      fmt::format(R"({{"supported":["{}"],"requested":{}}})", mcp::revisions::kModern, requested.raw()));
+}
+
+}  // namespace
+
+std::optional<std::string> read_message(std::string_view text, wire::Envelope& message) {
+  const auto finding = mcp::server_protocol().read({text}, message);
+  if (!finding) return std::nullopt;
+  if (finding->code.starts_with("json/"))
+    return wire::error_object(wire::error_codes::kParseError, rpc::describe(*finding));
+  return invalid_message(rpc::describe(*finding));
+}
+
+std::optional<std::string> find_fault_in_modern_meta(wire::JsonView meta) {
+  const auto [version, capabilities, level] =
+      meta.pick(mcp::meta::kVersion, mcp::meta::kCapabilities, mcp::meta::kLogLevel);
+  if (!version.is_string()) return invalid_params("in _meta, " + must_be(mcp::meta::kVersion, "a string", version));
+  if (!version.equals(mcp::revisions::kModern)) return unsupported_version(version);
+  if (!capabilities.is_object())
+    return invalid_params("in _meta, " + must_be(mcp::meta::kCapabilities, "an object", capabilities));
+  if (level.present() && !severity_of(level))
+    return invalid_params("in _meta, " + must_be(mcp::meta::kLogLevel, "a log level", level));
+  return std::nullopt;
+}
+
+void refuse(Channel& channel, wire::JsonView id, std::string_view error) {
+  const bool has_id = id.is_string() || id.is_number();
+  const auto code = wire::JsonView(error)["code"].integer().value_or(wire::error_codes::kInternalError);
+  channel.end(wire::encode_error(has_id ? id.raw() : "null", error), static_cast<int>(code));
+}
+
+Client::Client(ContextPtr context, Server serve) : context_(std::move(context)), serve_(std::move(serve)) {}
+
+void Client::receive(const wire::Envelope& message, const std::shared_ptr<Channel>& channel) {
+  const auto self = shared_from_this();
+  if (message.kind() == wire::MessageKind::request) return receive_request(message, channel);
+  if (message.kind() == wire::MessageKind::response) questions_.take_answer(message);
+  if (message.method.equals(mcp::kCancelled)) {
+    const auto found = open_.find(message.params["requestId"].raw());
+    if (const RequestPtr request = found == open_.end() ? nullptr : found->second.lock()) request->cancel();
+  }
+  channel->end("", 0);
+}
+
+void Client::receive_batch(wire::JsonView messages, const std::shared_ptr<Channel>& channel) {
+  const std::vector<wire::JsonView> all = messages.elements();
+  const std::size_t limit = context_->host_options.connection.max_calls;
+  if (session.revision != mcp::revisions::kWithBatches)
+    return refuse(*channel, {}, invalid_message(fmt::format("only {} has batches", mcp::revisions::kWithBatches)));
+  if (all.empty() || all.size() > limit)
+    return refuse(*channel, {}, invalid_message(fmt::format("a batch must have 1 to {} messages (max-calls)", limit)));
+  const auto batch =
+      std::make_shared<BatchChannel>(channel, all.size(), process::Claim(process::MemoryBudget::of(context_->loop())));
+  for (const wire::JsonView each : all) {
+    wire::Envelope message;
+    if (const auto error = read_message(each.raw(), message)) {
+      refuse(*batch, message.id, *error);
+    } else {
+      receive(message, batch);
+    }
+  }
+}
+
+void Client::receive_request(const wire::Envelope& message, const std::shared_ptr<Channel>& channel) {
+  const wire::JsonView meta = message.params["_meta"];
+  if (const auto error = find_fault(message, meta)) return refuse(*channel, message.id, *error);
+  const auto budget = process::MemoryBudget::of(context_->loop());
+  process::Claim memory(budget);
+  if (!memory.try_set(message.whole.raw().size() + kRequestBytes)) {
+    const std::string why = rpc::no_room_for("the request", *budget).message;
+    return refuse(*channel, message.id, wire::error_object(wire::error_codes::kInternalError, why));
+  }
+  const std::string_view revision = meta[mcp::meta::kVersion].present() ? mcp::revisions::kModern : session.revision;
+  const auto request = std::make_shared<Request>(shared_from_this(), message, revision, channel, std::move(memory));
+  open_.emplace(request->id(), request);
+  if (!context_->sole_client.expired()) note_offer(*request);
+  serve_(request);
+}
+
+std::optional<std::string> Client::find_fault(const wire::Envelope& request, wire::JsonView meta) const {
+  if (request.id.is_null()) return invalid_message(R"(a request's "id" must not be null)");
+  if (open_.contains(request.id.raw()))
+    return invalid_message(fmt::format("the id {} is that of an open request", describe(request.id)));
+  if (request.params.has_value() && !request.params.is_object())
+    return invalid_params(must_be("params", "an object", request.params));
+  if (const std::size_t limit = context_->host_options.connection.max_calls; open_.size() >= limit) {
+    return wire::error_object(wire::error_codes::kInternalError,
+                              fmt::format("the limit of one client's open requests (max-calls) is {}", limit));
+  }
+  if (meta[mcp::meta::kVersion].present()) return find_fault_in_modern_meta(meta);
+  const bool needs_session = !request.method.equals(mcp::kInitialize) && !request.method.equals(mcp::kPing);
+  if (request.method.equals(mcp::kDiscover) || (needs_session && session.revision.empty()))
+    return invalid_params("a request needs initialize before it, or the protocol's version in its _meta");
+  return std::nullopt;
+}
+
+// A modern client can be asked only during a call, while servers ask for roots as soon as they start.
+// No server is told that the roots have changed.
+void Client::note_offer(const Request& request) {
+  const std::string all = capabilities_for_questions(request.capabilities());
+  const bool has_roots = !request.is_modern() && wire::JsonView(all)["roots"].present();
+  offer_ = members_but(wire::JsonView(all), {"roots"}).json("roots", has_roots ? "{}" : "").finish();
+}
+
+void Client::leave() {
+  const auto self = shared_from_this();
+  for (const auto& [id, open] : std::exchange(open_, {})) {
+    if (const RequestPtr request = open.lock()) request->cancel();
+  }
+  questions_.give_up();
+  session.listener.reset();
+  if (standing_channel) std::exchange(standing_channel, nullptr)->end("", 0);
+}
+
+}  // namespace plugboard::gateway

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "plugboard/gateway/questions.hpp"
+#include "plugboard/gateway/request.hpp"
+
+namespace plugboard::gateway {
+
+class Listener;
+
+// What a legacy client has settled. A modern one says it in each request.
+struct Session {
+  std::string_view revision = {};  // Empty before the handshake.
+  std::string capabilities = "{}";
+  std::optional<Severity> log_level = {};
+  std::shared_ptr<Listener> listener = {};
+};
+
+// Reads one message. If it is invalid, this gives the error object.
+std::optional<std::string> read_message(std::string_view text, wire::Envelope& message);
+// Gives the error object.
+std::optional<std::string> find_fault_in_modern_meta(wire::JsonView meta);
+// Ends a channel with an error. `id` may be anything.
+void refuse(Channel& channel, wire::JsonView id, std::string_view error);
+
+// One client, whatever its transport: it tells the era of each request, and knows which are open.
+// Over HTTP each modern request has one of its own.
+class Client : public std::enable_shared_from_this<Client> {
+ public:
+  using Server = std::function<void(const RequestPtr&)>;
+
+  Client(ContextPtr context, Server serve);
+
+  // Each ends the channel, now or later.
+  void receive(const wire::Envelope& message, const std::shared_ptr<Channel>& channel);
+  void receive_batch(wire::JsonView messages, const std::shared_ptr<Channel>& channel);
+  // Cancels its requests, and frees all that it holds.
+  void leave();
+
+  // The capabilities for which a legacy server's questions can reach it, as JSON.
+  [[nodiscard]] const std::string& offer() const { return offer_; }
+  [[nodiscard]] std::size_t count_open_requests() const { return open_.size(); }
+  // For a request, at its end.
+  void forget(const Request& request) { open_.erase(request.id()); }
+
+  Session session;
+  // For what belongs to no request, in the legacy era. Null while there is none.
+  std::shared_ptr<Channel> standing_channel;
+  [[nodiscard]] Questions& questions() { return questions_; }
+
+ private:
+  void receive_request(const wire::Envelope& message, const std::shared_ptr<Channel>& channel);
+  [[nodiscard]] std::optional<std::string> find_fault(const wire::Envelope& request, wire::JsonView meta) const;
+  void note_offer(const Request& request);
+
+  ContextPtr context_;
+  Server serve_;
+  Questions questions_{*context_};
+  std::map<std::string, std::weak_ptr<Request>, std::less<>> open_;  // By id, as JSON.
+  std::string offer_ = "{}";
+};
+
+}  // namespace plugboard::gateway

@@ -1,0 +1,96 @@
+#include "plugboard/gateway/request.hpp"
+
+#include <algorithm>
+
+#include "plugboard/gateway/client.hpp"
+#include "plugboard/gateway/shapes.hpp"
+#include "plugboard/wire/version.hpp"
+
+namespace plugboard::gateway {
+namespace {
+
+bool is_cacheable(std::string_view method) {
+  return method == mcp::kDiscover || method == mcp::kReadResource || method.ends_with("/list");
+}
+
+}  // namespace
+
+std::optional<Severity> severity_of(wire::JsonView level) {
+  const auto* const found = std::ranges::find(mcp::kLogLevels, level.string());
+  if (found == mcp::kLogLevels.end()) return std::nullopt;
+  return found - mcp::kLogLevels.begin();
+}
+
+const std::string& server_info() {
+  static const std::string info =
+      wire::ObjectWriter().string("name", "plugboard").string("version", version()).finish();
+  return info;
+}
+
+Request::Request(std::shared_ptr<Client> client, const wire::Envelope& message, std::string_view revision,
+                 std::shared_ptr<Channel> channel, process::Claim memory)
+    : client_(std::move(client)),
+      id_(message.id.raw()),
+      method_(message.method.string()),
+      params_(message.params.raw()),
+      meta_(params()["_meta"]),
+      revision_(revision),
+      channel_(std::move(channel)),
+      memory_(std::move(memory)) {}
+
+Request::~Request() {
+  if (is_open()) client_->forget(*this);
+}
+
+wire::JsonView Request::capabilities() const {
+  return is_modern() ? meta_[mcp::meta::kCapabilities] : wire::JsonView(client_->session.capabilities);
+}
+
+std::optional<Severity> Request::log_level() const {
+  return is_modern() ? severity_of(meta_[mcp::meta::kLogLevel]) : client_->session.log_level;
+}
+
+bool Request::notify(std::string_view method, std::string_view params) {
+  return is_open() && channel_->send(wire::encode_notification(method, wire::compact(params)));
+}
+
+void Request::succeed(std::string_view result) {
+  if (!is_open()) return;
+  const wire::JsonView given(result);
+  const auto [type, lifetime, scope, own_meta] = given.pick("resultType", "ttlMs", "cacheScope", "_meta");
+  wire::ObjectWriter whole = members_but(given, {"resultType", "ttlMs", "cacheScope", "_meta"});
+  wire::ObjectWriter meta = members_but(own_meta, {mcp::meta::kServerInfo});
+  if (is_modern()) {
+    const bool is_complete = !type.equals("input_required");
+    meta.verbatim(mcp::meta::kServerInfo, server_info());
+    whole.string("resultType", is_complete ? "complete" : "input_required");
+    if (is_complete && is_cacheable(method_))
+      whole.json("ttlMs", lifetime.raw_or("0")).json("cacheScope", scope.raw_or(R"("private")"));
+  }
+  if (const std::string json = meta.finish(); json != "{}") whole.verbatim("_meta", json);
+  end(wire::encode_result(id_, wire::compact(whole.finish())), 0);
+}
+
+void Request::fail_with(std::string_view error) {
+  const auto code = wire::JsonView(error)["code"].integer().value_or(wire::error_codes::kInternalError);
+  end(wire::encode_error(id_, wire::compact(error)), static_cast<int>(code));
+}
+
+void Request::fail(int code, std::string_view message, std::string_view data) {
+  fail_with(wire::error_object(code, message, data));
+}
+
+void Request::cancel() {
+  const std::function<void()> react = std::exchange(on_cancel_, nullptr);
+  end("", 0);
+  if (react) react();
+}
+
+void Request::end(std::string response, int error_code) {
+  if (!is_open()) return;
+  on_cancel_ = nullptr;
+  client_->forget(*this);
+  std::exchange(channel_, nullptr)->end(std::move(response), error_code);
+}
+
+}  // namespace plugboard::gateway

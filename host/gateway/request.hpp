@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "plugboard/gateway/channel.hpp"
+#include "plugboard/gateway/context.hpp"
+#include "plugboard/process/memory_budget.hpp"
+#include "plugboard/wire/envelope.hpp"
+
+namespace plugboard::gateway {
+
+// The place of a level in mcp::kLogLevels.
+using Severity = std::size_t;
+std::optional<Severity> severity_of(wire::JsonView level);
+
+// The gateway's name and version, as JSON.
+const std::string& server_info();
+
+// One request of a client. Whoever works on it keeps it. After its end, nothing more is sent for it.
+class Request {
+ public:
+  // `revision` must outlive it.
+  Request(std::shared_ptr<Client> client, const wire::Envelope& message, std::string_view revision,
+          std::shared_ptr<Channel> channel, process::Claim memory);
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+  ~Request();
+
+  [[nodiscard]] const std::string& id() const { return id_; }
+  [[nodiscard]] const std::string& method() const { return method_; }
+  [[nodiscard]] wire::JsonView params() const { return wire::JsonView(params_); }
+  [[nodiscard]] wire::JsonView meta() const { return meta_; }
+  [[nodiscard]] std::string_view revision() const { return revision_; }
+  [[nodiscard]] bool is_modern() const { return revision_ == mcp::revisions::kModern; }
+  [[nodiscard]] Client& client() const { return *client_; }
+  [[nodiscard]] wire::JsonView capabilities() const;
+  // Nothing if the client has not asked for log messages.
+  [[nodiscard]] std::optional<Severity> log_level() const;
+
+  [[nodiscard]] bool is_open() const { return channel_ != nullptr; }
+  // Null after its end.
+  [[nodiscard]] const std::shared_ptr<Channel>& channel() const { return channel_; }
+  bool notify(std::string_view method, std::string_view params);
+
+  // `result` is a JSON object of either era. It gets what this request's era needs, and loses what that lacks.
+  void succeed(std::string_view result);
+  // `error` is a JSON-RPC error object.
+  void fail_with(std::string_view error);
+  void fail(int code, std::string_view message, std::string_view data = {});
+  // Ends it without a response.
+  void cancel();
+  // Replaces any earlier one.
+  void on_cancel(std::function<void()> react) { on_cancel_ = std::move(react); }
+
+ private:
+  void end(std::string response, int error_code);
+
+  std::shared_ptr<Client> client_;
+  std::string id_;  // JSON.
+  std::string method_;
+  std::string params_;
+  wire::JsonView meta_;
+  std::string_view revision_;
+  std::shared_ptr<Channel> channel_;
+  process::Claim memory_;
+  std::function<void()> on_cancel_;
+};
+using RequestPtr = std::shared_ptr<Request>;
+
+}  // namespace plugboard::gateway
