@@ -1,0 +1,184 @@
+#include "plugboard/gateway/relay.hpp"
+
+#include <fmt/format.h>
+
+#include "plugboard/dialects/dialect.hpp"
+#include "plugboard/gateway/client.hpp"
+#include "plugboard/gateway/shapes.hpp"
+
+namespace plugboard::gateway {
+
+using wire::JsonView;
+using wire::ObjectWriter;
+
+void Relay::start(const PluginPtr& plugin, RequestPtr request, Send send, Finish finish) {
+  const JsonView state = request->is_modern() && !plugin->is_modern() ? request->params()["requestState"] : JsonView();
+  if (!state.present())
+    return std::make_shared<Relay>(plugin, std::move(request), std::move(send), std::move(finish))->begin();
+  // To start afresh would repeat the call.
+  const std::shared_ptr<Relay> paused = plugin->traffic().find_paused(state);
+  if (!paused || paused->request_->method() != request->method())
+    return request->fail(wire::error_codes::kInvalidParams, R"(the "requestState" is unknown, or has expired)");
+  paused->resume(std::move(request));
+}
+
+void Relay::start(const PluginPtr& plugin, RequestPtr request, std::string params, Finish finish) {
+  auto send = [params = std::move(params)](runtime::Instance& instance, const Request& asked, const std::string& extras,
+                                           const std::shared_ptr<CallHandle>& handle, ReplyHandler on_reply) {
+    ObjectWriter whole = members_but(JsonView(params), {"_meta", "inputResponses", "requestState"});
+    for (const auto& [key, value] : JsonView(extras).members()) whole.verbatim(key.string(), value.raw());
+    instance.call_method(asked.method(), whole.finish(), handle, std::move(on_reply));
+  };
+  start(plugin, std::move(request), std::move(send), std::move(finish));
+}
+
+Relay::Relay(const PluginPtr& plugin, RequestPtr request, Send send, Finish finish)
+    : plugin_(*plugin), request_(std::move(request)), send_(std::move(send)), finish_(std::move(finish)) {}
+
+void Relay::begin() {
+  if (!request_->is_open()) return;
+  ticket_ = plugin_.traffic().add(shared_from_this());
+  attend(request_);
+  const auto go = while_alive(weak_from_this(), [](Relay& self, const std::optional<Failure>& failure) {
+    if (failure) return self.end(*failure);
+    const bool has_answers = self.request_->is_modern() && self.plugin_.is_modern();
+    const auto [answers, state] =
+        (has_answers ? self.request_->params() : JsonView()).pick("inputResponses", "requestState");
+    self.server_state_ = state.raw();
+    self.send_round(std::string(answers.raw()));
+  });
+  if (!plugin_.queue()) return plugin_.when_started(go);
+  plugin_.queue()->join(weak_from_this(),
+                        while_alive(weak_from_this(), [go](Relay& self, Result<CallQueue::Turn> turn) {
+                          if (!turn) return self.end(turn.failure());
+                          self.turn_ = std::move(*turn);
+                          self.plugin_.when_started(go);
+                        }));
+}
+
+void Relay::attend(RequestPtr request) {
+  request_ = std::move(request);
+  request_->on_cancel(while_alive(weak_from_this(), &Relay::on_cancelled));
+  progress_.reset();
+}
+
+void Relay::send_round(std::string answers) {
+  if (ticket_ == 0) return;
+  ++rounds_;
+  handle_ = std::make_shared<CallHandle>();
+  if (const JsonView token = request_->meta()[mcp::meta::kProgressToken]; token.is_string() || token.is_number()) {
+    handle_->on_progress = while_alive(
+        weak_from_this(), [](Relay& self, std::string_view report) { self.pass_progress(JsonView(report)); });
+  }
+  std::string extras;
+  if (plugin_.speaks_mcp()) {
+    wants_logs_ = request_->log_level().has_value();
+    handle_->on_timeout = [weak = weak_from_this()] {
+      const auto self = weak.lock();
+      return self ? self->time_for_questions() : std::nullopt;
+    };
+    const std::string meta = meta_for_server();
+    extras = ObjectWriter()
+                 .verbatim("_meta", meta == "{}" ? "" : meta)
+                 .verbatim("inputResponses", answers)
+                 .verbatim("requestState", server_state_)
+                 .finish();
+  }
+  send_(*plugin_.instance(), *request_, std::move(extras), handle_, while_alive(weak_from_this(), &Relay::on_reply));
+}
+
+// The host gives each call a progress token of its own, since two clients may well choose the same.
+std::string Relay::meta_for_server() const {
+  ObjectWriter meta =
+      members_but(request_->meta(), {mcp::meta::kProgressToken, mcp::meta::kVersion, mcp::meta::kCapabilities,
+                                     mcp::meta::kClientInfo, mcp::meta::kLogLevel});
+  if (!plugin_.is_modern()) return meta.finish();
+  meta.verbatim(mcp::meta::kCapabilities, capabilities_for_questions(request_->capabilities()));
+  if (const auto level = request_->log_level()) meta.string(mcp::meta::kLogLevel, mcp::kLogLevels.at(*level));
+  return meta.finish();
+}
+
+// Outside MCP a report may be any value. Progress must rise, and a client that is far behind loses some.
+void Relay::pass_progress(JsonView report) {
+  const auto [given, total, message] = report.pick("progress", "total", "message");
+  const JsonView token = request_->meta()[mcp::meta::kProgressToken];
+  const double progress = given.number().value_or(progress_.value_or(0) + 1);
+  if (!token.present() || (progress_ && progress <= *progress_)) return;
+  progress_ = progress;
+  ObjectWriter params;
+  params.json(mcp::meta::kProgressToken, token.raw());
+  if (given.number()) {
+    params.json("progress", given.raw()).json("total", total.is_number() ? total.raw() : "");
+  } else {
+    params.json("progress", fmt::format("{}", progress));
+  }
+  if (message.is_string() || report.is_string()) {
+    params.json("message", message.raw_or(report.raw()));
+  } else if (!given.number()) {
+    params.string("message", wire::compact(report.raw()));
+  }
+  plugin_.catch_up();
+  request_->notify(mcp::kProgress, params.finish());
+}
+
+// The time that a person takes to answer is not the server's fault.
+std::optional<Duration> Relay::time_for_questions() {
+  const Duration more = plugin_.call_timeout();
+  if (time_given_ > plugin_.context().options.question_timeout) return std::nullopt;
+  if (!plugin_.traffic().has_waited_since(Clock::now() - more)) return std::nullopt;
+  time_given_ += more;
+  return more;
+}
+
+void Relay::on_reply(const Result<Reply>& reply) {
+  plugin_.catch_up();
+  handle_.reset();
+  const bool may_go_on = !reply && reply.failure().outcome == Outcome::outcome_unknown;
+  if (std::exchange(wants_logs_, false) && may_go_on) plugin_.traffic().withhold_logs_for(plugin_.call_timeout());
+  if (!state_.empty()) {
+    early_reply_bytes_ =
+        process::Claim(process::MemoryBudget::of(plugin_.context().loop()), reply ? reply->result.size() : 0);
+    early_reply_ = reply;
+    return;
+  }
+  if (!reply) {
+    // The earlier rounds may have had an effect.
+    const bool was_started = rounds_ > 1 && reply.failure().outcome == Outcome::not_started;
+    return end(was_started ? reply.failure().with(Outcome::outcome_unknown) : reply.failure());
+  }
+  const JsonView type = plugin_.is_modern() ? JsonView(reply->result)["resultType"] : JsonView();
+  if (!type.present() || type.equals("complete") || !request_->is_open()) return end(reply);
+  if (!type.equals("input_required"))
+    return end(cannot_finish(fmt::format(R"(its "resultType" is {}, which the host does not know)", describe(type))));
+  if (!request_->is_modern()) return ask_client(JsonView(reply->result));
+  request_->succeed(reply->result);
+  release();
+}
+
+// A plugin that cannot be told of a cancel would lose its process, which others use too. So its call runs out.
+void Relay::on_cancelled() {
+  if (!handle_) return release();
+  const bool is_sent = plugin_.instance() && plugin_.instance()->state() == runtime::State::running;
+  if (plugin_.manifest().dialect->tells_of_cancel || !is_sent) std::shared_ptr(handle_)->cancel();
+}
+
+void Relay::end(const Result<Reply>& outcome) {
+  const auto self = shared_from_this();
+  release();
+  if (request_->is_open()) finish_(request_, outcome);
+}
+
+void Relay::release() {
+  if (ticket_ == 0) return;
+  const auto self = shared_from_this();
+  drop_questions(unanswerable("the call that it was for has ended"));
+  turn_.reset();
+  plugin_.traffic().remove(std::exchange(ticket_, 0));
+}
+
+Failure Relay::cannot_finish(std::string_view why) const {
+  return {FailureKind::plugin, "plugin_input_required",
+          fmt::format("{} did not finish {}: {}", plugin_.name(), request_->method(), why), Outcome::outcome_unknown};
+}
+
+}  // namespace plugboard::gateway

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "plugboard/gateway/questions.hpp"
+#include "plugboard/gateway/request.hpp"
+#include "plugboard/gateway/shared_plugin.hpp"
+
+namespace plugboard::gateway {
+
+// Takes one request of a client to a plugin, with its progress, its cancel and the questions that it raises. Each era
+// has its own way to ask, and a client's need not be its server's.
+class Relay : public std::enable_shared_from_this<Relay> {
+ public:
+  // Makes the call. `extras` is a JSON object of further params for an MCP server, or empty.
+  using Send = std::function<void(runtime::Instance&, const Request&, std::string extras,
+                                  const std::shared_ptr<CallHandle>&, ReplyHandler)>;
+  // For a request that is still open. That is a later one than the first, if the client had questions to answer.
+  using Finish = std::function<void(const RequestPtr&, const Result<Reply>&)>;
+
+  static void start(const PluginPtr& plugin, RequestPtr request, Send send, Finish finish);
+  // For a request whose params, a JSON object, are ready.
+  static void start(const PluginPtr& plugin, RequestPtr request, std::string params, Finish finish);
+
+  Relay(const PluginPtr& plugin, RequestPtr request, Send send, Finish finish);
+
+  // For Traffic.
+  [[nodiscard]] const RequestPtr& request() const { return request_; }
+  [[nodiscard]] bool wants_logs() const { return wants_logs_; }
+  void abandon(const Failure& why) { end(rounds_ > 0 ? why.with(Outcome::outcome_unknown) : why); }
+  [[nodiscard]] bool can_carry(std::string_view method) const;
+  // Puts a legacy server's question to a modern client. The call stays open until that comes back with the answer.
+  void carry(const dialects::ReverseCall& question, dialects::ReverseResponder respond);
+  [[nodiscard]] bool is_paused_with(wire::JsonView state) const { return !state_.empty() && state.equals(state_); }
+
+ private:
+  struct Carried {
+    std::string question;  // JSON.
+    dialects::ReverseResponder respond;
+  };
+
+  void begin();
+  void attend(RequestPtr request);
+  void send_round(std::string answers);
+  [[nodiscard]] std::string meta_for_server() const;
+  void pass_progress(wire::JsonView report);
+  [[nodiscard]] std::optional<Duration> time_for_questions();
+  void on_reply(const Result<Reply>& reply);
+  void on_cancelled();
+  void end(const Result<Reply>& outcome);
+  void release();
+  [[nodiscard]] Failure cannot_finish(std::string_view why) const;
+
+  // In relay_questions.cpp. A modern server's questions, for a legacy client:
+  void ask_client(wire::JsonView result);
+  void take_answer(const std::string& key, const dialects::ReverseAnswer& answer);
+  // And a legacy server's, for a modern client:
+  void pause();
+  void resume(RequestPtr request);
+  void drop_questions(const dialects::ReverseAnswer& why);
+
+  SharedPlugin& plugin_;  // Whose Traffic keeps this.
+  RequestPtr request_;
+  Send send_;
+  Finish finish_;
+  std::uint64_t ticket_ = 0;  // 0 after its end.
+  CallQueue::Turn turn_;
+  std::shared_ptr<CallHandle> handle_;  // While the plugin has the call.
+  std::optional<double> progress_;
+  bool wants_logs_ = false;
+  Duration time_given_ = {};
+
+  int rounds_ = 0;
+  std::vector<Questions::Id> asked_;
+  std::map<std::string, std::string> answers_;  // Empty for one that has not come yet.
+  std::string server_state_;                    // JSON, or empty.
+
+  std::map<std::string, Carried> carried_;
+  int questions_carried_ = 0;
+  std::string state_;  // While it is paused.
+  std::optional<Result<Reply>> early_reply_;
+  process::Claim early_reply_bytes_;
+  std::optional<process::Timer> pause_timer_;
+};
+
+}  // namespace plugboard::gateway

@@ -1,0 +1,103 @@
+// The questions of a server that is not of its client's era.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "plugboard/gateway/client.hpp"
+#include "plugboard/gateway/relay.hpp"
+#include "plugboard/process/random_id.hpp"
+#include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::gateway {
+
+void Relay::ask_client(wire::JsonView result) {
+  constexpr int kMaxRounds = 10;
+  const auto [questions, state] = result.pick("inputRequests", "requestState");
+  if (questions.members().empty() && !state.is_string()) return end(cannot_finish("it asks for input, and names none"));
+  if (rounds_ == kMaxRounds) return end(cannot_finish(fmt::format("it still asks for input after {} rounds", rounds_)));
+  server_state_ = state.raw();
+  answers_.clear();
+  for (const auto& [key, question] : questions.members()) {
+    const std::string method = question["method"].string();
+    if (!takes_question(request_->capabilities(), method))
+      return end(cannot_finish(fmt::format("it asks for {}, which the client does not offer", wire::quote(method))));
+    answers_[key.string()] = "";
+  }
+  if (answers_.empty()) return send_round("");
+  for (const auto& [key, question] : questions.members()) {
+    const auto take = [name = key.string()](Relay& self, const dialects::ReverseAnswer& answer) {
+      self.take_answer(name, answer);
+    };
+    if (ticket_ == 0) return;
+    asked_.push_back(request_->client().questions().ask(request_->channel(), question["method"].string(),
+                                                        question["params"].raw(), while_alive(weak_from_this(), take)));
+  }
+}
+
+void Relay::take_answer(const std::string& key, const dialects::ReverseAnswer& answer) {
+  if (ticket_ == 0 || handle_) return;
+  if (answer.is_error)
+    return end(cannot_finish("its question got " + rpc::describe_error(wire::JsonView(answer.json))));
+  answers_[key] = answer.json;
+  if (std::ranges::any_of(answers_, [](const auto& each) { return each.second.empty(); })) return;
+  wire::ObjectWriter all;
+  for (const auto& [name, json] : answers_) all.verbatim(name, json);
+  plugin_.when_started(
+      while_alive(weak_from_this(), [answers = all.finish()](Relay& self, const std::optional<Failure>& failure) {
+        if (failure) return self.end(failure->with(Outcome::outcome_unknown));
+        self.send_round(answers);
+      }));
+}
+
+bool Relay::can_carry(std::string_view method) const {
+  const std::string& own = request_->method();
+  const bool may_ask = own == mcp::kCallTool || own == mcp::kGetPrompt || own == mcp::kReadResource;
+  return may_ask && handle_ && (request_->is_open() || !state_.empty()) && carried_.size() < kMaxOpenQuestions &&
+         takes_question(request_->capabilities(), method);
+}
+
+void Relay::carry(const dialects::ReverseCall& question, dialects::ReverseResponder respond) {
+  const std::string json = wire::ObjectWriter()
+                               .string("method", question.method)
+                               .json("params", question.params.empty() ? "{}" : question.params)
+                               .finish();
+  carried_[fmt::format("question-{}", ++questions_carried_)] = {json, std::move(respond)};
+  if (state_.empty()) pause();
+}
+
+void Relay::pause() {
+  wire::ObjectWriter questions;
+  for (const auto& [key, carried] : carried_) questions.verbatim(key, carried.question);
+  state_ = process::random_id();
+  const Duration patience = plugin_.context().options.question_timeout;
+  pause_timer_.emplace(plugin_.context().loop()).start(patience, while_alive(weak_from_this(), [patience](Relay& self) {
+                                                         self.drop_questions(unanswered_for(patience));
+                                                         self.on_cancelled();
+                                                       }));
+  request_->succeed(wire::ObjectWriter()
+                        .string("resultType", "input_required")
+                        .verbatim("inputRequests", questions.finish())
+                        .string("requestState", state_)
+                        .finish());
+}
+
+void Relay::resume(RequestPtr request) {
+  attend(std::move(request));
+  state_.clear();
+  pause_timer_.reset();
+  if (early_reply_) return end(*early_reply_);
+  for (const auto& [key, answer] : request_->params()["inputResponses"].members()) {
+    if (!answer.is_object()) continue;
+    if (const auto carried = carried_.extract(key.string())) carried.mapped().respond({wire::compact(answer.raw())});
+  }
+  if (!carried_.empty()) pause();
+}
+
+void Relay::drop_questions(const dialects::ReverseAnswer& why) {
+  state_.clear();
+  for (const Questions::Id id : std::exchange(asked_, {})) request_->client().questions().withdraw(id);
+  for (const auto& [key, carried] : std::exchange(carried_, {})) carried.respond(why);
+}
+
+}  // namespace plugboard::gateway
