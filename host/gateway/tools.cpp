@@ -1,0 +1,191 @@
+#include "plugboard/gateway/tools.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "plugboard/gateway/failures.hpp"
+#include "plugboard/gateway/gathering.hpp"
+#include "plugboard/gateway/relay.hpp"
+#include "plugboard/gateway/resources.hpp"
+#include "plugboard/gateway/shapes.hpp"
+#include "plugboard/wire/scanner.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::gateway {
+namespace {
+
+using wire::JsonView;
+using wire::ObjectWriter;
+
+// The structured output for this request's era. Empty if there is none.
+std::string structured_for(const Request& request, JsonView data, bool wraps_output) {
+  const bool is_wrapped = !request.is_modern() && data.present() && (wraps_output || !data.is_object());
+  return is_wrapped ? wrapped_value(data) : wire::compact(data.raw());
+}
+
+bool has_structured_output(const Request& request) {
+  return request.revision() >= mcp::revisions::kWithStructuredOutput;
+}
+
+bool repeats(const std::string& text, JsonView data) { return wire::same_value(wire::view_if_valid(text), data); }
+
+// Some clients show a model only the content, and others only the structured output.
+std::string result_of_other_dialect(const Request& request, const dialects::ToolResult& result, bool wraps_output) {
+  const JsonView data = JsonView(result.data).has_value() ? JsonView(result.data) : JsonView();
+  const std::string structured = structured_for(request, data, wraps_output);
+  wire::ArrayWriter content;
+  if (!result.text.empty()) content.json(text_block(result.text));
+  if (data.present() && !repeats(result.text, JsonView(structured))) content.json(text_block(structured));
+  if (result.is_error && result.text.empty() && !data.present())
+    content.json(text_block("The tool failed, and gave no reason."));
+  return ObjectWriter()
+      .verbatim("content", content.finish())
+      .verbatim("structuredContent", has_structured_output(request) ? structured : "")
+      .boolean("isError", result.is_error)
+      .finish();
+}
+
+// A server's own text stands for its data, unless the client's revision would lose that.
+std::string result_of_mcp_server(const Request& request, JsonView result, bool wraps_output,
+                                 const UriMapper& offered_uri) {
+  const auto [blocks, data] = result.pick("content", "structuredContent");
+  const std::string structured = structured_for(request, data, wraps_output);
+  bool needs_text = data.present();
+  wire::ArrayWriter content;
+  for (const JsonView block : blocks.elements()) {
+    if (needs_text && block["type"].equals("text"))
+      needs_text = !has_structured_output(request) && !repeats(block["text"].string(), data);
+    content.json(block_for(request.revision(), block, offered_uri));
+  }
+  if (needs_text) content.json(text_block(structured));
+  return members_but(result, {"content", "structuredContent"})
+      .verbatim("content", content.finish())
+      .verbatim("structuredContent", has_structured_output(request) ? structured : "")
+      .finish();
+}
+
+// For the model to read, so that it can choose what to do.
+void fail_as_tool(const Context& context, Request& request, const Failure& failure) {
+  request.succeed(ObjectWriter()
+                      .json("content", wire::ArrayWriter().json(text_block(explain(context, failure))).finish())
+                      .boolean("isError", true)
+                      .json("_meta", ObjectWriter().json("plugboard/failure", facts_of(failure)).finish())
+                      .finish());
+}
+
+void refuse_unknown_tool(const Roster& roster, Request& request, const std::string& name) {
+  std::vector<std::string_view> known;
+  const Plugins plugins = roster.all();
+  for (const PluginPtr& plugin : plugins) {
+    for (const auto& [offered_name, tool] : plugin->tools().all()) known.push_back(offered_name);
+  }
+  request.fail(wire::error_codes::kInvalidParams, fmt::format("there is no tool {}{}", wire::quote(name),
+                                                              known.empty() ? "" : wire::suggest(name, known)));
+}
+
+void fail_call(const Roster& roster, const SharedPlugin& plugin, Request& request, const Failure& failure) {
+  if (failure.code == failure_codes::kUnknownTool)
+    return refuse_unknown_tool(roster, request, request.params()["name"].string());
+  const bool is_servers_error = plugin.speaks_mcp() && !failure.rpc.empty();
+  const bool is_early_mistake =
+      failure.kind == FailureKind::bad_request && request.revision() < mcp::revisions::kLastLegacy;
+  if (is_servers_error || is_early_mistake) return fail_request(roster.context(), request, failure);
+  fail_as_tool(roster.context(), request, failure);
+}
+
+std::optional<std::string> find_mismatch_in_headers(const Request& request, const OfferedTool& tool) {
+  if (!request.channel()->mirrors_arguments()) return std::nullopt;
+  for (const MirroredArgument& argument : tool.mirrored) {
+    JsonView value = request.params()["arguments"];
+    for (const std::string& member : argument.path) value = value[member];
+    if (auto mismatch = find_header_mismatch(argument.header, request.channel()->header(argument.header), value))
+      return mismatch;
+  }
+  return std::nullopt;
+}
+
+JsonView arguments_of(const Request& request) {
+  const JsonView arguments = request.params()["arguments"];
+  return arguments.has_value() ? arguments : JsonView("{}");
+}
+
+// An MCP server must check its input, and a plugin of another dialect may count on its host for that.
+std::optional<Failure> check_arguments(const SharedPlugin& plugin, const Request& request, OfferedTool& tool) {
+  if (plugin.speaks_mcp()) return std::nullopt;
+  auto mismatch = tool.input.find_mismatch(arguments_of(request), "arguments", [&](const std::string& what) {
+    plugin.context().warn(fmt::format("in a call of {} of {}, {}", wire::quote(tool.own_name), plugin.name(), what));
+  });
+  if (!mismatch) return std::nullopt;
+  return refusal(FailureKind::bad_request, "plugin_arguments_schema_invalid", std::move(*mismatch));
+}
+
+// A tool that the last call has added may be called before the new list has come. The host then waits for that.
+std::optional<std::string> own_name_if_new(const SharedPlugin& plugin, const std::string& offered_name) {
+  const std::string own_name(*plugin.naming().without_prefix(offered_name));
+  const bool may_be_new = plugin.speaks_mcp() && plugin.naming().offered_name(own_name) == offered_name &&
+                          plugin.naming().is_chosen(own_name);
+  return may_be_new ? std::optional(own_name) : std::nullopt;
+}
+
+void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, const RequestPtr& request,
+             const std::string& name) {
+  const std::shared_ptr<OfferedTool> tool = plugin->tools().find(name);
+  const auto own_name = tool ? tool->own_name : own_name_if_new(*plugin, name);
+  if (!own_name) return refuse_unknown_tool(*roster, *request, name);
+  if (const auto mismatch = tool ? find_mismatch_in_headers(*request, *tool) : std::nullopt)
+    return request->fail(mcp::error_codes::kHeaderMismatch, *mismatch);
+  if (const auto failure = tool ? check_arguments(*plugin, *request, *tool) : std::nullopt)
+    return fail_call(*roster, *plugin, *request, *failure);
+
+  const auto send = [own_name](runtime::Instance& instance, const Request& asked, std::string extras,
+                               const std::shared_ptr<CallHandle>& handle, ReplyHandler on_reply) {
+    instance.call_tool({*own_name, std::string(arguments_of(asked).raw()), "", handle, std::move(extras)},
+                       std::move(on_reply));
+  };
+  const auto finish = [&called = *plugin, wraps_output = tool && tool->wraps_output](
+                          const Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {
+    if (!reply) return fail_call(all, called, *asked, reply.failure());
+    if (called.speaks_mcp())
+      return asked->succeed(
+          result_of_mcp_server(*asked, JsonView(reply->result), wraps_output, uri_mapper(all, called)));
+    asked->succeed(result_of_other_dialect(*asked, called.instance()->tool_result(reply->result), wraps_output));
+  };
+  Relay::start(plugin, request, send, while_alive(std::weak_ptr(roster), finish));
+}
+
+}  // namespace
+
+void list_tools(const std::shared_ptr<Roster>& roster, const RequestPtr& request) {
+  const auto read = [](const PluginPtr& /*plugin*/, const PartHandler& on_read) { on_read(std::string()); };
+  const auto answer = [request](Roster& all, const std::vector<Part>& parts) {
+    wire::ArrayWriter tools;
+    for (const Part& part : parts) {
+      if (!part.items) continue;
+      for (const auto& [name, tool] : part.plugin->tools().all())
+        tools.json(tool_for(request->revision(), JsonView(tool->definition), name));
+    }
+    if (std::ranges::all_of(parts, [](const Part& part) { return bool(part.items); })) all.warn_of_idle_globs();
+    answer_list(all, *request, "tools", tools.finish(), parts);
+  };
+  roster->refresh([weak = std::weak_ptr(roster), &all = *roster, read, answer] {
+    gather(all, all.all(), read, while_alive(weak, answer));
+  });
+}
+
+void call_tool(const std::shared_ptr<Roster>& roster, const RequestPtr& request) {
+  const auto [name, arguments] = request->params().pick("name", "arguments");
+  if (!name.is_string()) return request->fail(wire::error_codes::kInvalidParams, must_be("name", "a string", name));
+  if (arguments.has_value() && !arguments.is_object())
+    return request->fail(wire::error_codes::kInvalidParams, must_be("arguments", "an object", arguments));
+  const auto call = [request, name = name.string()](Roster& all, const PluginPtr& plugin,
+                                                    const std::optional<Failure>& failure) {
+    if (!request->is_open()) return;
+    if (!plugin) return refuse_unknown_tool(all, *request, name);
+    if (failure) return fail_as_tool(all.context(), *request, *failure);
+    call_on(all.shared_from_this(), plugin, request, name);
+  };
+  roster->start_owner_of(name.string(), while_alive(std::weak_ptr(roster), call));
+}
+
+}  // namespace plugboard::gateway
