@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "plugboard/gateway/client.hpp"
+
+namespace plugboard::gateway {
+
+class Listening;
+class Roster;
+
+// Serves MCP's methods from a host's plugins, whatever the transport. The host must outlive it, and it its endpoints.
+class Gateway {
+ public:
+  // `host_options` are those that the host was made with.
+  Gateway(runtime::Host& host, runtime::HostOptions host_options, Options options);
+  Gateway(const Gateway&) = delete;
+  Gateway& operator=(const Gateway&) = delete;
+  ~Gateway();
+
+  [[nodiscard]] const Context& context() const { return *context_; }
+  [[nodiscard]] std::shared_ptr<Client> new_client();
+  // For a gateway that will have no other.
+  [[nodiscard]] std::shared_ptr<Client> new_sole_client();
+  // Ends the requests that would stay open for ever.
+  void end_subscriptions();
+
+ private:
+  void serve(const RequestPtr& request);
+  void shake_hands(Request& request);
+  void set_log_level(Request& request) const;
+  [[nodiscard]] std::string_view capabilities() const;
+
+  std::shared_ptr<Context> context_;
+  std::shared_ptr<Listening> listening_;
+  std::shared_ptr<Roster> roster_;
+};
+
+}  // namespace plugboard::gateway
