@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "plugboard/gateway/gateway.hpp"
+#include "plugboard/gateway/http_sessions.hpp"
+#include "plugboard/http/router.hpp"
+
+namespace plugboard::gateway {
+
+class HttpChannel;
+
+inline constexpr std::string_view kHttpPath = "/mcp";
+
+// MCP's Streamable HTTP, in both eras. It must last as long as the router gets requests.
+class HttpEndpoint {
+ public:
+  HttpEndpoint(Gateway& gateway, http::Router& router);
+  HttpEndpoint(const HttpEndpoint&) = delete;
+  HttpEndpoint& operator=(const HttpEndpoint&) = delete;
+  ~HttpEndpoint();
+
+  // Ends those that would stay open for ever.
+  void end_streams();
+
+ private:
+  using ChannelPtr = std::shared_ptr<HttpChannel>;
+
+  void post(const http::Request& request, const ChannelPtr& channel);
+  void post_modern(const http::Request& request, const wire::Envelope& message, const ChannelPtr& channel);
+  void open_session(const wire::Envelope& message, const ChannelPtr& channel);
+  void open_standing_stream(const http::Request& request, const ChannelPtr& channel);
+  void end_session(const http::Request& request, const ChannelPtr& channel);
+  // Null if the request has been refused.
+  std::shared_ptr<Client> session_of(const http::Request& request, wire::JsonView id, HttpChannel& channel);
+
+  Gateway& gateway_;
+  HttpSessions sessions_;
+};
+
+}  // namespace plugboard::gateway
