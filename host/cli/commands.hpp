@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "plugboard/cli/log.hpp"
+#include "plugboard/gateway/options.hpp"
 #include "plugboard/http/server.hpp"
 #include "plugboard/runtime/options.hpp"
 
@@ -12,7 +15,18 @@ namespace plugboard::cli {
 inline constexpr int kFailed = 1;
 inline constexpr int kCouldNotRun = 2;
 
-int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options);
+struct McpArguments {
+  std::vector<std::string> plugins;  // Ids or folders. With none, all that have tools.
+  gateway::Options options;
+};
+int mcp(runtime::HostOptions host_options, const McpArguments& arguments, LogOptions log_options);
+// With the plugins that the arguments name, if they name any.
+Result<gateway::Options> gateway_options(runtime::Host& host, const McpArguments& arguments);
+
+// With `mcp`, it serves /mcp too.
+int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options,
+          const std::optional<McpArguments>& mcp);
+void log_scan(const runtime::Log& log, const Result<runtime::Scan>& found);
 
 int scan(const runtime::HostOptions& options, bool as_json);
 // For a plugin that is dormant.

@@ -6,6 +6,7 @@
 #include "plugboard/cli/log.hpp"
 #include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
+#include "plugboard/gateway/names.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/rpc/credential_option.hpp"
 #include "plugboard/rpc/trace.hpp"
@@ -100,6 +101,58 @@ void add_permission_options(CLI::App& command, runtime::HostOptions& options) {
               "An unanswered permission request is rejected after this (default: 300)");
 }
 
+void add_log_options(CLI::App& command, cli::LogOptions& log) {
+  add_choice(command, "--log-level", log.level, {"debug", "info", "warning", "error"}, "For stderr (default: info)");
+  add_choice(command, "--log-format", log.format, {"text", "json"}, "One line for each entry (default: text)");
+}
+
+void add_call_limits(CLI::App& command, runtime::HostOptions& host) {
+  command
+      .add_option("--max-memory", host.max_memory, "Bodies, replies, queues and event logs together (default: 512MiB)")
+      ->check(CLI::Range(std::int64_t{1} << 20, std::int64_t{1} << 50).description(""))
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("BYTES")
+      ->group("Limits");
+  add_limit(command, "--max-calls", host.connection.max_calls, "Calls in flight on one instance");
+  add_limit(command, "--max-queued-bytes", host.connection.max_queued_bytes, "Input that one plugin has not read yet");
+  add_limit(command, "--max-stream-bytes", host.streams.max_bytes, "Events that one stream's reader has not taken yet");
+}
+
+void add_gateway_options(CLI::App& command, gateway::Options& options) {
+  command.add_option("--offer", options.offered, "Offer only the tools whose names fit; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  command.add_option("--hide", options.hidden, "Do not offer the tools whose names fit; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  command.add_option("--max-name-length", options.max_name_length, "A longer name of a tool or prompt is shortened")
+      ->capture_default_str()
+      ->check(CLI::Range(gateway::kShortestNameLimit, gateway::kLongestNameLimit).description(""))
+      ->type_name("N");
+  add_seconds(command, "--list-timeout", options.list_timeout,
+              "A list leaves out a plugin that takes longer (default: 5)");
+  add_seconds(command, "--question-timeout", options.question_timeout,
+              "For a client to answer a plugin's question (default: 300)");
+}
+
+CLI::Option* add_http_gateway_options(CLI::App& serve, cli::McpArguments& mcp) {
+  const std::size_t others = serve.get_options().size();
+  CLI::Option* const is_on =
+      serve.add_flag("--mcp")->description("Serve the plugins' tools to MCP clients, at /mcp")->group("MCP");
+  serve.add_option("--mcp-plugin", mcp.plugins, "Offer only this plugin, an id or a folder; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("PLUGIN");
+  serve.add_flag("--bare-names", mcp.options.bare_names,
+                 "With one --mcp-plugin: name its tools TOOL, not PLUGIN__TOOL");
+  add_gateway_options(serve, mcp.options);
+  add_seconds(serve, "--session-timeout", mcp.options.session_timeout,
+              "An idle session ends after this (default: 1800)");
+  add_limit(serve, "--max-sessions", mcp.options.max_sessions, "Sessions of legacy clients at once");
+  const std::vector<CLI::Option*> all = serve.get_options();
+  for (std::size_t index = others + 1; index < all.size(); ++index) all[index]->group("MCP")->needs(is_on);
+  return is_on;
+}
+
 void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::ServerOptions& server, cli::LogOptions& log) {
   serve.add_option("--host", server.host, "The address to listen on; any but loopback needs a token")
       ->envname("ORA_HOST")
@@ -111,22 +164,13 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
       ->allow_extra_args(false);
   add_plugin_options(serve, host);
   add_permission_options(serve, host);
-  add_choice(serve, "--log-level", log.level, {"debug", "info", "warning", "error"}, "For stderr (default: info)");
-  add_choice(serve, "--log-format", log.format, {"text", "json"}, "One line for each entry (default: text)");
+  add_log_options(serve, log);
   add_seconds(serve, "--client-timeout", server.client_timeout,
               "For a client to send a request, read on, or stay idle (default: 60)");
   add_seconds(serve, "--stream-patience", host.streams.patience,
               "How long a stream's reader may stay over --max-stream-bytes (default: 1)");
   add_limit(serve, "--max-instances", host.max_instances, "Instances alive at once");
-  serve
-      .add_option("--max-memory", host.max_memory, "Bodies, replies, queues and event logs together (default: 512MiB)")
-      ->check(CLI::Range(std::int64_t{1} << 20, std::int64_t{1} << 50).description(""))
-      ->transform(CLI::AsSizeValue(false).description(""))
-      ->type_name("BYTES")
-      ->group("Limits");
-  add_limit(serve, "--max-calls", host.connection.max_calls, "Calls in flight on one instance");
-  add_limit(serve, "--max-queued-bytes", host.connection.max_queued_bytes, "Input that one plugin has not read yet");
-  add_limit(serve, "--max-stream-bytes", host.streams.max_bytes, "Events that one stream's reader has not taken yet");
+  add_call_limits(serve, host);
   add_limit(serve, "--max-body-bytes", server.max_body_bytes, "The body of one request");
   add_limit(serve, "--max-connections", server.max_connections, "Client connections open at once");
 }
@@ -144,6 +188,16 @@ int main(int argc, char** argv) {
   cli::LogOptions log;
   CLI::App& serve = *app.add_subcommand("serve", "Serve the REST API");
   add_serve_options(serve, host, server, log);
+  cli::McpArguments mcp_arguments;
+  const CLI::Option& serves_mcp = *add_http_gateway_options(serve, mcp_arguments);
+
+  CLI::App& mcp = *app.add_subcommand("mcp", "Be an MCP server on stdio, with the tools of plugins");
+  mcp.add_option("plugin", mcp_arguments.plugins, "Ids or folders (default: all that have tools)");
+  add_gateway_options(mcp, mcp_arguments.options);
+  add_trace_option(mcp, host);
+  add_plugin_options(mcp, host);
+  add_log_options(mcp, log);
+  add_call_limits(mcp, host);
 
   bool scan_as_json = false;
   CLI::App& scan = *app.add_subcommand("scan", "List the plugins, and what is wrong with any manifest");
@@ -203,7 +257,8 @@ int main(int argc, char** argv) {
     if (scan) return cli::scan(host, scan_as_json);
     if (call) return cli::call(host, call_arguments);
     if (prompt) return cli::prompt(host, prompt_arguments);
-    return cli::serve(host, server, log);
+    if (mcp) return cli::mcp(host, mcp_arguments, log);
+    return cli::serve(host, server, log, serves_mcp ? std::optional(mcp_arguments) : std::nullopt);
   } catch (const process::OutputError& error) {
     return cli::complain(error.what(), cli::kFailed);
   } catch (const std::bad_alloc&) {

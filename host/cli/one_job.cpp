@@ -4,6 +4,7 @@
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/cli/named_plugin.hpp"
 #include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/process/blocking_stdio.hpp"
 #include "plugboard/process/output.hpp"
@@ -37,33 +38,11 @@ OneJob::OneJob(runtime::HostOptions options)
         interrupt_.request_stop();
       }) {}
 
-Result<dialects::Manifest> OneJob::find(const std::string& plugin) {
-  const bool is_path = plugin.find('/') != std::string::npos || plugin == "." || plugin == "..";
-  std::error_code unreadable;
-  const bool is_folder = std::filesystem::is_directory(plugin, unreadable);
-  // An id may have a slash too, but is never absolute and never starts with "./".
-  if (!is_path || (!is_folder && !plugin.starts_with('/') && !plugin.starts_with('.'))) {
-    auto installed = host_.find_plugin(plugin);
-    if (installed || (!is_folder && !is_path)) return installed;
-    if (!is_folder) {
-      Failure failure = installed.failure();
-      failure.message = fmt::format("{} is not a folder, and {}", plugin, failure.message);
-      return failure;
-    }
-  }
-  try {
+int OneJob::run(const std::string& plugin, const std::function<int(runtime::Instance&)>& job) {
+  auto manifest = find_named_plugin(host_, plugin, [this] {
     if (!list_option_.empty())
       complain(fmt::format("{} has no effect on a plugin that is given as a folder", list_option_), 0);
-    if (auto manifest = dialects::read_manifest(plugin)) return std::move(*manifest);
-    return Failure{FailureKind::not_found, std::string(failure_codes::kUnknownPlugin),
-                   fmt::format("{} is not a folder with a plugin manifest", plugin)};
-  } catch (const dialects::ConfigError& error) {
-    return Failure{FailureKind::bad_request, "invalid_manifest", error.what()};
-  }
-}
-
-int OneJob::run(const std::string& plugin, const std::function<int(runtime::Instance&)>& job) {
-  auto manifest = find(plugin);
+  });
   if (!manifest) return complain(manifest.failure().message, kCouldNotRun);
   const auto instance = wait<std::shared_ptr<runtime::Instance>>(
       [&](const auto& done) { host_.start(std::move(*manifest), runtime::Activation::at_start, done); });

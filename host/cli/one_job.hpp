@@ -38,7 +38,6 @@ class OneJob {
   static bool is_cancelled(const Result<Value>& result) {
     return !result && is_cancelled(std::optional(result.failure()));
   }
-  Result<dialects::Manifest> find(const std::string& plugin);
 
   std::string_view list_option_;  // That by which a file of plugins was given, if one was.
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();

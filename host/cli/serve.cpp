@@ -2,6 +2,7 @@
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/gateway/http_endpoint.hpp"
 #include "plugboard/process/heap.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
@@ -11,14 +12,6 @@ namespace plugboard::cli {
 namespace {
 
 using runtime::LogLevel;
-
-void log_scan(const runtime::Log& log, const Result<runtime::Scan>& found) {
-  if (!found) return log({LogLevel::warning, "scan_failed", found.failure().message});
-  log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found->plugins.size())});
-  for (const dialects::Manifest& plugin : found->dormant) log({LogLevel::info, "dormant", why_left_out(plugin)});
-  for (const auto& [path, message] : found->problems)
-    log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});
-}
 
 // An allocation that fails has ended the work that needed it, and all else goes on.
 void keep_running(EventLoop& loop, const runtime::Log& log, const std::function<bool()>& done) {
@@ -38,7 +31,16 @@ void keep_running(EventLoop& loop, const runtime::Log& log, const std::function<
 
 }  // namespace
 
-int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options) {
+void log_scan(const runtime::Log& log, const Result<runtime::Scan>& found) {
+  if (!found) return log({LogLevel::warning, "scan_failed", found.failure().message});
+  log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found->plugins.size())});
+  for (const dialects::Manifest& plugin : found->dormant) log({LogLevel::info, "dormant", why_left_out(plugin)});
+  for (const auto& [path, message] : found->problems)
+    log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});
+}
+
+int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options,
+          const std::optional<McpArguments>& mcp) {
   process::prepare_for_children();
   process::raise_descriptor_limit();
   const auto loop = process::make_event_loop();
@@ -48,9 +50,17 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   bool signalled = false;
   bool impatient = false;
   bool plugins_stopped = false;
-  runtime::Host host(*loop, std::move(host_options));
+  runtime::Host host(*loop, host_options);
+  std::optional<gateway::Gateway> gateway;
+  if (mcp) {
+    auto options = gateway_options(host, *mcp);
+    if (!options) return complain(options.failure().message, kCouldNotRun);
+    gateway.emplace(host, std::move(host_options), std::move(*options));
+  }
   const auto server = http::Server::start(host, std::move(server_options));
   if (!server) return complain(server.failure().message, kCouldNotRun);
+  std::optional<gateway::HttpEndpoint> endpoint;
+  if (gateway) endpoint.emplace(*gateway, (*server)->router());
 
   const process::StopSignals signals(*loop, [&](int /*signal*/) {
     impatient = signalled;
@@ -61,12 +71,14 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   });
 
   process::print(fmt::format("listening on {}\n", (*server)->url()));
+  if (endpoint) log({LogLevel::info, "mcp", fmt::format("serving MCP at {}{}", (*server)->url(), gateway::kHttpPath)});
   host.scan_in_background([&](const Result<runtime::Scan>& found) {
     if (found || !signalled) log_scan(log, found);
   });
 
   keep_running(*loop, log, [&] { return plugins_stopped || impatient; });
   bool clients_answered = false;
+  if (endpoint) endpoint->end_streams();
   (*server)->close([&] { clients_answered = true; });
   keep_running(*loop, log, [&] { return clients_answered || impatient; });
   return 0;

@@ -1,0 +1,32 @@
+#include "plugboard/cli/named_plugin.hpp"
+
+#include <fmt/core.h>
+
+namespace plugboard::cli {
+
+Result<dialects::Manifest> find_named_plugin(runtime::Host& host, const std::string& plugin,
+                                             const std::function<void()>& on_folder) {
+  const bool is_path = plugin.find('/') != std::string::npos || plugin == "." || plugin == "..";
+  std::error_code unreadable;
+  const bool is_folder = std::filesystem::is_directory(plugin, unreadable);
+  // An id may have a slash too, but is never absolute and never starts with "./".
+  if (!is_path || (!is_folder && !plugin.starts_with('/') && !plugin.starts_with('.'))) {
+    auto installed = host.find_plugin(plugin);
+    if (installed || (!is_folder && !is_path)) return installed;
+    if (!is_folder) {
+      Failure failure = installed.failure();
+      failure.message = fmt::format("{} is not a folder, and {}", plugin, failure.message);
+      return failure;
+    }
+  }
+  try {
+    on_folder();
+    if (auto manifest = dialects::read_manifest(plugin)) return std::move(*manifest);
+    return Failure{FailureKind::not_found, std::string(failure_codes::kUnknownPlugin),
+                   fmt::format("{} is not a folder with a plugin manifest", plugin)};
+  } catch (const dialects::ConfigError& error) {
+    return Failure{FailureKind::bad_request, "invalid_manifest", error.what()};
+  }
+}
+
+}  // namespace plugboard::cli
