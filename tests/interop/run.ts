@@ -10,6 +10,7 @@ import { createInterface } from "node:readline";
 import { AGENTS, agentEnvironment } from "./agents.ts";
 import { startModelServer } from "./model-server.ts";
 import { SCENARIOS, Session, startInstance, stopInstance } from "./scenarios.ts";
+import { Tally } from "./tally.ts";
 
 async function startHost(env: NodeJS.ProcessEnv): Promise<{ host: ChildProcess; base: string }> {
   const data = mkdtempSync(join(tmpdir(), "data-"));
@@ -27,32 +28,20 @@ async function startHost(env: NodeJS.ProcessEnv): Promise<{ host: ChildProcess; 
 }
 
 async function runScenarios(base: string, folder: string, env: NodeJS.ProcessEnv): Promise<number> {
-  let passed = 0;
-  let failed = 0;
-  const attempt = async (name: string, test: () => Promise<void>): Promise<void> => {
-    try {
-      await test();
-      console.log(`ok   ${name}`);
-      passed += 1;
-    } catch (error) {
-      console.log(`FAIL ${name}: ${error}`);
-      failed += 1;
-    }
-  };
+  const tally = new Tally();
   for (const agent of AGENTS) {
     const instance = await startInstance(base, agent);
     for (const [name, scenario] of Object.entries(SCENARIOS))
-      await attempt(`${agent.pluginId} ${name}`, async () => scenario(await Session.open(instance, agent, folder)));
+      await tally.attempt(`${agent.pluginId} ${name}`, async () => scenario(await Session.open(instance, agent, folder)));
     await stopInstance(instance);
     if (agent.conformant) {
       const options = ["--dialect", "acp", "--exercise", "--", ...(agent.command ?? [])];
-      await attempt(`${agent.pluginId} is conformant`, async () =>
+      await tally.attempt(`${agent.pluginId} is conformant`, async () =>
         assert.equal(await runCommand("plugboard-check", options, env), 0),
       );
     }
   }
-  console.log(`${passed} passed, ${failed} failed`);
-  return failed === 0 ? 0 : 1;
+  return tally.finish();
 }
 
 async function runCommand(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {

@@ -6,11 +6,12 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
+import { Tally } from "../tally.ts";
 import { hostServer } from "./hosting.ts";
 import { CLIENT_WARNINGS, SERVERS } from "./subjects.ts";
 
 const [folder = "", filter = ""] = process.argv.slice(2);
+const tally = new Tally(filter);
 const config = join(homedir(), "mcp.json");
 
 function writeConfig(): void {
@@ -34,27 +35,12 @@ function check(options: string[], warnings: string[]): { revision?: string } {
   return report;
 }
 
-let passed = 0;
-let failed = 0;
-async function attempt(name: string, test: () => unknown): Promise<void> {
-  if (!name.includes(filter)) return;
-  try {
-    const hangs = sleep(600_000, undefined, { ref: false }).then(() => assert.fail("it never ended"));
-    await Promise.race([test(), hangs]);
-    console.log(`ok   ${name}`);
-    passed += 1;
-  } catch (error) {
-    console.log(`FAIL ${name}: ${error}`);
-    failed += 1;
-  }
-}
-
 async function hostAll(): Promise<void> {
   const options = ["--mcp-config", config, "--data-dir", homedir(), "--port", "0", "--log-level", "warning"];
   const host = spawn("plugboard", ["serve", ...options], { stdio: ["ignore", "pipe", "inherit"] });
   const [line] = await once(createInterface({ input: host.stdout }), "line");
   for (const server of SERVERS)
-    await attempt(`host ${server.name}`, () => hostServer(line.replace("listening on ", ""), server));
+    await tally.attempt(`host ${server.name}`, () => hostServer(line.replace("listening on ", ""), server));
   host.kill();
   await once(host, "exit");
 }
@@ -62,19 +48,18 @@ async function hostAll(): Promise<void> {
 writeConfig();
 await hostAll();
 for (const { name, revision, warnings } of SERVERS) {
-  await attempt(`check ${name}`, () =>
+  await tally.attempt(`check ${name}`, () =>
     assert.equal(check(["--exercise", "--mcp-config", config, name], warnings).revision, revision),
   );
 }
 for (const [version, warnings] of Object.entries(CLIENT_WARNINGS)) {
   const client = [join(folder, "client.mjs"), version];
-  await attempt(`check client ${version}`, () => check(["client", "--", "node", ...client, "{server}"], warnings));
-  await attempt(`client ${version} calls our SDK`, () => {
+  await tally.attempt(`check client ${version}`, () => check(["client", "--", "node", ...client, "{server}"], warnings));
+  await tally.attempt(`client ${version} calls our SDK`, () => {
     const { stdout, stderr } = spawnSync("node", [...client, "example-echo", "--dialect", "mcp"], { encoding: "utf8" });
     assert.deepEqual(JSON.parse(stdout || JSON.stringify(stderr)).structuredContent, { text: "hi" });
     // Only a modern result names its server.
     assert.equal(stdout.includes("serverInfo"), version === "2");
   });
 }
-console.log(`${passed} passed, ${failed} failed`);
-process.exitCode = failed === 0 && passed > 0 ? 0 : 1;
+process.exitCode = tally.finish();
