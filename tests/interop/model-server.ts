@@ -8,28 +8,53 @@ interface Message {
   type?: string;
   role?: string;
   content?: unknown;
+  output?: unknown;
+}
+
+// Each API has the name in a place of its own, and Codex groups a server's tools in a namespace.
+interface OfferedTool {
+  name?: string;
+  function?: { name: string };
+  tools?: OfferedTool[];
 }
 
 interface ModelRequest {
-  tools?: unknown[];
+  tools?: OfferedTool[];
   messages?: Message[];
   // What the Responses API has in place of `messages`.
   input?: Message[];
 }
 
-type Action = { command: string } | { path: string };
+type ToolCall = { name: string; namespace?: string; arguments: string };
+type Action = { command: string } | { path: string } | ToolCall;
 type Answer = { text: string[]; endless?: boolean } | Action;
 
 function isToolResult(message: Message): boolean {
   return message.role === "tool" || message.type?.endsWith("_call_output") === true;
 }
 
+// Calls the tool whose name ends so, whatever the client has put before it.
+function callOf(tools: OfferedTool[], ending: string, text: string): Answer {
+  const all = tools.flatMap((tool) =>
+    tool.tools
+      ? tool.tools.map(({ name }) => ({ name, namespace: tool.name }))
+      : [{ name: tool.name ?? tool.function?.name, namespace: undefined }],
+  );
+  const { name, namespace } = all.find((tool) => tool.name?.endsWith(ending)) ?? {};
+  if (!name) return { text: [`I have only ${all.map((tool) => tool.name).join(", ")}`] };
+  return { name, namespace, arguments: JSON.stringify({ text }) };
+}
+
 function chooseAnswer(request: ModelRequest): Answer {
   // Requests without tools are the agent's own errands, such as naming the session.
   if (!request.tools?.length) return { text: ["A title"] };
-  const last = (request.messages ?? request.input)?.filter((each) => each.role === "user" || isToolResult(each)).at(-1);
-  const content = JSON.stringify(last?.content ?? "");
-  if ((last && isToolResult(last)) || content.includes('"tool_result"')) return { text: ["Done."] };
+  const heard = (request.messages ?? request.input)?.filter((each) => each.role === "user" || isToolResult(each));
+  const last = heard?.at(-1);
+  const content = JSON.stringify(last?.content ?? last?.output ?? "");
+  const [, tool, text = ""] = /Call the tool (\S+) with (\w+)/.exec(JSON.stringify(heard)) ?? [];
+  if ((last && isToolResult(last)) || content.includes('"tool_result"'))
+    return { text: [tool ? `I was shown ${content}` : "Done."] };
+  if (tool) return callOf(request.tools, tool, text);
   const file = /Create the file ([\w-]+)/.exec(content)?.[1];
   if (file) return { command: `touch ${file}` };
   // The rest are the checker's prompts.
@@ -43,18 +68,21 @@ function chooseAnswer(request: ModelRequest): Answer {
 
 // Each API is spoken by one agent here, so it names the tools and their parameters as that agent does.
 function openCodeCall(action: Action): { name: string; arguments: string } {
+  if ("name" in action) return action;
   return "command" in action
     ? { name: "bash", arguments: JSON.stringify({ command: action.command, description: "Create it" }) }
     : { name: "write", arguments: JSON.stringify({ filePath: action.path, content: "hello" }) };
 }
 
 function claudeCall(action: Action): { name: string; input: string } {
+  if ("name" in action) return { name: action.name, input: action.arguments };
   return "command" in action
     ? { name: "Bash", input: JSON.stringify({ command: action.command, description: "Create it" }) }
     : { name: "Write", input: JSON.stringify({ file_path: action.path, content: "hello" }) };
 }
 
 function codexCall(action: Action): object {
+  if ("name" in action) return { type: "function_call", ...action };
   if ("path" in action) {
     const input = `*** Begin Patch\n*** Add File: ${action.path}\n+hello\n*** End Patch\n`;
     return { type: "custom_tool_call", name: "apply_patch", input };
