@@ -123,3 +123,13 @@ link_program() {
   echo "npm installed no $1 for this machine" >&2
   return 1
 }
+
+# The real coding agents and their ACP adapters, in build/tools.
+install_agents() {
+  install_npm tests/interop build/interop/node_modules
+  link_program opencode build/interop/node_modules/opencode-linux-{x64,arm64}/bin/opencode
+  link_program claude-agent-acp build/interop/node_modules/.bin/claude-agent-acp
+  link_program codex-acp build/interop/node_modules/.bin/codex-acp
+  link_program claude build/interop/node_modules/@anthropic-ai/claude-agent-sdk-linux-{x64,arm64}/claude
+  link_program codex build/interop/node_modules/.bin/codex
+}
