@@ -39,16 +39,15 @@ Failure too_slow_for_list(const SharedPlugin& plugin) {
 // Reads one list of one server, page by page.
 class Paging : public std::enable_shared_from_this<Paging> {
  public:
-  Paging(const SharedPlugin& plugin, ListKind kind, PartHandler on_read)
-      : instance_(plugin.instance()),
-        name_(plugin.name()),
-        budget_(process::MemoryBudget::of(plugin.context().loop())),
+  Paging(PluginPtr plugin, ListKind kind, PartHandler on_read)
+      : plugin_(std::move(plugin)),
+        budget_(process::MemoryBudget::of(plugin_->context().loop())),
         kind_(kind),
         on_read_(std::move(on_read)) {}
 
   void ask(wire::JsonView cursor) {
-    instance_->invoke(kind_.method, wire::ObjectWriter().json("cursor", cursor.raw()).finish(),
-                      [self = shared_from_this()](const Result<Reply>& reply) { self->take(reply); });
+    plugin_->instance()->invoke(kind_.method, wire::ObjectWriter().json("cursor", cursor.raw()).finish(),
+                                [self = shared_from_this()](const Result<Reply>& reply) { self->take(reply); });
   }
 
  private:
@@ -58,7 +57,7 @@ class Paging : public std::enable_shared_from_this<Paging> {
     if (!reply) {
       // Many servers have resources, and no method for templates.
       const bool lacks_it = wire::JsonView(reply.failure().rpc)["code"].integer() == wire::error_codes::kMethodNotFound;
-      return lacks_it ? on_read_(std::string("[]")) : on_read_(reply.failure());
+      return lacks_it ? on_read_(std::string("[]")) : on_read_(fit_to_share(*plugin_, reply.failure()));
     }
     const auto [page, cursor] = wire::JsonView(reply->result).pick(kind_.member, "nextCursor");
     if (!page.is_array()) return fail(must_be(kind_.member, "an array", page));
@@ -72,12 +71,11 @@ class Paging : public std::enable_shared_from_this<Paging> {
 
   void fail(std::string_view why) const {
     on_read_(Failure{FailureKind::plugin, std::string(failure_codes::kInvalidResult),
-                     fmt::format("{} gave an invalid result for {}: {}", name_, kind_.method, why),
+                     fmt::format("{} gave an invalid result for {}: {}", plugin_->name(), kind_.method, why),
                      Outcome::completed});
   }
 
-  std::shared_ptr<runtime::Instance> instance_;
-  std::string name_;
+  PluginPtr plugin_;
   std::shared_ptr<process::MemoryBudget> budget_;
   process::Claim memory_{budget_};
   ListKind kind_;
@@ -117,7 +115,7 @@ void gather(const Roster& roster, const Plugins& plugins, const PartReader& read
 PartReader reader_of(ListKind kind) {
   return [kind](const PluginPtr& plugin, PartHandler on_read) {
     if (!plugin->offers(kind.feature).is_object()) return on_read(std::string("[]"));
-    std::make_shared<Paging>(*plugin, kind, std::move(on_read))->ask({});
+    std::make_shared<Paging>(plugin, kind, std::move(on_read))->ask({});
   };
 }
 
@@ -127,7 +125,7 @@ void answer_list(const Roster& roster, Request& request, std::string_view member
   wire::ObjectWriter missing;
   for (const Part& part : parts) {
     if (part.items) continue;
-    causes.push_back(explain(roster.context(), part.items.failure()));
+    causes.push_back(explain(part.items.failure()));
     missing.string(part.plugin->id(), causes.back());
   }
   if (causes.size() == 1 && roster.all().size() == 1) return request.fail(wire::error_codes::kInternalError, causes[0]);

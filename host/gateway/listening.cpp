@@ -45,10 +45,9 @@ void Listening::open_session(const Roster& roster, Client& client) {
 void Listening::subscribe(const std::shared_ptr<Roster>& roster, const RequestPtr& request) {
   const wire::JsonView uri = request->params()["uri"];
   if (!uri.is_string()) return request->fail(wire::error_codes::kInvalidParams, must_be("uri", "a string", uri));
-  locate_resource(roster, uri.string(), [request, uri = uri.string()](const Roster& all, const Location& location) {
+  locate_resource(roster, uri.string(), [request, uri = uri.string()](const Roster& /*all*/, const Location& location) {
     if (!request->is_open()) return;
-    if (location.servers.empty() && location.failed_start)
-      return fail_request(all.context(), *request, *location.failed_start);
+    if (location.servers.empty() && location.failed_start) return fail_request(*request, *location.failed_start);
     if (const auto why = request->client().session.listener->watch(uri, location))
       return request->fail(wire::error_codes::kInvalidParams, *why);
     request->succeed("{}");

@@ -36,13 +36,13 @@ void find_prompt(const std::shared_ptr<Roster>& roster, const RequestPtr& reques
     request->fail(wire::error_codes::kInvalidParams, "there is no prompt " + wire::quote(name));
   };
   const auto look = [=](Roster& all, const PluginPtr& plugin, const std::optional<Failure>& failure) {
-    if (plugin && failure) return fail_request(all.context(), *request, *failure);
+    if (plugin && failure) return fail_request(*request, *failure);
     if (!plugin || !plugin->offers("prompts").is_object()) return refuse_name();
     if (const auto known = plugin->listed.prompts.find(name); known != plugin->listed.prompts.end())
       return on_found(all, plugin, known->second);
     // The client may have the name from another host.
     const auto look_again = [=](Roster& still, const Result<std::string>& prompts) {
-      if (!prompts) return fail_request(still.context(), *request, prompts.failure());
+      if (!prompts) return fail_request(*request, prompts.failure());
       offer_prompts(*plugin, JsonView(*prompts));
       if (!plugin->listed.prompts.contains(name)) return refuse_name();
       on_found(still, plugin, plugin->listed.prompts.at(name));
@@ -62,19 +62,17 @@ std::string prompt_for(std::string_view revision, JsonView prompt, const UriMapp
 }
 
 // `member` of the request's "ref" becomes `own`.
-void complete_on(Roster& roster, const PluginPtr& plugin, const RequestPtr& request, std::string_view member,
-                 const std::string& own) {
+void complete_on(const PluginPtr& plugin, const RequestPtr& request, std::string_view member, const std::string& own) {
   static constexpr std::string_view kNothing = R"({"completion":{"values":[]}})";
   const std::string ref = members_but(request->params()["ref"], {member}).string(member, own).finish();
-  const auto finish = [](const Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {
+  const auto finish = [](const RequestPtr& asked, const Result<Reply>& reply) {
     if (reply) return asked->succeed(reply->result);
     // The gateway has declared the feature, whether or not this server has it.
     if (JsonView(reply.failure().rpc)["code"].integer() == wire::error_codes::kMethodNotFound)
       return asked->succeed(kNothing);
-    fail_request(all.context(), *asked, reply.failure());
+    fail_request(*asked, reply.failure());
   };
-  Relay::start(plugin, request, members_but(request->params(), {"ref"}).verbatim("ref", ref).finish(),
-               while_alive(roster.weak_from_this(), finish));
+  Relay::start(plugin, request, members_but(request->params(), {"ref"}).verbatim("ref", ref).finish(), finish);
 }
 
 }  // namespace
@@ -100,7 +98,7 @@ void get_prompt(const std::shared_ptr<Roster>& roster, const RequestPtr& request
       roster, request, name.string(), [request](Roster& all, const PluginPtr& plugin, const std::string& own_name) {
         const auto finish = [&server = *plugin](const Roster& still, const RequestPtr& asked,
                                                 const Result<Reply>& reply) {
-          if (!reply) return fail_request(still.context(), *asked, reply.failure());
+          if (!reply) return fail_request(*asked, reply.failure());
           asked->succeed(prompt_for(asked->revision(), JsonView(reply->result), uri_mapper(still, server)));
         };
         Relay::start(plugin, request, members_but(request->params(), {"name"}).string("name", own_name).finish(),
@@ -113,16 +111,16 @@ void complete_argument(const std::shared_ptr<Roster>& roster, const RequestPtr& 
   const auto [type, name, uri] = ref.pick("type", "name", "uri");
   if (type.equals("ref/prompt") && name.is_string()) {
     return find_prompt(roster, request, name.string(),
-                       [request](Roster& all, const PluginPtr& plugin, const std::string& own_name) {
-                         complete_on(all, plugin, request, "name", own_name);
+                       [request](Roster& /*all*/, const PluginPtr& plugin, const std::string& own_name) {
+                         complete_on(plugin, request, "name", own_name);
                        });
   }
   if (!type.equals("ref/resource") || !uri.is_string())
     return request->fail(wire::error_codes::kInvalidParams, must_be("ref", "a prompt's name or a resource's URI", ref));
-  locate_resource(roster, uri.string(), [request, uri = uri.string()](Roster& all, const Location& location) {
+  locate_resource(roster, uri.string(), [request, uri = uri.string()](Roster& /*all*/, const Location& location) {
     if (location.servers.empty())
       return request->fail(wire::error_codes::kInvalidParams, "there is no resource " + wire::quote(uri));
-    complete_on(all, location.servers.front(), request, "uri", location.own_uri);
+    complete_on(location.servers.front(), request, "uri", location.own_uri);
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/gateway/client.hpp"
+#include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/shapes.hpp"
 
 namespace plugboard::gateway {
@@ -144,7 +145,8 @@ void Relay::on_reply(const Result<Reply>& reply) {
   if (!reply) {
     // The earlier rounds may have had an effect.
     const bool was_started = rounds_ > 1 && reply.failure().outcome == Outcome::not_started;
-    return end(was_started ? reply.failure().with(Outcome::outcome_unknown) : reply.failure());
+    const Failure failure = fit_to_share(plugin_, reply.failure());
+    return end(was_started ? failure.with(Outcome::outcome_unknown) : failure);
   }
   const JsonView type = plugin_.is_modern() ? JsonView(reply->result)["resultType"] : JsonView();
   if (!type.present() || type.equals("complete") || !request_->is_open()) return end(reply);

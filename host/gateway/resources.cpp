@@ -152,7 +152,7 @@ void read_from_first(Roster& roster, const RequestPtr& request, Location locatio
   const auto finish = [location](Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {
     if (reply) return asked->succeed(contents_for(*asked, JsonView(reply->result), location.own_uri));
     if (!location.servers.empty()) return read_from_first(all, asked, location);
-    fail_request(all.context(), *asked, reply.failure());
+    fail_request(*asked, reply.failure());
   };
   Relay::start(server, request, params, while_alive(roster.weak_from_this(), finish));
 }
@@ -185,7 +185,7 @@ void read_resource(const std::shared_ptr<Roster>& roster, const RequestPtr& requ
   if (!uri.is_string()) return request->fail(wire::error_codes::kInvalidParams, must_be("uri", "a string", uri));
   locate_resource(roster, uri.string(), [request](Roster& all, const Location& location) {
     if (!location.servers.empty()) return read_from_first(all, request, location);
-    if (location.failed_start) return fail_request(all.context(), *request, *location.failed_start);
+    if (location.failed_start) return fail_request(*request, *location.failed_start);
     refuse_resource(*request);
   });
 }

@@ -66,9 +66,9 @@ std::string result_of_mcp_server(const Request& request, JsonView result, bool w
 }
 
 // For the model to read, so that it can choose what to do.
-void fail_as_tool(const Context& context, Request& request, const Failure& failure) {
+void fail_as_tool(Request& request, const Failure& failure) {
   request.succeed(ObjectWriter()
-                      .json("content", wire::ArrayWriter().json(text_block(explain(context, failure))).finish())
+                      .json("content", wire::ArrayWriter().json(text_block(explain(failure))).finish())
                       .boolean("isError", true)
                       .json("_meta", ObjectWriter().json("plugboard/failure", facts_of(failure)).finish())
                       .finish());
@@ -90,8 +90,8 @@ void fail_call(const Roster& roster, const SharedPlugin& plugin, Request& reques
   const bool is_servers_error = plugin.speaks_mcp() && !failure.rpc.empty();
   const bool is_early_mistake =
       failure.kind == FailureKind::bad_request && request.revision() < mcp::revisions::kLastLegacy;
-  if (is_servers_error || is_early_mistake) return fail_request(roster.context(), request, failure);
-  fail_as_tool(roster.context(), request, failure);
+  if (is_servers_error || is_early_mistake) return fail_request(request, failure);
+  fail_as_tool(request, failure);
 }
 
 std::optional<std::string> find_mismatch_in_headers(const Request& request, const OfferedTool& tool) {
@@ -182,7 +182,7 @@ void call_tool(const std::shared_ptr<Roster>& roster, const RequestPtr& request)
                                                     const std::optional<Failure>& failure) {
     if (!request->is_open()) return;
     if (!plugin) return refuse_unknown_tool(all, *request, name);
-    if (failure) return fail_as_tool(all.context(), *request, *failure);
+    if (failure) return fail_as_tool(*request, *failure);
     call_on(all.shared_from_this(), plugin, request, name);
   };
   roster->start_owner_of(name.string(), while_alive(std::weak_ptr(roster), call));
