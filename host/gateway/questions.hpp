@@ -29,6 +29,7 @@ class Questions {
   // `on_answer` comes once unless the question is withdrawn, and perhaps at once.
   Id ask(const std::shared_ptr<Channel>& channel, std::string_view method, std::string_view params,
          dialects::ReverseResponder on_answer);
+  [[nodiscard]] bool is_open(Id id) const { return open_.contains(id); }
   void withdraw(Id id);
   void take_answer(const wire::Envelope& response);
   // For these and all later ones.

@@ -5,11 +5,23 @@
 
 #include "plugboard/gateway/client.hpp"
 #include "plugboard/gateway/relay.hpp"
+#include "plugboard/gateway/shapes.hpp"
 #include "plugboard/process/random_id.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::gateway {
+
+namespace {
+
+// The modern era has dropped the id that goes with a URL.
+std::string legacy_params_of(wire::JsonView question) {
+  const wire::JsonView params = question["params"];
+  if (!params["mode"].equals("url") || params["elicitationId"].present()) return std::string(params.raw());
+  return members_but(params, {}).string("elicitationId", process::random_id()).finish();
+}
+
+}  // namespace
 
 void Relay::ask_client(wire::JsonView result) {
   constexpr int kMaxRounds = 10;
@@ -31,7 +43,8 @@ void Relay::ask_client(wire::JsonView result) {
     };
     if (ticket_ == 0) return;
     asked_.push_back(request_->client().questions().ask(request_->channel(), question["method"].string(),
-                                                        question["params"].raw(), while_alive(weak_from_this(), take)));
+                                                        legacy_params_of(question),
+                                                        while_alive(weak_from_this(), take)));
   }
 }
 
@@ -86,12 +99,13 @@ void Relay::resume(RequestPtr request) {
   attend(std::move(request));
   state_.clear();
   pause_timer_.reset();
-  if (early_reply_) return end(*early_reply_);
   for (const auto& [key, answer] : request_->params()["inputResponses"].members()) {
     if (!answer.is_object()) continue;
     if (const auto carried = carried_.extract(key.string())) carried.mapped().respond({wire::compact(answer.raw())});
   }
-  if (!carried_.empty()) pause();
+  // Its own reply waits, since the questions may be those of another call.
+  if (!carried_.empty()) return pause();
+  if (early_reply_) end(*early_reply_);
 }
 
 void Relay::drop_questions(const dialects::ReverseAnswer& why) {

@@ -145,6 +145,7 @@ void SharedPlugin::on_state(const runtime::StateChange& change) {
     if (std::exchange(pid_, instance_->pid()) != instance_->pid()) on_new_process();
     read_tools();
   }
+  if (change.state != runtime::State::running) traffic_.withdraw_questions();
   // To start it again at once would undo the policy that has just given it up.
   if (change.state != runtime::State::failed || change.restarts == 0) return;
   failure_ = refusal(FailureKind::wrong_state, failure_codes::kUnavailable,

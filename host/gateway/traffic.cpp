@@ -1,5 +1,7 @@
 #include "plugboard/gateway/traffic.hpp"
 
+#include <ranges>
+
 #include "plugboard/gateway/client.hpp"
 #include "plugboard/gateway/relay.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -44,23 +46,37 @@ void Traffic::route_log(wire::JsonView params, bool is_modern_server) const {
 
 void Traffic::route_question(const dialects::ReverseCall& question, dialects::ReverseResponder respond) {
   const auto client = context_->sole_client.lock();
-  if (!client || !takes_question(wire::JsonView(client->offer()), question.method))
+  if (client && client->session.revision.empty()) return route_to_call(question, std::move(respond));
+  if (!client || !takes_question(wire::JsonView(client->session.capabilities), question.method))
     return respond({wire::method_not_found(question.method), true});
+  std::erase_if(asked_, [&](Questions::Id id) { return !client->questions().is_open(id); });
+  asked_.push_back(
+      client->questions().ask(client->standing_channel, question.method, question.params, counted(std::move(respond))));
+}
+
+// Any call will do: the client is the right one, and the answer goes to the question's id.
+void Traffic::route_to_call(const dialects::ReverseCall& question, dialects::ReverseResponder respond) {
+  for (const auto& [ticket, call] : std::views::reverse(calls_)) {
+    if (call->can_carry(question.method)) return call->carry(question, counted(std::move(respond)));
+  }
+  respond(unanswerable("a modern client can be asked only during a call, and only what that call has offered"));
+}
+
+dialects::ReverseResponder Traffic::counted(dialects::ReverseResponder respond) {
   ++waiting_->open_questions;
-  const auto answer = [waiting = waiting_, respond = std::move(respond)](dialects::ReverseAnswer given) {
+  return [waiting = waiting_, respond = std::move(respond)](dialects::ReverseAnswer answer) {
     --waiting->open_questions;
     waiting->last_answer = Clock::now();
-    respond(std::move(given));
+    respond(std::move(answer));
   };
-  if (!client->session.revision.empty()) {
-    client->questions().ask(client->standing_channel, question.method, question.params, answer);
-    return;
+}
+
+void Traffic::withdraw_questions() {
+  waiting_ = std::make_shared<Waiting>();
+  const auto client = context_->sole_client.lock();
+  for (const Questions::Id id : std::exchange(asked_, {})) {
+    if (client) client->questions().withdraw(id);
   }
-  // Any call will do: the client is the right one, and the answer goes to the question's id.
-  for (auto call = calls_.rbegin(); call != calls_.rend(); ++call) {
-    if (call->second->can_carry(question.method)) return call->second->carry(question, answer);
-  }
-  answer(unanswerable("the client speaks the modern era, and so can be asked only during a call"));
 }
 
 bool Traffic::has_waited_since(Clock::time_point time) const {

@@ -3,9 +3,10 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "plugboard/dialects/reverse_calls.hpp"
-#include "plugboard/gateway/context.hpp"
+#include "plugboard/gateway/questions.hpp"
 
 namespace plugboard::gateway {
 
@@ -29,6 +30,8 @@ class Traffic {
   void withhold_logs_for(Duration time) { logs_withheld_until_ = Clock::now() + time; }
 
   void route_question(const dialects::ReverseCall& question, dialects::ReverseResponder respond);
+  // When the process that has asked them ends.
+  void withdraw_questions();
   // Whether the server waits for an answer, or has had one since then.
   [[nodiscard]] bool has_waited_since(Clock::time_point time) const;
 
@@ -38,10 +41,14 @@ class Traffic {
     Clock::time_point last_answer = {};
   };
 
+  void route_to_call(const dialects::ReverseCall& question, dialects::ReverseResponder respond);
+  dialects::ReverseResponder counted(dialects::ReverseResponder respond);
+
   ContextPtr context_;
   std::map<std::uint64_t, std::shared_ptr<Relay>> calls_;
   std::uint64_t last_ticket_ = 0;
   Clock::time_point logs_withheld_until_ = {};
+  std::vector<Questions::Id> asked_;  // Of a legacy client.
   std::shared_ptr<Waiting> waiting_ = std::make_shared<Waiting>();
 };
 
