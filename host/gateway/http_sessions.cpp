@@ -1,6 +1,6 @@
 #include "plugboard/gateway/http_sessions.hpp"
 
-#include <tuple>
+#include <algorithm>
 
 #include <fmt/core.h>
 
@@ -53,16 +53,22 @@ void HttpSessions::end_all() {
 
 void HttpSessions::end_standing_streams() {
   for (const auto& [id, entry] : entries_) {
+    entry.client->questions().give_up();
     if (entry.client->standing_channel) std::exchange(entry.client->standing_channel, nullptr)->end("", 0);
   }
 }
 
-// A flood of handshakes thus ends its own sessions first.
+// The one that has been idle longest. But a flood of handshakes must not push out those that clients work with.
 bool HttpSessions::end_one_that_is_idle() {
-  const auto worth = [](const auto& each) { return std::tie(each.second.has_worked, each.second.last_used); };
+  const auto unused = std::ranges::count_if(entries_, [](const auto& each) { return !each.second.has_worked; });
+  const bool is_flood = 2 * static_cast<std::size_t>(unused) > entries_.size();
+  const auto worth = [is_flood](const Entry& entry) {
+    return std::pair(is_flood && entry.has_worked, entry.last_used);
+  };
   auto least = entries_.end();
   for (auto each = entries_.begin(); each != entries_.end(); ++each) {
-    if (!each->second.is_busy() && (least == entries_.end() || worth(*each) < worth(*least))) least = each;
+    if (!each->second.is_busy() && (least == entries_.end() || worth(each->second) < worth(least->second)))
+      least = each;
   }
   if (least == entries_.end()) return false;
   end(least->first);

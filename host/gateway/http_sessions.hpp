@@ -20,7 +20,7 @@ class HttpSessions {
   std::shared_ptr<Client> use(std::string_view id, bool is_work);
   void end(std::string_view id);
   void end_all();
-  // Only their streams, so that their calls can still be answered.
+  // Only their streams and open questions, so that their calls can still be answered.
   void end_standing_streams();
 
  private:
