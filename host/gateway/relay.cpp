@@ -73,7 +73,6 @@ void Relay::send_round(std::string answers) {
   }
   std::string extras;
   if (plugin_.speaks_mcp()) {
-    wants_logs_ = request_->log_level().has_value();
     handle_->on_timeout = [weak = weak_from_this()] {
       const auto self = weak.lock();
       return self ? self->time_for_questions() : std::nullopt;
@@ -122,6 +121,17 @@ void Relay::pass_progress(JsonView report) {
   request_->notify(mcp::kProgress, params.finish());
 }
 
+void Relay::tell_of_withheld_log() {
+  if (std::exchange(has_told_of_withheld_log_, true)) return;
+  const std::string why =
+      fmt::format("log messages of {} are withheld, as they may be another client's", plugin_.name());
+  request_->notify(mcp::kLogMessage, ObjectWriter()
+                                         .string("level", mcp::kLogLevels.at(*request_->log_level()))
+                                         .string("logger", "plugboard")
+                                         .string("data", why)
+                                         .finish());
+}
+
 // The time that a person takes to answer is not the server's fault.
 std::optional<Duration> Relay::time_for_questions() {
   const Duration more = plugin_.call_timeout();
@@ -134,8 +144,8 @@ std::optional<Duration> Relay::time_for_questions() {
 void Relay::on_reply(const Result<Reply>& reply) {
   plugin_.catch_up();
   handle_.reset();
-  const bool may_go_on = !reply && reply.failure().outcome == Outcome::outcome_unknown;
-  if (std::exchange(wants_logs_, false) && may_go_on) plugin_.traffic().withhold_logs_for(plugin_.call_timeout());
+  const bool may_go_on = !reply && reply.failure().outcome == Outcome::outcome_unknown && !reply.failure().exit;
+  if (may_go_on) plugin_.traffic().withhold_logs_for(plugin_.call_timeout());
   if (!state_.empty()) {
     early_reply_bytes_ =
         process::Claim(process::MemoryBudget::of(plugin_.context().loop()), reply ? reply->result.size() : 0);

@@ -30,7 +30,8 @@ class Relay : public std::enable_shared_from_this<Relay> {
 
   // For Traffic.
   [[nodiscard]] const RequestPtr& request() const { return request_; }
-  [[nodiscard]] bool wants_logs() const { return wants_logs_; }
+  // Only the first time.
+  void tell_of_withheld_log();
   void abandon(const Failure& why) { end(rounds_ > 0 ? why.with(Outcome::outcome_unknown) : why); }
   [[nodiscard]] bool can_carry(std::string_view method) const;
   // Puts a legacy server's question to a modern client. The call stays open until that comes back with the answer.
@@ -71,7 +72,7 @@ class Relay : public std::enable_shared_from_this<Relay> {
   CallQueue::Turn turn_;
   std::shared_ptr<CallHandle> handle_;  // While the plugin has the call.
   std::optional<double> progress_;
-  bool wants_logs_ = false;
+  bool has_told_of_withheld_log_ = false;
   Duration time_given_ = {};
 
   int rounds_ = 0;

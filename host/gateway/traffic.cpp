@@ -1,5 +1,6 @@
 #include "plugboard/gateway/traffic.hpp"
 
+#include <algorithm>
 #include <ranges>
 
 #include "plugboard/gateway/client.hpp"
@@ -33,15 +34,18 @@ void Traffic::route_log(wire::JsonView params, bool is_modern_server) const {
       sole->standing_channel->send(wire::encode_notification(mcp::kLogMessage, wire::compact(params.raw())));
     return;
   }
-  // Only a modern server logs for none but the requests that ask for it.
-  if (!sole && (!is_modern_server || Clock::now() < logs_withheld_until_)) return;
-  RequestPtr asker;
-  for (const auto& [ticket, call] : calls_) {
-    if (!call->wants_logs()) continue;
-    if (asker && &asker->client() != &call->request()->client()) return;
-    asker = call->request();
+  const std::shared_ptr<Relay> newest = calls_.empty() ? nullptr : calls_.rbegin()->second;
+  // A legacy server logs whenever it likes, and a modern one only during a request.
+  const bool is_certain = sole || (is_modern_server && Clock::now() >= logs_withheld_until_ &&
+                                   std::ranges::all_of(calls_, [&](const auto& each) {
+                                     return &each.second->request()->client() == &newest->request()->client();
+                                   }));
+  for (const auto& [ticket, call] : std::views::reverse(calls_)) {
+    const RequestPtr& request = call->request();
+    if (!request->is_open() || !request->log_level() || *severity < request->log_level()) continue;
+    if (is_certain && request->notify(mcp::kLogMessage, params.raw())) return;
+    if (!is_certain) call->tell_of_withheld_log();
   }
-  if (asker && *severity >= asker->log_level()) asker->notify(mcp::kLogMessage, params.raw());
 }
 
 void Traffic::route_question(const dialects::ReverseCall& question, dialects::ReverseResponder respond) {

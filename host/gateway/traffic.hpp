@@ -26,7 +26,7 @@ class Traffic {
   [[nodiscard]] std::shared_ptr<Relay> find_paused(wire::JsonView state) const;
 
   void route_log(wire::JsonView params, bool is_modern_server) const;
-  // For a call that has asked for log messages, and on which its server may still be working.
+  // For a call that has been given up, and on which its server may still be working.
   void withhold_logs_for(Duration time) { logs_withheld_until_ = Clock::now() + time; }
 
   void route_question(const dialects::ReverseCall& question, dialects::ReverseResponder respond);
