@@ -94,10 +94,13 @@ void Client::receive(const wire::Envelope& message, const std::shared_ptr<Channe
 }
 
 void Client::receive_batch(wire::JsonView messages, const std::shared_ptr<Channel>& channel) {
-  const std::vector<wire::JsonView> all = messages.elements();
-  const std::size_t limit = context_->host_options.connection.max_calls;
+  constexpr std::size_t kMaxBatchBytes = 4 * 1024 * 1024;
   if (session.revision != mcp::revisions::kWithBatches)
     return refuse(*channel, {}, invalid_message(fmt::format("only {} has batches", mcp::revisions::kWithBatches)));
+  if (messages.raw().size() > kMaxBatchBytes)
+    return refuse(*channel, {}, invalid_message(fmt::format("the limit of a batch is {} MiB", kMaxBatchBytes >> 20)));
+  const std::vector<wire::JsonView> all = messages.elements();
+  const std::size_t limit = context_->host_options.connection.max_calls;
   if (all.empty() || all.size() > limit)
     return refuse(*channel, {}, invalid_message(fmt::format("a batch must have 1 to {} messages (max-calls)", limit)));
   const auto batch =

@@ -41,6 +41,7 @@ class Client : public std::enable_shared_from_this<Client> {
   // Cancels its requests, and frees all that it holds.
   void leave();
 
+  [[nodiscard]] const Context& context() const { return *context_; }
   // The capabilities for which a legacy server's questions can reach it, as JSON.
   [[nodiscard]] const std::string& offer() const { return offer_; }
   [[nodiscard]] std::size_t count_open_requests() const { return open_.size(); }

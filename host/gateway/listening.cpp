@@ -63,6 +63,9 @@ void Listening::unsubscribe(const std::shared_ptr<Roster>& /*roster*/, const Req
 
 void Listening::listen(const std::shared_ptr<Roster>& roster, const RequestPtr& request) {
   const wire::JsonView filter = request->params()["notifications"];
+  constexpr std::size_t kMaxFilterBytes = 1024 * 1024;
+  if (filter.raw().size() > kMaxFilterBytes)
+    return request->fail(wire::error_codes::kInvalidParams, R"(the limit of "notifications" is 1 MiB)");
   const std::vector<wire::JsonView> uris = filter["resourceSubscriptions"].elements();
   if (!filter.is_object())
     return request->fail(wire::error_codes::kInvalidParams, must_be("notifications", "an object", filter));

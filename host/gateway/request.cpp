@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "plugboard/gateway/client.hpp"
+#include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/shapes.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace plugboard::gateway {
@@ -68,7 +70,13 @@ void Request::succeed(std::string_view result) {
       whole.json("ttlMs", lifetime.raw_or("0")).json("cacheScope", scope.raw_or(R"("private")"));
   }
   if (const std::string json = meta.finish(); json != "{}") whole.verbatim("_meta", json);
-  end(wire::encode_result(id_, wire::compact(whole.finish())), 0);
+  std::string response = wire::encode_result(id_, wire::compact(whole.finish()));
+  const auto budget = process::MemoryBudget::of(client_->context().loop());
+  if (response.size() <= process::MemoryBudget::kSmallBytes || budget->has_room_for(response.size()))
+    return end(std::move(response), 0);
+  Failure dropped = rpc::no_room_for("the result", *budget).with(Outcome::completed);
+  dropped.message += "; the request was served, and its result is dropped";
+  fail_request(*this, dropped);
 }
 
 void Request::fail_with(std::string_view error) {
