@@ -74,10 +74,15 @@ std::optional<std::string> find_fault_in_modern_meta(wire::JsonView meta) {
   return std::nullopt;
 }
 
-void refuse(Channel& channel, wire::JsonView id, std::string_view error) {
-  const bool has_id = id.is_string() || id.is_number();
+std::string error_response(wire::JsonView id, std::string_view error, std::string_view revision) {
+  if (id.is_string() || id.is_number()) return wire::encode_error(id.raw(), error);
+  if (!revision.empty() && revision < mcp::revisions::kLastLegacy) return wire::encode_error("null", error);
+  return wire::ObjectWriter().string("jsonrpc", "2.0").json("error", error).finish();
+}
+
+void Client::refuse(Channel& channel, wire::JsonView id, std::string_view error) const {
   const auto code = wire::JsonView(error)["code"].integer().value_or(wire::error_codes::kInternalError);
-  channel.end(wire::encode_error(has_id ? id.raw() : "null", error), static_cast<int>(code));
+  channel.end(error_response(id, error, session.revision), static_cast<int>(code));
 }
 
 Client::Client(ContextPtr context, Server serve) : context_(std::move(context)), serve_(std::move(serve)) {}

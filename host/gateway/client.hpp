@@ -24,8 +24,8 @@ struct Session {
 std::optional<std::string> read_message(std::string_view text, wire::Envelope& message);
 // Gives the error object.
 std::optional<std::string> find_fault_in_modern_meta(wire::JsonView meta);
-// Ends a channel with an error. `id` may be anything.
-void refuse(Channel& channel, wire::JsonView id, std::string_view error);
+// `id` may be anything. One that no request may have is null in the older revisions, and else left out.
+std::string error_response(wire::JsonView id, std::string_view error, std::string_view revision = {});
 
 // One client, whatever its transport: it tells the era of each request, and knows which are open.
 // Over HTTP each modern request has one of its own.
@@ -38,6 +38,7 @@ class Client : public std::enable_shared_from_this<Client> {
   // Each ends the channel, now or later.
   void receive(const wire::Envelope& message, const std::shared_ptr<Channel>& channel);
   void receive_batch(wire::JsonView messages, const std::shared_ptr<Channel>& channel);
+  void refuse(Channel& channel, wire::JsonView id, std::string_view error) const;
   // Cancels its requests, and frees all that it holds.
   void leave();
 

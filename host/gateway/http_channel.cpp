@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "plugboard/gateway/client.hpp"
 #include "plugboard/process/memory_budget.hpp"
 
 namespace plugboard::gateway {
@@ -100,7 +101,7 @@ void HttpChannel::treat_as_modern(const http::Request& request) {
 }
 
 void HttpChannel::refuse_with(int status, wire::JsonView id, std::string_view error) {
-  respond({status, wire::encode_error(id.is_string() || id.is_number() ? id.raw() : "null", error)});
+  respond({status, error_response(id, error)});
 }
 
 void HttpChannel::when_client_gone(std::function<void()> on_gone) {

@@ -74,7 +74,8 @@ void StdioEndpoint::receive(std::string_view line) {
   const auto error = read_message(text.raw(), message);
   if (!error) return client_->receive(message, output_);
   // The id of a damaged response is none of the client's.
-  refuse(*output_, message.result.present() || message.error.present() ? wire::JsonView() : message.id, *error);
+  client_->refuse(*output_, message.result.present() || message.error.present() ? wire::JsonView() : message.id,
+                  *error);
 }
 
 void StdioEndpoint::end_input() {
