@@ -40,7 +40,10 @@ Roster::Roster(ContextPtr context, SharedPlugin::ChangeHandler on_change)
 
 void Roster::add(dialects::Manifest manifest) {
   const std::string id = manifest.id;
-  plugins_[id] = std::make_shared<SharedPlugin>(context_, with_ancestry(std::move(manifest)), on_change_);
+  std::erase_if(watches_, [](const auto& each) { return each.second.expired(); });
+  const auto watches = watches_.contains(id) ? watches_[id].lock() : std::make_shared<Watches>(context_);
+  watches_[id] = watches;
+  plugins_[id] = std::make_shared<SharedPlugin>(context_, with_ancestry(std::move(manifest)), on_change_, watches);
 }
 
 void Roster::refresh(std::function<void()> then) {

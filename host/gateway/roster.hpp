@@ -48,6 +48,7 @@ class Roster : public std::enable_shared_from_this<Roster> {
   ContextPtr context_;
   SharedPlugin::ChangeHandler on_change_;
   std::map<std::string, PluginPtr> plugins_;
+  std::map<std::string, std::weak_ptr<Watches>> watches_;  // They outlast a plugin that is removed and comes back.
   bool has_scanned_ = false;
   bool has_checked_globs_ = false;
 };

@@ -17,11 +17,13 @@ constexpr Duration kLongestPause = std::chrono::seconds(30);
 
 }  // namespace
 
-SharedPlugin::SharedPlugin(ContextPtr context, dialects::Manifest manifest, ChangeHandler on_change)
+SharedPlugin::SharedPlugin(ContextPtr context, dialects::Manifest manifest, ChangeHandler on_change,
+                           std::shared_ptr<Watches> watches)
     : context_(std::move(context)),
       manifest_(std::move(manifest)),
       on_change_(std::move(on_change)),
-      naming_(manifest_.id, context_->options) {
+      naming_(manifest_.id, context_->options),
+      watches_(std::move(watches)) {
   if (manifest_.dialect->is_serial)
     queue_ = std::make_shared<CallQueue>(context_->loop(), name(), context_->host_options.connection.max_calls,
                                          call_timeout());
@@ -184,6 +186,7 @@ void SharedPlugin::on_notification(const runtime::Notification& notification) {
   if (method == runtime::kToolsChanged) return read_tools();
   if (!speaks_mcp()) return;
   if (method == mcp::kLogMessage) return traffic_.route_log(params, is_modern_);
+  if (method == mcp::kCancelled) return watches_->renew_later();
   if (method == mcp::kResourceUpdated && params["uri"].is_string()) on_change_(*this, method, params["uri"].string());
   if (method == mcp::kResourcesChanged) listed.has_read_resources = false;
   if (method == mcp::kResourcesChanged || method == mcp::kPromptsChanged) on_change_(*this, method, "");

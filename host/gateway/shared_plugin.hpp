@@ -28,7 +28,8 @@ class SharedPlugin : public std::enable_shared_from_this<SharedPlugin> {
   // One of MCP's notifications of a change. `uri` is empty unless a resource has changed.
   using ChangeHandler = std::function<void(const SharedPlugin&, std::string_view method, const std::string& uri)>;
 
-  SharedPlugin(ContextPtr context, dialects::Manifest manifest, ChangeHandler on_change);
+  SharedPlugin(ContextPtr context, dialects::Manifest manifest, ChangeHandler on_change,
+               std::shared_ptr<Watches> watches);
 
   [[nodiscard]] const Context& context() const { return *context_; }
   [[nodiscard]] const dialects::Manifest& manifest() const { return manifest_; }
@@ -85,7 +86,7 @@ class SharedPlugin : public std::enable_shared_from_this<SharedPlugin> {
   Naming naming_;
   std::shared_ptr<CallQueue> queue_;
   Traffic traffic_{context_};
-  std::shared_ptr<Watches> watches_ = std::make_shared<Watches>(context_);
+  std::shared_ptr<Watches> watches_;
 
   std::shared_ptr<runtime::Instance> instance_;
   std::shared_ptr<runtime::EventStream> events_;

@@ -1,26 +1,29 @@
 #include "plugboard/gateway/watches.hpp"
 
-#include <fmt/core.h>
-
 #include "plugboard/wire/json_writer.hpp"
-#include "plugboard/wire/text.hpp"
 
 namespace plugboard::gateway {
 
 Watches::Watch Watches::add(const std::string& uri) {
-  Entry& entry = entries_[uri];
-  if (!entry.watch.expired()) return entry.watch.lock();
-  const Watch watch(nullptr,
-                    [end = while_alive(weak_from_this(), &Watches::unsubscribe), uri](void* /*nothing*/) { end(uri); });
-  entry.watch = watch;
-  subscribe(uri, entry);
+  if (Watch known = watches_[uri].lock()) return known;
+  const Watch watch(
+      this, [self = shared_from_this(), uri](void* /*watches*/) mutable { std::exchange(self, nullptr)->remove(uri); });
+  watches_[uri] = watch;
+  tell_server(mcp::kSubscribe, uri);
   return watch;
+}
+
+void Watches::remove(const std::string& uri) {
+  watches_.erase(uri);
+  tell_server(mcp::kUnsubscribe, uri);
 }
 
 void Watches::move_to(const std::shared_ptr<runtime::Instance>& instance, bool is_modern) {
   instance_ = instance;
   is_modern_ = is_modern;
-  for (auto& [uri, entry] : entries_) subscribe(uri, entry);
+  // A process that has been replaced is stopped only when no call is open.
+  if (listening_) std::exchange(listening_, nullptr)->cancel();
+  for (const auto& [uri, watch] : watches_) tell_server(mcp::kSubscribe, uri);
 }
 
 std::shared_ptr<runtime::Instance> Watches::running_instance() const {
@@ -28,28 +31,39 @@ std::shared_ptr<runtime::Instance> Watches::running_instance() const {
   return instance && instance->state() == runtime::State::running ? instance : nullptr;
 }
 
-void Watches::subscribe(const std::string& uri, Entry& entry) {
-  // A process that has been replaced is stopped only when no call is open.
-  if (entry.listening) std::exchange(entry.listening, nullptr)->cancel();
-  const auto instance = running_instance();
-  if (!instance) return;
-  const auto report = [context = context_, uri](const Result<Reply>& reply) {
-    if (reply || (reply.failure().rpc.empty() && reply.failure().kind != FailureKind::busy)) return;
-    context->warn(fmt::format("{}; changes of {} will go unnoticed", reply.failure().message, wire::quote(uri)));
-  };
-  if (!is_modern_) return instance->invoke(mcp::kSubscribe, wire::ObjectWriter().string("uri", uri).finish(), report);
-  entry.listening = std::make_shared<CallHandle>();
-  entry.listening->on_timeout = [] { return std::optional<Duration>(std::chrono::hours(24)); };
-  const std::string params =
-      fmt::format(R"({{"notifications":{{"resourceSubscriptions":[{}]}}}})", wire::json_string(uri));
-  instance->call_method(mcp::kListen, params, entry.listening, report);
+void Watches::tell_server(std::string_view legacy_method, const std::string& uri) {
+  if (is_modern_) return timer_.start(Duration::zero(), [this] { listen(); });
+  if (const auto instance = running_instance()) {
+    instance->invoke(legacy_method, wire::ObjectWriter().string("uri", uri).finish(),
+                     while_alive(weak_from_this(), &Watches::report));
+  }
 }
 
-void Watches::unsubscribe(const std::string& uri) {
-  const auto entry = entries_.extract(uri);
-  if (entry.mapped().listening) return entry.mapped().listening->cancel();
-  if (const auto instance = running_instance())
-    instance->invoke(mcp::kUnsubscribe, wire::ObjectWriter().string("uri", uri).finish(), ignore_reply);
+void Watches::renew_later() {
+  if (listening_) timer_.start(std::chrono::seconds(1), [this] { listen(); });
+}
+
+// The new request goes before the old one ends, so that no change is missed.
+void Watches::listen() {
+  const std::shared_ptr<CallHandle> old = std::exchange(listening_, nullptr);
+  if (const auto instance = running_instance(); instance && is_modern_ && !watches_.empty()) {
+    wire::ArrayWriter uris;
+    for (const auto& [uri, watch] : watches_) uris.string(uri);
+    const std::string filter = wire::ObjectWriter().json("resourceSubscriptions", uris.finish()).finish();
+    listening_ = std::make_shared<CallHandle>();
+    listening_->on_timeout = [] { return std::optional<Duration>(std::chrono::hours(24)); };
+    instance->call_method(mcp::kListen, wire::ObjectWriter().json("notifications", filter).finish(), listening_,
+                          while_alive(weak_from_this(), [](Watches& self, const Result<Reply>& reply) {
+                            if (reply || reply.failure().kind == FailureKind::busy) return self.renew_later();
+                            self.report(reply);
+                          }));
+  }
+  if (old) old->cancel();
+}
+
+void Watches::report(const Result<Reply>& reply) const {
+  if (reply || (reply.failure().rpc.empty() && reply.failure().kind != FailureKind::busy)) return;
+  context_->warn(reply.failure().message + "; changes of its resources may go unnoticed");
 }
 
 }  // namespace plugboard::gateway
