@@ -32,7 +32,6 @@ class Relay : public std::enable_shared_from_this<Relay> {
   [[nodiscard]] const RequestPtr& request() const { return request_; }
   // Only the first time.
   void tell_of_withheld_log();
-  void abandon(const Failure& why) { end(rounds_ > 0 ? why.with(Outcome::outcome_unknown) : why); }
   [[nodiscard]] bool can_carry(std::string_view method) const;
   // Puts a legacy server's question to a modern client. The call stays open until that comes back with the answer.
   void carry(const dialects::ReverseCall& question, dialects::ReverseResponder respond);

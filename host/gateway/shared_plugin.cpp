@@ -107,7 +107,9 @@ void SharedPlugin::on_started(Result<std::shared_ptr<runtime::Instance>> instanc
 void SharedPlugin::retire() {
   is_retired_ = true;
   const auto stop = [self = shared_from_this()](const std::optional<Failure>& /*failed_start*/) {
-    if (self->instance_) self->instance_->stop([self] { self->traffic_.end_all(self->gone()); });
+    self->traffic_.when_idle([self] {
+      if (self->instance_) self->instance_->stop([] {});
+    });
   };
   if (waiting_.empty()) return stop(std::nullopt);
   waiting_.emplace_back(stop);

@@ -14,8 +14,14 @@ std::uint64_t Traffic::add(std::shared_ptr<Relay> call) {
   return last_ticket_;
 }
 
-void Traffic::end_all(const Failure& why) {
-  for (const auto& [ticket, call] : std::map(calls_)) call->abandon(why);
+void Traffic::remove(std::uint64_t ticket) {
+  calls_.erase(ticket);
+  if (on_idle_) when_idle(std::exchange(on_idle_, nullptr));
+}
+
+void Traffic::when_idle(std::function<void()> on_idle) {
+  if (calls_.empty()) return process::post(context_->loop(), std::move(on_idle));
+  on_idle_ = std::move(on_idle);
 }
 
 std::shared_ptr<Relay> Traffic::find_paused(wire::JsonView state) const {

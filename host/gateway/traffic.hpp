@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -20,8 +21,9 @@ class Traffic {
 
   // It keeps a call until that is removed.
   std::uint64_t add(std::shared_ptr<Relay> call);
-  void remove(std::uint64_t ticket) { calls_.erase(ticket); }
-  void end_all(const Failure& why);
+  void remove(std::uint64_t ticket);
+  // Calls back once, on a later turn of the loop.
+  void when_idle(std::function<void()> on_idle);
   // The call that waits for its client to come back with this "requestState", or null.
   [[nodiscard]] std::shared_ptr<Relay> find_paused(wire::JsonView state) const;
 
@@ -47,6 +49,7 @@ class Traffic {
   ContextPtr context_;
   std::map<std::uint64_t, std::shared_ptr<Relay>> calls_;
   std::uint64_t last_ticket_ = 0;
+  std::function<void()> on_idle_;
   Clock::time_point logs_withheld_until_ = {};
   std::vector<Questions::Id> asked_;  // Of a legacy client.
   std::shared_ptr<Waiting> waiting_ = std::make_shared<Waiting>();
