@@ -4,6 +4,7 @@
 
 #include "plugboard/gateway/listening.hpp"
 #include "plugboard/gateway/prompts.hpp"
+#include "plugboard/gateway/resources.hpp"
 #include "plugboard/gateway/tools.hpp"
 
 namespace plugboard::gateway {

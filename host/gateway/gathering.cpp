@@ -86,10 +86,11 @@ class Paging : public std::enable_shared_from_this<Paging> {
 
 }  // namespace
 
-void gather(const Roster& roster, const Plugins& plugins, const PartReader& read,
+void read_nothing(const PluginPtr& /*plugin*/, const PartHandler& on_read) { on_read(std::string()); }
+
+void gather(const Context& context, const Plugins& plugins, Patience patience, const PartReader& read,
             std::function<void(const std::vector<Part>&)> done) {
-  const Context& context = roster.context();
-  const bool has_deadline = roster.all().size() > 1;
+  const bool has_deadline = patience == Patience::list_timeout;
   const auto gathering = std::make_shared<Gathering>(context.loop());
   gathering->awaited = plugins.size() + 1;
   gathering->done = std::move(done);
@@ -110,6 +111,14 @@ void gather(const Roster& roster, const Plugins& plugins, const PartReader& read
   if (has_deadline && gathering->awaited > 1)
     gathering->timer.start(context.options.list_timeout, while_alive(std::weak_ptr(gathering), &Gathering::finish));
   gathering->count_one();
+}
+
+void gather_list(const std::shared_ptr<Roster>& roster, Plugins (Roster::*which)() const, PartReader read,
+                 std::function<void(Roster&, const std::vector<Part>&)> done) {
+  roster->refresh([&all = *roster, which, read = std::move(read), done = std::move(done)] {
+    const Patience patience = all.all().size() > 1 ? Patience::list_timeout : Patience::whole_start;
+    gather(all.context(), (all.*which)(), patience, read, while_alive(all.weak_from_this(), done));
+  });
 }
 
 PartReader reader_of(ListKind kind) {

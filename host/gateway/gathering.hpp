@@ -18,10 +18,18 @@ using PartHandler = std::function<void(Result<std::string> items)>;
 // Given a plugin that has started.
 using PartReader = std::function<void(const PluginPtr&, PartHandler)>;
 
-// Starts the plugins and reads their parts, all at once. None may hide the others, so where there are several, one that
-// takes longer than the list's timeout is left out. `done` may come at once.
-void gather(const Roster& roster, const Plugins& plugins, const PartReader& read,
+void read_nothing(const PluginPtr& plugin, const PartHandler& on_read);
+
+enum class Patience {
+  whole_start,
+  list_timeout,  // A plugin that takes longer is left out, so that it does not hide the others.
+};
+// Starts the plugins and reads their parts, all at once. `done` may come at once.
+void gather(const Context& context, const Plugins& plugins, Patience patience, const PartReader& read,
             std::function<void(const std::vector<Part>&)> done);
+// The same for a client's list, once the roster has looked for new plugins. `which` picks those that have parts.
+void gather_list(const std::shared_ptr<Roster>& roster, Plugins (Roster::*which)() const, PartReader read,
+                 std::function<void(Roster&, const std::vector<Part>&)> done);
 
 // One of an MCP server's lists.
 struct ListKind {

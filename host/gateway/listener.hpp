@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "plugboard/gateway/resources.hpp"
+#include "plugboard/gateway/resource_owners.hpp"
 
 namespace plugboard::gateway {
 

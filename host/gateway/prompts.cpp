@@ -3,7 +3,7 @@
 #include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/gathering.hpp"
 #include "plugboard/gateway/relay.hpp"
-#include "plugboard/gateway/resources.hpp"
+#include "plugboard/gateway/resource_owners.hpp"
 #include "plugboard/gateway/shapes.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -86,9 +86,7 @@ void list_prompts(const std::shared_ptr<Roster>& roster, const RequestPtr& reque
     }
     answer_list(all, *request, kPrompts.member, prompts.finish(), parts);
   };
-  roster->refresh([weak = std::weak_ptr(roster), &all = *roster, answer] {
-    gather(all, all.mcp_servers(), reader_of(kPrompts), while_alive(weak, answer));
-  });
+  gather_list(roster, &Roster::mcp_servers, reader_of(kPrompts), answer);
 }
 
 void get_prompt(const std::shared_ptr<Roster>& roster, const RequestPtr& request) {
@@ -96,10 +94,11 @@ void get_prompt(const std::shared_ptr<Roster>& roster, const RequestPtr& request
   if (!name.is_string()) return request->fail(wire::error_codes::kInvalidParams, must_be("name", "a string", name));
   find_prompt(
       roster, request, name.string(), [request](Roster& all, const PluginPtr& plugin, const std::string& own_name) {
-        const auto finish = [&server = *plugin](const Roster& still, const RequestPtr& asked,
-                                                const Result<Reply>& reply) {
+        const auto finish = [&server = *plugin](Roster& still, const RequestPtr& asked, const Result<Reply>& reply) {
           if (!reply) return fail_request(*asked, reply.failure());
-          asked->succeed(prompt_for(asked->revision(), JsonView(reply->result), uri_mapper(still, server)));
+          with_offered_uris(still, server, reply->result, [asked](JsonView prompt, const UriMapper& offered_uri) {
+            asked->succeed(prompt_for(asked->revision(), prompt, offered_uri));
+          });
         };
         Relay::start(plugin, request, members_but(request->params(), {"name"}).string("name", own_name).finish(),
                      while_alive(all.weak_from_this(), finish));

@@ -5,6 +5,7 @@
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/gateway/client.hpp"
 #include "plugboard/gateway/failures.hpp"
+#include "plugboard/gateway/request_state.hpp"
 #include "plugboard/gateway/shapes.hpp"
 
 namespace plugboard::gateway {
@@ -13,11 +14,11 @@ using wire::JsonView;
 using wire::ObjectWriter;
 
 void Relay::start(const PluginPtr& plugin, RequestPtr request, Send send, Finish finish) {
-  const JsonView state = request->is_modern() && !plugin->is_modern() ? request->params()["requestState"] : JsonView();
-  if (!state.present())
+  const std::string state = request->is_modern() && !plugin->is_modern() ? state_for_server(*request) : "";
+  if (state.empty())
     return std::make_shared<Relay>(plugin, std::move(request), std::move(send), std::move(finish))->begin();
   // To start afresh would repeat the call.
-  const std::shared_ptr<Relay> paused = plugin->traffic().find_paused(state);
+  const std::shared_ptr<Relay> paused = plugin->traffic().find_paused(JsonView(state));
   if (!paused || paused->request_->method() != request->method())
     return request->fail(wire::error_codes::kInvalidParams, R"(the "requestState" is unknown, or has expired)");
   paused->resume(std::move(request));
@@ -42,11 +43,9 @@ void Relay::begin() {
   attend(request_);
   const auto go = while_alive(weak_from_this(), [](Relay& self, const std::optional<Failure>& failure) {
     if (failure) return self.end(*failure);
-    const bool has_answers = self.request_->is_modern() && self.plugin_.is_modern();
-    const auto [answers, state] =
-        (has_answers ? self.request_->params() : JsonView()).pick("inputResponses", "requestState");
-    self.server_state_ = state.raw();
-    self.send_round(std::string(answers.raw()));
+    if (!self.request_->is_modern() || !self.plugin_.is_modern()) return self.send_round("");
+    self.server_state_ = state_for_server(*self.request_);
+    self.send_round(std::string(self.request_->params()["inputResponses"].raw()));
   });
   if (!plugin_.queue()) return plugin_.when_started(go);
   plugin_.queue()->join(weak_from_this(),
@@ -163,7 +162,9 @@ void Relay::on_reply(const Result<Reply>& reply) {
   if (!type.equals("input_required"))
     return end(cannot_finish(fmt::format(R"(its "resultType" is {}, which the host does not know)", describe(type))));
   if (!request_->is_modern()) return ask_client(JsonView(reply->result));
-  request_->succeed(reply->result);
+  const JsonView result(reply->result);
+  const std::string state = state_for_client(*request_, plugin_.id(), result["requestState"]);
+  request_->succeed(members_but(result, {"requestState"}).verbatim("requestState", state).finish());
   release();
 }
 

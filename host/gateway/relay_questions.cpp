@@ -5,6 +5,7 @@
 
 #include "plugboard/gateway/client.hpp"
 #include "plugboard/gateway/relay.hpp"
+#include "plugboard/gateway/request_state.hpp"
 #include "plugboard/gateway/shapes.hpp"
 #include "plugboard/process/random_id.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -91,7 +92,8 @@ void Relay::pause() {
   request_->succeed(wire::ObjectWriter()
                         .string("resultType", "input_required")
                         .verbatim("inputRequests", questions.finish())
-                        .string("requestState", state_)
+                        .verbatim("requestState",
+                                  state_for_client(*request_, plugin_.id(), wire::JsonView(wire::json_string(state_))))
                         .finish());
 }
 

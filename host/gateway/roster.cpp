@@ -59,6 +59,11 @@ void Roster::refresh(std::function<void()> then) {
       }));
 }
 
+void Roster::refresh_if_stale(std::function<void()> then) {
+  if (last_scan_ && Clock::now() - *last_scan_ < std::chrono::seconds(1)) return then();
+  refresh(std::move(then));
+}
+
 void Roster::adopt(const runtime::Scan& scan) {
   std::map<std::string, PluginPtr> gone = std::exchange(plugins_, {});
   for (const dialects::Manifest& manifest : scan.plugins) {
@@ -69,10 +74,10 @@ void Roster::adopt(const runtime::Scan& scan) {
       plugins_.insert(gone.extract(known));
     } else {
       add(manifest);
-      if (has_scanned_) announce(*plugins_.at(manifest.id));
+      if (last_scan_) announce(*plugins_.at(manifest.id));
     }
   }
-  has_scanned_ = true;
+  last_scan_ = Clock::now();
   for (const auto& [id, plugin] : gone) {
     plugin->retire();
     announce(*plugin);

@@ -25,6 +25,8 @@ class Roster : public std::enable_shared_from_this<Roster> {
   [[nodiscard]] const Context& context() const { return *context_; }
   // Looks for plugins that have come or gone. `then` comes at once if there is no need.
   void refresh(std::function<void()> then);
+  // The same, unless it has looked in the last second.
+  void refresh_if_stale(std::function<void()> then);
   // By id.
   [[nodiscard]] Plugins all() const;
   [[nodiscard]] Plugins mcp_servers() const;
@@ -49,7 +51,7 @@ class Roster : public std::enable_shared_from_this<Roster> {
   SharedPlugin::ChangeHandler on_change_;
   std::map<std::string, PluginPtr> plugins_;
   std::map<std::string, std::weak_ptr<Watches>> watches_;  // They outlast a plugin that is removed and comes back.
-  bool has_scanned_ = false;
+  std::optional<Clock::time_point> last_scan_;
   bool has_checked_globs_ = false;
 };
 

@@ -7,7 +7,7 @@
 #include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/gathering.hpp"
 #include "plugboard/gateway/relay.hpp"
-#include "plugboard/gateway/resources.hpp"
+#include "plugboard/gateway/resource_owners.hpp"
 #include "plugboard/gateway/shapes.hpp"
 #include "plugboard/wire/scanner.hpp"
 #include "plugboard/wire/text.hpp"
@@ -144,12 +144,14 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
                        std::move(on_reply));
   };
   const auto finish = [&called = *plugin, wraps_output = tool && tool->wraps_output](
-                          const Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {
+                          Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {
     if (!reply) return fail_call(all, called, *asked, reply.failure());
-    if (called.speaks_mcp())
+    if (!called.speaks_mcp())
       return asked->succeed(
-          result_of_mcp_server(*asked, JsonView(reply->result), wraps_output, uri_mapper(all, called)));
-    asked->succeed(result_of_other_dialect(*asked, called.instance()->tool_result(reply->result), wraps_output));
+          result_of_other_dialect(*asked, called.instance()->tool_result(reply->result), wraps_output));
+    with_offered_uris(all, called, reply->result, [asked, wraps_output](JsonView result, const UriMapper& offered_uri) {
+      asked->succeed(result_of_mcp_server(*asked, result, wraps_output, offered_uri));
+    });
   };
   Relay::start(plugin, request, send, while_alive(std::weak_ptr(roster), finish));
 }
@@ -157,7 +159,6 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
 }  // namespace
 
 void list_tools(const std::shared_ptr<Roster>& roster, const RequestPtr& request) {
-  const auto read = [](const PluginPtr& /*plugin*/, const PartHandler& on_read) { on_read(std::string()); };
   const auto answer = [request](Roster& all, const std::vector<Part>& parts) {
     wire::ArrayWriter tools;
     for (const Part& part : parts) {
@@ -168,9 +169,7 @@ void list_tools(const std::shared_ptr<Roster>& roster, const RequestPtr& request
     if (std::ranges::all_of(parts, [](const Part& part) { return bool(part.items); })) all.warn_of_idle_globs();
     answer_list(all, *request, "tools", tools.finish(), parts);
   };
-  roster->refresh([weak = std::weak_ptr(roster), &all = *roster, read, answer] {
-    gather(all, all.all(), read, while_alive(weak, answer));
-  });
+  gather_list(roster, &Roster::all, read_nothing, answer);
 }
 
 void call_tool(const std::shared_ptr<Roster>& roster, const RequestPtr& request) {
