@@ -60,7 +60,7 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   const auto server = http::Server::start(host, std::move(server_options));
   if (!server) return complain(server.failure().message, kCouldNotRun);
   std::optional<gateway::HttpEndpoint> endpoint;
-  if (gateway) endpoint.emplace(*gateway, (*server)->router());
+  if (gateway) endpoint.emplace(*gateway, **server);
 
   const process::StopSignals signals(*loop, [&](int /*signal*/) {
     impatient = signalled;

@@ -5,6 +5,7 @@
 
 #include "plugboard/dialects/mcp/protocol.hpp"
 #include "plugboard/gateway/options.hpp"
+#include "plugboard/http/metrics.hpp"
 #include "plugboard/runtime/host.hpp"
 
 namespace plugboard::gateway {
@@ -20,6 +21,7 @@ struct Context {
   Options options;
   // On stdio. Whatever a plugin says is then meant for this client, though it names no request.
   std::weak_ptr<Client> sole_client = {};
+  std::shared_ptr<http::Metrics> metrics = {};  // Null if nobody reads them.
 
   [[nodiscard]] EventLoop& loop() const { return host.loop(); }
   void warn(std::string message) const {

@@ -22,6 +22,7 @@ class Gateway {
   [[nodiscard]] std::shared_ptr<Client> new_client();
   // For a gateway that will have no other.
   [[nodiscard]] std::shared_ptr<Client> new_sole_client();
+  void count_calls_in(std::shared_ptr<http::Metrics> metrics) { context_->metrics = std::move(metrics); }
   // Ends the requests that would stay open for ever.
   void end_subscriptions();
 

@@ -50,13 +50,15 @@ std::optional<std::string> find_fault_in_headers(const http::Request& request, c
 
 }  // namespace
 
-HttpEndpoint::HttpEndpoint(Gateway& gateway, http::Router& router) : gateway_(gateway), sessions_(gateway.context()) {
+HttpEndpoint::HttpEndpoint(Gateway& gateway, http::Server& server) : gateway_(gateway), sessions_(gateway.context()) {
+  gateway.count_calls_in(metrics_of(server));
   using Handler = void (HttpEndpoint::*)(const http::Request&, const ChannelPtr&);
   const auto add = [&](const std::string& method, Handler handler) {
-    router.add(method, std::string(kHttpPath),
-               [this, handler](const http::Request& request, const std::shared_ptr<http::Responder>& responder) {
-                 (this->*handler)(request, std::make_shared<HttpChannel>(gateway_.context(), request, responder));
-               });
+    server.router().add(
+        method, std::string(kHttpPath),
+        [this, handler](const http::Request& request, const std::shared_ptr<http::Responder>& responder) {
+          (this->*handler)(request, std::make_shared<HttpChannel>(gateway_.context(), request, responder));
+        });
   };
   add("POST", &HttpEndpoint::post);
   add("GET", &HttpEndpoint::open_standing_stream);

@@ -4,7 +4,7 @@
 
 #include "plugboard/gateway/gateway.hpp"
 #include "plugboard/gateway/http_sessions.hpp"
-#include "plugboard/http/router.hpp"
+#include "plugboard/http/server.hpp"
 
 namespace plugboard::gateway {
 
@@ -12,10 +12,10 @@ class HttpChannel;
 
 inline constexpr std::string_view kHttpPath = "/mcp";
 
-// MCP's Streamable HTTP, in both eras. It must last as long as the router gets requests.
+// MCP's Streamable HTTP, in both eras. It must last as long as the server gets requests.
 class HttpEndpoint {
  public:
-  HttpEndpoint(Gateway& gateway, http::Router& router);
+  HttpEndpoint(Gateway& gateway, http::Server& server);
   HttpEndpoint(const HttpEndpoint&) = delete;
   HttpEndpoint& operator=(const HttpEndpoint&) = delete;
   ~HttpEndpoint();

@@ -83,6 +83,7 @@ void Relay::send_round(std::string answers) {
                  .verbatim("requestState", server_state_)
                  .finish();
   }
+  if (const auto& metrics = plugin_.context().metrics) meter_ = metrics->begin(plugin_.id(), http::Metrics::Kind::call);
   send_(*plugin_.instance(), *request_, std::move(extras), handle_, while_alive(weak_from_this(), &Relay::on_reply));
 }
 
@@ -143,6 +144,8 @@ std::optional<Duration> Relay::time_for_questions() {
 void Relay::on_reply(const Result<Reply>& reply) {
   plugin_.catch_up();
   handle_.reset();
+  if (meter_ && reply) meter_->succeed();
+  if (meter_ && !reply) meter_->fail(reply.failure());
   const bool may_go_on = !reply && reply.failure().outcome == Outcome::outcome_unknown && !reply.failure().exit;
   if (may_go_on) plugin_.traffic().withhold_logs_for(plugin_.call_timeout());
   if (!state_.empty()) {

@@ -70,6 +70,7 @@ class Relay : public std::enable_shared_from_this<Relay> {
   std::uint64_t ticket_ = 0;  // 0 after its end.
   CallQueue::Turn turn_;
   std::shared_ptr<CallHandle> handle_;  // While the plugin has the call.
+  std::shared_ptr<http::Meter> meter_;  // Likewise, if there are metrics.
   std::optional<double> progress_;
   bool has_told_of_withheld_log_ = false;
   Duration time_given_ = {};

@@ -327,7 +327,11 @@ void run_route(const Route& route, Call call, const Request& request) {
 
 void mount_api(Router& router, runtime::Host& host, const std::string& prefix,
                std::function<std::size_t()> count_connections) {
-  const auto metrics = std::make_shared<Metrics>(std::move(count_connections));
+  mount_metered_api(router, host, prefix, std::make_shared<Metrics>(std::move(count_connections)));
+}
+
+void mount_metered_api(Router& router, runtime::Host& host, const std::string& prefix,
+                       const std::shared_ptr<Metrics>& metrics) {
   for (const Route& route : kRoutes) {
     router.add(std::string(route.method), prefix + std::string(route.path),
                [&host, &route, metrics](const Request& request, const std::shared_ptr<Responder>& responder) {

@@ -54,4 +54,13 @@ class Metrics {
   std::array<std::map<std::string, std::shared_ptr<Tally>>, 2> tallies_;  // By kind, then plugin.
 };
 
+class Router;
+class Server;
+
+// As `mount_api`, for metrics to which others add too.
+void mount_metered_api(Router& router, runtime::Host& host, const std::string& prefix,
+                       const std::shared_ptr<Metrics>& metrics);
+// Those that its /metrics shows. Null for a server without the REST API.
+std::shared_ptr<Metrics> metrics_of(const Server& server);
+
 }  // namespace plugboard::http

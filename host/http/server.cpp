@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/http/api.hpp"
 #include "plugboard/http/guard.hpp"
+#include "plugboard/http/metrics.hpp"
 #include "plugboard/http/session.hpp"
 #include "plugboard/process/name_lookup.hpp"
 
@@ -79,6 +79,7 @@ struct Server::State : std::enable_shared_from_this<State> {
   std::shared_ptr<Service> service;
   std::shared_ptr<Guard> guard;
   Router router;
+  std::shared_ptr<Metrics> metrics;
   boost::asio::basic_socket_acceptor<tcp, EventLoop::executor_type> acceptor;
   tcp::endpoint endpoint;
   process::Timer timer;
@@ -86,11 +87,14 @@ struct Server::State : std::enable_shared_from_this<State> {
   std::function<void()> on_closed;
 };
 
+std::shared_ptr<Metrics> metrics_of(const Server& server) { return server.state_->metrics; }
+
 Result<std::unique_ptr<Server>> Server::start(runtime::Host& host, ServerOptions options) {
   auto server = start(host.loop(), std::move(options));
   if (!server) return server;
   State& state = *(*server)->state_;
-  mount_api(state.router, host, "", [&state] { return state.sessions.size(); });
+  state.metrics = std::make_shared<Metrics>([&state] { return state.sessions.size(); });
+  mount_metered_api(state.router, host, "", state.metrics);
   state.guard->has_health_route = true;
   return server;
 }

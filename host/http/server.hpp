@@ -12,6 +12,8 @@
 
 namespace plugboard::http {
 
+class Metrics;
+
 struct ServerOptions {
   std::string host = "127.0.0.1";
   std::uint16_t port = 32578;  // 0 picks a free one.
@@ -45,6 +47,8 @@ class Server {
   void close(std::function<void()> on_closed);
 
  private:
+  friend std::shared_ptr<Metrics> metrics_of(const Server& server);
+
   std::shared_ptr<State> state_;
 };
 
