@@ -6,6 +6,9 @@
 
 namespace plugboard::gateway {
 
+inline constexpr std::string_view kClientIsBehind =
+    "a client does not read its messages (max-stream-bytes, max-memory), so it loses progress and log messages";
+
 // The way back to a client: for one of its messages, or for all that belongs to none. Messages are compact JSON.
 class Channel {
  public:

@@ -88,10 +88,7 @@ Accepted accepted_by(const http::Request& request) {
 
 HttpChannel::HttpChannel(const Context& context, const http::Request& request,
                          std::shared_ptr<http::Responder> responder)
-    : loop_(context.loop()),
-      max_stream_bytes_(context.host_options.streams.max_bytes),
-      accepted_(accepted_by(request)),
-      responder_(std::move(responder)) {}
+    : context_(context), accepted_(accepted_by(request)), responder_(std::move(responder)) {}
 
 void HttpChannel::treat_as_modern(const http::Request& request) {
   is_modern_ = true;
@@ -119,7 +116,8 @@ void HttpChannel::respond(http::Response response) {
 }
 
 void HttpChannel::open_stream() {
-  const auto events = std::make_shared<Events>(loop_, while_alive(weak_from_this(), &HttpChannel::report_gone));
+  const auto events =
+      std::make_shared<Events>(context_.loop(), while_alive(weak_from_this(), &HttpChannel::report_gone));
   events_ = events;
   // Else nginx holds the events back.
   respond({.content_type = "text/event-stream", .headers = {{"X-Accel-Buffering", "no"}}, .stream = events});
@@ -128,7 +126,11 @@ void HttpChannel::open_stream() {
 bool HttpChannel::send(std::string message) {
   if (responder_ && accepted_.stream) open_stream();
   const auto events = events_.lock();
-  if (!events || !events->has_room_for(message.size(), max_stream_bytes_)) return false;
+  if (!events) return false;
+  if (!events->has_room_for(message.size(), context_.host_options.streams.max_bytes)) {
+    if (!std::exchange(has_fallen_behind_, true)) context_.warn(std::string(kClientIsBehind));
+    return false;
+  }
   events->push(message);
   return true;
 }

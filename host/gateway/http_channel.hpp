@@ -47,10 +47,10 @@ class HttpChannel final : public Channel, public std::enable_shared_from_this<Ht
 
   void report_gone();
 
-  EventLoop& loop_;
-  std::size_t max_stream_bytes_;
+  const Context& context_;
   Accepted accepted_;
   bool is_modern_ = false;
+  bool has_fallen_behind_ = false;
   http::Request mirrored_;                      // Only its headers for arguments.
   std::shared_ptr<http::Responder> responder_;  // Until the head has gone.
   std::weak_ptr<Events> events_;                // After that, for a stream. The connection owns it.

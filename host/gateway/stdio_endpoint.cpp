@@ -9,23 +9,26 @@ namespace plugboard::gateway {
 class StdioEndpoint::Output final : public Channel {
  public:
   Output(const Context& context, process::Descriptor pipe, std::function<void()> on_broken)
-      : writer(context.loop(), std::move(pipe), std::move(on_broken)),
-        max_bytes_(context.host_options.streams.max_bytes) {}
+      : writer(context.loop(), std::move(pipe), std::move(on_broken)), context_(context) {}
 
   bool send(std::string message) override {
-    if (is_behind()) return false;
+    if (is_behind()) {
+      if (!std::exchange(has_fallen_behind_, true)) context_.warn(std::string(kClientIsBehind));
+      return false;
+    }
     end(std::move(message), 0);
     return true;
   }
   void end(std::string response, int /*error_code*/) override {
     if (!response.empty()) writer.push(std::move(response) + '\n');
   }
-  [[nodiscard]] bool is_behind() const { return writer.queued_bytes() > max_bytes_; }
+  [[nodiscard]] bool is_behind() const { return writer.queued_bytes() > context_.host_options.streams.max_bytes; }
 
   process::Writer writer;
 
  private:
-  std::size_t max_bytes_;
+  const Context& context_;
+  bool has_fallen_behind_ = false;
 };
 
 StdioEndpoint::StdioEndpoint(Gateway& gateway, process::ProtocolStreams streams)
