@@ -32,7 +32,9 @@ async function runScenarios(base: string, folder: string, env: NodeJS.ProcessEnv
   for (const agent of AGENTS) {
     const instance = await startInstance(base, agent);
     for (const [name, scenario] of Object.entries(SCENARIOS))
-      await tally.attempt(`${agent.pluginId} ${name}`, async () => scenario(await Session.open(instance, agent, folder)));
+      await tally.attempt(`${agent.pluginId} ${name}`, async () =>
+        scenario(await Session.open(instance, agent, folder)),
+      );
     await stopInstance(instance);
     if (agent.conformant) {
       const options = ["--dialect", "acp", "--exercise", "--", ...(agent.command ?? [])];

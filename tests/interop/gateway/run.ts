@@ -15,7 +15,16 @@ const data = await installPlugins();
 
 async function check(options: string[]): Promise<void> {
   const gateway = ["plugboard", "mcp", "--data-dir", data, ...options];
-  const report = await run(["plugboard-check", "--dialect", "mcp", "--exercise", "--fail-on", "should", "--", ...gateway]);
+  const report = await run([
+    "plugboard-check",
+    "--dialect",
+    "mcp",
+    "--exercise",
+    "--fail-on",
+    "should",
+    "--",
+    ...gateway,
+  ]);
   console.log(`     ${report.trimEnd().split("\n").at(-1)}`);
 }
 
@@ -26,7 +35,10 @@ async function useReferenceServers(era: string, transport: string): Promise<void
     args: [join(folder, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), ...args],
   });
   const config = join(work, "mcp.json");
-  writeFileSync(config, JSON.stringify({ mcpServers: { everything: entry("everything"), files: entry("filesystem", work) } }));
+  writeFileSync(
+    config,
+    JSON.stringify({ mcpServers: { everything: entry("everything"), files: entry("filesystem", work) } }),
+  );
   const options = ["--data-dir", work, "--mcp-config", config, "--list-timeout", "60"];
   const host = transport === "HTTP" ? await Host.start(options) : undefined;
   const target = host ? [host.url] : ["plugboard", "mcp", ...options];
@@ -45,7 +57,9 @@ await tally.attempt("check plugins of three dialects", async () => {
 
 for (const era of ["modern", "legacy"]) {
   for (const transport of ["stdio", "HTTP"])
-    await tally.attempt(`reference servers for a ${era} client on ${transport}`, () => useReferenceServers(era, transport));
+    await tally.attempt(`reference servers for a ${era} client on ${transport}`, () =>
+      useReferenceServers(era, transport),
+    );
 }
 
 const model = await startModelServer();
@@ -54,7 +68,9 @@ const shared = await Host.start(["--data-dir", data, "--token", TOKEN]);
 for (const agent of AGENTS) {
   for (const tool of ["shop__greet", "desk__greet"]) {
     await tally.attempt(`${agent.name} calls ${tool} on stdio`, () => callThrough(agent, tool, { modelUrl, data }));
-    await tally.attempt(`${agent.name} calls ${tool} on HTTP`, () => callThrough(agent, tool, { modelUrl, data, host: shared }));
+    await tally.attempt(`${agent.name} calls ${tool} on HTTP`, () =>
+      callThrough(agent, tool, { modelUrl, data, host: shared }),
+    );
   }
 }
 await shared.stop();

@@ -20,7 +20,9 @@ async function startProxy(hosts: Host[]): Promise<() => Promise<void>> {
     `daemon off; user root; pid ${folder}/pid; error_log stderr notice; events {}
      http { access_log off; ${buffers.join(" ")} ${ours} }`,
   );
-  const nginx = spawn("nginx", ["-e", "stderr", "-c", join(folder, "nginx.conf")], { stdio: ["ignore", "ignore", "pipe"] });
+  const nginx = spawn("nginx", ["-e", "stderr", "-c", join(folder, "nginx.conf")], {
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   const exited = once(nginx, "exit");
   const said: string[] = [];
   await new Promise<void>((listening, failed) => {

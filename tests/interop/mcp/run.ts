@@ -54,7 +54,9 @@ for (const { name, revision, warnings } of SERVERS) {
 }
 for (const [version, warnings] of Object.entries(CLIENT_WARNINGS)) {
   const client = [join(folder, "client.mjs"), version];
-  await tally.attempt(`check client ${version}`, () => check(["client", "--", "node", ...client, "{server}"], warnings));
+  await tally.attempt(`check client ${version}`, () =>
+    check(["client", "--", "node", ...client, "{server}"], warnings),
+  );
   await tally.attempt(`client ${version} calls our SDK`, () => {
     const { stdout, stderr } = spawnSync("node", [...client, "example-echo", "--dialect", "mcp"], { encoding: "utf8" });
     assert.deepEqual(JSON.parse(stdout || JSON.stringify(stderr)).structuredContent, { text: "hi" });
