@@ -134,6 +134,8 @@ TEST(Soak, AShortOneLosesNoCall) {
            "--plugins=18", "--clients=12", "--calls=2000", "--calls-per-fault=50"});
   EXPECT_EQ(soak.status, 0) << soak.out << soak.err;
   EXPECT_CONTAINS(soak.out, "outcome_unknown");
+  EXPECT_CONTAINS(soak.out, " calls through /mcp");
+  EXPECT_LACKS(soak.out, "\n0 calls through /mcp");
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
 // The clients of a soak. They check each reply against its request, and now and then cause a fault.
-import type { Method, Plugin } from "./plugin.ts";
+import type { HostedPlugin, Method } from "./plugin.ts";
+import type { Random } from "./random.ts";
 import type { Answer, Server } from "./server.ts";
 
 const FAULTS = ["kill", "freeze", "hang", "late", "garbage", "twice", "crash", "disconnect", "half-request"] as const;
-const OUTCOMES = ["completed", "not_started", "outcome_unknown"];
+export const OUTCOMES = ["completed", "not_started", "outcome_unknown"];
 
 export class Load {
   readonly problems: string[] = [];
@@ -16,17 +17,17 @@ export class Load {
 
   constructor(
     private readonly server: Server,
-    private readonly plugins: Plugin[],
+    private readonly plugins: HostedPlugin[],
     private readonly callsPerFault: number,
-    private seed: number,
+    private readonly random: Random,
   ) {}
 
   async step(): Promise<void> {
-    const plugin = this.pick(this.plugins);
+    const plugin = this.random.pick(this.plugins);
     try {
-      if (this.random(this.callsPerFault) === 0)
-        await this.injure(this.pick(this.plugins.filter((it) => !it.isSpared)));
-      else if (!plugin.hasTools && !plugin.isPrompting && this.random(50) === 0) await this.prompt(plugin);
+      if (this.random.below(this.callsPerFault) === 0)
+        await this.injure(this.random.pick(this.plugins.filter((it) => !it.isSpared)));
+      else if (!plugin.hasTools && !plugin.isPrompting && this.random.below(50) === 0) await this.prompt(plugin);
       else await this.call(plugin, "say");
     } catch (error) {
       this.problems.push(`a request was lost, or its answer was unreadable: ${error}`);
@@ -37,18 +38,9 @@ export class Load {
     this.faults[name] = (this.faults[name] ?? 0) + 1;
   }
 
-  private random(below: number): number {
-    this.seed = (this.seed * 48271) % 2147483647;
-    return this.seed % below;
-  }
-
-  private pick<Item>(items: readonly Item[]): Item {
-    return items[this.random(items.length)] as Item;
-  }
-
   // No two are alike, and a few need several reads. All are small enough to pass when memory is short.
   private newText(): string {
-    return `${++this.serial}:${"é界x".repeat(this.random(500) === 0 ? 4000 : this.random(30))}`;
+    return `${++this.serial}:${"é界x".repeat(this.random.below(500) === 0 ? 4000 : this.random.below(30))}`;
   }
 
   private async send(path: string, body: object): Promise<Answer> {
@@ -57,14 +49,14 @@ export class Load {
     return answer;
   }
 
-  private async call(plugin: Plugin, method: Method): Promise<void> {
+  private async call(plugin: HostedPlugin, method: Method): Promise<void> {
     const text = this.newText();
     const answer = await this.send(...plugin.requestFor(method, text));
     if (answer.status !== 200) return this.judgeFailure(plugin, JSON.parse(answer.text).error);
     this.judgeEcho(plugin, text, plugin.echoIn(answer));
   }
 
-  private async prompt(plugin: Plugin): Promise<void> {
+  private async prompt(plugin: HostedPlugin): Promise<void> {
     const text = this.newText();
     plugin.isPrompting = true;
     const answer = await plugin.prompt(text, (path, body) => this.send(path, body));
@@ -80,12 +72,15 @@ export class Load {
     this.judgeEcho(plugin, `You said: ${text}`, chunks.map((line) => line.data.update.content.text).join(""));
   }
 
-  private judgeEcho(plugin: Plugin, sent: string, echoed: unknown): void {
+  private judgeEcho(plugin: HostedPlugin, sent: string, echoed: unknown): void {
     this.outcomes.ok = (this.outcomes.ok ?? 0) + 1;
     if (echoed !== sent) this.problems.push(`${plugin.id}: ${sent.slice(0, 40)} got ${String(echoed).slice(0, 40)}`);
   }
 
-  private async judgeFailure(plugin: Plugin, error: { code: string; reason?: string; outcome: string }): Promise<void> {
+  private async judgeFailure(
+    plugin: HostedPlugin,
+    error: { code: string; reason?: string; outcome: string },
+  ): Promise<void> {
     const code = error.reason ?? error.code;
     const name = `${code} ${error.outcome}`;
     this.outcomes[name] = (this.outcomes[name] ?? 0) + 1;
@@ -93,11 +88,12 @@ export class Load {
     if (plugin.kind === "webcodex" && name === "plugin_provider_busy not_started") return;
     if (plugin.isSpared || (!OUTCOMES.includes(error.outcome) && code !== "instance_not_found"))
       this.problems.push(`${plugin.id}: ${JSON.stringify(error)}`);
-    if (code !== "instance_not_found" && code !== "plugin_manager_stopping") await plugin.replace(this.random(2) === 0);
+    if (code !== "instance_not_found" && code !== "plugin_manager_stopping")
+      await plugin.replace(this.random.below(2) === 0);
   }
 
-  private async injure(plugin: Plugin): Promise<void> {
-    const fault = this.pick(FAULTS);
+  private async injure(plugin: HostedPlugin): Promise<void> {
+    const fault = this.random.pick(FAULTS);
     if (fault === "kill" || fault === "freeze") {
       const pid = await plugin.pid();
       if (!pid || !this.server.signalPlugin(pid, fault === "kill" ? "SIGKILL" : "SIGSTOP")) return;
@@ -105,7 +101,7 @@ export class Load {
       this.abandoned++;
       await this.server.abandon(...plugin.requestFor("late", this.newText()), 0);
     } else if (fault === "half-request") {
-      await this.server.abandon(...plugin.requestFor("say", this.newText()), 1 + this.random(40));
+      await this.server.abandon(...plugin.requestFor("say", this.newText()), 1 + this.random.below(40));
     } else {
       await this.call(plugin, fault);
     }

@@ -3,8 +3,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { GatewayLoad, pluginsToShare } from "./gateway-load.ts";
 import { Load } from "./load.ts";
-import { KINDS, type Kind, Plugin } from "./plugin.ts";
+import { HostedPlugin, KINDS, type Kind, type Plugin } from "./plugin.ts";
+import { Random } from "./random.ts";
 import { MAX_MEMORY_BYTES, processesWith, Server } from "./server.ts";
 import { Surroundings } from "./surroundings.ts";
 
@@ -45,22 +47,25 @@ function judgeGrowth(samples: Usage[], problems: string[]): void {
   if (peak * 1024 > 3 * MAX_MEMORY_BYTES) problems.push(`the host took ${peak} kilobytes at its peak`);
 }
 
-async function soak(server: Server, folder: string): Promise<string[]> {
+async function soak(server: Server, folder: string, shared: Plugin[]): Promise<string[]> {
   const plugins = Array.from({ length: Number(options.plugins) }, (_, index) => {
     const kind = KINDS[index % KINDS.length] as Kind;
-    return new Plugin(server, `${kind}-${index}`, kind, Math.floor(index / KINDS.length) % 4 === 0);
+    return new HostedPlugin(server, `${kind}-${index}`, kind, Math.floor(index / KINDS.length) % 4 === 0);
   });
   for (const plugin of plugins) plugin.install(folder);
   const idle = server.usage();
   for (const plugin of plugins) await plugin.start();
 
-  const load = new Load(server, plugins, Number(options["calls-per-fault"]), Number(options.seed));
+  const callsPerFault = Number(options["calls-per-fault"]);
+  const random = new Random(Number(options.seed));
+  const load = new Load(server, plugins, callsPerFault, random);
+  const gatewayLoad = new GatewayLoad(server, shared, callsPerFault, random, load.problems);
   const samples: Usage[] = [];
   const sampler = setInterval(() => samples.push(server.usage()), 1000);
   const end = performance.now() + Number(options.seconds) * 1000;
-  const client = async (): Promise<void> => {
+  const client = async (_: unknown, index: number): Promise<void> => {
     while (performance.now() < end && load.calls < Number(options.calls) && load.problems.length < 20)
-      await load.step();
+      await (index % 4 === 3 ? gatewayLoad.visit() : load.step());
   };
   const loadEnded = new AbortController();
   const clients = Promise.all(Array.from({ length: Number(options.clients) }, client));
@@ -71,17 +76,25 @@ async function soak(server: Server, folder: string): Promise<string[]> {
   const faults = Object.values(load.faults).reduce((sum, count) => sum + count, 0);
   console.log(`${load.calls} calls and ${faults} faults on ${plugins.length} plugins, seed ${options.seed}`);
   console.log(load.outcomes, load.faults);
+  console.log(`${gatewayLoad.calls} calls through /mcp on ${shared.length} plugins`);
+  console.log(gatewayLoad.outcomes, gatewayLoad.faults);
   judgeGrowth(samples, load.problems);
 
   const { running } = JSON.parse((await server.request("/api/plugins")).text);
-  if (running.length !== plugins.length) load.problems.push(`${running.length} instances are listed`);
-  for (const plugin of plugins) await server.request(plugin.path("stop"), {});
+  const ids: string[] = running.map((instance: { pluginId: string }) => instance.pluginId);
+  if (new Set(ids).size !== ids.length || !plugins.every(({ id }) => ids.includes(id)))
+    load.problems.push(`the instances are not one for each plugin: ${ids}`);
+  for (const { instanceId } of running) await server.request(`/api/plugins/${instanceId}/stop`, {});
   // With every instance stopped, each call has ended. The host must have seen as many ends as its clients did.
-  const counted = await server.metric("calls_total");
+  const throughGateway = await server.metric("calls_total", 'plugin="shared-');
+  if (throughGateway < (gatewayLoad.outcomes.ok ?? 0))
+    load.problems.push(`the host counts only ${throughGateway} calls through /mcp`);
+  const counted = (await server.metric("calls_total")) - throughGateway;
   if (counted < load.calls || counted > load.calls + load.abandoned)
     load.problems.push(
       `the host counts ${counted} calls, and its clients ${load.calls} and ${load.abandoned} abandoned`,
     );
+  await gatewayLoad.endDroppedSessions();
   const waiting = await server.metric("memory_bytes");
   if (waiting > 0) load.problems.push(`${waiting} bytes still count against the total of memory`);
   const held = server.usage().descriptors - (await server.metric("connections"));
@@ -92,8 +105,18 @@ async function soak(server: Server, folder: string): Promise<string[]> {
 }
 
 const folder = mkdtempSync(join(tmpdir(), "plugboard-soak-"));
-const server = await Server.start(options.program, folder);
-const problems = await soak(server, folder).catch((error) => [String(error)]);
+const shared = pluginsToShare();
+for (const plugin of shared) plugin.install(folder);
+const gatewayOptions = [
+  "--mcp",
+  "--list-timeout",
+  "60",
+  "--session-timeout",
+  "100",
+  ...shared.map(({ id }) => `--mcp-plugin=${id}`),
+];
+const server = await Server.start(options.program, folder, gatewayOptions);
+const problems = await soak(server, folder, shared).catch((error) => [String(error)]);
 const status = await server.stop();
 if (status !== 0) problems.push(`the host did not exit cleanly: ${server.child.signalCode ?? server.child.exitCode}`);
 for (const line of processesWith(join(folder, "plugins"))) problems.push(`still running: ${line}`);

@@ -7,6 +7,7 @@ export const KINDS = ["ora-ipc", "ora", "webcodex", "executa", "acp", "mcp", "tu
 export type Kind = (typeof KINDS)[number];
 
 const ECHO = { reply: { text: `\${params.text}` } };
+const PROGRESS = { deliver: "@progress", with: { progress: 1, message: `\${params.text}` } };
 const STEPS = {
   say: [ECHO],
   hang: ["hang"],
@@ -18,14 +19,8 @@ const STEPS = {
 export type Method = keyof typeof STEPS;
 
 export class Plugin {
-  private instance = "";
-  private session = "";
-  private replacement?: Promise<void>;
-  isPrompting = false;
-
   // A spared plugin gets no fault, so none of its calls may fail.
   constructor(
-    private readonly server: Server,
     readonly id: string,
     readonly kind: Kind,
     readonly isSpared: boolean,
@@ -37,7 +32,7 @@ export class Plugin {
 
   install(dataFolder: string): void {
     const folder = join(dataFolder, "plugins", this.id);
-    const handlers = Object.entries(STEPS);
+    const handlers = Object.entries(this.kind === "mcp" ? { ...STEPS, say: [PROGRESS, ECHO] } : STEPS);
     const script = this.hasTools
       ? { tools: handlers.map(([name, steps]) => ({ name, description: name, do: steps })) }
       : { on: handlers.map(([method, steps]) => ({ method, do: steps })) };
@@ -55,6 +50,23 @@ timeouts = {call = ${this.isSpared ? 60 : 1}}
 ${this.kind === "ora" || this.kind === "executa" ? "restart = {max = 2, delay = 0.01}" : ""}
 `,
     );
+  }
+}
+
+// One that has an instance of its own behind the REST API.
+export class HostedPlugin extends Plugin {
+  private instance = "";
+  private session = "";
+  private replacement?: Promise<void>;
+  isPrompting = false;
+
+  constructor(
+    private readonly server: Server,
+    id: string,
+    kind: Kind,
+    isSpared: boolean,
+  ) {
+    super(id, kind, isSpared);
   }
 
   async start(): Promise<void> {

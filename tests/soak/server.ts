@@ -20,9 +20,9 @@ export class Server {
     readonly url: URL,
   ) {}
 
-  static async start(program: string, dataFolder: string): Promise<Server> {
+  static async start(program: string, dataFolder: string, more: string[]): Promise<Server> {
     const options = ["--data-dir", dataFolder, "--port", "0", "--stop-timeout", "0.2", "--start-timeout", "60"];
-    options.push("--max-memory", String(MAX_MEMORY_BYTES));
+    options.push("--max-memory", String(MAX_MEMORY_BYTES), ...more);
     const child = spawn(program, ["serve", ...options], { stdio: ["ignore", "pipe", "pipe"] });
     // Its log is of the faults that we cause. Anything else on stderr is news.
     child.stderr.on("data", (bytes: Buffer) => {
@@ -32,12 +32,12 @@ export class Server {
     return new Server(child, new URL(String(line).replace("listening on ", "").trim()));
   }
 
+  fetch(path: string, options: RequestInit): Promise<Response> {
+    return fetch(new URL(path, this.url), { ...options, signal: options.signal ?? AbortSignal.timeout(PATIENCE_MS) });
+  }
+
   async request(path: string, body?: object): Promise<Answer> {
-    const response = await fetch(new URL(path, this.url), {
-      method: body ? "POST" : "GET",
-      body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE_MS),
-    });
+    const response = await this.fetch(path, { method: body ? "POST" : "GET", body: body && JSON.stringify(body) });
     return { status: response.status, text: await response.text() };
   }
 
@@ -74,10 +74,10 @@ export class Server {
     socket.destroy();
   }
 
-  // The sum over all the samples of a metric.
-  async metric(name: string): Promise<number> {
+  // The sum over the samples of a metric that have `part` in them.
+  async metric(name: string, part = ""): Promise<number> {
     const lines = (await this.request("/metrics")).text.split("\n");
-    const samples = lines.filter((line) => line.split(/[{ ]/)[0] === `plugboard_${name}`);
+    const samples = lines.filter((line) => line.split(/[{ ]/)[0] === `plugboard_${name}` && line.includes(part));
     return samples.reduce((sum, line) => sum + Number(line.slice(line.lastIndexOf(" "))), 0);
   }
 
