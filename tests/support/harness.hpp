@@ -81,6 +81,7 @@ class Program {
   // These run until the thing has happened, and throw if it never does.
   void wait_for_output(const std::string& part);
   void wait_for_error_output(const std::string& part);
+  void wait_until(const std::function<bool()>& done, const std::string& what, Duration limit = kPatience);
   process::ExitStatus wait();
   // For all else in its process group.
   void wait_for_group() const;
@@ -89,8 +90,6 @@ class Program {
   std::string err;
 
  private:
-  void wait_until(const std::function<bool()>& done, const std::string& what, Duration limit = kPatience);
-
   std::shared_ptr<EventLoop> loop_ = process::make_event_loop();
   std::shared_ptr<process::Subprocess> process_;
 };
