@@ -14,6 +14,8 @@ plugboard_program(plugboard-tests
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/storage_test.cpp dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
+          gateway/clients.cpp gateway/features_test.cpp gateway/http_test.cpp gateway/names_test.cpp
+          gateway/questions_test.cpp gateway/results_test.cpp gateway/sharing_test.cpp gateway/stdio_test.cpp
           http/agents_test.cpp http/basics_test.cpp http/exhaustion_test.cpp http/explanations_test.cpp
           http/fairness_test.cpp http/field_faults_test.cpp http/memory_test.cpp http/mounting_test.cpp
           http/operation_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
@@ -32,8 +34,8 @@ plugboard_program(plugboard-tests
           schema/validator_test.cpp
           sdk/core_test.cpp sdk/cpp_test.cpp sdk/examples_test.cpp sdk/scaffold_test.cpp sdk/typescript_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
-  LINK plugboard_conformance plugboard_fuzz plugboard_http plugboard_schema plugboard_sdk GTest::gmock GTest::gtest_main
-       nlohmann_json::nlohmann_json pugixml::pugixml rapidcheck)
+  LINK plugboard_conformance plugboard_fuzz plugboard_gateway plugboard_schema plugboard_sdk GTest::gmock
+       GTest::gtest_main nlohmann_json::nlohmann_json pugixml::pugixml rapidcheck)
 target_include_directories(plugboard-tests PRIVATE .)
 # The tests spend their time in the product, so optimising them would only slow the build.
 target_compile_options(plugboard-tests PRIVATE -O0)
