@@ -8,8 +8,7 @@
 #include "plugboard/gateway/gathering.hpp"
 #include "plugboard/gateway/relay.hpp"
 #include "plugboard/gateway/resource_owners.hpp"
-#include "plugboard/gateway/shapes.hpp"
-#include "plugboard/wire/scanner.hpp"
+#include "plugboard/gateway/results.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::gateway {
@@ -17,53 +16,6 @@ namespace {
 
 using wire::JsonView;
 using wire::ObjectWriter;
-
-// The structured output for this request's era. Empty if there is none.
-std::string structured_for(const Request& request, JsonView data, bool wraps_output) {
-  const bool is_wrapped = !request.is_modern() && data.present() && (wraps_output || !data.is_object());
-  return is_wrapped ? wrapped_value(data) : wire::compact(data.raw());
-}
-
-bool has_structured_output(const Request& request) {
-  return request.revision() >= mcp::revisions::kWithStructuredOutput;
-}
-
-bool repeats(const std::string& text, JsonView data) { return wire::same_value(wire::view_if_valid(text), data); }
-
-// Some clients show a model only the content, and others only the structured output.
-std::string result_of_other_dialect(const Request& request, const dialects::ToolResult& result, bool wraps_output) {
-  const JsonView data = JsonView(result.data).has_value() ? JsonView(result.data) : JsonView();
-  const std::string structured = structured_for(request, data, wraps_output);
-  wire::ArrayWriter content;
-  if (!result.text.empty()) content.json(text_block(result.text));
-  if (data.present() && !repeats(result.text, JsonView(structured))) content.json(text_block(structured));
-  if (result.is_error && result.text.empty() && !data.present())
-    content.json(text_block("The tool failed, and gave no reason."));
-  return ObjectWriter()
-      .verbatim("content", content.finish())
-      .verbatim("structuredContent", has_structured_output(request) ? structured : "")
-      .boolean("isError", result.is_error)
-      .finish();
-}
-
-// A server's own text stands for its data, unless the client's revision would lose that.
-std::string result_of_mcp_server(const Request& request, JsonView result, bool wraps_output,
-                                 const UriMapper& offered_uri) {
-  const auto [blocks, data] = result.pick("content", "structuredContent");
-  const std::string structured = structured_for(request, data, wraps_output);
-  bool needs_text = data.present();
-  wire::ArrayWriter content;
-  for (const JsonView block : blocks.elements()) {
-    if (needs_text && block["type"].equals("text"))
-      needs_text = !has_structured_output(request) && !repeats(block["text"].string(), data);
-    content.json(block_for(request.revision(), block, offered_uri));
-  }
-  if (needs_text) content.json(text_block(structured));
-  return members_but(result, {"content", "structuredContent"})
-      .verbatim("content", content.finish())
-      .verbatim("structuredContent", has_structured_output(request) ? structured : "")
-      .finish();
-}
 
 // For the model to read, so that it can choose what to do.
 void fail_as_tool(Request& request, const Failure& failure) {
@@ -146,9 +98,10 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
   const auto finish = [&called = *plugin, wraps_output = tool && tool->wraps_output](
                           Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {
     if (!reply) return fail_call(all, called, *asked, reply.failure());
-    if (!called.speaks_mcp())
-      return asked->succeed(
-          result_of_other_dialect(*asked, called.instance()->tool_result(reply->result), wraps_output));
+    if (!called.speaks_mcp()) {
+      const dialects::ToolResult read = called.instance()->tool_result(reply->result);
+      return asked->succeed(result_of_other_dialect(*asked, JsonView(reply->result), read, wraps_output));
+    }
     with_offered_uris(all, called, reply->result, [asked, wraps_output](JsonView result, const UriMapper& offered_uri) {
       asked->succeed(result_of_mcp_server(*asked, result, wraps_output, offered_uri));
     });

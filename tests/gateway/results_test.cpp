@@ -59,13 +59,13 @@ TEST_F(GatewayResults, AnOldRevisionGetsOnlyWhatItHas) {
     return each_of(at(call(revision, "a"), "result.content"), "type");
   };
   EXPECT_EQ(types("2025-06-18"), (Words{"text", "audio", "resource_link"}));
-  EXPECT_EQ(types("2025-03-26"), (Words{"text", "audio", "text", "text"}));
+  EXPECT_EQ(types("2025-03-26"), (Words{"text", "audio", "text"}));
 
   StdioClient client(data, {}, {"2024-11-05"});
   EXPECT_EQ(at(client.ask("tools/list"), "result.tools.0"),
             R"({"name":"a","inputSchema":{"type":"object","properties":{}}})");
   const std::string response = client.call("a");
-  EXPECT_EQ(texts(response), (Words{"Done", "", "The resource Y is at x://y", R"({"n":1})"}));
+  EXPECT_EQ(texts(response), (Words{"Done", "", "The resource Y is at x://y"}));
   EXPECT_EQ(text_at(response, "result.content.1.resource.blob"), "AAAA");
   EXPECT_EQ(at(response, "result.structuredContent"), "");
 }
@@ -95,6 +95,31 @@ TEST_F(GatewayResults, ExecutasReportsBecomeProgress) {
             R"({"progressToken":"k","progress":1,"message":"{\"stage\":\"one\"}"})");
   EXPECT_EQ(at(client.take("progress"), "params"), R"({"progressToken":"k","progress":5,"total":9,"message":"two"})");
   EXPECT_EQ(client.gateway.out, "");
+}
+
+TEST_F(GatewayResults, AServersDataBecomesTextOnlyWhereItWouldBeLost) {
+  add("mcp",
+      R"({"name": "said", "reply": {"structuredContent": {"n": 1}, "content": [{"type": "text", "text": "Done"}]}},
+    {"name": "shown", "reply": {"structuredContent": {"data": "AAAA"}, "content": [{"type": "image", "mimeType": "image/png", "data": "AAAA"}]}})");
+  EXPECT_EQ(texts(call(kLegacy, "said")), Words{"Done"});
+  EXPECT_EQ(texts(call("2025-03-26", "said")), (Words{"Done", R"({"n":1})"}));
+  EXPECT_EQ(each_of(at(call(kLegacy, "shown"), "result.content"), "type"), Words{"image"});
+}
+
+TEST_F(GatewayResults, LargeDataIsSentOnce) {
+  data.add_mock(
+      "p",
+      R"({"on": [{"method": "tools/call", "reply": {"content": [], "structuredContent": {"text": "${5000000|fill}"}}}]})",
+      {}, "mcp");
+  const std::string response = call(kLegacy, "echo");
+  EXPECT_EQ(text_at(response, "result.structuredContent.text").size(), 5000000);
+  EXPECT_CONTAINS(texts(response).at(0), "only in structuredContent");
+}
+
+TEST_F(GatewayResults, AResultWithNeitherTextNorDataIsShownWhole) {
+  data.add_mock("p", R"({"on": [{"method": "invoke", "reply": {"success": true, "message": "saved"}}]})", {},
+                "executa");
+  EXPECT_EQ(texts(call(kLegacy, "echo")), Words{R"({"success":true,"message":"saved"})"});
 }
 
 }  // namespace
