@@ -63,12 +63,22 @@ JsonView arguments_of(const Request& request) {
 }
 
 // An MCP server must check its input, and a plugin of another dialect may count on its host for that.
-std::optional<Failure> check_arguments(const SharedPlugin& plugin, const Request& request, OfferedTool& tool) {
-  if (plugin.speaks_mcp()) return std::nullopt;
-  auto mismatch = tool.input.find_mismatch(arguments_of(request), "arguments", [&](const std::string& what) {
-    plugin.context().warn(fmt::format("in a call of {} of {}, {}", wire::quote(tool.own_name), plugin.name(), what));
-  });
-  if (!mismatch) return std::nullopt;
+// Gives the arguments to send in place of the client's, or an empty text if those will do.
+Result<std::string> check_arguments(const SharedPlugin& plugin, JsonView arguments, OfferedTool* tool) {
+  if (plugin.speaks_mcp()) return std::string();
+  const auto find_mismatch = [&](JsonView value) {
+    return tool->input.find_mismatch(value, "arguments", [&](const std::string& what) {
+      plugin.context().warn(fmt::format("in a call of {} of {}, {}", wire::quote(tool->own_name), plugin.name(), what));
+    });
+  };
+  if (!find_mismatch(arguments)) return std::string();
+  // Models often write null for an option that they do not use.
+  ObjectWriter without_nulls;
+  for (const auto& [key, value] : arguments.members())
+    without_nulls.verbatim(key.string(), value.is_null() ? "" : value.raw());
+  std::string rest = without_nulls.finish();
+  auto mismatch = find_mismatch(JsonView(rest));
+  if (!mismatch) return rest;
   return refusal(FailureKind::bad_request, "plugin_arguments_schema_invalid", std::move(*mismatch));
 }
 
@@ -87,13 +97,14 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
   if (!own_name) return refuse_unknown_tool(*roster, *request, name);
   if (const auto mismatch = tool ? find_mismatch_in_headers(*request, *tool) : std::nullopt)
     return request->fail(mcp::error_codes::kHeaderMismatch, *mismatch);
-  if (const auto failure = tool ? check_arguments(*plugin, *request, *tool) : std::nullopt)
-    return fail_call(*roster, *plugin, *request, *failure);
+  auto mended = check_arguments(*plugin, arguments_of(*request), tool.get());
+  if (!mended) return fail_call(*roster, *plugin, *request, mended.failure());
 
-  const auto send = [own_name](runtime::Instance& instance, const Request& asked, std::string extras,
-                               const std::shared_ptr<CallHandle>& handle, ReplyHandler on_reply) {
-    instance.call_tool({*own_name, std::string(arguments_of(asked).raw()), "", handle, std::move(extras)},
-                       std::move(on_reply));
+  const auto send = [own_name, mended = std::move(*mended)](
+                        runtime::Instance& instance, const Request& asked, std::string extras,
+                        const std::shared_ptr<CallHandle>& handle, ReplyHandler on_reply) {
+    std::string arguments = mended.empty() ? std::string(arguments_of(asked).raw()) : mended;
+    instance.call_tool({*own_name, std::move(arguments), "", handle, std::move(extras)}, std::move(on_reply));
   };
   const auto finish = [&called = *plugin, wraps_output = tool && tool->wraps_output](
                           Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {

@@ -122,5 +122,11 @@ TEST_F(GatewayResults, AResultWithNeitherTextNorDataIsShownWhole) {
   EXPECT_EQ(texts(call(kLegacy, "echo")), Words{R"({"success":true,"message":"saved"})"});
 }
 
+TEST_F(GatewayResults, ANullCountsAsAnArgumentLeftOut) {
+  add("executa", "");
+  EXPECT_EQ(at(call(kLegacy, "echo", R"({"text":null})"), "result.structuredContent"), "{}");
+  EXPECT_EQ(failure_in(call(kLegacy, "recall", R"({"key":null})")), "plugin_arguments_schema_invalid not_started");
+}
+
 }  // namespace
 }  // namespace plugboard::test
