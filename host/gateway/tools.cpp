@@ -26,14 +26,22 @@ void fail_as_tool(Request& request, const Failure& failure) {
                       .finish());
 }
 
-void refuse_unknown_tool(const Roster& roster, Request& request, const std::string& name) {
+std::string hint_for(const Roster& roster, const std::string& name) {
+  // Among more, the nearest may well be far.
+  constexpr std::size_t kMostToSuggestFrom = 16;
   std::vector<std::string_view> known;
-  const Plugins plugins = roster.all();
-  for (const PluginPtr& plugin : plugins) {
-    for (const auto& [offered_name, tool] : plugin->tools().all()) known.push_back(offered_name);
+  for (const PluginPtr& plugin : roster.all()) {
+    for (const auto& [offered_name, tool] : plugin->tools().all()) {
+      if (name == tool->own_name || name == plugin->id() + "__" + tool->own_name)
+        return fmt::format(" (did you mean {}?)", wire::quote(offered_name));
+      known.push_back(offered_name);
+    }
   }
-  request.fail(wire::error_codes::kInvalidParams, fmt::format("there is no tool {}{}", wire::quote(name),
-                                                              known.empty() ? "" : wire::suggest(name, known)));
+  return known.size() > kMostToSuggestFrom ? "; tools/list has the names" : wire::suggest(name, known);
+}
+
+void refuse_unknown_tool(const Roster& roster, Request& request, const std::string& name) {
+  request.fail(wire::error_codes::kInvalidParams, "there is no tool " + wire::quote(name) + hint_for(roster, name));
 }
 
 void fail_call(const Roster& roster, const SharedPlugin& plugin, Request& request, const Failure& failure) {

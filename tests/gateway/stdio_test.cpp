@@ -56,6 +56,7 @@ TEST_F(GatewayOnStdio, CallsAToolByItsShortenedName) {
   StdioClient client(data, {});
   EXPECT_EQ(text_at(client.call(names.at(0)), "result.structuredContent.is"), "bar");
   EXPECT_EQ(text_at(client.call(names.at(1)), "result.structuredContent.is"), "dot");
+  EXPECT_CONTAINS(client.call("acme.shop__a.b"), "did you mean \\\"" + names.at(1));
 }
 
 TEST_F(GatewayOnStdio, OffersOnlyTheChosenTools) {
