@@ -171,11 +171,11 @@ void Relay::on_reply(const Result<Reply>& reply) {
   release();
 }
 
-// A plugin that cannot be told of a cancel would lose its process, which others use too. So its call runs out.
+// A plugin that takes one call at a time would lose its process, which others use too. So its call runs out.
 void Relay::on_cancelled() {
   if (!handle_) return release();
   const bool is_sent = plugin_.instance() && plugin_.instance()->state() == runtime::State::running;
-  if (plugin_.manifest().dialect->tells_of_cancel || !is_sent) std::shared_ptr(handle_)->cancel();
+  if (!plugin_.queue() || !is_sent) std::shared_ptr(handle_)->cancel();
 }
 
 void Relay::end(const Result<Reply>& outcome) {

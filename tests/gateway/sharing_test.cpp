@@ -258,5 +258,16 @@ TEST_F(GatewaySharing, APluginGetsTheOperatorsCredentialsAndNoClients) {
   EXPECT_LACKS(seen, "the-hosts-token");
 }
 
+TEST_F(GatewaySharing, ACallThatNobodyAwaitsCannotTimeOutAndEndAnExecutaPlugin) {
+  data.add_mock("p", kWorker, {}, "executa", "timeouts.call = 600");
+  serve({"--mcp"});
+  HttpClient leaving = WebClient(port).send("tools/call", call_params("p__hang"));
+  const std::string pid = pid_from(WebClient(port).call("p__pid"));
+  wait_for_calls(1);
+  leaving.close();
+  wait_for_calls(0);
+  EXPECT_EQ(pid_from(WebClient(port).call("p__pid")), pid);
+}
+
 }  // namespace
 }  // namespace plugboard::test
