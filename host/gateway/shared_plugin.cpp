@@ -45,7 +45,7 @@ bool SharedPlugin::has_live_instance() const {
 }
 
 bool SharedPlugin::is_overdue() const {
-  return !waiting_.empty() && (failure_ || Clock::now() - start_began_ >= context_->options.list_timeout);
+  return !waiting_.empty() && (was_slow_to_fail_ || Clock::now() - start_began_ >= context_->options.list_timeout);
 }
 
 void SharedPlugin::when_started(DoneHandler done) {
@@ -87,6 +87,7 @@ void SharedPlugin::start() {
 }
 
 void SharedPlugin::on_started(Result<std::shared_ptr<runtime::Instance>> instance) {
+  was_slow_to_fail_ = !instance && Clock::now() - start_began_ >= context_->options.list_timeout;
   if (instance) {
     instance_ = std::move(*instance);
     follow_events();

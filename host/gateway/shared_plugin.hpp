@@ -42,7 +42,7 @@ class SharedPlugin : public std::enable_shared_from_this<SharedPlugin> {
 
   // `done` comes at once if it has an instance, or has failed too recently for another start.
   void when_started(DoneHandler done);
-  // It is starting, and no list should wait for that: it has taken long, or failed the last time.
+  // It is starting, and no list should wait for that: it has taken long, now or before its last failure.
   [[nodiscard]] bool is_overdue() const;
   [[nodiscard]] const std::optional<Failure>& last_failure() const { return failure_; }
   // A list has gone out without it, so its start will be news.
@@ -100,6 +100,7 @@ class SharedPlugin : public std::enable_shared_from_this<SharedPlugin> {
   std::optional<Failure> failure_;  // Until a start succeeds.
   Clock::time_point next_start_ = {};
   Duration pause_ = {};  // After a failed start. It doubles each time.
+  bool was_slow_to_fail_ = false;
   bool has_read_tools_ = false;
   bool was_missed_ = false;
   bool is_retired_ = false;

@@ -269,5 +269,19 @@ TEST_F(GatewaySharing, ACallThatNobodyAwaitsCannotTimeOutAndEndAnExecutaPlugin) 
   EXPECT_EQ(pid_from(WebClient(port).call("p__pid")), pid);
 }
 
+TEST_F(GatewaySharing, TheListThatStartsAMendedPluginHasIt) {
+  data.add("mended", "webcodex", {"false"});
+  data.add_mock("sound", "", {}, "webcodex");
+  serve({"--mcp", "--list-timeout=600"});
+  const WebClient client(port);
+  EXPECT_EQ(tool_names(client.ask("tools/list")), Words{"sound__echo"});
+  data.add_mock("mended", "", {}, "webcodex");
+  wait_until([&] {
+    const bool is_listed = tool_names(client.ask("tools/list")).size() == 2;
+    EXPECT_EQ(running().size(), is_listed ? 2 : 1);
+    return is_listed;
+  });
+}
+
 }  // namespace
 }  // namespace plugboard::test
