@@ -21,7 +21,7 @@ struct McpArguments {
 };
 int mcp(runtime::HostOptions host_options, const McpArguments& arguments, LogOptions log_options);
 // With the plugins that the arguments name, if they name any.
-Result<gateway::Options> gateway_options(runtime::Host& host, const McpArguments& arguments);
+Result<gateway::Options> gateway_options(runtime::Host& host, const McpArguments& arguments, const runtime::Log& log);
 
 // With `mcp`, it serves /mcp too.
 int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options,

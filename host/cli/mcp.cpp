@@ -19,7 +19,6 @@ constexpr auto kLastAnswersTime = std::chrono::seconds(1);
 std::optional<std::string> obstacle_to_offering(const dialects::Manifest& plugin,
                                                 const std::vector<dialects::Manifest>& others) {
   const std::string name = "plugin " + wire::quote(plugin.id);
-  if (plugin.dormant) return fmt::format("{} cannot be started: {}", name, *plugin.dormant);
   if (!gateway::has_tools(plugin))
     return fmt::format("{} has no tools; it speaks the {} dialect", name, plugin.dialect->name);
   if (gateway::is_above_this_gateway(plugin))
@@ -39,28 +38,35 @@ std::vector<dialects::Manifest> installed_with_tools(runtime::Host& host, const 
   std::erase_if(scan.plugins, [](const dialects::Manifest& plugin) {
     return !gateway::has_tools(plugin) || gateway::is_above_this_gateway(plugin);
   });
-  if (scan.plugins.empty()) {
-    options.log({runtime::LogLevel::warning, "mcp",
-                 fmt::format("no plugin with tools is in {}; name a folder, or give --data-dir or --mcp-config",
-                             std::filesystem::absolute(options.plugins_dir()).string())});
-  }
+  if (scan.plugins.empty()) options.log({runtime::LogLevel::warning, "mcp", gateway::nothing_to_offer(options)});
   return std::move(scan.plugins);
 }
 
 }  // namespace
 
-Result<gateway::Options> gateway_options(runtime::Host& host, const McpArguments& arguments) {
+Result<gateway::Options> gateway_options(runtime::Host& host, const McpArguments& arguments, const runtime::Log& log) {
   gateway::Options options = arguments.options;
   if (options.bare_names && arguments.plugins.size() != 1)
     return invalid_request("--bare-names needs exactly one --mcp-plugin");
   if (arguments.plugins.empty()) return options;
   std::vector<dialects::Manifest>& plugins = options.plugins.emplace();
+  std::vector<Failure> broken;
   for (const std::string& word : arguments.plugins) {
     auto plugin = find_named_plugin(host, word);
-    if (!plugin) return plugin.failure();
+    if (plugin && plugin->dormant)
+      plugin =
+          invalid_request(fmt::format("plugin {} cannot be started: {}", wire::quote(plugin->id), *plugin->dormant));
+    if (!plugin && plugin.failure().kind == FailureKind::not_found) return plugin.failure();
+    if (!plugin) {
+      broken.push_back(plugin.failure());
+      continue;
+    }
     if (auto obstacle = obstacle_to_offering(*plugin, plugins)) return invalid_request(std::move(*obstacle));
     plugins.push_back(std::move(*plugin));
   }
+  // One that is broken does not hide the others.
+  if (plugins.empty()) return broken.front();
+  for (const Failure& failure : broken) log({runtime::LogLevel::warning, "bad_manifest", failure.message});
   return options;
 }
 
@@ -75,10 +81,10 @@ int mcp(runtime::HostOptions host_options, const McpArguments& arguments, LogOpt
   // It outlives the host, whose destructor completes a shutdown that is still under way.
   bool plugins_stopped = false;
   runtime::Host host(*loop, host_options);
-  auto options = gateway_options(host, arguments);
+  auto options = gateway_options(host, arguments, host_options.log);
   if (!options) return complain(options.failure().message, kCouldNotRun);
   if (!options->plugins) options->plugins = installed_with_tools(host, host_options);
-  options->bare_names = options->plugins->size() == 1;
+  options->bare_names = options->plugins->size() == 1 && arguments.plugins.size() <= 1;
   gateway::Gateway gateway(host, std::move(host_options), std::move(*options));
   const gateway::StdioEndpoint endpoint(gateway, std::move(streams));
 

@@ -53,7 +53,7 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   runtime::Host host(*loop, host_options);
   std::optional<gateway::Gateway> gateway;
   if (mcp) {
-    auto options = gateway_options(host, *mcp);
+    auto options = gateway_options(host, *mcp, log);
     if (!options) return complain(options.failure().message, kCouldNotRun);
     gateway.emplace(host, std::move(host_options), std::move(*options));
   }

@@ -32,6 +32,11 @@ bool is_above_this_gateway(const dialects::Manifest& plugin) {
   return process::variable(kAncestry).value_or("").find(digest_of_file(plugin)) != std::string::npos;
 }
 
+std::string nothing_to_offer(const runtime::HostOptions& options) {
+  return fmt::format("no plugin with tools is in {}; name a folder, or give --data-dir or --mcp-config",
+                     std::filesystem::absolute(options.plugins_dir()).string());
+}
+
 Roster::Roster(ContextPtr context, SharedPlugin::ChangeHandler on_change)
     : context_(std::move(context)), on_change_(std::move(on_change)) {
   if (!is_fixed()) return;
@@ -77,6 +82,7 @@ void Roster::adopt(const runtime::Scan& scan) {
       if (last_scan_) announce(*plugins_.at(manifest.id));
     }
   }
+  if (!last_scan_ && plugins_.empty()) context_->warn(nothing_to_offer(context_->host_options));
   last_scan_ = Clock::now();
   for (const auto& [id, plugin] : gone) {
     plugin->retire();

@@ -17,6 +17,9 @@ bool has_tools(const dialects::Manifest& plugin);
 // A client's configuration may well list the gateway that reads it, which must not start itself without end.
 bool is_above_this_gateway(const dialects::Manifest& plugin);
 
+// The warning for a scan that finds no plugin with tools.
+std::string nothing_to_offer(const runtime::HostOptions& options);
+
 // The plugins that a gateway offers: those of its options, or else all that the host finds at the time.
 class Roster : public std::enable_shared_from_this<Roster> {
  public:
