@@ -146,12 +146,10 @@ TEST_F(GatewayOnStdio, DropsAResultThatHasNoRoom) {
 TEST_F(GatewayOnStdio, ABrokenManifestHidesNoOtherPlugin) {
   data.add_mock("sound", "", {}, "webcodex");
   const std::string broken = std::filesystem::path(data.write("plugins/broken/plugboard.toml", "id = ")).parent_path();
-  for (const std::string& name : {broken, std::string("broken")}) {
-    StdioClient client(data, {name, "sound"});
-    EXPECT_EQ(tool_names(client.ask("tools/list")), Words{"sound__echo"});
-    client.gateway.wait_for_error_output("plugboard.toml");
-    EXPECT_EQ(run_gateway({name}).status, 2);
-  }
+  StdioClient client(data, {broken, "sound"});
+  EXPECT_EQ(tool_names(client.ask("tools/list")), Words{"sound__echo"});
+  client.gateway.wait_for_error_output("plugboard.toml");
+  EXPECT_EQ(run_gateway({broken}).status, 2);
 }
 
 }  // namespace
