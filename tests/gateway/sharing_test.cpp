@@ -283,5 +283,17 @@ TEST_F(GatewaySharing, TheListThatStartsAMendedPluginHasIt) {
   });
 }
 
+TEST_F(GatewaySharing, ACallThatFallsWithAnothersTimeoutSaysSo) {
+  data.add_mock(
+      "p",
+      R"({"tools": [{"name": "patient", "timeout": 600, "do": "hang"}, {"name": "hasty", "timeout": 0.01, "do": "hang"}]})",
+      {}, "executa");
+  serve({"--mcp"});
+  HttpClient patient = WebClient(port).send("tools/call", call_params("p__patient"));
+  wait_for_calls(1);
+  EXPECT_EQ(failure_in(WebClient(port).call("p__hasty")), "plugin_timeout outcome_unknown");
+  EXPECT_CONTAINS(patient.receive().body, "was terminated, since one of its calls had run out of time");
+}
+
 }  // namespace
 }  // namespace plugboard::test

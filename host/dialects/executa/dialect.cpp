@@ -81,8 +81,10 @@ class ExecutaDriver final : public ToolDriver {
   // The dialect has no other way to stop a tool that has run out of time.
   void terminate_after(const Failure& timeout) {
     terminated_ = true;
-    peer().terminate({FailureKind::plugin, std::string(failure_codes::kEnded), timeout.message + ", and was terminated",
-                      timeout.outcome},
+    // The other calls get this, and must not take it for their own timeout.
+    const std::string why =
+        context().process.name + " was terminated, since one of its calls had run out of time; " + timeout.message;
+    peer().terminate({FailureKind::plugin, std::string(failure_codes::kEnded), why, timeout.outcome},
                      context().stop_patience);
   }
 
