@@ -131,9 +131,7 @@ void SharedPlugin::wait_for_events() {
   events_->when_ready(while_alive(weak_from_this(), [followed = std::weak_ptr(events_)](SharedPlugin& self) {
     if (followed.expired()) return;
     self.catch_up();
-    if (self.events_) return self.wait_for_events();
-    // The stream was cut off, so changes may have been missed.
-    if (self.has_live_instance()) self.follow_events();
+    self.wait_for_events();
   }));
 }
 
@@ -142,7 +140,15 @@ void SharedPlugin::catch_up() {
     if (const auto* change = std::get_if<runtime::StateChange>(&*event)) on_state(*change);
     if (const auto* notification = std::get_if<runtime::Notification>(&*event)) on_notification(*notification);
   }
-  if (events_ && events_->finished()) events_.reset();
+  if (!events_ || !events_->finished()) return;
+  events_.reset();
+  // The stream may have been cut off for want of memory, and changes missed.
+  process::post(context_->loop(), while_alive(weak_from_this(), [](SharedPlugin& self) {
+                  if (self.events_ || !self.waiting_.empty() || !self.has_live_instance()) return;
+                  self.note_missed();
+                  self.pid_ = 0;
+                  self.follow_events();
+                }));
 }
 
 void SharedPlugin::on_state(const runtime::StateChange& change) {
