@@ -14,8 +14,9 @@ plugboard_program(plugboard-tests
           dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
           dialects/storage_test.cpp dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
-          gateway/clients.cpp gateway/features_test.cpp gateway/http_test.cpp gateway/names_test.cpp
-          gateway/questions_test.cpp gateway/results_test.cpp gateway/sharing_test.cpp gateway/stdio_test.cpp
+          gateway/checked_test.cpp gateway/clients.cpp gateway/features_test.cpp gateway/http_test.cpp
+          gateway/names_test.cpp gateway/questions_test.cpp gateway/results_test.cpp gateway/sharing_test.cpp
+          gateway/stdio_test.cpp
           http/agents_test.cpp http/basics_test.cpp http/exhaustion_test.cpp http/explanations_test.cpp
           http/fairness_test.cpp http/field_faults_test.cpp http/memory_test.cpp http/mounting_test.cpp
           http/operation_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
