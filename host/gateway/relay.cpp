@@ -45,7 +45,7 @@ void Relay::begin() {
     if (failure) return self.end(*failure);
     if (!self.request_->is_modern() || !self.plugin_.is_modern()) return self.send_round("");
     self.server_state_ = state_for_server(*self.request_);
-    self.send_round(std::string(self.request_->params()["inputResponses"].raw()));
+    self.send_round(self.request_->params()["inputResponses"].raw());
   });
   if (!plugin_.queue()) return plugin_.when_started(go);
   plugin_.queue()->join(weak_from_this(),
@@ -62,7 +62,7 @@ void Relay::attend(RequestPtr request) {
   progress_.reset();
 }
 
-void Relay::send_round(std::string answers) {
+void Relay::send_round(std::string_view answers) {
   if (ticket_ == 0) return;
   ++rounds_;
   handle_ = std::make_shared<CallHandle>();
