@@ -30,7 +30,8 @@ struct Gathering {
   }
 };
 
-Failure too_slow_for_list(const SharedPlugin& plugin) {
+Failure why_not_ready(const SharedPlugin& plugin) {
+  if (plugin.last_failure()) return *plugin.last_failure();
   return refusal(FailureKind::deadline, failure_codes::kTimeout,
                  fmt::format("{} was not ready within {:g} s (list-timeout)", plugin.name(),
                              to_seconds(plugin.context().options.list_timeout)));
@@ -94,7 +95,7 @@ void gather(const Context& context, const Plugins& plugins, Patience patience, c
   const auto gathering = std::make_shared<Gathering>(context.loop());
   gathering->awaited = plugins.size() + 1;
   gathering->done = std::move(done);
-  for (const PluginPtr& plugin : plugins) gathering->parts.push_back({plugin, too_slow_for_list(*plugin)});
+  for (const PluginPtr& plugin : plugins) gathering->parts.push_back({plugin, why_not_ready(*plugin)});
   for (std::size_t index = 0; index < plugins.size(); ++index) {
     const PluginPtr& plugin = plugins[index];
     const auto is_awaited = std::make_shared<bool>(true);
@@ -106,7 +107,7 @@ void gather(const Context& context, const Plugins& plugins, Patience patience, c
       if (failure) return take(*failure);
       if (gathering->done) read(weak.lock(), take);
     });
-    if (has_deadline && plugin->is_overdue()) take(plugin->last_failure().value_or(too_slow_for_list(*plugin)));
+    if (has_deadline && plugin->is_overdue()) take(why_not_ready(*plugin));
   }
   if (has_deadline && gathering->awaited > 1)
     gathering->timer.start(context.options.list_timeout, while_alive(std::weak_ptr(gathering), &Gathering::finish));
