@@ -45,7 +45,6 @@ inline constexpr std::string_view kToolsChanged = "notifications/tools/list_chan
 inline constexpr std::string_view kPromptsChanged = "notifications/prompts/list_changed";
 inline constexpr std::string_view kResourcesChanged = "notifications/resources/list_changed";
 inline constexpr std::string_view kResourceUpdated = "notifications/resources/updated";
-inline constexpr std::string_view kRootsChanged = "notifications/roots/list_changed";
 inline constexpr std::string_view kLogMessage = "notifications/message";
 
 // From the least severe.
