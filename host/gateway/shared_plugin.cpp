@@ -6,6 +6,7 @@
 
 #include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/gateway/client.hpp"
+#include "plugboard/runtime/generation.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -33,10 +34,7 @@ std::string SharedPlugin::name() const { return "plugin " + wire::quote(id()); }
 
 bool SharedPlugin::speaks_mcp() const { return manifest_.dialect == &mcp::dialect(); }
 
-Duration SharedPlugin::call_timeout() const {
-  return manifest_.timeouts.call.value_or(
-      context_->host_options.timeouts.call.value_or(*manifest_.dialect->timeouts.call));
-}
+Duration SharedPlugin::call_timeout() const { return runtime::call_timeout_of(manifest_, context_->host_options); }
 
 bool SharedPlugin::has_live_instance() const {
   using runtime::State;

@@ -30,9 +30,11 @@ std::shared_ptr<Generation> Generation::successor() const {
   return next;
 }
 
-Duration Generation::call_timeout() const {
-  return first_set({manifest_->timeouts.call, services_.options->timeouts.call, manifest_->dialect->timeouts.call});
+Duration call_timeout_of(const dialects::Manifest& manifest, const HostOptions& options) {
+  return first_set({manifest.timeouts.call, options.timeouts.call, manifest.dialect->timeouts.call});
 }
+
+Duration Generation::call_timeout() const { return call_timeout_of(*manifest_, *services_.options); }
 
 dialects::DriverContext Generation::driver_context(std::filesystem::path storage) {
   const std::shared_ptr<const HostOptions>& options = services_.options;

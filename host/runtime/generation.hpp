@@ -10,6 +10,8 @@
 
 namespace plugboard::runtime {
 
+Duration call_timeout_of(const dialects::Manifest& manifest, const HostOptions& options);
+
 // One process of a plugin, from its start until it is reaped: its driver, its agent's sessions and its open calls.
 // An instance gets a new one at each restart and reload.
 class Generation : public std::enable_shared_from_this<Generation> {
