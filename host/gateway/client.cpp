@@ -42,17 +42,11 @@ std::string invalid_params(std::string_view message) {
   return wire::error_object(wire::error_codes::kInvalidParams, message);
 }
 
-std::string invalid_message(std::string_view message) {
-  return wire::error_object(wire::error_codes::kInvalidRequest, message);
-}
-
-std::string unsupported_version(wire::JsonView requested) {
-  return wire::error_object(
-      mcp::error_codes::kUnsupportedVersion, "unsupported protocol version",
-      fmt::format(R"({{"supported":["{}"],"requested":{}}})", mcp::revisions::kModern, requested.raw()));
-}
-
 }  // namespace
+
+std::string invalid_message(std::string_view why) {
+  return wire::error_object(wire::error_codes::kInvalidRequest, why);
+}
 
 std::optional<std::string> read_message(std::string_view text, wire::Envelope& message) {
   const auto finding = mcp::server_protocol().read({text}, message);
@@ -66,7 +60,7 @@ std::optional<std::string> find_fault_in_modern_meta(wire::JsonView meta) {
   const auto [version, capabilities, level] =
       meta.pick(mcp::meta::kVersion, mcp::meta::kCapabilities, mcp::meta::kLogLevel);
   if (!version.is_string()) return invalid_params("in _meta, " + must_be(mcp::meta::kVersion, "a string", version));
-  if (!version.equals(mcp::revisions::kModern)) return unsupported_version(version);
+  if (!version.equals(mcp::revisions::kModern)) return mcp::unsupported_version(version);
   if (!capabilities.is_object())
     return invalid_params("in _meta, " + must_be(mcp::meta::kCapabilities, "an object", capabilities));
   if (level.present() && !severity_of(level))

@@ -20,6 +20,8 @@ struct Session {
   std::shared_ptr<Listener> listener = {};
 };
 
+// The error object for a message that cannot be served as it came.
+std::string invalid_message(std::string_view why);
 // Reads one message. If it is invalid, this gives the error object.
 std::optional<std::string> read_message(std::string_view text, wire::Envelope& message);
 // Gives the error object.

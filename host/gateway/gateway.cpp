@@ -85,14 +85,13 @@ void Gateway::shake_hands(Request& request) {
     return request.fail(wire::error_codes::kInvalidRequest, "initialize has been sent already");
   if (!offer.is_string())
     return request.fail(wire::error_codes::kInvalidParams, must_be("protocolVersion", "a string", offer));
-  session.revision = mcp::is_legacy(offer.string()) ? *std::ranges::find(mcp::revisions::kNewestFirst, offer.string())
-                                                    : mcp::revisions::kLastLegacy;
+  session.revision = mcp::revision_for_offer(offer.string());
   session.capabilities = capabilities_for_questions(offered);
   listening_->open_session(*roster_, request.client());
   request.succeed(wire::ObjectWriter()
                       .string("protocolVersion", session.revision)
                       .json("capabilities", capabilities())
-                      .json("serverInfo", server_info())
+                      .json("serverInfo", mcp::own_info())
                       .finish());
 }
 

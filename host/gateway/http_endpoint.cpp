@@ -15,10 +15,6 @@ namespace {
 constexpr std::string_view kVersionHeader = "MCP-Protocol-Version";
 constexpr std::string_view kSessionHeader = "Mcp-Session-Id";
 
-std::string transport_error(std::string_view message) {
-  return wire::error_object(wire::error_codes::kInvalidRequest, message);
-}
-
 bool is_modern_message(const http::Request& request, const wire::Envelope& message) {
   if (message.params["_meta"][mcp::meta::kVersion].present()) return true;
   return request.header(kVersionHeader) == mcp::revisions::kModern && !message.method.equals(mcp::kInitialize);
@@ -29,7 +25,7 @@ bool has_session(const http::Request& request, HttpChannel& channel) {
   if (request.header(kSessionHeader) && request.method != "HEAD") return true;
   channel.on_head = [](http::Headers& headers) { headers.emplace_back("Allow", "POST"); };
   channel.refuse_with(405, {},
-                      transport_error("this is an MCP endpoint; without an Mcp-Session-Id it takes only POST"));
+                      invalid_message("this is an MCP endpoint; without an Mcp-Session-Id it takes only POST"));
   return false;
 }
 
@@ -74,9 +70,9 @@ void HttpEndpoint::end_streams() {
 
 void HttpEndpoint::post(const http::Request& request, const ChannelPtr& channel) {
   if (!boost::algorithm::istarts_with(request.header("Content-Type").value_or(""), "application/json"))
-    return channel->refuse_with(415, {}, transport_error("Content-Type must be application/json"));
+    return channel->refuse_with(415, {}, invalid_message("Content-Type must be application/json"));
   if (const Accepted accepted = accepted_by(request); !accepted.json && !accepted.stream)
-    return channel->refuse_with(406, {}, transport_error("Accept must have application/json and text/event-stream"));
+    return channel->refuse_with(406, {}, invalid_message("Accept must have application/json and text/event-stream"));
   const wire::JsonView body(wire::without_byte_order_mark(request.body));
   if (body.is_array() && wire::is_valid_json(body.raw())) {
     if (const auto client = session_of(request, {}, *channel)) client->receive_batch(body, channel);
@@ -127,20 +123,20 @@ std::shared_ptr<Client> HttpEndpoint::session_of(const http::Request& request, w
   const auto session = request.header(kSessionHeader);
   if (version && !mcp::is_legacy(*version)) {
     channel.refuse_with(400, id,
-                        transport_error(fmt::format("{} is {}, which is no revision with sessions", kVersionHeader,
+                        invalid_message(fmt::format("{} is {}, which is no revision with sessions", kVersionHeader,
                                                     wire::quote(*version))));
     return nullptr;
   }
   if (!session) {
     channel.refuse_with(
         400, id,
-        transport_error(
+        invalid_message(
             "a message needs the Mcp-Session-Id that initialize gave, or the protocol's version in its _meta"));
     return nullptr;
   }
   auto client = sessions_.use(*session, id.present());
   if (!client)
-    channel.refuse_with(404, id, transport_error("the session has ended, or is another host's; send initialize again"));
+    channel.refuse_with(404, id, invalid_message("the session has ended, or is another host's; send initialize again"));
   return client;
 }
 
@@ -149,7 +145,7 @@ void HttpEndpoint::open_standing_stream(const http::Request& request, const Chan
   const auto client = session_of(request, {}, *channel);
   if (!client) return;
   if (!accepted_by(request).stream)
-    return channel->refuse_with(406, {}, transport_error("Accept must have text/event-stream"));
+    return channel->refuse_with(406, {}, invalid_message("Accept must have text/event-stream"));
   // The client may have lost the earlier one without our noticing.
   if (const auto earlier = std::exchange(client->standing_channel, channel)) earlier->end("", 0);
   channel->when_client_gone(while_alive(std::weak_ptr(client), [](Client& gone) { gone.standing_channel.reset(); }));

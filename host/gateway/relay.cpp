@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "plugboard/dialects/dialect.hpp"
 #include "plugboard/gateway/client.hpp"
 #include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/request_state.hpp"

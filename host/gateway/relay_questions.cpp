@@ -65,10 +65,8 @@ void Relay::take_answer(const std::string& key, const dialects::ReverseAnswer& a
 }
 
 bool Relay::can_carry(std::string_view method) const {
-  const std::string& own = request_->method();
-  const bool may_ask = own == mcp::kCallTool || own == mcp::kGetPrompt || own == mcp::kReadResource;
-  return may_ask && handle_ && (request_->is_open() || !state_.empty()) && carried_.size() < kMaxOpenQuestions &&
-         takes_question(request_->capabilities(), method);
+  return mcp::may_ask_for_input(request_->method()) && handle_ && (request_->is_open() || !state_.empty()) &&
+         carried_.size() < kMaxOpenQuestions && takes_question(request_->capabilities(), method);
 }
 
 void Relay::carry(const dialects::ReverseCall& question, dialects::ReverseResponder respond) {

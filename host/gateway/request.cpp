@@ -6,7 +6,6 @@
 #include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/shapes.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
-#include "plugboard/wire/version.hpp"
 
 namespace plugboard::gateway {
 namespace {
@@ -21,12 +20,6 @@ std::optional<Severity> severity_of(wire::JsonView level) {
   const auto* const found = std::ranges::find(mcp::kLogLevels, level.string());
   if (found == mcp::kLogLevels.end()) return std::nullopt;
   return found - mcp::kLogLevels.begin();
-}
-
-const std::string& server_info() {
-  static const std::string info =
-      wire::ObjectWriter().string("name", "plugboard").string("version", version()).finish();
-  return info;
 }
 
 Request::Request(std::shared_ptr<Client> client, const wire::Envelope& message, std::string_view revision,
@@ -64,7 +57,7 @@ void Request::succeed(std::string_view result) {
   wire::ObjectWriter meta = members_but(own_meta, {mcp::meta::kServerInfo});
   if (is_modern()) {
     const bool is_complete = !type.equals("input_required");
-    meta.verbatim(mcp::meta::kServerInfo, server_info());
+    meta.verbatim(mcp::meta::kServerInfo, mcp::own_info());
     whole.string("resultType", is_complete ? "complete" : "input_required");
     if (is_complete && is_cacheable(method_))
       whole.json("ttlMs", lifetime.raw_or("0")).json("cacheScope", scope.raw_or(R"("private")"));

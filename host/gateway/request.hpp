@@ -16,9 +16,6 @@ namespace plugboard::gateway {
 using Severity = std::size_t;
 std::optional<Severity> severity_of(wire::JsonView level);
 
-// The gateway's name and version, as JSON.
-const std::string& server_info();
-
 // One request of a client. Whoever works on it keeps it. After its end, nothing more is sent for it.
 class Request {
  public:

@@ -47,7 +47,7 @@ void audit_input_required(const Audited& response, const Message& request) {
     response.observe(findings::kInputRequired, std::move(problem), part);
   };
   const std::string method = request.method.string();
-  if (method != spec::kCallTool && method != "prompts/get" && method != "resources/read")
+  if (!spec::may_ask_for_input(method))
     return wrong(fmt::format("it answered {} with input_required", wire::quote(method)), result);
   const auto [questions, state] = result.pick("inputRequests", "requestState");
   if (!questions.present() && !state.present())

@@ -150,13 +150,12 @@ void audit_call_result(const Audited& response, const std::string& tool, JsonVie
 }
 
 void audit_call_error(const Audited& response, const std::string& tool) {
-  constexpr int kUrlNeeded = -32042;
   const Message& message = response.message;
   // Until 2025-11-25, that was the way to refuse arguments, and the checker's may make no sense to the tool.
   const bool refuses_arguments =
       message.is_error(wire::error_codes::kInvalidParams) && response.revision < spec::revisions::kLastLegacy;
   if (refuses_arguments || response.subject.is_provoked() || message.is_error(spec::error_codes::kMissingCapability) ||
-      message.is_error(kUrlNeeded)) {
+      message.is_error(spec::error_codes::kUrlElicitationNeeded)) {
     return;
   }
   response.observe(

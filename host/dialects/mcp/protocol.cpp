@@ -31,8 +31,6 @@ bool lists(JsonView list, std::string_view revision) {
   return std::ranges::any_of(list.elements(), [&](JsonView each) { return each.equals(revision); });
 }
 
-std::string client_info() { return ObjectWriter().string("name", "plugboard").string("version", version()).finish(); }
-
 }  // namespace
 
 bool is_legacy(std::string_view revision) {
@@ -47,6 +45,25 @@ std::optional<std::string_view> newest_legacy_in(JsonView list) {
 }
 
 bool has_modern(JsonView list) { return lists(list, revisions::kModern); }
+
+std::string_view revision_for_offer(std::string_view offer) {
+  return is_legacy(offer) ? *std::ranges::find(revisions::kNewestFirst, offer) : revisions::kLastLegacy;
+}
+
+std::string unsupported_version(JsonView requested) {
+  const std::string supported = wire::ArrayWriter().string(revisions::kModern).finish();
+  return wire::error_object(error_codes::kUnsupportedVersion, "unsupported protocol version",
+                            ObjectWriter().json("supported", supported).json("requested", requested.raw()).finish());
+}
+
+bool may_ask_for_input(std::string_view method) {
+  return method == kCallTool || method == kGetPrompt || method == kReadResource;
+}
+
+const std::string& own_info() {
+  static const std::string info = ObjectWriter().string("name", "plugboard").string("version", version()).finish();
+  return info;
+}
 
 const rpc::Protocol& client_protocol() {
   static const rpc::Protocol protocol{.framing = wire::Framing::lines,
@@ -70,7 +87,7 @@ std::string initialize_params(std::string_view revision, std::string_view capabi
   return ObjectWriter()
       .string("protocolVersion", revision)
       .json("capabilities", capabilities)
-      .json("clientInfo", client_info())
+      .json("clientInfo", own_info())
       .finish();
 }
 
@@ -78,7 +95,7 @@ std::string modern_meta(std::string_view capabilities, std::string_view revision
   return ObjectWriter()
       .string(meta::kVersion, revision)
       .json(meta::kCapabilities, capabilities)
-      .json(meta::kClientInfo, client_info())
+      .json(meta::kClientInfo, own_info())
       .finish();
 }
 

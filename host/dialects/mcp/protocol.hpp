@@ -24,6 +24,10 @@ bool is_legacy(std::string_view revision);
 // The newest of those in a list of revisions.
 std::optional<std::string_view> newest_legacy_in(wire::JsonView list);
 bool has_modern(wire::JsonView list);
+// What a server of them all answers to the offer of a handshake.
+std::string_view revision_for_offer(std::string_view offer);
+// The error object for a request whose "_meta" has another version than the modern one.
+std::string unsupported_version(wire::JsonView requested);
 
 inline constexpr std::string_view kDiscover = "server/discover";
 inline constexpr std::string_view kInitialize = "initialize";
@@ -77,6 +81,12 @@ struct Question {
 };
 inline constexpr std::array<Question, 3> kQuestions{
     {{"roots/list", "roots"}, {"sampling/createMessage", "sampling"}, {"elicitation/create", "elicitation"}}};
+
+// Whether a modern server may answer a request of this method with questions.
+bool may_ask_for_input(std::string_view method);
+
+// Plugboard's name and version, as JSON.
+const std::string& own_info();
 
 const rpc::Protocol& client_protocol();
 const rpc::Protocol& server_protocol();

@@ -87,16 +87,13 @@ class McpServer final : public Server {
 
   void serve(const wire::Envelope& request, const Send& send) {
     const std::string_view id = request.id.raw();
-    const auto refuse_with = [&](int code, std::string_view message, std::string_view data = {}) {
-      send(wire::encode_error(id, wire::error_object(code, message, data)));
+    const auto refuse_with = [&](int code, std::string_view message) {
+      send(wire::encode_error(id, wire::error_object(code, message)));
     };
     const auto [version, capabilities] = request.params["_meta"].pick(spec::meta::kVersion, spec::meta::kCapabilities);
     const std::string method = request.method.string();
-    if (version.is_string() && !version.equals(spec::revisions::kModern)) {
-      return refuse_with(
-          spec::error_codes::kUnsupportedVersion, "unsupported protocol version",
-          fmt::format(R"({{"supported":["{}"],"requested":{}}})", spec::revisions::kModern, version.raw()));
-    }
+    if (version.is_string() && !version.equals(spec::revisions::kModern))
+      return send(wire::encode_error(id, spec::unsupported_version(version)));
     if (version.present() && (!version.is_string() || !capabilities.is_object()))
       return refuse_with(codes::kInvalidParams, "_meta must have the protocol's version and the client's capabilities");
 
@@ -132,8 +129,7 @@ class McpServer final : public Server {
   }
 
   std::string shake_hands(const std::string& offer) {
-    revision_ = spec::is_legacy(offer) ? *std::ranges::find(spec::revisions::kNewestFirst, offer)
-                                       : spec::revisions::kLastLegacy;
+    revision_ = spec::revision_for_offer(offer);
     return wire::ObjectWriter()
         .string("protocolVersion", revision_)
         .json("capabilities", kCapabilities)
