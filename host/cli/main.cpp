@@ -162,6 +162,10 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
       ->envname("PLUGBOARD_TOKEN");
   serve.add_option("--allow-host", server.allowed_hosts, "A further name that clients may use in Host")
       ->allow_extra_args(false);
+  serve
+      .add_option("--allow-origin", server.allowed_origins, "Let web pages of this origin use the API; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("ORIGIN");
   add_plugin_options(serve, host);
   add_permission_options(serve, host);
   add_log_options(serve, log);

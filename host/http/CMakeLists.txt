@@ -1,5 +1,5 @@
 plugboard_library(http
-  SOURCES api.cpp exchange.cpp guard.cpp metrics.cpp patience.cpp representation.cpp request_parser.cpp
+  SOURCES api.cpp exchange.cpp guard.cpp metrics.cpp origins.cpp patience.cpp representation.cpp request_parser.cpp
           response_head.cpp router.cpp server.cpp session.cpp streams.cpp urls.cpp
   PUBLIC plugboard_runtime
   PRIVATE Boost::url OpenSSL::Crypto)

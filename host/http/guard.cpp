@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <openssl/crypto.h>
 
+#include "plugboard/http/origins.hpp"
 #include "plugboard/http/urls.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -28,10 +29,16 @@ bool carries_token(std::string_view authorization, std::string_view token) {
          ::CRYPTO_memcmp(authorization.data() + kScheme.size(), token.data(), token.size()) == 0;
 }
 
-// One with a body is none, since no body is read for a client without the token.
-bool is_health_probe(const Request& request) {
-  return (request.method == "GET" || request.method == "HEAD") && path_of(request.target) == kHealthPath &&
-         request.header("Content-Length").value_or("0") == "0" && !request.header("Transfer-Encoding");
+bool has_body(const Request& request) {
+  return request.header("Content-Length").value_or("0") != "0" || request.header("Transfer-Encoding");
+}
+
+bool only_reads(const Request& request) { return request.method == "GET" || request.method == "HEAD"; }
+
+// An image, a script or a frame of another site's page, which comes with no Origin.
+bool is_embedded_elsewhere(const Request& request) {
+  const auto site = request.header("Sec-Fetch-Site");
+  return (site == "cross-site" || site == "same-site") && request.header("Sec-Fetch-Dest") != "document";
 }
 
 }  // namespace
@@ -48,21 +55,36 @@ std::optional<Response> Guard::screen_addresses(const Request& request) const {
                                   fmt::format("the Host header, {}, does not name this server (see allow-host)",
                                               wire::quote(named.value_or("")))));
   }
-  if (origin && !is_same_origin(*origin, *host)) {
+  if (origin && !is_same_origin(*origin, *host) && allowed_origin_of(request).empty()) {
+    return error_response(
+        refusal(FailureKind::forbidden, "foreign_origin",
+                fmt::format("requests from the Origin {} are not accepted (see allow-origin)", wire::quote(*origin))));
+  }
+  if (!origin && is_embedded_elsewhere(request)) {
     return error_response(refusal(FailureKind::forbidden, "foreign_origin",
-                                  fmt::format("requests from the Origin {} are not accepted", wire::quote(*origin))));
+                                  "a request from a page of another origin must name that origin, as fetch does"));
   }
   own_host = named.value_or("localhost");
   return std::nullopt;
 }
 
+std::string_view Guard::allowed_origin_of(const Request& request) const {
+  if (allowed_origins.empty()) return "";
+  const auto allowed = std::ranges::find(allowed_origins, request.header("Origin").value_or(""));
+  return allowed == allowed_origins.end() ? std::string_view() : *allowed;
+}
+
 std::optional<Response> Guard::screen(const Request& request) const {
-  if (request.header("Origin") || request.header("Host") != own_host) {
+  if (request.header("Origin") || request.header("Sec-Fetch-Site") || request.header("Host") != own_host) {
     if (auto refused = screen_addresses(request)) return refused;
   }
   const std::string_view authorization = request.header("Authorization").value_or("");
-  if (token.empty() || (has_health_route && is_health_probe(request)) || carries_token(authorization, token))
-    return std::nullopt;
+  if (token.empty() || carries_token(authorization, token)) return std::nullopt;
+  // No body is read for a client without the token.
+  if (!has_body(request)) {
+    if (has_health_route && only_reads(request) && path_of(request.target) == kHealthPath) return std::nullopt;
+    if (is_preflight(request) && !allowed_origin_of(request).empty()) return std::nullopt;
+  }
   Response response =
       error_response(refusal(FailureKind::unauthorized, "unauthorized",
                              authorization.empty() ? "this server needs the header Authorization: Bearer TOKEN"

@@ -6,6 +6,7 @@
 
 #include "plugboard/http/guard.hpp"
 #include "plugboard/http/metrics.hpp"
+#include "plugboard/http/origins.hpp"
 #include "plugboard/http/session.hpp"
 #include "plugboard/process/name_lookup.hpp"
 
@@ -50,6 +51,8 @@ struct Server::State : std::enable_shared_from_this<State> {
   }
 
   void handle(Request request, const std::shared_ptr<Responder>& responder) const {
+    if (is_preflight(request) && !guard->allowed_origin_of(request).empty())
+      return responder->respond(answer_to_preflight(request));
     router.handle(std::move(request), responder);
   }
 
@@ -112,6 +115,11 @@ Result<std::unique_ptr<Server>> Server::start(EventLoop& loop, ServerOptions opt
   }
   const auto guard = std::make_shared<Guard>(Guard{options.token, options.allowed_hosts, is_public});
   guard->allowed_hosts.push_back(options.host);
+  for (const std::string& written : options.allowed_origins) {
+    auto origin = read_origin(written);
+    if (!origin) return origin.failure();
+    guard->allowed_origins.push_back(std::move(*origin));
+  }
 
   auto state = std::make_shared<State>(loop, std::move(options));
   try {
@@ -123,8 +131,10 @@ Result<std::unique_ptr<Server>> Server::start(EventLoop& loop, ServerOptions opt
   }
   state->endpoint = state->acceptor.local_endpoint();
   state->guard = guard;
-  state->service = std::make_shared<Service>(Service{[guard](const Request& request) { return guard->screen(request); },
-                                                     while_alive(std::weak_ptr(state), &State::handle)});
+  state->service =
+      std::make_shared<Service>(Service{[guard](const Request& request) { return guard->screen(request); },
+                                        while_alive(std::weak_ptr(state), &State::handle),
+                                        [guard](const Request& request) { return guard->allowed_origin_of(request); }});
   state->accept();
   return std::make_unique<Server>(std::move(state));
 }

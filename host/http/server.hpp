@@ -23,6 +23,8 @@ struct ServerOptions {
   std::size_t max_connections = 4096;
   // For a client to send a head or 4 KiB of a body, to take more of a response, and to stay idle between requests.
   Duration client_timeout = std::chrono::seconds(60);
+  // Web pages of exactly these origins may use the server, such as "http://localhost:5173".
+  std::vector<std::string> allowed_origins = {};
 };
 
 // An HTTP server on an event loop. Its options, and its checks of Host, Origin and the token, hold for every route.

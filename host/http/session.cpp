@@ -13,6 +13,7 @@
 #include <boost/beast/http.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/http/origins.hpp"
 #include "plugboard/http/patience.hpp"
 #include "plugboard/http/request_parser.hpp"
 #include "plugboard/http/response_head.hpp"
@@ -141,6 +142,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     version_ = error ? 11 : parser.get().version();
     Request request = parser.head();
     wants_only_head_ = request.method == "HEAD";
+    reading_origin_ = service_->reading_origin(request);
     std::optional<Response> refusal = error ? parser.answer_to(error) : service_->screen(request);
     if (!error && !refusal) refusal = parser.refusal_of_body();
 
@@ -241,6 +243,11 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
 
   [[nodiscard]] bool sends_body(const Response& response) const { return !wants_only_head_ && may_have_body(response); }
 
+  std::string make_head(Response& response, bool keep_alive) const {
+    if (!reading_origin_.empty()) share_with(reading_origin_, response);
+    return head_for(response, version_, keep_alive);
+  }
+
   // Asio asks this before each write, for the most to write.
   auto while_client_reads() {
     return [this](error_code error, std::size_t /*written*/) -> std::size_t {
@@ -250,7 +257,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   }
 
   Task<error_code> send(Response response, bool keep_alive) {
-    const std::string head = head_for(response, version_, keep_alive);
+    const std::string head = make_head(response, keep_alive);
     if (!sends_body(response)) response.body.clear();
     const std::array<asio::const_buffer, 2> parts{asio::buffer(head) + sent_ahead_, asio::buffer(response.body)};
     const auto condition = while_client_reads();
@@ -259,7 +266,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   }
 
   Task<error_code> send_stream(Response response, bool keep_alive) {
-    const std::string head = head_for(response, version_, keep_alive);
+    const std::string head = make_head(response, keep_alive);
     patience_.expect_progress();
     const auto unsent_head = asio::buffer(head) + sent_ahead_;
     auto [error, bytes] = co_await asio::async_write(socket_, unsent_head, kAsResult);
@@ -356,6 +363,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   std::optional<Response> response_;
   std::function<void()> on_client_gone_;
   unsigned version_ = 11;
+  std::string_view reading_origin_;
   std::uint64_t watches_ended_ = 0;
   std::size_t sent_ahead_ = 0;  // By the probe, of a head that is still to come.
   bool wants_only_head_ = false;

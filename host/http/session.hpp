@@ -18,6 +18,8 @@ struct Service {
   // Sees a request before its body is read, and may turn it away.
   std::function<std::optional<Response>(const Request&)> screen;
   std::function<void(Request, const std::shared_ptr<Responder>&)> handle;
+  // The origin whose pages may read any answer to a request, or empty. It lasts as long as the service.
+  std::function<std::string_view(const Request&)> reading_origin;
 };
 
 // One client's connection, with its requests one after another.
