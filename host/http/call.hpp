@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "plugboard/http/exchange.hpp"
+#include "plugboard/http/metrics.hpp"
+#include "plugboard/runtime/host.hpp"
+
+namespace plugboard::http {
+
+// A request on its way through a route of the REST API.
+struct Call {
+  runtime::Host& host;
+  Metrics& metrics;
+  const Request& request;
+  std::shared_ptr<Responder> responder;
+  wire::JsonView body = {};
+  std::shared_ptr<runtime::Instance> instance = {};  // If its path names one.
+
+  void reply(std::string json) const { responder->respond({.body = std::move(json)}); }
+  void fail(const Failure& failure) const { responder->respond(error_response(failure)); }
+  // Answers 400 and returns false if `value` is of another kind.
+  [[nodiscard]] bool expect(std::string_view name, wire::JsonView value, wire::JsonKind kind) const;
+  // When its client goes away, a turn ends, and so does a call if the plugin can be told. Any other runs on.
+  [[nodiscard]] std::shared_ptr<CallHandle> handle_for(Metrics::Kind kind) const;
+  [[nodiscard]] ReplyHandler pass_reply_on(Metrics::Kind kind = Metrics::Kind::call) const;
+};
+
+}  // namespace plugboard::http
