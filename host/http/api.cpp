@@ -39,6 +39,7 @@ constexpr std::array kRoutes{
     Route{"GET", "/api/plugins/{id}/events", routes::events},
     Route{"GET", "/api/plugins/{id}/logs", routes::logs},
     Route{"POST", "/api/plugins/{id}/stop", routes::stop},
+    Route{"POST", "/api/tickets", routes::ticket},
     Route{"GET", kHealthPath, routes::health},
     Route{"GET", "/metrics", routes::show_metrics},
     Route{"GET", "/openapi.json", routes::openapi},

@@ -7,6 +7,7 @@
 #include <openssl/crypto.h>
 
 #include "plugboard/http/origins.hpp"
+#include "plugboard/http/tickets.hpp"
 #include "plugboard/http/urls.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -22,11 +23,15 @@ bool is_same_origin(std::string_view origin, const Authority& server) {
   return page && page->port == server.port && (page->host == server.host || (page->is_loopback && server.is_loopback));
 }
 
-bool carries_token(std::string_view authorization, std::string_view token) {
-  constexpr std::string_view kScheme = "Bearer ";
-  if (authorization.size() != kScheme.size() + token.size()) return false;
-  return ci_is_equal(authorization.substr(0, kScheme.size()), kScheme) &&
-         ::CRYPTO_memcmp(authorization.data() + kScheme.size(), token.data(), token.size()) == 0;
+bool carries_token(const Request& request, std::string_view token) {
+  const std::string_view given = bearer_token_of(request);
+  return given.size() == token.size() && ::CRYPTO_memcmp(given.data(), token.data(), token.size()) == 0;
+}
+
+Response unauthorized(std::string why) {
+  Response response = error_response(refusal(FailureKind::unauthorized, "unauthorized", std::move(why)));
+  response.headers.emplace_back("WWW-Authenticate", "Bearer");
+  return response;
 }
 
 bool has_body(const Request& request) {
@@ -42,6 +47,12 @@ bool is_embedded_elsewhere(const Request& request) {
 }
 
 }  // namespace
+
+std::string_view bearer_token_of(const Request& request) {
+  constexpr std::string_view kScheme = "Bearer ";
+  const std::string_view authorization = request.header("Authorization").value_or("");
+  return ci_is_equal(authorization.substr(0, kScheme.size()), kScheme) ? authorization.substr(kScheme.size()) : "";
+}
 
 std::optional<Response> Guard::screen_addresses(const Request& request) const {
   const auto named = request.header("Host");
@@ -78,19 +89,19 @@ std::optional<Response> Guard::screen(const Request& request) const {
   if (request.header("Origin") || request.header("Sec-Fetch-Site") || request.header("Host") != own_host) {
     if (auto refused = screen_addresses(request)) return refused;
   }
-  const std::string_view authorization = request.header("Authorization").value_or("");
-  if (token.empty() || carries_token(authorization, token)) return std::nullopt;
+  if (token.empty() || carries_token(request, token)) return std::nullopt;
   // No body is read for a client without the token.
   if (!has_body(request)) {
     if (has_health_route && only_reads(request) && path_of(request.target) == kHealthPath) return std::nullopt;
     if (is_preflight(request) && !allowed_origin_of(request).empty()) return std::nullopt;
+    if (const auto ticket = request.query("ticket"); ticket && only_reads(request)) {
+      const auto fault = check_ticket(*ticket, token, request.target, Clock::now());
+      return fault ? std::optional(unauthorized(*fault)) : std::nullopt;
+    }
   }
-  Response response =
-      error_response(refusal(FailureKind::unauthorized, "unauthorized",
-                             authorization.empty() ? "this server needs the header Authorization: Bearer TOKEN"
-                                                   : "the bearer token is wrong"));
-  response.headers.emplace_back("WWW-Authenticate", "Bearer");
-  return response;
+  return unauthorized(request.header("Authorization").value_or("").empty()
+                          ? "this server needs the header Authorization: Bearer TOKEN"
+                          : "the bearer token is wrong");
 }
 
 }  // namespace plugboard::http

@@ -11,6 +11,9 @@ namespace plugboard::http {
 // The one path that needs no token, as a supervisor's probe seldom has one.
 inline constexpr std::string_view kHealthPath = "/healthz";
 
+// Empty if it has none.
+std::string_view bearer_token_of(const Request& request);
+
 // Whoever reaches the API can make an agent run commands. This keeps out anyone without the token, and web
 // pages that the operator has not named, which can send requests to loopback and can point their own names at it.
 struct Guard {

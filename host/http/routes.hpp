@@ -27,6 +27,7 @@ void cancel(const Call& call);
 void permission(const Call& call);
 
 // server_routes.cpp
+void ticket(const Call& call);
 void health(const Call& call);
 void show_metrics(const Call& call);
 void openapi(const Call& call);

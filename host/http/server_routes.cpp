@@ -1,7 +1,17 @@
+#include "plugboard/http/guard.hpp"
 #include "plugboard/http/routes.hpp"
+#include "plugboard/http/tickets.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::http::routes {
+
+// The guard has seen that the request's token is the server's, or that the server has none.
+void ticket(const Call& call) {
+  const wire::JsonView path = call.body["path"];
+  const auto made = make_ticket(bearer_token_of(call.request), path.string(), Clock::now());
+  if (!made) return call.fail(invalid_request(must_be("path", "a URL's path, such as /api/plugins/ID/events", path)));
+  call.reply(wire::ObjectWriter().string("ticket", *made).integer("expiresIn", kTicketLife.count()).finish());
+}
 
 void health(const Call& call) {
   const bool is_well = !call.host.is_shutting_down();
