@@ -13,7 +13,7 @@
 
 namespace plugboard::rpc {
 
-// Events, numbered from 0, which any number of readers follow with cursors. One is kept until all have passed it, so
+// Numbered events, which any number of readers follow with cursors. One is kept until all have passed it, so
 // whoever makes a cursor must bound how far that falls behind. While there is no reader, the latest are kept for the
 // next.
 template <typename Event>
@@ -21,15 +21,17 @@ class EventLog {
  public:
   static constexpr std::size_t kMaxUnheardBytes = 64 * 1024;
 
+  explicit EventLog(std::uint64_t first_number = 0) : next_number_(first_number), heard_(first_number) {}
+
   class Cursor {
    public:
     // `on_change` comes inside `append`, `skip` and `end`.
     Cursor(std::shared_ptr<EventLog> log, std::function<void()> on_change)
         : log_(std::move(log)), on_change_(std::move(on_change)) {
       const bool is_first = !log_->has_readers();
-      index_ = is_first ? log_->front_index_ : log_->end_index();
+      index_ = is_first ? log_->passed_index_ : log_->end_index();
       number_ = is_first ? log_->heard_ : log_->next_number_;
-      unread_bytes_ = is_first ? log_->kept_.bytes() : 0;
+      unread_bytes_ = is_first ? log_->unpassed_bytes() : 0;
       log_->cursors_.push_back(this);
     }
     Cursor(const Cursor&) = delete;
@@ -46,7 +48,7 @@ class EventLog {
       number_ = entry.number + 1;
       unread_bytes_ -= entry.bytes;
       std::optional<Event> event;
-      if (log_->cursors_.size() == 1) {
+      if (log_->cursors_.size() == 1 && entry.bytes > log_->max_history_bytes_) {
         event = std::move(entry.event);
       } else {
         event = entry.event;
@@ -66,6 +68,15 @@ class EventLog {
       log_->drop_passed();
       return take_gap();
     }
+    // Goes on from the event with this number, or after a gap from the next that is still kept.
+    void move_to(std::uint64_t number) {
+      number_ = number;
+      unread_bytes_ = 0;
+      for (index_ = log_->end_index(); index_ > log_->front_index_ && log_->at(index_ - 1).number >= number;)
+        unread_bytes_ += log_->at(--index_).bytes;
+    }
+    // That of the first event that it has not passed.
+    [[nodiscard]] std::uint64_t number() const { return number_; }
     // Of the event that `next` will give.
     [[nodiscard]] std::size_t next_bytes() const { return index_ == log_->end_index() ? 0 : log_->at(index_).bytes; }
     [[nodiscard]] std::size_t unread_bytes() const { return unread_bytes_; }
@@ -89,7 +100,7 @@ class EventLog {
     entries_.push_back({std::move(event), next_number_++, bytes});
     kept_.set(kept_.bytes() + bytes);
     for (Cursor* cursor : cursors_) cursor->unread_bytes_ += bytes;
-    while (!has_readers() && kept_.bytes() > kMaxUnheardBytes) drop_front();
+    while (!has_readers() && unpassed_bytes() > kMaxUnheardBytes) drop_front();
     tell_readers();
   }
   // For events that were dropped before they got here.
@@ -102,10 +113,13 @@ class EventLog {
     tell_readers();
   }
   void reopen() { ended_ = false; }
+  // From now on the latest events that all have passed are kept too, for a reader that has lost them on their way.
+  void keep_history() { max_history_bytes_ = kMaxUnheardBytes; }
   void count_against(std::shared_ptr<process::MemoryBudget> budget) {
     kept_ = process::Claim(std::move(budget), kept_.bytes());
   }
 
+  [[nodiscard]] std::uint64_t next_number() const { return next_number_; }
   [[nodiscard]] bool has_ended() const { return ended_; }
   [[nodiscard]] bool has_readers() const { return !cursors_.empty(); }
   [[nodiscard]] bool has_several_readers() const { return cursors_.size() > 1; }
@@ -119,15 +133,18 @@ class EventLog {
 
   [[nodiscard]] std::uint64_t end_index() const { return front_index_ + entries_.size(); }
   Entry& at(std::uint64_t index) { return entries_[index - front_index_]; }
+  [[nodiscard]] std::size_t unpassed_bytes() const { return kept_.bytes() - history_bytes_; }
   void drop_front() {
+    if (front_index_ < passed_index_) history_bytes_ -= entries_.front().bytes;
     kept_.set(kept_.bytes() - entries_.front().bytes);
     entries_.pop_front();
-    ++front_index_;
+    passed_index_ = std::max(passed_index_, ++front_index_);
   }
   void drop_passed() {
     std::uint64_t slowest = end_index();
     for (const Cursor* cursor : cursors_) slowest = std::min(slowest, cursor->index_);
-    while (front_index_ < slowest) drop_front();
+    while (passed_index_ < slowest) history_bytes_ += at(passed_index_++).bytes;
+    while (front_index_ < slowest && history_bytes_ > max_history_bytes_) drop_front();
   }
   // From the last to the first, so that a reader which leaves meanwhile makes no other miss its turn.
   void tell_readers() {
@@ -139,8 +156,11 @@ class EventLog {
   std::deque<Entry> entries_;
   std::vector<Cursor*> cursors_;
   std::uint64_t front_index_ = 0;
-  std::uint64_t next_number_ = 0;
-  std::uint64_t heard_ = 0;  // The furthest that a reader had got when it left.
+  std::uint64_t passed_index_ = 0;  // The entries before it are the history.
+  std::size_t history_bytes_ = 0;
+  std::size_t max_history_bytes_ = 0;
+  std::uint64_t next_number_;
+  std::uint64_t heard_;  // The furthest that a reader had got when it left.
   process::Claim kept_;
   bool ended_ = false;
 };

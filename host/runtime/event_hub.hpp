@@ -19,6 +19,8 @@ class EventHub {
 
   // The stream starts with `current`.
   std::shared_ptr<EventStream> subscribe(const StateChange& current);
+  // The same, for a reader that may come back with its stream's position. It then gets what it has missed.
+  std::shared_ptr<EventStream> subscribe_from(const StateChange& current, std::optional<std::uint64_t> position);
   void publish(InstanceEvent event);
   void note_dropped(std::uint64_t count) { log_->skip(count); }
   // Ends every stream, also those of later subscribers.
@@ -32,7 +34,8 @@ class EventHub {
   EventLoop& loop_;
   StreamLimits limits_;
   std::function<process::Hold()> hold_;
-  std::shared_ptr<EventStream::Log> log_ = std::make_shared<EventStream::Log>();
+  std::uint64_t first_number_;
+  std::shared_ptr<EventStream::Log> log_ = std::make_shared<EventStream::Log>(first_number_);
 };
 
 }  // namespace plugboard::runtime

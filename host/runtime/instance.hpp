@@ -57,6 +57,10 @@ class Instance : public std::enable_shared_from_this<Instance> {
   [[nodiscard]] std::vector<std::string> logs() const;
   // Starts with the current state, and ends once the instance has stopped or failed.
   [[nodiscard]] std::shared_ptr<EventStream> events() { return events_.subscribe(current_state()); }
+  // The same, for a reader that may come back: given the position of its last stream, it gets what it has missed.
+  [[nodiscard]] std::shared_ptr<EventStream> events_from(std::optional<std::uint64_t> position) {
+    return events_.subscribe_from(current_state(), position);
+  }
 
   // Does nothing to an instance that is already running.
   void activate(DoneHandler done);

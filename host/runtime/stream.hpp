@@ -66,6 +66,13 @@ class Stream {
     if (cursor_->log().has_ended() || has_unread()) wake();
   }
 
+  // How far it has got. It only grows.
+  [[nodiscard]] std::uint64_t position() const { return cursor_->number(); }
+  // Where it will be once it has taken all that has come by now.
+  [[nodiscard]] std::uint64_t end_position() const { return cursor_->log().next_number(); }
+  // Goes on, after the first event, where another stream of its log had got to.
+  void resume_at(std::uint64_t position) { cursor_->move_to(position); }
+
   // The producer's side.
   void push(Event event, std::size_t payload_bytes) { cursor_->log().append(std::move(event), payload_bytes); }
   void end() { cursor_->log().end(); }
@@ -118,7 +125,7 @@ class Stream {
   void cut_off(Failure why) {
     report_reader_gone();
     const auto shared = std::move(cursor_);
-    const auto own = std::make_shared<Log>();
+    const auto own = std::make_shared<Log>(shared->number());
     cursor_ = std::make_unique<typename Log::Cursor>(own, [] {});
     own->count_against(budget_);
     if (budget_->used() + shared->unread_bytes() > budget_->limit() / 4) own->skip(shared->drop_unread());
