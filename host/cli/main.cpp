@@ -171,6 +171,8 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
   add_log_options(serve, log);
   add_seconds(serve, "--client-timeout", server.client_timeout,
               "For a client to send a request, read on, or stay idle (default: 60)");
+  add_seconds(serve, "--keep-alive", server.keep_alive,
+              "The longest silence in a stream of server-sent events (default: 15)");
   add_seconds(serve, "--stream-patience", host.streams.patience,
               "How long a stream's reader may stay over --max-stream-bytes (default: 1)");
   add_limit(serve, "--max-instances", host.max_instances, "Instances alive at once");

@@ -22,9 +22,7 @@ int modern_status_for(int error_code) {
 class HttpChannel::Events final : public http::BodySource {
  public:
   Events(EventLoop& loop, std::function<void()> on_dropped)
-      : loop_(loop), memory_(process::MemoryBudget::of(loop)), on_dropped_(std::move(on_dropped)), heartbeat_(loop) {
-    beat_later();
-  }
+      : loop_(loop), memory_(process::MemoryBudget::of(loop)), on_dropped_(std::move(on_dropped)) {}
   Events(const Events&) = delete;
   Events& operator=(const Events&) = delete;
   ~Events() override {
@@ -40,7 +38,6 @@ class HttpChannel::Events final : public http::BodySource {
   }
   void end() {
     on_dropped_ = nullptr;
-    heartbeat_.cancel();
     has_ended_ = true;
     wake();
   }
@@ -55,19 +52,12 @@ class HttpChannel::Events final : public http::BodySource {
     if (has_ended_ || !unsent_.empty()) wake();
   }
   [[nodiscard]] std::string_view filler() const override { return "\n"; }
+  [[nodiscard]] std::string_view keep_alive() const override { return http::kEventStreamComment; }
 
  private:
   void wake() {
     memory_.set(unsent_.size());
     if (on_ready_) process::post(loop_, std::exchange(on_ready_, nullptr));
-  }
-  // Proxies end a stream that is silent for a minute.
-  void beat_later() {
-    heartbeat_.start(std::chrono::seconds(25), [this] {
-      if (unsent_.empty()) unsent_ = ":\n\n";
-      wake();
-      beat_later();
-    });
   }
 
   EventLoop& loop_;
@@ -75,7 +65,6 @@ class HttpChannel::Events final : public http::BodySource {
   process::Claim memory_;
   std::function<void()> on_ready_;
   std::function<void()> on_dropped_;
-  process::Timer heartbeat_;
   bool has_ended_ = false;
 };
 

@@ -24,14 +24,14 @@ void prompt(const Call& call) {
   if (has_blocks && !call.expect("prompt", blocks, JsonKind::array)) return;
   if (!has_blocks && !call.expect("text", text, JsonKind::string)) return;
   const std::string content = has_blocks ? std::string(blocks.raw()) : dialects::acp::text_content(text.raw());
-  const auto on_stream = [responder = call.responder,
+  const auto on_stream = [responder = call.responder, format = stream_format_for(call.request),
                           meter = call.metrics.begin(call.instance->manifest().id, Metrics::Kind::turn)](
                              Result<std::shared_ptr<runtime::TurnStream>> turn) {
     const auto count_its_end = [meter](const runtime::TurnEvent& event) {
       if (const auto* error = std::get_if<runtime::Error>(&event)) return meter->fail(error->failure);
       if (dialects::ends_turn(event)) meter->succeed();
     };
-    if (turn) return responder->respond(stream_response(std::move(*turn), StreamFormat::ndjson, count_its_end));
+    if (turn) return responder->respond(stream_response(std::move(*turn), format, count_its_end));
     meter->fail(turn.failure());
     responder->respond(error_response(turn.failure()));
   };

@@ -1,5 +1,9 @@
 #include "plugboard/http/call.hpp"
 
+#include <charconv>
+
+#include <fmt/core.h>
+
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -26,6 +30,19 @@ bool Call::expect(std::string_view name, wire::JsonView value, wire::JsonKind ki
   if (value.kind() == kind) return true;
   fail(invalid_request(must_be(name, describe(kind), value)));
   return false;
+}
+
+Result<std::optional<std::uint64_t>> Call::resumed_position() const {
+  // The header comes first, since EventSource reconnects with the URL that it began with.
+  const std::string_view header = request.header("Last-Event-ID").value_or("");
+  const std::optional<std::string> text = header.empty() ? request.query("after") : std::string(header);
+  if (!text) return std::optional<std::uint64_t>();
+  std::uint64_t position = 0;
+  const char* const end = text->data() + text->size();
+  const auto [stop, error] = std::from_chars(text->data(), end, position);
+  if (error == std::errc() && stop == end) return std::optional(position);
+  return invalid_request(fmt::format("{} must be a whole number from 0, but is {}",
+                                     header.empty() ? "after" : "Last-Event-ID", wire::quote(*text)));
 }
 
 std::shared_ptr<CallHandle> Call::handle_for(Metrics::Kind kind) const {

@@ -23,6 +23,8 @@ struct Call {
   void fail(const Failure& failure) const { responder->respond(error_response(failure)); }
   // Answers 400 and returns false if `value` is of another kind.
   [[nodiscard]] bool expect(std::string_view name, wire::JsonView value, wire::JsonKind kind) const;
+  // How much of a stream its client has had: Last-Event-ID, or else `after` in the query.
+  [[nodiscard]] Result<std::optional<std::uint64_t>> resumed_position() const;
   // When its client goes away, a turn ends, and so does a call if the plugin can be told. Any other runs on.
   [[nodiscard]] std::shared_ptr<CallHandle> handle_for(Metrics::Kind kind) const;
   [[nodiscard]] ReplyHandler pass_reply_on(Metrics::Kind kind = Metrics::Kind::call) const;

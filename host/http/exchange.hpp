@@ -36,7 +36,11 @@ class BodySource {
   virtual void when_ready(std::function<void()> on_ready) = 0;
   // A byte that means nothing between two pieces, if there is one.
   [[nodiscard]] virtual std::string_view filler() const { return ""; }
+  // What is sent after a silence of ServerOptions::keep_alive, if anything.
+  [[nodiscard]] virtual std::string_view keep_alive() const { return ""; }
 };
+// That for server-sent events.
+inline constexpr std::string_view kEventStreamComment = ":\n\n";
 
 struct Response {
   int status = 200;

@@ -130,10 +130,15 @@ void invoke(const Call& call) {
 }
 
 void events(const Call& call) {
+  const auto position = call.resumed_position();
+  if (!position) return call.fail(position.failure());
+  const StreamFormat format = stream_format_for(call.request);
+  std::shared_ptr<runtime::EventStream> stream;
   // A subscriber would use up the events that nobody has heard.
-  if (call.request.method == "HEAD")
-    return call.responder->respond(stream_response(std::shared_ptr<runtime::EventStream>(), StreamFormat::ndjson));
-  call.responder->respond(stream_response(call.instance->events(), StreamFormat::ndjson));
+  if (call.request.method != "HEAD")
+    stream =
+        format == StreamFormat::ndjson && !*position ? call.instance->events() : call.instance->events_from(*position);
+  call.responder->respond(stream_response(std::move(stream), format));
 }
 
 void logs(const Call& call) {

@@ -25,6 +25,8 @@ struct ServerOptions {
   Duration client_timeout = std::chrono::seconds(60);
   // Web pages of exactly these origins may use the server, such as "http://localhost:5173".
   std::vector<std::string> allowed_origins = {};
+  // The longest silence in a stream of server-sent events. Proxies end one that is silent for a minute.
+  Duration keep_alive = std::chrono::seconds(15);
 };
 
 // An HTTP server on an event loop. Its options, and its checks of Host, Origin and the token, hold for every route.

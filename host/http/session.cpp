@@ -285,10 +285,20 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
       // A chunk's size may start with a zero.
       probe_client(version_ >= 11 ? "0" : response.stream->filler());
       response.stream->when_ready(while_alive(weak_from_this(), [](BeastSession& self) { self.wake_.cancel(); }));
-      if (socket_.is_open()) co_await wake_.async_wait(kAsResult);
-      if (!socket_.is_open()) error = asio::error::connection_aborted;
+      error = co_await wait_for_more(response.stream->keep_alive());
     }
     co_return error;
+  }
+
+  Task<error_code> wait_for_more(std::string_view keep_alive) {
+    if (!socket_.is_open()) co_return asio::error::connection_aborted;
+    if (!keep_alive.empty()) wake_.expires_after(options_->keep_alive);
+    const auto [woken] = co_await wake_.async_wait(kAsResult);
+    wake_.expires_at(Clock::time_point::max());
+    if (!socket_.is_open()) co_return asio::error::connection_aborted;
+    if (woken) co_return error_code();
+    std::string piece(keep_alive);
+    co_return co_await send_piece(std::move(piece), false);
   }
 
   Task<error_code> send_piece(std::string piece, bool last) {
@@ -359,7 +369,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   Patience patience_;
   const RequestParser* awaited_request_ = nullptr;  // Until its first bytes have been seen.
   std::size_t in_transit_ = 0;
-  asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor> wake_;  // Never expires: cancelled to wake.
+  asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor> wake_;  // Cancelled to wake.
   std::optional<Response> response_;
   std::function<void()> on_client_gone_;
   unsigned version_ = 11;

@@ -1,83 +1,117 @@
 #include "plugboard/http/streams.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "plugboard/http/line_body.hpp"
 #include "plugboard/http/representation.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::http {
 namespace {
 
-// What the client has not taken stays in the stream, whose limit then applies.
-constexpr std::size_t kChunkBytes = 64 * 1024;
-
-void append_as_events(std::string& out, std::string_view lines) {
-  while (!lines.empty()) {
-    const std::size_t size = lines.find('\n') + 1;
-    out.append("data: ").append(lines.substr(0, size)).append("\n");
-    lines.remove_prefix(size);
+// The weight that an Accept header gives a media type by name. A wildcard gives it none.
+double weight_of(std::string_view type, std::string_view accept) {
+  std::vector<std::string> ranges;
+  for (const std::string& range : boost::split(ranges, accept, boost::is_any_of(","))) {
+    if (!boost::iequals(boost::trim_copy(range.substr(0, range.find(';'))), type)) continue;
+    const std::size_t weight = range.find("q=");
+    return weight == std::string::npos ? 1 : std::strtod(range.c_str() + weight + 2, nullptr);
   }
+  return 0;
 }
 
+// Its lines are numbered from 1.
 template <typename Event>
-class StreamBody final : public BodySource {
+class CountedStreamBody final : public LineBody {
  public:
   using Appender = std::function<void(std::string& lines, const Event&)>;
 
-  StreamBody(std::shared_ptr<runtime::Stream<Event>> events, StreamFormat format, Appender append)
-      : events_(std::move(events)), format_(format), append_(std::move(append)) {}
+  CountedStreamBody(std::shared_ptr<runtime::Stream<Event>> events, StreamFormat format, Appender append_event)
+      : LineBody(format), events_(std::move(events)), append_event_(std::move(append_event)) {}
 
   bool read(std::string& out) override {
     std::string lines;
-    while (lines.size() < kChunkBytes) {
-      if (const std::uint64_t dropped = events_->take_gap()) lines += gap_line(dropped);
+    while (out.size() < kChunkBytes) {
+      if (const std::uint64_t dropped = events_->take_gap()) append(out, gap_line(dropped), lines_ += dropped);
       const auto event = events_->next();
       if (!event) break;
-      append_(lines, *event);
-    }
-    if (format_ == StreamFormat::ndjson) {
-      out += lines;
-    } else {
-      append_as_events(out, lines);
+      lines.clear();
+      append_event_(lines, *event);
+      append_counted(out, lines, lines_);
     }
     return !events_->finished();
   }
 
   void when_ready(std::function<void()> on_ready) override { events_->when_ready(std::move(on_ready)); }
-  [[nodiscard]] std::string_view filler() const override { return format_ == StreamFormat::ndjson ? " " : "\n"; }
 
  private:
   std::shared_ptr<runtime::Stream<Event>> events_;
-  StreamFormat format_;
-  Appender append_;
+  Appender append_event_;
+  std::uint64_t lines_ = 0;
 };
 
-template <typename Event>
-Response respond_with(std::shared_ptr<runtime::Stream<Event>> events, StreamFormat format,
-                      typename StreamBody<Event>::Appender append) {
-  return {.content_type = format == StreamFormat::ndjson ? "application/x-ndjson" : "text/event-stream",
-          .stream = std::make_shared<StreamBody<Event>>(std::move(events), format, std::move(append))};
-}
+// The id of a line is the stream's position after it.
+class InstanceEventsBody final : public LineBody {
+ public:
+  InstanceEventsBody(std::shared_ptr<runtime::EventStream> events, StreamFormat format)
+      : LineBody(format), events_(std::move(events)), replay_end_(events_ ? events_->end_position() : 0) {}
+
+  bool read(std::string& out) override {
+    std::string line;
+    while (out.size() < kChunkBytes) {
+      if (const std::uint64_t dropped = events_->take_gap()) append(out, gap_line(dropped), events_->position());
+      const std::uint64_t before = events_->position();
+      const auto event = events_->next();
+      if (!event) break;
+      // The first line has told of a later state.
+      const bool is_replayed = before < events_->position() && events_->position() <= replay_end_;
+      if (is_replayed && std::holds_alternative<runtime::StateChange>(*event)) continue;
+      line.clear();
+      append_lines(line, *event);
+      // The error that cuts a stream off is this reader's own, and none of the instance's events.
+      append(out, line, std::holds_alternative<runtime::Error>(*event) ? before : events_->position());
+    }
+    return !events_->finished();
+  }
+
+  void when_ready(std::function<void()> on_ready) override { events_->when_ready(std::move(on_ready)); }
+
+ private:
+  std::shared_ptr<runtime::EventStream> events_;
+  std::uint64_t replay_end_;
+};
 
 }  // namespace
 
+StreamFormat stream_format_for(const Request& request) {
+  const std::string_view accept = request.header("Accept").value_or("");
+  const double for_events = weight_of("text/event-stream", accept);
+  const bool wants_events = for_events > 0 && for_events >= weight_of("application/x-ndjson", accept);
+  return wants_events ? StreamFormat::server_sent_events : StreamFormat::ndjson;
+}
+
 Response stream_response(std::shared_ptr<runtime::TurnStream> events, StreamFormat format,
                          std::function<void(const runtime::TurnEvent&)> observe) {
-  return respond_with(std::move(events), format,
-                      [observe = std::move(observe)](std::string& lines, const runtime::TurnEvent& event) {
-                        if (observe) observe(event);
-                        append_lines(lines, event);
-                      });
+  const auto append_event = [observe = std::move(observe)](std::string& lines, const runtime::TurnEvent& event) {
+    if (observe) observe(event);
+    append_lines(lines, event);
+  };
+  return LineBody::response(
+      std::make_shared<CountedStreamBody<runtime::TurnEvent>>(std::move(events), format, append_event));
 }
 
 Response stream_response(std::shared_ptr<runtime::EventStream> events, StreamFormat format) {
-  return respond_with(std::move(events), format,
-                      [](std::string& lines, const runtime::InstanceEvent& event) { append_lines(lines, event); });
+  return LineBody::response(std::make_shared<InstanceEventsBody>(std::move(events), format));
 }
 
 Response stream_response(std::shared_ptr<runtime::Stream<std::string>> values, StreamFormat format) {
-  return respond_with(std::move(values), format, [](std::string& lines, const std::string& value) {
+  const auto append_value = [](std::string& lines, const std::string& value) {
     lines += wire::is_valid_json(value) ? wire::compact(value) : wire::json_string(value);
     lines += '\n';
-  });
+  };
+  return LineBody::response(std::make_shared<CountedStreamBody<std::string>>(std::move(values), format, append_value));
 }
 
 }  // namespace plugboard::http

@@ -11,8 +11,11 @@ namespace plugboard::http {
 
 enum class StreamFormat {
   ndjson,              // A line for each JSON value.
-  server_sent_events,  // An event for each, with that line as its data.
+  server_sent_events,  // An event for each, with an id, and that line as its data.
 };
+
+// Server-sent events if its Accept names them, and does not prefer NDJSON.
+StreamFormat stream_format_for(const Request& request);
 
 // Each gives a response that sends a stream's events as they come, in the JSON of the REST API.
 // `observe` sees each event on its way.
