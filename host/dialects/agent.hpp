@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -53,6 +54,15 @@ struct PermissionDecided {
   std::string outcome;
   std::string_view reason;   // "policy", "timeout", "limit" or "cancelled".
   std::string turn_id = {};  // Empty outside a turn.
+};
+
+// A permission request that nobody has answered yet.
+struct WaitingPermission {
+  std::string session_id;
+  std::string permission_id;
+  std::string permission;  // JSON.
+  std::string turn_id;     // Empty outside a turn.
+  std::chrono::system_clock::time_point asked_at;
 };
 
 // The host keeps such ids, outside its total of memory, and so limits their length.

@@ -21,7 +21,7 @@ struct Turn {
 
   AgentRequest request;
   TurnCaller caller;
-  std::string id = process::random_id();
+  std::string id = caller.turn_id.empty() ? process::random_id() : caller.turn_id;
   std::string session_id = request.target_session();
   State state = State::waiting;
   std::optional<rpc::Connection::CallId> call = {};

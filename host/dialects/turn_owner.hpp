@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "plugboard/dialects/agent.hpp"
 #include "plugboard/rpc/event_log.hpp"
@@ -20,6 +21,7 @@ struct OpenPermission {
   PermissionRequest request;  // Under the id by which the agent's side knows it.
   std::unique_ptr<process::Timer> timer = {};
   process::Claim memory = {};
+  std::chrono::system_clock::time_point asked_at = std::chrono::system_clock::now();
 };
 // By an id of our own making, since agents reuse theirs and a stale answer must never approve a new request.
 using OpenPermissions = std::map<std::string, OpenPermission>;
@@ -32,6 +34,7 @@ struct TurnCaller {
   bool publishes_events = false;
   // The prompt was a plain call, whose caller also gets the notifications that the dialect makes of its events.
   bool keeps_notifications = false;
+  std::string turn_id = {};  // If the caller has to know it beforehand.
 };
 
 struct TurnSettings {
@@ -70,6 +73,7 @@ class TurnOwner : public Agent {
   [[nodiscard]] std::optional<std::string> find_permission(const std::string& session_id,
                                                            const std::string& either_id) const;
   void withdraw_permissions(const std::string& session_id);
+  [[nodiscard]] std::vector<WaitingPermission> waiting_permissions() const;
 
  protected:
   TurnOwner(EventLoop& loop, rpc::Deadline call_deadline) : loop_(loop), call_deadline_(call_deadline) {}

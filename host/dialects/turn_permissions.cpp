@@ -88,6 +88,17 @@ std::optional<std::string> TurnOwner::find_permission(const std::string& session
   return std::nullopt;
 }
 
+std::vector<WaitingPermission> TurnOwner::waiting_permissions() const {
+  std::vector<WaitingPermission> waiting;
+  const auto add = [&waiting](const OpenPermissions& permissions, const std::string& turn_id) {
+    for (const auto& [id, open] : permissions)
+      waiting.push_back({open.session_id, id, open.request.permission, turn_id, open.asked_at});
+  };
+  add(permissions_outside_turns_, "");
+  for (const auto& [session_id, turn] : turns_) add(turn->permissions, turn->id);
+  return waiting;
+}
+
 OpenPermissions& TurnOwner::permissions_with(const std::string& session_id, const std::string& permission_id) {
   const std::shared_ptr<Turn> turn = find_turn(session_id);
   return turn && turn->permissions.contains(permission_id) ? turn->permissions : permissions_outside_turns_;

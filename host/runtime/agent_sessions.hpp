@@ -28,6 +28,13 @@ class AgentSessions : public std::enable_shared_from_this<AgentSessions> {
   void stream(dialects::AgentRequest request, StreamHandler on_stream);
   // The same. `on_reply` comes when the agent has answered, or the host has given up.
   void open_stream(dialects::AgentRequest request, StreamHandler on_stream, ReplyHandler on_reply);
+  // For a turn whose events its caller takes as they come.
+  void submit(dialects::AgentRequest request, dialects::TurnCaller caller) {
+    owner_->submit(std::move(request), std::move(caller));
+  }
+  [[nodiscard]] std::vector<dialects::WaitingPermission> waiting_permissions() const {
+    return owner_->waiting_permissions();
+  }
   void cancel(const std::string& session_id, ReplyHandler on_reply) { owner_->cancel(session_id, std::move(on_reply)); }
   [[nodiscard]] bool has_turn(const std::string& session_id) const { return owner_->has_turn(session_id); }
   Permissions& permissions() { return permissions_; }

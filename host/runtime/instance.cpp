@@ -2,6 +2,7 @@
 
 #include "plugboard/runtime/generation.hpp"
 #include "plugboard/runtime/ids.hpp"
+#include "plugboard/runtime/turn_archive.hpp"
 
 namespace plugboard::runtime {
 
@@ -14,7 +15,9 @@ Instance::Instance(Services services, dialects::Manifest manifest)
                                             id_)),
       restart_timer_(services_.loop),
       events_(services_.loop, services_.options->streams, [this] { return hold_output(); }),
-      waiting_timer_(services_.loop) {}
+      waiting_timer_(services_.loop) {
+  if (!services_.turns) services_.turns = std::make_shared<TurnArchive>(services_.loop, *services_.options);
+}
 
 const std::string& Instance::session_id() const { return current_->session_id(); }
 
@@ -164,6 +167,7 @@ void Instance::kill_replaced() {
 
 void Instance::finish_stop() {
   if (state_ != State::stopped) set_state(State::stopped);
+  services_.turns->forget_ended_of(id_);
   for (const auto& on_stopped : std::exchange(on_stopped_, {})) process::call_guarded(services_.loop, on_stopped);
 }
 

@@ -9,6 +9,7 @@
 
 #include "plugboard/dialects/driver.hpp"
 #include "plugboard/runtime/agent_sessions.hpp"
+#include "plugboard/runtime/detached_turn.hpp"
 #include "plugboard/runtime/event_hub.hpp"
 #include "plugboard/runtime/options.hpp"
 #include "plugboard/runtime/restarts.hpp"
@@ -17,6 +18,7 @@ namespace plugboard::runtime {
 
 class Generation;
 class Registry;
+class TurnArchive;
 
 struct Backlog {
   std::size_t calls_in_flight = 0;
@@ -37,6 +39,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
     std::shared_ptr<const process::Guardian> guardian;
     std::function<void(Instance&)> on_state_change;
     std::function<void(const std::string& instance_id, rpc::Traffic)> on_traffic = {};
+    std::shared_ptr<TurnArchive> turns = {};  // With none, it gets one of its own.
   };
 
   Instance(Services services, dialects::Manifest manifest);
@@ -89,6 +92,13 @@ class Instance : public std::enable_shared_from_this<Instance> {
   void cancel(std::string agent_session_id, ReplyHandler on_reply);
   void answer_permission(std::string agent_session_id, std::string permission_id, std::string outcome,
                          ReplyHandler on_reply);
+
+  // These three are in instance_turns.cpp.
+  // Opens a turn that runs on with no reader, until its end or a `cancel`. `on_end` gets what `forward` would give.
+  void detach(dialects::AgentRequest request, DetachHandler on_begun, ReplyHandler on_end = ignore_reply);
+  // Those that are open, or still kept. Oldest first, as are the requests.
+  [[nodiscard]] Result<std::vector<std::shared_ptr<DetachedTurn>>> detached_turns() const;
+  [[nodiscard]] Result<std::vector<dialects::WaitingPermission>> waiting_permissions() const;
 
   // Stops it in stages. `on_stopped` comes once the process is gone, whatever the plugin does.
   void stop(std::function<void()> on_stopped, dialects::StopReason reason = dialects::StopReason::manual_stop);

@@ -39,6 +39,13 @@ struct StreamLimits {
   Duration patience = std::chrono::seconds(1);
 };
 
+// What is kept of detached turns. All of them together also have at most a quarter of `max_memory`.
+struct TurnLimits {
+  std::size_t max_bytes = 16 * 1024 * 1024;  // Of one turn's events. Past this, its oldest go.
+  std::size_t max_ended = 1024;
+  Duration retention = std::chrono::hours(1);  // From a turn's end.
+};
+
 struct HostOptions {
   std::filesystem::path data_dir = ".data";
   // Plugins besides those in its folders, such as {"runner.toml", dialects::webcodex::read_runner_toml}.
@@ -60,6 +67,7 @@ struct HostOptions {
   std::function<void(const std::string& instance_id, rpc::Traffic)> on_traffic = {};
   // For all bodies, replies, queues and event logs on the host's loop together, those of its servers included.
   std::size_t max_memory = 512 * 1024 * 1024;
+  TurnLimits turns = {};
 
   [[nodiscard]] std::filesystem::path plugins_dir() const { return data_dir / "plugins"; }
 };

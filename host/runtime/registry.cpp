@@ -25,6 +25,7 @@ void Registry::remove_old_drafts() {
 Instance::Services Registry::services() {
   Instance::Services all{loop_, options_, guardian_, while_alive(weak_from_this(), &Registry::on_state_change)};
   if (options_->on_traffic) all.on_traffic = while_alive(weak_from_this(), &Registry::pass_traffic_on);
+  all.turns = turns_;
   return all;
 }
 

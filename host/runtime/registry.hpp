@@ -8,6 +8,7 @@
 
 #include "plugboard/process/guardian_keeper.hpp"
 #include "plugboard/runtime/host.hpp"
+#include "plugboard/runtime/turn_archive.hpp"
 
 namespace plugboard::runtime {
 
@@ -62,6 +63,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   EventLoop& loop_;
   std::shared_ptr<const HostOptions> options_;
   std::shared_ptr<process::Guardian> guardian_ = std::make_shared<process::Guardian>();
+  std::shared_ptr<TurnArchive> turns_ = std::make_shared<TurnArchive>(loop_, *options_);
   // Only while there are instances, so that a loop with none can run out of work.
   std::optional<process::GuardianKeeper> guardian_keeper_;
   std::optional<process::Worker> draft_remover_;
