@@ -177,6 +177,10 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
               "How long a stream's reader may stay over --max-stream-bytes (default: 1)");
   add_limit(serve, "--max-instances", host.max_instances, "Instances alive at once");
   add_call_limits(serve, host);
+  add_seconds(serve, "--turn-retention", host.turns.retention,
+              "How long a detached turn is kept after its end (default: 3600)");
+  add_limit(serve, "--max-turns", host.turns.max_ended, "Detached turns that are kept after their end");
+  add_limit(serve, "--max-turn-bytes", host.turns.max_bytes, "Events that are kept of one detached turn");
   add_limit(serve, "--max-body-bytes", server.max_body_bytes, "The body of one request");
   add_limit(serve, "--max-connections", server.max_connections, "Client connections open at once");
 }

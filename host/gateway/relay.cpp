@@ -143,8 +143,7 @@ std::optional<Duration> Relay::time_for_questions() {
 void Relay::on_reply(const Result<Reply>& reply) {
   plugin_.catch_up();
   handle_.reset();
-  if (meter_ && reply) meter_->succeed();
-  if (meter_ && !reply) meter_->fail(reply.failure());
+  if (meter_) meter_->end(reply);
   const bool may_go_on = !reply && reply.failure().outcome == Outcome::outcome_unknown && !reply.failure().exit;
   if (may_go_on) plugin_.traffic().withhold_logs_for(plugin_.call_timeout());
   if (!state_.empty()) {

@@ -36,6 +36,9 @@ constexpr std::array kRoutes{
     Route{"POST", "/api/plugins/{id}/prompt", routes::prompt},
     Route{"POST", "/api/plugins/{id}/cancel", routes::cancel},
     Route{"POST", "/api/plugins/{id}/permission", routes::permission},
+    Route{"GET", "/api/plugins/{id}/permissions", routes::permissions},
+    Route{"GET", "/api/plugins/{id}/turns", routes::turns},
+    Route{"GET", "/api/plugins/{id}/turns/{turnId}", routes::turn},
     Route{"GET", "/api/plugins/{id}/events", routes::events},
     Route{"GET", "/api/plugins/{id}/logs", routes::logs},
     Route{"POST", "/api/plugins/{id}/stop", routes::stop},
@@ -59,7 +62,7 @@ Result<JsonView> read_body(std::string_view body) {
 void run_route(const Route& route, Call call) {
   const Request& request = call.request;
   if (!request.parameters.empty()) {
-    auto instance = call.host.find_instance(request.parameters.back());
+    auto instance = call.host.find_instance(request.parameters.front());
     if (!instance) return call.fail(instance.failure());
     call.instance = std::move(*instance);
   }

@@ -55,11 +55,7 @@ std::shared_ptr<CallHandle> Call::handle_for(Metrics::Kind kind) const {
 ReplyHandler Call::pass_reply_on(Metrics::Kind kind) const {
   return [responder = responder, instance = instance,
           meter = metrics.begin(instance->manifest().id, kind)](const Result<Reply>& reply) {
-    if (reply) {
-      meter->succeed();
-    } else {
-      meter->fail(reply.failure());
-    }
+    meter->end(reply);
     responder->respond(response_to(reply, instance->id()));
   };
 }

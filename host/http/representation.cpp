@@ -1,5 +1,7 @@
 #include "plugboard/http/representation.hpp"
 
+#include <fmt/chrono.h>
+
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -10,6 +12,12 @@ using wire::ArrayWriter;
 using wire::ObjectWriter;
 
 std::string string_if_any(const std::string& text) { return text.empty() ? "" : wire::json_string(text); }
+
+std::string timestamp(std::chrono::system_clock::time_point time) {
+  const auto milliseconds = std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch()).count();
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(static_cast<std::time_t>(milliseconds / 1000)),
+                     milliseconds % 1000);
+}
 
 std::string finish_with_details(ObjectWriter& error, const Failure& failure) {
   if (failure.outcome) error.string("outcome", to_string(*failure.outcome));
@@ -124,13 +132,42 @@ std::string to_json(const runtime::Instance& instance) {
   return json.json("error", instance.failure() ? to_json(*instance.failure()) : "").finish();
 }
 
+std::string to_json(const runtime::DetachedTurn& turn) {
+  const auto* const completed = std::get_if<runtime::Completed>(turn.ending());
+  const auto* const error = std::get_if<runtime::Error>(turn.ending());
+  ObjectWriter json;
+  json.string("turnId", turn.facts().id).string("agentSessionId", turn.facts().session_id);
+  if (completed) json.string("status", "completed").string("stopReason", completed->stop_reason);
+  if (error) json.string("status", "failed").json("error", to_json(error->failure));
+  if (!turn.ending()) json.string("status", "open");
+  json.json("prompt", turn.facts().prompt).integer("lines", static_cast<std::int64_t>(count_lines(turn)));
+  json.string("startedAt", timestamp(turn.facts().started_at));
+  if (turn.ended_at()) json.string("endedAt", timestamp(*turn.ended_at()));
+  return json.finish();
+}
+
+std::string to_json(const dialects::WaitingPermission& waiting) {
+  return ObjectWriter()
+      .string("permissionId", waiting.permission_id)
+      .string("agentSessionId", waiting.session_id)
+      .json("turnId", string_if_any(waiting.turn_id))
+      .json("permission", waiting.permission)
+      .string("askedAt", timestamp(waiting.asked_at))
+      .finish();
+}
+
+std::uint64_t count_lines(const runtime::DetachedTurn& turn) {
+  const bool has_end_line = std::get_if<runtime::Completed>(turn.ending()) != nullptr;
+  return turn.count_events() + (has_end_line ? 1 : 0);
+}
+
 void append_lines(std::string& out, const runtime::TurnEvent& event) {
   if (const auto* error = std::get_if<runtime::Error>(&event)) {
     out.append(line(*error)).append("\n");
     return;
   }
   out.append(R"({"type":"data","data":)").append(dialects::to_json(event)).append("}\n");
-  if (dialects::ends_turn(event)) out.append(R"({"type":"end"})").append("\n");
+  if (dialects::ends_turn(event)) out.append(kEndLine);
 }
 
 void append_lines(std::string& out, const runtime::InstanceEvent& event) {

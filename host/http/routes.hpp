@@ -25,6 +25,9 @@ void forward(const Call& call);
 void prompt(const Call& call);
 void cancel(const Call& call);
 void permission(const Call& call);
+void permissions(const Call& call);
+void turns(const Call& call);
+void turn(const Call& call);
 
 // server_routes.cpp
 void ticket(const Call& call);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "plugboard/http/exchange.hpp"
+#include "plugboard/runtime/detached_turn.hpp"
 #include "plugboard/runtime/events.hpp"
 
 namespace plugboard::http {
@@ -22,6 +23,9 @@ StreamFormat stream_format_for(const Request& request);
 Response stream_response(std::shared_ptr<runtime::TurnStream> events, StreamFormat format,
                          std::function<void(const runtime::TurnEvent&)> observe = {});
 Response stream_response(std::shared_ptr<runtime::EventStream> events, StreamFormat format);
+// Leaves out its first `after` lines.
+Response stream_response(EventLoop& loop, std::shared_ptr<runtime::DetachedTurn> turn, std::uint64_t after,
+                         StreamFormat format);
 // For JSON values of your own. A text that is not JSON is sent as a string.
 Response stream_response(std::shared_ptr<runtime::Stream<std::string>> values, StreamFormat format);
 
