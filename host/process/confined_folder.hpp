@@ -49,7 +49,10 @@ class ConfinedFolder {
   [[nodiscard]] std::string read(const Path& file, std::size_t max_bytes) const;
   // Creates the folders above it. The file is whole or as it was, even after a crash, and is on disk at the return.
   void write(const Path& file, std::string_view bytes) const;
-  // The same, but false if there already is such a file. Of several processes that try at once, one gets true.
+  // The same for a user's own file, as an editor saves it. It keeps its mode, and one that is read-only is refused. A
+  // new file or folder gets the mode that the umask leaves.
+  void save_for_user(const Path& file, std::string_view bytes) const;
+  // As `write`, but false if there already is such a file. Of several processes that try at once, one gets true.
   [[nodiscard]] bool create(const Path& file, std::string_view bytes) const;
   // Its files and folders, sorted by name.
   [[nodiscard]] std::vector<Entry> list(const Path& folder) const;
@@ -63,8 +66,9 @@ class ConfinedFolder {
   [[nodiscard]] std::string stamp(const Path& folder) const;
 
  private:
-  [[nodiscard]] Descriptor open_folder(const Path& path, std::size_t steps, bool create) const;
-  [[nodiscard]] Descriptor open_parent(const Path& path, bool create) const;
+  // What is missing on the way is made with `mode`, if that is not 0.
+  [[nodiscard]] Descriptor open_folder(const Path& path, std::size_t steps, unsigned mode = 0) const;
+  [[nodiscard]] Descriptor open_parent(const Path& path, unsigned mode = 0) const;
 
   Descriptor root_;
 };

@@ -10,6 +10,7 @@
 
 #include "plugboard/process/posix/exit_notice.hpp"
 #include "plugboard/process/process_table.hpp"
+#include "plugboard/process/signals.hpp"
 
 namespace plugboard::process {
 namespace {
@@ -32,8 +33,8 @@ std::optional<Pipe> lay_tripwire(int group) {
 std::string ExitStatus::describe() const {
   if (code) return fmt::format("exited with status {}", *code);
   if (!signal) return "ended";
-  const char* const name = ::sigabbrev_np(*signal);
-  return fmt::format("was killed by signal {}{}", *signal, name ? fmt::format(" (SIG{})", name) : "");
+  const std::string name = signal_name(*signal);
+  return fmt::format("was killed by signal {}{}", *signal, name.starts_with("SIG") ? fmt::format(" ({})", name) : "");
 }
 
 std::variant<Child::Started, LaunchError> Child::start(EventLoop& loop, const Command& command,

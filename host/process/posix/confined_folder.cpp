@@ -20,6 +20,8 @@ namespace {
 using Kind = FileError::Kind;
 
 constexpr int kFolderFlags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
+constexpr mode_t kPrivateFolder = 0700;
+constexpr mode_t kPrivateFile = 0600;
 constexpr int kMaxRemovedDepth = 256;
 constexpr std::string_view kDraftPrefix = ".plugboard-draft-";
 
@@ -29,8 +31,8 @@ constexpr std::string_view kDraftPrefix = ".plugboard-draft-";
   throw FileError(error == ENOENT ? Kind::not_found : Kind::io, name + ": " + std::generic_category().message(error));
 }
 
-Descriptor open_in(const Descriptor& folder, const std::string& name, int flags) {
-  Descriptor opened(::openat(folder.get(), name.c_str(), flags | O_NOFOLLOW | O_CLOEXEC, 0600));
+Descriptor open_in(const Descriptor& folder, const std::string& name, int flags, mode_t mode = kPrivateFile) {
+  Descriptor opened(::openat(folder.get(), name.c_str(), flags | O_NOFOLLOW | O_CLOEXEC, mode));
   if (!opened) fail(name);
   return opened;
 }
@@ -80,8 +82,8 @@ void remove_in(const Descriptor& folder, const std::string& name, int depth) {
 // A file that is whole and on disk before it gets its real name. It is locked for as long as its writer lives.
 class Draft {
  public:
-  Draft(const Descriptor& folder, const std::string& meant_for, std::string_view bytes)
-      : Draft(folder) {  // Delegating, so that the destructor runs if the rest throws.
+  Draft(const Descriptor& folder, const std::string& meant_for, std::string_view bytes, mode_t mode = kPrivateFile)
+      : Draft(folder, mode) {  // Delegating, so that the destructor runs if the rest throws.
     if (!write_all(file_.get(), bytes)) fail(meant_for);
     sync(file_, meant_for);
   }
@@ -90,13 +92,23 @@ class Draft {
   ~Draft() { ::unlinkat(folder_, name(), 0); }
 
   [[nodiscard]] const char* name() const { return name_.c_str(); }
+  void take_over_rights(const struct stat& old, const std::string& meant_for) const {
+    // Only root can give a file away, and the group is still worth keeping.
+    if (::fchown(file_.get(), old.st_uid, old.st_gid) != 0)
+      std::ignore = ::fchown(file_.get(), ::geteuid(), old.st_gid);
+    if (::fchmod(file_.get(), old.st_mode & 0777) != 0) fail(meant_for);
+  }
+  void replace(const Descriptor& folder, const std::string& file) const {
+    if (::renameat(folder_, name(), folder_, file.c_str()) != 0) fail(file);
+    sync(folder, file);
+  }
 
  private:
-  explicit Draft(const Descriptor& folder) : folder_(folder.get()) {
+  Draft(const Descriptor& folder, mode_t mode) : folder_(folder.get()) {
     // Until it is locked, it may be removed as one that was left behind.
     do {
       name_ = std::string(kDraftPrefix) + random_id();
-      file_ = open_in(folder, name_, O_WRONLY | O_CREAT | O_EXCL);
+      file_ = open_in(folder, name_, O_WRONLY | O_CREAT | O_EXCL, mode);
       ::flock(file_.get(), LOCK_EX);
     } while (!status_in(folder, name_));
   }
@@ -105,6 +117,12 @@ class Draft {
   std::string name_;
   Descriptor file_;
 };
+
+std::optional<struct stat> file_to_replace(const Descriptor& folder, const std::string& name) {
+  const auto old = status_in(folder, name);
+  if (old && !S_ISREG(old->st_mode)) throw FileError(Kind::wrong_type, name + " is not a regular file");
+  return old;
+}
 
 void remove_drafts_in(const Descriptor& folder, int depth) {
   for (const auto& [name, type] : entries_in(folder)) {
@@ -130,7 +148,7 @@ ConfinedFolder::ConfinedFolder(const std::filesystem::path& root) : root_(::open
 ConfinedFolder ConfinedFolder::make(const std::filesystem::path& root) {
   std::filesystem::path above = root.root_directory().empty() ? "." : "/";
   for (const std::filesystem::path& name : root.relative_path()) {
-    if (::mkdir((above / name).c_str(), 0700) == 0) {
+    if (::mkdir((above / name).c_str(), kPrivateFolder) == 0) {
       sync(ConfinedFolder(above).root_, name);
     } else if (errno != EEXIST) {
       fail(above / name);
@@ -152,22 +170,22 @@ bool ConfinedFolder::try_lock() const {
   return false;
 }
 
-Descriptor ConfinedFolder::open_folder(const Path& path, std::size_t steps, bool create) const {
+Descriptor ConfinedFolder::open_folder(const Path& path, std::size_t steps, unsigned mode) const {
   Descriptor folder = open_in(root_, ".", kFolderFlags);
   for (std::size_t i = 0; i < steps; ++i) {
-    if (create && ::mkdirat(folder.get(), path[i].c_str(), 0700) == 0) sync(folder, path[i]);
+    if (mode != 0 && ::mkdirat(folder.get(), path[i].c_str(), mode) == 0) sync(folder, path[i]);
     folder = open_in(folder, path[i], kFolderFlags);
   }
   return folder;
 }
 
-Descriptor ConfinedFolder::open_parent(const Path& path, bool create) const {
+Descriptor ConfinedFolder::open_parent(const Path& path, unsigned mode) const {
   if (path.empty()) throw FileError(Kind::wrong_type, "the path names the root folder itself");
-  return open_folder(path, path.size() - 1, create);
+  return open_folder(path, path.size() - 1, mode);
 }
 
 std::string ConfinedFolder::read(const Path& file, std::size_t max_bytes) const {
-  const Descriptor parent = open_parent(file, false);
+  const Descriptor parent = open_parent(file);
   // O_NONBLOCK, since opening a FIFO would otherwise wait for a writer.
   const Descriptor opened = open_in(parent, file.back(), O_RDONLY | O_NONBLOCK | O_NOCTTY);
   struct stat status{};
@@ -187,17 +205,24 @@ std::string ConfinedFolder::read(const Path& file, std::size_t max_bytes) const 
 }
 
 void ConfinedFolder::write(const Path& file, std::string_view bytes) const {
-  const Descriptor parent = open_parent(file, true);
-  if (const auto old = status_in(parent, file.back()); old && !S_ISREG(old->st_mode)) {
-    throw FileError(Kind::wrong_type, file.back() + " is not a regular file");
-  }
-  const Draft draft(parent, file.back(), bytes);
-  if (::renameat(parent.get(), draft.name(), parent.get(), file.back().c_str()) != 0) fail(file.back());
-  sync(parent, file.back());
+  const Descriptor parent = open_parent(file, kPrivateFolder);
+  file_to_replace(parent, file.back());
+  Draft(parent, file.back(), bytes).replace(parent, file.back());
+}
+
+void ConfinedFolder::save_for_user(const Path& file, std::string_view bytes) const {
+  const Descriptor parent = open_parent(file, 0777);
+  const auto old = file_to_replace(parent, file.back());
+  // A rename would replace it all the same.
+  if (old && ((old->st_mode & 0222) == 0 || ::faccessat(parent.get(), file.back().c_str(), W_OK, 0) != 0))
+    throw FileError(Kind::io, file.back() + " is read-only");
+  const Draft draft(parent, file.back(), bytes, old ? kPrivateFile : 0666);
+  if (old) draft.take_over_rights(*old, file.back());
+  draft.replace(parent, file.back());
 }
 
 bool ConfinedFolder::create(const Path& file, std::string_view bytes) const {
-  const Descriptor parent = open_parent(file, true);
+  const Descriptor parent = open_parent(file, kPrivateFolder);
   const Draft draft(parent, file.back(), bytes);
   if (::linkat(parent.get(), draft.name(), parent.get(), file.back().c_str(), 0) != 0) {
     if (errno == EEXIST) return false;
@@ -208,7 +233,7 @@ bool ConfinedFolder::create(const Path& file, std::string_view bytes) const {
 }
 
 std::vector<ConfinedFolder::Entry> ConfinedFolder::list(const Path& folder) const {
-  const Descriptor opened = open_folder(folder, folder.size(), false);
+  const Descriptor opened = open_folder(folder, folder.size());
   std::vector<Entry> entries;
   for (std::string& name : names_in(opened)) {
     const auto status = name.starts_with(kDraftPrefix) ? std::nullopt : status_in(opened, name);
@@ -222,7 +247,7 @@ std::vector<ConfinedFolder::Entry> ConfinedFolder::list(const Path& folder) cons
 }
 
 void ConfinedFolder::remove(const Path& path) const {
-  const Descriptor parent = open_parent(path, false);
+  const Descriptor parent = open_parent(path);
   if (const auto status = status_in(parent, path.back()); status && S_ISLNK(status->st_mode)) {
     throw FileError(Kind::wrong_type, path.back() + " is a link");
   }
@@ -233,14 +258,14 @@ void ConfinedFolder::remove(const Path& path) const {
 void ConfinedFolder::remove_drafts() const { remove_drafts_in(root_, 0); }
 
 std::vector<std::string> ConfinedFolder::names(const Path& folder) const {
-  std::vector<std::string> all = names_in(open_folder(folder, folder.size(), false));
+  std::vector<std::string> all = names_in(open_folder(folder, folder.size()));
   std::erase_if(all, [](const std::string& name) { return name.starts_with(kDraftPrefix); });
   return all;
 }
 
 std::string ConfinedFolder::stamp(const Path& folder) const {
   struct stat status{};
-  if (::fstat(open_folder(folder, folder.size(), false).get(), &status) != 0) fail(".");
+  if (::fstat(open_folder(folder, folder.size()).get(), &status) != 0) fail(".");
   return fmt::format("{} {}.{}", status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 

@@ -51,6 +51,11 @@ void die_of(int signal) {
 
 void ignore_signal(int signal) { std::signal(signal, SIG_IGN); }
 
+std::string signal_name(int signal) {
+  const char* const name = ::sigabbrev_np(signal);
+  return name ? "SIG" + std::string(name) : std::to_string(signal);
+}
+
 bool is_crash_signal(int signal) {
   return signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
 }
