@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/acp/client_services.hpp"
 #include "plugboard/dialects/acp/login.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/turn.hpp"
@@ -15,10 +16,17 @@ using wire::ObjectWriter;
 Client::Client(EventLoop& loop, rpc::Deadline call_deadline, NotificationHandler on_notification)
     : TurnOwner(loop, call_deadline), publish_(std::move(on_notification)) {}
 
+void Client::offer(const Offer& offered, Launcher launcher) {
+  capabilities_ = offered.capabilities();
+  if (!offered.is_empty()) services_ = std::make_shared<ClientServices>(loop_, offered, std::move(launcher));
+}
+
 rpc::Connection::Handlers Client::handlers() {
-  return {.on_request = while_alive(weak_from_this(), &Client::on_request),
-          .on_notification = while_alive(weak_from_this(), &Client::on_notification),
-          .on_damaged_notification = while_alive(weak_from_this(), &Client::on_damaged_notification)};
+  return {
+      .on_request = while_alive(weak_from_this(), &Client::on_request),
+      .on_notification = while_alive(weak_from_this(), &Client::on_notification),
+      .on_damaged_notification = while_alive(weak_from_this(), &Client::on_damaged_notification),
+      .on_closed = while_alive(weak_from_this(), [](Client& self, const Failure& /*why*/) { self.services_.reset(); })};
 }
 
 void Client::initialize(rpc::Deadline deadline, DoneHandler done) {
@@ -34,7 +42,7 @@ void Client::initialize(rpc::Deadline deadline, DoneHandler done) {
     self->initialized_ = *reply;
     done(std::nullopt);
   };
-  connection_->call(kInitialize, initialize_params(), deadline, on_reply);
+  connection_->call(kInitialize, initialize_params_with(capabilities_), deadline, on_reply);
 }
 
 Result<Reply> Client::initialize_reply() const {
@@ -64,17 +72,24 @@ std::optional<rpc::Connection::CallId> Client::send_request(const AgentRequest& 
     reply_later(std::move(on_reply), as_forwarded(request.session_id, initialize_reply()));
     return std::nullopt;
   }
-  return connection_->call_with(
-      options, request.method, request.params,
-      [self = shared_from_this(), session_id = request.session_id, is_prompt = request.method == kPrompt,
-       on_reply = std::move(on_reply)](Result<Reply> reply) {
-        if (reply && is_prompt && !JsonView(reply->result)["stopReason"].is_string()) {
-          reply = Failure{FailureKind::plugin, std::string(failure_codes::kInvalidResult),
-                          fmt::format(R"({} answered a prompt with no "stopReason")", self->connection_->peer()),
-                          Outcome::completed};
-        }
-        on_reply(as_forwarded(session_id, self->with_login_advice(std::move(reply))));
-      });
+  auto check = [self = shared_from_this(), session_id = request.session_id, is_prompt = request.method == kPrompt,
+                on_reply = std::move(on_reply)](Result<Reply> reply) {
+    if (reply && is_prompt && !JsonView(reply->result)["stopReason"].is_string()) {
+      reply = Failure{FailureKind::plugin, std::string(failure_codes::kInvalidResult),
+                      fmt::format(R"({} answered a prompt with no "stopReason")", self->connection_->peer()),
+                      Outcome::completed};
+    }
+    on_reply(as_forwarded(session_id, std::move(reply)));
+  };
+  return connection_->call_with(options, request.method, request.params,
+                                observe(request.method, request.params, std::move(check)));
+}
+
+ReplyHandler Client::observe(std::string_view method, std::string_view params, ReplyHandler on_reply) {
+  if (services_) on_reply = services_->follow(method, params, std::move(on_reply));
+  return [self = shared_from_this(), on_reply = std::move(on_reply)](Result<Reply> reply) {
+    on_reply(self->with_login_advice(std::move(reply)));
+  };
 }
 
 std::optional<std::string> Client::login_advice(const Failure& failure) const {
@@ -128,9 +143,15 @@ void Client::on_damaged_notification(const wire::Envelope& partial, const Failur
 }
 
 void Client::on_request(const wire::Envelope& request) {
-  if (!request.method.equals(kRequestPermission)) {
-    return connection_->respond_error(request.id.raw(), wire::method_not_found(request.method.string()));
+  const std::string method = request.method.string();
+  if (const auto services = services_; services && services->offers(method)) {
+    const auto respond = [id = std::string(request.id.raw())](Client& self, const ReverseAnswer& answer) {
+      if (answer.is_error) return self.connection_->respond_error(id, answer.json);
+      self.connection_->respond(id, answer.json);
+    };
+    return services->serve(method, request.params, while_alive(weak_from_this(), respond));
   }
+  if (method != kRequestPermission) return connection_->respond_error(request.id.raw(), wire::method_not_found(method));
   receive_permission(
       request.params["sessionId"].string(),
       {std::string(request.id.raw()), std::string(request.params.is_object() ? request.params.raw() : "{}")});

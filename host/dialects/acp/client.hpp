@@ -3,11 +3,14 @@
 #include <memory>
 #include <string>
 
+#include "plugboard/dialects/acp/offer.hpp"
 #include "plugboard/dialects/driver.hpp"
 #include "plugboard/dialects/turn_owner.hpp"
 #include "plugboard/rpc/connection.hpp"
 
 namespace plugboard::dialects::acp {
+
+class ClientServices;
 
 // The client side of ACP, on any connection. It routes by session and reads nothing else of the content, so unknown
 // methods, fields and update kinds pass through.
@@ -15,9 +18,17 @@ namespace plugboard::dialects::acp {
 // Make a connection with `handlers()`, `attach` it, and let `initialize` succeed before using the rest.
 class Client final : public TurnOwner, public std::enable_shared_from_this<Client> {
  public:
+  // How the commands of terminals are started.
+  struct Launcher {
+    std::shared_ptr<const process::Guardian> guardian;
+    std::function<process::Command()> command;  // The agent's own, for its environment.
+  };
+
   // `on_notification` gets what the agent sends outside a turn.
   Client(EventLoop& loop, rpc::Deadline call_deadline, NotificationHandler on_notification);
 
+  // Before `initialize`.
+  void offer(const Offer& offered, Launcher launcher);
   rpc::Connection::Handlers handlers();
   void attach(std::shared_ptr<rpc::Connection> connection) { connection_ = std::move(connection); }
   void initialize(rpc::Deadline deadline, DoneHandler done);
@@ -27,6 +38,8 @@ class Client final : public TurnOwner, public std::enable_shared_from_this<Clien
   [[nodiscard]] std::optional<std::string> login_advice(const Failure& failure) const;
   // The reply, with that in its failure's message. This client's own replies have it already.
   [[nodiscard]] Result<Reply> with_login_advice(Result<Reply> reply) const;
+  // For a request that is made on the connection directly. The result takes the place of `on_reply`.
+  [[nodiscard]] ReplyHandler observe(std::string_view method, std::string_view params, ReplyHandler on_reply);
 
  private:
   std::weak_ptr<TurnOwner> weak_owner() override { return weak_from_this(); }
@@ -43,6 +56,8 @@ class Client final : public TurnOwner, public std::enable_shared_from_this<Clien
 
   NotificationHandler publish_;
   Reply initialized_;
+  std::string capabilities_ = "{}";
+  std::shared_ptr<ClientServices> services_;  // Null if it offers none, or the connection has ended.
 };
 
 }  // namespace plugboard::dialects::acp

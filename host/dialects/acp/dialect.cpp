@@ -22,10 +22,7 @@ class AcpDriver final : public Driver {
   void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
                    ReplyHandler on_reply) override {
     if (!opens_turn(method, params) && method != kCancel) {
-      return Driver::call_method(method, params, handle,
-                                 [client = client_, on_reply = std::move(on_reply)](Result<Reply> reply) {
-                                   on_reply(client->with_login_advice(std::move(reply)));
-                                 });
+      return Driver::call_method(method, params, handle, client_->observe(method, params, std::move(on_reply)));
     }
     const auto unwrap = [on_reply = std::move(on_reply)](Result<Reply> reply) {
       if (reply) reply->result = std::string(wire::JsonView(reply->result)["response"].raw());
@@ -39,6 +36,7 @@ class AcpDriver final : public Driver {
   rpc::Connection::Handlers handlers() override { return client_->handlers(); }
 
   void shake_hands(DoneHandler done) override {
+    client_->offer(context().manifest->settings_as<Offer>(), {context().process.guardian, context().command});
     client_->attach(shared_connection());
     client_->initialize(context().start_deadline, std::move(done));
   }
@@ -46,6 +44,8 @@ class AcpDriver final : public Driver {
   std::shared_ptr<Client> client_ =
       std::make_shared<Client>(context().loop, context().call_deadline, context().on_notification);
 };
+
+void read_offer_into(const Config& table, Manifest& manifest) { manifest.settings = read_offer(table); }
 
 bool recognises(const Opening& opening) { return opening.first_line["params"]["protocolVersion"].is_number(); }
 
@@ -57,6 +57,7 @@ const Dialect& dialect() {
                            .default_kind = "agent",
                            .timeouts = {.start = 30s, .call = 30s, .stop = 1500ms},
                            .make_driver = make_driver<AcpDriver>,
+                           .read_settings = read_offer_into,
                            .agent_place = Dialect::AgentPlace::on_stdio,
                            .recognises = recognises};
   return acp;

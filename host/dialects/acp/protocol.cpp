@@ -20,10 +20,12 @@ const rpc::Protocol& protocol() {
   return acp;
 }
 
-std::string initialize_params() {
+std::string initialize_params() { return initialize_params_with("{}"); }
+
+std::string initialize_params_with(std::string_view capabilities) {
   return ObjectWriter()
       .integer("protocolVersion", kProtocolVersion)
-      .json("clientCapabilities", "{}")
+      .json("clientCapabilities", capabilities)
       .json("clientInfo", ObjectWriter().string("name", "plugboard").string("version", version()).finish())
       .finish();
 }

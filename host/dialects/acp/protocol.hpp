@@ -24,8 +24,9 @@ inline bool is_turn_method(std::string_view method) { return method == kPrompt |
 // The same for a client and for an agent.
 const rpc::Protocol& protocol();
 
-// We offer no file system and no terminals: the agent works with its own.
+// With no capabilities, and with these.
 std::string initialize_params();
+std::string initialize_params_with(std::string_view capabilities);
 std::string new_session_params(std::string_view cwd);
 // The content blocks of a prompt that is only text. `text_json` is a JSON string.
 std::string text_content(std::string_view text_json);

@@ -113,6 +113,7 @@ class OraDriver final : public Driver {
       broken->message += ", or set old_names under [ora] in a plugboard.toml";
     if (registration_->is_agent(kind)) {
       client_ = std::make_shared<acp::Client>(context().loop, context().call_deadline, context().on_notification);
+      client_->offer(settings_.offer, {context().process.guardian, context().command});
       children_ = std::make_shared<ChildProcesses>(as_owner());
     }
     const DoneHandler done = std::exchange(on_registered_, nullptr);
@@ -134,7 +135,9 @@ class OraDriver final : public Driver {
   void initialize_agent(DoneHandler done) {
     rpc::Connection::Handlers wanted = client_->handlers();
     wanted.keep_alive = [weak = weak_from_this()] { return weak.lock(); };
-    wanted.on_closed = [outer = std::weak_ptr(shared_connection())](const Failure& why) {
+    wanted.on_closed = [outer = std::weak_ptr(shared_connection()),
+                        own = std::move(wanted.on_closed)](const Failure& why) {
+      own(why);
       while_alive(outer, &rpc::Connection::close)(why);
     };
     wanted.explain = [outer = std::weak_ptr(shared_connection())](Failure failure) {

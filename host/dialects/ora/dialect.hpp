@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "plugboard/dialects/acp/offer.hpp"
 #include "plugboard/dialects/dialect.hpp"
 
 namespace plugboard::dialects::ora {
@@ -12,6 +13,7 @@ struct Settings {
   // If a workbench's manifest lists them, no other method may be called.
   std::optional<std::set<std::string, std::less<>>> workbench_methods = {};
   bool old_names = false;
+  acp::Offer offer = {};  // To its agent.
 };
 
 const Dialect& dialect();

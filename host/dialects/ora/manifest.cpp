@@ -92,8 +92,9 @@ fs::path main_js(const Config& root, const fs::path& folder) {
 }  // namespace
 
 void read_settings(const Config& table, Manifest& manifest) {
-  table.allow_only({"old_names", "methods"});
-  manifest.settings = Settings{read_workbench(table).workbench_methods, table["old_names"].boolean_or(false)};
+  table.allow_only({"old_names", "methods", "acp"});
+  manifest.settings = Settings{read_workbench(table).workbench_methods, table["old_names"].boolean_or(false),
+                               acp::read_offer(table["acp"])};
 }
 
 std::optional<Manifest> read_orax_toml(const fs::path& file) {

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "plugboard/dialects/acp/client.hpp"
+#include "plugboard/dialects/acp/session_files.hpp"
+#include "plugboard/dialects/acp/terminal.hpp"
+#include "plugboard/process/worker.hpp"
+
+namespace plugboard::dialects::acp {
+
+// Serves one agent's `fs/*` and `terminal/*` requests. Its terminals die with it.
+class ClientServices : public std::enable_shared_from_this<ClientServices> {
+ public:
+  ClientServices(EventLoop& loop, Offer offer, Client::Launcher launcher);
+
+  // Sees each request to the agent, to learn what sessions there are. The result takes the place of `on_reply`.
+  ReplyHandler follow(std::string_view method, std::string_view params, ReplyHandler on_reply);
+  [[nodiscard]] bool offers(std::string_view method) const;
+  void serve(std::string_view method, wire::JsonView params, const ReverseResponder& respond);
+
+ private:
+  struct Session {
+    Folders folders;
+    std::uint64_t last_use;
+  };
+  struct OwnedTerminal {
+    std::string session_id;
+    std::shared_ptr<Terminal> terminal;
+  };
+
+  ReplyHandler follow_opening(std::string_view method, wire::JsonView params, ReplyHandler on_reply);
+  ReplyHandler follow_closing(const std::string& session_id, ReplyHandler on_reply);
+  void open_session(const std::string& id, Folders folders);
+  void end_session(const std::string& id);
+  void kill_terminals_of(const std::string& session_id);
+  const Folders& folders_of(wire::JsonView session_id);
+
+  void serve_file(std::string_view method, wire::JsonView params, const ReverseResponder& respond);
+  std::string create_terminal(wire::JsonView params);
+  void serve_terminal(std::string_view method, wire::JsonView params, const ReverseResponder& respond);
+
+  EventLoop& loop_;
+  Offer offer_;
+  Client::Launcher launcher_;
+  std::map<std::string, Session> sessions_;
+  std::uint64_t uses_ = 0;
+  std::map<std::string, OwnedTerminal> terminals_;
+  std::uint64_t terminals_created_ = 0;
+  process::Worker disk_;
+};
+
+}  // namespace plugboard::dialects::acp
