@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/acp/offer.hpp"
 #include "plugboard/dialects/ora_ipc/dialect.hpp"
 #include "plugboard/process/self.hpp"
 
@@ -16,12 +17,18 @@ bool is_script(const fs::path& main) {
   return std::ranges::find(kExtensions, main.extension().string()) != kExtensions.end();
 }
 
-std::vector<std::string> tunnel_command(const std::string& cli, const Config& arguments) {
+std::vector<std::string> tunnel_command(const std::string& cli, const Config& arguments, const acp::Offer& offer) {
   // The tunnel that was built with this program is preferred to any other on PATH.
   const fs::path sibling = process::own_folder() / "plugboard-tunnel";
   std::error_code unreadable;
   const fs::path tunnel = fs::exists(sibling, unreadable) ? sibling : sibling.filename();
-  std::vector<std::string> command{program_from("PLUGBOARD_TUNNEL", tunnel.string()), "--", cli};
+  std::vector<std::string> command{program_from("PLUGBOARD_TUNNEL", tunnel.string())};
+  if (offer.files != acp::Offer::Files::none)
+    command.emplace_back(offer.files == acp::Offer::Files::read ? "--fs-read" : "--fs");
+  if (offer.terminals)
+    command.insert(command.end(),
+                   {"--terminal", fmt::format("--terminal-timeout={}", to_seconds(offer.terminal_timeout))});
+  command.insert(command.end(), {"--", cli});
   std::ranges::copy(arguments ? arguments.arguments() : std::vector<std::string>{"acp"}, std::back_inserter(command));
   return command;
 }
@@ -48,10 +55,12 @@ std::optional<Manifest> read_package_json(const fs::path& file) {
   if (manifest.kind == "agent") manifest.agent = read_agent(ora["agent"], manifest);
 
   if (manifest.agent && !ora["main"]) {
-    manifest.command = tunnel_command(manifest.agent->cli, ora["agent"]["args"]);
+    manifest.command = tunnel_command(manifest.agent->cli, ora["agent"]["args"], acp::read_offer(ora["agent"]["acp"]));
     manifest.entry = manifest.command.front();
     return manifest;
   }
+  if (manifest.agent && ora["agent"]["acp"])
+    ora["agent"]["acp"].fail(R"(is only for the bundled tunnel; with "main", that script is the agent's client)");
   if (!ora["main"] && manifest.kind != "workbench") {
     ora["kind"].fail(
         fmt::format(R"(is {}, but the kinds are "agent" and "workbench", and only an agent needs no script)",

@@ -25,6 +25,10 @@ int main(int argc, char** argv) {
   };
   add_seconds("--start-timeout", options.start_timeout, "For the agent to answer initialize (default: 120)");
   add_seconds("--call-timeout", options.call_timeout, "For it to answer anything else but a prompt (default: 600)");
+  app.add_flag("--fs", options.writes_files, "Let it read and write the files of its sessions through fs/*");
+  app.add_flag("--fs-read", options.reads_files, "Let it read them");
+  app.add_flag("--terminal", options.has_terminals, "Let it run commands through terminal/*");
+  add_seconds("--terminal-timeout", options.terminal_timeout, "Such a command is killed after this (default: 3600)");
   app.add_option("command", options.command, "The agent and its arguments, after --")->required();
   try {
     app.parse(argc, argv);

@@ -30,6 +30,13 @@ void report_decision(const dialects::PermissionDecided& decided) {
                                    wire::quote(decided.session_id)));
 }
 
+acp::Offer offer_in(const AgentOptions& options) {
+  acp::Offer offer{.terminals = options.has_terminals, .terminal_timeout = options.terminal_timeout};
+  if (options.reads_files) offer.files = acp::Offer::Files::read;
+  if (options.writes_files) offer.files = acp::Offer::Files::read_and_write;
+  return offer;
+}
+
 class Tunnel final : public OraIpcServer {
  public:
   Tunnel(EventLoop& loop, const AgentOptions& options)
@@ -39,6 +46,9 @@ class Tunnel final : public OraIpcServer {
             loop, rpc::Deadline{options.call_timeout, "the tunnel's --call-timeout"},
             [this](std::string_view method, std::string_view params) { pass_notification_on(method, params); })) {
     client_->configure({.on_decided = report_decision});
+    // Each terminal leads a process group, which the host's guardian knows nothing of.
+    const auto guardian = options.has_terminals ? std::make_shared<process::Guardian>() : nullptr;
+    client_->offer(offer_in(options), {guardian, [] { return process::Command{{}, {}, process::own_environment()}; }});
     start_agent(options);
   }
 
@@ -55,7 +65,10 @@ class Tunnel final : public OraIpcServer {
                                .guardian = nullptr,
                                .on_log = process::print_aside};
     rpc::Connection::Handlers handlers = client_->handlers();
-    handlers.on_closed = [this](const Failure& why) { on_agent_ended(why); };
+    handlers.on_closed = [this, own = std::move(handlers.on_closed)](const Failure& why) {
+      own(why);
+      on_agent_ended(why);
+    };
     auto started = rpc::Peer::start(loop_, acp::protocol(), std::move(process), std::move(handlers));
     if (!started) return on_agent_ready(started.failure());
     agent_ = *started;
