@@ -168,6 +168,8 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
       ->type_name("ORIGIN");
   add_plugin_options(serve, host);
   add_permission_options(serve, host);
+  add_seconds(serve, "--login-timeout", host.login_timeout,
+              "For an agent's authenticate, which may wait for a person (default: 300)");
   add_log_options(serve, log);
   add_seconds(serve, "--client-timeout", server.client_timeout,
               "For a client to send a request, read on, or stay idle (default: 60)");

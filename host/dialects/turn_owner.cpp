@@ -36,9 +36,14 @@ std::shared_ptr<TurnLog> TurnOwner::submit(AgentRequest request, TurnCaller call
              on_reply(as_forwarded(session, std::move(reply)));
            });
   } else {
-    send_request(request, {call_deadline_, caller.handle}, std::move(caller.on_reply));
+    send_request(request, {deadline_for(request.method), caller.handle}, std::move(caller.on_reply));
   }
   return nullptr;
+}
+
+rpc::Deadline TurnOwner::deadline_for(std::string_view method) const {
+  const bool waits_for_person = method == acp::kAuthenticate && settings_.login_timeout > call_deadline_.length;
+  return waits_for_person ? rpc::Deadline{settings_.login_timeout, "login-timeout"} : call_deadline_;
 }
 
 std::shared_ptr<TurnLog> TurnOwner::open_turn(const std::shared_ptr<Turn>& turn) {

@@ -44,6 +44,8 @@ struct TurnSettings {
   // those requests are answered as cancelled.
   std::function<void(const std::string& session_id, const std::string& turn_id, TurnEvent)> publish = {};
   std::function<void(PermissionDecided)> on_decided = {};
+  // For `authenticate`, which may wait for a person, if it is longer than that of other calls.
+  Duration login_timeout = {};
 };
 
 // The one owner of an agent's turns and permission requests. A session has one turn at a time, and each permission
@@ -103,6 +105,7 @@ class TurnOwner : public Agent {
   std::shared_ptr<rpc::Connection> connection_;
 
  private:
+  [[nodiscard]] rpc::Deadline deadline_for(std::string_view method) const;
   std::shared_ptr<TurnLog> open_turn(const std::shared_ptr<Turn>& turn);
   void follow(Turn& turn);
   void begin(const std::shared_ptr<Turn>& turn);

@@ -44,6 +44,14 @@ void detach_turn(const Call& call, dialects::AgentRequest request) {
 // The body's agentPath is ignored: the host starts only what a manifest names.
 void connect(const Call& call) { call.instance->connect(call.pass_reply_on()); }
 
+void authenticate(const Call& call) {
+  const auto [method, meta] = call.body.pick("methodId", "_meta");
+  if (!call.expect("methodId", method, JsonKind::string)) return;
+  if (meta.has_value() && !call.expect("_meta", meta, JsonKind::object)) return;
+  std::string params = wire::ObjectWriter().json("methodId", method.raw()).json("_meta", meta.raw()).finish();
+  call.instance->forward({"", std::string(dialects::acp::kAuthenticate), std::move(params)}, call.pass_reply_on());
+}
+
 void forward(const Call& call) {
   auto request = dialects::AgentRequest::from_json(call.body);
   if (!request) return call.fail(request.failure());

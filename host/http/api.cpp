@@ -32,6 +32,7 @@ constexpr std::array kRoutes{
     Route{"GET", "/api/plugins/{id}/tools", routes::tools},
     Route{"POST", "/api/plugins/{id}/call", routes::call_tool},
     Route{"POST", "/api/plugins/{id}/connect", routes::connect},
+    Route{"POST", "/api/plugins/{id}/authenticate", routes::authenticate},
     Route{"POST", "/api/plugins/{id}/forward", routes::forward},
     Route{"POST", "/api/plugins/{id}/prompt", routes::prompt},
     Route{"POST", "/api/plugins/{id}/cancel", routes::cancel},

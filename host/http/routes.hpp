@@ -21,6 +21,7 @@ void stop(const Call& call);
 
 // agent_routes.cpp
 void connect(const Call& call);
+void authenticate(const Call& call);
 void forward(const Call& call);
 void prompt(const Call& call);
 void cancel(const Call& call);

@@ -65,6 +65,7 @@ inline constexpr std::string_view kBadHandshake = "plugin_initialize_invalid";
 inline constexpr std::string_view kWrongVersion = "plugin_protocol_version_mismatch";
 inline constexpr std::string_view kTimeout = "plugin_timeout";
 inline constexpr std::string_view kRpcError = "plugin_rpc_error";
+inline constexpr std::string_view kAuthRequired = "auth_required";
 inline constexpr std::string_view kEnded = "plugin_eof";
 inline constexpr std::string_view kStdinFailed = "plugin_stdin_failed";
 inline constexpr std::string_view kMalformedJson = "plugin_malformed_json";

@@ -68,6 +68,8 @@ struct HostOptions {
   // For all bodies, replies, queues and event logs on the host's loop together, those of its servers included.
   std::size_t max_memory = 512 * 1024 * 1024;
   TurnLimits turns = {};
+  // For an agent's `authenticate`, unless its calls have longer.
+  Duration login_timeout = std::chrono::minutes(5);
 
   [[nodiscard]] std::filesystem::path plugins_dir() const { return data_dir / "plugins"; }
 };

@@ -9,7 +9,8 @@ Permissions::Permissions(const HostOptions& options, std::shared_ptr<dialects::T
                                             TurnEvent event) {
     publish(ForwardedTurnEvent{session_id, std::move(event), turn_id});
   };
-  owner_->configure({options.permissions, options.permission_timeout, publish_turn_event, publish});
+  owner_->configure(
+      {options.permissions, options.permission_timeout, publish_turn_event, publish, options.login_timeout});
 }
 
 }  // namespace plugboard::runtime

@@ -97,11 +97,8 @@ std::optional<std::string> Client::login_advice(const Failure& failure) const {
 }
 
 Result<Reply> Client::with_login_advice(Result<Reply> reply) const {
-  const auto advice = reply ? std::nullopt : login_advice(reply.failure());
-  if (!advice) return reply;
-  Failure failure = reply.failure();
-  failure.message += "; " + *advice;
-  return failure;
+  if (reply || !asks_for_login(JsonView(reply.failure().rpc))) return reply;
+  return as_login_failure(reply.failure(), JsonView(initialized_.result));
 }
 
 void Client::send_cancel(const std::string& session_id, Cancel /*kind*/, ReplyHandler on_reply) {

@@ -36,7 +36,7 @@ class Client final : public TurnOwner, public std::enable_shared_from_this<Clien
   void connect(ReplyHandler on_reply) override;
   // How to log in, if that is what the agent's error asks for.
   [[nodiscard]] std::optional<std::string> login_advice(const Failure& failure) const;
-  // The reply, with that in its failure's message. This client's own replies have it already.
+  // The reply, with such a failure made `auth_required`. This client's own replies are so already.
   [[nodiscard]] Result<Reply> with_login_advice(Result<Reply> reply) const;
   // For a request that is made on the connection directly. The result takes the place of `on_reply`.
   [[nodiscard]] ReplyHandler observe(std::string_view method, std::string_view params, ReplyHandler on_reply);

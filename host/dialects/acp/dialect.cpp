@@ -21,7 +21,7 @@ class AcpDriver final : public Driver {
 
   void call_method(std::string_view method, std::string_view params, const std::shared_ptr<CallHandle>& handle,
                    ReplyHandler on_reply) override {
-    if (!opens_turn(method, params) && method != kCancel) {
+    if (!opens_turn(method, params) && method != kCancel && method != kAuthenticate) {
       return Driver::call_method(method, params, handle, client_->observe(method, params, std::move(on_reply)));
     }
     const auto unwrap = [on_reply = std::move(on_reply)](Result<Reply> reply) {

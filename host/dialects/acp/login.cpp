@@ -5,6 +5,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
+#include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::dialects::acp {
@@ -12,17 +14,7 @@ namespace {
 
 using wire::JsonView;
 
-bool asks_for_login(JsonView error) {
-  constexpr int kAuthenticationRequired = -32000;
-  constexpr std::size_t kSearchedBytes = 4096;
-  // Agents also say it inside an "Internal error".
-  constexpr std::string_view kSigns[] = {"authentication required", "authentication_error", "not authenticated",
-                                         "not logged in",           "please log in",        "please run /login",
-                                         "invalid api key"};
-  if (error["code"].integer() == kAuthenticationRequired) return true;
-  const std::string text = boost::to_lower_copy(std::string(error.raw().substr(0, kSearchedBytes)));
-  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return text.find(sign) != std::string::npos; });
-}
+constexpr std::string_view kAdvice = "the agent needs a login";
 
 std::string describe_login(JsonView method) {
   const auto [id, name, description, arguments] = method.pick("id", "name", "description", "args");
@@ -35,17 +27,44 @@ std::string describe_login(JsonView method) {
   return wire::printable(text, 600);
 }
 
-}  // namespace
-
-std::optional<std::string> login_advice(const Failure& failure, JsonView initialized) {
+std::string advice_from(JsonView methods) {
   constexpr std::size_t kMaxMethods = 8;
-  if (failure.rpc.empty() || !asks_for_login(JsonView(failure.rpc))) return std::nullopt;
   std::vector<std::string> ways;
-  for (const JsonView method : initialized["authMethods"].elements()) {
+  for (const JsonView method : methods.elements()) {
     if (ways.size() < kMaxMethods) ways.push_back(describe_login(method));
   }
-  if (ways.empty()) return "the agent needs a login, and names no way: log in with its own program first";
-  return fmt::format("the agent needs a login, and offers: {}", fmt::join(ways, " | "));
+  if (ways.empty()) return fmt::format("{}, and names no way: log in with its own program first", kAdvice);
+  return fmt::format("{}, and offers: {}", kAdvice, fmt::join(ways, " | "));
+}
+
+}  // namespace
+
+bool asks_for_login(JsonView error) {
+  return error["code"].integer() == kAuthenticationNeeded || speaks_of_login(error);
+}
+
+bool speaks_of_login(JsonView error) {
+  constexpr std::size_t kSearchedBytes = 4096;
+  // Agents also say it inside an "Internal error".
+  constexpr std::string_view kSigns[] = {"authentication required", "authentication_error", "not authenticated",
+                                         "not logged in",           "please log in",        "please run /login",
+                                         "invalid api key"};
+  const std::string text = boost::to_lower_copy(std::string(error.raw().substr(0, kSearchedBytes)));
+  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return text.find(sign) != std::string::npos; });
+}
+
+Failure as_login_failure(Failure failure, JsonView initialized) {
+  const JsonView methods = initialized["authMethods"];
+  failure.code = failure_codes::kAuthRequired;
+  failure.details = wire::ObjectWriter().json("authMethods", methods.is_array() ? methods.raw() : "[]").finish();
+  // Our tunnel writes it to its stderr, which the message may quote.
+  if (failure.message.find(kAdvice) == std::string::npos) failure.message += "; " + advice_from(methods);
+  return failure;
+}
+
+std::optional<std::string> login_advice(const Failure& failure, JsonView initialized) {
+  if (!asks_for_login(JsonView(failure.rpc))) return std::nullopt;
+  return advice_from(initialized["authMethods"]);
 }
 
 }  // namespace plugboard::dialects::acp

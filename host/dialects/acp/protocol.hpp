@@ -12,6 +12,7 @@ inline constexpr int kAuthenticationNeeded = -32000;
 inline constexpr int kResourceNotFound = -32002;
 
 inline constexpr std::string_view kInitialize = "initialize";
+inline constexpr std::string_view kAuthenticate = "authenticate";
 inline constexpr std::string_view kNewSession = "session/new";
 inline constexpr std::string_view kLoadSession = "session/load";
 inline constexpr std::string_view kPrompt = "session/prompt";

@@ -1,5 +1,6 @@
 #include "plugboard/dialects/ora_ipc/agent_proxy.hpp"
 
+#include "plugboard/dialects/acp/login.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/ora_ipc/protocol.hpp"
 #include "plugboard/dialects/ora_ipc/tunnel_messages.hpp"
@@ -48,13 +49,37 @@ Failure AgentProxy::read_error(Failure failure) {
   return failure;
 }
 
+bool AgentProxy::wants_login(const Failure& failure) const {
+  if (failure.code != failure_codes::kRpcError) return false;
+  return is_own_tunnel_ ? acp::asks_for_login(wire::JsonView(failure.rpc))
+                        : acp::speaks_of_login(wire::JsonView(failure.rpc));
+}
+
+void AgentProxy::explain_login(Result<Reply> reply, ReplyHandler on_reply) {
+  const bool is_wish = !reply && wants_login(reply.failure());
+  if (is_wish && connected_) return on_reply(acp::as_login_failure(reply.failure(), wire::JsonView(*connected_)));
+  if (!is_wish && held_for_connect_.empty()) return on_reply(std::move(reply));
+  held_for_connect_.emplace_back(std::move(reply), std::move(on_reply));
+  if (held_for_connect_.size() > 1) return;
+  control(kConnect, "{}", [self = shared_from_this()](const Result<Reply>& connected) {
+    self->connected_ = connected ? connected->result : "{}";
+    for (auto& held : std::exchange(self->held_for_connect_, {}))
+      process::call_guarded(self->loop_, [&] { self->explain_login(std::move(held.first), std::move(held.second)); });
+    if (!connected) self->connected_.reset();
+  });
+}
+
 void AgentProxy::connect(ReplyHandler on_reply) { call({call_deadline_}, kConnect, "{}", std::move(on_reply)); }
 
 std::optional<rpc::Connection::CallId> AgentProxy::send_request(const AgentRequest& request,
                                                                 const rpc::CallOptions& options,
                                                                 ReplyHandler on_reply) {
-  if (request.method != acp::kInitialize || is_own_tunnel_)
-    return call(options, kForward, request.to_json(), std::move(on_reply));
+  if (request.method != acp::kInitialize || is_own_tunnel_) {
+    return call(options, kForward, request.to_json(),
+                [self = shared_from_this(), on_reply = std::move(on_reply)](Result<Reply> reply) {
+                  self->explain_login(std::move(reply), on_reply);
+                });
+  }
   // A stranger's tunnel would initialise its agent again.
   return call(options, kConnect, "{}",
               [session_id = request.session_id, on_reply = std::move(on_reply)](Result<Reply> reply) {
@@ -98,9 +123,14 @@ bool AgentProxy::deliver_event(wire::JsonView params) {
 
   auto read = read_plain_event(json, connection_->peer());
   if (auto* event = std::get_if<TurnEvent>(&read)) {
-    if (auto* error = std::get_if<Error>(event))
-      error->failure = read_error(connection_->explained(std::move(error->failure)));
-    receive(*turn, std::move(*event));
+    if (auto* error = std::get_if<Error>(event)) {
+      explain_login(read_error(connection_->explained(std::move(error->failure))),
+                    [this, turn](const Result<Reply>& explained) {
+                      if (turn->state != Turn::State::ended) receive(*turn, Error{explained.failure()});
+                    });
+    } else {
+      receive(*turn, std::move(*event));
+    }
   } else {
     abort_turn(turn->session_id, rpc::protocol_failure(connection_->peer(), std::get<wire::Finding>(read)));
   }

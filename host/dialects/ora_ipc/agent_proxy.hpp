@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "plugboard/dialects/turn_owner.hpp"
 #include "plugboard/rpc/connection.hpp"
@@ -33,11 +34,16 @@ class AgentProxy final : public TurnOwner, public std::enable_shared_from_this<A
                                               std::string_view params, ReplyHandler on_reply);
   void control(std::string_view method, std::string_view params, ReplyHandler on_reply);
   Failure read_error(Failure failure);
+  [[nodiscard]] bool wants_login(const Failure& failure) const;
+  // Passes a reply on, with a wish for a login made `auth_required`. It may have to wait for the ways to log in.
+  void explain_login(Result<Reply> reply, ReplyHandler on_reply);
   void on_agent_ended(wire::JsonView error);
 
   bool is_own_tunnel_ = true;
   std::string last_error_code_;
   std::optional<Failure> agent_failure_;
+  std::optional<std::string> connected_;  // The result of `acp/connect`, once it is needed.
+  std::vector<std::pair<Result<Reply>, ReplyHandler>> held_for_connect_;  // In wire order.
 };
 
 }  // namespace plugboard::dialects::ora_ipc
