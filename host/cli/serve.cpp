@@ -46,6 +46,11 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   const auto loop = process::make_event_loop();
   const process::HeapTrimmer trimmer(*loop);
   const runtime::Log log = host_options.log = make_log(log_options);
+  const auto give_up = [&](const Failure& why) {
+    if (log_options.format == LogFormat::text) return complain(why.message, kCouldNotRun);
+    log({LogLevel::error, "cannot_serve", why.message});
+    return kCouldNotRun;
+  };
   // These outlive the host, whose destructor completes a shutdown that is still under way.
   bool signalled = false;
   bool impatient = false;
@@ -54,11 +59,11 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   std::optional<gateway::Gateway> gateway;
   if (mcp) {
     auto options = gateway_options(host, *mcp, log);
-    if (!options) return complain(options.failure().message, kCouldNotRun);
+    if (!options) return give_up(options.failure());
     gateway.emplace(host, std::move(host_options), std::move(*options));
   }
   const auto server = http::Server::start(host, std::move(server_options));
-  if (!server) return complain(server.failure().message, kCouldNotRun);
+  if (!server) return give_up(server.failure());
   std::optional<gateway::HttpEndpoint> endpoint;
   if (gateway) endpoint.emplace(*gateway, **server);
 
@@ -72,8 +77,12 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
 
   process::print(fmt::format("listening on {}\n", (*server)->url()));
   if (endpoint) log({LogLevel::info, "mcp", fmt::format("serving MCP at {}{}", (*server)->url(), gateway::kHttpPath)});
-  host.scan_in_background([&](const Result<runtime::Scan>& found) {
+  const auto on_scanned = [&](const Result<runtime::Scan>& found) {
     if (found || !signalled) log_scan(log, found);
+  };
+  // Else a plugin that the gateway offers would have two instances.
+  host.autostart(on_scanned, [&](const dialects::Manifest& plugin, const DoneHandler& done) {
+    return !signalled && gateway && gateway->start_early(plugin, done);
   });
 
   keep_running(*loop, log, [&] { return plugins_stopped || impatient; });

@@ -63,6 +63,7 @@ struct Manifest {
   std::string short_id = {};  // If not empty, it names the plugin too, as long as no other has it.
   bool is_inferred = false;   // The folder has no manifest, and `file` is what it was recognised by.
   bool is_listed = false;     // It has no folder of its own: `file` lists it, perhaps with others.
+  bool autostart = false;     // A host that serves starts it at once.
 
   template <typename Settings>
   [[nodiscard]] Settings settings_as() const {

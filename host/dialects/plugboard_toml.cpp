@@ -27,8 +27,8 @@ RestartPolicy read_restart(const Config& table) {
 Manifest read_plugboard_toml(const std::filesystem::path& file) {
   const Config root = Config::load(file, Config::Syntax::toml);
   const Dialect& dialect = *all_dialects()[root["dialect"].choice(dialect_names())];
-  std::vector<std::string_view> keys{"id",      "dialect", "command",     "cwd",      "env",    "name",
-                                     "version", "kind",    "description", "timeouts", "restart"};
+  std::vector<std::string_view> keys{"id",      "dialect", "command",     "cwd",      "env",     "name",
+                                     "version", "kind",    "description", "timeouts", "restart", "autostart"};
   if (dialect.read_settings) keys.push_back(dialect.name);
   root.allow_only(keys);
   Manifest manifest = begin_manifest(dialect, root["id"]);
@@ -46,6 +46,7 @@ Manifest read_plugboard_toml(const std::filesystem::path& file) {
     manifest.agent = AgentMetadata{manifest.command.front(), manifest.display_name};
     if (root["description"]) manifest.agent->description = root["description"].string();
   }
+  manifest.autostart = root["autostart"].boolean_or(false);
   manifest.timeouts = read_timeouts(root["timeouts"]);
   allow_for_first_start(manifest);
   if (root["restart"]) manifest.restart = read_restart(root["restart"]);

@@ -46,6 +46,12 @@ std::shared_ptr<Client> Gateway::new_sole_client() {
   return client;
 }
 
+bool Gateway::start_early(const dialects::Manifest& plugin, const DoneHandler& done) {
+  const PluginPtr shared = roster_->find_or_add(plugin);
+  if (shared) shared->when_started(done);
+  return shared != nullptr;
+}
+
 void Gateway::end_subscriptions() { listening_->end_subscriptions(); }
 
 // No plugin is started for this, so it is what the plugins' dialects may have.

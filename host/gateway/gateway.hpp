@@ -23,6 +23,8 @@ class Gateway {
   // For a gateway that will have no other.
   [[nodiscard]] std::shared_ptr<Client> new_sole_client();
   void count_calls_in(std::shared_ptr<http::Metrics> metrics) { context_->metrics = std::move(metrics); }
+  // If it offers this plugin, it starts now the instance that its clients will share. Else false.
+  bool start_early(const dialects::Manifest& plugin, const DoneHandler& done);
   // Ends the requests that would stay open for ever.
   void end_subscriptions();
 

@@ -24,6 +24,8 @@ dialects::Manifest with_ancestry(dialects::Manifest plugin) {
   return plugin;
 }
 
+bool can_offer(const dialects::Manifest& plugin) { return has_tools(plugin) && !is_above_this_gateway(plugin); }
+
 }  // namespace
 
 bool has_tools(const dialects::Manifest& plugin) { return plugin.dialect->tool_call.has_value(); }
@@ -51,6 +53,12 @@ void Roster::add(dialects::Manifest manifest) {
   plugins_[id] = std::make_shared<SharedPlugin>(context_, with_ancestry(std::move(manifest)), on_change_, watches);
 }
 
+PluginPtr Roster::find_or_add(const dialects::Manifest& manifest) {
+  if (!is_fixed() && !plugins_.contains(manifest.id) && can_offer(manifest)) add(manifest);
+  const auto found = plugins_.find(manifest.id);
+  return found != plugins_.end() && found->second->manifest().file == manifest.file ? found->second : nullptr;
+}
+
 void Roster::refresh(std::function<void()> then) {
   if (is_fixed()) return then();
   context_->host.scan_in_background(
@@ -72,7 +80,7 @@ void Roster::refresh_if_stale(std::function<void()> then) {
 void Roster::adopt(const runtime::Scan& scan) {
   std::map<std::string, PluginPtr> gone = std::exchange(plugins_, {});
   for (const dialects::Manifest& manifest : scan.plugins) {
-    if (!has_tools(manifest) || is_above_this_gateway(manifest)) continue;
+    if (!can_offer(manifest)) continue;
     const auto known = gone.find(manifest.id);
     if (known != gone.end() && known->second->manifest().dialect == manifest.dialect) {
       known->second->adopt(with_ancestry(manifest));

@@ -31,6 +31,8 @@ class Roster : public std::enable_shared_from_this<Roster> {
   // The same, unless it has looked in the last second.
   void refresh_if_stale(std::function<void()> then);
   // By id.
+  // For a plugin that a scan has found. Null if it is not offered.
+  PluginPtr find_or_add(const dialects::Manifest& manifest);
   [[nodiscard]] Plugins all() const;
   [[nodiscard]] Plugins mcp_servers() const;
   // Whether there is an MCP server, or may be one later.

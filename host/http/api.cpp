@@ -6,6 +6,7 @@
 
 #include "plugboard/http/guard.hpp"
 #include "plugboard/http/routes.hpp"
+#include "plugboard/rpc/memory_failures.hpp"
 
 namespace plugboard::http {
 namespace {
@@ -60,10 +61,31 @@ Result<JsonView> read_body(std::string_view body) {
                          : fmt::format("the body must be a JSON object, but is {}", describe(JsonView(body).kind())));
 }
 
+void run_route(const Route& route, Call call);
+
+// A client cannot know when the plugins that start with the host are there.
+void run_after_autostart(const Route& route, const Call& call) {
+  const auto budget = process::MemoryBudget::of(call.host.loop());
+  const auto memory = std::make_shared<process::Claim>(budget);
+  if (!memory->try_set(call.request.body.size()))
+    return call.fail(rpc::no_room_for("a request that waits for its plugin to start", *budget));
+  const auto kept = std::make_shared<std::optional<Request>>(call.request);
+  call.responder->when_client_gone([kept, memory] {
+    kept->reset();
+    memory->set(0);
+  });
+  call.host.when_autostarted(call.request.parameters.front(), [&route, &host = call.host, &metrics = call.metrics,
+                                                               responder = call.responder, kept, memory] {
+    memory->set(0);
+    if (const auto request = std::exchange(*kept, std::nullopt)) run_route(route, {host, metrics, *request, responder});
+  });
+}
+
 void run_route(const Route& route, Call call) {
   const Request& request = call.request;
   if (!request.parameters.empty()) {
     auto instance = call.host.find_instance(request.parameters.front());
+    if (!instance && call.host.is_autostarting(request.parameters.front())) return run_after_autostart(route, call);
     if (!instance) return call.fail(instance.failure());
     call.instance = std::move(*instance);
   }

@@ -1,7 +1,10 @@
 #include "plugboard/runtime/host.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
+#include "plugboard/runtime/autostart.hpp"
 #include "plugboard/runtime/finder.hpp"
 #include "plugboard/runtime/registry.hpp"
 
@@ -22,13 +25,25 @@ void find_plugin_or_instance(const std::shared_ptr<Finder>& finder, const std::s
   });
 }
 
+Result<std::shared_ptr<Instance>> only_one_of(std::string_view plugin_id, Registry::Instances instances) {
+  const auto is_ending = [](const auto& each) {
+    return each->state() == State::failed || each->state() == State::stopping;
+  };
+  if (!std::ranges::all_of(instances, is_ending)) std::erase_if(instances, is_ending);
+  if (instances.size() == 1) return std::move(instances.front());
+  return refusal(FailureKind::wrong_state, "ambiguous_instance",
+                 fmt::format("plugin {} has {} instances, among them {} and {}; use the id of one",
+                             wire::quote(plugin_id), instances.size(), instances[0]->id(), instances[1]->id()));
+}
+
 }  // namespace
 
 Host::Host(EventLoop& loop, HostOptions options)
     : loop_(loop),
       options_(with_absolute_paths(std::move(options))),
       finder_(std::make_shared<Finder>(loop, options_)),
-      registry_(std::make_shared<Registry>(loop, options_)) {
+      registry_(std::make_shared<Registry>(loop, options_)),
+      autostart_(std::make_shared<Autostart>(while_alive(std::weak_ptr(registry_), &Registry::log))) {
   process::MemoryBudget::of(loop)->set_limit(options_->max_memory);
   registry_->remove_old_drafts();
 }
@@ -78,19 +93,48 @@ std::vector<std::shared_ptr<Instance>> Host::instances() const { return registry
 
 Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const {
   auto found = id.empty() ? Registry::Instances() : registry_->with_prefix(id);
+  if (found.size() == 1 && found.front()->id() == id) return std::move(found.front());
+  // A plugin's id, such as "db", is never taken for a prefix: it would sometimes reach a stranger's instance.
+  if (auto own = id.empty() ? Registry::Instances() : registry_->of_plugin(id); !own.empty())
+    return only_one_of(id, std::move(own));
+  const auto not_found = [id](const std::string& more) {
+    return refusal(FailureKind::not_found, "instance_not_found",
+                   fmt::format("there is no instance {}{}", wire::quote(id), more));
+  };
+  if (const auto failure = autostart_->failure_of(id))
+    return not_found("; that is a plugin's id, and the plugin did not start with the host: " + failure->message);
+  if (finder_->has_folder_for(std::string(id)))
+    return not_found("; that is a plugin's id, so start the plugin first, or give it autostart = true");
+  if (found.empty()) return not_found("");
   if (found.size() == 1) return std::move(found.front());
-  if (!found.empty()) {
-    return refusal(
-        FailureKind::wrong_state, "ambiguous_instance",
-        fmt::format("the prefix {} is ambiguous: it fits {} and {}", wire::quote(id), found[0]->id(), found[1]->id()));
-  }
   return refusal(
-      FailureKind::not_found, "instance_not_found",
-      fmt::format("there is no instance {}{}", wire::quote(id),
-                  finder_->has_folder_for(std::string(id)) ? "; that is a plugin's id, so start the plugin and use "
-                                                             "the instanceId of the reply"
-                                                           : ""));
+      FailureKind::wrong_state, "ambiguous_instance",
+      fmt::format("the prefix {} is ambiguous: it fits {} and {}", wire::quote(id), found[0]->id(), found[1]->id()));
 }
+
+void Host::autostart(ScanHandler on_scanned, StartHook take_over) {
+  auto start_one = [registry = registry_, take_over = std::move(take_over)](const dialects::Manifest& plugin,
+                                                                            const DoneHandler& done) {
+    if (take_over && take_over(plugin, done)) return;
+    registry->start(plugin, Activation::at_start, [done](const Result<std::shared_ptr<Instance>>& started) {
+      done(started ? std::nullopt : std::optional(started.failure()));
+    });
+  };
+  autostart_->expect_scan();
+  finder_->scan([autostart = autostart_, on_scanned = std::move(on_scanned),
+                 start_one = std::move(start_one)](const Result<Scan>& found) {
+    autostart->start_all(found, start_one);
+    if (on_scanned) on_scanned(found);
+  });
+}
+
+bool Host::is_autostarting(std::string_view plugin_id) const { return autostart_->is_pending(plugin_id); }
+
+void Host::when_autostarted(std::string plugin_id, std::function<void()> then) {
+  autostart_->when_settled(std::move(plugin_id), std::move(then));
+}
+
+void Host::log(const LogEntry& entry) const { registry_->log(entry); }
 
 void Host::shut_down(std::function<void()> on_stopped) { registry_->shut_down(std::move(on_stopped)); }
 

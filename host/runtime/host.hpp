@@ -15,6 +15,7 @@
 
 namespace plugboard::runtime {
 
+class Autostart;
 class Finder;
 
 enum class Activation { at_start, on_first_call };
@@ -27,6 +28,8 @@ struct Admission {
   std::string tools;  // A JSON array, empty for a dialect without tools.
 };
 using ScanHandler = std::function<void(const Result<Scan>&)>;
+// True if it starts the plugin itself, and will then call the handler.
+using StartHook = std::function<bool(const dialects::Manifest&, const DoneHandler&)>;
 using CheckHandler = std::function<void(Result<Admission>)>;
 using ReloadHandler = std::function<void(Result<std::vector<std::shared_ptr<Instance>>>)>;
 
@@ -52,6 +55,12 @@ class Host {
   void start(const std::string& plugin_id, Activation activation, InstanceHandler on_started);
   void start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
 
+  // Scans, and starts each plugin whose manifest has `autostart`. Failures go to the log.
+  void autostart(ScanHandler on_scanned = {}, StartHook take_over = {});
+  // Whether that may yet give this plugin an instance. If so, `when_autostarted` calls back once it has, or has failed.
+  [[nodiscard]] bool is_autostarting(std::string_view plugin_id) const;
+  void when_autostarted(std::string plugin_id, std::function<void()> then);
+
   // These two read the manifest afresh. `id` is a plugin's, or else an instance's.
   // Starts a throw-away process of the plugin, makes no call, and stops it.
   void check(const std::string& id, CheckHandler on_checked);
@@ -61,7 +70,8 @@ class Host {
 
   // Those that have started and not yet stopped, oldest first. A failed one stays for a while.
   [[nodiscard]] std::vector<std::shared_ptr<Instance>> instances() const;
-  // By its id, or a prefix that no other id has.
+  // By its id; by its plugin's, if that has just one, not counting any that are ending; or by a prefix that no other
+  // has.
   [[nodiscard]] Result<std::shared_ptr<Instance>> find_instance(std::string_view id) const;
 
   // Stops every instance, all at once, and starts no more.
@@ -70,6 +80,8 @@ class Host {
   [[nodiscard]] bool is_shutting_down() const;
   // Since the host was made, by plugin id.
   [[nodiscard]] const std::map<std::string, std::uint64_t>& restarts() const;
+  // Adds to HostOptions::log.
+  void log(const LogEntry& entry) const;
   [[nodiscard]] EventLoop& loop() const { return loop_; }
 
  private:
@@ -77,6 +89,7 @@ class Host {
   std::shared_ptr<const HostOptions> options_;
   std::shared_ptr<Finder> finder_;
   std::shared_ptr<Registry> registry_;
+  std::shared_ptr<Autostart> autostart_;
 };
 
 }  // namespace plugboard::runtime

@@ -71,9 +71,17 @@ void Registry::admit(Instance& instance) {
   const auto entry = instances_.find(instance.id());
   if (entry == instances_.end()) return;
   entry->second.listed = true;
+  by_plugin_.emplace(instance.manifest().id, instance.id());
+  by_plugin_.emplace(instance.manifest().short_id, instance.id());
   instance.adopt_restart_policy();
   log({LogLevel::info, "started", fmt::format("started, pid {}", instance.pid()), instance.manifest().id,
        instance.id()});
+}
+
+void Registry::unlist(const Instance& instance) {
+  by_plugin_.erase({instance.manifest().id, instance.id()});
+  by_plugin_.erase({instance.manifest().short_id, instance.id()});
+  instances_.erase(instance.id());
 }
 
 void Registry::on_state_change(Instance& instance) {
@@ -91,7 +99,7 @@ void Registry::on_state_change(Instance& instance) {
   log(news);
   if (state == State::restarting) ++restarts_[instance.manifest().id];
   std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
-  if (state == State::stopped) instances_.erase(instance.id());
+  if (state == State::stopped) unlist(instance);
   keep_guardian_if_needed();
   if (state != State::failed) return;
   failed_.emplace_back(instance.id(), Clock::now() + options_->failed_instance_retention);
@@ -101,10 +109,14 @@ void Registry::on_state_change(Instance& instance) {
 void Registry::forget_old_failures() {
   constexpr std::size_t kMaxFailedListed = 256;
   while (!failed_.empty() && (failed_.size() > kMaxFailedListed || failed_.front().second <= Clock::now())) {
-    const auto forgotten = instances_.extract(failed_.front().first);
+    const auto entry = instances_.find(failed_.front().first);
     failed_.pop_front();
+    if (entry == instances_.end()) continue;
+    const std::shared_ptr<Instance> forgotten = entry->second.instance;
+    unlist(*forgotten);
     // Nobody could stop them any more.
-    if (forgotten) forgotten.mapped().instance->kill_replaced();
+    forgotten->kill_replaced();
+    turns_->forget_ended_of(forgotten->id());
   }
   keep_guardian_if_needed();
   if (failed_.empty()) return;
@@ -136,6 +148,16 @@ Registry::Instances Registry::with_prefix(std::string_view prefix) const {
   for (auto entry = instances_.lower_bound(prefix);
        found.size() < 2 && entry != instances_.end() && entry->first.starts_with(prefix); ++entry) {
     if (entry->second.listed) found.push_back(entry->second.instance);
+  }
+  return found;
+}
+
+Registry::Instances Registry::of_plugin(std::string_view plugin_id) const {
+  Instances found;
+  for (auto each = by_plugin_.lower_bound({std::string(plugin_id), ""});
+       each != by_plugin_.end() && each->first == plugin_id; ++each) {
+    if (const auto entry = instances_.find(each->second); entry != instances_.end())
+      found.push_back(entry->second.instance);
   }
   return found;
 }

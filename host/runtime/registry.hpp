@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,10 +28,13 @@ class Registry : public std::enable_shared_from_this<Registry> {
   void kill_now();
   // Those that a killed host has left in the plugins' storage. It does not wait for that.
   void remove_old_drafts();
+  void log(const LogEntry& entry) const;
 
   [[nodiscard]] Instances listed() const;
   // The listed ones whose ids start so, but no more than two.
   [[nodiscard]] Instances with_prefix(std::string_view prefix) const;
+  // The listed ones of the plugin with that id or short id.
+  [[nodiscard]] Instances of_plugin(std::string_view plugin_id) const;
   [[nodiscard]] bool is_shutting_down() const { return shutting_down_; }
   [[nodiscard]] const std::map<std::string, std::uint64_t>& restarts() const { return restarts_; }
 
@@ -47,11 +51,11 @@ class Registry : public std::enable_shared_from_this<Registry> {
   [[nodiscard]] std::size_t count_free_places() const;
   [[nodiscard]] Failure too_many_instances() const;
   void admit(Instance& instance);
+  void unlist(const Instance& instance);
   void on_state_change(Instance& instance);
   void forget_old_failures();
   void keep_guardian_if_needed();
   void pass_traffic_on(const std::string& instance_id, rpc::Traffic traffic) const;
-  void log(const LogEntry& entry) const;
 
   [[nodiscard]] std::optional<Failure> begin_trial(const dialects::Manifest& manifest, std::string_view busy_code);
   void start_candidates(dialects::Manifest manifest, const std::vector<std::string>& instance_ids, DoneHandler done);
@@ -68,6 +72,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   std::optional<process::GuardianKeeper> guardian_keeper_;
   std::optional<process::Worker> draft_remover_;
   std::map<std::string, Entry, std::less<>> instances_;
+  std::set<std::pair<std::string, std::string>> by_plugin_;  // Each name of a listed instance's plugin, with its id.
   std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
   process::Timer failed_timer_{loop_};
   std::map<std::string, Candidates> trials_;  // By plugin id.
