@@ -4,6 +4,7 @@
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
+#include "plugboard/cli/settings_file.hpp"
 #include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/gateway/names.hpp"
@@ -187,6 +188,11 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
   add_limit(serve, "--max-connections", server.max_connections, "Client connections open at once");
 }
 
+bool is_path_setting(std::string_view key, std::string_view value) {
+  if (key == "mcp-plugin") return value.find('/') != std::string_view::npos;
+  return key == "data-dir" || key == "runner-toml" || key == "mcp-config";
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -202,6 +208,7 @@ int main(int argc, char** argv) {
   add_serve_options(serve, host, server, log);
   cli::McpArguments mcp_arguments;
   const CLI::Option& serves_mcp = *add_http_gateway_options(serve, mcp_arguments);
+  const auto settings = cli::SettingsFile::add_to(serve, is_path_setting);
 
   CLI::App& mcp = *app.add_subcommand("mcp", "Be an MCP server on stdio, with the tools of plugins");
   mcp.add_option("plugin", mcp_arguments.plugins, "Ids or folders (default: all that have tools)");
@@ -252,18 +259,22 @@ int main(int argc, char** argv) {
   add_language("--python", cli::Language::python, "In Python, not C++")
       ->excludes(add_language("--typescript", cli::Language::typescript, "In TypeScript, not C++"));
 
+  // CLI11 reads a --config only for the command that it is asked to parse.
+  const bool is_serving = argc > 1 && argv[1] == serve.get_name();
+  CLI::App& outermost = is_serving ? *serve.name("plugboard serve") : app;
   try {
-    app.parse(argc, argv);
+    outermost.parse(argc - (is_serving ? 1 : 0), argv + (is_serving ? 1 : 0));
     // Only now, since CLI11 would say this in place of naming a word that it does not know.
-    if (app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
+    if (!is_serving && app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
   } catch (const CLI::ParseError& error) {
-    return process::print_usage(app, error);
+    const auto in_file = settings->locate(error);
+    return in_file ? cli::complain(*in_file, cli::kCouldNotRun) : process::print_usage(outermost, error);
+  } catch (const dialects::ConfigError& error) {
+    return cli::complain(error.what(), cli::kCouldNotRun);
   }
-  for (const CLI::App* const command : app.get_subcommands()) {
-    const CLI::Option* const timeout = command->get_option_no_throw("--permission-timeout");
-    if (timeout && timeout->count() > 0 && host.permissions != runtime::PermissionPolicy::ask)
-      cli::complain("--permission-timeout has no effect, since --permissions answers at once", 0);
-  }
+  const CLI::Option* const timeout = (prompt ? prompt : serve).get_option("--permission-timeout");
+  if (timeout->count() > 0 && host.permissions != runtime::PermissionPolicy::ask)
+    cli::complain("--permission-timeout has no effect, since --permissions answers at once", 0);
   try {
     if (create) return cli::create(new_arguments);
     if (scan) return cli::scan(host, scan_as_json);
