@@ -1,11 +1,12 @@
 #include "plugboard/http/api.hpp"
 
-#include <array>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/http/guard.hpp"
 #include "plugboard/http/routes.hpp"
+#include "plugboard/http/unknown_members.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 
 namespace plugboard::http {
@@ -15,40 +16,48 @@ using wire::JsonView;
 
 // Above every dialect's own limit, so that the error for deep params can name that.
 constexpr int kMaxBodyDepth = 256;
+constexpr std::size_t kMaxRememberedWarnings = 256;
 
 struct Route {
   std::string_view method;
   std::string_view path;
   void (*handle)(const Call&);
+  std::vector<std::string_view> members = {};  // Of its body.
 };
 
-constexpr std::array kRoutes{
-    Route{"POST", "/api/plugins/{id}/invoke", routes::invoke},
-    Route{"GET", "/api/plugins/scan", routes::scan},
-    Route{"GET", "/api/plugins", routes::list},
-    Route{"POST", "/api/plugins", routes::start},
-    Route{"POST", "/api/plugins/check", routes::check},
-    Route{"POST", "/api/plugins/reload", routes::reload},
-    Route{"POST", "/api/plugins/{id}/activate", routes::activate},
-    Route{"GET", "/api/plugins/{id}/tools", routes::tools},
-    Route{"POST", "/api/plugins/{id}/call", routes::call_tool},
-    Route{"POST", "/api/plugins/{id}/connect", routes::connect},
-    Route{"POST", "/api/plugins/{id}/authenticate", routes::authenticate},
-    Route{"POST", "/api/plugins/{id}/forward", routes::forward},
-    Route{"POST", "/api/plugins/{id}/prompt", routes::prompt},
-    Route{"POST", "/api/plugins/{id}/cancel", routes::cancel},
-    Route{"POST", "/api/plugins/{id}/permission", routes::permission},
-    Route{"GET", "/api/plugins/{id}/permissions", routes::permissions},
-    Route{"GET", "/api/plugins/{id}/turns", routes::turns},
-    Route{"GET", "/api/plugins/{id}/turns/{turnId}", routes::turn},
-    Route{"GET", "/api/plugins/{id}/events", routes::events},
-    Route{"GET", "/api/plugins/{id}/logs", routes::logs},
-    Route{"POST", "/api/plugins/{id}/stop", routes::stop},
-    Route{"POST", "/api/tickets", routes::ticket},
-    Route{"GET", kHealthPath, routes::health},
-    Route{"GET", "/metrics", routes::show_metrics},
-    Route{"GET", "/openapi.json", routes::openapi},
-};
+const std::vector<Route>& all_routes() {
+  static const std::vector<Route> table{
+      {"POST", "/api/plugins/{id}/invoke", routes::invoke, {"method", "params"}},
+      {"GET", "/api/plugins/scan", routes::scan},
+      {"GET", "/api/plugins", routes::list},
+      {"POST", "/api/plugins", routes::start, {"id", "lazy"}},
+      {"POST", "/api/plugins/check", routes::check, {"id"}},
+      {"POST", "/api/plugins/reload", routes::reload, {"id"}},
+      {"POST", "/api/plugins/{id}/activate", routes::activate},
+      {"GET", "/api/plugins/{id}/tools", routes::tools},
+      {"POST", "/api/plugins/{id}/call", routes::call_tool, {"tool", "arguments", "credentials"}},
+      {"POST", "/api/plugins/{id}/connect", routes::connect},
+      {"POST", "/api/plugins/{id}/authenticate", routes::authenticate, {"methodId", "_meta"}},
+      {"POST",
+       "/api/plugins/{id}/forward",
+       routes::forward,
+       {"agentSessionId", "message.method", "message.params", "message.jsonrpc", "message.id"}},
+      {"POST", "/api/plugins/{id}/prompt", routes::prompt, {"agentSessionId", "text", "prompt", "detach"}},
+      {"POST", "/api/plugins/{id}/cancel", routes::cancel, {"agentSessionId"}},
+      {"POST", "/api/plugins/{id}/permission", routes::permission, {"agentSessionId", "permissionId", "outcome"}},
+      {"GET", "/api/plugins/{id}/permissions", routes::permissions},
+      {"GET", "/api/plugins/{id}/turns", routes::turns},
+      {"GET", "/api/plugins/{id}/turns/{turnId}", routes::turn},
+      {"GET", "/api/plugins/{id}/events", routes::events},
+      {"GET", "/api/plugins/{id}/logs", routes::logs},
+      {"POST", "/api/plugins/{id}/stop", routes::stop},
+      {"POST", "/api/tickets", routes::ticket, {"path"}},
+      {"GET", kHealthPath, routes::health},
+      {"GET", "/metrics", routes::show_metrics},
+      {"GET", "/openapi.json", routes::openapi},
+  };
+  return table;
+}
 
 // No body counts as an empty object. The content type is not looked at, since curl's default is wrong.
 Result<JsonView> read_body(std::string_view body) {
@@ -61,39 +70,64 @@ Result<JsonView> read_body(std::string_view body) {
                          : fmt::format("the body must be a JSON object, but is {}", describe(JsonView(body).kind())));
 }
 
-void run_route(const Route& route, Call call);
+// Takes each request as far as its route's handler.
+class Api : public std::enable_shared_from_this<Api> {
+ public:
+  Api(runtime::Host& host, std::shared_ptr<Metrics> metrics) : host_(host), metrics_(std::move(metrics)) {}
 
-// A client cannot know when the plugins that start with the host are there.
-void run_after_autostart(const Route& route, const Call& call) {
-  const auto budget = process::MemoryBudget::of(call.host.loop());
-  const auto memory = std::make_shared<process::Claim>(budget);
-  if (!memory->try_set(call.request.body.size()))
-    return call.fail(rpc::no_room_for("a request that waits for its plugin to start", *budget));
-  const auto kept = std::make_shared<std::optional<Request>>(call.request);
-  call.responder->when_client_gone([kept, memory] {
-    kept->reset();
-    memory->set(0);
-  });
-  call.host.when_autostarted(call.request.parameters.front(), [&route, &host = call.host, &metrics = call.metrics,
-                                                               responder = call.responder, kept, memory] {
-    memory->set(0);
-    if (const auto request = std::exchange(*kept, std::nullopt)) run_route(route, {host, metrics, *request, responder});
-  });
-}
-
-void run_route(const Route& route, Call call) {
-  const Request& request = call.request;
-  if (!request.parameters.empty()) {
-    auto instance = call.host.find_instance(request.parameters.front());
-    if (!instance && call.host.is_autostarting(request.parameters.front())) return run_after_autostart(route, call);
-    if (!instance) return call.fail(instance.failure());
-    call.instance = std::move(*instance);
+  void serve(const Route& route, const Request& request, const std::shared_ptr<Responder>& responder) {
+    Call call{host_, *metrics_, request, responder};
+    if (!request.parameters.empty()) {
+      auto instance = host_.find_instance(request.parameters.front());
+      if (!instance && host_.is_autostarting(request.parameters.front())) return serve_after_autostart(route, call);
+      if (!instance) return call.fail(instance.failure());
+      call.instance = std::move(*instance);
+    }
+    const auto body = read_body(request.body);
+    if (!body) return call.fail(body.failure());
+    call.body = *body;
+    if (route.method == "POST") point_out_unknown_members(route, call);
+    route.handle(call);
   }
-  const auto body = read_body(request.body);
-  if (!body) return call.fail(body.failure());
-  call.body = *body;
-  route.handle(call);
-}
+
+ private:
+  // A client cannot know when the plugins that start with the host are there.
+  void serve_after_autostart(const Route& route, const Call& call) {
+    struct Waiting {
+      Request request;
+      std::shared_ptr<Responder> responder;
+      process::Claim memory;
+    };
+    const auto budget = process::MemoryBudget::of(host_.loop());
+    const std::size_t bytes = call.request.body.size();
+    if (!budget->has_room_for(bytes))
+      return call.fail(rpc::no_room_for("a request that waits for its plugin to start", *budget));
+    const auto waiting =
+        std::make_shared<std::optional<Waiting>>(Waiting{call.request, call.responder, process::Claim(budget, bytes)});
+    call.responder->when_client_gone([waiting] { waiting->reset(); });
+    host_.when_autostarted(call.request.parameters.front(), while_alive(weak_from_this(), [&route, waiting](Api& self) {
+                             auto kept = std::exchange(*waiting, std::nullopt);
+                             if (!kept) return;
+                             kept->memory.set(0);
+                             self.serve(route, kept->request, kept->responder);
+                           }));
+  }
+
+  void point_out_unknown_members(const Route& route, Call& call) {
+    std::vector<std::string> names = find_unknown_members(call.body, route.members);
+    if (names.empty()) return;
+    const std::string warning =
+        fmt::format(R"(POST {} does not know, and has ignored: "{}")", route.path, fmt::join(names, R"(", ")"));
+    // A client makes the same mistake in every request.
+    if (warned_.size() == kMaxRememberedWarnings) warned_.clear();
+    if (warned_.insert(warning).second) host_.log({runtime::LogLevel::warning, "unknown_members", warning});
+    call.responder = naming_unknown_members(std::move(call.responder), std::move(names));
+  }
+
+  runtime::Host& host_;
+  std::shared_ptr<Metrics> metrics_;
+  std::set<std::string> warned_;
+};
 
 }  // namespace
 
@@ -104,10 +138,11 @@ void mount_api(Router& router, runtime::Host& host, const std::string& prefix,
 
 void mount_metered_api(Router& router, runtime::Host& host, const std::string& prefix,
                        const std::shared_ptr<Metrics>& metrics) {
-  for (const Route& route : kRoutes) {
+  const auto api = std::make_shared<Api>(host, metrics);
+  for (const Route& route : all_routes()) {
     router.add(std::string(route.method), prefix + std::string(route.path),
-               [&host, &route, metrics](const Request& request, const std::shared_ptr<Responder>& responder) {
-                 run_route(route, {host, *metrics, request, responder});
+               [api, &route](const Request& request, const std::shared_ptr<Responder>& responder) {
+                 api->serve(route, request, responder);
                });
   }
 }
