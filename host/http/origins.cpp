@@ -18,7 +18,9 @@ Result<std::string> read_origin(std::string_view text) {
   if (text == "null" || text.starts_with("file:"))
     return wrong("any site can pass for a page from a file, so serve yours over HTTP");
   const auto url = boost::urls::parse_uri(text);
-  if (!url || url->encoded_host().empty() || url->has_userinfo() || (url->has_port() && url->port_number() == 0))
+  // Boost 1.81 wraps a port that is too large around.
+  if (!url || url->encoded_host().empty() || url->has_userinfo() ||
+      (url->has_port() && url->port() != std::to_string(url->port_number())))
     return wrong("write it as SCHEME://HOST or SCHEME://HOST:PORT, such as http://localhost:5173");
 
   const std::string scheme = boost::to_lower_copy(std::string(url->scheme()));
