@@ -20,3 +20,8 @@ foreach(example example-ts example-ts-agent)
     configure_file(../ts/${file} ${share}/plugins/${example}/node_modules/@plugboard/plugin-sdk/${file} COPYONLY)
   endforeach()
 endforeach()
+
+file(GLOB page_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} chat-page/*)
+foreach(file IN LISTS page_files)
+  configure_file(${file} ${share}/${file} COPYONLY)
+endforeach()
