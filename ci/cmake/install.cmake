@@ -5,6 +5,8 @@ set(other_programs plugboard plugboard-mock plugboard-mock-orca plugboard-orca p
 install(TARGETS ${other_programs})
 add_custom_target(installed-programs DEPENDS plugboard-check ${other_programs})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/plugboard DESTINATION share)
+# systemd looks for a user's units there under /usr, /usr/local and ~/.local alike.
+install(FILES ci/packages/plugboard.service DESTINATION share/systemd/user)
 install(DIRECTORY docs DESTINATION share/doc/plugboard)
 install(FILES README.md DESTINATION share/doc/plugboard)
 install(FILES LICENSE DESTINATION share/doc/plugboard RENAME copyright)
