@@ -41,6 +41,37 @@ TEST_P(AgentFailure, AWishForALoginComesWithTheWaysToLogIn) {
     EXPECT_CONTAINS(said, R"(needs a login, and offers: Browser ("web"): Run `agent login`)");
 }
 
+TEST_P(AgentFailure, AuthenticateEndsAuthRequired) {
+  add_agent(R"({"on": [
+    {"method": "initialize", "do": [
+      {"set": {"initialized": true}}, {"reply": {"protocolVersion": 1, "authMethods": [{"id": "key", "name": "A key"}]}}]},
+    {"method": "authenticate", "params": {"methodId": "key", "_meta": {"apiKey": "opens-it"}},
+     "do": [{"set": {"in": true}}, {"reply": {}}]},
+    {"method": ["authenticate", "session/new", "session/prompt"], "when": {"state.in": {"$type": "absent"}},
+     "fail": {"code": -32000, "message": "Authentication required"}}]})");
+  const std::string a = start("a");
+  const std::string line = prompt(a, "any", "hi").remaining_lines().at(0);
+  EXPECT_EQ(text_at(line, "error.reason"), "auth_required");
+  EXPECT_EQ(at(line, "error.details.authMethods"), R"([{"id":"key","name":"A key"}])");
+  const Answer refused = post(a + "/forward", R"({"message":{"method":"session/new","params":{"cwd":"/"}}})");
+  EXPECT_EQ(summary(refused), "502 auth_required completed");
+  EXPECT_EQ(at(refused.body, "error.details"), at(line, "error.details"));
+  EXPECT_EQ(at(refused.body, "error.rpc.code"), "-32000");
+
+  EXPECT_EQ(summary(post(a + "/authenticate")), "400 invalid_plugin_request not_started");
+  EXPECT_EQ(summary(post(a + "/authenticate", R"({"methodId":"key"})")), "502 auth_required completed");
+  EXPECT_EQ(post(a + "/authenticate", R"({"methodId":"key","_meta":{"apiKey":"opens-it"}})").status, 200);
+  EXPECT_EQ(spoken(prompt(a, new_session(a), "hi").remaining_lines()), "You said: hi");
+}
+
+TEST_P(AgentFailure, ALoginHasATimeOfItsOwn) {
+  add_agent(R"({"on": [{"method": "authenticate", "do": "hang"}]})");
+  serve({"--start-timeout", "60", "--call-timeout", "1", "--login-timeout", "1.1"});
+  const Answer late = post(start("a") + "/authenticate", R"({"methodId":"web"})");
+  EXPECT_EQ(summary(late), "504 plugin_timeout outcome_unknown");
+  EXPECT_CONTAINS(late.body, "1.1 s (login-timeout)");
+}
+
 TEST_P(AgentFailure, ASecretOfARequestStaysOutOfItsErrorAndTheLog) {
   add_agent(R"({"on": [{"method": "session/new", "do": [{"log": "bad: ${params.mcpServers.0.env.0.value|base64}"},
     {"fail": {"code": -32603, "message": "no ${params.mcpServers.0.env.0.value}", "data": {"password": 987654321012}}}]}]})");

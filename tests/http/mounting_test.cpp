@@ -164,9 +164,10 @@ TEST_F(Mounting, AStreamComesInEitherFormat) {
   });
   const Answer chat = fetch("GET", "/chat");
   EXPECT_EQ(chat.headers.at("Content-Type"), "text/event-stream");
-  EXPECT_EQ(chat.body,
-            "data: {\"type\":\"data\",\"data\":{\"type\":\"completed\",\"stopReason\":\"end_turn\"}}\n\ndata: "
-            "{\"type\":\"end\"}\n\n");
+  EXPECT_EQ(
+      chat.body,
+      "id: 1\ndata: {\"type\":\"data\",\"data\":{\"type\":\"completed\",\"stopReason\":\"end_turn\"}}\n\nid: 2\ndata: "
+      "{\"type\":\"end\"}\n\n");
   EXPECT_EQ(fetch("GET", "/own").body, "{\"a\":1}\n\"two\\nlines\"\n");
 }
 
