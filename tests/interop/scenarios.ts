@@ -35,6 +35,16 @@ async function* lines(response: Response): AsyncGenerator<string> {
   }
 }
 
+async function* eventsOf(response: Response): AsyncGenerator<TurnEvent> {
+  for await (const line of lines(response)) {
+    const { type, data } = JSON.parse(line) as { type: string; data: TurnEvent };
+    if (type === "end") return;
+    assert.equal(type, "data", line);
+    yield data;
+  }
+  assert.fail("the stream has no end line");
+}
+
 function spokenText(events: TurnEvent[]): string {
   return events
     .map(({ update }) => (update?.sessionUpdate === "agent_message_chunk" ? update.content?.text : ""))
@@ -67,14 +77,15 @@ export class Session {
 
   async prompt(text: string, react?: (event: TurnEvent) => Promise<unknown>): Promise<TurnEvent[]> {
     const events: TurnEvent[] = [];
-    for await (const line of lines(await this.post("prompt", { text }))) {
-      const { type, data } = JSON.parse(line) as { type: string; data: TurnEvent };
-      if (type === "end") return events;
-      assert.equal(type, "data", line);
-      events.push(data);
-      await react?.(data);
+    for await (const event of eventsOf(await this.post("prompt", { text }))) {
+      events.push(event);
+      await react?.(event);
     }
-    return assert.fail("the stream has no end line");
+    return events;
+  }
+
+  get(route: string, signal = AbortSignal.timeout(LIMIT_MS)): Promise<Response> {
+    return fetch(`${this.instanceUrl}/${route}`, { signal });
   }
 }
 
@@ -102,6 +113,46 @@ async function commandRuns(session: Session, kind: string): Promise<boolean> {
   return existsSync(join(session.folder, file));
 }
 
+// Its first reader leaves at the permission request, which is then found in the list.
+async function detachedTurn(session: Session): Promise<void> {
+  const file = `file-${crypto.randomUUID()}`;
+  const begun = await session.post("prompt", { text: `Create the file ${file}`, detach: true });
+  const { turnId } = (await begun.json()) as { turnId: string };
+  const before: TurnEvent[] = [];
+  const reader = new AbortController();
+  for await (const event of eventsOf(
+    await session.get(`turns/${turnId}`, AbortSignal.any([reader.signal, AbortSignal.timeout(LIMIT_MS)])),
+  )) {
+    before.push(event);
+    if (event.type === "permission_request") break;
+  }
+  reader.abort();
+
+  const { permissions } = (await (await session.get("permissions")).json()) as {
+    permissions: (TurnEvent & { turnId: string })[];
+  };
+  assert.deepEqual(
+    permissions.map((each) => each.turnId),
+    [turnId],
+  );
+  assert.equal(existsSync(join(session.folder, file)), false);
+  const optionId = permissions[0]?.permission?.options.find((each) => each.kind === "allow_once")?.optionId;
+  await session.post("permission", {
+    permissionId: permissions[0]?.permissionId,
+    outcome: { outcome: "selected", optionId },
+  });
+
+  const read = async (query: string): Promise<TurnEvent[]> => {
+    const events: TurnEvent[] = [];
+    for await (const event of eventsOf(await session.get(`turns/${turnId}${query}`))) events.push(event);
+    return events;
+  };
+  const rest = await read(`?after=${before.length}`);
+  assert.equal(rest.at(-1)?.stopReason, "end_turn");
+  assert.deepEqual(await read(""), [...before, ...rest]);
+  assert.equal(existsSync(join(session.folder, file)), true);
+}
+
 export const SCENARIOS: Record<string, (session: Session) => Promise<void>> = {
   "streams a turn": async (session) => {
     const events = await session.prompt("Say hello");
@@ -111,6 +162,7 @@ export const SCENARIOS: Record<string, (session: Session) => Promise<void>> = {
   "runs a command that is allowed": async (session) => assert.equal(await commandRuns(session, "allow_once"), true),
   "does not run one that is rejected": async (session) =>
     assert.equal(await commandRuns(session, "reject_once"), false),
+  "does a detached turn with a permission request": detachedTurn,
   "ends a cancelled turn": async (session) => {
     let cancel: Promise<Response> | undefined;
     const events = await session.prompt("Talk without end", async (event) => {
