@@ -3,8 +3,9 @@ include(GoogleTest)
 
 plugboard_dialect_sources(dialect_tests @id@/*.cpp)
 plugboard_program(plugboard-tests
-  SOURCES support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp ${dialect_tests}
-          cli/cli_test.cpp cli/trace_test.cpp cli/unused_flags_test.cpp
+  SOURCES support/described.cpp support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp
+          ${dialect_tests}
+          cli/cli_test.cpp cli/service_test.cpp cli/trace_test.cpp cli/unused_flags_test.cpp
           conformance/acp_test.cpp
           conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
           conformance/interrupt_test.cpp conformance/proof_test.cpp conformance/reports_test.cpp
@@ -21,6 +22,8 @@ plugboard_program(plugboard-tests
           http/fairness_test.cpp http/field_faults_test.cpp http/memory_test.cpp http/mounting_test.cpp
           http/operation_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
           http/supervision_test.cpp
+          http/apps/client_services_test.cpp http/apps/detached_test.cpp http/apps/pages_test.cpp
+          http/apps/server_sent_events_test.cpp http/apps/typed_api_test.cpp
           mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
           orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
           orca/hosted_test.cpp orca/journal_test.cpp orca/mail_test.cpp orca/mock_current_test.cpp orca/mock_test.cpp

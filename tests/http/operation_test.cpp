@@ -119,15 +119,6 @@ TEST_F(Operation, TheOpenApiDescriptionHasExactlyTheRoutes) {
   EXPECT_EQ(described, std::set(routes.begin(), routes.end()));
 }
 
-TEST_F(Operation, EveryRouteAnswersAsTheOpenApiDescriptionSays) {
-  data.add_mock("agent", "", {}, "ora-ipc", "kind = 'agent'");
-  data.add_mock("tools", "", {}, "webcodex");
-  serve();
-  const Finished tour = run({tool("tools/bun"), "--no-install", source_path("tests/http/openapi-tour.ts"),
-                             "http://127.0.0.1:" + std::to_string(port)});
-  EXPECT_EQ(tour.status, 0) << tour.err;
-}
-
 TEST(Soak, AShortOneLosesNoCall) {
   const Finished soak =
       run({tool("tools/bun"), "--no-install", source_path("tests/soak/main.ts"), "--program", program("plugboard"),

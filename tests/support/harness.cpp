@@ -100,10 +100,11 @@ std::string DataFolder::add_tunnel(const std::string& id, const std::string& scr
   return add_tunnel_to(id, mock_command(id, "acp", script, faults));
 }
 
-std::string DataFolder::add_tunnel_to(const std::string& id, const Words& agent) const {
-  write("plugins/" + id + "/package.json", R"({"ora":{"id":")" + id + R"(","kind":"agent","agent":{"cli":)" +
-                                               wire::json_string(agent.front()) + R"(,"args":)" +
-                                               json_array({agent.begin() + 1, agent.end()}) + "}}}");
+std::string DataFolder::add_tunnel_to(const std::string& id, const Words& agent,
+                                      const std::string& acp_settings) const {
+  write("plugins/" + id + "/package.json",
+        R"({"ora":{"id":")" + id + R"(","kind":"agent","agent":{"cli":)" + wire::json_string(agent.front()) +
+            R"(,"args":)" + json_array({agent.begin() + 1, agent.end()}) + R"(,"acp":)" + acp_settings + "}}}");
   return path() / "plugins" / id;
 }
 

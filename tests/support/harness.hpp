@@ -62,7 +62,7 @@ class DataFolder : public TempFolder {
                        const std::string& dialect = "ora-ipc", const std::string& more_toml = "") const;
   // The mock agent behind the bundled tunnel.
   std::string add_tunnel(const std::string& id, const std::string& script = "", const Words& faults = {}) const;
-  std::string add_tunnel_to(const std::string& id, const Words& agent) const;
+  std::string add_tunnel_to(const std::string& id, const Words& agent, const std::string& acp_settings = "null") const;
 
  private:
   [[nodiscard]] Words mock_command(const std::string& id, const std::string& dialect, const std::string& script,

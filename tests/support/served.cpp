@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "plugboard/wire/json_writer.hpp"
+#include "support/described.hpp"
 
 namespace plugboard::test {
 
@@ -15,6 +16,10 @@ void Served::serve(const Words& options, const process::Environment& environment
   if (std::ranges::count(options, "--log-level") == 0) argv.emplace_back("--log-level=warning");
   argv.insert(argv.end(), options.begin(), options.end());
   argv.insert(argv.begin(), launcher.begin(), launcher.end());
+  launch(argv, environment);
+}
+
+void Served::launch(const Words& argv, const process::Environment& environment) {
   server.emplace(argv, environment);
   server->wait_for_output("\n");
   port = static_cast<std::uint16_t>(std::stoi(server->out.substr(server->out.rfind(':') + 1)));
@@ -31,16 +36,28 @@ HttpClient Served::connect() {
   return HttpClient(port);
 }
 
-Answer Served::get(const std::string& path, const Headers& headers) {
+Answer Served::exchange(const std::string& method, const std::string& target, const std::string& body,
+                        const Headers& headers) {
   HttpClient client = connect();
-  client.send("GET", "/api/plugins" + path, "", headers);
-  return client.receive();
+  client.send(method, target, body, headers);
+  Answer answer = client.receive();
+  expect_as_described(method, target, answer);
+  return answer;
+}
+
+Answer Served::get(const std::string& path, const Headers& headers) {
+  return exchange("GET", "/api/plugins" + path, "", headers);
 }
 
 Answer Served::post(const std::string& path, const std::string& body, const Headers& headers) {
+  return exchange("POST", "/api/plugins" + path, body, headers);
+}
+
+HttpClient Served::begin_get(const std::string& path, const Headers& headers) {
   HttpClient client = connect();
-  client.send("POST", "/api/plugins" + path, body, headers);
-  return client.receive();
+  client.send("GET", "/api/plugins" + path, "", headers);
+  EXPECT_EQ(client.receive_head().status, 200);
+  return client;
 }
 
 HttpClient Served::begin_post(const std::string& path, const std::string& body) {
@@ -63,12 +80,7 @@ Answer Served::call(const std::string& instance, const std::string& tool, const 
   return post(instance + "/call", R"({"tool":)" + wire::json_string(tool) + R"(,"arguments":)" + arguments + "}");
 }
 
-HttpClient Served::events(const std::string& instance) {
-  HttpClient client = connect();
-  client.send("GET", "/api/plugins" + instance + "/events");
-  EXPECT_EQ(client.receive_head().status, 200);
-  return client;
-}
+HttpClient Served::events(const std::string& instance) { return begin_get(instance + "/events"); }
 
 std::string Served::listed(const std::string& instance) {
   const std::string running = at(get("").body, "running");

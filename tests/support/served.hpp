@@ -13,12 +13,19 @@ class Served : public ::testing::Test {
  protected:
   // Optional: the first request starts a server with the defaults.
   void serve(const Words& options = {}, const process::Environment& environment = {});
+  // The same with a whole command of the test's own.
+  void launch(const Words& argv, const process::Environment& environment = {});
   void TearDown() override;
 
   HttpClient connect();
+  // Holds the answer to the OpenAPI description.
+  Answer exchange(const std::string& method, const std::string& target, const std::string& body = "",
+                  const Headers& headers = {});
   // Paths start after /api/plugins.
   Answer get(const std::string& path, const Headers& headers = {});
   Answer post(const std::string& path, const std::string& body = "", const Headers& headers = {});
+  // For a stream, with its head already read.
+  HttpClient begin_get(const std::string& path, const Headers& headers = {});
   // Sends a request, and leaves its answer to be read.
   HttpClient begin_post(const std::string& path, const std::string& body);
 

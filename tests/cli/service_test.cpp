@@ -1,0 +1,213 @@
+#include <regex>
+#include <sstream>
+
+#include <boost/algorithm/string.hpp>
+
+#include "support/served.hpp"
+
+namespace plugboard::test {
+namespace {
+
+class Service : public Served {
+ protected:
+  Words with_settings(const std::string& toml, const Words& flags = {}) {
+    Words command{program("plugboard"), "serve", "--config", data.write("serve.toml", toml)};
+    command.insert(command.end(), flags.begin(), flags.end());
+    return command;
+  }
+};
+
+TEST_F(Service, APluginStartsWithTheHostAndACallWaitsForIt) {
+  make_fifo(data.path() / "gate");
+  data.add("slow", "ora-ipc",
+           {"sh", "-c", R"(read line < "$0"; exec "$1" ora-ipc)", data.path() / "gate", program("plugboard-mock")},
+           "autostart = true");
+  data.add_mock("quick", "", {}, "executa", "autostart = true");
+  data.add_mock("manual");
+  HttpClient early = begin_post("/slow/invoke", R"({"method":"echo","params":{"n":1}})");
+  begin_post("/slow/stop", "").close();
+  EXPECT_EQ(call("/quick", "echo", R"({"text":"hi"})").status, 200);
+  EXPECT_CONTAINS(invoke("/manual", "echo").body, "start the plugin first");
+  wait_for_metric("connections", [](std::size_t count) { return count == 2; });
+
+  data.write("gate", "\n");
+  EXPECT_EQ(at(early.receive().body, "result"), R"({"n":1})");
+  const std::string running = get("").body;
+  EXPECT_EQ(text_at(running, "running.0.status") + text_at(running, "running.1.status"), "runningrunning");
+  EXPECT_EQ(at(running, "running.2"), "");
+}
+
+TEST_F(Service, AFailedAutostartIsToldAndHindersNoOther) {
+  data.add("broken", "ora-ipc", {"no-such-program"}, "autostart = true");
+  data.add_mock("sound", "", {}, "ora-ipc", "autostart = true");
+  serve({"--log-format", "json", "--log-level", "info"});
+  const Answer refused = invoke("/broken", "echo");
+  EXPECT_EQ(summary(refused), "404 instance_not_found not_started");
+  EXPECT_CONTAINS(refused.body, "no-such-program");
+  EXPECT_EQ(invoke("/sound", "echo").status, 200);
+  server->wait_for_error_output(R"("level":"error","event":"autostart_failed")");
+  server->wait_for_error_output(R"("event":"started")");
+}
+
+TEST_F(Service, TheGatewaySharesTheInstanceThatStartsWithTheHost) {
+  data.add_mock("tools", "", {}, "mcp", "autostart = true");
+  serve({"--mcp"});
+  const std::string instance = text_at(call("/tools", "echo", R"({"text":"hi"})").body, "instanceId");
+  HttpClient client = connect();
+  client.send(
+      "POST", "/mcp", R"({"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"_meta":{
+    "io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}})",
+      {{"Content-Type", "application/json"}, {"MCP-Protocol-Version", "2026-07-28"}, {"Mcp-Method", "tools/list"}});
+  EXPECT_CONTAINS(client.receive().body, "tools__echo");
+  EXPECT_EQ(text_at(get("").body, "running.0.instanceId"), instance);
+  EXPECT_EQ(at(get("").body, "running.1"), "");
+}
+
+TEST_F(Service, AHostCanStopWhileAPluginStartsWithIt) {
+  data.add("stuck", "ora-ipc", {"sleep", "600"}, "autostart = true\n[timeouts]\nstop = 0.01");
+  HttpClient waiting = begin_post("/stuck/invoke", R"({"method":"echo"})");
+  wait_for_metric("connections", [](std::size_t count) { return count == 2; });
+  TearDown();
+  EXPECT_LACKS(server->err, "did not start");
+  server.reset();
+}
+
+TEST_F(Service, APluginsIdNamesItsOneLiveInstance) {
+  data.add_mock("p", R"({"on": [{"method": "die", "exit": 1}]})", {}, "ora-ipc", "[restart]\nmax = 0");
+  const auto reached = [&] { return "/" + text_at(invoke("/p", "echo").body, "instanceId"); };
+  const std::string first = start("p");
+  EXPECT_EQ(reached(), first);
+  const std::string second = start("p");
+  const Answer ambiguous = invoke("/p", "echo");
+  EXPECT_EQ(summary(ambiguous), "409 ambiguous_instance not_started");
+  EXPECT_CONTAINS(ambiguous.body, second.substr(1));
+  invoke(first, "die");
+  EXPECT_EQ(reached(), second);
+  post("/p/stop");
+  EXPECT_EQ(summary(invoke("/p", "echo")), "409 plugin_provider_unavailable not_started");
+  post("/p/stop");
+  EXPECT_EQ(summary(invoke("/p", "echo")), "404 instance_not_found not_started");
+}
+
+TEST_F(Service, APluginsIdIsNeverTakenForAPrefix) {
+  data.add_mock("p");
+  const std::string prefix = start("p").substr(1, 8);
+  data.add_mock(prefix);
+  const std::string namesake = start(prefix);
+  EXPECT_EQ("/" + text_at(invoke("/" + prefix, "echo").body, "instanceId"), namesake);
+  EXPECT_EQ(post("/" + prefix + "/stop").status, 200);
+  EXPECT_EQ(post("/" + prefix + "/stop").status, 404);
+}
+
+TEST_F(Service, ASettingsFileIsReadAsUsersSaveIt) {
+  data.add_mock("p");
+  launch(with_settings(
+             "\xef\xbb\xbf# Mine\r\nport = 0\r\ndata-dir = '.'  # beside this file\r\ntoken = \"a#b, c\\u0021\"\r\n"
+             "allow-origin = [\r\n  'http://one.example', # first\r\n  'http://two.example',\r\n]\r\n"
+             "mcp = false\r\nmax-instances = 5\r\ncall-timeout = 60.5\r\nmax-memory = '1GiB'\r\n",
+             {"--max-instances", "1"}),
+         {{"PLUGBOARD_TOKEN", "from the environment"}});
+  const Headers headers{{"Authorization", "Bearer a#b, c!"}, {"Origin", "http://two.example"}};
+  EXPECT_EQ(post("", R"({"id":"p"})", headers).status, 200);
+  EXPECT_EQ(summary(post("", R"({"id":"p"})", headers)), "429 too_many_instances not_started");
+  EXPECT_EQ(exchange("POST", "/mcp", "{}", headers).status, 404);
+}
+
+TEST_F(Service, EveryFlagOfServeCanBeASetting) {
+  const std::map<std::string, std::string> values{{"host", "'127.0.0.1'"},
+                                                  {"port", "0"},
+                                                  {"allow-host", "['a', 'b']"},
+                                                  {"allow-origin", "'http://a'"},
+                                                  {"data-dir", "'.'"},
+                                                  {"runner-toml", "'empty.toml'"},
+                                                  {"mcp-config", "['empty.json']"},
+                                                  {"inherit-env", "[]"},
+                                                  {"permissions", "'ask'"},
+                                                  {"log-level", "'error'"},
+                                                  {"log-format", "'json'"},
+                                                  {"max-memory", "'64MiB'"},
+                                                  {"mcp", "true"},
+                                                  {"mcp-plugin", "['plugins/p']"},
+                                                  {"bare-names", "true"},
+                                                  {"offer", "['*']"},
+                                                  {"hide", "[]"},
+                                                  {"token", "''"}};
+  data.add("p", "executa", {"/bin/sh", "-c", R"(echo "mark=$MARK." >&2; exec "$0" executa)", program("plugboard-mock")},
+           "autostart = true");
+  data.write("empty.toml", "");
+  data.write("empty.json", R"({"mcpServers":{}})");
+  const std::string help = run({program("plugboard"), "serve", "--help"}).out;
+  const std::regex flag("\n +--([a-z-]+)");
+  std::string toml = "[serve]\n";
+  for (std::sregex_token_iterator each(help.begin(), help.end(), flag, 1), end; each != end; ++each) {
+    if (*each != "config") toml += each->str() + " = " + (values.contains(*each) ? values.at(*each) : "60000") + "\n";
+  }
+  boost::replace_first(toml, "max-name-length = 60000", "max-name-length = 60");
+  EXPECT_CONTAINS(toml, "max-sessions");
+  launch(with_settings(toml), {{"MARK", "inherited"}});
+  EXPECT_EQ(call("/p", "echo", R"({"text":"hi"})").status, 200);
+  wait_until([&] { return logs("/p").find("mark=") != std::string::npos; });
+  EXPECT_CONTAINS(logs("/p"), "mark=.");
+  EXPECT_EQ(exchange("GET", "/mcp").status, 405);
+}
+
+TEST_F(Service, AMistakeInTheSettingsIsNamedWithItsPlace) {
+  const std::pair<std::string, std::string> mistakes[] = {
+      {"allow_origin = 'http://a'", R"(did you mean "allow-origin")"},
+      {"max-calls = 0", "--max-calls"},
+      {"port = 'x'", "--port"},
+      {"call-timeout = -1", "must be seconds"},
+      {"log-level = 'loud'", "--log-level"},
+      {"mcp = 'yes'", "must be a boolean"},
+      {"token = ['a', 'b']", "must be a string"},
+      {"offer = ['a']", "requires --mcp"},
+      {"config = 'other.toml'", "config"},
+      {"mcp-config = 'none.json'", "none.json"},
+      {"port = ", "line 2"}};
+  for (const auto& [line, cause] : mistakes) {
+    const Finished refused = run(with_settings("# First\n" + line + "\n"));
+    EXPECT_EQ(refused.status, 2) << line;
+    EXPECT_CONTAINS(refused.err, "serve.toml: line 2");
+    EXPECT_CONTAINS(refused.err, cause);
+  }
+  const Finished missing = run({program("plugboard"), "serve", "--config", data.path() / "none.toml"});
+  EXPECT_EQ(missing.status, 2);
+  EXPECT_CONTAINS(missing.err, "none.toml");
+}
+
+TEST_F(Service, AStartThatFailsIsAJsonLineToo) {
+  serve();
+  const Finished refused = run(with_settings("log-format = 'json'\ndata-dir = '.'\nport = " + std::to_string(port)));
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_EQ(text_at(refused.err, "event"), "cannot_serve");
+}
+
+// As systemd would, with the test's folder as the home, and the program where pip puts it.
+TEST_F(Service, TheUnitsCommandsServeWithNoSettingsFile) {
+  std::filesystem::create_directories(data.path() / ".local/bin");
+  std::filesystem::create_symlink(program("plugboard"), data.path() / ".local/bin/plugboard");
+  data.write(".local/share/plugboard-host/plugins/p/plugboard.toml",
+             "id = 'p'\ndialect = 'ora-ipc'\nautostart = true\ncommand = ['plugboard-mock', 'ora-ipc']");
+  process::Environment environment{{"ORA_PORT", "0"}};
+  std::istringstream unit(read_file(source_path("ci/packages/plugboard.service")));
+  Words command;
+  for (std::string key, value; std::getline(unit, value);) {
+    key = value.substr(0, value.find('='));
+    Words words;
+    for (std::string& word :
+         boost::split(words, value.substr(std::min(value.size(), key.size() + 1)), boost::is_space()))
+      word = boost::replace_all_copy(boost::replace_all_copy(word, "%E", "%h/.config"), "%h", data.path().string());
+    if (key == "Environment")
+      environment[words[0].substr(0, words[0].find('='))] = words[0].substr(words[0].find('=') + 1);
+    if (key == "ConfigurationDirectory") std::filesystem::create_directories(data.path() / ".config" / words[0]);
+    if (key == "ExecStartPre") {
+      EXPECT_EQ(run(words, "", environment).status, 0);
+    }
+    if (key == "ExecStart") command = words;
+  }
+  launch(command, environment);
+  EXPECT_EQ(invoke("/p", "echo").status, 200);
+}
+
+}  // namespace
+}  // namespace plugboard::test
