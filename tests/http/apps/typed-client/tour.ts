@@ -42,7 +42,7 @@ async function logInAndOpenSession(): Promise<string> {
   assert.equal(code, "auth_required");
   const methodId = details?.authMethods?.[0].id ?? assert.fail("no way to log in");
   await ok(client.POST("/api/plugins/{id}/authenticate", { ...agent, body: { methodId } }));
-  return (await ok(open())).result.response?.sessionId ?? assert.fail("no session");
+  return ((await ok(open())).result.response as { sessionId: string }).sessionId;
 }
 
 async function answerDetachedTurn(agentSessionId: string): Promise<void> {
