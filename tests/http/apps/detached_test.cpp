@@ -86,15 +86,16 @@ TEST_F(DetachedTurns, AReaderCanSkipAnyNumberOfLines) {
   const std::string turn = detach("/stream 3");
   const Words lines = read(turn);
   ASSERT_EQ(lines.size(), 5U);
+  const std::string skipping = turn + "?after=";
   for (int after = 0; after <= 6; ++after)
-    EXPECT_EQ(read(turn + "?after=" + std::to_string(after)), Words(lines.begin() + std::min(after, 5), lines.end()));
+    EXPECT_EQ(read(skipping + std::to_string(after)), Words(lines.begin() + std::min(after, 5), lines.end()));
   const auto as_events = [&](const std::string& last_id) {
     return get(turn + "?after=1", {{"Accept", "text/event-stream"}, {"Last-Event-ID", last_id}});
   };
   EXPECT_EQ(as_events("3").body, "id: 4\ndata: " + lines[3] + "\n\nid: 5\ndata: " + lines[4] + "\n\n");
   EXPECT_EQ(as_events("5").status, 204);
   for (const std::string wrong : {"-1", "x", "", "1.5", "99999999999999999999"})
-    EXPECT_EQ(summary(get(turn + "?after=" + wrong)), "400 invalid_plugin_request not_started") << wrong;
+    EXPECT_EQ(summary(get(skipping + wrong)), "400 invalid_plugin_request not_started") << wrong;
   EXPECT_EQ(summary(get("/agent/turns/none")), "404 turn_not_found not_started");
 }
 
@@ -127,7 +128,7 @@ TEST_F(DetachedTurns, BelongToOneInstanceAndCanBeListedBySession) {
   begin_get(first + "/turns/" + id).line_with("permission_request");
   EXPECT_EQ(get(start("agent") + "/turns/" + id).status, 404);
   for (const std::string list : {"turns", "permissions"}) {
-    const std::string path = first + "/" + list + "?agentSessionId=";
+    const std::string path = first + ("/" + list).append("?agentSessionId=");
     EXPECT_EQ(text_at(get(path + in_first).body, list + ".0.turnId"), id);
     EXPECT_EQ(at(get(path + "other").body, list), "[]");
   }
