@@ -19,6 +19,8 @@ struct Command {
   Environment environment = {};
   // Refuses a script that cannot run, though the `env` or the interpreter in front of it would start.
   bool check_script = false;
+  // Its stderr goes into the pipe of its stdout, which keeps the two in order.
+  bool merges_errors = false;
 };
 
 struct LaunchError {

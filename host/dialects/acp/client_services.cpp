@@ -196,6 +196,7 @@ std::string ClientServices::create_terminal(JsonView params) {
   process::Command command{words_of_command(program, args),
                            cwd.has_value() ? folder_within(folders, cwd) : folders.front(),
                            launcher_.command().environment};
+  command.merges_errors = true;
   add_variables(env, command.environment);
   const std::size_t output_bytes =
       std::min(count_from("outputByteLimit", byte_limit, SIZE_MAX), Terminal::kMaxOutputBytes);

@@ -33,16 +33,14 @@ Terminal::Terminal(EventLoop& loop, Limits limits)
     : loop_(loop), limits_(limits), memory_(process::MemoryBudget::of(loop)), timer_(loop) {}
 
 void Terminal::start(const process::Command& command, std::shared_ptr<const process::Guardian> guardian) {
-  const auto on_bytes = while_alive(weak_from_this(), &Terminal::append);
-  auto started = process::Subprocess::start(
-      loop_, command, std::move(guardian),
-      {.on_output = on_bytes, .on_errors = on_bytes, .on_exit = while_alive(weak_from_this(), &Terminal::end)});
+  auto started = process::Subprocess::start(loop_, command, std::move(guardian),
+                                            {.on_output = while_alive(weak_from_this(), &Terminal::append),
+                                             .on_exit = while_alive(weak_from_this(), &Terminal::end)});
   if (const auto* error = std::get_if<process::LaunchError>(&started))
     throw RequestError(wire::error_codes::kInternalError, error->message);
   process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(started));
   process_->input().close();
   process_->output().share_the_loop();
-  process_->errors().share_the_loop();
   timer_.start(limits_.time, while_alive(weak_from_this(), [](Terminal& self) {
                  self.process_->kill_now();
                  self.append(fmt::format("\n[plugboard] killed after {:g} s (terminal_timeout)\n",

@@ -148,7 +148,7 @@ std::variant<Launched, LaunchError> launch(const Command& command, const Guardia
   for (const auto& [name, value] : command.environment) variables.push_back(fmt::format("{}={}", name, value));
 
   VforkLauncher launcher;
-  Setup setup{{input.read_end.get(), output.write_end.get(), error.write_end.get()},
+  Setup setup{{input.read_end.get(), output.write_end.get(), (command.merges_errors ? output : error).write_end.get()},
               bp::process_start_dir(cwd.native()),
               bp::process_environment(variables),
               guardian};
