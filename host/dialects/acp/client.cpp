@@ -86,7 +86,7 @@ std::optional<rpc::Connection::CallId> Client::send_request(const AgentRequest& 
 }
 
 ReplyHandler Client::observe(std::string_view method, std::string_view params, ReplyHandler on_reply) {
-  if (services_) on_reply = services_->follow(method, params, std::move(on_reply));
+  if (const auto services = services_) on_reply = services->follow(method, params, std::move(on_reply));
   return [self = shared_from_this(), on_reply = std::move(on_reply)](Result<Reply> reply) {
     on_reply(self->with_login_advice(std::move(reply)));
   };

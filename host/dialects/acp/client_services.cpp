@@ -18,6 +18,7 @@ using wire::JsonView;
 constexpr std::size_t kMaxSessions = 4096;
 constexpr std::size_t kMaxFoldersBytes = 16 * 1024;
 constexpr std::size_t kMaxTerminals = 64;
+constexpr std::size_t kMaxWaitingForExit = 64;
 constexpr std::size_t kMaxFileBacklog = 256;
 
 constexpr std::string_view kReadFile = "fs/read_text_file";
@@ -105,7 +106,9 @@ ReplyHandler ClientServices::follow_opening(std::string_view method, JsonView pa
 
 // Its commands die whatever the agent says. Their ids last until it has answered, since it releases them meanwhile.
 ReplyHandler ClientServices::follow_closing(const std::string& session_id, ReplyHandler on_reply) {
-  kill_terminals_of(session_id);
+  for (const auto& [id, owned] : terminals_) {
+    if (owned.session_id == session_id) owned.terminal->kill();
+  }
   return [weak = weak_from_this(), session_id, on_reply = std::move(on_reply)](Result<Reply> reply) {
     const bool may_be_closed = reply || reply.failure().outcome == Outcome::outcome_unknown;
     if (const auto self = weak.lock(); self && may_be_closed) self->end_session(session_id);
@@ -127,15 +130,20 @@ void ClientServices::open_session(const std::string& id, Folders folders) {
 
 void ClientServices::end_session(const std::string& id) {
   sessions_.erase(id);
-  kill_terminals_of(id);
-  std::erase_if(terminals_, [&](const auto& each) { return each.second.session_id == id; });
+  for (const auto& [terminal_id, owned] : std::map(terminals_)) {
+    if (owned.session_id == id) release(terminal_id);
+  }
 }
 
-void ClientServices::kill_terminals_of(const std::string& session_id) {
-  const auto self = shared_from_this();  // The answer to one who waits may end the connection.
-  for (const auto& [id, owned] : std::map(terminals_)) {
-    if (owned.session_id == session_id) owned.terminal->kill();
-  }
+// It is kept until its process has ended, as collecting that before would block.
+void ClientServices::release(const std::string& terminal_id) {
+  OwnedTerminal& owned = terminals_.at(terminal_id);
+  owned.session_id.reset();
+  const std::shared_ptr<Terminal> terminal = owned.terminal;
+  terminal->kill();
+  terminal->when_ended(while_alive(
+      weak_from_this(),
+      [terminal_id](ClientServices& self, const std::string& /*status*/) { self.terminals_.erase(terminal_id); }));
 }
 
 const Folders& ClientServices::folders_of(JsonView session_id) {
@@ -210,14 +218,16 @@ std::string ClientServices::create_terminal(JsonView params) {
 void ClientServices::serve_terminal(std::string_view method, JsonView params, const ReverseResponder& respond) {
   const auto [session, id] = params.pick("sessionId", "terminalId");
   const auto found = terminals_.find(id.string());
-  if (found == terminals_.end() || !session.equals(found->second.session_id))
+  if (found == terminals_.end() || found->second.session_id != session.string())
     throw RequestError(kResourceNotFound, fmt::format("the session has no terminal {}", describe(id)));
   const std::shared_ptr<Terminal> terminal = found->second.terminal;
   if (method == kTerminalOutput) return respond({terminal->output()});
+  if (method != kReleaseTerminal && terminal->count_waiting() >= kMaxWaitingForExit)
+    throw RequestError(fmt::format("{} requests already wait for this terminal", kMaxWaitingForExit));
   if (method == kWaitForExit) return terminal->when_ended([respond](const std::string& result) { respond({result}); });
-  if (method == kReleaseTerminal) terminals_.erase(found);
-  terminal->kill();
-  respond({"{}"});
+  if (method == kKillTerminal) terminal->kill();
+  if (method == kReleaseTerminal) release(id.string());
+  terminal->when_ended([respond](const std::string& /*status*/) { respond({"{}"}); });
 }
 
 }  // namespace plugboard::dialects::acp

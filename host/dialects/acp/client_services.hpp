@@ -28,7 +28,7 @@ class ClientServices : public std::enable_shared_from_this<ClientServices> {
     std::uint64_t last_use;
   };
   struct OwnedTerminal {
-    std::string session_id;
+    std::optional<std::string> session_id;  // Until it is released.
     std::shared_ptr<Terminal> terminal;
   };
 
@@ -36,7 +36,7 @@ class ClientServices : public std::enable_shared_from_this<ClientServices> {
   ReplyHandler follow_closing(const std::string& session_id, ReplyHandler on_reply);
   void open_session(const std::string& id, Folders folders);
   void end_session(const std::string& id);
-  void kill_terminals_of(const std::string& session_id);
+  void release(const std::string& terminal_id);
   const Folders& folders_of(wire::JsonView session_id);
 
   void serve_file(std::string_view method, wire::JsonView params, const ReverseResponder& respond);

@@ -10,7 +10,6 @@
 namespace plugboard::dialects::acp {
 namespace {
 
-constexpr std::size_t kMaxWaiting = 64;
 constexpr std::size_t kMaxContinuationBytes = 3;
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
@@ -42,10 +41,9 @@ void Terminal::start(const process::Command& command, std::shared_ptr<const proc
   process_->input().close();
   process_->output().share_the_loop();
   timer_.start(limits_.time, while_alive(weak_from_this(), [](Terminal& self) {
-                 self.process_->kill_now();
                  self.append(fmt::format("\n[plugboard] killed after {:g} s (terminal_timeout)\n",
                                          to_seconds(self.limits_.time)));
-                 self.end({.signal = process::signals::kKill});
+                 self.kill();
                }));
 }
 
@@ -76,15 +74,11 @@ std::string Terminal::output() const {
 
 void Terminal::when_ended(ExitHandler on_ended) {
   if (!process_) return on_ended(exit_status_);
-  if (waiting_.size() >= kMaxWaiting)
-    throw RequestError(fmt::format("{} requests already wait for this terminal", kMaxWaiting));
   waiting_.push_back(std::move(on_ended));
 }
 
 void Terminal::kill() {
-  if (!process_) return;
-  process_->kill_now();
-  end({.signal = process::signals::kKill});
+  if (process_) process_->child().kill();
 }
 
 void Terminal::end(const process::ExitStatus& status) {

@@ -29,7 +29,8 @@ class Terminal : public std::enable_shared_from_this<Terminal> {
   [[nodiscard]] std::string output() const;
   // At once, if it has ended.
   void when_ended(ExitHandler on_ended);
-  // It counts as ended from now on.
+  [[nodiscard]] std::size_t count_waiting() const { return waiting_.size(); }
+  // It ends on a later turn of the loop, since a large process takes a while to die.
   void kill();
 
  private:
