@@ -115,10 +115,12 @@ void Connection::respond_error(std::string_view id, std::string_view error) {
 }
 
 void Connection::send_response(std::string_view id, std::string payload, std::string_view content) {
+  const bool is_large = payload.size() > process::MemoryBudget::kSmallBytes;
   const auto ticket = send(MessageKind::response, std::move(payload), content);
   if (ticket || closed_) return;
   const std::string error = wire::error_object(wire::error_codes::kInternalError, ticket.failure().message);
-  if (ticket.failure().code != failure_codes::kBusy) {
+  // With no room even for a small answer, the peer has stopped reading.
+  if (is_large || ticket.failure().code != failure_codes::kBusy) {
     const auto replaced = send(MessageKind::response, wire::encode_error(id, error), error);
     if (replaced || replaced.failure().kind != FailureKind::busy) return;
   }

@@ -179,18 +179,34 @@ void ClientServices::serve(std::string_view method, JsonView params, const Rever
 
 void ClientServices::serve_file(std::string_view method, JsonView params, const ReverseResponder& respond) {
   const Folders& folders = folders_of(params["sessionId"]);
-  if (disk_.backlog() >= kMaxFileBacklog) {
+  if (file_requests_.size() >= kMaxFileBacklog) {
     throw RequestError(wire::error_codes::kInternalError,
                        fmt::format("{} requests already wait for the disk", kMaxFileBacklog));
   }
   const auto budget = process::MemoryBudget::of(loop_);
-  const auto memory = std::make_shared<process::Claim>(budget);
-  if (!memory->try_set(params.raw().size()))
+  process::Claim memory(budget);
+  if (!memory.try_set(params.raw().size()))
     throw RequestError(wire::error_codes::kInternalError, rpc::no_room_for("the request", *budget).message);
   const auto work = method == kReadFile ? read_text_file : write_text_file;
-  disk_.run([work, folders, kept = std::string(params.raw())] { return work(folders, JsonView(kept)); },
-            [respond, memory](std::string result) { respond({std::move(result)}); },
-            [respond](const std::exception_ptr& thrown) { respond(answer_to_thrown(thrown)); });
+  file_requests_.push_back({[work, folders, kept = std::string(params.raw())] { return work(folders, JsonView(kept)); },
+                            respond, std::move(memory)});
+  if (file_requests_.size() == 1) begin_file_request();
+}
+
+void ClientServices::begin_file_request() {
+  disk_.run(std::move(file_requests_.front().work),
+            while_alive(weak_from_this(),
+                        [](ClientServices& self, std::string result) { self.end_file_request({std::move(result)}); }),
+            while_alive(weak_from_this(), [](ClientServices& self, const std::exception_ptr& thrown) {
+              self.end_file_request(answer_to_thrown(thrown));
+            }));
+}
+
+void ClientServices::end_file_request(ReverseAnswer answer) {
+  const ReverseResponder respond = std::move(file_requests_.front().respond);
+  file_requests_.pop_front();
+  if (!file_requests_.empty()) begin_file_request();
+  respond(std::move(answer));
 }
 
 std::string ClientServices::create_terminal(JsonView params) {

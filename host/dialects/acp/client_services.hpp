@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -32,6 +33,12 @@ class ClientServices : public std::enable_shared_from_this<ClientServices> {
     std::shared_ptr<Terminal> terminal;
   };
 
+  struct FileRequest {
+    std::function<std::string()> work;  // For the disk's thread.
+    ReverseResponder respond;
+    process::Claim memory;
+  };
+
   ReplyHandler follow_opening(std::string_view method, wire::JsonView params, ReplyHandler on_reply);
   ReplyHandler follow_closing(const std::string& session_id, ReplyHandler on_reply);
   void open_session(const std::string& id, Folders folders);
@@ -40,6 +47,8 @@ class ClientServices : public std::enable_shared_from_this<ClientServices> {
   const Folders& folders_of(wire::JsonView session_id);
 
   void serve_file(std::string_view method, wire::JsonView params, const ReverseResponder& respond);
+  void begin_file_request();
+  void end_file_request(ReverseAnswer answer);
   std::string create_terminal(wire::JsonView params);
   void serve_terminal(std::string_view method, wire::JsonView params, const ReverseResponder& respond);
 
@@ -50,6 +59,8 @@ class ClientServices : public std::enable_shared_from_this<ClientServices> {
   std::uint64_t uses_ = 0;
   std::map<std::string, OwnedTerminal> terminals_;
   std::uint64_t terminals_created_ = 0;
+  // The first is at the disk. They go one at a time, so that no results pile up.
+  std::deque<FileRequest> file_requests_;
   process::Worker disk_;
 };
 

@@ -225,6 +225,14 @@ TEST_F(ClientServices, WhatCannotBeReadIsNamed) {
   EXPECT_CONTAINS(read("work/huge"), "over the limit of 8388608 bytes");
 }
 
+TEST_F(ClientServices, AFileThatTheAgentsInputHasNoRoomForIsAnError) {
+  serve({"--max-queued-bytes", "200000"});
+  open();
+  data.write("work/large", std::string(300'000, 'x'));
+  EXPECT_CONTAINS(text_at(read("work/large"), "error.message"), "max-queued-bytes");
+  EXPECT_EQ(text_at(read("work/file"), "result.content"), "work");
+}
+
 TEST_F(ClientServices, AWriteKeepsAFilesMode) {
   open();
   const auto mode = [&](const std::string& file) { return fs::status(data.path() / file).permissions(); };
