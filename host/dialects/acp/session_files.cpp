@@ -93,6 +93,8 @@ std::string write_text_file(const Folders& folders, wire::JsonView params) {
   const auto [path, content] = params.pick("path", "content");
   if (!content.is_string()) throw RequestError(must_be("content", "a string", content));
   const Place place = locate(folders, "path", path);
+  if (path.string().ends_with('/') || path.string().ends_with("/."))
+    throw RequestError(fmt::format("cannot write {}: that names a folder", place.quoted));
   const std::string text = content.string();
   if (text.size() > kMaxFileBytes)
     throw RequestError(fmt::format("cannot write {}: it is over the limit of {} bytes", place.quoted, kMaxFileBytes));

@@ -244,6 +244,7 @@ TEST_F(ClientServices, AWriteKeepsAFilesMode) {
   EXPECT_EQ(mode("work/folder"), mode("work"));
   fs::permissions(data.path() / "work/file", fs::perms(0444));
   EXPECT_CONTAINS(write("work/file", "new"), "read-only");
+  EXPECT_CONTAINS(write("work/other/", "new"), "names a folder");
 }
 
 TEST_F(ClientServices, ACommandGetsItsArgumentsFolderAndVariables) {
