@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,21 +27,17 @@ class Autostart : public std::enable_shared_from_this<Autostart> {
   // For one that is pending.
   void when_settled(std::string plugin_id, std::function<void()> then);
   [[nodiscard]] std::optional<Failure> failure_of(std::string_view plugin_id) const;
+  // Lets all who wait go on, before returning.
+  void give_up();
 
  private:
-  struct Start {
-    std::string short_id;
-    bool has_ended = false;
-    std::optional<Failure> failure = {};
-  };
-
-  [[nodiscard]] const Start* find(std::string_view plugin_id) const;
   void end(const std::string& plugin_id, std::optional<Failure> failure);
   void release_waiting();
 
   Log log_;
   bool awaits_scan_ = false;
-  std::map<std::string, Start> starts_;
+  std::set<std::string, std::less<>> starting_;
+  std::map<std::string, Failure, std::less<>> failures_;
   std::vector<std::pair<std::string, std::function<void()>>> waiting_;
 };
 

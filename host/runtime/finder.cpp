@@ -76,6 +76,17 @@ void Finder::remember(const Scan& found) {
   for (const dialects::Manifest& plugin : found.plugins) {
     if (plugin.folder.parent_path() == plugins_dir) folders_.emplace(plugin.id, plugin.folder);
   }
+  full_ids_.clear();
+  for (const dialects::Manifest& plugin : found.plugins) {
+    if (!plugin.short_id.empty() && !full_ids_.emplace(plugin.short_id, plugin.id).second)
+      full_ids_[plugin.short_id].reset();
+  }
+  for (const dialects::Manifest& plugin : found.plugins) full_ids_[plugin.id] = plugin.id;
+}
+
+std::optional<std::string> Finder::full_id_of(std::string_view name) const {
+  const auto found = full_ids_.find(name);
+  return found == full_ids_.end() ? std::nullopt : found->second;
 }
 
 Result<dialects::Manifest> Finder::find(const std::string& plugin_id) {

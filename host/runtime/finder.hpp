@@ -25,8 +25,8 @@ class Finder : public std::enable_shared_from_this<Finder> {
   void find(const std::string& plugin_id, FindHandler on_found);
   // Ends those that wait, before returning.
   void give_up();
-  // As of the last scan.
-  [[nodiscard]] bool has_folder_for(const std::string& plugin_id) const { return folders_.contains(plugin_id); }
+  // As of the last scan: the id of the one plugin that has this id or short id.
+  [[nodiscard]] std::optional<std::string> full_id_of(std::string_view name) const;
 
  private:
   using FolderRead = SharedRead<std::optional<dialects::Manifest>>;
@@ -40,6 +40,7 @@ class Finder : public std::enable_shared_from_this<Finder> {
   std::shared_ptr<const HostOptions> options_;
   // By plugin id. Reading only the folder that had an id last time keeps a start quick among many plugins.
   std::map<std::string, std::filesystem::path> folders_;
+  std::map<std::string, std::optional<std::string>, std::less<>> full_ids_;  // None for a short id of several.
   std::shared_ptr<SharedRead<Scan>> scans_;
   // One for each folder that is being read, so that one which hangs holds up no other.
   std::vector<std::shared_ptr<FolderRead>> folder_reads_;

@@ -29,7 +29,8 @@ Result<std::shared_ptr<Instance>> only_one_of(std::string_view plugin_id, Regist
   const auto is_ending = [](const auto& each) {
     return each->state() == State::failed || each->state() == State::stopping;
   };
-  if (!std::ranges::all_of(instances, is_ending)) std::erase_if(instances, is_ending);
+  if (std::ranges::all_of(instances, is_ending)) return std::move(instances.back());
+  std::erase_if(instances, is_ending);
   if (instances.size() == 1) return std::move(instances.front());
   return refusal(FailureKind::wrong_state, "ambiguous_instance",
                  fmt::format("plugin {} has {} instances, among them {} and {}; use the id of one",
@@ -51,6 +52,7 @@ Host::Host(EventLoop& loop, HostOptions options)
 Host::~Host() {
   registry_->kill_now();
   finder_->give_up();
+  autostart_->give_up();
 }
 
 Scan Host::scan() { return finder_->scan(); }
@@ -80,6 +82,8 @@ void Host::check(const std::string& id, CheckHandler on_checked) {
 }
 
 void Host::reload(const std::string& id, ReloadHandler on_reloaded) {
+  // It would else start a second instance.
+  if (is_autostarting(id)) return when_autostarted(id, [this, id, on_reloaded] { reload(id, on_reloaded); });
   const auto begin = [registry = registry_, id,
                       on_reloaded = std::move(on_reloaded)](Result<dialects::Manifest> manifest) {
     if (!manifest) return on_reloaded(manifest.failure());
@@ -95,16 +99,16 @@ Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const
   auto found = id.empty() ? Registry::Instances() : registry_->with_prefix(id);
   if (found.size() == 1 && found.front()->id() == id) return std::move(found.front());
   // A plugin's id, such as "db", is never taken for a prefix: it would sometimes reach a stranger's instance.
-  if (auto own = id.empty() ? Registry::Instances() : registry_->of_plugin(id); !own.empty())
-    return only_one_of(id, std::move(own));
+  const auto full_id = finder_->full_id_of(id);
+  const std::string_view plugin_id = full_id ? *full_id : id;
+  if (auto own = registry_->of_plugin(plugin_id); !own.empty()) return only_one_of(id, std::move(own));
   const auto not_found = [id](const std::string& more) {
     return refusal(FailureKind::not_found, "instance_not_found",
                    fmt::format("there is no instance {}{}", wire::quote(id), more));
   };
-  if (const auto failure = autostart_->failure_of(id))
+  if (const auto failure = autostart_->failure_of(plugin_id))
     return not_found("; that is a plugin's id, and the plugin did not start with the host: " + failure->message);
-  if (finder_->has_folder_for(std::string(id)))
-    return not_found("; that is a plugin's id, so start the plugin first, or give it autostart = true");
+  if (full_id) return not_found("; that is a plugin's id, so start the plugin first, or give it autostart = true");
   if (found.empty()) return not_found("");
   if (found.size() == 1) return std::move(found.front());
   return refusal(
@@ -128,10 +132,12 @@ void Host::autostart(ScanHandler on_scanned, StartHook take_over) {
   });
 }
 
-bool Host::is_autostarting(std::string_view plugin_id) const { return autostart_->is_pending(plugin_id); }
+bool Host::is_autostarting(std::string_view plugin_id) const {
+  return autostart_->is_pending(finder_->full_id_of(plugin_id).value_or(std::string(plugin_id)));
+}
 
-void Host::when_autostarted(std::string plugin_id, std::function<void()> then) {
-  autostart_->when_settled(std::move(plugin_id), std::move(then));
+void Host::when_autostarted(const std::string& plugin_id, std::function<void()> then) {
+  autostart_->when_settled(finder_->full_id_of(plugin_id).value_or(plugin_id), std::move(then));
 }
 
 void Host::log(const LogEntry& entry) const { registry_->log(entry); }

@@ -59,7 +59,7 @@ class Host {
   void autostart(ScanHandler on_scanned = {}, StartHook take_over = {});
   // Whether that may yet give this plugin an instance. If so, `when_autostarted` calls back once it has, or has failed.
   [[nodiscard]] bool is_autostarting(std::string_view plugin_id) const;
-  void when_autostarted(std::string plugin_id, std::function<void()> then);
+  void when_autostarted(const std::string& plugin_id, std::function<void()> then);
 
   // These two read the manifest afresh. `id` is a plugin's, or else an instance's.
   // Starts a throw-away process of the plugin, makes no call, and stops it.

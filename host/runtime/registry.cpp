@@ -71,17 +71,17 @@ void Registry::admit(Instance& instance) {
   const auto entry = instances_.find(instance.id());
   if (entry == instances_.end()) return;
   entry->second.listed = true;
-  by_plugin_.emplace(instance.manifest().id, instance.id());
-  by_plugin_.emplace(instance.manifest().short_id, instance.id());
+  by_plugin_[{instance.manifest().id, entry->second.order}] = instance.id();
   instance.adopt_restart_policy();
   log({LogLevel::info, "started", fmt::format("started, pid {}", instance.pid()), instance.manifest().id,
        instance.id()});
 }
 
 void Registry::unlist(const Instance& instance) {
-  by_plugin_.erase({instance.manifest().id, instance.id()});
-  by_plugin_.erase({instance.manifest().short_id, instance.id()});
-  instances_.erase(instance.id());
+  const auto entry = instances_.find(instance.id());
+  if (entry == instances_.end()) return;
+  by_plugin_.erase({instance.manifest().id, entry->second.order});
+  instances_.erase(entry);
 }
 
 void Registry::on_state_change(Instance& instance) {
@@ -154,11 +154,9 @@ Registry::Instances Registry::with_prefix(std::string_view prefix) const {
 
 Registry::Instances Registry::of_plugin(std::string_view plugin_id) const {
   Instances found;
-  for (auto each = by_plugin_.lower_bound({std::string(plugin_id), ""});
-       each != by_plugin_.end() && each->first == plugin_id; ++each) {
-    if (const auto entry = instances_.find(each->second); entry != instances_.end())
-      found.push_back(entry->second.instance);
-  }
+  for (auto each = by_plugin_.lower_bound({std::string(plugin_id), 0});
+       each != by_plugin_.end() && each->first.first == plugin_id; ++each)
+    found.push_back(instances_.at(each->second).instance);
   return found;
 }
 
@@ -176,6 +174,7 @@ void Registry::kill_now() {
   shutting_down_ = true;
   is_host_gone_ = true;
   failed_timer_.cancel();
+  by_plugin_.clear();
   for (const auto& [id, entry] : std::exchange(instances_, {})) entry.instance->kill_now();
   for (const auto& [plugin_id, candidates] : std::map(trials_)) {
     for (const auto& candidate : candidates) candidate->kill_now();

@@ -3,7 +3,6 @@
 #include <deque>
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -33,7 +32,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   [[nodiscard]] Instances listed() const;
   // The listed ones whose ids start so, but no more than two.
   [[nodiscard]] Instances with_prefix(std::string_view prefix) const;
-  // The listed ones of the plugin with that id or short id.
+  // The listed ones of the plugin with that id, oldest first.
   [[nodiscard]] Instances of_plugin(std::string_view plugin_id) const;
   [[nodiscard]] bool is_shutting_down() const { return shutting_down_; }
   [[nodiscard]] const std::map<std::string, std::uint64_t>& restarts() const { return restarts_; }
@@ -72,7 +71,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   std::optional<process::GuardianKeeper> guardian_keeper_;
   std::optional<process::Worker> draft_remover_;
   std::map<std::string, Entry, std::less<>> instances_;
-  std::set<std::pair<std::string, std::string>> by_plugin_;  // Each name of a listed instance's plugin, with its id.
+  std::map<std::pair<std::string, std::uint64_t>, std::string> by_plugin_;  // Listed ids, by plugin and order.
   std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
   process::Timer failed_timer_{loop_};
   std::map<std::string, Candidates> trials_;  // By plugin id.

@@ -20,17 +20,21 @@ class Service : public Served {
 TEST_F(Service, APluginStartsWithTheHostAndACallWaitsForIt) {
   make_fifo(data.path() / "gate");
   data.add("slow", "ora-ipc",
-           {"sh", "-c", R"(read line < "$0"; exec "$1" ora-ipc)", data.path() / "gate", program("plugboard-mock")},
+           {"sh", "-c", R"([ -e "$0/opened" ] || read line < "$0/gate"; exec "$1" ora-ipc)", data.path(),
+            program("plugboard-mock")},
            "autostart = true");
   data.add_mock("quick", "", {}, "executa", "autostart = true");
   data.add_mock("manual");
   HttpClient early = begin_post("/slow/invoke", R"({"method":"echo","params":{"n":1}})");
+  HttpClient reloading = begin_post("/reload", R"({"id":"slow"})");
   begin_post("/slow/stop", "").close();
   EXPECT_EQ(call("/quick", "echo", R"({"text":"hi"})").status, 200);
   EXPECT_CONTAINS(invoke("/manual", "echo").body, "start the plugin first");
-  wait_for_metric("connections", [](std::size_t count) { return count == 2; });
+  wait_for_metric("connections", [](std::size_t count) { return count == 3; });
 
+  data.write("opened", "");
   data.write("gate", "\n");
+  EXPECT_EQ(reloading.receive().status, 200);
   EXPECT_EQ(at(early.receive().body, "result"), R"({"n":1})");
   const std::string running = get("").body;
   EXPECT_EQ(text_at(running, "running.0.status") + text_at(running, "running.1.status"), "runningrunning");
@@ -83,10 +87,32 @@ TEST_F(Service, APluginsIdNamesItsOneLiveInstance) {
   EXPECT_CONTAINS(ambiguous.body, second.substr(1));
   invoke(first, "die");
   EXPECT_EQ(reached(), second);
-  post("/p/stop");
+  invoke("/p", "die");
   EXPECT_EQ(summary(invoke("/p", "echo")), "409 plugin_provider_unavailable not_started");
   post("/p/stop");
+  EXPECT_EQ(listed(second), "");
+  post("/p/stop");
   EXPECT_EQ(summary(invoke("/p", "echo")), "404 instance_not_found not_started");
+}
+
+TEST_F(Service, AShortIdCountsOnlyWhileNoOtherPluginHasIt) {
+  const auto install = [&](const std::string& space) {
+    const std::string folder = "plugins/installed/" + space + "/foo/1.0.0/";
+    data.write(folder + "orax.toml",
+               "resolver = 1\nidentifier = 'foo'\nkind = 'workbench'\nversion = '1.0.0'\ndescription = 'x'");
+    data.write(folder + "main.js", "");
+  };
+  serve({}, {{"ORA_DENO_PATH", data.write_program("deno", "#!/bin/sh\nexec '" + program("plugboard-mock") + "' ora")}});
+  install("a");
+  start("a/foo");
+  EXPECT_EQ(get("/foo/logs").status, 200);
+  install("b");
+  get("/scan");
+  EXPECT_EQ(summary(post("/foo/stop")), "404 instance_not_found not_started");
+  data.add_mock("foo");
+  get("/scan");
+  EXPECT_EQ(summary(post("/foo/stop")), "404 instance_not_found not_started");
+  EXPECT_EQ(get("/a%2Ffoo/logs").status, 200);
 }
 
 TEST_F(Service, APluginsIdIsNeverTakenForAPrefix) {
