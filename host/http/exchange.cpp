@@ -1,9 +1,10 @@
 #include "plugboard/http/exchange.hpp"
 
 #include <boost/url/grammar/ci_string.hpp>
-#include <boost/url/parse.hpp>
+#include <boost/url/pct_string_view.hpp>
 
 #include "plugboard/http/representation.hpp"
+#include "plugboard/http/urls.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::http {
@@ -24,6 +25,13 @@ int status_for(FailureKind kind) {
   return 502;
 }
 
+std::string from_query(std::string_view text) {
+  boost::urls::encoding_opts as_in_forms;
+  as_in_forms.space_as_plus = true;
+  const auto escaped = boost::urls::make_pct_string_view(text);
+  return escaped ? escaped->decode(as_in_forms) : std::string(text);
+}
+
 }  // namespace
 
 std::optional<std::string_view> Request::header(std::string_view name) const {
@@ -34,10 +42,15 @@ std::optional<std::string_view> Request::header(std::string_view name) const {
 }
 
 std::optional<std::string> Request::query(std::string_view key) const {
-  const auto url = boost::urls::parse_origin_form(target);
-  if (!url) return std::nullopt;
-  const auto found = url->params().find(key);
-  return found == url->params().end() ? std::nullopt : std::optional((*found).value);
+  // Taken apart here, since one character that clients leave unescaped makes the whole of it no URL.
+  std::string_view rest = std::string_view(target).substr(path_of(target).size());
+  while (!rest.empty()) {
+    const std::string_view pair = rest.substr(1, rest.find('&', 1) - 1);
+    rest.remove_prefix(pair.size() + 1);
+    const std::size_t equals = std::min(pair.find('='), pair.size());
+    if (from_query(pair.substr(0, equals)) == key) return from_query(pair.substr(std::min(equals + 1, pair.size())));
+  }
+  return std::nullopt;
 }
 
 Response error_response(const Failure& failure) {

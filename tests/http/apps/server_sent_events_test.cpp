@@ -31,6 +31,14 @@ class ServerSentEvents : public Served {
   }
 };
 
+TEST(Query, SurvivesCharactersThatClientsLeaveUnescaped) {
+  const http::Request request{"GET", "/a?odd=a|b[1]&&cut=100%&flag&aft%65r=2&text=x+y%26%C3%A9=&after=3"};
+  const std::pair<std::string, std::string> values[] = {
+      {"odd", "a|b[1]"}, {"cut", "100%"}, {"flag", ""}, {"after", "2"}, {"text", "x y&é="}};
+  for (const auto& [key, value] : values) EXPECT_EQ(request.query(key), value);
+  EXPECT_EQ(request.query("a"), std::nullopt);
+}
+
 TEST(StreamFormat, FollowsAccept) {
   const auto is_events = [](const std::string& accept) {
     return http::stream_format_for({"GET", "/", {{"accept", accept}}}) == http::StreamFormat::server_sent_events;
