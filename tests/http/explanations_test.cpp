@@ -64,6 +64,17 @@ TEST_P(AgentFailure, AuthenticateEndsAuthRequired) {
   EXPECT_EQ(spoken(prompt(a, new_session(a), "hi").remaining_lines()), "You said: hi");
 }
 
+TEST_P(AgentFailure, WordsOfALoginCountUnlessTheCodeNamesAnotherCause) {
+  add_agent(R"({"on": [{"method": "_fail", "fail": {"code": "${params.code}", "message": "Not logged in"}}]})");
+  const std::string a = start("a");
+  const auto fail_with = [&](const std::string& code) {
+    return text_at(post(a + "/forward", R"({"message":{"method":"_fail","params":{"code":)" + code + "}}}").body,
+                   "error.code");
+  };
+  EXPECT_EQ(fail_with("-32603"), "auth_required");
+  EXPECT_EQ(fail_with("-32602"), "plugin_rpc_error");
+}
+
 TEST_P(AgentFailure, ALoginHasATimeOfItsOwn) {
   add_agent(R"({"on": [{"method": "authenticate", "do": "hang"}]})");
   serve({"--start-timeout", "60", "--call-timeout", "1", "--login-timeout", "1.1"});

@@ -49,6 +49,10 @@ bool speaks_of_login(JsonView error) {
   constexpr std::string_view kSigns[] = {"authentication required", "authentication_error", "not authenticated",
                                          "not logged in",           "please log in",        "please run /login",
                                          "invalid api key"};
+  // These say what is wrong with the request, and may quote anything.
+  constexpr std::int64_t kOtherCauses[] = {wire::error_codes::kInvalidRequest, wire::error_codes::kMethodNotFound,
+                                           wire::error_codes::kInvalidParams, kResourceNotFound};
+  if (std::ranges::count(kOtherCauses, error["code"].integer().value_or(0)) > 0) return false;
   const std::string text = boost::to_lower_copy(std::string(error.raw().substr(0, kSearchedBytes)));
   return std::ranges::any_of(kSigns, [&](std::string_view sign) { return text.find(sign) != std::string::npos; });
 }
