@@ -8,6 +8,7 @@
 #include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/gateway/names.hpp"
+#include "plugboard/http/origins.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/rpc/credential_option.hpp"
 #include "plugboard/rpc/trace.hpp"
@@ -166,6 +167,10 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
   serve
       .add_option("--allow-origin", server.allowed_origins, "Let web pages of this origin use the API; may be repeated")
       ->allow_extra_args(false)
+      ->check([](const std::string& text) {
+        const auto origin = http::read_origin(text);
+        return origin ? "" : origin.failure().message;
+      })
       ->type_name("ORIGIN");
   add_plugin_options(serve, host);
   add_permission_options(serve, host);

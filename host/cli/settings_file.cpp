@@ -52,6 +52,8 @@ std::vector<std::string> SettingsFile::words_of(const std::string& key, const di
   const bool is_list = value.json().is_array() && option.get_expected_max() > 1;
   for (const dialects::Config& each : is_list ? value.elements() : std::vector{value}) {
     std::string word = each.json().is_number() ? std::string(each.json().raw()) : each.argument();
+    // A token that was never filled in would else turn off that of the environment.
+    if (word.empty()) each.fail("must not be empty");
     words.push_back(is_path_(key, word) ? (value.file().parent_path() / word).string() : std::move(word));
   }
   // An empty list of names is not the same as no list.

@@ -11,7 +11,7 @@ namespace plugboard::http {
 Result<std::string> read_origin(std::string_view text) {
   const auto wrong = [text](std::string_view why) {
     return Failure{FailureKind::bad_request, "invalid_origin",
-                   fmt::format("{} is no origin (allow-origin): {}", wire::quote(text), why)};
+                   fmt::format("{} is no origin: {}", wire::quote(text), why)};
   };
   if (text.find('*') != std::string_view::npos)
     return wrong("name each one, since a page that gets in can make an agent run commands");

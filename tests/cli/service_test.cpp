@@ -157,7 +157,7 @@ TEST_F(Service, EveryFlagOfServeCanBeASetting) {
                                                   {"bare-names", "true"},
                                                   {"offer", "['*']"},
                                                   {"hide", "[]"},
-                                                  {"token", "''"}};
+                                                  {"token", "'t'"}};
   data.add("p", "executa", {"/bin/sh", "-c", R"(echo "mark=$MARK." >&2; exec "$0" executa)", program("plugboard-mock")},
            "autostart = true");
   data.write("empty.toml", "");
@@ -171,10 +171,11 @@ TEST_F(Service, EveryFlagOfServeCanBeASetting) {
   boost::replace_first(toml, "max-name-length = 60000", "max-name-length = 60");
   EXPECT_CONTAINS(toml, "max-sessions");
   launch(with_settings(toml), {{"MARK", "inherited"}});
-  EXPECT_EQ(call("/p", "echo", R"({"text":"hi"})").status, 200);
-  wait_until([&] { return logs("/p").find("mark=") != std::string::npos; });
-  EXPECT_CONTAINS(logs("/p"), "mark=.");
-  EXPECT_EQ(exchange("GET", "/mcp").status, 405);
+  const Headers with_token{{"Authorization", "Bearer t"}};
+  std::string log;
+  wait_until([&] { return (log = get("/p/logs", with_token).body).find("mark=") != std::string::npos; });
+  EXPECT_CONTAINS(log, "mark=.");
+  EXPECT_EQ(exchange("GET", "/mcp", "", with_token).status, 405);
 }
 
 TEST_F(Service, AMistakeInTheSettingsIsNamedWithItsPlace) {
@@ -189,6 +190,8 @@ TEST_F(Service, AMistakeInTheSettingsIsNamedWithItsPlace) {
       {"offer = ['a']", "requires --mcp"},
       {"config = 'other.toml'", "config"},
       {"mcp-config = 'none.json'", "none.json"},
+      {"token = ''", "must not be empty"},
+      {"allow-origin = ['*']", "name each one"},
       {"port = ", "line 2"}};
   for (const auto& [line, cause] : mistakes) {
     const Finished refused = run(with_settings("# First\n" + line + "\n"));
