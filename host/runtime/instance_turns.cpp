@@ -22,7 +22,7 @@ void Instance::detach(dialects::AgentRequest request, DetachHandler on_begun, Re
                agent.sessions()->submit(
                    std::move(request),
                    {.on_reply = agent.track(on_end), .on_event = keep, .turn_id = turn->facts().id});
-               // If it was refused at once, that has been posted by now, ahead of this.
+               // Not `on_begun`, which would wait for a cancelled turn to end. A refusal has been posted ahead of this.
                process::post(loop, [archive, turn, on_begun] {
                  const auto* const error = std::get_if<Error>(turn->ending());
                  if (!error || error->failure.outcome != Outcome::not_started) return on_begun(turn);

@@ -39,7 +39,10 @@ void TurnArchive::add(const TurnPtr& turn, TurnEvent event) {
 void TurnArchive::make_room() {
   while (share_->used() > share_->limit()) {
     if (ended_.empty()) {
-      if (!std::ranges::max(open_, {}, &DetachedTurn::bytes)->drop_oldest()) return;
+      const auto droppable_bytes = [](const TurnPtr& turn) {
+        return turn->events_.size() > (turn->ending() ? 1 : 0) ? turn->bytes() : 0;
+      };
+      if (!std::ranges::max(open_, {}, droppable_bytes)->drop_oldest()) return;
       continue;
     }
     // A reader would else keep its events alive.
