@@ -87,6 +87,16 @@ async function chat(page: Page): Promise<void> {
     turns.map((turn: { stopReason: string }) => turn.stopReason),
     ["end_turn", "cancelled"],
   );
+
+  await send(page, "/stream 20000");
+  await page.getByText("19998 19999").waitFor();
+  await send(page, "/crash");
+  await page.getByText("The turn failed").waitFor();
+  await send(page, "Still there?");
+  await page.getByText("The agent has ended").waitFor();
+  await button("New chat").click();
+  await button("Start").click();
+  await button("With a browser").waitFor();
 }
 
 try {

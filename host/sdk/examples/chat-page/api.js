@@ -2,15 +2,17 @@
 
 /**
  * @typedef {{id: string, name: string}} AuthMethod
- * @typedef {{code: string, message: string, details?: {authMethods?: AuthMethod[]}}} Failure
+ * @typedef {{message: string, explanation?: string, details?: {authMethods?: AuthMethod[]}}} Problem
+ * @typedef {Problem & {code: string}} Failure
  * @typedef {{type: string, text?: string}} Block
  * @typedef {{turnId: string, prompt?: Block[]}} Turn
  * @typedef {{sessionUpdate: string, content?: Block, toolCallId?: string, title?: string, status?: string}} Update
- * @typedef {{toolCall?: {title?: string}, options: {optionId: string, name: string}[]}} Permission
+ * @typedef {{title?: string, rawInput?: object, content?: object, locations?: object}} ToolCall
+ * @typedef {{toolCall: ToolCall, options: {optionId: string, name: string}[]}} Permission
  * @typedef {{type: "session_update", update: Update} | {type: "permission_request"}
  *   | {type: "completed", stopReason: string}} TurnEvent
  * @typedef {{type: "data", data: TurnEvent} | {type: "gap", dropped: number} | {type: "end"}
- *   | {type: "error", error: {message: string, explanation?: string}}} Line
+ *   | {type: "error", error: Problem}} Line
  */
 
 export class ApiError extends Error {
@@ -56,9 +58,10 @@ export class Api {
    * Hands over each line of a detached turn, from its first to its last.
    * @param {string} path
    * @param {(line: Line) => void} onLine
+   * @param {(isUp: boolean) => void} onConnection
    * @returns {Promise<void>}
    */
-  async follow(path, onLine) {
+  async follow(path, onLine, onConnection) {
     let after = "0";
     for (;;) {
       // EventSource sends no headers, so a short-lived ticket stands in for the token.
@@ -70,6 +73,7 @@ export class Api {
       const hasEnded = await new Promise((resolve) => {
         source.onopen = () => {
           hasOpened = true;
+          onConnection(true);
         };
         source.onmessage = (message) => {
           /** @type {Line} */
@@ -79,11 +83,11 @@ export class Api {
           if (line.type === "end" || line.type === "error") resolve(true);
         };
         // It reconnects by itself, until the host refuses it, as it does once the ticket has expired.
-        source.onerror = () => source.readyState === EventSource.CLOSED && resolve(false);
+        source.onerror = () => (source.readyState === EventSource.CLOSED ? resolve(false) : onConnection(false));
       });
       source.close();
       if (hasEnded) return;
-      if (!hasOpened) throw new Error("The host no longer has this turn.");
+      if (!hasOpened) throw new Error("The host no longer has this turn. If it was restarted, begin a new chat.");
     }
   }
 }

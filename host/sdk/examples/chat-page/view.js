@@ -1,6 +1,27 @@
 // What the agent says is only ever set as text, never as HTML.
 
-/** @import { Block, Line, Update } from "./api.js" */
+import { ApiError } from "./api.js";
+
+/** @import { Block, Line, Problem, Update } from "./api.js" */
+
+export const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {string} text */
+export function showProblem(text) {
+  byId("problem").textContent = text;
+}
+
+/** @param {() => Promise<unknown>} work */
+export async function attempt(work) {
+  try {
+    await work();
+  } catch (error) {
+    const isOver =
+      error instanceof ApiError && ["instance_not_found", "plugin_provider_unavailable"].includes(error.failure.code);
+    const cause = error instanceof Error ? error.message : String(error);
+    showProblem(isOver ? `The agent has ended, so begin a new chat. The host says: ${cause}` : cause);
+  }
+}
 
 /**
  * @param {Element} parent
@@ -16,13 +37,32 @@ function add(parent, tag, text = "", className = "") {
 /**
  * @param {Element} parent
  * @param {string} title
- * @param {{name: string, choose: () => void}[]} choices
+ * @param {{name: string, choose: () => Promise<unknown>}[]} choices
+ * @param {string} [details]
  */
-export function showQuestion(parent, title, choices) {
+export function showQuestion(parent, title, choices, details) {
   const question = add(parent, "fieldset");
   add(question, "legend", title);
-  for (const { name, choose } of choices) add(question, "button", name).onclick = choose;
-  question.scrollIntoView({ block: "nearest" });
+  if (details) add(question, "pre", details);
+  for (const { name, choose } of choices) add(question, "button", name).onclick = () => attempt(choose);
+}
+
+/**
+ * Offers the agent's ways to log in, if the problem has any.
+ * @param {Problem} problem
+ * @param {(methodId: string) => Promise<unknown>} logIn
+ */
+export function showLogins(problem, logIn) {
+  const logins = byId("logins");
+  const choices = (problem.details?.authMethods ?? []).map(({ id, name }) => ({
+    name,
+    choose: () => {
+      logins.replaceChildren();
+      return logIn(id);
+    },
+  }));
+  logins.replaceChildren();
+  if (choices.length > 0) showQuestion(logins, "The agent needs a login", choices);
 }
 
 export class TurnView {
@@ -48,11 +88,11 @@ export class TurnView {
   /** @param {Line} line */
   show(line) {
     if (line.type === "gap") this.#note(`(${line.dropped} events are no longer kept)`);
-    if (line.type === "error") this.#note(`The turn failed: ${line.error.explanation ?? line.error.message}`);
+    if (line.type === "error")
+      add(this.element, "p", `The turn failed: ${line.error.explanation ?? line.error.message}`, "failure");
     if (line.type === "data" && line.data.type === "session_update") this.#showUpdate(line.data.update);
     if (line.type === "data" && line.data.type === "completed" && line.data.stopReason !== "end_turn")
       this.#note(`The turn ended: ${line.data.stopReason}`);
-    this.element.scrollIntoView({ block: "end" });
   }
 
   /** @param {Update} update */
@@ -63,7 +103,8 @@ export class TurnView {
     } else if (toolCallId) {
       const known = this.#toolCalls.get(toolCallId) ?? { row: this.#note(""), title: "A tool", status: "pending" };
       const call = { row: known.row, title: title ?? known.title, status: status ?? known.status };
-      call.row.textContent = `${call.title} (${call.status.replace("_", " ")})`;
+      call.row.textContent =
+        call.status === "pending" ? call.title : `${call.title} (${call.status.replace("_", " ")})`;
       this.#toolCalls.set(toolCallId, call);
     }
   }
