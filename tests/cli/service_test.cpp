@@ -99,7 +99,7 @@ TEST_F(Service, AShortIdCountsOnlyWhileNoOtherPluginHasIt) {
   const auto install = [&](const std::string& space) {
     const std::string folder = "plugins/installed/" + space + "/foo/1.0.0/";
     data.write(folder + "orax.toml",
-               "resolver = 1\nidentifier = 'foo'\nkind = 'workbench'\nversion = '1.0.0'\ndescription = 'x'");
+               "resolver = 1\nidentifier = 'foo'\nkind = 'agent'\nversion = '1.0.0'\ndescription = 'x'");
     data.write(folder + "main.js", "");
   };
   serve({}, {{"ORA_DENO_PATH", data.write_program("deno", "#!/bin/sh\nexec '" + program("plugboard-mock") + "' ora")}});
