@@ -257,6 +257,7 @@ TEST_F(ClientServices, ACommandGetsItsArgumentsFolderAndVariables) {
             R"({"output":"more1","truncated":false,"exitStatus":{"exitCode":3,"signal":null}})");
   EXPECT_EQ(text_at(run_to_end(data.write_program("my tool", "#!/bin/sh\nprintf ran")), "output"), "ran");
   EXPECT_EQ(text_at(run_to_end("for i in 1 2 3 4; do printf $i; printf - >&2; done"), "output"), "1-2-3-4-");
+  EXPECT_EQ(text_at(run_to_end("[[ -f file ]] && echo {1..3}"), "output"), "1 2 3\n");
   EXPECT_EQ(at(run_to_end("kill $$"), "exitStatus"), R"({"exitCode":null,"signal":"SIGTERM"})");
   EXPECT_CONTAINS(try_to_create("no-such-program", R"(,"args":["x"])"), "no-such-program");
   for (const std::string wrong :
