@@ -1,5 +1,6 @@
 #include "plugboard/dialects/acp/session_files.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "plugboard/dialects/acp/protocol.hpp"
@@ -90,12 +91,15 @@ std::string read_text_file(const Folders& folders, wire::JsonView params) {
 }
 
 std::string write_text_file(const Folders& folders, wire::JsonView params) {
-  const auto [path, content] = params.pick("path", "content");
+  const auto [path, content, meta] = params.pick("path", "content", "_meta");
   if (!content.is_string()) throw RequestError(must_be("content", "a string", content));
   const Place place = locate(folders, "path", path);
   if (path.string().ends_with('/') || path.string().ends_with("/."))
     throw RequestError(fmt::format("cannot write {}: that names a folder", place.quoted));
-  const std::string text = content.string();
+  std::string text = content.string();
+  // Qwen Code edits with LF, and leaves it to its client to put the file's own line ends back.
+  if (meta["lineEnding"].equals("crlf"))
+    text = boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\n", "\r\n");
   if (text.size() > kMaxFileBytes)
     throw RequestError(fmt::format("cannot write {}: it is over the limit of {} bytes", place.quoted, kMaxFileBytes));
   try {

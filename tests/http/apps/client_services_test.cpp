@@ -214,6 +214,12 @@ TEST_F(ClientServices, AFileIsReadByteForByteAndByLines) {
   EXPECT_CONTAINS(read("work/file", R"(,"line":-1)"), "a whole number");
 }
 
+TEST_F(ClientServices, AWriteCanAskForCrLf) {
+  open();
+  ask("fs/write_text_file", R"("content":"one\ntwo\r\n","_meta":{"lineEnding":"crlf"},"path":)" + path("work/file"));
+  EXPECT_EQ(read_file(data.path() / "work/file"), "one\r\ntwo\r\n");
+}
+
 TEST_F(ClientServices, WhatCannotBeReadIsNamed) {
   open();
   EXPECT_EQ(at(read("work/none"), "error.code"), "-32002");
