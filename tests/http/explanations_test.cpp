@@ -57,6 +57,7 @@ TEST_P(AgentFailure, AuthenticateEndsAuthRequired) {
   EXPECT_EQ(summary(refused), "502 auth_required completed");
   EXPECT_EQ(at(refused.body, "error.details"), at(line, "error.details"));
   EXPECT_EQ(at(refused.body, "error.rpc.code"), "-32000");
+  EXPECT_TRUE(text_at(refused.body, "error.message").starts_with("the agent needs a login")) << refused.body;
 
   EXPECT_EQ(summary(post(a + "/authenticate")), "400 invalid_plugin_request not_started");
   EXPECT_EQ(summary(post(a + "/authenticate", R"({"methodId":"key"})")), "502 auth_required completed");

@@ -61,8 +61,7 @@ Failure as_login_failure(Failure failure, JsonView initialized) {
   const JsonView methods = initialized["authMethods"];
   failure.code = failure_codes::kAuthRequired;
   failure.details = wire::ObjectWriter().json("authMethods", methods.is_array() ? methods.raw() : "[]").finish();
-  // Our tunnel writes it to its stderr, which the message may quote.
-  if (failure.message.find(kAdvice) == std::string::npos) failure.message += "; " + advice_from(methods);
+  failure.message = fmt::format("{}; {}", advice_from(methods), failure.message);
   return failure;
 }
 

@@ -212,8 +212,9 @@ class Tunnel final : public OraIpcServer {
     respond_error(id, ora_ipc::to_tunnel_error(answer.failure()));
   }
 
-  // The agent's error passes unchanged, and a host quotes our stderr with it.
+  // The agent's error passes unchanged, and a host quotes our stderr with it. One that subscribes has its own advice.
   void advise_on_login(const Failure& failure) const {
+    if (is_subscribed_) return;
     if (const auto advice = client_->login_advice(failure)) process::print_aside("[plugboard] " + *advice + '\n');
   }
 
