@@ -28,7 +28,8 @@ std::string as_text(const runtime::LogEntry& entry) {
 std::string as_members(const runtime::LogEntry& entry) {
   wire::ObjectWriter json;
   json.string("event", entry.event).string("message", wire::printable(entry.message));
-  if (!entry.instance_id.empty()) json.string("pluginId", entry.plugin_id).string("instanceId", entry.instance_id);
+  if (!entry.plugin_id.empty()) json.string("pluginId", entry.plugin_id);
+  if (!entry.instance_id.empty()) json.string("instanceId", entry.instance_id);
   return json.finish().substr(1);
 }
 

@@ -1,20 +1,20 @@
 #include "plugboard/runtime/autostart.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 namespace plugboard::runtime {
 
-void Autostart::start_all(const Result<Scan>& found, const Starter& start) {
-  std::vector<dialects::Manifest> chosen;
-  if (found) std::ranges::copy_if(found->plugins, std::back_inserter(chosen), &dialects::Manifest::autostart);
-  for (const dialects::Manifest& plugin : chosen) starting_.insert(plugin.id);
+void Autostart::start_all(const Chosen& chosen, const Starter& start) {
+  for (const auto& [id, plugin] : chosen) starting_.insert(id);
   awaits_scan_ = false;
-  for (const dialects::Manifest& plugin : chosen) {
-    start(plugin, while_alive(weak_from_this(), [id = plugin.id](Autostart& self, std::optional<Failure> failure) {
-            self.end(id, std::move(failure));
-          }));
+  for (const auto& [id, plugin] : chosen) {
+    const DoneHandler done = while_alive(
+        weak_from_this(), [id](Autostart& self, std::optional<Failure> failure) { self.end(id, std::move(failure)); });
+    if (plugin) {
+      start(*plugin, done);
+    } else {
+      done(plugin.failure());
+    }
   }
   release_waiting();
 }
@@ -39,7 +39,8 @@ void Autostart::give_up() {
 void Autostart::end(const std::string& plugin_id, std::optional<Failure> failure) {
   if (failure && failure->code != failure_codes::kStopping && log_) {
     log_({LogLevel::error, "autostart_failed",
-          fmt::format("plugin {} did not start with the host: {}", wire::quote(plugin_id), failure->message)});
+          fmt::format("plugin {} did not start with the host: {}", wire::quote(plugin_id), failure->message),
+          plugin_id});
   }
   starting_.erase(plugin_id);
   if (failure) failures_[plugin_id] = std::move(*failure);

@@ -21,7 +21,9 @@ class Autostart : public std::enable_shared_from_this<Autostart> {
 
   // Until `start_all`, any plugin may turn out to be one.
   void expect_scan() { awaits_scan_ = true; }
-  void start_all(const Result<Scan>& found, const Starter& start);
+  // By plugin id. One that could not be found fails at once.
+  using Chosen = std::map<std::string, Result<dialects::Manifest>>;
+  void start_all(const Chosen& chosen, const Starter& start);
 
   [[nodiscard]] bool is_pending(std::string_view plugin_id) const;
   // For one that is pending.

@@ -23,6 +23,7 @@ class Finder : public std::enable_shared_from_this<Finder> {
   void scan(SharedRead<Scan>::Handler on_scanned);
   Result<dialects::Manifest> find(const std::string& plugin_id);
   void find(const std::string& plugin_id, FindHandler on_found);
+  [[nodiscard]] Result<dialects::Manifest> choose(const Scan& found, const std::string& plugin_id) const;
   // Ends those that wait, before returning.
   void give_up();
   // As of the last scan: the id of the one plugin that has this id or short id.
@@ -34,7 +35,6 @@ class Finder : public std::enable_shared_from_this<Finder> {
   void remember(const Scan& found);
   void find_by_scan(const std::string& plugin_id, FindHandler on_found);
   std::shared_ptr<FolderRead> reader_of(const std::string& subject);
-  [[nodiscard]] Result<dialects::Manifest> choose(const Scan& found, const std::string& plugin_id) const;
 
   EventLoop& loop_;
   std::shared_ptr<const HostOptions> options_;

@@ -37,6 +37,21 @@ Result<std::shared_ptr<Instance>> only_one_of(std::string_view plugin_id, Regist
                              wire::quote(plugin_id), instances.size(), instances[0]->id(), instances[1]->id()));
 }
 
+Autostart::Chosen chosen_for_autostart(const Finder& finder, const Result<Scan>& found,
+                                       const std::vector<std::string>& named) {
+  Autostart::Chosen chosen;
+  for (const std::string& name : named) {
+    Result<dialects::Manifest> plugin = found ? finder.choose(*found, name) : found.failure();
+    const std::string id = plugin ? plugin->id : name;
+    chosen.emplace(id, std::move(plugin));
+  }
+  if (!found) return chosen;
+  for (const dialects::Manifest& plugin : found->plugins) {
+    if (plugin.autostart) chosen.emplace(plugin.id, plugin);
+  }
+  return chosen;
+}
+
 }  // namespace
 
 Host::Host(EventLoop& loop, HostOptions options)
@@ -108,7 +123,8 @@ Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const
   };
   if (const auto failure = autostart_->failure_of(plugin_id))
     return not_found("; that is a plugin's id, and the plugin did not start with the host: " + failure->message);
-  if (full_id) return not_found("; that is a plugin's id, so start the plugin first, or give it autostart = true");
+  if (full_id)
+    return not_found("; that is a plugin's id, so start the plugin first, or have it start with the host (autostart)");
   if (found.empty()) return not_found("");
   if (found.size() == 1) return std::move(found.front());
   return refusal(
@@ -125,9 +141,9 @@ void Host::autostart(ScanHandler on_scanned, StartHook take_over) {
     });
   };
   autostart_->expect_scan();
-  finder_->scan([autostart = autostart_, on_scanned = std::move(on_scanned),
+  finder_->scan([autostart = autostart_, finder = finder_, options = options_, on_scanned = std::move(on_scanned),
                  start_one = std::move(start_one)](const Result<Scan>& found) {
-    autostart->start_all(found, start_one);
+    autostart->start_all(chosen_for_autostart(*finder, found, options->autostart), start_one);
     if (on_scanned) on_scanned(found);
   });
 }

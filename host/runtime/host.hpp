@@ -55,7 +55,7 @@ class Host {
   void start(const std::string& plugin_id, Activation activation, InstanceHandler on_started);
   void start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
 
-  // Scans, and starts each plugin whose manifest has `autostart`. Failures go to the log.
+  // Scans, and starts each plugin that its manifest or the options name for that. Failures go to the log.
   void autostart(ScanHandler on_scanned = {}, StartHook take_over = {});
   // Whether that may yet give this plugin an instance. If so, `when_autostarted` calls back once it has, or has failed.
   [[nodiscard]] bool is_autostarting(std::string_view plugin_id) const;

@@ -70,6 +70,8 @@ struct HostOptions {
   TurnLimits turns = {};
   // For an agent's `authenticate`, unless its calls have longer.
   Duration login_timeout = std::chrono::minutes(5);
+  // The ids of plugins that Host::autostart starts besides those whose manifests ask for it.
+  std::vector<std::string> autostart = {};
 
   [[nodiscard]] std::filesystem::path plugins_dir() const { return data_dir / "plugins"; }
 };

@@ -53,6 +53,15 @@ TEST_F(Service, AFailedAutostartIsToldAndHindersNoOther) {
   server->wait_for_error_output(R"("event":"started")");
 }
 
+TEST_F(Service, AFlagStartsAPluginWhateverItsManifest) {
+  data.add_tunnel("agent");
+  data.add_mock("both", "", {}, "ora-ipc", "autostart = true");
+  serve({"--autostart", "agent", "--autostart", "both", "--autostart", "agnet", "--log-format", "json"});
+  for (const std::string plugin : {"/agent", "/both"}) EXPECT_EQ(post(plugin + "/connect").status, 200);
+  server->wait_for_error_output(R"("pluginId":"agnet")");
+  EXPECT_CONTAINS(text_at(post("/agnet/connect").body, "error.message"), R"(did you mean "agent")");
+}
+
 TEST_F(Service, TheGatewaySharesTheInstanceThatStartsWithTheHost) {
   data.add_mock("tools", "", {}, "mcp", "autostart = true");
   serve({"--mcp"});
@@ -157,6 +166,7 @@ TEST_F(Service, EveryFlagOfServeCanBeASetting) {
                                                   {"bare-names", "true"},
                                                   {"offer", "['*']"},
                                                   {"hide", "[]"},
+                                                  {"autostart", "['p']"},
                                                   {"token", "'t'"}};
   data.add("p", "executa", {"/bin/sh", "-c", R"(echo "mark=$MARK." >&2; exec "$0" executa)", program("plugboard-mock")},
            "autostart = true");
