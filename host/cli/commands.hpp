@@ -26,7 +26,7 @@ Result<gateway::Options> gateway_options(runtime::Host& host, const McpArguments
 // With `mcp`, it serves /mcp too.
 int serve(runtime::HostOptions host_options, http::ServerOptions server_options, LogOptions log_options,
           const std::optional<McpArguments>& mcp);
-void log_scan(const runtime::Log& log, const Result<runtime::Scan>& found);
+void log_scan(const runtime::HostOptions& options, const Result<runtime::Scan>& found);
 
 int scan(const runtime::HostOptions& options, bool as_json);
 // For a plugin that is dormant.

@@ -29,11 +29,12 @@ void add_seconds(CLI::App& command, const std::string& name, Target& target, con
 }
 
 void add_limit(CLI::App& command, const std::string& name, std::size_t& target, const std::string& help) {
-  command.add_option(name, target, help)
-      ->capture_default_str()
-      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""))
-      ->type_name("N")
-      ->group("Limits");
+  CLI::Option* const option = command.add_option(name, target, help)
+                                  ->capture_default_str()
+                                  ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""))
+                                  ->type_name("N")
+                                  ->group("Limits");
+  if (name.ends_with("-bytes")) option->transform(CLI::AsSizeValue(false).description(""))->type_name("BYTES");
 }
 
 template <typename Enum>

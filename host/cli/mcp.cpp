@@ -34,7 +34,7 @@ std::optional<std::string> obstacle_to_offering(const dialects::Manifest& plugin
 // Once, so that it is known whether there is just one.
 std::vector<dialects::Manifest> installed_with_tools(runtime::Host& host, const runtime::HostOptions& options) {
   runtime::Scan scan = host.scan();
-  log_scan(options.log, scan);
+  log_scan(options, scan);
   std::erase_if(scan.plugins, [](const dialects::Manifest& plugin) {
     return !gateway::has_tools(plugin) || gateway::is_above_this_gateway(plugin);
   });

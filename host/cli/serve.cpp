@@ -31,9 +31,12 @@ void keep_running(EventLoop& loop, const runtime::Log& log, const std::function<
 
 }  // namespace
 
-void log_scan(const runtime::Log& log, const Result<runtime::Scan>& found) {
+void log_scan(const runtime::HostOptions& options, const Result<runtime::Scan>& found) {
+  const runtime::Log& log = options.log;
   if (!found) return log({LogLevel::warning, "scan_failed", found.failure().message});
-  log({LogLevel::info, "scanned", fmt::format("plugins found: {}", found->plugins.size())});
+  log({LogLevel::info, "scanned",
+       fmt::format("plugins found: {}; their folder is {}", found->plugins.size(),
+                   std::filesystem::absolute(options.plugins_dir()).lexically_normal().string())});
   for (const dialects::Manifest& plugin : found->dormant) log({LogLevel::info, "dormant", why_left_out(plugin)});
   for (const auto& [path, message] : found->problems)
     log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});
@@ -60,7 +63,7 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   if (mcp) {
     auto options = gateway_options(host, *mcp, log);
     if (!options) return give_up(options.failure());
-    gateway.emplace(host, std::move(host_options), std::move(*options));
+    gateway.emplace(host, host_options, std::move(*options));
   }
   const auto server = http::Server::start(host, std::move(server_options));
   if (!server) return give_up(server.failure());
@@ -78,7 +81,7 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   process::print(fmt::format("listening on {}\n", (*server)->url()));
   if (endpoint) log({LogLevel::info, "mcp", fmt::format("serving MCP at {}{}", (*server)->url(), gateway::kHttpPath)});
   const auto on_scanned = [&](const Result<runtime::Scan>& found) {
-    if (found || !signalled) log_scan(log, found);
+    if (found || !signalled) log_scan(host_options, found);
   };
   // Else a plugin that the gateway offers would have two instances.
   host.autostart(on_scanned, [&](const dialects::Manifest& plugin, const DoneHandler& done) {

@@ -1,6 +1,17 @@
 #include "plugboard/cli/settings_file.hpp"
 
+#include "plugboard/process/environment.hpp"
+
 namespace plugboard::cli {
+namespace {
+
+// No shell has seen the file.
+std::string path_from(const std::filesystem::path& file, const std::string& path) {
+  const auto home = path.starts_with("~/") ? process::variable("HOME") : std::nullopt;
+  return home ? *home + path.substr(1) : (file.parent_path() / path).string();
+}
+
+}  // namespace
 
 std::shared_ptr<SettingsFile> SettingsFile::add_to(CLI::App& command, IsPath is_path) {
   auto file = std::make_shared<SettingsFile>(command, std::move(is_path));
@@ -54,7 +65,7 @@ std::vector<std::string> SettingsFile::words_of(const std::string& key, const di
     std::string word = each.json().is_number() ? std::string(each.json().raw()) : each.argument();
     // A token that was never filled in would else turn off that of the environment.
     if (word.empty()) each.fail("must not be empty");
-    words.push_back(is_path_(key, word) ? (value.file().parent_path() / word).string() : std::move(word));
+    words.push_back(is_path_(key, word) ? path_from(value.file(), word) : std::move(word));
   }
   // An empty list of names is not the same as no list.
   if (words.empty() && option.get_delimiter() != '\0') words.emplace_back();

@@ -148,6 +148,12 @@ TEST_F(Service, ASettingsFileIsReadAsUsersSaveIt) {
   EXPECT_EQ(exchange("POST", "/mcp", "{}", headers).status, 404);
 }
 
+TEST_F(Service, ASettingMayNameTheHomeAndASizeItsUnit) {
+  launch(with_settings("port = 0\ndata-dir = '~/mine'\nmax-body-bytes = '1KiB'"), {{"HOME", data.path() / "home"}});
+  server->wait_for_error_output("their folder is " + (data.path() / "home/mine/plugins").string());
+  EXPECT_CONTAINS(post("", std::string(2000, ' ')).body, "over the limit of 1024 bytes");
+}
+
 TEST_F(Service, EveryFlagOfServeCanBeASetting) {
   const std::map<std::string, std::string> values{{"host", "'127.0.0.1'"},
                                                   {"port", "0"},
