@@ -8,7 +8,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class TypedApi : public Served {};
+class TypedApi : public Served {
+ protected:
+  // Generates api.ts in the folder "client", and then compiles and runs a program there.
+  Finished run_client(const std::string& main, const std::string& module) {
+    const std::string folder = data.path() / "client";
+    serve({"--token", "sesame"});
+    fs::create_directory_symlink(tool("node_modules"), folder + "/node_modules");
+    const std::string description = exchange("GET", "/openapi.json", "", {{"Authorization", "Bearer sesame"}}).body;
+    data.write("client/openapi.json", description);
+    const Finished generated = run({tool("node_modules/.bin/openapi-typescript")}, description);
+    EXPECT_EQ(generated.status, 0) << generated.err;
+    data.write("client/api.ts", generated.out);
+
+    const Finished compiled =
+        run({tool("node_modules/.bin/tsc"), "--strict", "--noEmit", "--target", "es2022", "--module", module,
+             "--typeRoots", tool("node_modules/@types"), "--types", "node", folder + "/" + main});
+    EXPECT_EQ(compiled.status, 0) << compiled.out;
+    return run({tool("tools/bun"), "--no-install", folder + "/" + main, "http://127.0.0.1:" + std::to_string(port)}, "",
+               {{"PLUGBOARD_TOKEN", "sesame"}});
+  }
+};
 
 TEST_F(TypedApi, AGeneratedClientCompilesAndUsesEveryOperation) {
   data.add_mock("agent", R"({"on": [
@@ -18,24 +38,18 @@ TEST_F(TypedApi, AGeneratedClientCompilesAndUsesEveryOperation) {
                 {}, "acp");
   data.add_mock("tools", "", {}, "webcodex");
   data.add_mock("refused", "", {"bad-tool-name"}, "webcodex");
-  serve({"--token", "sesame"});
-
-  const fs::path client = data.path() / "client";
-  fs::copy(source_path("tests/http/apps/typed-client"), client);
-  fs::create_directory_symlink(tool("node_modules"), client / "node_modules");
-  const std::string description = data.write(
-      "client/openapi.json", exchange("GET", "/openapi.json", "", {{"Authorization", "Bearer sesame"}}).body);
-  const Finished generated = run({tool("node_modules/.bin/openapi-typescript")}, read_file(description));
-  ASSERT_EQ(generated.status, 0) << generated.err;
-  data.write("client/api.ts", generated.out);
-
-  const Finished compiled =
-      run({tool("node_modules/.bin/tsc"), "--strict", "--noEmit", "--target", "es2022", "--module", "preserve",
-           "--typeRoots", tool("node_modules/@types"), "--types", "node", client / "tour.ts"});
-  ASSERT_EQ(compiled.status, 0) << compiled.out;
-  const Finished tour = run(
-      {tool("tools/bun"), "--no-install", client / "tour.ts", "http://127.0.0.1:" + std::to_string(port), "sesame"});
+  fs::copy(source_path("tests/http/apps/typed-client"), data.path() / "client");
+  const Finished tour = run_client("tour.ts", "preserve");
   EXPECT_EQ(tour.status, 0) << tour.err;
+}
+
+TEST_F(TypedApi, TheManualsClientCompilesAndRuns) {
+  data.add_tunnel("demo.agent");
+  const std::string manual = read_file(source_path("docs/apps.md"));
+  const std::size_t begin = manual.find("```ts\n") + 6;
+  data.write("client/hello.mts", manual.substr(begin, manual.find("```", begin) - begin));
+  const Finished hello = run_client("hello.mts", "nodenext");
+  EXPECT_EQ(hello.out, "You said: Hello") << hello.err;
 }
 
 TEST_F(TypedApi, TheManualAndTheDescriptionHaveTheSameErrorCodes) {

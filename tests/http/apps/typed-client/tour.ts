@@ -6,8 +6,8 @@ import { linesOf, unused, validation } from "./validation";
 
 type Schemas = components["schemas"];
 
-const [baseUrl, token] = process.argv.slice(2);
-const client = createClient<paths>({ baseUrl, headers: { Authorization: `Bearer ${token}` } });
+const baseUrl = process.argv[2];
+const client = createClient<paths>({ baseUrl, headers: { Authorization: `Bearer ${process.env.PLUGBOARD_TOKEN}` } });
 client.use(validation);
 
 async function ok<Data>(pending: Promise<{ data?: Data; error?: unknown }>): Promise<Data> {
