@@ -122,7 +122,7 @@ Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const
                    fmt::format("there is no instance {}{}", wire::quote(id), more));
   };
   if (const auto failure = autostart_->failure_of(plugin_id))
-    return not_found("; that is a plugin's id, and the plugin did not start with the host: " + failure->message);
+    return not_found("; its start with the host failed: " + failure->message);
   if (full_id)
     return not_found("; that is a plugin's id, so start the plugin first, or have it start with the host (autostart)");
   if (found.empty()) return not_found("");

@@ -59,7 +59,7 @@ TEST_F(Service, AFlagStartsAPluginWhateverItsManifest) {
   serve({"--autostart", "agent", "--autostart", "both", "--autostart", "agnet", "--log-format", "json"});
   for (const std::string plugin : {"/agent", "/both"}) EXPECT_EQ(post(plugin + "/connect").status, 200);
   server->wait_for_error_output(R"("pluginId":"agnet")");
-  EXPECT_CONTAINS(text_at(post("/agnet/connect").body, "error.message"), R"(did you mean "agent")");
+  EXPECT_CONTAINS(text_at(post("/agnet/connect").body, "error.message"), R"(there is no plugin "agnet")");
 }
 
 TEST_F(Service, TheGatewaySharesTheInstanceThatStartsWithTheHost) {
