@@ -4,6 +4,11 @@ import { json } from "node:stream/consumers";
 
 export const GREETING = ["Hello ", "from the ", "stand-in."];
 
+// The prompt at which the model calls that tool, and then says what it was shown.
+export function promptForTool(name: string, input: object): string {
+  return `Call the tool ${name} with json_${Buffer.from(JSON.stringify(input)).toString("hex")}`;
+}
+
 interface Message {
   type?: string;
   role?: string;
@@ -42,7 +47,8 @@ function callOf(tools: OfferedTool[], ending: string, text: string): Answer {
   );
   const { name, namespace } = all.find((tool) => tool.name?.endsWith(ending)) ?? {};
   if (!name) return { text: [`I have only ${all.map((tool) => tool.name).join(", ")}`] };
-  return { name, namespace, arguments: JSON.stringify({ text }) };
+  const input = text.startsWith("json_") ? Buffer.from(text.slice(5), "hex").toString() : JSON.stringify({ text });
+  return { name, namespace, arguments: input };
 }
 
 function chooseAnswer(request: ModelRequest): Answer {

@@ -10,15 +10,18 @@ import { createInterface } from "node:readline";
 import { AGENTS, agentEnvironment } from "./agents.ts";
 import { startModelServer } from "./model-server.ts";
 import { SCENARIOS, Session, startInstance, stopInstance } from "./scenarios.ts";
+import { SERVICE_SCENARIOS, serviceManifests } from "./services/scenarios.ts";
 import { Tally } from "./tally.ts";
 
-async function startHost(env: NodeJS.ProcessEnv): Promise<{ host: ChildProcess; base: string }> {
+async function startHost(
+  env: NodeJS.ProcessEnv,
+  manifests: Record<string, string>,
+): Promise<{ host: ChildProcess; base: string }> {
   const data = mkdtempSync(join(tmpdir(), "data-"));
   cpSync("host/plugins/agents", join(data, "plugins"), { recursive: true });
-  for (const { pluginId, command } of AGENTS.filter((agent) => agent.command)) {
+  for (const [pluginId, manifest] of Object.entries(manifests)) {
     mkdirSync(join(data, "plugins", pluginId));
-    const manifest = `id = "${pluginId}"\ndialect = "acp"\ncommand = ${JSON.stringify(command)}\n`;
-    writeFileSync(join(data, "plugins", pluginId, "plugboard.toml"), manifest);
+    writeFileSync(join(data, "plugins", pluginId, "plugboard.toml"), `id = "${pluginId}"\n${manifest}`);
   }
   const options = ["--data-dir", data, "--port", "0", "--call-timeout", "60", "--log-level", "warning"];
   const host = spawn("plugboard", ["serve", ...options], { env, stdio: ["ignore", "pipe", "inherit"] });
@@ -43,6 +46,8 @@ async function runScenarios(base: string, folder: string, env: NodeJS.ProcessEnv
       );
     }
   }
+  for (const [name, scenario] of Object.entries(SERVICE_SCENARIOS))
+    await tally.attempt(name, () => scenario(base, folder));
   return tally.finish();
 }
 
@@ -52,11 +57,16 @@ async function runCommand(program: string, args: string[], env: NodeJS.ProcessEn
 }
 
 const model = await startModelServer();
-const env = { ...process.env, ...agentEnvironment(`http://127.0.0.1:${(model.address() as AddressInfo).port}`) };
-const { host, base } = await startHost(env);
+const modelUrl = `http://127.0.0.1:${(model.address() as AddressInfo).port}`;
+const env = { ...process.env, ...agentEnvironment(modelUrl) };
+const [program, ...args] = process.argv.slice(2);
+const manifests = program ? {} : serviceManifests(modelUrl);
+for (const { pluginId, command } of AGENTS) {
+  if (command) manifests[pluginId] = `dialect = "acp"\ncommand = ${JSON.stringify(command)}\n`;
+}
+const { host, base } = await startHost(env, manifests);
 const hostExited = once(host, "exit");
 const folder = mkdtempSync(join(tmpdir(), "work-"));
-const [program, ...args] = process.argv.slice(2);
 try {
   process.exitCode = await (program
     ? runCommand(program, args, { ...env, BASE: base, CWD: folder })

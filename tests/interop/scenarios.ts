@@ -45,7 +45,7 @@ async function* eventsOf(response: Response): AsyncGenerator<TurnEvent> {
   assert.fail("the stream has no end line");
 }
 
-function spokenText(events: TurnEvent[]): string {
+export function spokenText(events: TurnEvent[]): string {
   return events
     .map(({ update }) => (update?.sessionUpdate === "agent_message_chunk" ? update.content?.text : ""))
     .join("");
