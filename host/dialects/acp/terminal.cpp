@@ -88,8 +88,7 @@ void Terminal::end(const process::ExitStatus& status) {
                      .json("exitCode", status.code ? std::to_string(*status.code) : "null")
                      .json("signal", status.signal ? wire::json_string(process::signal_name(*status.signal)) : "null")
                      .finish();
-  const std::string result = exit_status_;  // An answer may end the connection, and with it this terminal.
-  for (const ExitHandler& on_ended : std::exchange(waiting_, {})) on_ended(result);
+  for (const ExitHandler& on_ended : std::exchange(waiting_, {})) on_ended(exit_status_);
 }
 
 }  // namespace plugboard::dialects::acp
