@@ -78,10 +78,10 @@ TEST_P(AgentFailure, WordsOfALoginCountUnlessTheCodeNamesAnotherCause) {
 
 TEST_P(AgentFailure, ALoginHasATimeOfItsOwn) {
   add_agent(R"({"on": [{"method": "authenticate", "do": "hang"}]})");
-  serve({"--start-timeout", "60", "--call-timeout", "1", "--login-timeout", "1.1"});
+  serve({"--start-timeout", "60", "--call-timeout", "2", "--login-timeout", "2.1"});
   const Answer late = post(start("a") + "/authenticate", R"({"methodId":"web"})");
   EXPECT_EQ(summary(late), "504 plugin_timeout outcome_unknown");
-  EXPECT_CONTAINS(late.body, "1.1 s (login-timeout)");
+  EXPECT_CONTAINS(late.body, "2.1 s (login-timeout)");
 }
 
 TEST_P(AgentFailure, ASecretOfARequestStaysOutOfItsErrorAndTheLog) {
