@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "plugboard/wire/json_writer.hpp"
 #include "support/served.hpp"
 
@@ -128,7 +130,7 @@ TEST_F(DetachedTurns, BelongToOneInstanceAndCanBeListedBySession) {
   begin_get(first + "/turns/" + id).line_with("permission_request");
   EXPECT_EQ(get(start("agent") + "/turns/" + id).status, 404);
   for (const std::string list : {"turns", "permissions"}) {
-    const std::string path = first + ("/" + list).append("?agentSessionId=");
+    const std::string path = fmt::format("{}/{}?agentSessionId=", first, list);
     EXPECT_EQ(text_at(get(path + in_first).body, list + ".0.turnId"), id);
     EXPECT_EQ(at(get(path + "other").body, list), "[]");
   }
