@@ -85,7 +85,7 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   };
   // Else a plugin that the gateway offers would have two instances.
   host.autostart(on_scanned, [&](const dialects::Manifest& plugin, const DoneHandler& done) {
-    return !signalled && gateway && gateway->start_early(plugin, done);
+    return gateway && gateway->start_early(plugin, done);
   });
 
   keep_running(*loop, log, [&] { return plugins_stopped || impatient; });

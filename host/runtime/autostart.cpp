@@ -37,7 +37,7 @@ void Autostart::give_up() {
 }
 
 void Autostart::end(const std::string& plugin_id, std::optional<Failure> failure) {
-  if (failure && failure->code != failure_codes::kStopping && log_) {
+  if (failure && failure->code != failure_codes::kStopping) {
     log_({LogLevel::error, "autostart_failed",
           fmt::format("plugin {} did not start with the host: {}", wire::quote(plugin_id), failure->message),
           plugin_id});

@@ -14,8 +14,6 @@ namespace {
 
 using wire::JsonView;
 
-constexpr std::string_view kAdvice = "the agent needs a login";
-
 std::string describe_login(JsonView method) {
   const auto [id, name, description, arguments] = method.pick("id", "name", "description", "args");
   std::string text = fmt::format("{} ({})", wire::printable(name.string(), 80), wire::quote(id.string(), 80));
@@ -33,8 +31,8 @@ std::string advice_from(JsonView methods) {
   for (const JsonView method : methods.elements()) {
     if (ways.size() < kMaxMethods) ways.push_back(describe_login(method));
   }
-  if (ways.empty()) return fmt::format("{}, and names no way: log in with its own program first", kAdvice);
-  return fmt::format("{}, and offers: {}", kAdvice, fmt::join(ways, " | "));
+  if (ways.empty()) return "the agent needs a login, and names no way: log in with its own program first";
+  return fmt::format("the agent needs a login, and offers: {}", fmt::join(ways, " | "));
 }
 
 }  // namespace
