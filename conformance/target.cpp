@@ -1,12 +1,10 @@
 #include "plugboard/conformance/target.hpp"
 
 #include <algorithm>
-#include <regex>
 
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 
+#include "plugboard/dialects/command_name.hpp"
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -48,37 +46,6 @@ std::optional<fs::path> plugin_inside(const fs::path& folder) {
     if (fs::exists(inner.path() / "plugboard.toml", unreadable)) return inner;
   }
   return std::nullopt;
-}
-
-bool runs_other_programs(const std::string& word) {
-  static const std::regex launcher(
-      R"((python|pypy|ruby|perl|php|lua)[\d.]*|node(js)?|deno|bunx?|npx|npm|pnpm|yarn|tsx|)"
-      R"(uvx?|pipx|poetry|go|cargo|java|dotnet|(ba|da|z)?sh|env|run|exec|dlx)");
-  const std::string name = fs::path(word).filename();
-  return name.size() < 16 && std::regex_match(name, launcher);
-}
-
-// The script, module or package that a command runs, in place of its interpreter.
-std::string name_in(const std::vector<std::string>& command) {
-  std::error_code unreadable;
-  const auto is_file = [&](const std::string& word) { return fs::is_regular_file(word, unreadable); };
-  const auto is_plain_word = [&](const std::string& word) {
-    return is_file(word) ||
-           (!word.empty() && !word.starts_with('-') && word.find_first_of(" =\n") == std::string::npos);
-  };
-  std::vector<std::string> words;
-  std::ranges::copy_if(command, std::back_inserter(words), is_plain_word);
-  std::erase_if(words, runs_other_programs);
-  // A shell's -c has the script inside one word.
-  std::vector<std::string> pieces;
-  boost::split(pieces, command.back(), boost::is_any_of(" ;|&()'\""));
-  std::ranges::copy_if(pieces, std::back_inserter(words),
-                       [&](const std::string& piece) { return is_file(piece) && !runs_other_programs(piece); });
-  if (words.empty() || !runs_other_programs(command.front())) return fs::path(command.front()).filename();
-  // An option's value may come first.
-  const auto script = std::ranges::find_if(words, is_file);
-  const std::string& word = script == words.end() ? words.front() : *script;
-  return fs::exists(word, unreadable) ? fs::canonical(word, unreadable).filename().string() : word;
 }
 
 ReverseReply read_reverse_reply(std::string method, const Config& entry) {
@@ -130,7 +97,7 @@ Target Target::from_command(std::vector<std::string> command, const std::string&
   if (dialect.empty())
     throw CannotRun("a command has no manifest to tell its dialect; choose one with " + how_to_choose());
   Target target{dialects::manifest_for_command(named(dialect), std::move(command))};
-  target.manifest.id = name_in(target.manifest.command);
+  target.manifest.id = dialects::name_of_command(target.manifest.command);
   return target;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -94,23 +93,6 @@ std::string Transcript::text() const {
   for (const Entry& entry : entries) lines.append(entry.to_json()).push_back('\n');
   return lines;
 }
-
-std::optional<wire::Envelope> carried_by(const wire::Envelope& message) {
-  wire::Envelope inner;
-  if (!message.method.equals(dialects::ora::kAgentAcp) || wire::parse_envelope(message.params.raw(), kLineRules, inner))
-    return std::nullopt;
-  return inner;
-}
-
-wire::Envelope innermost(const wire::Envelope& message) { return carried_by(message).value_or(message); }
-
-std::string pairing_key(const wire::Envelope& message) {
-  if (const auto inner = carried_by(message)) return carried_pairing_key(*inner);
-  // Two spellings of one string are one id.
-  return message.id.is_string() ? wire::json_string(message.id.string()) : std::string(message.id.raw());
-}
-
-std::string carried_pairing_key(const wire::Envelope& inner) { return "carried " + pairing_key(inner); }
 
 std::string with_id(const wire::Envelope& message, std::string_view id) {
   const wire::JsonView old = innermost(message).id;

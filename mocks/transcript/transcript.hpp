@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/dialects/pairing.hpp"
 #include "plugboard/rpc/traffic.hpp"
 #include "plugboard/wire/envelope.hpp"
 
@@ -23,7 +24,8 @@ struct Transcript {
   const dialects::Dialect* dialect;
   std::optional<std::int64_t> seed = {};  // Of the run that generated it.
   std::vector<Entry> entries = {};
-  bool cut_short = false;  // Its last line was incomplete, and is left out.
+  bool cut_short = false;    // Its last line was incomplete, and is left out.
+  bool stops_early = false;  // The conversation went on past the limit of what is recorded.
 
   // These throw ConfigError, naming the line.
   static Transcript load(const std::filesystem::path& file);
@@ -33,14 +35,10 @@ struct Transcript {
   [[nodiscard]] std::string text() const;
 };
 
-// The message that a message carries whole, as Ora's `agent/acp` does. It has ids of its own.
-std::optional<wire::Envelope> carried_by(const wire::Envelope& message);
-// That, or else the message itself.
-wire::Envelope innermost(const wire::Envelope& message);
-// What pairs a request with its response, carried or not.
-std::string pairing_key(const wire::Envelope& message);
-// The same, given the carried message itself.
-std::string carried_pairing_key(const wire::Envelope& inner);
+using dialects::carried_by;
+using dialects::carried_pairing_key;
+using dialects::innermost;
+using dialects::pairing_key;
 // `message`, or what it carries, under another id.
 std::string with_id(const wire::Envelope& message, std::string_view id);
 

@@ -1,0 +1,50 @@
+#include "plugboard/dialects/command_name.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <regex>
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <fmt/core.h>
+
+namespace plugboard::dialects {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool runs_other_programs(const std::string& word) {
+  static const std::regex launcher(
+      R"((python|pypy|ruby|perl|php|lua)[\d.]*|node(js)?|deno|bunx?|npx|npm|pnpm|yarn|tsx|)"
+      R"(uvx?|pipx|poetry|go|cargo|java|dotnet|(ba|da|z)?sh|env|run|exec|dlx)");
+  const std::string name = fs::path(word).filename();
+  return name.size() < 16 && std::regex_match(name, launcher);
+}
+
+}  // namespace
+
+std::string name_of_command(const std::vector<std::string>& command) {
+  std::error_code unreadable;
+  const auto is_file = [&](const std::string& word) { return fs::is_regular_file(word, unreadable); };
+  const auto is_plain_word = [&](const std::string& word) {
+    return is_file(word) ||
+           (!word.empty() && !word.starts_with('-') && word.find_first_of(" =\n") == std::string::npos);
+  };
+  std::vector<std::string> words;
+  std::ranges::copy_if(command, std::back_inserter(words), is_plain_word);
+  std::erase_if(words, runs_other_programs);
+  // A shell's -c has the script inside one word.
+  std::vector<std::string> pieces;
+  boost::split(pieces, command.back(), boost::is_any_of(" ;|&()'\""));
+  std::ranges::copy_if(pieces, std::back_inserter(words),
+                       [&](const std::string& piece) { return is_file(piece) && !runs_other_programs(piece); });
+  const std::string program = fs::path(command.front()).filename();
+  if (!runs_other_programs(program)) return program;
+  if (words.empty()) return command.size() > 1 ? fmt::format("inline {} script", program) : program;
+  // An option's value may come first.
+  const auto script = std::ranges::find_if(words, is_file);
+  const std::string& word = script == words.end() ? words.front() : *script;
+  return fs::exists(word, unreadable) ? fs::canonical(word, unreadable).filename().string() : word;
+}
+
+}  // namespace plugboard::dialects
