@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "plugboard/rpc/call_handle.hpp"
 #include "plugboard/rpc/result.hpp"
@@ -43,6 +44,8 @@ class Tools {
   [[nodiscard]] virtual ToolResult read_result(wire::JsonView result) const {
     return {reports_failure(result), "", std::string(result.raw())};
   }
+  // Those that the plugin declares. Nothing if its calls cannot carry credentials.
+  [[nodiscard]] virtual std::optional<std::vector<std::string>> credential_names() const { return std::nullopt; }
 };
 
 // What `check` has to refuse in every dialect.

@@ -39,11 +39,14 @@ std::vector<std::string> lines_to_quote(const process::LogRing& log) {
 
 std::string quote_log(const process::LogRing& log) { return with_log({}, log).message; }
 
+std::string quote_log_lines(const std::vector<std::string>& lines) {
+  return lines.empty() ? "" : fmt::format("; its last stderr lines: {}", fmt::join(lines, " | "));
+}
+
 Failure with_log(Failure failure, const process::LogRing& log) {
   if (!failure.log_lines.empty()) return failure;
   failure.log_lines = lines_to_quote(log);
-  if (!failure.log_lines.empty())
-    failure.message += fmt::format("; its last stderr lines: {}", fmt::join(failure.log_lines, " | "));
+  failure.message += quote_log_lines(failure.log_lines);
   return failure;
 }
 

@@ -101,6 +101,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
 
 // "; its last stderr lines: ..." for the end of an error message, or nothing if there are none.
 std::string quote_log(const process::LogRing& log);
+std::string quote_log_lines(const std::vector<std::string>& lines);
 // The failure with that quotation, unless it has one.
 Failure with_log(Failure failure, const process::LogRing& log);
 

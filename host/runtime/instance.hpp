@@ -78,12 +78,15 @@ class Instance : public std::enable_shared_from_this<Instance> {
   // A JSON array of {name, description, inputSchema, ...}. When it changes, `events` has a Notification of
   // kToolsChanged.
   [[nodiscard]] Result<std::string> tools() const;
+  // Those that the plugin declares. Nothing if its calls cannot carry credentials.
+  [[nodiscard]] std::optional<std::vector<std::string>> credential_names() const;
   void call_tool(dialects::ToolCall call, ReplyHandler on_reply);
   // Reads a result of `call_tool`, whatever the dialect.
   [[nodiscard]] dialects::ToolResult tool_result(std::string_view result) const;
   // Whether a result of `call_tool` is one in which the tool says that it failed.
   [[nodiscard]] bool is_tool_failure(std::string_view result) const { return tool_result(result).is_error; }
 
+  [[nodiscard]] bool has_agent() const { return has_agent_; }
   void connect(ReplyHandler on_reply);
   void forward(dialects::AgentRequest request, ReplyHandler on_reply, std::shared_ptr<CallHandle> handle = nullptr);
   // Opens a turn, with `session/prompt` or `session/load`. Dropping the stream before its end cancels the turn.

@@ -143,6 +143,10 @@ Result<std::string> Instance::tools() const {
       fmt::format("{} has no tools while it is {}. {}", current_->name(), to_string(state_), failure_->message));
 }
 
+std::optional<std::vector<std::string>> Instance::credential_names() const {
+  return has_tools() ? current_->driver()->tools()->credential_names() : std::nullopt;
+}
+
 void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
   if (auto refused = has_tools() ? current_->driver()->tools()->check(call) : lacks("tools")) {
     return fail_later(services_.loop, std::move(on_reply), std::move(*refused));

@@ -43,6 +43,9 @@ class ToolDriver : public Driver, private Tools {
   void call(const ToolCall& request, ReplyHandler on_reply) override;
   [[nodiscard]] bool reports_failure(wire::JsonView result) const override { return !result["success"].is_true(); }
   [[nodiscard]] ToolResult read_result(wire::JsonView result) const override;
+  [[nodiscard]] std::optional<std::vector<std::string>> credential_names() const override {
+    return catalogue_.credentials;
+  }
 
   [[nodiscard]] rpc::Deadline deadline_of(const std::string& tool) const;
   void send_invoke(std::string_view params, const rpc::CallOptions& options, ReplyHandler on_reply);
