@@ -12,10 +12,6 @@
 namespace plugboard::http {
 namespace {
 
-using wire::JsonView;
-
-// Above every dialect's own limit, so that the error for deep params can name that.
-constexpr int kMaxBodyDepth = 256;
 constexpr std::size_t kMaxRememberedWarnings = 256;
 
 struct Route {
@@ -57,17 +53,6 @@ const std::vector<Route>& all_routes() {
       {"GET", "/openapi.json", routes::openapi},
   };
   return table;
-}
-
-// No body counts as an empty object. The content type is not looked at, since curl's default is wrong.
-Result<JsonView> read_body(std::string_view body) {
-  body = wire::without_byte_order_mark(body);
-  if (!JsonView(body).present()) return JsonView("{}");
-  const auto finding = wire::scan(body, {.max_depth = kMaxBodyDepth});
-  if (!finding && JsonView(body).is_object()) return JsonView(body);
-  return refusal(FailureKind::bad_request, "invalid_body",
-                 finding ? "the body cannot be read: " + rpc::describe(*finding)
-                         : fmt::format("the body must be a JSON object, but is {}", describe(JsonView(body).kind())));
 }
 
 // Takes each request as far as its route's handler.

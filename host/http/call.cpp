@@ -11,6 +11,9 @@
 namespace plugboard::http {
 namespace {
 
+// Above every dialect's own limit, so that the error for deep params can name that.
+constexpr int kMaxBodyDepth = 256;
+
 Response response_to(const Result<Reply>& reply, const std::string& instance_id) {
   try {
     if (!reply) return error_response(reply.failure());
@@ -25,6 +28,17 @@ Response response_to(const Result<Reply>& reply, const std::string& instance_id)
 }
 
 }  // namespace
+
+Result<wire::JsonView> read_body(std::string_view body) {
+  body = wire::without_byte_order_mark(body);
+  if (!wire::JsonView(body).present()) return wire::JsonView("{}");
+  const auto finding = wire::scan(body, {.max_depth = kMaxBodyDepth});
+  if (!finding && wire::JsonView(body).is_object()) return wire::JsonView(body);
+  return refusal(FailureKind::bad_request, "invalid_body",
+                 finding
+                     ? "the body cannot be read: " + rpc::describe(*finding)
+                     : fmt::format("the body must be a JSON object, but is {}", describe(wire::JsonView(body).kind())));
+}
 
 bool Call::expect(std::string_view name, wire::JsonView value, wire::JsonKind kind) const {
   if (value.kind() == kind) return true;

@@ -10,6 +10,9 @@
 
 namespace plugboard::http {
 
+// No body counts as an empty object. The content type is not looked at, since curl's default is wrong.
+Result<wire::JsonView> read_body(std::string_view body);
+
 // A request on its way through a route of the REST API.
 struct Call {
   runtime::Host& host;

@@ -23,9 +23,13 @@ bool is_same_origin(std::string_view origin, const Authority& server) {
   return page && page->port == server.port && (page->host == server.host || (page->is_loopback && server.is_loopback));
 }
 
-bool carries_token(const Request& request, std::string_view token) {
-  const std::string_view given = bearer_token_of(request);
-  return given.size() == token.size() && ::CRYPTO_memcmp(given.data(), token.data(), token.size()) == 0;
+bool is_secret(std::string_view given, std::string_view secret) {
+  return given.size() == secret.size() && ::CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
+}
+
+std::string_view first_segment_of(std::string_view target) {
+  const std::string_view path = path_of(target).substr(target.starts_with('/') ? 1 : 0);
+  return path.substr(0, path.find('/'));
 }
 
 Response unauthorized(std::string why) {
@@ -89,7 +93,11 @@ std::optional<Response> Guard::screen(const Request& request) const {
   if (request.header("Origin") || request.header("Sec-Fetch-Site") || request.header("Host") != own_host) {
     if (auto refused = screen_addresses(request)) return refused;
   }
-  if (token.empty() || carries_token(request, token)) return std::nullopt;
+  if (!path_secret.empty() && !is_secret(first_segment_of(request.target), path_secret)) {
+    return error_response(refusal(FailureKind::unauthorized, "unauthorized",
+                                  "this address lacks the server's secret; use the whole one that it printed"));
+  }
+  if (token.empty() || is_secret(bearer_token_of(request), token)) return std::nullopt;
   // No body is read for a client without the token.
   if (!has_body(request)) {
     if (has_health_route && only_reads(request) && path_of(request.target) == kHealthPath) return std::nullopt;

@@ -22,6 +22,7 @@ struct Guard {
   bool accepts_any_address = false;        // In Host. A page cannot disguise itself as a numeric address.
   bool has_health_route = false;           // The API's own, and not a caller's route with that path.
   std::vector<std::string> allowed_origins = {};
+  std::string path_secret = {};  // The first segment of every path, if it is set.
 
   [[nodiscard]] std::optional<Response> screen(const Request& request) const;
   // Its Origin, if that is one of those allowed. Else empty.

@@ -114,6 +114,7 @@ Result<std::unique_ptr<Server>> Server::start(EventLoop& loop, ServerOptions opt
                     options.host)};
   }
   const auto guard = std::make_shared<Guard>(Guard{options.token, options.allowed_hosts, is_public});
+  guard->path_secret = options.path_secret;
   guard->allowed_hosts.push_back(options.host);
   for (const std::string& written : options.allowed_origins) {
     auto origin = read_origin(written);

@@ -27,6 +27,8 @@ struct ServerOptions {
   std::vector<std::string> allowed_origins = {};
   // The longest silence in a stream of server-sent events. Proxies end one that is silent for a minute.
   Duration keep_alive = std::chrono::seconds(15);
+  // If set, only paths that begin with /SECRET are served. Unlike the token, it can be part of a page's address.
+  std::string path_secret = {};
 };
 
 // An HTTP server on an event loop. Its options, and its checks of Host, Origin and the token, hold for every route.
