@@ -1,0 +1,1 @@
+plugboard_library(pages SOURCES traffic_rows.cpp PUBLIC plugboard_dialects)

@@ -1,0 +1,155 @@
+#include "plugboard/pages/traffic_rows.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "plugboard/dialects/pairing.hpp"
+#include "plugboard/process/exit_status.hpp"
+#include "plugboard/wire/text.hpp"
+
+namespace plugboard::pages {
+namespace {
+
+using rpc::Side;
+using rpc::Traffic;
+using wire::MessageKind;
+
+constexpr std::size_t kMaxOpenRequests = 65'536;
+constexpr std::size_t kMaxNameBytes = 200;
+
+std::string_view name_of(Side side) { return rpc::kSideNames[static_cast<std::size_t>(side)]; }
+
+std::pair<Side, std::string> request_key(Side asker, const wire::Envelope& message) {
+  return {asker, dialects::pairing_key(message).substr(0, kMaxNameBytes)};
+}
+
+Side other_than(Side side) { return side == Side::host ? Side::plugin : Side::host; }
+
+std::string_view kind_of(const wire::Envelope& message) {
+  if (message.kind() == MessageKind::request) return "request";
+  if (message.kind() == MessageKind::notification) return "notification";
+  return message.error.has_value() ? "error" : "response";
+}
+
+// How the host cut it into writes, which the checker does on purpose. Empty if in the usual way.
+std::string describe_writes(const Traffic& entry) {
+  constexpr std::size_t kMostListedSplits = 16;
+  if (entry.from != Side::host) return "";
+  if (entry.splits.size() > kMostListedSplits) return fmt::format("in {} writes", entry.splits.size() + 1);
+  if (!entry.splits.empty()) return fmt::format("split after byte {}", fmt::join(entry.splits, ", "));
+  return entry.joins_next ? "in one write with the next" : "";
+}
+
+std::size_t start_of_character(std::string_view bytes, std::size_t offset) {
+  constexpr std::size_t kLongestCharacter = 4;
+  std::size_t start = offset;
+  while (start > 0 && start < bytes.size() && offset - start < kLongestCharacter - 1 && (bytes[start] & 0xc0) == 0x80)
+    --start;
+  return start;
+}
+
+}  // namespace
+
+std::vector<std::string> TrafficRows::take(const Traffic& entry, const std::optional<Fault>& fault) {
+  if (entry.kind == Traffic::Kind::message) return {message_row(entry, fault)};
+  if (entry.kind == Traffic::Kind::end) {
+    const process::ExitStatus status{entry.exit_code, entry.signal};
+    return {text_row(entry, "end", entry.from == Side::host ? "closed stdin" : status.describe(), fault)};
+  }
+  if (entry.from == Side::log) return log_rows(entry, fault);
+  return {text_row(entry, "text", entry.data, fault)};
+}
+
+std::string TrafficRows::note(double seconds, std::string_view text) {
+  wire::ObjectWriter row = begin_row(seconds);
+  return finish_row(row.string("kind", "note"), text, std::nullopt);
+}
+
+bool TrafficRows::answers_nothing(const Traffic& entry) const {
+  if (entry.kind != Traffic::Kind::message || has_forgotten_requests_) return false;
+  const wire::Envelope message = entry.envelope();
+  return dialects::innermost(message).kind() == MessageKind::response &&
+         !open_requests_.contains(request_key(other_than(entry.from), message));
+}
+
+wire::ObjectWriter TrafficRows::begin_row(double seconds) {
+  wire::ObjectWriter row;
+  row.integer("number", static_cast<std::int64_t>(count_++)).json("at", fmt::format("{}", seconds));
+  return row;
+}
+
+std::string TrafficRows::message_row(const Traffic& entry, const std::optional<Fault>& fault) {
+  const wire::Envelope message = entry.envelope();
+  const wire::Envelope inner = dialects::innermost(message);
+  if (inner.kind() == MessageKind::request) remember_request(request_key(entry.from, message), count_);
+
+  wire::ObjectWriter row = begin_row(entry.seconds);
+  row.string("from", name_of(entry.from)).string("kind", kind_of(inner));
+  if (inner.kind() != MessageKind::response) {
+    row.string("method", wire::printable(inner.method.string(), kMaxNameBytes));
+  } else if (const auto request = take_request(request_key(other_than(entry.from), message))) {
+    row.integer("answers", static_cast<std::int64_t>(*request));
+  }
+  if (const std::string writes = describe_writes(entry); !writes.empty()) row.string("writes", writes);
+  // A fault's offset counts the white space, which otherwise would only show as escapes.
+  return finish_row(row, fault || entry.data.find('\n') == std::string::npos ? entry.data : wire::compact(entry.data),
+                    fault);
+}
+
+std::string TrafficRows::text_row(const Traffic& entry, std::string_view kind, std::string_view text,
+                                  const std::optional<Fault>& fault) {
+  wire::ObjectWriter row = begin_row(entry.seconds);
+  return finish_row(row.string("from", name_of(entry.from)).string("kind", kind), text, fault);
+}
+
+std::vector<std::string> TrafficRows::log_rows(const Traffic& entry, const std::optional<Fault>& fault) {
+  const std::string_view log = entry.data;
+  std::vector<std::string> rows;
+  for (std::size_t start = 0; start < log.size();) {
+    const std::size_t end = std::min(log.find('\n', start), log.size());
+    std::string_view line = log.substr(start, end - start);
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    const std::size_t at = fault ? fault->offset.value_or(0) : 0;
+    const bool has_fault = fault && at >= start && at <= end;
+    rows.push_back(
+        text_row(entry, "text", line, has_fault ? std::optional(Fault{fault->message, at - start}) : std::nullopt));
+    start = end + 1;
+  }
+  return rows;
+}
+
+std::string TrafficRows::finish_row(wire::ObjectWriter& row, std::string_view bytes,
+                                    const std::optional<Fault>& fault) const {
+  const std::size_t mark = fault ? std::min(fault->offset.value_or(0), bytes.size()) : 0;
+  const std::size_t start = mark < shown_bytes_ ? 0 : start_of_character(bytes, mark - shown_bytes_ / 2);
+  const std::size_t end = std::max(mark, start_of_character(bytes, std::min(bytes.size(), start + shown_bytes_)));
+  // Each part is escaped by itself, so that the mark lies between two escapes.
+  const std::string before = wire::printable_but(bytes.substr(start, mark - start), "\t");
+  row.string("text", before + wire::printable_but(bytes.substr(mark, end - mark), "\t"));
+  if (end - start < bytes.size())
+    row.json("cut", fmt::format(R"({{"start":{},"end":{},"size":{}}})", start, end, bytes.size()));
+  if (!fault) return row.finish();
+
+  wire::ObjectWriter described;
+  described.string("message", wire::printable(fault->message));
+  if (fault->offset) described.integer("byte", static_cast<std::int64_t>(mark)).integer("mark", std::ssize(before));
+  return row.json("fault", described.finish()).finish();
+}
+
+void TrafficRows::remember_request(RequestKey key, std::uint64_t number) {
+  if (open_requests_.size() == kMaxOpenRequests) {
+    open_requests_.clear();
+    has_forgotten_requests_ = true;
+  }
+  open_requests_.emplace(std::move(key), number);
+}
+
+// The latest, since an earlier one is most likely of a process that has ended.
+std::optional<std::uint64_t> TrafficRows::take_request(const RequestKey& key) {
+  auto request = open_requests_.upper_bound(key);
+  if (request == open_requests_.begin() || (--request)->first != key) return std::nullopt;
+  return open_requests_.extract(request).mapped();
+}
+
+}  // namespace plugboard::pages
