@@ -68,6 +68,7 @@ Verdict Probe::start_over(const std::function<Verdict(Probe&)>& converse) {
     seen.seen_in = conversation;
     record(fresh.redacted(std::move(seen)));
   }
+  if (verdict.status == Status::fail && !verdict.seen_in) verdict.seen_in = conversation;
   return fresh.redacted(std::move(verdict));
 }
 
@@ -125,6 +126,7 @@ std::size_t Probe::transcript_limit() const { return keeps_whole_transcript_ ? k
 
 transcript::Transcript Probe::transcript() {
   tap_.flush();
+  transcript_.stops_early = recorded_bytes_ > transcript_limit();
   return transcript_;
 }
 

@@ -77,6 +77,8 @@ class Probe final : public Subject {
   void round_trip();
   // The same, for a rule that is not about that answer, and so goes on without it.
   void catch_up();
+  // `about`, for the latest answer so far. There must be one.
+  [[nodiscard]] Verdict about_last_answer(Verdict verdict) const { return about(*last_answer_, std::move(verdict)); }
   // Null if it has not come yet.
   [[nodiscard]] const Message* reply_so_far(const std::string& id) const;
   // Null if the plugin exited, or broke the protocol, in place of answering. Throws only if it does nothing.
@@ -214,6 +216,7 @@ class Probe final : public Subject {
   std::size_t kept_bytes_ = 0;
   std::map<std::string, Request> requests_;  // By transcript::pairing_key.
   std::vector<const Message*> requests_received_;
+  const Message* last_answer_ = nullptr;
   std::optional<std::string> held_answers_;  // While a message of ours is half written.
   std::string last_refusal_;
   std::size_t notifications_ = 0;

@@ -70,7 +70,8 @@ void Probe::read_again_by_braces(std::string bytes) {
 
 bool Probe::is_set_aside(const wire::Frame& frame) {
   if (!has_header(protocol().framing) && !JsonView(frame.payload).present()) {
-    if (!reads_by_braces_) record({{kNoBlankLines, "it wrote an empty line"}, {}});
+    const Evidence line{fmt::format("\n{}\n", frame.payload), 1};
+    if (!reads_by_braces_) record({.finding = {kNoBlankLines, "it wrote an empty line"}, .about = line});
     return true;
   }
   wire::Envelope envelope;
@@ -194,6 +195,7 @@ void Probe::on_response(const Message& response) {
         response, response.id);
   }
   log_since_answer_ = {};
+  last_answer_ = &response;
   auto meant = conversation_->follow(*this, response);
   if (auto inner = unwrapped(response)) {
     meant = std::move(inner);

@@ -197,7 +197,8 @@ void Probe::explain_silence(const Request& request, Duration waited) {
   std::string message = fmt::format("it did not answer {} {}", method, describe_wait(waited));
   if (input_unread) message += ", and has not read all that it was sent";
   if (!decoder_.unfinished().empty()) message += "; its output stops at " + wire::quote(decoder_.unfinished());
-  const Verdict failure = breakdown(message);
+  Verdict failure = breakdown(message);
+  failure.about = request.sent->evidence();
   // Any other error may be how it gives up a call at the end of its input.
   const auto is_answered = [&] {
     return request.reply &&

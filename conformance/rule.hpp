@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,10 @@
 #include <vector>
 
 #include "plugboard/conformance/signs.hpp"
+
+namespace plugboard::transcript {
+struct Transcript;
+}
 
 namespace plugboard::conformance {
 
@@ -61,7 +66,13 @@ struct Verdict {
   bool has_workaround = false;        // The rules that come after this one can be tried in spite of its failure.
   Signs signs = {};
   Needs unmet_need = Needs::nothing;  // Of a skip, if that is its reason.
+  // With no evidence: the message to mark in its conversation, such as a request that got no answer.
+  Evidence about = {};
+  std::shared_ptr<const transcript::Transcript> seen_in = {};  // If in a further process of the conversation.
 
+  [[nodiscard]] bool has_exited() const {
+    return ending == Ending::exit || ending == Ending::crash || ending == Ending::exception_then_exit;
+  }
   [[nodiscard]] bool has_thrown() const {
     return ending == Ending::exception_then_exit || ending == Ending::exception_then_silence;
   }

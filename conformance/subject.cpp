@@ -34,12 +34,17 @@ std::string Message::describe_answer() const {
   return "the result " + wire::printable(result.raw_or("in a file"), 200);
 }
 
+Verdict about(const Message& message, Verdict verdict) {
+  verdict.about = message.evidence();
+  return verdict;
+}
+
 Verdict expect_answer(bool holds, std::string_view what, const Message& reply) {
   if (holds) return pass();
   const std::string_view error = reply.error.raw_or(reply.result["error"].raw());
   if (const auto lack = machine_trouble(error))
     return gap(fmt::format("it needs {}: {}", *lack, wire::printable(reply.error["message"].raw_or(error), 200)));
-  Verdict verdict = fail(fmt::format("it answered {} with {}", what, reply.describe_answer()));
+  Verdict verdict = about(reply, fail(fmt::format("it answered {} with {}", what, reply.describe_answer())));
   if (reply.is_error(wire::error_codes::kMethodNotFound)) verdict.signs.insert(signs::kMethodNotFound);
   return verdict;
 }
@@ -53,6 +58,8 @@ Verdict failure_from(const wire::Finding& finding, const Evidence& evidence) {
 Verdict failure_from(const Observation& observation) {
   Verdict verdict = failure_from(observation.finding, observation.evidence);
   verdict.log = observation.log;
+  verdict.about = observation.about;
+  verdict.seen_in = observation.seen_in;
   return verdict;
 }
 
@@ -126,12 +133,16 @@ void Subject::trace(const transcript::Entry& entry) {
 Verdict Subject::redacted(Verdict verdict) const {
   verdict.message = redactor_.text(verdict.message);
   for (std::string& line : verdict.log) line = redactor_.excerpt(line);
-  if (!verdict.evidence) return verdict;
-  const std::string bytes = verdict.evidence->bytes;
-  verdict.evidence->bytes = redactor_.excerpt(bytes);
-  if (auto& mark = verdict.evidence->offset)
-    mark = std::min(verdict.evidence->bytes.size(), redactor_.excerpt(bytes.substr(0, *mark)).size());
+  verdict.about = redacted(verdict.about);
+  if (verdict.evidence) verdict.evidence = redacted(*verdict.evidence);
   return verdict;
+}
+
+Evidence Subject::redacted(const Evidence& evidence) const {
+  Evidence hidden{redactor_.excerpt(evidence.bytes)};
+  if (evidence.offset)
+    hidden.offset = std::min(hidden.bytes.size(), redactor_.excerpt(evidence.bytes.substr(0, *evidence.offset)).size());
+  return hidden;
 }
 
 Observation Subject::redacted(Observation observation) const {
@@ -141,6 +152,7 @@ Observation Subject::redacted(Observation observation) const {
   observation.finding.message = std::move(hidden.message);
   observation.evidence = std::move(*hidden.evidence);
   observation.log = std::move(hidden.log);
+  observation.about = redacted(observation.about);
   return observation;
 }
 

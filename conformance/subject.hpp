@@ -28,6 +28,8 @@ struct Message : wire::Envelope {
 
 // The part of `bytes` around `offset`.
 Evidence excerpt(std::string_view bytes, std::optional<std::size_t> offset);
+// The verdict, with the message that a report is to mark if it is a failure.
+Verdict about(const Message& message, Verdict verdict);
 // Passes if `holds`, and otherwise says how `what` was answered. A gap if the answer blames the machine.
 Verdict expect_answer(bool holds, std::string_view what, const Message& reply);
 
@@ -36,6 +38,7 @@ struct Observation {
   Evidence evidence;
   std::shared_ptr<const transcript::Transcript> seen_in = {};  // If in a further process of the conversation.
   std::vector<std::string> log = {};                           // The lines of stderr that explain it.
+  Evidence about = {};                                         // As in a Verdict.
 };
 
 Verdict failure_from(const wire::Finding& finding, const Evidence& evidence);
@@ -109,6 +112,8 @@ class Subject {
   void trace(const transcript::Entry& entry);
 
  private:
+  [[nodiscard]] Evidence redacted(const Evidence& evidence) const;
+
   const Bench& bench_;
   std::filesystem::path scratch_;
   rpc::Redactor redactor_;

@@ -21,9 +21,10 @@ std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<voi
     interruption = interrupted.verdict;
     if (interruption->is_gap) throw CannotRun(plugin.redacted(*interruption).message);
   }
-  for (const auto& [finding, evidence, elsewhere, log] : plugin.normal_findings()) {
+  for (const Observation& seen : plugin.normal_findings()) {
+    const wire::Finding& finding = seen.finding;
     if (is_only_a_warning(bench.suite, finding.code)) continue;
-    return FailedTrial{plugin.redacted(failure_from(finding, evidence)), std::string(finding.code),
+    return FailedTrial{plugin.redacted(failure_from(finding, seen.evidence)), std::string(finding.code),
                        plugin.transcript()};
   }
   if (interruption) return FailedTrial{plugin.redacted(std::move(*interruption)), "", plugin.transcript()};

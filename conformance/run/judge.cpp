@@ -153,19 +153,31 @@ Verdict Judge::verdict_on(const Rule& rule) const {
   return cause ? blocked(rule, *cause) : verdict;
 }
 
+RuleResult Judge::result_of(const Rule& rule) const {
+  RuleResult result{&rule, verdict_on(rule)};
+  const auto seen = findings_.find(rule.id);
+  const Attempt* const made = attempt_of(seen == findings_.end() ? rule : *seen->second.during);
+  if (!made) return result;
+  result.transcript = result.verdict.seen_in ? *result.verdict.seen_in : made->transcript;
+  if (!rule.only_watches()) result.time = made->time;
+  return result;
+}
+
 std::vector<RuleResult> Judge::results() const {
   std::vector<RuleResult> results;
   for (const Rule& rule : bench_.suite.rules) {
-    if (!is_reported(rule)) continue;
-    RuleResult& result = results.emplace_back(RuleResult{&rule, verdict_on(rule)});
-    const auto seen = findings_.find(rule.id);
-    const Attempt* const made = attempt_of(seen == findings_.end() ? rule : *seen->second.during);
-    if (!made) continue;
-    const bool is_elsewhere = seen != findings_.end() && seen->second.observation.seen_in;
-    result.transcript = is_elsewhere ? *seen->second.observation.seen_in : made->transcript;
-    if (!rule.only_watches()) result.time = made->time;
+    if (is_reported(rule)) results.push_back(result_of(rule));
   }
   return results;
+}
+
+std::vector<RuleResult> Judge::unreported_blockers_of(const std::vector<RuleResult>& results) const {
+  std::vector<RuleResult> blockers;
+  for (const Rule& rule : bench_.suite.rules) {
+    const auto is_blocked_by_it = [&](const RuleResult& result) { return result.verdict.blocked_by == &rule; };
+    if (!is_reported(rule) && std::ranges::any_of(results, is_blocked_by_it)) blockers.push_back(result_of(rule));
+  }
+  return blockers;
 }
 
 }  // namespace plugboard::conformance

@@ -24,6 +24,7 @@ class Judge {
   [[nodiscard]] std::optional<Verdict> obstacle_to(const Rule& rule) const;
   // Of the selected rules, in the suite's order.
   [[nodiscard]] std::vector<RuleResult> results() const;
+  [[nodiscard]] std::vector<RuleResult> unreported_blockers_of(const std::vector<RuleResult>& results) const;
 
  private:
   struct FirstObservation {
@@ -32,6 +33,7 @@ class Judge {
   };
 
   [[nodiscard]] bool is_reported(const Rule& rule) const;
+  [[nodiscard]] RuleResult result_of(const Rule& rule) const;
   [[nodiscard]] Verdict verdict_on(const Rule& rule) const;
   [[nodiscard]] Verdict blocked(const Rule& rule, const Rule& earlier) const;
   [[nodiscard]] const Rule* idle_exit_behind(const Rule& rule, const Verdict& failure) const;

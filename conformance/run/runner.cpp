@@ -24,6 +24,7 @@ class Run {
     }
     collect_idle_conversation();
     Report report{&bench_.suite, bench_.target.manifest.id, judge_.results()};
+    report.blockers = judge_.unreported_blockers_of(report.results);
     report.untested = untested_parts(report.results, bench_);
     return report;
   }
@@ -67,7 +68,7 @@ class Run {
   void report_progress(const std::function<void()>& step) {
     const std::lock_guard lock(progress_);
     step();
-    if (on_progress_) on_progress_({done_, total_, running_});
+    if (on_progress_) on_progress_({done_, total_, running_, bench_.suite.revision});
   }
 
   std::vector<Attempt> attempt_all(const std::vector<const Rule*>& rules) {

@@ -42,6 +42,7 @@ struct Report {
   // The other revisions that the plugin speaks, each with only the faults that are new there. They do not count.
   std::vector<Report> other_revisions = {};
   std::shared_ptr<const Suite> own_suite = {};  // What `suite` points to, if that is a copy for one revision.
+  std::vector<RuleResult> blockers = {};        // The failures that block a selected rule, and are not selected.
 
   [[nodiscard]] bool conformant() const;
   // Whether the rule is among the results.
@@ -58,6 +59,7 @@ struct Progress {
   std::size_t done;
   std::size_t total;
   std::vector<std::string_view> running;  // The ids of the rules, oldest first.
+  std::string_view revision = {};         // The counts begin again in each.
 };
 // Called from one thread at a time.
 using ProgressHandler = std::function<void(const Progress&)>;

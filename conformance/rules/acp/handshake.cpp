@@ -46,7 +46,8 @@ Verdict reports_login_status(Probe& plugin) {
   open_with(plugin, "auth.status");
   const Message& reply = plugin.call("auth/status", "{}", kAgentPatience);
   if (reply.is_error(dialects::acp::kAuthenticationNeeded))
-    return fail("it answered auth/status, which is how a client learns of a login, with " + reply.describe_answer());
+    return about(reply, fail("it answered auth/status, which is how a client learns of a login, with " +
+                             reply.describe_answer()));
   const std::string state = reply.result["state"].string();
   return expect_answer(state == "authenticated" || state == "unauthenticated" || state == "not_required" ||
                            state == "unknown" || state.starts_with('_'),

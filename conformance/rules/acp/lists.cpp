@@ -66,7 +66,8 @@ Verdict filters_list(Probe& plugin) {
   stored_session(plugin);
   const auto found = list(plugin, std::filesystem::path(plugin.write_file("unused/note.txt", "")).parent_path());
   return found.empty() ? pass()
-                       : fail("its list for a new folder has the session " + describe(found.front()["sessionId"]));
+                       : plugin.about_last_answer(
+                             fail("its list for a new folder has the session " + describe(found.front()["sessionId"])));
 }
 
 Verdict refuses_bad_cursor(Probe& plugin) {
@@ -92,7 +93,7 @@ Verdict deletes(Probe& plugin) {
   if (!was_listed) return not_stored(plugin);
   if (reply.error.present() && !reply.is_error(dialects::acp::kResourceNotFound))
     return expect_answer(false, "session/delete", reply);
-  return expect(!is_listed(), "a deleted session is still listed");
+  return plugin.about_last_answer(expect(!is_listed(), "a deleted session is still listed"));
 }
 
 Verdict deletes_unknown_session(Probe& plugin) {
@@ -107,8 +108,9 @@ void require_listed(Probe& plugin, const std::string& session, bool is_archived,
     const JsonView entry = entry_of(plugin, session, view);
     const bool belongs = view == "include" || (view == "only") == is_archived;
     const std::string place = view.empty() ? "the plain list" : fmt::format(R"(the list with "archived": "{}")", view);
-    require_pass(expect(entry.present() == belongs,
-                        fmt::format("{}, a session is {} {}", when, belongs ? "missing from" : "in", place)));
+    require_pass(plugin.about_last_answer(
+        expect(entry.present() == belongs,
+               fmt::format("{}, a session is {} {}", when, belongs ? "missing from" : "in", place))));
     require_pass(expect(!belongs || entry["archived"].raw() == (is_archived ? "true" : "false"),
                         fmt::format(R"({}, a session's "archived" is {})", when, describe(entry["archived"]))));
   }

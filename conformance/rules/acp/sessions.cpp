@@ -18,7 +18,8 @@ Verdict creates_session(Probe& plugin) {
 
 Verdict gives_distinct_ids(Probe& plugin) {
   const std::string first = new_session(plugin);
-  return expect(new_session(plugin) != first, "two sessions have the id " + wire::quote(first));
+  return plugin.about_last_answer(
+      expect(new_session(plugin) != first, "two sessions have the id " + wire::quote(first)));
 }
 
 Verdict takes_more_folders(Probe& plugin) {

@@ -59,7 +59,8 @@ void ClientProbe::wait_until(const std::function<bool()>& done, const std::strin
   Interrupted interrupted = gave_up(what, limit);
   // The agent refuses such messages, and the client may have stopped at that.
   namespace found = client::findings;
-  for (const auto& [finding, evidence, elsewhere, log] : normal_findings()) {
+  for (const Observation& seen : normal_findings()) {
+    const wire::Finding& finding = seen.finding;
     if (finding.code == found::kBadMessage || finding.code == found::kRelativePath || finding.code == found::kShape)
       interrupted.finding = finding;
   }

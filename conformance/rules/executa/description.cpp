@@ -58,12 +58,12 @@ std::optional<std::string> input_schema_of(JsonView tool) {
       .finish();
 }
 
-void record_each_kind(Probe& plugin, const std::vector<wire::Finding>& faults) {
+void record_each_kind(Probe& plugin, const Message& response, const std::vector<wire::Finding>& faults) {
   std::map<std::string_view, std::size_t> counts;
   for (const wire::Finding& fault : faults) ++counts[fault.code];
   for (wire::Finding fault : faults) {
     if (counts[fault.code] > 1) fault.message += fmt::format(" (and {} more like it)", counts[fault.code] - 1);
-    plugin.record({std::move(fault), {}});
+    plugin.record({.finding = std::move(fault), .about = response.evidence()});
   }
 }
 
@@ -78,8 +78,8 @@ Description read_description(Probe& plugin, const Message& response) {
     manifest = manifest["manifest"];
     faults = spec::Catalogue::find_faults(manifest);
   }
-  record_each_kind(plugin, faults);
-  record_each_kind(plugin, advice_on(manifest));
+  record_each_kind(plugin, response, faults);
+  record_each_kind(plugin, response, advice_on(manifest));
 
   Description description{std::string(manifest.raw())};
   wire::ArrayWriter schemas;

@@ -59,7 +59,8 @@ Verdict judge_wrong_calls(Probe& server, const std::function<bool(const Message&
     try {
       const Message& reply = opened(server).make_call(server, call);
       server.discard_provoked_findings();
-      if (!is_right(reply)) return fail(fmt::format("it answered {} with {}", what, reply.describe_answer()));
+      if (!is_right(reply))
+        return about(reply, fail(fmt::format("it answered {} with {}", what, reply.describe_answer())));
     } catch (Interrupted& interrupted) {
       interrupted.verdict.message.insert(0, fmt::format("for {} ", what));
       throw;

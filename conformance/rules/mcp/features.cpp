@@ -61,7 +61,8 @@ Verdict names_resources_by_uri(Probe& server) {
     const std::string uri = resource["uri"].string();
     const std::size_t end = uri.find_first_not_of(kSchemeCharacters);
     if (end == 0 || end == std::string::npos || uri[end] != ':')
-      return fail(fmt::format("the uri {} has no scheme", describe(resource["uri"])));
+      return fail(fmt::format("the uri {} has no scheme", describe(resource["uri"])),
+                  excerpt(resource.raw(), resource["uri"].raw().data() - resource.raw().data()));
     verdict = pass();
   }
   return verdict;

@@ -44,7 +44,8 @@ Verdict declares_what_it_offers(Probe& server) {
     server.discard_provoked_findings();
     const std::size_t count = is_answered ? server.reply_so_far(id)->result[which->member].elements().size() : 0;
     if (count > 0)
-      return fail(fmt::format(R"({} lists {}, but its capabilities lack "{}")", which->method, count, which->feature));
+      return about(*server.reply_so_far(id), fail(fmt::format(R"({} lists {}, but its capabilities lack "{}")",
+                                                              which->method, count, which->feature)));
   }
   return pass();
 }

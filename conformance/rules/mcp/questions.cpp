@@ -77,8 +77,9 @@ Verdict refuses_altered_state(Probe& server) {
     const Message& reply =
         server.call(spec::kCallTool, transcript::with_member(JsonView(again), "requestState", altered), kCallPatience);
     server.discard_provoked_findings();
-    return expect(!client.has_succeeded(reply),
-                  fmt::format("the call of {} succeeded with an altered requestState", wire::quote(name)));
+    return about(reply,
+                 expect(!client.has_succeeded(reply),
+                        fmt::format("the call of {} succeeded with an altered requestState", wire::quote(name))));
   }
   return skip("no call gave a requestState");
 }

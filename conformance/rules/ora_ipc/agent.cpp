@@ -64,8 +64,9 @@ Verdict passes_errors_on(Probe& plugin) {
 
 Verdict keeps_error_code(Probe& plugin) {
   const Message& reply = forward_unknown_method(plugin);
-  return expect(reply.error["code"].integer() != wire::error_codes::kInternalError,
-                "an agent answers an unknown method with -32601, but the plugin gave " + reply.describe_answer());
+  return about(
+      reply, expect(reply.error["code"].integer() != wire::error_codes::kInternalError,
+                    "an agent answers an unknown method with -32601, but the plugin gave " + reply.describe_answer()));
 }
 
 Verdict refuses_bad_forward(Probe& plugin) {
@@ -87,7 +88,7 @@ Verdict refuses_unknown_permission(Probe& plugin) {
   plugin.provoke();
   const Message& reply =
       plugin.call(spec::kPermission, spec::permission_params(session, "never-asked", dialects::kCancelledOutcome));
-  return expect(reply.error.present(), "it accepted an answer to a request that was never made");
+  return about(reply, expect(reply.error.present(), "it accepted an answer to a request that was never made"));
 }
 
 }  // namespace

@@ -69,17 +69,19 @@ const Message* accepted(Probe& plugin, std::string_view method, std::string_view
 
 Verdict does_not_claim_other_version(Probe& plugin) {
   const Message* const reply = accepted(plugin, spec::kInitialize, initialize_params(plugin, kSessionId, 99));
-  return expect(!reply || reply->result["wireVersion"].integer() != 99, "offered wireVersion 99, it agreed to it");
+  if (!reply || reply->result["wireVersion"].integer() != 99) return pass();
+  return about(*reply, fail("offered wireVersion 99, it agreed to it"));
 }
 
 Verdict refuses_early_activate(Probe& plugin) {
-  return expect(!accepted(plugin, spec::kActivate, spec::reason_params(spec::reasons::kManualStart)),
-                "it accepted $/activate as the first message");
+  const Message* const reply = accepted(plugin, spec::kActivate, spec::reason_params(spec::reasons::kManualStart));
+  return reply ? about(*reply, fail("it accepted $/activate as the first message")) : pass();
 }
 
 Verdict refuses_second_initialize(Probe& plugin) {
   plugin.open();
-  return expect(!accepted(plugin, spec::kInitialize, initialize_params(plugin)), "it accepted a second $/initialize");
+  const Message* const reply = accepted(plugin, spec::kInitialize, initialize_params(plugin));
+  return reply ? about(*reply, fail("it accepted a second $/initialize")) : pass();
 }
 
 Verdict answers_before_activation(Probe& plugin) {
