@@ -24,6 +24,15 @@ std::string annotation(std::string_view kind, std::string_view title, std::strin
   return fmt::format("::{} title={}::{}\n", kind, percent_encoded(title, "%\r\n:,"), percent_encoded(message, "%\r\n"));
 }
 
+// A repeat command may have some. Their line ends become character references.
+std::string without_blank_lines(const std::string& html) {
+  std::string joined;
+  std::istringstream lines(html);
+  for (std::string line; std::getline(lines, line);)
+    joined.append(line).append(line.find_first_not_of(' ') == std::string::npos ? "&#10;" : "\n");
+  return joined.substr(0, joined.size() - 1);
+}
+
 // Empty for a result that needs no attention.
 std::string details_of(const Report& report, const RuleResult& result) {
   if (result.is_stale) return stale_entry(*result.rule);
@@ -70,7 +79,7 @@ std::string github_summary(const Report& report) {
              fmt::format("{} {} ({})", label_of(result), result.rule->id, to_string(result.rule->level)));
     add_text(section.append_child("pre"), details);
   }
-  return serialised(document, pugi::format_raw | pugi::format_no_declaration) + "\n\n";
+  return without_blank_lines(serialised(document, pugi::format_raw | pugi::format_no_declaration)) + "\n\n";
 }
 
 // The runner looks for "::" after a line's indentation, and for the older "##[" anywhere in it.

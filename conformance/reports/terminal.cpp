@@ -3,6 +3,7 @@
 #include <fmt/color.h>
 #include <fmt/format.h>
 
+#include "plugboard/conformance/causes.hpp"
 #include "plugboard/conformance/reports/reports.hpp"
 #include "plugboard/conformance/reports/wording.hpp"
 #include "plugboard/conformance/shell.hpp"
@@ -28,6 +29,7 @@ class Page {
     } else {
       add_rules_not_run();
     }
+    add_blockers();
     return fmt::format("{}{}: {} as {}. {}\n", text_,
                        report_.conformant() ? paint(Colour::green, "CONFORMANT") : paint(Colour::red, "NOT CONFORMANT"),
                        wire::printable(report_.plugin), report_.suite->title(), summary_of(report_));
@@ -78,6 +80,13 @@ class Page {
       text_ += fmt::format("{} {} {}\n", count, count == 1 ? "rule" : "rules", wire::printable(reason));
   }
 
+  void add_blockers() {
+    for (const RuleResult& blocker : report_.blockers) {
+      const std::string fix = advice_on(*blocker.rule, blocker.verdict).fix;
+      text_ += fmt::format("To mend {}, which was not selected:\n{}", blocker.rule->id, labelled_line("fix:", fix));
+    }
+  }
+
   const Report& report_;
   const TerminalStyle& style_;
   std::string text_;
@@ -102,7 +111,7 @@ std::string terminal_failure(const FailedTrial& failure) {
 
 std::string terminal_fuzz_report(const FuzzReport& report, const std::vector<std::string>& repeat) {
   if (report.failure) {
-    return terminal_failure(*report.failure) + "\n" + labelled_line("repeat:", wire::printable(shell_command(repeat))) +
+    return terminal_failure(*report.failure) + "\n" + labelled_line("repeat:", shell_command(repeat)) +
            fmt::format("Conversation {} of seed {} failed, and was shrunk from {} moves to {}.\n", report.conversations,
                        report.seed, report.moves_before_shrinking, report.moves);
   }

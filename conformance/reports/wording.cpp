@@ -29,6 +29,25 @@ std::string_view label_of(const RuleResult& result) {
 
 std::string_view verdict_of(const Report& report) { return report.conformant() ? "Conformant" : "Not conformant"; }
 
+std::vector<std::string> remarks_on(const Report& report) {
+  std::vector<std::string> others;
+  for (const Report& other : report.other_revisions) {
+    const std::size_t faults = other.results.size();
+    others.push_back(std::string(other.suite->revision) +
+                     (faults == 0 ? "" : fmt::format(" ({} more {})", faults, faults == 1 ? "fault" : "faults")));
+  }
+  std::vector<std::string> remarks;
+  if (!others.empty()) remarks.push_back(fmt::format("It also speaks {}.", fmt::join(others, ", ")));
+  if (!report.untested.empty()) remarks.push_back(fmt::format("Left untested: {}.", fmt::join(report.untested, ", ")));
+  if (!report.conformant() && report.is_acceptable()) remarks.emplace_back("The baseline excuses it.");
+  const auto fails_only_as_should = [&](const RuleResult& result) {
+    return report.is_failed_by(result) && !result.is_stale && !result.prevents_conformance();
+  };
+  if (std::ranges::any_of(report.results, fails_only_as_should)) remarks.emplace_back("It fails --fail-on should.");
+  if (report.is_failed_by_untested()) remarks.emplace_back("It fails --fail-on untested.");
+  return remarks;
+}
+
 std::string summary_of(const Report& report) {
   const auto count = [&](std::string_view label) { return std::ranges::count(report.results, label, label_of); };
   std::string text =
@@ -37,20 +56,7 @@ std::string summary_of(const Report& report) {
                   count("skipped"), to_seconds(report.time));
   if (count("KNOWN") + count("STALE") > 0)
     text += fmt::format(" Baseline: {} known, {} stale.", count("KNOWN"), count("STALE"));
-  std::vector<std::string> others;
-  for (const Report& other : report.other_revisions) {
-    const std::size_t faults = other.results.size();
-    others.push_back(std::string(other.suite->revision) +
-                     (faults == 0 ? "" : fmt::format(" ({} more {})", faults, faults == 1 ? "fault" : "faults")));
-  }
-  if (!others.empty()) text += fmt::format(" It also speaks {}.", fmt::join(others, ", "));
-  if (!report.untested.empty()) text += fmt::format(" Left untested: {}.", fmt::join(report.untested, ", "));
-  if (!report.conformant() && report.is_acceptable()) text += " The baseline excuses it.";
-  const auto fails_only_as_should = [&](const RuleResult& result) {
-    return report.is_failed_by(result) && !result.is_stale && !result.prevents_conformance();
-  };
-  if (std::ranges::any_of(report.results, fails_only_as_should)) text += " It fails --fail-on should.";
-  if (report.is_failed_by_untested()) text += " It fails --fail-on untested.";
+  for (const std::string& remark : remarks_on(report)) text.append(" ").append(remark);
   return text;
 }
 
@@ -60,7 +66,7 @@ std::string repeat_command(const Report& report, const Rule& rule, std::string_v
   std::vector<std::string> command = report.command;
   if (!command.empty() && !revision.empty()) command.insert(command.begin() + 1, {"--revision", std::string(revision)});
   if (!command.empty()) command.insert(command.begin() + 1, {"--only", std::string(rule.id)});
-  return wire::printable(shell_command(std::move(command)));
+  return shell_command(std::move(command));
 }
 
 MarkedText marked(const Evidence& evidence, std::size_t context_bytes) {

@@ -15,10 +15,12 @@ std::string clause_of(const Suite& suite, const Rule& rule);
 std::string_view label_of(const RuleResult& result);
 // "Conformant" or "Not conformant".
 std::string_view verdict_of(const Report& report);
-// The counts of rules, the time, what was left untested, and which --fail-on fails the run.
+// Sentences on its other revisions, on what was left untested, and on which --fail-on fails the run.
+std::vector<std::string> remarks_on(const Report& report);
+// The counts of rules, the time, and those remarks.
 std::string summary_of(const Report& report);
 std::string stale_entry(const Rule& rule);
-// Empty if the report has no command.
+// Empty if the report has no command. It has several lines if a word of that has.
 std::string repeat_command(const Report& report, const Rule& rule, std::string_view revision = {});
 
 // The evidence near its mark. `from_mark` is empty if it has none.
