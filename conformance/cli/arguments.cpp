@@ -210,6 +210,7 @@ std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   add_rule_options(app, arguments);
   add_verdict_options(app, arguments);
   app.add_flag("--watch", arguments.watches, "Check again whenever the plugin's folder changes, until Ctrl-C");
+  app.add_flag("--progress", arguments.prints_progress, "For programs: print a JSON line on stderr at each step");
   add_subcommands(app, arguments);
   app.require_subcommand(0, 1);
   app.footer(

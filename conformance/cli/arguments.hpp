@@ -29,6 +29,7 @@ struct Arguments {
   std::string transcript_file;
   std::string rule_id;
   bool traces = false;
+  bool prints_progress = false;
   bool watches = false;
   bool lists_as_json = false;
   bool lists_as_markdown = false;

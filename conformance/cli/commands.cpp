@@ -67,7 +67,7 @@ int run_rules(const Suite& suite, const Target& target, const Arguments& argumen
               const std::function<void()>& on_checked = {}) {
   Baseline baseline = read_baseline(arguments, suite);
   refuse_shared_output_files(arguments);
-  Report report = check(suite, target, arguments.options, progress_on(console));
+  Report report = check(suite, target, arguments.options, progress_on(console, arguments));
   console.end_progress();
   if (on_checked) on_checked();
 
@@ -130,7 +130,9 @@ std::vector<const Suite*> suites_of(const std::string& name) {
 
 }  // namespace
 
-ProgressHandler progress_on(Console& console, const std::string& subject) {
+ProgressHandler progress_on(Console& console, const Arguments& arguments, const std::string& subject) {
+  if (arguments.prints_progress)
+    return [&console](const Progress& progress) { console.print_aside(json_progress(progress)); };
   return [&console, subject](const Progress& progress) {
     console.show_progress(
         fmt::format("{}[{}/{}] {}", subject, progress.done, progress.total, fmt::join(progress.running, ", ")));

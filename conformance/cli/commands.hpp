@@ -12,7 +12,7 @@ inline constexpr int kNotConformant = 1;
 inline constexpr int kCouldNotRun = 2;
 
 // `subject` stands before each line.
-ProgressHandler progress_on(Console& console, const std::string& subject = "");
+ProgressHandler progress_on(Console& console, const Arguments& arguments, const std::string& subject = "");
 
 // These return the exit status, and throw std::runtime_error if they cannot run.
 int check_plugin(Arguments arguments, Console& console);

@@ -40,8 +40,8 @@ SurveyRow check_server(const Manifest& server, const Arguments& arguments, Conso
   if (server.dormant || server.disabled)
     return {server.display_name, Outcome::skipped, {}, server.dormant ? *server.dormant : *server.disabled};
   try {
-    Report report =
-        check(suite_for(*server.dialect), {server}, arguments.options, progress_on(console, server.id + " "));
+    Report report = check(suite_for(*server.dialect), {server}, arguments.options,
+                          progress_on(console, arguments, server.id + " "));
     console.end_progress();
     report.command = repeatable_command(arguments);
     report.command.push_back(server.id);

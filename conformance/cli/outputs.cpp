@@ -118,7 +118,7 @@ std::vector<std::string> repeatable_command(const Arguments& arguments) {
     const std::string name = word->substr(0, word->find('='));
     if (std::ranges::count(kLeftOutWithValue, name) > 0) {
       if (name == *word) ++word;
-    } else if (name != "--watch") {
+    } else if (name != "--watch" && name != "--progress") {
       kept.push_back(*word);
     }
   }

@@ -92,6 +92,16 @@ std::string json_report(const Report& report) {
   return fmt::format("{},\"rules\":{}}}\n", head, as_lines(rules));
 }
 
+std::string json_progress(const Progress& progress) {
+  wire::ArrayWriter running;
+  for (const std::string_view rule : progress.running) running.string(rule);
+  ObjectWriter json;
+  json.json("done", std::to_string(progress.done)).json("total", std::to_string(progress.total));
+  json.json("running", running.finish());
+  if (!progress.revision.empty()) json.string("revision", progress.revision);
+  return ObjectWriter().json("progress", json.finish()).finish() + "\n";
+}
+
 std::string json_rule_list(const std::vector<const Suite*>& suites) {
   std::vector<std::string> rules;
   for (const Suite* suite : suites) {

@@ -22,6 +22,8 @@ std::string terminal_rule_list(const std::vector<const Suite*>& suites);
 std::string terminal_explanation(const Suite& suite, const Rule& rule);
 
 std::string json_report(const Report& report);
+// One line.
+std::string json_progress(const Progress& progress);
 std::string json_rule_list(const std::vector<const Suite*>& suites);
 std::string junit_report(const Report& report);
 std::string html_report(const Report& report);
