@@ -7,8 +7,9 @@ plugboard_library(conformance
           generated/fuzz.cpp generated/performance.cpp generated/replay.cpp generated/trial.cpp
           run/attempt.cpp run/baseline.cpp run/judge.cpp run/revisions.cpp run/runner.cpp run/selection.cpp
           run/untested.cpp
-          reports/github.cpp reports/html.cpp reports/json.cpp reports/junit.cpp reports/markup.cpp
-          reports/rule_lists.cpp reports/survey.cpp reports/terminal.cpp reports/wording.cpp
+          reports/fault_place.cpp reports/github.cpp reports/html.cpp reports/json.cpp reports/junit.cpp
+          reports/manual.cpp reports/markup.cpp reports/page_data.cpp reports/rule_lists.cpp reports/survey.cpp
+          reports/terminal.cpp reports/wording.cpp
           rules/table.cpp ${dialect_sources}
           rules/client/audit.cpp rules/client/client_probe.cpp rules/client/messages.cpp rules/client/opening.cpp
           rules/client/services.cpp rules/client/suite.cpp
@@ -23,8 +24,13 @@ plugboard_library(conformance
           rules/host/host_probe.cpp rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/pipes.cpp
           rules/host/port.cpp rules/host/suite.cpp
   PUBLIC plugboard_transcript
-  PRIVATE plugboard_schema pugixml::pugixml rapidcheck)
+  PRIVATE plugboard_pages plugboard_schema pugixml::pugixml rapidcheck)
 plugboard_embed(plugboard_conformance files.inc ${CMAKE_CURRENT_SOURCE_DIR}/embedded)
+plugboard_embed(plugboard_conformance page.inc ${CMAKE_CURRENT_SOURCE_DIR}/page/dist)
+list(TRANSFORM PLUGBOARD_DIALECTS APPEND .md OUTPUT_VARIABLE cited_pages)
+plugboard_embed(plugboard_conformance manual.inc ${PROJECT_SOURCE_DIR}/docs ${cited_pages} hosts-and-clients.md)
+# So that a change of the page or the manual compiles only one small file.
+set_source_files_properties(reports/html.cpp reports/manual.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 plugboard_dialect_lines(plugboard_conformance suite_headers.inc [[#include "plugboard/conformance/rules/@id@/suite.hpp"]]
                         ${PLUGBOARD_DIALECTS})
 plugboard_dialect_lines(plugboard_conformance suites.inc "@id@::suite()," ${PLUGBOARD_DIALECTS})

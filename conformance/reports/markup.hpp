@@ -5,7 +5,7 @@
 
 #include <pugixml.hpp>
 
-// For the reports in XML and HTML, in which pugixml does the escaping.
+// For XML and HTML, in which pugixml does the escaping.
 namespace plugboard::conformance {
 
 // Appends text that `wire::printable` has passed.

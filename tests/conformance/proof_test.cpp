@@ -2,6 +2,8 @@
 #include <set>
 
 #include "plugboard/conformance/causes.hpp"
+#include "plugboard/conformance/reports/fault_place.hpp"
+#include "plugboard/conformance/reports/manual.hpp"
 #include "plugboard/conformance/reports/reports.hpp"
 #include "plugboard/conformance/rules/table.hpp"
 #include "plugboard/conformance/run/runner.hpp"
@@ -100,13 +102,12 @@ TEST_P(EachSuite, TheSoundMockPassesEveryRule) {
 
 TEST_P(EachSuite, RulesAreDistinctAndCiteTheManual) {
   const Suite& suite = suite_named(GetParam());
-  const std::string page = read_file(source_path("docs/" + std::string(suite.page) + ".md"));
   std::set<std::string_view> ids;
   std::set<std::string_view> faults;
   for (const Rule& rule : suite.rules) {
     EXPECT_TRUE(ids.insert(rule.id).second) << rule.id;
     EXPECT_TRUE(faults.insert(rule.broken_by).second) << rule.id;
-    EXPECT_NE(page.find("## " + std::string(rule.clause) + "\n"), std::string::npos) << rule.clause;
+    EXPECT_NE(section_of_manual(suite.page, rule.clause), "") << rule.clause;
     EXPECT_NE(rule.cause.empty(), rule.usual_cause.empty()) << rule.id;
     for (const std::string_view id : rule.follows_from) EXPECT_NE(suite.find(id), nullptr) << rule.id;
     for (const std::string_view id : rule.informed_by) EXPECT_NE(suite.find(id), nullptr) << rule.id;
@@ -124,6 +125,13 @@ TEST(RuleReference, IsUpToDate) {
 using EachRule = ::testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(, EachRule, ::testing::ValuesIn(every_rule()), param_as_name);
 
+// The HTML report could then not mark it. One rule compares two catalogues in a form of its own.
+bool has_lost_evidence(const RuleResult& result) {
+  const auto& evidence = result.verdict.evidence;
+  return evidence && !evidence->bytes.empty() && !find_fault(result) && !result.transcript->stops_early &&
+         result.rule->id != "tools/same-each-start";
+}
+
 // The rule's result on a mock that fails it. Many faults are a silence, which costs the whole timeout. On a busy
 // machine a short one can also block the rule, or fail it for nothing.
 testing::AssertionResult fails_on(const Suite& suite, const Rule& rule, std::string_view fault,
@@ -135,6 +143,8 @@ testing::AssertionResult fails_on(const Suite& suite, const Rule& rule, std::str
       const Report report = check_mock(suite, {std::string(fault)}, only, timeout);
       last = terminal_report(report, {.verbose = true});
       if (rules_with(report, Status::fail) != only || !is_as_expected(report)) continue;
+      if (has_lost_evidence(report.results[0]))
+        return testing::AssertionFailure() << "no entry has the evidence of " << last;
       // A short timeout gives a watching rule nothing to see.
       if (rule.only_watches() || rule.id == kBeyondTheMock ||
           check_mock(suite, {}, only, timeout, report.suite->revision).results[0].verdict.status == Status::pass)

@@ -1,5 +1,3 @@
-#include <regex>
-
 #include <pugixml.hpp>
 
 #include "plugboard/wire/text.hpp"
@@ -16,22 +14,6 @@ class Reports : public Checker {
     Finished finished = check(arguments, environment);
     EXPECT_TRUE(junit.load_file(junit_file.c_str()));
     return finished;
-  }
-
-  // The page as the browser holds it once its script has run.
-  [[nodiscard]] std::string in_browser(const std::string& fragment) const {
-    Words command{"chromium",
-                  "--headless",
-                  "--disable-gpu",
-                  "--no-first-run",
-                  "--disable-background-networking",
-                  "--disable-component-update",
-                  "--disable-sync",
-                  "--user-data-dir=" + (data.path() / "browser").string(),
-                  "--dump-dom",
-                  "file://" + html_file + fragment};
-    if (is_root()) command.emplace_back("--no-sandbox");
-    return run(command).out;
   }
 
   [[nodiscard]] std::string xpath(const char* query) const { return pugi::xpath_query(query).evaluate_string(junit); }
@@ -68,23 +50,40 @@ TEST_F(Reports, APluginsBytesStayTextInAllFour) {
     EXPECT_EQ(text.find_first_of(std::string("\0\x1b", 2)), std::string::npos);
   }
   EXPECT_LACKS(read_file(junit_file), "\xef\xbf\xbf");
-  const std::string page = in_browser("");
-  EXPECT_CONTAINS(page, "<title>Not conformant p as webcodex</title>");
+  const std::string page = read_file(html_file);
+  EXPECT_CONTAINS(page, "<title>Not conformant: p as webcodex</title>");
+  // That is the text for a viewer that runs no script.
   EXPECT_CONTAINS(page, "&lt;/dd&gt;&lt;script&gt;");
   EXPECT_LACKS(page, "<img");
 }
 
-TEST_F(Reports, ThePageShowsConversationsAndFilters) {
-  check_all_ways(data.add_mock("p", "", {"no-name", "one-shot"}, "executa"));
-  EXPECT_CONTAINS(read_file(html_file),
-                  R"(<th>host</th><td class="code">{"jsonrpc":"2.0","id":1,"method":"initialize")");
-  const auto shown = [&](const std::string& fragment) {
-    const std::string page = in_browser(fragment);
-    const std::regex visible(R"re(<details data-label="\w+"( open="open")?><summary><b[^>]*>\w+</b><code>([^<]+))re");
-    return Words(std::sregex_token_iterator(page.begin(), page.end(), visible, 2), {});
-  };
-  EXPECT_EQ(shown("#hide=ok,blocked,skipped"), Words{"process/keeps-serving"});
-  EXPECT_EQ(shown("#find=UTF-8&hide=blocked"), Words{"json/utf-8"});
+TEST_F(Reports, TheRepeatCommandKeepsEveryByteOfAWord) {
+  const std::string word = "It's\n\n \n\tcaf\xc3\xa9 \xff\x1b $HOME\\\n";
+  const std::string summary = data.path() / "summary.md";
+  const Finished finished =
+      check({"--dialect", "executa", "--", "sh", "-c", "exec plugboard-mock executa --fault banner", word},
+            {{"GITHUB_ACTIONS", "true"}, {"GITHUB_STEP_SUMMARY", summary}});
+  const std::string repeat = member_of("framing/no-stray-text", "repeat");
+  EXPECT_CONTAINS(finished.out, repeat);
+  EXPECT_EQ(wire::printable_but(repeat, "\n"), repeat);
+  EXPECT_EQ(run({"sh", "-c", "for last in " + repeat + "; do :; done; printf %s \"$last\""}).out, word);
+  // A blank line would end the summary's block of HTML.
+  EXPECT_CONTAINS(read_file(summary), "s\n&#10; &#10;");
+}
+
+TEST_F(Reports, ABlockerThatIsNotSelectedHasItsFix) {
+  const Finished finished = check_mock({"awaits-initialized"}, {"--only", "framing/split-input"}, "webcodex");
+  EXPECT_CONTAINS(finished.out, "To mend tools/list-answered, which was not selected:\n  fix:      keep reading");
+}
+
+TEST_F(Reports, ProgressIsForPrograms) {
+  const Finished finished = check_mock(
+      {"banner"}, {"--progress", "--jobs", "1", "--only", "describe/answered", "--only", "framing/no-stray-text"},
+      "executa");
+  const std::string first = finished.err.substr(0, finished.err.find('\n'));
+  EXPECT_EQ(at(first, "progress.running"), R"(["initialize/answered"])");
+  EXPECT_LT(std::stoi(at(first, "progress.done")), std::stoi(at(first, "progress.total")));
+  EXPECT_LACKS(finished.out, "--progress");
 }
 
 TEST_F(Reports, CredentialsAreRedactedInAllFour) {

@@ -1,0 +1,47 @@
+import { h } from "../../host/pages/src/dom.ts";
+import { rowHas } from "../../host/pages/src/traffic/view.ts";
+import { badge, disclosure } from "../../host/pages/src/widgets.ts";
+import { shortened } from "../../host/pages/src/wording.ts";
+import { LABELS, needsAttention } from "./labels.ts";
+import type { Report, Rule } from "./report.ts";
+import { ruleBody } from "./rule_body.ts";
+
+const GIST_CHARACTERS = 300;
+
+// One rule as a line that opens.
+export class RuleCard {
+  readonly rule: Rule;
+  readonly element: HTMLDetailsElement;
+  #ownWords: string;
+  #foundInConversation = Object.assign(badge("in its conversation", "info"), { hidden: true });
+  #conversationSearch = "";
+
+  constructor(rule: Rule, anchor: string, report: Report) {
+    this.rule = rule;
+    const { failure } = rule;
+    const words = [rule.id, rule.requirement, rule.message, rule.clause, failure?.cause, failure?.fix];
+    this.#ownWords = [...words, failure?.evidence?.text, ...(failure?.stderr ?? [])].join("\n").toLowerCase();
+
+    const { word, tone } = LABELS[rule.label];
+    const summary = [
+      badge(word, tone),
+      h("code", "id", rule.id),
+      h("span", "level muted", rule.level),
+      h("span", "gist muted", shortened(rule.message || rule.requirement, GIST_CHARACTERS)),
+      this.#foundInConversation,
+    ];
+    this.element = disclosure("rule", summary, () => ruleBody(rule, anchor, report, this.#conversationSearch));
+    this.element.id = anchor;
+    if (needsAttention(rule.label)) this.element.open = true;
+  }
+
+  // Hides it unless it is wanted and has the words, which are in lower case. Gives whether it is shown.
+  filter(isWanted: boolean, words: string): boolean {
+    const isInOwnWords = this.#ownWords.includes(words);
+    const isInConversation = isWanted && !isInOwnWords && this.rule.rows.some((row) => rowHas(row, words));
+    this.#conversationSearch = isInConversation ? words : "";
+    this.#foundInConversation.hidden = !isInConversation;
+    this.element.hidden = !(isWanted && (isInOwnWords || isInConversation));
+    return !this.element.hidden;
+  }
+}

@@ -1,0 +1,81 @@
+#include "plugboard/conformance/reports/fault_place.hpp"
+
+#include <algorithm>
+
+#include "plugboard/dialects/dialect.hpp"
+
+namespace plugboard::conformance {
+namespace {
+
+using transcript::Entry;
+using transcript::Side;
+using transcript::Transcript;
+
+// All that one side wrote, since evidence may lie across entries.
+class Written {
+ public:
+  Written(const Transcript& conversation, Side side) {
+    const wire::Framing framing = conversation.dialect->protocol.framing;
+    for (std::size_t index = 0; index < conversation.entries.size(); ++index) {
+      const Entry& entry = conversation.entries[index];
+      if (entry.from != side || entry.kind == Entry::Kind::end) continue;
+      const std::size_t header =
+          entry.kind == Entry::Kind::message && has_header(framing) ? wire::kFrameHeaderBytes : 0;
+      pieces_.push_back({index, bytes_.size(), bytes_.size() + header});
+      bytes_ += entry.bytes(framing);
+    }
+  }
+
+  // The place of the byte `mark` of `part`, where that occurs first or, with `is_repeat`, next.
+  [[nodiscard]] std::optional<FaultPlace> find(std::string_view part, std::size_t mark, bool is_repeat) const {
+    std::size_t start = part.empty() ? std::string::npos : bytes_.find(part);
+    if (start == std::string::npos) return std::nullopt;
+    if (const std::size_t again = bytes_.find(part, start + 1); is_repeat && again != std::string::npos) start = again;
+    const std::size_t at = start + std::min(mark, part.size() - 1);
+    const Piece& piece = *std::prev(std::ranges::upper_bound(pieces_, at, {}, &Piece::start));
+    return FaultPlace{piece.entry, std::max(start + mark, piece.data_start) - piece.data_start};
+  }
+
+ private:
+  struct Piece {
+    std::size_t entry;
+    std::size_t start;
+    std::size_t data_start;  // Behind a message's header.
+  };
+
+  std::string bytes_;
+  std::vector<Piece> pieces_;
+};
+
+std::optional<FaultPlace> find_evidence(const Transcript& conversation, const Evidence& evidence, bool is_repeat) {
+  std::string_view bytes = evidence.bytes;
+  // A message is recorded without its line end.
+  if (bytes.ends_with("\r\n")) bytes.remove_suffix(2);
+  const std::size_t mark = std::min(evidence.offset.value_or(0), bytes.size());
+  for (const Side side : {Side::plugin, Side::log, Side::host}) {
+    auto place = Written(conversation, side).find(bytes, mark, is_repeat);
+    if (place && !evidence.offset) place->offset.reset();
+    if (place) return place;
+  }
+  return std::nullopt;
+}
+
+std::optional<FaultPlace> find_exit(const Transcript& conversation) {
+  const auto is_exit = [](const Entry& entry) { return entry.from == Side::plugin && entry.kind == Entry::Kind::end; };
+  const auto exit = std::ranges::find_if(conversation.entries, is_exit);
+  if (exit == conversation.entries.end()) return std::nullopt;
+  return FaultPlace{static_cast<std::size_t>(exit - conversation.entries.begin())};
+}
+
+}  // namespace
+
+std::optional<FaultPlace> find_fault(const RuleResult& result) {
+  const Verdict& verdict = result.verdict;
+  if (verdict.status != Status::fail || !result.transcript) return std::nullopt;
+  if (verdict.evidence && !verdict.evidence->bytes.empty())
+    return find_evidence(*result.transcript, *verdict.evidence, result.rule->id == wire::findings::kAnsweredTwice);
+  if (verdict.has_exited()) return find_exit(*result.transcript);
+  return find_evidence(*result.transcript, verdict.about, false);
+}
+
+}  // namespace plugboard::conformance
