@@ -1,3 +1,3 @@
-foreach(folder wire schema process rpc dialects runtime http gateway pages cli sdk/cpp sdk/examples plugins)
+foreach(folder wire schema process rpc dialects runtime http gateway pages inspector cli sdk/cpp sdk/examples plugins)
   add_subdirectory(${folder})
 endforeach()

@@ -49,6 +49,15 @@ struct PromptArguments {
 };
 int prompt(runtime::HostOptions options, const PromptArguments& arguments);
 
+struct InspectArguments {
+  std::string plugin;  // An id, or a folder. Or else the next two.
+  std::string dialect;
+  std::vector<std::string> command;
+  std::uint16_t port = 0;
+  bool opens_browser = true;
+};
+int inspect(runtime::HostOptions options, const InspectArguments& arguments);
+
 // The usual one is C++, or JavaScript for an agent.
 enum class Language { usual, python, typescript };
 

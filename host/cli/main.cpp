@@ -46,6 +46,11 @@ void add_choice(CLI::App& command, const std::string& name, Enum& target, const 
   command.add_option_function<std::string>(name, set, help)->check(CLI::IsMember(words));
 }
 
+CLI::Validator is_dialect() {
+  const std::vector<std::string_view> names = dialects::dialect_names();
+  return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+}
+
 void add_plugin_sources(CLI::App& command, runtime::HostOptions& options) {
   command
       .add_option_function<std::string>(
@@ -197,6 +202,14 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
   add_limit(serve, "--max-connections", server.max_connections, "Client connections open at once");
 }
 
+void add_inspect_options(CLI::App& inspect, cli::InspectArguments& arguments) {
+  inspect.add_option("plugin", arguments.plugin, "A plugin's id, or its folder; or put its command after --");
+  inspect.add_option("--dialect", arguments.dialect, "Needed for a command; a manifest gives it")->check(is_dialect());
+  inspect.add_option("--port", arguments.port, "On loopback (default: a free one)");
+  inspect.add_flag_callback("--no-open", [&arguments] { arguments.opens_browser = false; }, "Only print the address");
+  inspect.footer("Examples:\n  plugboard inspect my-plugin/\n\n  plugboard inspect --dialect mcp -- node server.js");
+}
+
 bool is_path_setting(std::string_view key, std::string_view value) {
   if (key == "mcp-plugin") return value.find('/') != std::string_view::npos;
   return key == "data-dir" || key == "runner-toml" || key == "mcp-config";
@@ -252,12 +265,15 @@ int main(int argc, char** argv) {
   add_plugin_options(prompt, host);
   add_permission_options(prompt, host);
 
+  cli::InspectArguments inspect_arguments;
+  CLI::App& inspect = *app.add_subcommand("inspect", "Open a page on one plugin, to call it and see its messages");
+  add_inspect_options(inspect, inspect_arguments);
+  add_plugin_options(inspect, host);
+  add_permission_options(inspect, host);
+
   cli::NewArguments new_arguments;
   CLI::App& create = *app.add_subcommand("new", "Write a working plugin to start from");
-  const std::vector<std::string_view> names = dialects::dialect_names();
-  create.add_option("dialect", new_arguments.dialect, "The protocol that it speaks")
-      ->required()
-      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
+  create.add_option("dialect", new_arguments.dialect, "The protocol that it speaks")->required()->check(is_dialect());
   create
       .add_option_function<std::string>(
           "name", [&](const std::string& path) { new_arguments.folder = path; }, "Its folder, whose name is its id")
@@ -268,6 +284,13 @@ int main(int argc, char** argv) {
   add_language("--python", cli::Language::python, "In Python, not C++")
       ->excludes(add_language("--typescript", cli::Language::typescript, "In TypeScript, not C++"));
 
+  // What follows -- is the plugin's own, even words that are subcommands here.
+  if (argc > 1 && argv[1] == inspect.get_name()) {
+    char** const end = argv + argc;
+    char** const dashes = std::find(argv, end, std::string_view("--"));
+    inspect_arguments.command.assign(std::min(dashes + 1, end), end);
+    argc = static_cast<int>(dashes - argv);
+  }
   // CLI11 reads a --config only for the command that it is asked to parse.
   const bool is_serving = argc > 1 && argv[1] == serve.get_name();
   CLI::App& outermost = is_serving ? *serve.name("plugboard serve") : app;
@@ -281,14 +304,16 @@ int main(int argc, char** argv) {
   } catch (const dialects::ConfigError& error) {
     return cli::complain(error.what(), cli::kCouldNotRun);
   }
-  const CLI::Option* const timeout = (prompt ? prompt : serve).get_option("--permission-timeout");
-  if (timeout->count() > 0 && host.permissions != runtime::PermissionPolicy::ask)
+  const CLI::App& chosen = is_serving ? serve : *app.get_subcommands().front();
+  const CLI::Option* const timeout = chosen.get_option_no_throw("--permission-timeout");
+  if (timeout && timeout->count() > 0 && host.permissions != runtime::PermissionPolicy::ask)
     cli::complain("--permission-timeout has no effect, since --permissions answers at once", 0);
   try {
     if (create) return cli::create(new_arguments);
     if (scan) return cli::scan(host, scan_as_json);
     if (call) return cli::call(host, call_arguments);
     if (prompt) return cli::prompt(host, prompt_arguments);
+    if (inspect) return cli::inspect(host, inspect_arguments);
     if (mcp) return cli::mcp(host, mcp_arguments, log);
     return cli::serve(host, server, log, serves_mcp ? std::optional(mcp_arguments) : std::nullopt);
   } catch (const process::OutputError& error) {
