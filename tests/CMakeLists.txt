@@ -5,7 +5,7 @@ plugboard_dialect_sources(dialect_tests @id@/*.cpp)
 plugboard_program(plugboard-tests
   SOURCES support/described.cpp support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp
           ${dialect_tests}
-          cli/cli_test.cpp cli/service_test.cpp cli/trace_test.cpp cli/unused_flags_test.cpp
+          cli/cli_test.cpp cli/inspect_test.cpp cli/service_test.cpp cli/trace_test.cpp cli/unused_flags_test.cpp
           conformance/acp_test.cpp
           conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
           conformance/interrupt_test.cpp conformance/proof_test.cpp conformance/reports_test.cpp
@@ -28,6 +28,7 @@ plugboard_program(plugboard-tests
           orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
           orca/hosted_test.cpp orca/journal_test.cpp orca/mail_test.cpp orca/mock_current_test.cpp orca/mock_test.cpp
           orca/tools_test.cpp
+          pages/browsers_test.cpp
           plugins/tunnel_test.cpp
           process/posix/child_test.cpp process/posix/guardian_test.cpp process/posix/output_test.cpp
           process/secrets_test.cpp

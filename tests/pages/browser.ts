@@ -1,4 +1,4 @@
-// Chromium, from PATH, and a server for a folder of static files.
+// Chromium and Firefox, from PATH, and a server for a folder of static files.
 
 import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
@@ -6,9 +6,11 @@ import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import type { AddressInfo } from "node:net";
 import { basename, extname, join, resolve } from "node:path";
-import type { Page } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 
 const TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+export const WIDE = { width: 1280, height: 800 };
+export const requireTool = createRequire(resolve("build/node_modules/index.js"));
 
 // Gives its origin.
 export async function serveFolder(folder: string): Promise<string> {
@@ -21,23 +23,36 @@ export async function serveFolder(folder: string): Promise<string> {
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
-// Fails if the page's script throws.
-export async function withPage(use: (page: Page) => Promise<void>): Promise<void> {
-  const playwright: typeof import("playwright-core") = createRequire(resolve("build/node_modules/index.js"))(
-    "playwright-core",
-  );
-  const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const browser = await playwright.chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  const page = await browser.newPage();
+function pathOf(program: string): string {
+  return execFileSync("which", [program], { encoding: "utf8" }).trim();
+}
+
+export function launchBrowser(name: string): Promise<Browser> {
+  const { chromium, firefox }: typeof import("playwright-core") = requireTool("playwright-core");
+  if (name === "chromium")
+    return chromium.launch({ executablePath: pathOf(name), args: ["--disable-gpu", "--disable-quic"] });
+  // This channel drives an ordinary Firefox. That cannot change its colour scheme on the way, so it is always dark.
+  const firefoxUserPrefs = { "layout.css.prefers-color-scheme.content-override": 0 };
+  return firefox.launch({ channel: "moz-firefox", executablePath: pathOf("firefox-esr"), firefoxUserPrefs });
+}
+
+// Fails if the page's script throws, or breaks the page's policy.
+export async function withPage(browser: Browser, use: (page: Page) => Promise<void>): Promise<void> {
+  const page = await browser.newPage({ viewport: WIDE });
   const thrown: Error[] = [];
-  page.on("pageerror", (error) => thrown.push(error)).setDefaultTimeout(120_000);
+  page.on("pageerror", (error) => thrown.push(error)).setDefaultTimeout(Number(process.env.PAGE_PATIENCE ?? 120_000));
+  await page.addInitScript(() => {
+    addEventListener("securitypolicyviolation", (event) =>
+      reportError(new Error(`${event.violatedDirective} is violated`)),
+    );
+  });
   try {
     await use(page);
     if (thrown[0]) throw thrown[0];
   } catch (error) {
-    console.error(`The page says:\n${await page.locator("body").innerText()}`);
+    console.error(...thrown, `The page says:\n${(await page.locator("body").innerText()).slice(0, 2000)}`);
     throw error;
   } finally {
-    await browser.close();
+    await page.close();
   }
 }

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Page } from "playwright-core";
-import { serveFolder, withPage } from "./browser.ts";
+import { launchBrowser, serveFolder, withPage } from "./browser.ts";
 
 const TOKEN = "the-page-token";
 const HOSTILE = '<img src=x onerror="document.title=1">';
@@ -99,9 +99,11 @@ async function chat(page: Page): Promise<void> {
   await button("With a browser").waitFor();
 }
 
+const browser = await launchBrowser("chromium");
 try {
-  await withPage(chat);
+  await withPage(browser, chat);
 } finally {
+  await browser.close();
   host.kill();
   await hostExited;
 }
