@@ -133,3 +133,13 @@ install_agents() {
   link_program claude build/interop/node_modules/@anthropic-ai/claude-agent-sdk-linux-{x64,arm64}/claude
   link_program codex build/interop/node_modules/.bin/codex
 }
+
+# Real MCP servers and clients in the folder $mcp_servers, and their Python and Node in $mcp_runtimes/bin.
+install_mcp_servers() {
+  # The programs stand beside their packages, where Node finds those.
+  mcp_servers=$PWD/build/interop-mcp
+  install_npm tests/interop/mcp "$mcp_servers/node_modules"
+  cp tests/interop/mcp/*.{mjs,py} "$mcp_servers"
+  # shellcheck disable=SC2034 # Its callers use it.
+  mcp_runtimes=$(install_conda python=3.12 mcp=1.28.1 nodejs=22)
+}
