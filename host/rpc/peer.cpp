@@ -14,6 +14,7 @@ namespace {
 
 // A dying process closes its pipes a moment before its exit can be seen, and the exit status is the better message.
 constexpr auto kExitAfterPipeCloses = std::chrono::milliseconds(250);
+constexpr auto kPauseInOutput = std::chrono::seconds(1);
 
 // Any other error answers the call, and stderr has nothing to add.
 bool is_fault_of_its_own(wire::JsonView error) {
@@ -87,12 +88,14 @@ void Peer::open_tap(const Protocol& protocol, const process::Command& command) {
   std::function<void(Traffic)> reader;
   if (options_.on_traffic) {
     // On a later turn, so that a reader may do anything at all.
-    reader = [&loop = loop_, on_traffic = options_.on_traffic](Traffic traffic) {
+    reader = [&loop = loop_, on_traffic = options_.on_traffic, pid = pid()](Traffic traffic) {
+      traffic.pid = pid;
       process::post(loop, [on_traffic, traffic = std::move(traffic)]() mutable { on_traffic(std::move(traffic)); });
     };
     process_->input().observe(
         while_alive(weak_from_this(), [](Peer& self, std::string_view bytes) { self.tap_->wrote(Side::host, bytes); }));
   }
+  if (options_.on_unfinished_output) pause_timer_.emplace(loop_);
   tap_ = std::make_unique<TrafficTap>(protocol, *redactor_, std::move(reader));
 }
 
@@ -152,15 +155,27 @@ void Peer::close_stdin() {
 
 void Peer::feed(std::string_view bytes) {
   tap_->wrote(Side::plugin, bytes);
+  watch_for_pause();
   unfinished_->count_after([&] {
     process::call_guarded(loop_, [&] { connection_->feed(bytes); });
     return connection_->closed() ? 0 : connection_->unfinished_input().size();
   });
 }
 
-void Peer::log(std::string_view bytes) const {
+void Peer::log(std::string_view bytes) {
   tap_->wrote(Side::log, bytes);
+  watch_for_pause();
   pass_log_on(bytes);
+}
+
+void Peer::watch_for_pause() {
+  if (!pause_timer_) return;
+  pause_timer_->start(kPauseInOutput, while_alive(weak_from_this(), [](Peer& self) {
+                        for (const Side side : {Side::plugin, Side::log}) {
+                          std::string start = self.tap_->unfinished(side);
+                          if (!start.empty()) self.options_.on_unfinished_output(side, std::move(start));
+                        }
+                      }));
 }
 
 void Peer::pass_log_on(std::string_view bytes) const {

@@ -40,6 +40,8 @@ class Peer : public std::enable_shared_from_this<Peer> {
     ConnectionLimits limits = {};
     std::function<void(std::string_view)> on_log = {};  // Sees all that goes into `log`.
     std::function<void(Traffic)> on_traffic = {};
+    // With `on_traffic`: sees the start of a message or a line at which its stdout or stderr has stopped for a second.
+    std::function<void(Side, std::string)> on_unfinished_output = {};
   };
 
   // `handlers.on_closed` comes exactly once, whether the process failed or was stopped.
@@ -76,7 +78,8 @@ class Peer : public std::enable_shared_from_this<Peer> {
   void open_tap(const Protocol& protocol, const process::Command& command);
   void limit_output();
   void feed(std::string_view bytes);
-  void log(std::string_view bytes) const;
+  void log(std::string_view bytes);
+  void watch_for_pause();
   void pass_log_on(std::string_view bytes) const;
   void expect_exit_soon(std::string_view code, std::string_view what_happened);
   void run_stage(std::size_t index);
@@ -91,6 +94,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   std::unique_ptr<UnfinishedMessage> unfinished_;
   std::optional<Connection> connection_;
   process::Timer timer_;
+  std::optional<process::Timer> pause_timer_;
   std::vector<StopStage> stages_;
   std::vector<std::function<void()>> on_stopped_;
   bool stopping_ = false;

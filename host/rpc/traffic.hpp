@@ -30,7 +30,11 @@ struct Traffic {
   bool joins_next = false;
   std::optional<int> exit_code = {};
   std::optional<int> signal = {};
+  // A transcript has neither of these.
+  int pid = 0;           // Of the plugin's process, in what a host hands over.
+  bool is_note = false;  // A line of the host's own, among the plugin's stderr.
 
+  [[nodiscard]] bool is_exit() const { return from == Side::plugin && kind == Kind::end; }
   // As a line of a transcript.
   [[nodiscard]] std::string to_json() const;
   // For a message, slices of `data`.

@@ -27,7 +27,20 @@ void TrafficTap::wrote(Side side, std::string_view bytes) {
 void TrafficTap::note(std::string_view line) {
   redactor_.log().note(line);
   flush(Side::log);
-  if (reader_) take_lines(Side::log, std::string(line) + '\n');
+  if (!reader_) return;
+  redactor_.learn_from_text(line);
+  emit({.from = Side::log,
+        .kind = Traffic::Kind::bytes,
+        .data = redactor_.text(std::string(line) + '\n'),
+        .is_note = true});
+}
+
+std::string TrafficTap::unfinished(Side side) {
+  constexpr std::size_t kShownBytes = 4096;
+  const std::string_view start =
+      std::string_view(directions_[static_cast<std::size_t>(side)].pending).substr(0, kShownBytes);
+  redactor_.learn_from_text(start);
+  return redactor_.excerpt(start);
 }
 
 void TrafficTap::take_messages(Side side, std::string_view bytes) {

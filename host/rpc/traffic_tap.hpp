@@ -25,7 +25,9 @@ class TrafficTap {
   void note(std::string_view line);
   void host_closed_stdin();
   void plugin_exited(process::ExitStatus status);
-  // Records what is waiting for the rest of its message or line.
+  // The start of what is waiting for the rest of its message or line.
+  [[nodiscard]] std::string unfinished(Side side);
+  // Records all of that.
   void flush();
 
  private:

@@ -43,6 +43,7 @@ dialects::DriverContext Generation::driver_context(std::filesystem::path storage
   };
   rpc::Peer::Options process{name(), {}, services_.guardian, log_, options->connection};
   if (services_.on_traffic) process.on_traffic = std::bind_front(services_.on_traffic, instance_id_);
+  process.on_unfinished_output = options->on_unfinished_output;
   return {
       .loop = services_.loop,
       .manifest = manifest_,

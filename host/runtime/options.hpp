@@ -72,6 +72,9 @@ struct HostOptions {
   Duration login_timeout = std::chrono::minutes(5);
   // The ids of plugins that Host::autostart starts besides those whose manifests ask for it.
   std::vector<std::string> autostart = {};
+  // With `on_traffic`, which sees only whole messages and lines: the start of one at which a plugin's stdout or stderr
+  // has stopped for a second.
+  std::function<void(rpc::Side, std::string)> on_unfinished_output = {};
 
   [[nodiscard]] std::filesystem::path plugins_dir() const { return data_dir / "plugins"; }
 };
