@@ -88,6 +88,11 @@ void Host::start(dialects::Manifest manifest, Activation activation, InstanceHan
   registry_->start(std::move(manifest), activation, std::move(on_started));
 }
 
+void Host::start(dialects::Manifest manifest, Activation activation, const std::shared_ptr<CallHandle>& handle,
+                 InstanceHandler on_started) {
+  registry_->start(std::move(manifest), activation, std::move(on_started), handle);
+}
+
 void Host::check(const std::string& id, CheckHandler on_checked) {
   const auto begin = [registry = registry_, on_checked = std::move(on_checked)](Result<dialects::Manifest> manifest) {
     if (!manifest) return on_checked(manifest.failure());

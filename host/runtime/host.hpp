@@ -54,6 +54,9 @@ class Host {
   // Every start makes a new instance.
   void start(const std::string& plugin_id, Activation activation, InstanceHandler on_started);
   void start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
+  // A cancel of the handle stops a plugin that is still starting, and the start then fails.
+  void start(dialects::Manifest manifest, Activation activation, const std::shared_ptr<CallHandle>& handle,
+             InstanceHandler on_started);
 
   // Scans, and starts each plugin that its manifest or the options name for that. Failures go to the log.
   void autostart(ScanHandler on_scanned = {}, StartHook take_over = {});

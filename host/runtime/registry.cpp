@@ -47,7 +47,8 @@ Failure Registry::too_many_instances() const {
                  fmt::format("the limit of instances (max-instances) is {}; stop one first", options_->max_instances));
 }
 
-void Registry::start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started) {
+void Registry::start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started,
+                     const std::shared_ptr<CallHandle>& handle) {
   if (auto obstacle = obstacle_to_start(manifest))
     return fail_later(loop_, std::move(on_started), std::move(*obstacle));
   if (count_free_places() == 0) return fail_later(loop_, std::move(on_started), too_many_instances());
@@ -55,8 +56,9 @@ void Registry::start(dialects::Manifest manifest, Activation activation, Instanc
   instances_.emplace(instance->id(), Entry{instance, starts_++});
   keep_guardian_if_needed();
 
-  const auto finish = [instance, admit = while_alive(weak_from_this(), &Registry::admit),
+  const auto finish = [instance, handle, admit = while_alive(weak_from_this(), &Registry::admit),
                        on_started = std::move(on_started)](const std::optional<Failure>& failure) {
+    if (handle) handle->on_cancel(nullptr);
     if (failure) return instance->stop([on_started, failure] { on_started(*failure); });
     admit(*instance);
     on_started(instance);
@@ -65,6 +67,7 @@ void Registry::start(dialects::Manifest manifest, Activation activation, Instanc
     if (failure || activation == Activation::on_first_call) return finish(failure);
     instance->activate(finish);
   });
+  if (handle) handle->on_cancel([instance] { instance->stop([] {}); });
 }
 
 void Registry::admit(Instance& instance) {

@@ -19,7 +19,8 @@ class Registry : public std::enable_shared_from_this<Registry> {
 
   Registry(EventLoop& loop, std::shared_ptr<const HostOptions> options);
 
-  void start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started);
+  void start(dialects::Manifest manifest, Activation activation, InstanceHandler on_started,
+             const std::shared_ptr<CallHandle>& handle = nullptr);
   // These two are in trials.cpp.
   void check(dialects::Manifest manifest, CheckHandler on_checked);
   void reload(dialects::Manifest manifest, Instances targets, ReloadHandler on_reloaded);
