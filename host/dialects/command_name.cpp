@@ -8,6 +8,8 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/rpc/redactor.hpp"
+
 namespace plugboard::dialects {
 namespace {
 
@@ -33,6 +35,10 @@ std::string name_of_command(const std::vector<std::string>& command) {
   std::vector<std::string> words;
   std::ranges::copy_if(command, std::back_inserter(words), is_plain_word);
   std::erase_if(words, runs_other_programs);
+  rpc::Redactor redactor;
+  redactor.learn_from(process::own_environment());
+  redactor.learn_from_command(command);
+  std::erase_if(words, [&](const std::string& word) { return redactor.text(word) != word; });
   // A shell's -c has the script inside one word.
   std::vector<std::string> pieces;
   boost::split(pieces, command.back(), boost::is_any_of(" ;|&()'\""));
