@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/schema/bounded_jsoncons.hpp"
+#include "plugboard/wire/scanner.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::schema {
@@ -101,24 +102,34 @@ std::optional<jsonschema::validation_message> first_failure(const CompiledSchema
   return failure;
 }
 
-std::optional<std::string> find_mismatch(const CompiledSchema& schema, const Json& value, std::string_view name) {
+Judgement mismatch_at(const jsonschema::validation_message& found, std::string message) {
+  const auto& location = found.instance_location();
+  return {Kind::mismatch, std::move(message), {location.begin(), location.end()}};
+}
+
+std::optional<Judgement> find_mismatch(const CompiledSchema& schema, const Json& value, std::string_view name) {
   const auto failure = first_failure(schema, value);
-  return failure ? std::optional(describe_mismatch(*failure, name)) : std::nullopt;
+  return failure ? std::optional(mismatch_at(*failure, describe_mismatch(*failure, name))) : std::nullopt;
 }
 
 // Of a map of schemas, jsoncons says only that one is wrong. So each of them is tried alone.
-std::optional<std::string> find_fault(const CompiledSchema& meta_schema, const Json& schema, std::string_view name) {
+std::optional<Judgement> find_fault(const CompiledSchema& meta_schema, const Json& schema, std::string_view name) {
   const auto failure = first_failure(meta_schema, schema);
   if (!failure) return std::nullopt;
   const std::string place = place_of(*failure, name);
+  Judgement fault = mismatch_at(*failure, describe_mismatch(*failure, name));
+  if (place.ends_with(".type") && failure->keyword() == "anyOf")
+    fault.message = place + " must be string, number, integer, boolean, object, array or null, or a list of these";
   const bool is_map = place.ends_with("roperties") || place.ends_with(".$defs") || place.ends_with(".definitions");
-  if (is_map && failure->keyword() == "additionalProperties") {
-    for (const auto& member : jsoncons::jsonpointer::get(schema, failure->instance_location()).object_range()) {
-      if (auto fault = find_fault(meta_schema, member.value(), place + "." + wire::printable(member.key(), 80)))
-        return fault;
-    }
+  if (!is_map || failure->keyword() != "additionalProperties") return fault;
+  for (const auto& member : jsoncons::jsonpointer::get(schema, failure->instance_location()).object_range()) {
+    auto inner = find_fault(meta_schema, member.value(), place + "." + wire::printable(member.key(), 80));
+    if (!inner) continue;
+    fault.path.emplace_back(member.key());
+    inner->path.insert(inner->path.begin(), fault.path.begin(), fault.path.end());
+    return inner;
   }
-  return describe_mismatch(*failure, name);
+  return fault;
 }
 
 Judgement judge(const CompiledSchema& schema, JsonView value, std::string_view name, TimeLimit limit,
@@ -134,7 +145,7 @@ Judgement judge(const CompiledSchema& schema, JsonView value, std::string_view n
     budget.guess = false;
     if (budget.has_guessed && !first_failure(schema, tree))
       return {Kind::unchecked, "the schema has a pattern that cannot be matched in linear time"};
-    return {Kind::mismatch, std::move(*mismatch)};
+    return std::move(*mismatch);
   } catch (const GaveUp& gave_up) {
     return {Kind::unchecked, gave_up.reason};
   } catch (const std::exception& error) {
@@ -152,6 +163,18 @@ const CompiledSchema& meta_schema(const std::string& draft) {
 }
 
 }  // namespace
+
+JsonView Judgement::part_of(JsonView whole) const {
+  JsonView part = whole;
+  for (const std::string& step : path) {
+    const std::vector<JsonView> elements = part.elements();
+    const auto index = static_cast<std::size_t>(wire::view_if_valid(step).integer().value_or(-1));
+    const JsonView inner = index < elements.size() ? elements[index] : part[step];
+    if (!inner.present()) break;
+    part = inner;
+  }
+  return part;
+}
 
 struct Validator::Compiled {
   CompiledSchema schema;

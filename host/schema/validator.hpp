@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "plugboard/wire/json_view.hpp"
 
@@ -17,10 +18,13 @@ inline constexpr std::size_t kMaxValueBytes = 1024 * 1024;
 
 struct Judgement {
   enum class Kind { fits, mismatch, unchecked } kind = Kind::fits;
-  std::string message = {};  // It quotes no value, which may be a secret.
+  std::string message = {};            // It quotes no value, which may be a secret.
+  std::vector<std::string> path = {};  // The keys and indexes that lead to the part which does not fit.
 
   [[nodiscard]] bool is_mismatch() const { return kind == Kind::mismatch; }
   [[nodiscard]] bool is_unchecked() const { return kind == Kind::unchecked; }
+  // That part, of what was judged.
+  [[nodiscard]] wire::JsonView part_of(wire::JsonView whole) const;
 };
 
 using TimeLimit = std::chrono::milliseconds;

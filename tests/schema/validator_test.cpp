@@ -111,5 +111,16 @@ TEST(JsonSchema, SaysWhereASchemaIsWrong) {
   EXPECT_CONTAINS(validity_of(R"({"$ref":"#/$defs/gone"})"), "#/$defs/gone");
 }
 
+TEST(SchemaFault, HasItsPlaceAndNamesTheTypes) {
+  const std::pair<std::string, std::string> cases[] = {
+      {R"({"type":"dict"})", R"("dict")"},
+      {R"({"properties":{"a":{},"0":{"properties":{"type":{"type":"str"}}}}})", R"("str")"}};
+  for (const auto& [text, part] : cases) {
+    const schema::Judgement judgement = schema::check_schema(JsonView(text), "schema", kPatience);
+    EXPECT_EQ(judgement.part_of(JsonView(text)).raw(), part);
+    EXPECT_CONTAINS(judgement.message, ".type must be string, number, integer");
+  }
+}
+
 }  // namespace
 }  // namespace plugboard::test

@@ -64,7 +64,7 @@ void audit_schema(const Audited& page, JsonView tool, const std::string& member,
   if (judgement.is_unchecked()) faults.add(findings::kSchemaUnusable, tool, judgement.message, schema);
   if (!judgement.is_mismatch()) return;
   if (is_draft_open && !schema::check_schema(JsonView(as_draft_7), member, kSchemaTime).is_mismatch()) return;
-  faults.add(findings::kSchemaInvalid, tool, judgement.message, schema);
+  faults.add(findings::kSchemaInvalid, tool, judgement.message, judgement.part_of(schema));
 }
 
 bool is_tool_name(const std::string& name) {
