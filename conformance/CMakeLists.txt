@@ -8,8 +8,8 @@ plugboard_library(conformance
           run/attempt.cpp run/baseline.cpp run/judge.cpp run/revisions.cpp run/runner.cpp run/selection.cpp
           run/untested.cpp
           reports/fault_place.cpp reports/github.cpp reports/html.cpp reports/json.cpp reports/junit.cpp
-          reports/manual.cpp reports/markup.cpp reports/page_data.cpp reports/rule_lists.cpp reports/survey.cpp
-          reports/terminal.cpp reports/wording.cpp
+          reports/manual.cpp reports/markup.cpp reports/page_data.cpp reports/page_rows.cpp reports/rule_lists.cpp
+          reports/survey.cpp reports/terminal.cpp reports/wording.cpp
           rules/table.cpp ${dialect_sources}
           rules/client/audit.cpp rules/client/client_probe.cpp rules/client/messages.cpp rules/client/opening.cpp
           rules/client/services.cpp rules/client/suite.cpp

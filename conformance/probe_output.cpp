@@ -70,7 +70,7 @@ void Probe::read_again_by_braces(std::string bytes) {
 
 bool Probe::is_set_aside(const wire::Frame& frame) {
   if (!has_header(protocol().framing) && !JsonView(frame.payload).present()) {
-    const Evidence line{fmt::format("\n{}\n", frame.payload), 1};
+    const Culprit line{Culprit::Kind::line_of_plugin, std::string(frame.payload)};
     if (!reads_by_braces_) record({.finding = {kNoBlankLines, "it wrote an empty line"}, .about = line});
     return true;
   }

@@ -198,7 +198,7 @@ void Probe::explain_silence(const Request& request, Duration waited) {
   if (input_unread) message += ", and has not read all that it was sent";
   if (!decoder_.unfinished().empty()) message += "; its output stops at " + wire::quote(decoder_.unfinished());
   Verdict failure = breakdown(message);
-  failure.about = request.sent->evidence();
+  failure.about = request.sent->as_culprit();
   // Any other error may be how it gives up a call at the end of its input.
   const auto is_answered = [&] {
     return request.reply &&

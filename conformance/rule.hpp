@@ -40,6 +40,13 @@ struct Evidence {
   std::optional<std::size_t> offset = {};
 };
 
+// The entry that a report marks for a failure with no evidence, such as a request that got no answer.
+struct Culprit {
+  enum class Kind { request, answer, line_of_host, line_of_plugin };
+  Kind kind;
+  std::string key;  // A message's pairing key, or a line without its end.
+};
+
 // How a conversation came to an end that the checker did not choose.
 enum class Ending { none, exit, crash, exception_then_exit, silence, exception_then_silence, unread_input };
 
@@ -66,8 +73,7 @@ struct Verdict {
   bool has_workaround = false;        // The rules that come after this one can be tried in spite of its failure.
   Signs signs = {};
   Needs unmet_need = Needs::nothing;  // Of a skip, if that is its reason.
-  // With no evidence: the message to mark in its conversation, such as a request that got no answer.
-  Evidence about = {};
+  std::optional<Culprit> about = {};
   std::shared_ptr<const transcript::Transcript> seen_in = {};  // If in a further process of the conversation.
 
   [[nodiscard]] bool has_exited() const {

@@ -29,13 +29,18 @@ Evidence Message::evidence(wire::JsonView part) const {
   return excerpt(payload, is_inside ? std::optional<std::size_t>(start - payload.data()) : std::nullopt);
 }
 
+Culprit Message::as_culprit() const {
+  const bool is_request = transcript::innermost(*this).kind() == wire::MessageKind::request;
+  return {is_request ? Culprit::Kind::request : Culprit::Kind::answer, transcript::pairing_key(*this)};
+}
+
 std::string Message::describe_answer() const {
   if (error.present()) return "the error " + wire::printable(error.raw(), 1000);
   return "the result " + wire::printable(result.raw_or("in a file"), 200);
 }
 
 Verdict about(const Message& message, Verdict verdict) {
-  verdict.about = message.evidence();
+  verdict.about = message.as_culprit();
   return verdict;
 }
 
@@ -133,16 +138,12 @@ void Subject::trace(const transcript::Entry& entry) {
 Verdict Subject::redacted(Verdict verdict) const {
   verdict.message = redactor_.text(verdict.message);
   for (std::string& line : verdict.log) line = redactor_.excerpt(line);
-  verdict.about = redacted(verdict.about);
-  if (verdict.evidence) verdict.evidence = redacted(*verdict.evidence);
+  if (!verdict.evidence) return verdict;
+  const std::string bytes = verdict.evidence->bytes;
+  verdict.evidence->bytes = redactor_.excerpt(bytes);
+  if (auto& mark = verdict.evidence->offset)
+    mark = std::min(verdict.evidence->bytes.size(), redactor_.excerpt(bytes.substr(0, *mark)).size());
   return verdict;
-}
-
-Evidence Subject::redacted(const Evidence& evidence) const {
-  Evidence hidden{redactor_.excerpt(evidence.bytes)};
-  if (evidence.offset)
-    hidden.offset = std::min(hidden.bytes.size(), redactor_.excerpt(evidence.bytes.substr(0, *evidence.offset)).size());
-  return hidden;
 }
 
 Observation Subject::redacted(Observation observation) const {
@@ -152,7 +153,6 @@ Observation Subject::redacted(Observation observation) const {
   observation.finding.message = std::move(hidden.message);
   observation.evidence = std::move(*hidden.evidence);
   observation.log = std::move(hidden.log);
-  observation.about = redacted(observation.about);
   return observation;
 }
 

@@ -21,6 +21,8 @@ struct Message : wire::Envelope {
 
   // The message, with `part` of it marked.
   [[nodiscard]] Evidence evidence(wire::JsonView part = {}) const;
+  // For a request of the checker's, or an answer to one.
+  [[nodiscard]] Culprit as_culprit() const;
   // "the result ..." or "the error ...".
   [[nodiscard]] std::string describe_answer() const;
   [[nodiscard]] bool is_error(int code) const { return error["code"].integer() == code; }
@@ -38,7 +40,7 @@ struct Observation {
   Evidence evidence;
   std::shared_ptr<const transcript::Transcript> seen_in = {};  // If in a further process of the conversation.
   std::vector<std::string> log = {};                           // The lines of stderr that explain it.
-  Evidence about = {};                                         // As in a Verdict.
+  std::optional<Culprit> about = {};                           // As in a Verdict.
 };
 
 Verdict failure_from(const wire::Finding& finding, const Evidence& evidence);
@@ -112,8 +114,6 @@ class Subject {
   void trace(const transcript::Entry& entry);
 
  private:
-  [[nodiscard]] Evidence redacted(const Evidence& evidence) const;
-
   const Bench& bench_;
   std::filesystem::path scratch_;
   rpc::Redactor redactor_;

@@ -47,12 +47,13 @@ class Written {
   std::vector<Piece> pieces_;
 };
 
-std::optional<FaultPlace> find_evidence(const Transcript& conversation, const Evidence& evidence, bool is_repeat) {
+std::optional<FaultPlace> find_evidence(const Transcript& conversation, const Evidence& evidence, bool is_repeat,
+                                        Side subject) {
   std::string_view bytes = evidence.bytes;
   // A message is recorded without its line end.
   if (bytes.ends_with("\r\n")) bytes.remove_suffix(2);
   const std::size_t mark = std::min(evidence.offset.value_or(0), bytes.size());
-  for (const Side side : {Side::plugin, Side::log, Side::host}) {
+  for (const Side side : {subject, Side::log}) {
     auto place = Written(conversation, side).find(bytes, mark, is_repeat);
     if (place && !evidence.offset) place->offset.reset();
     if (place) return place;
@@ -60,22 +61,37 @@ std::optional<FaultPlace> find_evidence(const Transcript& conversation, const Ev
   return std::nullopt;
 }
 
-std::optional<FaultPlace> find_exit(const Transcript& conversation) {
-  const auto is_exit = [](const Entry& entry) { return entry.from == Side::plugin && entry.kind == Entry::Kind::end; };
-  const auto exit = std::ranges::find_if(conversation.entries, is_exit);
-  if (exit == conversation.entries.end()) return std::nullopt;
-  return FaultPlace{static_cast<std::size_t>(exit - conversation.entries.begin())};
+bool is_culprit(const Entry& entry, const Culprit& culprit, Side subject) {
+  using Kind = Culprit::Kind;
+  if (culprit.kind == Kind::line_of_host || culprit.kind == Kind::line_of_plugin) {
+    const Side writer = culprit.kind == Kind::line_of_host ? Side::host : Side::plugin;
+    return entry.from == writer && entry.kind != Entry::Kind::end &&
+           entry.data.substr(0, entry.data.find_last_not_of("\r\n") + 1) == culprit.key;
+  }
+  const bool is_answer = culprit.kind == Kind::answer;
+  if (entry.kind != Entry::Kind::message || (entry.from == subject) != is_answer) return false;
+  const wire::Envelope message = entry.envelope();
+  return transcript::innermost(message).kind() ==
+             (is_answer ? wire::MessageKind::response : wire::MessageKind::request) &&
+         transcript::pairing_key(message) == culprit.key;
 }
 
 }  // namespace
 
-std::optional<FaultPlace> find_fault(const RuleResult& result) {
+std::optional<FaultPlace> find_fault(const Suite& suite, const RuleResult& result) {
   const Verdict& verdict = result.verdict;
   if (verdict.status != Status::fail || !result.transcript) return std::nullopt;
+  const Side subject = suite.make_conversation ? Side::plugin : Side::host;
   if (verdict.evidence && !verdict.evidence->bytes.empty())
-    return find_evidence(*result.transcript, *verdict.evidence, result.rule->id == wire::findings::kAnsweredTwice);
-  if (verdict.has_exited()) return find_exit(*result.transcript);
-  return find_evidence(*result.transcript, verdict.about, false);
+    return find_evidence(*result.transcript, *verdict.evidence, result.rule->id == wire::findings::kAnsweredTwice,
+                         subject);
+
+  const std::vector<Entry>& entries = result.transcript->entries;
+  const auto found = std::ranges::find_if(entries, [&](const Entry& entry) {
+    return verdict.about ? is_culprit(entry, *verdict.about, subject) : verdict.has_exited() && entry.is_exit();
+  });
+  if (found == entries.end()) return std::nullopt;
+  return FaultPlace{static_cast<std::size_t>(found - entries.begin())};
 }
 
 }  // namespace plugboard::conformance

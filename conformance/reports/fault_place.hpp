@@ -13,6 +13,6 @@ struct FaultPlace {
 
 // Where its transcript shows a failure: at its evidence, else at the message or the exit that it is about. Nothing if
 // it is about no one entry, or that entry was not recorded.
-std::optional<FaultPlace> find_fault(const RuleResult& result);
+std::optional<FaultPlace> find_fault(const Suite& suite, const RuleResult& result);
 
 }  // namespace plugboard::conformance

@@ -2,14 +2,12 @@
 
 #include <map>
 
-#include <fmt/core.h>
-
 #include "plugboard/conformance/causes.hpp"
-#include "plugboard/conformance/reports/fault_place.hpp"
 #include "plugboard/conformance/reports/manual.hpp"
+#include "plugboard/conformance/reports/page_rows.hpp"
 #include "plugboard/conformance/reports/wording.hpp"
 #include "plugboard/conformance/shell.hpp"
-#include "plugboard/pages/traffic_rows.hpp"
+#include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace plugboard::conformance {
@@ -18,53 +16,10 @@ namespace {
 using wire::ArrayWriter;
 using wire::ObjectWriter;
 
-// How much of a conversation goes into the page.
-struct Allowance {
-  std::size_t entries_at_each_end;
-  std::size_t bytes_of_entry;
-};
-// A transcript has a limit of its own.
-constexpr Allowance kForFailure{.entries_at_each_end = std::string::npos, .bytes_of_entry = 16 * 1024};
-constexpr Allowance kForOthers{.entries_at_each_end = 40, .bytes_of_entry = 1500};
-
 std::string printable_list(const std::vector<std::string>& texts) {
   ArrayWriter list;
   for (const std::string& text : texts) list.string(wire::printable(text));
   return list.finish();
-}
-
-std::string rows_of(const RuleResult& result) {
-  const Verdict& verdict = result.verdict;
-  const auto [at_each_end, bytes_of_entry] = verdict.status == Status::fail ? kForFailure : kForOthers;
-  const std::vector<transcript::Entry>& entries = result.transcript->entries;
-  const std::optional<FaultPlace> place = find_fault(result);
-  pages::TrafficRows rows(bytes_of_entry);
-  ArrayWriter json;
-  for (std::size_t index = 0; index < entries.size(); ++index) {
-    const bool is_left_out = index >= at_each_end && entries.size() - index > at_each_end;
-    if (is_left_out && index == at_each_end) {
-      const std::size_t count = entries.size() - 2 * at_each_end;
-      json.json(rows.note(entries[index].seconds, fmt::format("Entries left out of this report: {}", count)));
-    }
-    std::optional<pages::Fault> fault;
-    if (place && place->entry == index) fault = {verdict.message, place->offset};
-    // Also one that is left out, so that no later reply is paired with the wrong request.
-    for (const std::string& row : rows.take(entries[index], fault)) {
-      if (!is_left_out) json.json(row);
-    }
-  }
-  if (!result.transcript->stops_early) return json.finish();
-
-  const double last_time = entries.empty() ? 0 : entries.back().seconds;
-  const bool adds_evidence = !place && verdict.status == Status::fail && verdict.evidence;
-  json.json(rows.note(last_time, fmt::format("The record stops here, at its limit of 1 MiB{}",
-                                             adds_evidence ? ". The fault came later, in these bytes:" : "")));
-  if (adds_evidence) {
-    const transcript::Entry later{transcript::Side::plugin, transcript::Entry::Kind::bytes, verdict.evidence->bytes,
-                                  last_time};
-    json.json(rows.take(later, pages::Fault{verdict.message, verdict.evidence->offset}).front());
-  }
-  return json.finish();
 }
 
 class PageData {
@@ -81,6 +36,7 @@ class PageData {
     data.string("plugin", wire::printable(report_.plugin))
         .string("suite", report_.suite->title())
         .boolean("conformant", report_.conformant())
+        .boolean("accepted", report_.is_acceptable())
         .json("remarks", printable_list(remarks_on(report_)))
         .json("seconds", decimal_seconds(report_.time))
         .string("checkerVersion", version())
@@ -109,7 +65,7 @@ class PageData {
     json.string("id", rule.id).string("label", label_of(result)).string("level", to_string(rule.level));
     json.string("requirement", rule.requirement).string("clause", note_clause_of(rule));
     json.string("message", verdict.status == Status::pass ? "" : wire::printable(verdict.message));
-    json.boolean("onlyWatches", rule.only_watches()).json("rows", result.transcript ? rows_of(result) : "[]");
+    json.boolean("onlyWatches", rule.only_watches()).json("rows", page_rows(*report_.suite, result));
     if (verdict.blocked_by) json.string("blockedBy", verdict.blocked_by->id);
     if (verdict.status == Status::fail) json.json("failure", failure(result, revision));
     return json.finish();

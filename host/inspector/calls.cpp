@@ -1,9 +1,18 @@
 #include "plugboard/inspector/calls.hpp"
 
+#include "plugboard/dialects/dialect.hpp"
+#include "plugboard/http/streams.hpp"
+#include "plugboard/inspector/failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::inspector {
 namespace {
+
+using Lines = runtime::Stream<std::string>;
+
+void push_line(Lines& lines, std::string_view name, std::string_view json) {
+  lines.push(wire::ObjectWriter().json(name, json).finish(), json.size());
+}
 
 std::string describe_tool_result(const dialects::ToolResult& result) {
   return wire::ObjectWriter()
@@ -13,28 +22,48 @@ std::string describe_tool_result(const dialects::ToolResult& result) {
       .finish();
 }
 
+// With the instance of a tool, whose result that can read. Null for a method.
+ReplyHandler ending(const std::shared_ptr<Lines>& lines, std::shared_ptr<runtime::Instance> of_tool) {
+  return while_alive(std::weak_ptr(lines), [of_tool = std::move(of_tool), started = Clock::now()](
+                                               Lines& open, const Result<Reply>& reply) {
+    if (reply) {
+      wire::ObjectWriter json;
+      json.json("seconds", std::to_string(to_seconds(Clock::now() - started))).json("result", reply->result);
+      if (of_tool) json.json("reading", describe_tool_result(of_tool->tool_result(reply->result)));
+      push_line(open, "reply", json.finish());
+    } else {
+      push_line(open, "failure", failure_json(reply.failure()));
+    }
+    open.end();
+  });
+}
+
 }  // namespace
 
-void make_call(const std::shared_ptr<runtime::Instance>& instance, wire::JsonView body,
-               const std::shared_ptr<http::Responder>& responder) {
+http::Response make_call(EventLoop& loop, const std::shared_ptr<runtime::Instance>& instance, wire::JsonView body,
+                         std::uint64_t next_row) {
   const auto [tool, arguments, credentials] = body.pick("tool", "arguments", "credentials");
   const auto [method, params] = body.pick("method", "params");
   if (tool.is_string() == method.is_string())
-    return responder->respond(http::error_response(invalid_request(R"(a call has either "tool" or "method")")));
+    return http::error_response(invalid_request(R"(a call has either "tool" or "method")"));
 
   const auto handle = std::make_shared<CallHandle>();
-  responder->when_client_gone([handle] { handle->cancel(); });
-  const auto answer = [instance, responder, is_of_tool = tool.is_string(),
-                       started = Clock::now()](const Result<Reply>& reply) {
-    if (!reply) return responder->respond(http::error_response(reply.failure()));
-    wire::ObjectWriter json;
-    json.json("seconds", std::to_string(to_seconds(Clock::now() - started))).json("result", reply->result);
-    if (is_of_tool) json.json("reading", describe_tool_result(instance->tool_result(reply->result)));
-    responder->respond({.body = json.finish()});
-  };
-  if (!tool.is_string()) return instance->call_method(method.string(), params.raw(), handle, answer);
-  instance->call_tool({tool.string(), std::string(arguments.raw_or("{}")), std::string(credentials.raw()), handle},
-                      answer);
+  Lines::Producer producer;
+  // As in the REST API, any other call runs on. To give it up could cost the plugin its process.
+  if (instance->manifest().dialect->tells_of_cancel || instance->opens_turn(method.string(), params.raw()))
+    producer.on_reader_gone = [handle] { handle->cancel(); };
+  const auto lines = std::make_shared<Lines>(loop, runtime::StreamLimits(), std::move(producer));
+  push_line(*lines, "firstRow", std::to_string(next_row));
+
+  if (tool.is_string()) {
+    handle->on_progress = while_alive(std::weak_ptr(lines),
+                                      [](Lines& open, std::string_view json) { push_line(open, "progress", json); });
+    instance->call_tool({tool.string(), std::string(arguments.raw_or("{}")), std::string(credentials.raw()), handle},
+                        ending(lines, instance));
+  } else {
+    instance->call_method(method.string(), params.raw(), handle, ending(lines, nullptr));
+  }
+  return http::stream_response(lines, http::StreamFormat::ndjson);
 }
 
 }  // namespace plugboard::inspector

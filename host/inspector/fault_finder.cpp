@@ -9,9 +9,9 @@ std::optional<pages::Fault> fault_in(const rpc::Protocol& protocol, const wire::
   wire::Envelope envelope;
   const auto finding = protocol.read(frame, envelope);
   if (!finding) return std::nullopt;
-  // A lenient host passes over a blank line, and may take a batch. If it does not, it says so in the log.
+  // A lenient host passes over a blank line.
   const bool is_lenient = protocol.bad_message == rpc::Protocol::BadMessage::is_skipped;
-  if (is_lenient && (!wire::JsonView(frame.payload).present() || envelope.whole.is_array())) return std::nullopt;
+  if (is_lenient && !wire::JsonView(frame.payload).present()) return std::nullopt;
   const std::string message = (finding->code == wire::findings::kBadJson ? "invalid JSON: " : "") + finding->message;
   if (!finding->offset) return pages::Fault{message};
   return pages::Fault{message, payload_start + *finding->offset};
@@ -20,11 +20,7 @@ std::optional<pages::Fault> fault_in(const rpc::Protocol& protocol, const wire::
 }  // namespace
 
 std::optional<pages::Fault> FaultFinder::take(const rpc::Protocol& protocol, const rpc::Traffic& entry) {
-  if (entry.from != rpc::Side::plugin) return std::nullopt;
-  if (entry.kind == rpc::Traffic::Kind::end) {
-    has_lost_framing_ = false;
-    return std::nullopt;
-  }
+  if (entry.from != rpc::Side::plugin || entry.kind == rpc::Traffic::Kind::end) return std::nullopt;
   if (entry.kind == rpc::Traffic::Kind::bytes) return take_bytes(protocol, entry.data);
   // The tap gives a message only if its frame's type agrees with it.
   return fault_in(protocol, {entry.data, entry.envelope().kind()}, 0);

@@ -2,19 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/http/representation.hpp"
+#include "plugboard/inspector/failures.hpp"
 #include "plugboard/inspector/manifest_json.hpp"
 
 namespace plugboard::inspector {
 namespace {
-
-// The page shows the stderr by itself.
-Failure without_quoted_log(Failure failure) {
-  const std::string quotation = rpc::quote_log_lines(failure.log_lines);
-  if (const std::size_t at = failure.message.rfind(quotation); at != std::string::npos)
-    failure.message.erase(at, quotation.size());
-  return failure;
-}
 
 // Besides a new state or new tools, that is a permission request which comes or goes outside the page's own turn.
 bool is_news_for_page(const runtime::InstanceEvent& event) {
@@ -50,6 +42,11 @@ void InspectedPlugin::note_waiting(std::string message) {
 }
 
 void InspectedPlugin::stop(std::function<void()> on_stopped) {
+  if (start_handle_) {
+    on_start_given_up_ = std::move(on_stopped);
+    enter(Phase::stopping);
+    return start_handle_->cancel();
+  }
   events_ = nullptr;
   const auto instance = std::exchange(instance_, nullptr);
   if (!instance) return on_stopped();
@@ -58,6 +55,7 @@ void InspectedPlugin::stop(std::function<void()> on_stopped) {
 }
 
 void InspectedPlugin::start() {
+  if (host_.is_shutting_down()) return;
   failure_.reset();
   waiting_.clear();
   first_row_ = traffic_.next_row();
@@ -67,16 +65,19 @@ void InspectedPlugin::start() {
 
   // A restart by the host would hide the failure that its author is looking for.
   manifest->restart = dialects::RestartPolicy();
-  traffic_.begin(*manifest->dialect);
+  traffic_.set_dialect(*manifest->dialect);
   traffic_.note("Starting " + manifest->display_name);
   enter(Phase::starting);
-  host_.start(std::move(*manifest), runtime::Activation::at_start,
+  start_handle_ = std::make_shared<CallHandle>();
+  host_.start(std::move(*manifest), runtime::Activation::at_start, start_handle_,
               while_alive(weak_from_this(), &InspectedPlugin::on_started));
 }
 
 void InspectedPlugin::on_started(Result<std::shared_ptr<runtime::Instance>> started) {
-  if (started) {
-    instance_ = std::move(*started);
+  start_handle_ = nullptr;
+  if (started) instance_ = std::move(*started);
+  if (on_start_given_up_) return stop(std::exchange(on_start_given_up_, nullptr));
+  if (instance_) {
     events_ = instance_->events();
     read_events();
   } else {
@@ -86,8 +87,8 @@ void InspectedPlugin::on_started(Result<std::shared_ptr<runtime::Instance>> star
 }
 
 void InspectedPlugin::fail(const Failure& why) {
-  failure_ = without_quoted_log(why);
-  traffic_.note("Failed: " + failure_->message);
+  failure_ = why;
+  traffic_.note("Failed: " + message_without_log(why));
 }
 
 void InspectedPlugin::read_events() {
@@ -128,7 +129,7 @@ std::string InspectedPlugin::to_json() const {
   json.string("name", name_).string("state", state()).json("manifest", manifest_json_);
   json.integer("firstRow", static_cast<std::int64_t>(first_row_)).string("workingFolder", working_folder_.string());
   if (phase_ == Phase::starting && !waiting_.empty()) json.string("waiting", waiting_);
-  if (phase_ == Phase::started && failure_) json.json("failure", http::to_json(*failure_));
+  if (phase_ == Phase::started && failure_) json.json("failure", failure_json(*failure_));
   if (instance_) describe_instance(json);
   return json.finish();
 }

@@ -19,8 +19,8 @@ class InspectedPlugin : public std::enable_shared_from_this<InspectedPlugin> {
   InspectedPlugin(runtime::Host& host, TrafficLog& traffic, std::string name, ManifestReader read_manifest,
                   std::function<void()> on_change);
 
-  // While it is being started or stopped, or is stopped for a check. The next two must wait until it is not.
-  [[nodiscard]] bool is_busy() const { return phase_ != Phase::started; }
+  // While it is being stopped, or is stopped for a check. The next two must wait until it is not.
+  [[nodiscard]] bool is_busy() const { return phase_ == Phase::stopping || phase_ == Phase::paused; }
   // Stops its process, if it has one, reads the manifest afresh and starts it.
   void restart();
   // A plugin may hold a port or a lock, which a check would take for a fault. `restart` ends the pause.
@@ -56,7 +56,9 @@ class InspectedPlugin : public std::enable_shared_from_this<InspectedPlugin> {
   std::function<void()> on_change_;
   std::filesystem::path working_folder_ = std::filesystem::current_path();  // Where a chat works, by default.
   Phase phase_ = Phase::starting;
-  std::string manifest_json_;  // Empty if it could not be read.
+  std::string manifest_json_;                 // Empty if it could not be read.
+  std::shared_ptr<CallHandle> start_handle_;  // While it is being started.
+  std::function<void()> on_start_given_up_;
   std::shared_ptr<runtime::Instance> instance_;
   std::shared_ptr<runtime::EventStream> events_;
   std::optional<Failure> failure_;

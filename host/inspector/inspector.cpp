@@ -25,7 +25,7 @@ void refuse(const Responder& responder, FailureKind kind, std::string_view code,
 
 void refuse_as_busy(const Responder& responder) {
   refuse(responder, FailureKind::wrong_state, failure_codes::kBusy,
-         "the plugin is being started, stopped or checked; wait until that has ended");
+         "the plugin is being stopped or checked; wait until that has ended");
 }
 
 CheckChoices read_check_choices(wire::JsonView body) {
@@ -72,6 +72,9 @@ class Inspector::Parts : public std::enable_shared_from_this<Parts> {
     watched.on_traffic = [this](const std::string& /*instance_id*/, rpc::Traffic entry) {
       traffic_.add(std::move(entry));
     };
+    watched.on_unfinished_output = [this](rpc::Side side, const std::string& start) {
+      traffic_.note_unfinished(side, start);
+    };
     watched.log = [this](const runtime::LogEntry& entry) {
       if (entry.event == runtime::kWaitingEvent) plugin_->note_waiting(entry.message);
       if (entry.event == "warning") traffic_.note("Warning: " + entry.message);
@@ -95,8 +98,19 @@ class Inspector::Parts : public std::enable_shared_from_this<Parts> {
     add("POST", "/check/cancel", &Parts::cancel_check);
     add("GET", "/report", &Parts::serve_report);
     mount_page(router, prefix);
-    // For the chat.
-    http::mount_api(router, host_, prefix);
+    add_chat_routes(prefix);
+  }
+
+  // They are those of the REST API. Its others could start any plugin that is installed.
+  void add_chat_routes(const std::string& prefix) {
+    const std::pair<const char*, const char*> wanted[] = {
+        {"POST", "forward"}, {"POST", "authenticate"},  {"POST", "prompt"},     {"POST", "cancel"},
+        {"GET", "turns"},    {"GET", "turns/{turnId}"}, {"GET", "permissions"}, {"POST", "permission"}};
+    http::mount_api(rest_api_, host_, prefix);
+    for (const auto& [method, path] : wanted) {
+      server_->router().add(method, fmt::format("{}/api/plugins/{{id}}/{}", prefix, path),
+                            std::bind_front(&http::Router::handle, &rest_api_));
+    }
   }
 
   void serve_feed(const Request& /*request*/, const Responder& responder) {
@@ -114,7 +128,7 @@ class Inspector::Parts : public std::enable_shared_from_this<Parts> {
     if (!body) return responder->respond(http::error_response(body.failure()));
     if (!plugin_->instance())
       return refuse(responder, FailureKind::wrong_state, failure_codes::kUnavailable, "the plugin is not running");
-    make_call(plugin_->instance(), *body, responder);
+    responder->respond(make_call(host_.loop(), plugin_->instance(), *body, traffic_.next_row()));
   }
 
   void serve_transcript(const Request& request, const Responder& responder) {
@@ -122,7 +136,7 @@ class Inspector::Parts : public std::enable_shared_from_this<Parts> {
     const std::string given = request.query("row").value_or(std::to_string(row));
     if (std::from_chars(given.data(), given.data() + given.size(), row).ec != std::errc())
       return responder->respond(http::error_response(invalid_request("row must be a whole number from 0")));
-    auto transcript = traffic_.transcript(row);
+    auto transcript = traffic_.transcripts().text_at(row);
     if (!transcript) return refuse(responder, FailureKind::not_found, "no_traffic", "there has been no traffic");
     responder->respond({.body = std::move(*transcript),
                         .content_type = "application/x-ndjson",
@@ -166,6 +180,7 @@ class Inspector::Parts : public std::enable_shared_from_this<Parts> {
   runtime::Host host_;
   std::shared_ptr<InspectedPlugin> plugin_ =
       std::make_shared<InspectedPlugin>(host_, traffic_, options_.name, [this] { return read_manifest(); }, announce_);
+  http::Router rest_api_;
   std::unique_ptr<http::Server> server_;
   std::function<void()> on_check_cancelled_;  // Set by a shutdown.
 };

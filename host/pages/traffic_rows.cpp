@@ -20,8 +20,8 @@ constexpr std::size_t kMaxNameBytes = 200;
 
 std::string_view name_of(Side side) { return rpc::kSideNames[static_cast<std::size_t>(side)]; }
 
-std::pair<Side, std::string> request_key(Side asker, const wire::Envelope& message) {
-  return {asker, dialects::pairing_key(message).substr(0, kMaxNameBytes)};
+std::tuple<int, Side, std::string> request_key(const Traffic& entry, Side asker, const wire::Envelope& message) {
+  return {entry.pid, asker, dialects::pairing_key(message).substr(0, kMaxNameBytes)};
 }
 
 Side other_than(Side side) { return side == Side::host ? Side::plugin : Side::host; }
@@ -41,6 +41,18 @@ std::string describe_writes(const Traffic& entry) {
   return entry.joins_next ? "in one write with the next" : "";
 }
 
+// Without the codes that only colour a log in a terminal: ESC [ … m.
+std::string without_colours(std::string_view line) {
+  std::string plain;
+  for (std::size_t start = 0; (start = line.find("\x1b[")) != std::string_view::npos;) {
+    const std::size_t end = std::min(line.find_first_not_of("0123456789;", start + 2), line.size() - 1);
+    const bool is_colour = line[end] == 'm';
+    plain += line.substr(0, is_colour ? start : end);
+    line.remove_prefix(is_colour ? end + 1 : end);
+  }
+  return plain.append(line);
+}
+
 std::size_t start_of_character(std::string_view bytes, std::size_t offset) {
   constexpr std::size_t kLongestCharacter = 4;
   std::size_t start = offset;
@@ -51,14 +63,26 @@ std::size_t start_of_character(std::string_view bytes, std::size_t offset) {
 
 }  // namespace
 
-std::vector<std::string> TrafficRows::take(const Traffic& entry, const std::optional<Fault>& fault) {
-  if (entry.kind == Traffic::Kind::message) return {message_row(entry, fault)};
-  if (entry.kind == Traffic::Kind::end) {
-    const process::ExitStatus status{entry.exit_code, entry.signal};
-    return {text_row(entry, "end", entry.from == Side::host ? "closed stdin" : status.describe(), fault)};
+std::vector<std::string_view> parts_of(const Traffic& entry) {
+  std::string_view rest = entry.data;
+  if (entry.from != Side::log) return {rest};
+  std::vector<std::string_view> lines;
+  while (!rest.empty()) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    lines.push_back(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
   }
-  if (entry.from == Side::log) return log_rows(entry, fault);
-  return {text_row(entry, "text", entry.data, fault)};
+  return lines;
+}
+
+std::string TrafficRows::take(const Traffic& entry, std::string_view part, const std::optional<Fault>& fault) {
+  if (entry.is_note) return note(entry.seconds, part);
+  if (entry.kind == Traffic::Kind::message) return message_row(entry, fault);
+  if (entry.from == Side::log && !fault) return text_row(entry, "text", without_colours(part), fault);
+  if (entry.kind == Traffic::Kind::bytes) return text_row(entry, "text", part, fault);
+  if (entry.from == Side::host) return text_row(entry, "end", "closed stdin", fault);
+  forget_requests_of(entry.pid);
+  return text_row(entry, "end", process::ExitStatus{entry.exit_code, entry.signal}.describe(), fault);
 }
 
 std::string TrafficRows::note(double seconds, std::string_view text) {
@@ -70,7 +94,7 @@ bool TrafficRows::answers_nothing(const Traffic& entry) const {
   if (entry.kind != Traffic::Kind::message || has_forgotten_requests_) return false;
   const wire::Envelope message = entry.envelope();
   return dialects::innermost(message).kind() == MessageKind::response &&
-         !open_requests_.contains(request_key(other_than(entry.from), message));
+         !open_requests_.contains(request_key(entry, other_than(entry.from), message));
 }
 
 wire::ObjectWriter TrafficRows::begin_row(double seconds) {
@@ -82,13 +106,13 @@ wire::ObjectWriter TrafficRows::begin_row(double seconds) {
 std::string TrafficRows::message_row(const Traffic& entry, const std::optional<Fault>& fault) {
   const wire::Envelope message = entry.envelope();
   const wire::Envelope inner = dialects::innermost(message);
-  if (inner.kind() == MessageKind::request) remember_request(request_key(entry.from, message), count_);
+  if (inner.kind() == MessageKind::request) remember_request(request_key(entry, entry.from, message), count_);
 
   wire::ObjectWriter row = begin_row(entry.seconds);
   row.string("from", name_of(entry.from)).string("kind", kind_of(inner));
   if (inner.kind() != MessageKind::response) {
     row.string("method", wire::printable(inner.method.string(), kMaxNameBytes));
-  } else if (const auto request = take_request(request_key(other_than(entry.from), message))) {
+  } else if (const auto request = take_request(request_key(entry, other_than(entry.from), message))) {
     row.integer("answers", static_cast<std::int64_t>(*request));
   }
   if (const std::string writes = describe_writes(entry); !writes.empty()) row.string("writes", writes);
@@ -101,22 +125,6 @@ std::string TrafficRows::text_row(const Traffic& entry, std::string_view kind, s
                                   const std::optional<Fault>& fault) {
   wire::ObjectWriter row = begin_row(entry.seconds);
   return finish_row(row.string("from", name_of(entry.from)).string("kind", kind), text, fault);
-}
-
-std::vector<std::string> TrafficRows::log_rows(const Traffic& entry, const std::optional<Fault>& fault) {
-  const std::string_view log = entry.data;
-  std::vector<std::string> rows;
-  for (std::size_t start = 0; start < log.size();) {
-    const std::size_t end = std::min(log.find('\n', start), log.size());
-    std::string_view line = log.substr(start, end - start);
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    const std::size_t at = fault ? fault->offset.value_or(0) : 0;
-    const bool has_fault = fault && at >= start && at <= end;
-    rows.push_back(
-        text_row(entry, "text", line, has_fault ? std::optional(Fault{fault->message, at - start}) : std::nullopt));
-    start = end + 1;
-  }
-  return rows;
 }
 
 std::string TrafficRows::finish_row(wire::ObjectWriter& row, std::string_view bytes,
@@ -145,11 +153,16 @@ void TrafficRows::remember_request(RequestKey key, std::uint64_t number) {
   open_requests_.emplace(std::move(key), number);
 }
 
-// The latest, since an earlier one is most likely of a process that has ended.
 std::optional<std::uint64_t> TrafficRows::take_request(const RequestKey& key) {
-  auto request = open_requests_.upper_bound(key);
-  if (request == open_requests_.begin() || (--request)->first != key) return std::nullopt;
-  return open_requests_.extract(request).mapped();
+  const auto oldest = open_requests_.lower_bound(key);
+  if (oldest == open_requests_.end() || oldest->first != key) return std::nullopt;
+  return open_requests_.extract(oldest).mapped();
+}
+
+void TrafficRows::forget_requests_of(int pid) {
+  open_requests_.erase(open_requests_.lower_bound({pid, Side::host, ""}),
+                       open_requests_.lower_bound({pid + 1, Side::host, ""}));
+  if (open_requests_.empty()) has_forgotten_requests_ = false;
 }
 
 }  // namespace plugboard::pages

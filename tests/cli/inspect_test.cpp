@@ -1,6 +1,7 @@
 #include <csignal>
 #include <regex>
 
+#include "plugboard/wire/json_writer.hpp"
 #include "support/harness.hpp"
 #include "support/http_client.hpp"
 
@@ -35,6 +36,15 @@ class Inspect : public ::testing::Test {
     return feed;
   }
 
+  // Gives what the feed then says of the plugin. Throws if it has failed.
+  static std::string await_start(HttpClient& feed) {
+    for (;;) {
+      std::string plugin = at(feed.line_with(R"({"plugin":)"), "plugin");
+      if (text_at(plugin, "state") == "failed") throw std::runtime_error(plugin);
+      if (text_at(plugin, "state") == "running") return plugin;
+    }
+  }
+
   // The first row that has a fault, of a mock with this one.
   std::string first_fault(const std::string& dialect, const std::string& fault) {
     start({"--no-open", "--dialect", dialect, "--", "plugboard-mock", dialect, "--fault", fault});
@@ -44,7 +54,7 @@ class Inspect : public ::testing::Test {
   // What its report has to say.
   std::string check(const std::string& choices = "{}") {
     HttpClient feed = open_feed();
-    feed.line_with(R"("state":"running")");
+    await_start(feed);
     EXPECT_EQ(exchange("POST", prefix + "check", choices).status, 200);
     feed.line_with(R"("state":"done")");
     return exchange("GET", prefix + "report").body;
@@ -60,7 +70,7 @@ TEST_F(Inspect, NothingIsServedWithoutTheSecretOrToAnotherSite) {
   data.add_mock("p");
   start({"--no-open", "p"});
   const std::string secret = prefix.substr(1, prefix.size() - 2);
-  for (const std::string& target : Words{"/", "/feed", "/healthz", "/api/plugins", "/x" + prefix, "/?" + secret,
+  for (const std::string& target : Words{"/", "/feed", "/healthz", "/api/plugins/p/turns", "/x" + prefix, "/?" + secret,
                                          "/" + prefix, "/" + secret.substr(1) + "/", "/" + secret + "0/"}) {
     const Answer refused = exchange("GET", target);
     EXPECT_EQ(refused.status, 401) << target;
@@ -68,6 +78,7 @@ TEST_F(Inspect, NothingIsServedWithoutTheSecretOrToAnotherSite) {
   }
   EXPECT_EQ(exchange("POST", prefix + "restart", "", {{"Origin", "http://localhost:1"}}).status, 403);
   EXPECT_EQ(exchange("GET", prefix, "", {{"Host", "evil.example"}}).status, 403);
+  EXPECT_EQ(exchange("POST", prefix + "api/plugins", R"({"id":"p"})").status, 404);
   EXPECT_EQ(exchange("GET", "/" + secret).headers.at("Location"), prefix);
 
   const std::string policy = exchange("GET", prefix).headers.at("Content-Security-Policy");
@@ -103,7 +114,8 @@ TEST_F(Inspect, TheBrowserIsGivenTheAddress) {
   data.add_mock("p");
   const std::filesystem::path opened = data.path() / "opened";
   make_fifo(opened);
-  start({"p"}, {{"BROWSER", data.write_program("my browser", "#!/bin/sh\necho \"$1\" >" + opened.string())}});
+  start({"p"},
+        {{"BROWSER", data.write_program("my browser", "#!/bin/sh\necho \"$1\" >\"$OPENED\"")}, {"OPENED", opened}});
   EXPECT_EQ(run({"cat", opened}).out, inspector->out);
 
   start({"p"}, {{"BROWSER", "no-such-browser"}});
@@ -114,12 +126,13 @@ TEST_F(Inspect, TheBrowserIsGivenTheAddress) {
 TEST_F(Inspect, ASignalEndsThePluginAndTheCheck) {
   const std::filesystem::path pids = data.path() / "pids";
   make_fifo(pids);
-  const std::string silent = "echo $$ >" + pids.string() + "; exec sleep 600";
+  // Only its first start, which makes the folder, gets an answer.
+  const std::string script = R"(mkdir "$1" && exec "$0" executa; echo $$ >"$2"; exec sleep 600)";
   for (const int signal : {SIGINT, SIGKILL}) {
-    const std::string once = data.path() / std::to_string(signal);
-    start({"--no-open", "--dialect", "executa", "--", "sh", "-c",
-           "mkdir " + once + " && exec plugboard-mock executa; " + silent});
-    const int own = std::stoi(at(open_feed().line_with(R"("state":"running")"), "plugin.instance.pid"));
+    start({"--no-open", "--dialect", "executa", "--", "sh", "-c", script, program("plugboard-mock"),
+           data.path() / std::to_string(signal), pids});
+    HttpClient feed = open_feed();
+    const int own = std::stoi(at(await_start(feed), "instance.pid"));
     exchange("POST", prefix + "check");
     const int checked = std::stoi(run({"cat", pids}).out);
     EXPECT_FALSE(is_running(own));
@@ -139,30 +152,93 @@ TEST_F(Inspect, AFaultHasItsByteInEachFraming) {
     EXPECT_EQ(marked(first_fault(dialect, "bad-json")), "NaN") << dialect;
     EXPECT_EQ(marked(first_fault(dialect, "banner")), "Loa") << dialect;
   }
-  EXPECT_EQ(marked(first_fault("webcodex", "bad-utf8")), R"(\xe)");
+  EXPECT_EQ(marked(first_fault("webcodex", "bad-utf8")), R"(\xf)");
+  EXPECT_CONTAINS(first_fault("mcp", "batch"), R"("text":"[{)");
   EXPECT_CONTAINS(first_fault("ora-ipc", "answers-twice"), "which no open request has");
 }
 
-TEST_F(Inspect, PastItsLimitTheOldestTrafficGoesAndTheTranscriptSaysSo) {
-  data.add_mock("p",
-                R"({"on": [{"method": "flood", "do": [{"log": {"repeat": 260000, "text": "\n"}}, {"log": "last"}]}]})");
+TEST_F(Inspect, EachProcessHasItsOwnRequestsAndTranscript) {
+  data.add_mock("p", R"({"on": [{"method": "hang", "do": [{"log": "[plugboard] skipped nothing"}, "hang"]},
+                                {"method": "twice", "do": [{"damage": {"copies": 2}}, {"reply": {}}]}]})",
+                {}, "executa");
   start({"--no-open", "p"});
   HttpClient feed = open_feed();
-  feed.line_with(R"("state":"running")");
+  await_start(feed);
+  HttpClient hanging(port);
+  hanging.send("POST", prefix + "call", R"({"method":"hang"})");
+  const std::string logged = feed.line_with("skipped nothing");
+  EXPECT_EQ(text_at(logged, "row.from"), "stderr");
+  exchange("POST", prefix + "restart");
+  await_start(feed);
+  exchange("POST", prefix + "call", R"({"method":"twice"})");
+  EXPECT_CONTAINS(feed.line_with(R"("fault":)"), "which no open request has");
+
+  const std::string first = exchange("GET", prefix + "transcript?row=" + at(logged, "row.number")).body;
+  EXPECT_CONTAINS(first, R"("hang")");
+  EXPECT_LACKS(first, "twice");
+  EXPECT_LACKS(exchange("GET", prefix + "transcript").body, R"("hang")");
+}
+
+TEST_F(Inspect, AStartThatHangsShowsWhereItStopsAndCanBeGivenUp) {
+  const std::string script =
+      R"(mkdir "$1" || exec "$0" acp; printf '{"jsonrpc":'; printf "Use $MY_TOKEN? " >&2; exec sleep 600)";
+  start({"--no-open", "--start-timeout", "600", "--dialect", "acp", "--", "sh", "-c", script, program("plugboard-mock"),
+         data.path() / "once"},
+        {{"MY_TOKEN", "not-to-be-shown"}});
+  EXPECT_CONTAINS(open_feed().line_with("Its stdout"), R"(has stopped with no line end: {\"jsonrpc\":)");
+  HttpClient feed = open_feed();
+  EXPECT_CONTAINS(feed.line_with("Its stderr"), "Use [redacted]? ");
+  EXPECT_EQ(exchange("POST", prefix + "restart").status, 200);
+  await_start(feed);
+}
+
+TEST_F(Inspect, ASecretOfTheCommandIsNotItsName) {
+  start({"--no-open", "--dialect", "mcp", "--", "env", "--api-key", "not-to-be-shown", "weather-server"});
+  const std::string plugin = open_feed().line_with(R"({"plugin":)");
+  EXPECT_EQ(text_at(plugin, "plugin.manifest.displayName"), "weather-server");
+  EXPECT_LACKS(plugin, "not-to-be-shown");
+}
+
+TEST_F(Inspect, AFloodOfStderrCostsTheOldestRowsAndNoMessageOfTheTranscript) {
+  data.add_mock("p", R"({"on": [{"method": "flood", "do": [
+    {"log": {"repeat": 260000, "text": "A line of the log, of which 260,000 come to well over 16 MiB in all.\n"}},
+    {"log": "\u001b[1;32mlast\u001b[0m \u001b[2J\u001b["}]}]})");
+  start({"--no-open", "p"});
+  HttpClient feed = open_feed();
+  await_start(feed);
   exchange("POST", prefix + "call", R"({"method":"flood"})");
-  feed.line_with(R"("text":"last")");
+  EXPECT_EQ(text_at(feed.line_with("last"), "row.text"), R"(last \x1b[2J\x1b[)");
   EXPECT_GT(std::stoi(at(open_feed().line_with(R"({"row")"), "row.number")), 10'000);
   const std::string transcript = exchange("GET", prefix + "transcript").body;
-  EXPECT_CONTAINS(transcript, "earlier entries were not kept");
-  EXPECT_LACKS(transcript, "$/initialize");
+  EXPECT_CONTAINS(transcript.substr(0, 2000), "earlier lines of stderr were not kept");
+  EXPECT_CONTAINS(run({program("plugboard-check"), "replay", data.write("saved.jsonl", transcript)}).out, "No fault");
+}
+
+TEST_F(Inspect, LeavingACallDoesNotEndAPluginThatCannotBeToldSo) {
+  const std::filesystem::path gate = data.path() / "gate";
+  make_fifo(gate);
+  // It holds back the answer to its third request, which is the call.
+  const std::string script =
+      R"("$0" webcodex | { for n in 1 2; do read -r line; echo "$line"; done; read -r line; cat "$1"; echo "$line"; cat; })";
+  start({"--no-open", "--call-timeout", "600", "--dialect", "webcodex", "--", "sh", "-c", script,
+         program("plugboard-mock"), gate});
+  HttpClient feed = open_feed();
+  await_start(feed);
+  HttpClient caller(port);
+  caller.send("POST", prefix + "call", R"({"tool":"echo"})");
+  caller.receive_head();
+  caller.close();
+  EXPECT_CONTAINS(exchange("POST", prefix + "call", R"({"tool":"echo"})").body, "plugin_provider_busy");
+  run({"tee", gate});
+  EXPECT_CONTAINS(feed.line_with("structuredContent"), R"("answers":)");
 }
 
 using InspectChecks = Inspect;
 
 TEST_F(InspectChecks, APluginFromAListIsCheckedAsThatStartsIt) {
-  const std::string needs_variable = R"("-c", "test $WANTED = yes && exec plugboard-mock )";
-  const std::string config = data.write("servers.json", R"({"mcpServers": {"listed": {"command": "sh", "args": [)" +
-                                                            needs_variable + R"(mcp"], "env": {"WANTED": "yes"}}}})");
+  const std::string config = data.write("servers.json", R"({"mcpServers": {"listed": {"command": "sh",
+    "args": ["-c", "exec \"$MOCK\" mcp"], "env": {"MOCK": )" +
+                                                            wire::json_string(program("plugboard-mock")) + "}}}}");
   start({"--no-open", "--mcp-config", config, "listed"});
   EXPECT_CONTAINS(check(), "<title>Conformant: listed as mcp");
 }

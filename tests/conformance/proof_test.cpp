@@ -126,9 +126,10 @@ using EachRule = ::testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(, EachRule, ::testing::ValuesIn(every_rule()), param_as_name);
 
 // The HTML report could then not mark it. One rule compares two catalogues in a form of its own.
-bool has_lost_evidence(const RuleResult& result) {
+bool has_lost_evidence(const Suite& suite, const RuleResult& result) {
   const auto& evidence = result.verdict.evidence;
-  return evidence && !evidence->bytes.empty() && !find_fault(result) && !result.transcript->stops_early &&
+  const bool has_place = result.verdict.about || (evidence && !evidence->bytes.empty());
+  return has_place && !find_fault(suite, result) && !result.transcript->stops_early &&
          result.rule->id != "tools/same-each-start";
 }
 
@@ -143,7 +144,7 @@ testing::AssertionResult fails_on(const Suite& suite, const Rule& rule, std::str
       const Report report = check_mock(suite, {std::string(fault)}, only, timeout);
       last = terminal_report(report, {.verbose = true});
       if (rules_with(report, Status::fail) != only || !is_as_expected(report)) continue;
-      if (has_lost_evidence(report.results[0]))
+      if (has_lost_evidence(suite, report.results[0]))
         return testing::AssertionFailure() << "no entry has the evidence of " << last;
       // A short timeout gives a watching rule nothing to see.
       if (rule.only_watches() || rule.id == kBeyondTheMock ||

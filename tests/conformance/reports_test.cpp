@@ -60,15 +60,33 @@ TEST_F(Reports, APluginsBytesStayTextInAllFour) {
 TEST_F(Reports, TheRepeatCommandKeepsEveryByteOfAWord) {
   const std::string word = "It's\n\n \n\tcaf\xc3\xa9 \xff\x1b $HOME\\\n";
   const std::string summary = data.path() / "summary.md";
-  const Finished finished =
-      check({"--dialect", "executa", "--", "sh", "-c", "exec plugboard-mock executa --fault banner", word},
-            {{"GITHUB_ACTIONS", "true"}, {"GITHUB_STEP_SUMMARY", summary}});
+  const Finished finished = check({"--dialect", "executa", "--", "sh", "-c", R"(exec "$0" executa --fault banner)",
+                                   program("plugboard-mock"), word},
+                                  {{"GITHUB_ACTIONS", "true"}, {"GITHUB_STEP_SUMMARY", summary}});
   const std::string repeat = member_of("framing/no-stray-text", "repeat");
   EXPECT_CONTAINS(finished.out, repeat);
   EXPECT_EQ(wire::printable_but(repeat, "\n"), repeat);
   EXPECT_EQ(run({"sh", "-c", "for last in " + repeat + "; do :; done; printf %s \"$last\""}).out, word);
   // A blank line would end the summary's block of HTML.
   EXPECT_CONTAINS(read_file(summary), "s\n&#10; &#10;");
+}
+
+TEST_F(Reports, ThePageMarksTheUnansweredRequestAndNotItsLog) {
+  const std::string folder =
+      data.add_mock("p", R"({"on": [{"method": "describe", "do": [{"log": "${source}"}, "hang"]}]})", {}, "executa");
+  check_all_ways(folder, {"--timeout", "2", "--only", "describe/answered"});
+  const std::string page = read_file(html_file);
+  const std::size_t fault = page.find(R"("fault":{)");
+  ASSERT_NE(fault, std::string::npos);
+  const std::size_t row = page.rfind(R"({"number":)", fault);
+  EXPECT_CONTAINS(page.substr(row, fault - row), R"("from":"host","kind":"request","method":"describe")");
+}
+
+TEST_F(Reports, ALongLogDoesNotSwellThePage) {
+  check_all_ways(data.add_mock("p", R"({"start": {"log": {"repeat": 20000, "text": "x\n"}}})", {}, "webcodex"));
+  const std::string page = read_file(html_file);
+  EXPECT_CONTAINS(page, "Entries left out of this report: 19");
+  EXPECT_LT(page.size(), 1'000'000U);
 }
 
 TEST_F(Reports, ABlockerThatIsNotSelectedHasItsFix) {

@@ -111,8 +111,9 @@ void require_listed(Probe& plugin, const std::string& session, bool is_archived,
     require_pass(plugin.about_last_answer(
         expect(entry.present() == belongs,
                fmt::format("{}, a session is {} {}", when, belongs ? "missing from" : "in", place))));
-    require_pass(expect(!belongs || entry["archived"].raw() == (is_archived ? "true" : "false"),
-                        fmt::format(R"({}, a session's "archived" is {})", when, describe(entry["archived"]))));
+    require_pass(plugin.about_last_answer(
+        expect(!belongs || entry["archived"].raw() == (is_archived ? "true" : "false"),
+               fmt::format(R"({}, a session's "archived" is {})", when, describe(entry["archived"])))));
   }
 }
 

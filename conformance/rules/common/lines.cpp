@@ -54,11 +54,14 @@ const Message* answer_to_bad_line(Probe& plugin, std::string_view line) {
 
 Verdict refuses_with(Probe& plugin, std::string_view line, int code) {
   const Message* const reply = answer_to_bad_line(plugin, line);
-  if (!reply) return fail("it did not answer the line " + wire::quote(line));
+  const Culprit sent{Culprit::Kind::line_of_host, std::string(line)};
+  if (!reply)
+    return {.status = Status::fail, .message = "it did not answer the line " + wire::quote(line), .about = sent};
   const bool omits_id = !reply->id.present() && plugin.bench().suite.traits.may_omit_null_id;
   if (reply->is_error(code) && (reply->id.is_null() || omits_id)) return pass();
   Verdict verdict = fail(fmt::format("it answered the line {} with {}, and the id is {}", wire::quote(line),
                                      reply->describe_answer(), describe(reply->id)));
+  verdict.about = sent;
   if (reply->is_error(wire::error_codes::kParseError)) verdict.signs.insert(signs::kParseError);
   return verdict;
 }

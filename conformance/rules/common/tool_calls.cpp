@@ -32,7 +32,7 @@ void look_for_exception(Probe& plugin, const SafeCall& call, const Message& repl
   const LogLines log = plugin.traceback_of_request();
   if (log.empty() || machine_trouble(final_output_in(log))) return;
   const std::string message = fmt::format("{} got {}{}", describe_call(call), complaint_in(reply), quote_headline(log));
-  plugin.record({.finding = {code, message, std::nullopt, signs::kToolThrew}, .log = log, .about = reply.evidence()});
+  plugin.record({.finding = {code, message, std::nullopt, signs::kToolThrew}, .log = log, .about = reply.as_culprit()});
 }
 
 void note_success(ToolRecord& tool, const SafeCall& call, Duration took) {

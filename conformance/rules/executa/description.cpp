@@ -63,7 +63,7 @@ void record_each_kind(Probe& plugin, const Message& response, const std::vector<
   for (const wire::Finding& fault : faults) ++counts[fault.code];
   for (wire::Finding fault : faults) {
     if (counts[fault.code] > 1) fault.message += fmt::format(" (and {} more like it)", counts[fault.code] - 1);
-    plugin.record({.finding = std::move(fault), .about = response.evidence()});
+    plugin.record({.finding = std::move(fault), .about = response.as_culprit()});
   }
 }
 
