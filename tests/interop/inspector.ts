@@ -74,7 +74,7 @@ function agentScenario(name: string, words: string[]): Scenario {
       await page.locator(".question button.primary").first().click();
       await inspector.say("Talk without end");
       assert.equal(existsSync(join(folder, "note")), true);
-      await page.locator(".turn:nth-child(3) .words").first().waitFor();
+      await page.locator(".turn").nth(2).locator(".words").first().waitFor();
       await inspector.button("Cancel").click();
       await inspector.shows("The turn was cancelled.");
       await assertNoFault(inspector);

@@ -8,12 +8,7 @@ export interface Failure {
   outcome?: "completed" | "not_started" | "outcome_unknown";
   rpc?: Json; // The plugin's own error.
   details?: JsonObject;
-}
-
-export interface CallReply {
-  seconds: Json;
-  result: Json;
-  reading?: { isError: boolean; text: string; data?: Json }; // Of a tool's result, whatever the dialect.
+  stderr?: string[]; // Its last lines, where they may tell why.
 }
 
 export class ApiError extends Error {
@@ -41,15 +36,17 @@ export async function get<Reply>(path: string): Promise<Reply> {
   return parseJson(await (await send(path, {})).text()) as Reply;
 }
 
-// A string is sent as it is.
-export async function post<Reply>(path: string, body: object | string = {}, signal?: AbortSignal): Promise<Reply> {
-  const text = typeof body === "string" ? body : JSON.stringify(body);
-  return parseJson(await (await send(path, { method: "POST", body: text, signal })).text()) as Reply;
+export async function post<Reply>(path: string, body: object = {}): Promise<Reply> {
+  return parseJson(await (await send(path, { method: "POST", body: JSON.stringify(body) })).text()) as Reply;
 }
 
 // Hands over the lines of a stream as they come, several at a time, until its end.
-export async function readLines(path: string, onLines: (lines: string[]) => void, signal?: AbortSignal): Promise<void> {
-  const reader = (await send(path, { signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
+export async function readLines(
+  path: string,
+  onLines: (lines: string[]) => void,
+  options: RequestInit = {},
+): Promise<void> {
+  const reader = (await send(path, options)).body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
     const lines = piece.value.split("\n");

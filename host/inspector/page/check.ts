@@ -62,7 +62,7 @@ export function checkView(feed: Feed, credentials: Credentials): HTMLElement {
   // One button, so that the focus stays on it.
   const run = button("", () => {
     if (feed.check.state === "running") attempt(problem, () => post("check/cancel"));
-    else if (feed.isAtRest) attempt(problem, start);
+    else if (feed.canRestart) attempt(problem, start);
   });
   const download = h("a", { className: "button", href: "report", download: "report.html" }, "Download the report");
   const progress = new Progress();
@@ -76,7 +76,7 @@ export function checkView(feed: Feed, credentials: Credentials): HTMLElement {
       textContent: isRunning ? "Cancel the check" : "Run the check",
       className: isRunning ? "" : "primary",
     });
-    run.ariaDisabled = String(!isRunning && !feed.isAtRest);
+    run.ariaDisabled = String(!isRunning && !feed.canRestart);
     download.hidden = check.state !== "done" || feed.connection !== "open";
     progress.element.hidden = !isRunning;
     progress.show(check);
@@ -99,7 +99,10 @@ export function checkView(feed: Feed, credentials: Credentials): HTMLElement {
       h(
         "span",
         {},
-        h("strong", {}, "Also call its tools and send prompts. "),
+        h("strong", {}, "Also call its tools and send prompts"),
+        " (",
+        h("code", {}, "--exercise"),
+        "). ",
         "The arguments are made up. A tool may change or delete things, and a prompt may cost money.",
       ),
     ),

@@ -7,7 +7,7 @@ import { countOf } from "../../pages/src/wording.ts";
 import { ApiError, type Failure, readLines } from "./api.ts";
 
 const MAX_ROWS = 250_000;
-const MAX_CHARACTERS = 256 * 1024 * 1024;
+const MAX_CHARACTERS = 128 * 1024 * 1024;
 const RECONNECT_MILLISECONDS = 1000;
 
 export interface Manifest {
@@ -58,6 +58,8 @@ export class Feed {
   plugin?: Plugin;
   check: Check = { state: "none", run: 0 };
   readonly traffic = new Conversation();
+  // Since the latest start, so that they go once the plugin is mended.
+  latestFaults: Row[] = [];
   #listeners = { status: [] as (() => void)[], traffic: [] as (() => void)[] };
   #nextRow = 0;
   #characters = 0;
@@ -73,9 +75,9 @@ export class Feed {
     return this.connection === "open" && this.plugin?.state === "running" ? this.plugin.instance : undefined;
   }
 
-  // Whether it can be restarted or checked.
-  get isAtRest(): boolean {
-    return this.connection === "open" && (this.plugin?.state === "running" || this.plugin?.state === "failed");
+  // Or be checked.
+  get canRestart(): boolean {
+    return this.connection === "open" && this.plugin?.state !== "stopping" && this.plugin?.state !== "paused";
   }
 
   async follow(): Promise<void> {
@@ -96,6 +98,7 @@ export class Feed {
         continue;
       }
       Object.assign(this, line);
+      this.latestFaults = this.latestFaults.filter((row) => this.#isSinceStart(row));
       this.connection = "open";
       this.#announce("status");
     }
@@ -107,15 +110,21 @@ export class Feed {
     if (row.number < this.#nextRow) return;
     if (row.number > this.#nextRow) this.traffic.add(gapBefore(row, row.number - this.#nextRow));
     this.traffic.add(row);
+    if (row.fault && this.#isSinceStart(row)) this.latestFaults.push(row);
     this.#nextRow = row.number + 1;
     this.#characters += row.text.length;
     if (this.traffic.rows.length > MAX_ROWS || this.#characters > MAX_CHARACTERS) this.#dropOldestTenth();
+  }
+
+  #isSinceStart(row: Row): boolean {
+    return row.number >= (this.plugin?.firstRow ?? 0);
   }
 
   #dropOldestTenth(): void {
     const count = Math.ceil(this.traffic.rows.length / 10);
     const oldestKept = this.traffic.rows[count] as Row;
     this.traffic.replaceOldest(count, gapBefore(oldestKept, oldestKept.number));
+    this.latestFaults = this.latestFaults.filter((row) => row.number >= oldestKept.number);
     this.#characters = this.traffic.rows.reduce((sum, row) => sum + row.text.length, 0);
   }
 

@@ -24,7 +24,7 @@ export function header(feed: Feed, problems: HTMLElement): HTMLElement {
   const dialect = h("span", "dialect");
   const state = h("span", { className: "state", role: "status" });
   const restart = button("Restart", () => {
-    if (feed.isAtRest) attempt(problems, () => post("restart"));
+    if (feed.canRestart) attempt(problems, () => post("restart"));
   });
   feed.on("status", () => {
     const manifest = feed.plugin?.manifest;
@@ -32,7 +32,7 @@ export function header(feed: Feed, problems: HTMLElement): HTMLElement {
     fill(dialect, manifest && badge(manifest.dialect));
     const [word, tone] = stateOf(feed);
     if (state.textContent !== word) fill(state, badge(word, tone));
-    restart.ariaDisabled = String(!feed.isAtRest);
+    restart.ariaDisabled = String(!feed.canRestart);
     document.title = `${name.textContent} · Plugboard inspector`;
   });
   return h("div", "identity", name, dialect, state, restart);

@@ -15,10 +15,10 @@ const feed = new Feed();
 const credentials = new Credentials();
 const traffic = new LiveTraffic(feed);
 const views = new Views([
-  { name: "Overview", element: overview(feed, (row) => traffic.show(row)) },
-  { name: "Tools", element: new ToolsView(feed, credentials).element },
+  { name: "Overview", element: overview(feed, traffic) },
+  { name: "Tools", element: new ToolsView(feed, traffic, credentials).element },
   { name: "Chat", element: new ChatView(feed).element },
-  { name: "Requests", element: requestsView(feed) },
+  { name: "Requests", element: requestsView(feed, traffic) },
   { name: "Traffic", element: traffic.element, counter: traffic.counter },
   { name: "Check", element: checkView(feed, credentials) },
 ]);

@@ -1,17 +1,23 @@
 // How the page says that something has gone wrong.
 
-import { jsonBlock } from "../../pages/src/code.ts";
+import { codeBlock, jsonBlock } from "../../pages/src/code.ts";
 import { type Child, fill, h } from "../../pages/src/dom.ts";
 import { disclosure, notice } from "../../pages/src/widgets.ts";
 import { capitalised } from "../../pages/src/wording.ts";
 import { type Failure, failureOf } from "./api.ts";
 import type { Feed } from "./feed.ts";
 
-export function failureNotice({ message, code, outcome, rpc }: Failure): HTMLElement {
+// A message may also begin with a method's name, which must keep its case.
+function asSentence(message: string): string {
+  return /^(plugin|the|a|its?|there) /.test(message) ? capitalised(message) : message;
+}
+
+export function failureNotice({ message, code, outcome, rpc, stderr = [] }: Failure): HTMLElement {
   const mayHaveWorked = outcome === "outcome_unknown" && " · it may or may not have taken effect";
   return notice(
     "bad",
-    h("p", {}, capitalised(message)),
+    h("p", {}, asSentence(message)),
+    stderr.length > 0 && codeBlock(stderr.join("\n")),
     h("p", "muted", h("code", {}, code), mayHaveWorked),
     rpc !== undefined && disclosure("", "The plugin's own error", () => jsonBlock(rpc)),
   );

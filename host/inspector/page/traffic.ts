@@ -9,9 +9,11 @@ import type { Feed } from "./feed.ts";
 
 export class LiveTraffic {
   readonly counter = h("span");
+  #feed: Feed;
   #view: TrafficView;
 
   constructor(feed: Feed) {
+    this.#feed = feed;
     const download = h("a", { className: "button", href: "transcript", download: "transcript.jsonl" }, "Download");
     download.title = "The transcript of one process: that of the selected entry, or else the latest";
     download.onclick = () => {
@@ -23,9 +25,9 @@ export class LiveTraffic {
 
     const refresh = oncePerFrame(() => {
       this.#view.refresh();
-      const { faults, rows } = feed.traffic;
+      const faults = feed.latestFaults.length;
       fill(this.counter, faults > 0 && [" ", badge(countOf(faults, "fault"), "bad")]);
-      download.hidden = feed.connection !== "open" || !rows.some((row) => row.from);
+      download.hidden = feed.connection !== "open" || !feed.traffic.rows.some((row) => row.from);
     });
     feed.on("traffic", refresh);
     feed.on("status", refresh);
@@ -33,6 +35,14 @@ export class LiveTraffic {
 
   get element(): HTMLElement {
     return this.#view.element;
+  }
+
+  // The host's first request from that row on.
+  showRequestFrom(number: number): void {
+    const { traffic } = this.#feed;
+    const later = traffic.rows.slice(traffic.indexOf(number));
+    const row = later.find(({ from, kind }) => from === "host" && kind === "request") ?? later[0];
+    if (row) this.show(row);
   }
 
   show(row: Row): void {

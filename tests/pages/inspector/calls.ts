@@ -98,12 +98,13 @@ await runScenarios({
       await inspector.shows("the alert service is down", inspector.latestCall);
 
       await callNextTool();
-      await page.getByText("waiting for rain").first().waitFor({ state: "attached" });
+      await inspector.shows("3 of 5 clouds gather", inspector.latestCall);
       await audit(page, "tools-waiting");
       await inspector.button("Cancel").press("Enter");
       await inspector.shows("The plugin was told to stop", inspector.latestCall);
       assert.equal(await page.evaluate(() => document.activeElement?.tagName), "SUMMARY");
-      await inspector.open("Traffic");
+      await inspector.button("Show in the traffic").click();
+      await inspector.shows("wait_for_rain", inspector.view.locator(".detail"));
       await inspector.shows("notifications/cancelled");
     }),
 

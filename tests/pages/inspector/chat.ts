@@ -37,7 +37,11 @@ await runScenarios({
 
       await inspector.button("Reject").press("Enter");
       await inspector.shows("You said no.");
-      assert.equal(await page.locator(".words").textContent(), `It is used once: ${HOSTILE}\nYou said no.`);
+      assert.deepEqual(await page.locator(".words").allTextContents(), [
+        `It is used once: ${HOSTILE}`,
+        "\nYou said no.",
+      ]);
+      await inspector.shows("You chose “Reject” for: Edit main.py");
       await page.locator(".question").waitFor({ state: "detached" });
       await inspector.say("Nonsense");
       await inspector.shows("still here");
@@ -68,6 +72,26 @@ await runScenarios({
       await inspector.say("Back again");
       await inspector.shows("Back again", page.locator(".words"));
     }),
+
+  "a turn is followed again after the connection breaks, and a cancel that is ignored says so": (page, folder) =>
+    inspect(
+      page,
+      folder,
+      ["--call-timeout", "600", installMock(folder, "coder", "acp", "--fault", "ignores-cancel")],
+      async (inspector) => {
+        await inspector.open("Chat");
+        await inspector.say("/wait");
+        await inspector.shows("waiting", page.locator(".words"));
+        await page.evaluate(() => {
+          document.querySelector(".turn")?.classList.add("before-the-break");
+          window.stop();
+        });
+        await page.locator(".turn:not(.before-the-break) .words").waitFor();
+        await inspector.button("Cancel").click();
+        await inspector.shows("has not ended its turn yet");
+        assert.equal(await page.locator(".turn").count(), 1);
+      },
+    ),
 
   "a login is offered, and the message is kept": (page, folder) =>
     withAgent(page, folder, "login", async (inspector) => {

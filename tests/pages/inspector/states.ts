@@ -47,6 +47,7 @@ await runScenarios({
       await audit(page, "overview");
       await inspector.request("crash");
       await inspector.shows("The plugin has failed");
+      await inspector.shows("fatal: out of clouds", inspector.latestCall.locator("pre"));
       await audit(page, "requests-failed");
       await page.getByRole("link", { name: "See why" }).click();
       await inspector.shows(/exited with status 3$/);

@@ -65,6 +65,8 @@ await runScenarios({
       await inspector.shows(/^2 of/);
       await page.getByRole("listbox").press("ArrowDown");
       await inspector.shows("which no open request has", detailOf(inspector));
+      await inspector.button("Restart").click();
+      await page.locator("nav .badge").waitFor({ state: "detached" });
     }),
 
   "of 100,000 messages only those in view are drawn, and all can be found": (page, folder) =>

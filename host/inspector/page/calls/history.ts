@@ -2,7 +2,9 @@ import { fill, h } from "../../../pages/src/dom.ts";
 import { notice, placeholder } from "../../../pages/src/widgets.ts";
 import type { Feed } from "../feed.ts";
 import { problemArea } from "../problems.ts";
-import { type Call, CallCard } from "./call_card.ts";
+import type { LiveTraffic } from "../traffic.ts";
+import type { Call } from "./call.ts";
+import { CallCard } from "./call_card.ts";
 
 const MAX_KEPT_CALLS = 50;
 const MAX_STORED_CHARACTERS = 20_000;
@@ -22,6 +24,7 @@ export interface Caller {
 export class CallHistory {
   readonly element: HTMLElement;
   #feed: Feed;
+  #traffic: LiveTraffic;
   #caller: Caller;
   #storageKey: string;
   #cards: CallCard[] = [];
@@ -29,8 +32,9 @@ export class CallHistory {
   #empty: HTMLElement;
   #problem = problemArea();
 
-  constructor(feed: Feed, caller: Caller) {
+  constructor(feed: Feed, traffic: LiveTraffic, caller: Caller) {
     this.#feed = feed;
+    this.#traffic = traffic;
     this.#caller = caller;
     this.#storageKey = `${location.pathname} ${caller.title}`;
     this.#empty = h("div", "card", placeholder("Nothing yet", caller.advice));
@@ -64,7 +68,11 @@ export class CallHistory {
   }
 
   #add(call: Call): CallCard {
-    const card = new CallCard(call, { repeat: () => this.make(call), edit: () => this.#caller.edit(call) });
+    const card = new CallCard(call, {
+      repeat: () => this.make(call),
+      edit: () => this.#caller.edit(call),
+      showRequestFrom: (row) => this.#traffic.showRequestFrom(row),
+    });
     this.#cards.push(card);
     this.#list.prepend(card.element);
     this.#empty.hidden = true;

@@ -4,11 +4,12 @@ import { fill, h, newId } from "../../../pages/src/dom.ts";
 import { labelled } from "../../../pages/src/widgets.ts";
 import type { Feed } from "../feed.ts";
 import { availabilityNotice } from "../problems.ts";
+import type { LiveTraffic } from "../traffic.ts";
 import { callForm, withRawMember } from "./call_form.ts";
 import { CallHistory } from "./history.ts";
 import { JsonEditor } from "./json_editor.ts";
 
-export function requestsView(feed: Feed): HTMLElement {
+export function requestsView(feed: Feed, traffic: LiveTraffic): HTMLElement {
   const method = h("input", { className: "mono", required: true, spellcheck: false, autocapitalize: "off" });
   const suggestions = h("datalist", { id: newId() });
   method.setAttribute("list", suggestions.id);
@@ -23,7 +24,7 @@ export function requestsView(feed: Feed): HTMLElement {
   params.input.placeholder = "Leave it empty for none";
   params.input.classList.add("tall");
 
-  const history = new CallHistory(feed, {
+  const history = new CallHistory(feed, traffic, {
     title: "Requests",
     advice: "Each request that you send is listed here, with its answer.",
     bodyOf: ({ name, input }) => withRawMember({ method: name }, "params", input),

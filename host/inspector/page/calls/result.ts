@@ -4,8 +4,8 @@ import { jsonBlock, textBlock, withCopy } from "../../../pages/src/code.ts";
 import { type Child, h } from "../../../pages/src/dom.ts";
 import { asList, asObject, formatJson, isObject, type Json, parseIfJson } from "../../../pages/src/json.ts";
 import { disclosure } from "../../../pages/src/widgets.ts";
-import type { CallReply } from "../api.ts";
 import { contentBlock } from "../content_block.ts";
+import type { Reply } from "./call.ts";
 
 function valueBlock(value: Json, what: string): HTMLElement {
   if (typeof value === "string") return withCopy(textBlock(value), what, value);
@@ -19,7 +19,7 @@ function wordsOf(text: string, data: Json | undefined): Child {
   return formatJson(json) !== formatJson(data) && valueBlock(json, "the text");
 }
 
-export function resultOf({ result, reading }: CallReply): Child {
+export function resultOf({ result, reading }: Reply): Child {
   const whole = () => withCopy(jsonBlock(result), "the result", formatJson(result));
   if (!reading) return whole();
   const otherBlocks = asList(asObject(result).content).filter((block) => asObject(block).type !== "text");

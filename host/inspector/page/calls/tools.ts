@@ -3,6 +3,7 @@ import { asObject, asText, type JsonObject } from "../../../pages/src/json.ts";
 import { placeholder } from "../../../pages/src/widgets.ts";
 import type { Feed } from "../feed.ts";
 import { availabilityNotice } from "../problems.ts";
+import type { LiveTraffic } from "../traffic.ts";
 import { callForm, withRawMember } from "./call_form.ts";
 import type { Credentials } from "./credentials.ts";
 import { CallHistory } from "./history.ts";
@@ -26,8 +27,8 @@ export class ToolsView {
     placeholder("It offers no tools", "Any that it adds appear here."),
   );
 
-  constructor(feed: Feed, credentials: Credentials) {
-    const history = new CallHistory(feed, {
+  constructor(feed: Feed, traffic: LiveTraffic, credentials: Credentials) {
+    const history = new CallHistory(feed, traffic, {
       title: "Calls",
       advice: "Each call that you make is listed here, with its result.",
       bodyOf: ({ name, input }) => withRawMember({ tool: name, credentials: credentials.values }, "arguments", input),

@@ -1,50 +1,48 @@
 import { fill, h } from "../../../pages/src/dom.ts";
-import { asObject, type JsonObject } from "../../../pages/src/json.ts";
 import { button, labelled, notice, placeholder } from "../../../pages/src/widgets.ts";
-import { failureOf } from "../api.ts";
 import type { Feed } from "../feed.ts";
 import { attempt, availabilityNotice, problemArea } from "../problems.ts";
-import { Agent, type Turn } from "./agent.ts";
+import { Agent } from "./agent.ts";
 import { Composer } from "./composer.ts";
 import { Questions } from "./questions.ts";
-import { TurnView } from "./turn.ts";
+import { Session, type Work } from "./session.ts";
 
-// A chat with the agent. The host keeps its turns, so a reload shows the latest session again.
+const STATUSES: Record<Work, string> = {
+  sending: "Waiting for the agent…",
+  working: "The agent is working…",
+  cancelling: "The agent was told to cancel, and has not ended its turn yet. Restart ends it at once.",
+};
+const WARNING = "Your first one opens a session. A real agent may cost money, and may change the files in its folder.";
+
 export class ChatView {
   readonly element: HTMLElement;
   #feed: Feed;
-  #agent?: Agent;
-  #sessionId?: string;
-  #work?: "sending" | "working";
+  #session?: Session;
   #problem = problemArea();
-  #questions = new Questions((work) => this.#answer(work));
+  #questions = new Questions({
+    run: (work) => this.#answer(work),
+    onAnswered: (answer) => this.#session?.noteAnswer(answer),
+  });
   #composer = new Composer({
-    send: (text) => this.#attempt(() => this.#send(text)),
-    cancel: () => this.#attempt(() => this.#cancel()),
+    send: (text) => this.#send(text),
+    cancel: () => this.#attempt(() => this.#session?.cancel()),
   });
   #folder = h("input", { className: "mono", spellcheck: false });
   #newChat = button("New chat", () => this.#beginAfresh(), "small");
   #status = h("span", { className: "muted", role: "status" });
-  #turns = h("div", "turns");
+  #sessions = h("div", "sessions");
   #opening = h(
     "div",
     "opening",
-    placeholder(
-      "No messages yet",
-      "Your first one opens a session. A real agent may cost money, and may change the files in its folder.",
-    ),
+    placeholder("No messages yet", WARNING),
     labelled("The session's folder", this.#folder),
   );
-  #log = h(
-    "div",
-    { className: "log", tabIndex: 0, role: "group", ariaLabel: "The chat so far" },
-    this.#turns,
-    this.#opening,
-  );
+  #log = h("div", { className: "log", tabIndex: 0, role: "group", ariaLabel: "The chat so far" });
 
   constructor(feed: Feed) {
     this.#feed = feed;
-    const footer = h("div", "actions", this.#status, this.#newChat);
+    fill(this.#log, this.#sessions, this.#opening);
+    const footer = [h("div", "actions", this.#status, this.#newChat), this.#composer.element];
     this.element = h(
       "div",
       "chat",
@@ -53,28 +51,45 @@ export class ChatView {
       this.#problem,
       this.#questions.element,
       footer,
-      this.#composer.element,
     );
     feed.on("status", () => this.#onStatus());
   }
 
   #onStatus(): void {
     const instance = this.#feed.runningInstance;
-    if (instance?.isAgent && instance.id !== this.#agent?.instanceId) {
-      if (this.#sessionId !== undefined)
-        this.#turns.append(notice("plain", "The plugin was restarted, so a new session begins here."));
-      this.#agent = new Agent(instance.id);
-      this.#sessionId = undefined;
-      this.#folder.value ||= this.#feed.plugin?.workingFolder ?? "";
-      this.#attempt(() => this.#resume());
+    if (!instance?.isAgent) {
+      if (this.#feed.connection === "open") this.#questions.clear();
+      this.#showActivity();
+      return;
     }
-    if (instance?.isAgent) this.#refreshPermissions();
-    else if (this.#feed.connection === "open") this.#questions.clear();
-    this.#showActivity();
+    this.#folder.value ||= this.#feed.plugin?.workingFolder ?? "";
+    const isRestarted = instance.id !== this.#session?.agent.instanceId;
+    if (isRestarted && this.#session?.isOpen)
+      this.#sessions.append(notice("plain", "The plugin was restarted, so a new session begins here."));
+    if (isRestarted) this.#addSession(new Agent(instance.id));
+    if (isRestarted || this.#session?.hasLostTrack) this.#attempt(() => this.#session?.resume());
+    this.#refreshPermissions();
   }
 
-  #attempt(work: () => Promise<void>): Promise<void> {
-    return attempt(this.#problem, work);
+  #addSession(agent: Agent): void {
+    this.#session = new Session(agent, {
+      onWorkChanged: () => this.#showActivity(),
+      onQuestionsMayHaveChanged: () => this.#refreshPermissions(),
+      onTurnEnded: (failure) => this.#questions.showLogins(agent, failure),
+    });
+    this.#sessions.append(this.#session.element);
+  }
+
+  #attempt(work: () => Promise<void> | undefined): Promise<void> {
+    return attempt(this.#problem, async () => work());
+  }
+
+  #send(text: string): void {
+    const onSent = () => {
+      if (this.#composer.input.value === text) this.#composer.input.value = "";
+      this.#log.scrollTop = 0;
+    };
+    this.#attempt(() => this.#session?.send(text, this.#folder.value.trim(), onSent));
   }
 
   // The button that had the focus is about to go.
@@ -85,83 +100,32 @@ export class ChatView {
   }
 
   async #refreshPermissions(): Promise<void> {
+    const agent = this.#session?.agent;
     // If the host has no list, the agent has ended, which the page says elsewhere.
-    if (this.#agent) await this.#questions.showPermissions(this.#agent).catch(() => this.#questions.clear());
+    if (agent) await this.#questions.showPermissions(agent).catch(() => this.#questions.clear());
     this.#showActivity();
   }
 
-  async #resume(): Promise<void> {
-    const agent = this.#agent;
-    const turns = (await agent?.turns()) ?? [];
-    if (!agent || this.#work || turns.length === 0) return;
-    this.#sessionId = turns.at(-1)?.agentSessionId;
-    for (const turn of turns) {
-      if (turn.agentSessionId === this.#sessionId) await this.#follow(agent, turn);
-    }
-  }
-
-  async #send(text: string): Promise<void> {
-    const agent = this.#agent;
-    if (!agent) return;
-    this.#showActivity("sending");
-    try {
-      this.#sessionId ??= await agent.newSession(this.#folder.value.trim());
-      const turn = await agent.prompt(this.#sessionId, text);
-      if (this.#composer.input.value === text) this.#composer.input.value = "";
-      this.#log.scrollTop = 0;
-      await this.#follow(agent, turn);
-    } catch (error) {
-      this.#questions.showLogins(agent, failureOf(error));
-      throw error;
-    } finally {
-      this.#work = undefined;
-      this.#showActivity();
-    }
-  }
-
-  async #follow(agent: Agent, turn: Turn): Promise<void> {
-    const view = new TurnView(turn.prompt);
-    this.#turns.append(view.element);
-    this.#showActivity("working");
-    try {
-      await agent.follow(turn, (line) => this.#show(line, view));
-    } finally {
-      this.#work = undefined;
-      this.#questions.showLogins(agent, view.failure);
-      this.#showActivity();
-    }
-  }
-
-  #show(line: JsonObject, view: TurnView): void {
-    view.show(line);
-    const mayAsk = line.type === "gap" || asObject(line.data).type === "permission_request";
-    const mayEndQuestion = this.#questions.isWaiting && line.type !== "data";
-    if (mayAsk || mayEndQuestion) this.#refreshPermissions();
-  }
-
-  async #cancel(): Promise<void> {
-    if (this.#sessionId !== undefined) await this.#agent?.cancel(this.#sessionId);
-  }
-
   #beginAfresh(): void {
-    this.#sessionId = undefined;
-    fill(this.#turns);
+    fill(this.#sessions);
     fill(this.#problem);
+    if (this.#session) this.#addSession(this.#session.agent);
     this.#showActivity();
     this.#composer.input.focus();
   }
 
-  #showActivity(work = this.#work): void {
-    this.#work = work;
-    this.#composer.show(work ?? (this.#feed.runningInstance ? "idle" : "unavailable"));
-    const hasTurns = this.#turns.hasChildNodes();
-    this.#opening.hidden = hasTurns;
-    this.#newChat.hidden = !hasTurns || work !== undefined;
-    const statuses = {
-      sending: "Sending…",
-      working: this.#questions.isWaiting ? "The agent waits for your answer." : "The agent is working…",
-    };
-    const status = work ? statuses[work] : "";
+  #showActivity(): void {
+    const work = this.#session?.work;
+    this.#composer.show({
+      canSend: !work && this.#feed.runningInstance !== undefined,
+      canCancel: work === "working" || work === "cancelling",
+    });
+    const isEmpty = this.#sessions.querySelector(".turns > *") === null;
+    this.#opening.hidden = !isEmpty;
+    this.#sessions.hidden = isEmpty;
+    this.#newChat.hidden = isEmpty || work !== undefined;
+    const status =
+      work === "working" && this.#questions.isWaiting ? "The agent waits for your answer." : work ? STATUSES[work] : "";
     if (this.#status.textContent !== status) this.#status.textContent = status;
   }
 }

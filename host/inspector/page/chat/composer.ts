@@ -1,22 +1,20 @@
 import { h } from "../../../pages/src/dom.ts";
 import { button } from "../../../pages/src/widgets.ts";
 
-export type Activity = "unavailable" | "idle" | "sending" | "working";
-
 // Where the user writes a message, and stops a turn.
 export class Composer {
   readonly element: HTMLFormElement;
   readonly input = h("textarea", { rows: 1, ariaLabel: "Message", placeholder: "Message the agent" });
   #send = h("button", { type: "submit", className: "primary" }, "Send");
   #cancel: HTMLButtonElement;
-  #activity: Activity = "unavailable";
+  #canSend = false;
 
   constructor(actions: { send(text: string): void; cancel(): void }) {
     this.#cancel = button("Cancel", actions.cancel);
     this.element = h("form", "composer", this.input, this.#send, this.#cancel);
     this.element.onsubmit = (event) => {
       event.preventDefault();
-      if (this.#activity === "idle" && this.input.value.trim() !== "") actions.send(this.input.value);
+      if (this.#canSend && this.input.value.trim() !== "") actions.send(this.input.value);
     };
     this.input.onkeydown = (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -25,11 +23,11 @@ export class Composer {
     };
   }
 
-  show(activity: Activity): void {
+  show({ canSend, canCancel }: { canSend: boolean; canCancel: boolean }): void {
     const hadFocus = this.element.contains(document.activeElement);
-    this.#activity = activity;
-    this.#send.ariaDisabled = String(activity !== "idle");
-    [this.#send.hidden, this.#cancel.hidden] = [activity === "working", activity !== "working"];
+    this.#canSend = canSend;
+    this.#send.ariaDisabled = String(!canSend);
+    [this.#send.hidden, this.#cancel.hidden] = [canCancel, !canCancel];
     if (hadFocus && document.activeElement instanceof HTMLElement && document.activeElement.hidden) this.input.focus();
   }
 }

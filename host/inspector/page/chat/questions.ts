@@ -1,14 +1,16 @@
 // What the agent asks of the user: permissions, and a login.
 
 import { type Child, fill, h } from "../../../pages/src/dom.ts";
-import { asList, asObject, asText } from "../../../pages/src/json.ts";
+import { asList, asObject, asText, type JsonObject } from "../../../pages/src/json.ts";
 import { button } from "../../../pages/src/widgets.ts";
 import type { Failure } from "../api.ts";
 import type { Agent, WaitingPermission } from "./agent.ts";
 import { toolCallDetails } from "./tool_call.ts";
 
-// It runs the work, and shows a failure.
-type Attempt = (work: () => Promise<void>) => void;
+export interface Answering {
+  run(work: () => Promise<void>): void; // It shows a failure.
+  onAnswered(answer: string): void;
+}
 
 function question(title: Child, details: Child, buttons: Child): HTMLElement {
   return h("fieldset", "question stack", h("legend", {}, title), details, h("div", "actions", buttons));
@@ -16,13 +18,13 @@ function question(title: Child, details: Child, buttons: Child): HTMLElement {
 
 export class Questions {
   readonly element = h("div", { className: "questions stack", ariaLive: "polite" });
-  #attempt: Attempt;
+  #answering: Answering;
   #permissions = new Map<string, HTMLElement>();
   #login?: HTMLElement;
   #latestList = 0;
 
-  constructor(attempt: Attempt) {
-    this.#attempt = attempt;
+  constructor(answering: Answering) {
+    this.#answering = answering;
   }
 
   get isWaiting(): boolean {
@@ -68,20 +70,23 @@ export class Questions {
       }
     };
     const buttons = methods.map(({ id, name }) =>
-      button(asText(name ?? id), () => this.#attempt(() => logIn(asText(id)))),
+      button(asText(name ?? id), () => this.#answering.run(() => logIn(asText(id)))),
     );
     this.#login = this.element.appendChild(question("The agent needs a login", progress, buttons));
   }
 
   #permission(agent: Agent, request: WaitingPermission): HTMLElement {
     const { toolCall, options } = asObject(request.permission);
-    const buttons = asList(options)
-      .map(asObject)
-      .map(({ optionId, name, kind }) => {
-        const answer = () => agent.answer(request, optionId).finally(() => this.showPermissions(agent));
-        return button(asText(name ?? optionId), () => this.#attempt(answer), kind === "allow_once" ? "primary" : "");
-      });
-    const title = ["It asks for permission: ", h("bdi", {}, asText(asObject(toolCall).title) || "to use a tool")];
-    return question(title, toolCallDetails(asObject(toolCall)), buttons);
+    const subject = asText(asObject(toolCall).title) || "to use a tool";
+    const choice = ({ optionId, name, kind }: JsonObject) => {
+      const label = asText(name ?? optionId);
+      const answer = async () => {
+        this.#answering.onAnswered(`You chose “${label}” for: ${subject}`);
+        await agent.answer(request, optionId).finally(() => this.showPermissions(agent));
+      };
+      return button(label, () => this.#answering.run(answer), kind === "allow_once" ? "primary" : "");
+    };
+    const title = ["It asks for permission: ", h("bdi", {}, subject)];
+    return question(title, toolCallDetails(asObject(toolCall)), asList(options).map(asObject).map(choice));
   }
 }

@@ -28,11 +28,14 @@ export class TurnView {
   // A line of the turn's stream.
   show({ type, data, error, dropped }: JsonObject): void {
     const event = asObject(data);
-    if (type === "gap")
-      this.#add(notice("plain", `${countOf(Number(dropped), "event is", "events are")} no longer kept.`));
+    if (type === "gap") this.note(`${countOf(Number(dropped), "event is", "events are")} no longer kept.`);
     if (type === "error") this.#showFailure(asObject(error));
     if (event.type === "session_update") this.#showUpdate(asObject(event.update));
     if (event.type === "completed") this.#showEnd(asText(event.stopReason));
+  }
+
+  note(text: string): void {
+    this.#add(notice("plain", text));
   }
 
   #add(element: HTMLElement): HTMLElement {
@@ -41,10 +44,10 @@ export class TurnView {
   }
 
   #showEnd(stopReason: string): void {
-    if (stopReason === "cancelled") this.#add(notice("plain", "The turn was cancelled."));
+    if (stopReason === "cancelled") this.note("The turn was cancelled.");
     else if (stopReason !== "end_turn")
       this.#add(notice("warn", "The turn ended with ", h("code", {}, stopReason), "."));
-    else if (this.element.children.length === 1) this.#add(notice("plain", "The agent ended its turn without a word."));
+    else if (this.element.children.length === 1) this.note("The agent ended its turn without a word.");
   }
 
   #showFailure({ reason, explanation, message, rpc, details }: JsonObject): void {

@@ -243,12 +243,11 @@ async function send(path, options) {
 async function get(path) {
   return parseJson(await (await send(path, {})).text());
 }
-async function post(path, body = {}, signal) {
-  const text = typeof body === "string" ? body : JSON.stringify(body);
-  return parseJson(await (await send(path, { method: "POST", body: text, signal })).text());
+async function post(path, body = {}) {
+  return parseJson(await (await send(path, { method: "POST", body: JSON.stringify(body) })).text());
 }
-async function readLines(path, onLines, signal) {
-  const reader = (await send(path, { signal })).body?.pipeThrough(new TextDecoderStream).getReader();
+async function readLines(path, onLines, options = {}) {
+  const reader = (await send(path, options)).body?.pipeThrough(new TextDecoderStream).getReader();
   let unfinished = "";
   for (let piece = await reader?.read();piece && !piece.done; piece = await reader?.read()) {
     const lines = piece.value.split(`
@@ -260,9 +259,13 @@ async function readLines(path, onLines, signal) {
 }
 
 // host/inspector/page/problems.ts
-function failureNotice({ message, code, outcome, rpc }) {
+function asSentence(message) {
+  return /^(plugin|the|a|its?|there) /.test(message) ? capitalised(message) : message;
+}
+function failureNotice({ message, code, outcome, rpc, stderr = [] }) {
   const mayHaveWorked = outcome === "outcome_unknown" && " · it may or may not have taken effect";
-  return notice("bad", h("p", {}, capitalised(message)), h("p", "muted", h("code", {}, code), mayHaveWorked), rpc !== undefined && disclosure("", "The plugin's own error", () => jsonBlock(rpc)));
+  return notice("bad", h("p", {}, asSentence(message)), stderr.length > 0 && codeBlock(stderr.join(`
+`)), h("p", "muted", h("code", {}, code), mayHaveWorked), rpc !== undefined && disclosure("", "The plugin's own error", () => jsonBlock(rpc)));
 }
 function problemArea() {
   return h("div", { role: "alert" });
@@ -332,6 +335,25 @@ function withRawMember(members, key, json) {
   return json === "" ? others : `${others.slice(0, -1)},"${key}":${json}}`;
 }
 
+// host/inspector/page/calls/call.ts
+async function sendCall(body, signal, onNews) {
+  let ending = { failure: failureOf("the call's stream broke off") };
+  const take = (lines) => {
+    for (const line of lines.map((text) => parseJson(text))) {
+      if ("reply" in line || "failure" in line)
+        ending = line;
+      else
+        onNews(line);
+    }
+  };
+  try {
+    await readLines("call", take, { method: "POST", body, signal });
+    return ending;
+  } catch (error) {
+    return { failure: failureOf(error) };
+  }
+}
+
 // host/inspector/page/content_block.ts
 var IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 function contentBlock(content) {
@@ -377,6 +399,18 @@ function resultOf({ result, reading }) {
 }
 
 // host/inspector/page/calls/call_card.ts
+function progressOf(report) {
+  const { progress, total, message } = asObject(report);
+  const [done, all] = [Number(asText(progress)), Number(asText(total))];
+  const bar = h("progress", { ariaLabel: "Waiting for the answer" });
+  if (progress === undefined)
+    return [bar, report !== undefined && h("p", "muted", shortened(asText(report), 300))];
+  if (Number.isFinite(done) && Number.isFinite(all) && all > 0)
+    Object.assign(bar, { max: all, value: done });
+  const count = total === undefined ? asText(progress) : `${asText(progress)} of ${asText(total)}`;
+  return [bar, h("p", "muted", count, " ", shortened(asText(message), 300))];
+}
+
 class CallCard {
   call;
   element;
@@ -386,29 +420,53 @@ class CallCard {
   #outcome = h("div", "stack");
   #abort = new AbortController;
   #cancel = button("Cancel", () => this.#abort.abort(), "small");
+  #toTraffic;
+  #firstRow = 0;
   constructor(call, actions) {
     this.call = call;
     const gist = h("code", "gist muted", shortened(call.input.replace(/\s+/g, " "), 200));
     fill(this.#summary, h("code", "name", call.name), gist, this.#status);
-    const buttons = [this.#cancel, button("Repeat", actions.repeat, "small"), button("Edit", actions.edit, "small")];
+    this.#toTraffic = button("Show in the traffic", () => actions.showRequestFrom(this.#firstRow), "small");
+    this.#toTraffic.hidden = true;
+    const buttons = [
+      this.#cancel,
+      button("Repeat", actions.repeat, "small"),
+      button("Edit", actions.edit, "small"),
+      this.#toTraffic
+    ];
     this.element = h("details", "call card", this.#summary, h("div", "content stack", this.#outcome, h("div", "actions", buttons)));
-    this.#show("Earlier", "plain", h("p", "muted", "It was made before this page was loaded. Its result is in the traffic."));
+    this.#show("Earlier", "plain", h("p", "muted", "It was made before this page was loaded. The traffic has what became of it."));
   }
   async run(body, tellsOfCancel) {
     this.isOpenCall = this.element.open = true;
-    this.#show("Waiting…", "info", h("progress", { ariaLabel: "Waiting for the answer" }));
-    const reply = await post("call", body, this.#abort.signal).catch(failureOf);
+    this.#show("Waiting…", "info", progressOf(undefined));
+    const ending = await sendCall(body, this.#abort.signal, (news) => this.#showNews(news));
     this.isOpenCall = false;
-    if ("result" in reply) {
-      const isError = reply.reading?.isError ?? false;
-      this.#show(isError ? "Tool error" : "Done", isError ? "warn" : "good", resultOf(reply));
-      this.#status.prepend(h("span", "muted", formatDuration(Number(asText(reply.seconds)))));
-    } else if (this.#abort.signal.aborted) {
-      const effect = tellsOfCancel ? "The plugin was told to stop." : "This dialect cannot tell the plugin so, and it may still do the work.";
-      this.#show("Cancelled", "plain", h("p", "muted", `You cancelled the call. ${effect}`));
-    } else {
-      this.#show(reply.outcome === "not_started" ? "Not sent" : "Failed", "bad", failureNotice(reply));
+    if ("reply" in ending || !this.#abort.signal.aborted) {
+      this.#showEnding(ending);
+      return;
     }
+    const effect = tellsOfCancel ? "The plugin was told to stop." : "This dialect cannot tell the plugin so, and it works on. Restart ends that.";
+    this.#show("Cancelled", "plain", h("p", "muted", `You cancelled the call. ${effect}`));
+  }
+  #showNews(news) {
+    if ("progress" in news) {
+      fill(this.#outcome, progressOf(news.progress));
+      return;
+    }
+    this.#firstRow = news.firstRow;
+    this.#toTraffic.hidden = false;
+  }
+  #showEnding(ending) {
+    if ("failure" in ending) {
+      const wasSent = ending.failure.outcome !== "not_started";
+      this.#toTraffic.hidden ||= !wasSent;
+      this.#show(wasSent ? "Failed" : "Not sent", "bad", failureNotice(ending.failure));
+      return;
+    }
+    const isError = ending.reply.reading?.isError ?? false;
+    this.#show(isError ? "Tool error" : "Done", isError ? "warn" : "good", resultOf(ending.reply));
+    this.#status.prepend(h("span", "muted", formatDuration(Number(asText(ending.reply.seconds)))));
   }
   #show(word, tone, outcome) {
     fill(this.#status, badge(word, tone));
@@ -429,14 +487,16 @@ var openCalls = 0;
 class CallHistory {
   element;
   #feed;
+  #traffic;
   #caller;
   #storageKey;
   #cards = [];
   #list = h("div", "calls");
   #empty;
   #problem = problemArea();
-  constructor(feed, caller) {
+  constructor(feed, traffic, caller) {
     this.#feed = feed;
+    this.#traffic = traffic;
     this.#caller = caller;
     this.#storageKey = `${location.pathname} ${caller.title}`;
     this.#empty = h("div", "card", placeholder("Nothing yet", caller.advice));
@@ -468,7 +528,11 @@ class CallHistory {
       card.element.scrollIntoView({ block: "nearest" });
   }
   #add(call) {
-    const card = new CallCard(call, { repeat: () => this.make(call), edit: () => this.#caller.edit(call) });
+    const card = new CallCard(call, {
+      repeat: () => this.make(call),
+      edit: () => this.#caller.edit(call),
+      showRequestFrom: (row) => this.#traffic.showRequestFrom(row)
+    });
     this.#cards.push(card);
     this.#list.prepend(card.element);
     this.#empty.hidden = true;
@@ -520,7 +584,7 @@ class JsonEditor {
 }
 
 // host/inspector/page/calls/requests.ts
-function requestsView(feed) {
+function requestsView(feed, traffic) {
   const method = h("input", { className: "mono", required: true, spellcheck: false, autocapitalize: "off" });
   const suggestions = h("datalist", { id: newId() });
   method.setAttribute("list", suggestions.id);
@@ -531,7 +595,7 @@ function requestsView(feed) {
   const params = new JsonEditor;
   params.input.placeholder = "Leave it empty for none";
   params.input.classList.add("tall");
-  const history = new CallHistory(feed, {
+  const history = new CallHistory(feed, traffic, {
     title: "Requests",
     advice: "Each request that you send is listed here, with its answer.",
     bodyOf: ({ name, input }) => withRawMember({ method: name }, "params", input),
@@ -851,8 +915,8 @@ class ToolsView {
   #editorArea = h("div");
   #workbench;
   #noTools = h("div", { className: "card", hidden: true }, placeholder("It offers no tools", "Any that it adds appear here."));
-  constructor(feed, credentials) {
-    const history = new CallHistory(feed, {
+  constructor(feed, traffic, credentials) {
+    const history = new CallHistory(feed, traffic, {
       title: "Calls",
       advice: "Each call that you make is listed here, with its result.",
       bodyOf: ({ name, input }) => withRawMember({ tool: name, credentials: credentials.values }, "arguments", input),
@@ -950,13 +1014,13 @@ class Composer {
   input = h("textarea", { rows: 1, ariaLabel: "Message", placeholder: "Message the agent" });
   #send = h("button", { type: "submit", className: "primary" }, "Send");
   #cancel;
-  #activity = "unavailable";
+  #canSend = false;
   constructor(actions) {
     this.#cancel = button("Cancel", actions.cancel);
     this.element = h("form", "composer", this.input, this.#send, this.#cancel);
     this.element.onsubmit = (event) => {
       event.preventDefault();
-      if (this.#activity === "idle" && this.input.value.trim() !== "")
+      if (this.#canSend && this.input.value.trim() !== "")
         actions.send(this.input.value);
     };
     this.input.onkeydown = (event) => {
@@ -966,11 +1030,11 @@ class Composer {
       this.element.requestSubmit();
     };
   }
-  show(activity) {
+  show({ canSend, canCancel }) {
     const hadFocus = this.element.contains(document.activeElement);
-    this.#activity = activity;
-    this.#send.ariaDisabled = String(activity !== "idle");
-    [this.#send.hidden, this.#cancel.hidden] = [activity === "working", activity !== "working"];
+    this.#canSend = canSend;
+    this.#send.ariaDisabled = String(!canSend);
+    [this.#send.hidden, this.#cancel.hidden] = [canCancel, !canCancel];
     if (hadFocus && document.activeElement instanceof HTMLElement && document.activeElement.hidden)
       this.input.focus();
   }
@@ -1030,12 +1094,12 @@ function question(title, details, buttons) {
 
 class Questions {
   element = h("div", { className: "questions stack", ariaLive: "polite" });
-  #attempt;
+  #answering;
   #permissions = new Map;
   #login;
   #latestList = 0;
-  constructor(attempt) {
-    this.#attempt = attempt;
+  constructor(answering) {
+    this.#answering = answering;
   }
   get isWaiting() {
     return this.#permissions.size > 0;
@@ -1078,17 +1142,22 @@ class Questions {
         progress.textContent = "That did not work. Choose a way to try again.";
       }
     };
-    const buttons = methods.map(({ id, name }) => button(asText(name ?? id), () => this.#attempt(() => logIn(asText(id)))));
+    const buttons = methods.map(({ id, name }) => button(asText(name ?? id), () => this.#answering.run(() => logIn(asText(id)))));
     this.#login = this.element.appendChild(question("The agent needs a login", progress, buttons));
   }
   #permission(agent, request) {
     const { toolCall, options } = asObject(request.permission);
-    const buttons = asList(options).map(asObject).map(({ optionId, name, kind }) => {
-      const answer = () => agent.answer(request, optionId).finally(() => this.showPermissions(agent));
-      return button(asText(name ?? optionId), () => this.#attempt(answer), kind === "allow_once" ? "primary" : "");
-    });
-    const title = ["It asks for permission: ", h("bdi", {}, asText(asObject(toolCall).title) || "to use a tool")];
-    return question(title, toolCallDetails(asObject(toolCall)), buttons);
+    const subject = asText(asObject(toolCall).title) || "to use a tool";
+    const choice = ({ optionId, name, kind }) => {
+      const label = asText(name ?? optionId);
+      const answer = async () => {
+        this.#answering.onAnswered(`You chose “${label}” for: ${subject}`);
+        await agent.answer(request, optionId).finally(() => this.showPermissions(agent));
+      };
+      return button(label, () => this.#answering.run(answer), kind === "allow_once" ? "primary" : "");
+    };
+    const title = ["It asks for permission: ", h("bdi", {}, subject)];
+    return question(title, toolCallDetails(asObject(toolCall)), asList(options).map(asObject).map(choice));
   }
 }
 
@@ -1110,7 +1179,7 @@ class TurnView {
   show({ type, data, error, dropped }) {
     const event = asObject(data);
     if (type === "gap")
-      this.#add(notice("plain", `${countOf(Number(dropped), "event is", "events are")} no longer kept.`));
+      this.note(`${countOf(Number(dropped), "event is", "events are")} no longer kept.`);
     if (type === "error")
       this.#showFailure(asObject(error));
     if (event.type === "session_update")
@@ -1118,17 +1187,20 @@ class TurnView {
     if (event.type === "completed")
       this.#showEnd(asText(event.stopReason));
   }
+  note(text) {
+    this.#add(notice("plain", text));
+  }
   #add(element) {
     this.#paragraph = undefined;
     return this.element.appendChild(element);
   }
   #showEnd(stopReason) {
     if (stopReason === "cancelled")
-      this.#add(notice("plain", "The turn was cancelled."));
+      this.note("The turn was cancelled.");
     else if (stopReason !== "end_turn")
       this.#add(notice("warn", "The turn ended with ", h("code", {}, stopReason), "."));
     else if (this.element.children.length === 1)
-      this.#add(notice("plain", "The agent ended its turn without a word."));
+      this.note("The agent ended its turn without a word.");
   }
   #showFailure({ reason, explanation, message, rpc, details }) {
     this.failure = { code: asText(reason), message: asText(explanation ?? message), rpc, details: asObject(details) };
@@ -1184,49 +1256,156 @@ class TurnView {
   }
 }
 
+// host/inspector/page/chat/session.ts
+class Session {
+  element = h("div", "turns");
+  agent;
+  work;
+  hasLostTrack = false;
+  #listener;
+  #id;
+  #latestTurn;
+  constructor(agent, listener) {
+    this.agent = agent;
+    this.#listener = listener;
+  }
+  get isOpen() {
+    return this.#id !== undefined;
+  }
+  async resume() {
+    this.hasLostTrack = false;
+    await this.#doing("sending", async () => {
+      const turns = await this.agent.turns();
+      this.#id ??= turns.at(-1)?.agentSessionId;
+      fill(this.element);
+      for (const turn of turns) {
+        if (turn.agentSessionId === this.#id)
+          await this.#follow(turn);
+      }
+    });
+  }
+  async send(text, folder, onSent) {
+    await this.#doing("sending", async () => {
+      if (this.#id === undefined) {
+        this.#id = await this.agent.newSession(folder);
+        this.element.append(h("p", "muted session", "A new session in ", h("code", {}, folder)));
+      }
+      const turn = await this.agent.prompt(this.#id, text);
+      onSent();
+      await this.#follow(turn);
+    });
+  }
+  async cancel() {
+    if (this.#id === undefined || !this.work)
+      return;
+    this.#setWork("cancelling");
+    await this.agent.cancel(this.#id);
+  }
+  noteAnswer(answer) {
+    this.#latestTurn?.note(answer);
+  }
+  async #doing(work, steps) {
+    this.#setWork(work);
+    try {
+      await steps();
+    } catch (error) {
+      this.hasLostTrack = !(error instanceof ApiError);
+      this.#listener.onTurnEnded(failureOf(error));
+      throw error;
+    } finally {
+      this.#setWork(undefined);
+    }
+  }
+  #setWork(work) {
+    this.work = work;
+    this.#listener.onWorkChanged();
+  }
+  async #follow(turn) {
+    const view = new TurnView(turn.prompt);
+    this.#latestTurn = view;
+    this.element.append(view.element);
+    this.#setWork("working");
+    await this.agent.follow(turn, (line) => this.#show(line, view));
+    this.#listener.onTurnEnded(view.failure);
+  }
+  #show(line, view) {
+    view.show(line);
+    const isUpdate = asObject(line.data).type === "session_update";
+    if (!isUpdate)
+      this.#listener.onQuestionsMayHaveChanged();
+  }
+}
+
 // host/inspector/page/chat/chat.ts
+var STATUSES = {
+  sending: "Waiting for the agent…",
+  working: "The agent is working…",
+  cancelling: "The agent was told to cancel, and has not ended its turn yet. Restart ends it at once."
+};
+var WARNING = "Your first one opens a session. A real agent may cost money, and may change the files in its folder.";
+
 class ChatView {
   element;
   #feed;
-  #agent;
-  #sessionId;
-  #work;
+  #session;
   #problem = problemArea();
-  #questions = new Questions((work) => this.#answer(work));
+  #questions = new Questions({
+    run: (work) => this.#answer(work),
+    onAnswered: (answer) => this.#session?.noteAnswer(answer)
+  });
   #composer = new Composer({
-    send: (text) => this.#attempt(() => this.#send(text)),
-    cancel: () => this.#attempt(() => this.#cancel())
+    send: (text) => this.#send(text),
+    cancel: () => this.#attempt(() => this.#session?.cancel())
   });
   #folder = h("input", { className: "mono", spellcheck: false });
   #newChat = button("New chat", () => this.#beginAfresh(), "small");
   #status = h("span", { className: "muted", role: "status" });
-  #turns = h("div", "turns");
-  #opening = h("div", "opening", placeholder("No messages yet", "Your first one opens a session. A real agent may cost money, and may change the files in its folder."), labelled("The session's folder", this.#folder));
-  #log = h("div", { className: "log", tabIndex: 0, role: "group", ariaLabel: "The chat so far" }, this.#turns, this.#opening);
+  #sessions = h("div", "sessions");
+  #opening = h("div", "opening", placeholder("No messages yet", WARNING), labelled("The session's folder", this.#folder));
+  #log = h("div", { className: "log", tabIndex: 0, role: "group", ariaLabel: "The chat so far" });
   constructor(feed) {
     this.#feed = feed;
-    const footer = h("div", "actions", this.#status, this.#newChat);
-    this.element = h("div", "chat", availabilityNotice(feed), this.#log, this.#problem, this.#questions.element, footer, this.#composer.element);
+    fill(this.#log, this.#sessions, this.#opening);
+    const footer = [h("div", "actions", this.#status, this.#newChat), this.#composer.element];
+    this.element = h("div", "chat", availabilityNotice(feed), this.#log, this.#problem, this.#questions.element, footer);
     feed.on("status", () => this.#onStatus());
   }
   #onStatus() {
     const instance = this.#feed.runningInstance;
-    if (instance?.isAgent && instance.id !== this.#agent?.instanceId) {
-      if (this.#sessionId !== undefined)
-        this.#turns.append(notice("plain", "The plugin was restarted, so a new session begins here."));
-      this.#agent = new Agent(instance.id);
-      this.#sessionId = undefined;
-      this.#folder.value ||= this.#feed.plugin?.workingFolder ?? "";
-      this.#attempt(() => this.#resume());
+    if (!instance?.isAgent) {
+      if (this.#feed.connection === "open")
+        this.#questions.clear();
+      this.#showActivity();
+      return;
     }
-    if (instance?.isAgent)
-      this.#refreshPermissions();
-    else if (this.#feed.connection === "open")
-      this.#questions.clear();
-    this.#showActivity();
+    this.#folder.value ||= this.#feed.plugin?.workingFolder ?? "";
+    const isRestarted = instance.id !== this.#session?.agent.instanceId;
+    if (isRestarted && this.#session?.isOpen)
+      this.#sessions.append(notice("plain", "The plugin was restarted, so a new session begins here."));
+    if (isRestarted)
+      this.#addSession(new Agent(instance.id));
+    if (isRestarted || this.#session?.hasLostTrack)
+      this.#attempt(() => this.#session?.resume());
+    this.#refreshPermissions();
+  }
+  #addSession(agent) {
+    this.#session = new Session(agent, {
+      onWorkChanged: () => this.#showActivity(),
+      onQuestionsMayHaveChanged: () => this.#refreshPermissions(),
+      onTurnEnded: (failure) => this.#questions.showLogins(agent, failure)
+    });
+    this.#sessions.append(this.#session.element);
   }
   #attempt(work) {
-    return attempt(this.#problem, work);
+    return attempt(this.#problem, async () => work());
+  }
+  #send(text) {
+    const onSent = () => {
+      if (this.#composer.input.value === text)
+        this.#composer.input.value = "";
+      this.#log.scrollTop = 0;
+    };
+    this.#attempt(() => this.#session?.send(text, this.#folder.value.trim(), onSent));
   }
   async #answer(work) {
     this.#log.focus();
@@ -1234,82 +1413,30 @@ class ChatView {
     this.#showActivity();
   }
   async #refreshPermissions() {
-    if (this.#agent)
-      await this.#questions.showPermissions(this.#agent).catch(() => this.#questions.clear());
+    const agent = this.#session?.agent;
+    if (agent)
+      await this.#questions.showPermissions(agent).catch(() => this.#questions.clear());
     this.#showActivity();
   }
-  async #resume() {
-    const agent = this.#agent;
-    const turns = await agent?.turns() ?? [];
-    if (!agent || this.#work || turns.length === 0)
-      return;
-    this.#sessionId = turns.at(-1)?.agentSessionId;
-    for (const turn of turns) {
-      if (turn.agentSessionId === this.#sessionId)
-        await this.#follow(agent, turn);
-    }
-  }
-  async #send(text) {
-    const agent = this.#agent;
-    if (!agent)
-      return;
-    this.#showActivity("sending");
-    try {
-      this.#sessionId ??= await agent.newSession(this.#folder.value.trim());
-      const turn = await agent.prompt(this.#sessionId, text);
-      if (this.#composer.input.value === text)
-        this.#composer.input.value = "";
-      this.#log.scrollTop = 0;
-      await this.#follow(agent, turn);
-    } catch (error) {
-      this.#questions.showLogins(agent, failureOf(error));
-      throw error;
-    } finally {
-      this.#work = undefined;
-      this.#showActivity();
-    }
-  }
-  async #follow(agent, turn) {
-    const view = new TurnView(turn.prompt);
-    this.#turns.append(view.element);
-    this.#showActivity("working");
-    try {
-      await agent.follow(turn, (line) => this.#show(line, view));
-    } finally {
-      this.#work = undefined;
-      this.#questions.showLogins(agent, view.failure);
-      this.#showActivity();
-    }
-  }
-  #show(line, view) {
-    view.show(line);
-    const mayAsk = line.type === "gap" || asObject(line.data).type === "permission_request";
-    const mayEndQuestion = this.#questions.isWaiting && line.type !== "data";
-    if (mayAsk || mayEndQuestion)
-      this.#refreshPermissions();
-  }
-  async #cancel() {
-    if (this.#sessionId !== undefined)
-      await this.#agent?.cancel(this.#sessionId);
-  }
   #beginAfresh() {
-    this.#sessionId = undefined;
-    fill(this.#turns);
+    fill(this.#sessions);
     fill(this.#problem);
+    if (this.#session)
+      this.#addSession(this.#session.agent);
     this.#showActivity();
     this.#composer.input.focus();
   }
-  #showActivity(work = this.#work) {
-    this.#work = work;
-    this.#composer.show(work ?? (this.#feed.runningInstance ? "idle" : "unavailable"));
-    const hasTurns = this.#turns.hasChildNodes();
-    this.#opening.hidden = hasTurns;
-    this.#newChat.hidden = !hasTurns || work !== undefined;
-    const statuses = {
-      sending: "Sending…",
-      working: this.#questions.isWaiting ? "The agent waits for your answer." : "The agent is working…"
-    };
-    const status = work ? statuses[work] : "";
+  #showActivity() {
+    const work = this.#session?.work;
+    this.#composer.show({
+      canSend: !work && this.#feed.runningInstance !== undefined,
+      canCancel: work === "working" || work === "cancelling"
+    });
+    const isEmpty = this.#sessions.querySelector(".turns > *") === null;
+    this.#opening.hidden = !isEmpty;
+    this.#sessions.hidden = isEmpty;
+    this.#newChat.hidden = isEmpty || work !== undefined;
+    const status = work === "working" && this.#questions.isWaiting ? "The agent waits for your answer." : work ? STATUSES[work] : "";
     if (this.#status.textContent !== status)
       this.#status.textContent = status;
   }
@@ -1361,7 +1488,7 @@ function checkView(feed, credentials) {
   const run = button("", () => {
     if (feed.check.state === "running")
       attempt(problem, () => post("check/cancel"));
-    else if (feed.isAtRest)
+    else if (feed.canRestart)
       attempt(problem, start);
   });
   const download = h("a", { className: "button", href: "report", download: "report.html" }, "Download the report");
@@ -1375,7 +1502,7 @@ function checkView(feed, credentials) {
       textContent: isRunning ? "Cancel the check" : "Run the check",
       className: isRunning ? "" : "primary"
     });
-    run.ariaDisabled = String(!isRunning && !feed.isAtRest);
+    run.ariaDisabled = String(!isRunning && !feed.canRestart);
     download.hidden = check.state !== "done" || feed.connection !== "open";
     progress.element.hidden = !isRunning;
     progress.show(check);
@@ -1383,14 +1510,13 @@ function checkView(feed, credentials) {
       fill(outcome, outcomeOf(check));
     shown = `${check.run} ${check.state}`;
   });
-  const settings = h("div", "card stack", h("h2", {}, "Check it against its protocol"), h("p", "muted", "The checker starts the plugin afresh for each rule. This page's own process is stopped meanwhile, and then started again."), h("label", "tick", exercise, h("span", {}, h("strong", {}, "Also call its tools and send prompts. "), "The arguments are made up. A tool may change or delete things, and a prompt may cost money.")), h("div", "actions", run, download), problem);
+  const settings = h("div", "card stack", h("h2", {}, "Check it against its protocol"), h("p", "muted", "The checker starts the plugin afresh for each rule. This page's own process is stopped meanwhile, and then started again."), h("label", "tick", exercise, h("span", {}, h("strong", {}, "Also call its tools and send prompts"), " (", h("code", {}, "--exercise"), "). ", "The arguments are made up. A tool may change or delete things, and a prompt may cost money.")), h("div", "actions", run, download), problem);
   return h("div", "stack", settings, progress.element, outcome);
 }
 
 // host/pages/src/traffic/conversation.ts
 class Conversation {
   rows = [];
-  faults = 0;
   #replies = new WeakMap;
   #requests = new WeakMap;
   constructor(rows = []) {
@@ -1404,12 +1530,9 @@ class Conversation {
       this.#requests.set(row, request);
       row.method = request.method;
     }
-    if (row.fault)
-      this.faults += 1;
     this.rows.push(row);
   }
   replaceOldest(count, ...replacements) {
-    this.faults -= this.rows.slice(0, count).filter((row) => row.fault).length;
     this.rows = [...replacements, ...this.rows.slice(count)];
   }
   partnerOf(row) {
@@ -1437,7 +1560,7 @@ function firstIndexFrom(rows, number) {
 
 // host/inspector/page/feed.ts
 var MAX_ROWS = 250000;
-var MAX_CHARACTERS = 256 * 1024 * 1024;
+var MAX_CHARACTERS = 128 * 1024 * 1024;
 var RECONNECT_MILLISECONDS = 1000;
 
 class Feed {
@@ -1445,6 +1568,7 @@ class Feed {
   plugin;
   check = { state: "none", run: 0 };
   traffic = new Conversation;
+  latestFaults = [];
   #listeners = { status: [], traffic: [] };
   #nextRow = 0;
   #characters = 0;
@@ -1455,8 +1579,8 @@ class Feed {
   get runningInstance() {
     return this.connection === "open" && this.plugin?.state === "running" ? this.plugin.instance : undefined;
   }
-  get isAtRest() {
-    return this.connection === "open" && (this.plugin?.state === "running" || this.plugin?.state === "failed");
+  get canRestart() {
+    return this.connection === "open" && this.plugin?.state !== "stopping" && this.plugin?.state !== "paused";
   }
   async follow() {
     while (this.connection !== "refused") {
@@ -1474,6 +1598,7 @@ class Feed {
         continue;
       }
       Object.assign(this, line);
+      this.latestFaults = this.latestFaults.filter((row) => this.#isSinceStart(row));
       this.connection = "open";
       this.#announce("status");
     }
@@ -1485,15 +1610,21 @@ class Feed {
     if (row.number > this.#nextRow)
       this.traffic.add(gapBefore(row, row.number - this.#nextRow));
     this.traffic.add(row);
+    if (row.fault && this.#isSinceStart(row))
+      this.latestFaults.push(row);
     this.#nextRow = row.number + 1;
     this.#characters += row.text.length;
     if (this.traffic.rows.length > MAX_ROWS || this.#characters > MAX_CHARACTERS)
       this.#dropOldestTenth();
   }
+  #isSinceStart(row) {
+    return row.number >= (this.plugin?.firstRow ?? 0);
+  }
   #dropOldestTenth() {
     const count = Math.ceil(this.traffic.rows.length / 10);
     const oldestKept = this.traffic.rows[count];
     this.traffic.replaceOldest(count, gapBefore(oldestKept, oldestKept.number));
+    this.latestFaults = this.latestFaults.filter((row) => row.number >= oldestKept.number);
     this.#characters = this.traffic.rows.reduce((sum, row) => sum + row.text.length, 0);
   }
   #announce(change) {
@@ -1524,7 +1655,7 @@ function header(feed, problems) {
   const dialect = h("span", "dialect");
   const state = h("span", { className: "state", role: "status" });
   const restart = button("Restart", () => {
-    if (feed.isAtRest)
+    if (feed.canRestart)
       attempt(problems, () => post("restart"));
   });
   feed.on("status", () => {
@@ -1534,14 +1665,43 @@ function header(feed, problems) {
     const [word, tone] = stateOf(feed);
     if (state.textContent !== word)
       fill(state, badge(word, tone));
-    restart.ariaDisabled = String(!feed.isAtRest);
+    restart.ariaDisabled = String(!feed.canRestart);
     document.title = `${name.textContent} · Plugboard inspector`;
   });
   return h("div", "identity", name, dialect, state, restart);
 }
 
+// host/inspector/page/stderr.ts
+var MAX_LINES = 200;
+var MAX_LINE_CHARACTERS = 2000;
+function stderrCard(feed) {
+  const block = codeBlock();
+  block.classList.add("tail");
+  const silence = h("p", "muted", "It has written no line there since its start.");
+  let lines = [];
+  let firstRow = -1;
+  let nextRow = 0;
+  const catchUp = () => {
+    const isNewStart = firstRow !== (feed.plugin?.firstRow ?? 0);
+    if (isNewStart) {
+      firstRow = nextRow = feed.plugin?.firstRow ?? 0;
+      lines = [];
+    }
+    const rows = feed.traffic.rows.slice(feed.traffic.indexOf(nextRow));
+    nextRow = (rows.at(-1)?.number ?? nextRow - 1) + 1;
+    const logged = rows.filter((row) => row.from === "stderr").slice(-MAX_LINES);
+    if (logged.length === 0 && !isNewStart)
+      return;
+    lines = [...lines, ...logged.map((row) => shortened(row.text, MAX_LINE_CHARACTERS))].slice(-MAX_LINES);
+    fill(block, h("span", {}, lines.join(`
+`)));
+    [block.hidden, silence.hidden] = [lines.length === 0, lines.length > 0];
+  };
+  feed.on("traffic", oncePerFrame(catchUp));
+  return h("div", "card stack", h("h2", {}, "Stderr"), block, silence);
+}
+
 // host/inspector/page/overview.ts
-var STDERR_LINES = 200;
 function linkTo(view, text, isPrimary = false) {
   return h("a", { href: `#${view}`, className: isPrimary ? "button primary" : "button" }, text);
 }
@@ -1572,7 +1732,7 @@ function stateOf2({ state, instance, failure, waiting }) {
     ];
   return [
     h("h2", {}, instance ? "It has failed" : "It could not be started"),
-    failureNotice({ ...failure, outcome: undefined }),
+    failureNotice({ ...failure, outcome: undefined, stderr: undefined }),
     h("p", {}, "Mend it and press Restart. A check often names the cause, and how to fix it."),
     h("div", "actions", linkTo("check", "Check it", true), linkTo("traffic", "See the traffic"))
   ];
@@ -1589,48 +1749,24 @@ function manifestOf(manifest) {
     text && textBlock(text.trimEnd())
   ];
 }
-
-class LatestRun {
-  stderr = [];
-  firstFault;
-  firstRow;
-  #nextRow;
-  constructor(firstRow) {
-    this.firstRow = this.#nextRow = firstRow;
-  }
-  catchUp({ traffic }) {
-    const rows = traffic.rows.slice(traffic.indexOf(this.#nextRow));
-    this.#nextRow = (rows.at(-1)?.number ?? this.#nextRow - 1) + 1;
-    const lines = rows.filter((row) => row.from === "stderr").map((row) => row.text);
-    this.stderr = [...this.stderr, ...lines].slice(-STDERR_LINES);
-    const earlierFault = this.firstFault;
-    this.firstFault ??= rows.find((row) => row.fault);
-    return lines.length > 0 || this.firstFault !== earlierFault;
-  }
+function faultNotice(row, traffic) {
+  if (!row)
+    return;
+  const show = button("Show the place", () => traffic.show(row), "small");
+  return notice("warn", h("p", {}, `It broke the protocol: ${row.fault?.message}`), show);
 }
-function overview(feed, showRow) {
+function overview(feed, traffic) {
   const state = h("div", "stack", h("h2", {}, "Connecting to the inspector…"));
   const fault = h("div", "availability");
-  const stderr = codeBlock();
-  const silence = h("p", "muted", "It has written nothing there since its start.");
   const manifest = h("div", "stack");
-  let run = new LatestRun(-1);
   let shownStatus = "";
-  const showRun = oncePerFrame(() => {
-    const firstRow = feed.plugin?.firstRow ?? 0;
-    const isNewRun = run.firstRow !== firstRow;
-    if (isNewRun)
-      run = new LatestRun(firstRow);
-    if (!run.catchUp(feed) && !isNewRun)
+  let shownFault;
+  feed.on("traffic", () => {
+    if (feed.latestFaults[0] === shownFault)
       return;
-    fill(stderr, run.stderr.join(`
-`));
-    [stderr.hidden, silence.hidden] = [run.stderr.length === 0, run.stderr.length > 0];
-    stderr.scrollTop = stderr.scrollHeight;
-    const row = run.firstFault;
-    fill(fault, row && notice("warn", h("p", {}, `It broke the protocol: ${row.fault?.message}`), button("Show the place", () => showRow(row), "small")));
+    shownFault = feed.latestFaults[0];
+    fill(fault, faultNotice(shownFault, traffic));
   });
-  feed.on("traffic", showRun);
   feed.on("status", () => {
     const status = JSON.stringify(feed.plugin);
     if (!feed.plugin || status === shownStatus)
@@ -1638,9 +1774,8 @@ function overview(feed, showRow) {
     shownStatus = status;
     fill(state, stateOf2(feed.plugin));
     fill(manifest, manifestOf(feed.plugin.manifest));
-    showRun();
   });
-  return h("div", "columns", h("div", "stack", h("div", "card stack", state, fault), h("div", "card stack", h("h2", {}, "Stderr"), stderr, silence)), h("div", "card stack", h("h2", {}, "Manifest"), manifest));
+  return h("div", "columns", h("div", "stack", h("div", "card stack", state, fault), stderrCard(feed)), h("div", "card stack", h("h2", {}, "Manifest"), manifest));
 }
 
 // host/pages/src/traffic/row.ts
@@ -1742,7 +1877,7 @@ function subjectOf(row, conversation) {
   const seconds = isReply ? conversation.secondsOf(row) : undefined;
   return [
     row.fault && badge("fault", "bad"),
-    row.kind === "error" && badge("error", "warn"),
+    row.kind === "error" && !row.fault && badge("error", "warn"),
     isReply && h("span", "muted", row.method ? "re:" : "reply"),
     row.method && h("span", "method", row.method),
     seconds !== undefined && h("span", "duration", formatDuration(seconds))
@@ -1982,8 +2117,10 @@ class TrafficView {
 // host/inspector/page/traffic.ts
 class LiveTraffic {
   counter = h("span");
+  #feed;
   #view;
   constructor(feed) {
+    this.#feed = feed;
     const download = h("a", { className: "button", href: "transcript", download: "transcript.jsonl" }, "Download");
     download.title = "The transcript of one process: that of the selected entry, or else the latest";
     download.onclick = () => {
@@ -1994,15 +2131,22 @@ class LiveTraffic {
     this.#view.follow();
     const refresh = oncePerFrame(() => {
       this.#view.refresh();
-      const { faults, rows } = feed.traffic;
+      const faults = feed.latestFaults.length;
       fill(this.counter, faults > 0 && [" ", badge(countOf(faults, "fault"), "bad")]);
-      download.hidden = feed.connection !== "open" || !rows.some((row) => row.from);
+      download.hidden = feed.connection !== "open" || !feed.traffic.rows.some((row) => row.from);
     });
     feed.on("traffic", refresh);
     feed.on("status", refresh);
   }
   get element() {
     return this.#view.element;
+  }
+  showRequestFrom(number) {
+    const { traffic } = this.#feed;
+    const later = traffic.rows.slice(traffic.indexOf(number));
+    const row = later.find(({ from, kind }) => from === "host" && kind === "request") ?? later[0];
+    if (row)
+      this.show(row);
   }
   show(row) {
     location.hash = "traffic";
@@ -2048,10 +2192,10 @@ var feed = new Feed;
 var credentials = new Credentials;
 var traffic = new LiveTraffic(feed);
 var views = new Views([
-  { name: "Overview", element: overview(feed, (row) => traffic.show(row)) },
-  { name: "Tools", element: new ToolsView(feed, credentials).element },
+  { name: "Overview", element: overview(feed, traffic) },
+  { name: "Tools", element: new ToolsView(feed, traffic, credentials).element },
   { name: "Chat", element: new ChatView(feed).element },
-  { name: "Requests", element: requestsView(feed) },
+  { name: "Requests", element: requestsView(feed, traffic) },
   { name: "Traffic", element: traffic.element, counter: traffic.counter },
   { name: "Check", element: checkView(feed, credentials) }
 ]);

@@ -3,7 +3,6 @@ import type { Row } from "./row.ts";
 // Rows in their order, with each reply joined to its request.
 export class Conversation {
   rows: Row[] = [];
-  faults = 0;
   #replies = new WeakMap<Row, Row>();
   #requests = new WeakMap<Row, Row>();
 
@@ -18,13 +17,11 @@ export class Conversation {
       this.#requests.set(row, request);
       row.method = request.method;
     }
-    if (row.fault) this.faults += 1;
     this.rows.push(row);
   }
 
   // The view tells from the new array that it must look at all rows again.
   replaceOldest(count: number, ...replacements: Row[]): void {
-    this.faults -= this.rows.slice(0, count).filter((row) => row.fault).length;
     this.rows = [...replacements, ...this.rows.slice(count)];
   }
 

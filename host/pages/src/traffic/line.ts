@@ -36,7 +36,7 @@ function subjectOf(row: Row, conversation: Conversation): Child {
   const seconds = isReply ? conversation.secondsOf(row) : undefined;
   return [
     row.fault && badge("fault", "bad"),
-    row.kind === "error" && badge("error", "warn"),
+    row.kind === "error" && !row.fault && badge("error", "warn"),
     isReply && h("span", "muted", row.method ? "re:" : "reply"),
     row.method && h("span", "method", row.method),
     seconds !== undefined && h("span", "duration", formatDuration(seconds)),
