@@ -12,8 +12,9 @@ export interface Filter {
 
 export function filterInAddress(): Filter {
   const fragment = new URLSearchParams(location.hash.slice(1));
-  const [shown, hidden] = ["show", "hide"].map((key) => fragment.get(key)?.split(",").filter(Boolean));
-  const isWanted = (label: Label) => (shown?.includes(label) ?? true) && !hidden?.includes(label);
+  const [shown, hidden] = ["show", "hide"].map((key) => fragment.get(key)?.toLowerCase().split(",").filter(Boolean));
+  const isWanted = (label: Label) =>
+    (shown?.includes(label.toLowerCase()) ?? true) && !hidden?.includes(label.toLowerCase());
   return {
     labels: shown?.length || hidden?.length ? LABELS_IN_ORDER.filter(isWanted) : undefined,
     search: fragment.get("find") ?? "",

@@ -2,9 +2,11 @@
 
 import { h } from "../../host/pages/src/dom.ts";
 import type { Filter } from "./filter.ts";
-import { LABELS, LABELS_IN_ORDER } from "./labels.ts";
-import type { Report, Rule } from "./report.ts";
+import { LABELS, LABELS_IN_ORDER, needsAttention } from "./labels.ts";
+import type { Label, Report, Rule } from "./report.ts";
 import { RuleCard } from "./rule_card.ts";
+
+const FEW_RULES = 10;
 
 interface Contents {
   heading: string;
@@ -46,27 +48,22 @@ export class Group {
   }
 }
 
-export function groupsOf(report: Report): Group[] {
+function contentsWith(label: Label, report: Report): Contents[] {
+  const relabelled = (rules: Rule[]) => rules.map((rule) => ({ ...rule, label }));
   // With --only, the few that were asked for are what the reader has come to see.
-  const isShort = report.rules.length <= 10;
-  const byLabel: Contents[] = LABELS_IN_ORDER.map((label) => ({
-    ...LABELS[label],
-    rules: report.rules.filter((rule) => rule.label === label),
-    startsOpen: isShort || !["blocked", "skipped", "ok"].includes(label),
-  }));
-  const blockers: Contents = {
-    heading: "Mend these first",
-    about: "They were not selected, but block a rule that was.",
-    rules: report.blockers,
-    startsOpen: true,
-  };
-  const otherRevisions: Contents[] = report.otherRevisions.map(({ revision, rules }) => ({
-    heading: `Only in revision ${revision}`,
-    about: "It speaks that revision too. These do not count in the verdict.",
-    rules,
-    startsOpen: true,
+  const startsOpen = report.rules.length <= FEW_RULES || needsAttention(label) || label === "KNOWN";
+  const usual = { ...LABELS[label], startsOpen };
+  if (label === "BLOCKER") return [{ ...usual, rules: relabelled(report.blockers) }];
+  if (label !== "ALSO") return [{ ...usual, rules: report.rules.filter((rule) => rule.label === label) }];
+  return report.otherRevisions.map(({ revision, rules }) => ({
+    ...usual,
+    heading: `${usual.heading} ${revision}:`,
+    rules: relabelled(rules),
     anchorPrefix: `${revision}/`,
   }));
-  const all = byLabel.toSpliced(LABELS_IN_ORDER.indexOf("blocked"), 0, blockers, ...otherRevisions);
+}
+
+export function groupsOf(report: Report): Group[] {
+  const all = LABELS_IN_ORDER.flatMap((label) => contentsWith(label, report));
   return all.filter(({ rules }) => rules.length > 0).map((contents) => new Group(contents, report));
 }

@@ -30,6 +30,18 @@ export const LABELS: Record<Label, Meaning> = {
     heading: "Known failures",
     about: "The baseline lists these, so they do not fail the run.",
   },
+  BLOCKER: {
+    word: "In the way",
+    tone: "bad",
+    heading: "Mend these first",
+    about: "They were not selected, but block a rule that was.",
+  },
+  ALSO: {
+    word: "Other revision",
+    tone: "warn",
+    heading: "Only in revision",
+    about: "It speaks that revision too. These do not count in the verdict.",
+  },
   blocked: {
     word: "Blocked",
     tone: "plain",
@@ -49,5 +61,5 @@ export const LABELS_IN_ORDER = Object.keys(LABELS) as Label[];
 
 // Whether the reader has something to do about it.
 export function needsAttention(label: Label): boolean {
-  return label === "FAIL" || label === "STALE" || label === "WARN" || label === "NOTE";
+  return !["KNOWN", "blocked", "skipped", "ok"].includes(label);
 }

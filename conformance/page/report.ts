@@ -2,7 +2,8 @@
 
 import type { Names, Row } from "../../host/pages/src/traffic/row.ts";
 
-export type Label = "FAIL" | "STALE" | "WARN" | "NOTE" | "KNOWN" | "blocked" | "skipped" | "ok";
+// The checker gives "FAIL" and the like for a blocker, and for a fault of another revision. The page relabels those.
+export type Label = "BLOCKER" | "ALSO" | "FAIL" | "STALE" | "WARN" | "NOTE" | "KNOWN" | "blocked" | "skipped" | "ok";
 
 export interface Failure {
   cause: string; // Empty unless the run has shown one.
@@ -29,6 +30,7 @@ export interface Report {
   plugin: string;
   suite: string;
   conformant: boolean;
+  accepted: boolean; // Whether the exit status is 0.
   remarks: string[];
   seconds: number;
   checkerVersion: string;

@@ -64,25 +64,40 @@ function clauseOf(rule: Rule, report: Report): Child {
   return disclosure("clause", summary, () => markdown(clause.markdown));
 }
 
-function conversationOf(rule: Rule, report: Report, search: string): Child {
-  if (rule.rows.length === 0) {
-    const hasWatched = rule.onlyWatches && (rule.label === "ok" || rule.label === "STALE");
-    return hasWatched && h("p", "muted", "This rule has no conversation of its own: it watches those of the others.");
-  }
+function otherRevisionsOf(rule: Rule, report: Report): Child {
+  const failing = report.otherRevisions.filter(({ rules }) => rules.some(({ id }) => id === rule.id));
+  return (
+    rule.label !== "ALSO" &&
+    failing.length > 0 &&
+    failing.map(({ revision }) => [h("a", { href: `#${revision}/${rule.id}` }, revision), " "])
+  );
+}
+
+// Nothing for a rule with no conversation.
+export function conversationOf(rule: Rule, report: Report): TrafficView | undefined {
+  if (rule.rows.length === 0) return undefined;
   const view = new TrafficView(new Conversation(rule.rows), report.names);
   const fault = rule.rows.find((row) => row.fault);
   if (fault) view.select(fault);
   else if (rule.failure) view.follow();
-  if (search) view.searchFor(search);
   view.element.style.setProperty("--rows", String(rule.rows.length));
-  return [h("h3", {}, "Conversation"), view.element];
+  return view;
 }
 
-// `search` is for its conversation.
-export function ruleBody(rule: Rule, anchor: string, report: Report, search: string): Child {
-  const link = h("a", { href: `#${anchor}`, ariaLabel: `Link to ${rule.id}` }, `#${anchor}`);
+export function ruleBody(rule: Rule, anchor: string, report: Report, conversation: TrafficView | undefined): Child {
+  const link = h("a", { href: `#${anchor}` }, `#${anchor}`);
+  const hasWatched = rule.onlyWatches && (rule.label === "ok" || rule.label === "STALE");
   return [
-    facts(["Expected", rule.requirement], ...factsOf(rule, report), ["Clause", clauseOf(rule, report)], ["Link", link]),
-    conversationOf(rule, report, search),
+    facts(
+      ["Expected", rule.requirement],
+      ...factsOf(rule, report),
+      ["Fails in", otherRevisionsOf(rule, report)],
+      ["Clause", clauseOf(rule, report)],
+      ["Link", link],
+    ),
+    conversation && [h("h3", {}, "Conversation"), conversation.element],
+    !conversation &&
+      hasWatched &&
+      h("p", "muted", "This rule has no conversation of its own: it watches those of the others."),
   ];
 }

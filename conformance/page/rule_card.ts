@@ -1,10 +1,10 @@
 import { h } from "../../host/pages/src/dom.ts";
-import { rowHas } from "../../host/pages/src/traffic/view.ts";
+import { rowHas, type TrafficView } from "../../host/pages/src/traffic/view.ts";
 import { badge, disclosure } from "../../host/pages/src/widgets.ts";
 import { shortened } from "../../host/pages/src/wording.ts";
 import { LABELS, needsAttention } from "./labels.ts";
 import type { Report, Rule } from "./report.ts";
-import { ruleBody } from "./rule_body.ts";
+import { conversationOf, ruleBody } from "./rule_body.ts";
 
 const GIST_CHARACTERS = 300;
 
@@ -14,6 +14,7 @@ export class RuleCard {
   readonly element: HTMLDetailsElement;
   #ownWords: string;
   #foundInConversation = Object.assign(badge("in its conversation", "info"), { hidden: true });
+  #conversation?: TrafficView; // Once it has been opened.
   #conversationSearch = "";
 
   constructor(rule: Rule, anchor: string, report: Report) {
@@ -30,7 +31,11 @@ export class RuleCard {
       h("span", "gist muted", shortened(rule.message || rule.requirement, GIST_CHARACTERS)),
       this.#foundInConversation,
     ];
-    this.element = disclosure("rule", summary, () => ruleBody(rule, anchor, report, this.#conversationSearch));
+    this.element = disclosure("rule", summary, () => {
+      this.#conversation = conversationOf(rule, report);
+      this.#conversation?.searchFor(this.#conversationSearch);
+      return ruleBody(rule, anchor, report, this.#conversation);
+    });
     this.element.id = anchor;
     if (needsAttention(rule.label)) this.element.open = true;
   }
@@ -39,7 +44,9 @@ export class RuleCard {
   filter(isWanted: boolean, words: string): boolean {
     const isInOwnWords = this.#ownWords.includes(words);
     const isInConversation = isWanted && !isInOwnWords && this.rule.rows.some((row) => rowHas(row, words));
-    this.#conversationSearch = isInConversation ? words : "";
+    const search = isInConversation ? words : "";
+    if (search !== this.#conversationSearch) this.#conversation?.searchFor(search);
+    this.#conversationSearch = search;
     this.#foundInConversation.hidden = !isInConversation;
     this.element.hidden = !(isWanted && (isInOwnWords || isInConversation));
     return !this.element.hidden;

@@ -40,7 +40,11 @@ export function launchBrowser(name: string): Promise<Browser> {
 export async function withPage(browser: Browser, use: (page: Page) => Promise<void>): Promise<void> {
   const page = await browser.newPage({ viewport: WIDE });
   const thrown: Error[] = [];
-  page.on("pageerror", (error) => thrown.push(error)).setDefaultTimeout(Number(process.env.PAGE_PATIENCE ?? 120_000));
+  page.setDefaultTimeout(Number(process.env.PAGE_PATIENCE ?? 120_000));
+  page.on("pageerror", (error) => {
+    // For a screenshot, Playwright adds a style of its own.
+    if (!(process.env.SCREENSHOTS && error.message.includes("style-src"))) thrown.push(error);
+  });
   await page.addInitScript(() => {
     addEventListener("securitypolicyviolation", (event) =>
       reportError(new Error(`${event.violatedDirective} is violated`)),

@@ -78,6 +78,7 @@ await runScenarios({
     await page.getByRole("button", { name: "Show all rules" }).click();
     await search.fill("RETURNS ITS ARGUMENTS");
     await visibleText(page, "in its conversation");
+    await visibleText(rule(page, "describe/name"), /^1 of \d+ entries$/);
 
     await page.goto(`${address}#hide=ok,skipped`);
     await page.locator("#json\\/utf-8").waitFor({ state: "hidden" });
@@ -134,7 +135,21 @@ await runScenarios({
       installMock(folder, "sound", "executa"),
     ]);
     await visibleText(rule(page, "json/utf-8"), "Take the line json/utf-8 out of the baseline");
+    await visibleText(page, "The run fails all the same.");
     await audit(page, "report-stale");
+  },
+
+  "a fault of another revision is kept apart, and linked": async (page, folder) => {
+    // Only a modern request has _meta.
+    const script = { on: [{ method: "tools/list", params: { $not: { _meta: {} } }, exit: 1 }] };
+    await openReport(page, folder, [mockWith(folder, script, "mcp")]);
+    await page.getByRole("button", { name: /^Other revision/ }).waitFor();
+    assert.equal(await page.getByRole("button", { name: /^Failed/ }).count(), 0);
+    await page.getByRole("button", { name: /^Passed/ }).click();
+    await rule(page, "tools/list/answered").locator("summary").click();
+    await rule(page, "tools/list/answered").getByRole("link", { name: "2025-11-25" }).click();
+    await visibleText(page.locator(".rule:target"), "--revision 2025-11-25");
+    await audit(page, "report-revision");
   },
 
   "a fault past the end of the record is still shown": async (page, folder) => {
