@@ -44,7 +44,7 @@ std::string name_of_command(const std::vector<std::string>& command) {
   boost::split(pieces, command.back(), boost::is_any_of(" ;|&()'\""));
   std::ranges::copy_if(pieces, std::back_inserter(words),
                        [&](const std::string& piece) { return is_file(piece) && !runs_other_programs(piece); });
-  const std::string program = fs::path(command.front()).filename();
+  std::string program = fs::path(command.front()).filename();
   if (!runs_other_programs(program)) return program;
   if (words.empty()) return command.size() > 1 ? fmt::format("inline {} script", program) : program;
   // An option's value may come first.

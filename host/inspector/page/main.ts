@@ -1,4 +1,5 @@
 import { fill, h } from "../../pages/src/dom.ts";
+import { placeholder } from "../../pages/src/widgets.ts";
 import { Credentials } from "./calls/credentials.ts";
 import { requestsView } from "./calls/requests.ts";
 import { ToolsView } from "./calls/tools.ts";
@@ -10,6 +11,14 @@ import { overview } from "./overview.ts";
 import { connectionNotice, problemArea } from "./problems.ts";
 import { LiveTraffic } from "./traffic.ts";
 import { Views } from "./views.ts";
+
+if (!("rawJSON" in JSON)) {
+  fill(
+    document.body,
+    placeholder("This browser is too old", "The inspector needs JSON.rawJSON, to keep the digits of long numbers."),
+  );
+  throw new Error("JSON.rawJSON is missing");
+}
 
 const feed = new Feed();
 const credentials = new Credentials();

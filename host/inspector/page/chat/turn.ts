@@ -103,6 +103,6 @@ export class TurnView {
       this.element.append(this.#others.element);
     }
     const count = this.#others.updates.push(update);
-    this.#others.summary.textContent = `${countOf(count, "other update")}, the last ${asText(update.sessionUpdate)}`;
+    this.#others.summary.textContent = `${countOf(count, "other update")}, such as ${asText(update.sessionUpdate)}`;
   }
 }

@@ -685,7 +685,8 @@ function blankValue({ kind, choices }) {
   return { text: "", number: 0, choice: choices[0] ?? null, object: {}, list: [], json: null }[kind];
 }
 function describeType({ schema }) {
-  const bounds = Object.entries(BOUNDS).filter(([keyword]) => schema[keyword] !== undefined);
+  const isTelling = (bound) => bound !== undefined && Math.abs(Number(asText(bound))) !== Number.MAX_SAFE_INTEGER;
+  const bounds = Object.entries(BOUNDS).filter(([keyword]) => isTelling(schema[keyword]));
   const parts = [
     typesOf(schema).join(" or "),
     asText(schema.format),
@@ -1252,7 +1253,7 @@ class TurnView {
       this.element.append(this.#others.element);
     }
     const count = this.#others.updates.push(update);
-    this.#others.summary.textContent = `${countOf(count, "other update")}, the last ${asText(update.sessionUpdate)}`;
+    this.#others.summary.textContent = `${countOf(count, "other update")}, such as ${asText(update.sessionUpdate)}`;
   }
 }
 
@@ -2188,6 +2189,10 @@ class Views {
 }
 
 // host/inspector/page/main.ts
+if (!("rawJSON" in JSON)) {
+  fill(document.body, placeholder("This browser is too old", "The inspector needs JSON.rawJSON, to keep the digits of long numbers."));
+  throw new Error("JSON.rawJSON is missing");
+}
 var feed = new Feed;
 var credentials = new Credentials;
 var traffic = new LiveTraffic(feed);

@@ -97,7 +97,10 @@ export function blankValue({ kind, choices }: Shape): Json {
 
 // Such as "integer, at least 1".
 export function describeType({ schema }: Shape): string {
-  const bounds = Object.entries(BOUNDS).filter(([keyword]) => schema[keyword] !== undefined);
+  // Zod gives every integer the bounds of a safe one, which tell the reader nothing.
+  const isTelling = (bound: Json | undefined) =>
+    bound !== undefined && Math.abs(Number(asText(bound))) !== Number.MAX_SAFE_INTEGER;
+  const bounds = Object.entries(BOUNDS).filter(([keyword]) => isTelling(schema[keyword]));
   const parts = [
     typesOf(schema).join(" or "),
     asText(schema.format),
