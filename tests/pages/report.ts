@@ -39,7 +39,7 @@ await runScenarios({
     const manyLines = {
       start: [
         { raw: '{"jsonrpc":"2.0","method":"ready","params":{"é":NaN}}\n' },
-        { repeat: 200, do: { log: "still loading" } },
+        { repeat: 200, do: { notify: "tick" } },
       ],
     };
     await openReport(page, folder, [mockWith(folder, manyLines, "executa", "--fault", "no-name")]);

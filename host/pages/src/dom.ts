@@ -7,6 +7,11 @@ function nodesOf(children: Child[]): (Node | string)[] {
   return children.flatMap((child) => (Array.isArray(child) ? nodesOf(child) : child ? [child] : []));
 }
 
+// These two would have the rest of a line, such as a command that asks for permission, read backwards.
+function withoutOverrides(text: string): string {
+  return text.replace(/[\u202d\u202e]/g, (override) => `\\u${override.charCodeAt(0).toString(16)}`);
+}
+
 // An element with these properties, or else with this class.
 export function h<Tag extends keyof Tags>(
   tag: Tag,
@@ -22,7 +27,7 @@ export function h<Tag extends keyof Tags>(
 // Replaces all that is in `element`.
 export function fill(element: Element, ...children: Child[]): void {
   element.replaceChildren();
-  for (const node of nodesOf(children)) element.append(node);
+  for (const node of nodesOf(children)) element.append(typeof node === "string" ? withoutOverrides(node) : node);
 }
 
 let lastId = 0;

@@ -119,7 +119,7 @@ await runScenarios({
 
   "hostile text stays text, and a credential reaches only the plugin": (page, folder) =>
     inspect(page, folder, [installMock(folder, "hostile", "executa", script("hostile"))], async (inspector) => {
-      await inspector.shows(`${HOSTILE}\\x1b[2J`);
+      await inspector.shows(`${HOSTILE}\\x1b[2J\\u202e\\x00\\xff`);
       await audit(page, "hostile-overview");
       await inspector.open("Tools");
       await inspector.chooseTool("<img id=planted src=x>");

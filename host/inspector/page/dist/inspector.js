@@ -2,6 +2,9 @@
 function nodesOf(children) {
   return children.flatMap((child) => Array.isArray(child) ? nodesOf(child) : child ? [child] : []);
 }
+function withoutOverrides(text) {
+  return text.replace(/[\u202d\u202e]/g, (override) => `\\u${override.charCodeAt(0).toString(16)}`);
+}
 function h(tag, properties = {}, ...children) {
   const element = document.createElement(tag);
   Object.assign(element, typeof properties === "string" ? { className: properties } : properties);
@@ -11,7 +14,7 @@ function h(tag, properties = {}, ...children) {
 function fill(element, ...children) {
   element.replaceChildren();
   for (const node of nodesOf(children))
-    element.append(node);
+    element.append(typeof node === "string" ? withoutOverrides(node) : node);
 }
 var lastId = 0;
 function newId() {
