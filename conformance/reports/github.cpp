@@ -67,8 +67,7 @@ std::string github_error(std::string_view title, std::string_view message) {
 // One block of HTML with no empty line in it, so that none of a plugin's text is read as Markdown.
 std::string github_summary(const Report& report) {
   pugi::xml_document document;
-  add_text(document.append_child("h3"),
-           fmt::format("{}: {} as {}", verdict_of(report), wire::printable(report.plugin), report.suite->title()));
+  add_text(document.append_child("h3"), title_of(report));
   add_text(document.append_child("p"), summary_of(report));
   for (const RuleResult& result : report.results) {
     const std::string details = details_of(report, result);

@@ -1,7 +1,6 @@
 #include <map>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
 
 #include "plugboard/conformance/reports/markup.hpp"
 #include "plugboard/conformance/reports/page_data.hpp"
@@ -23,11 +22,9 @@ std::string html_report(const Report& report) {
   static const std::map<std::string_view, std::string_view> files{
 #include "page.inc"
   };
-  const std::string title =
-      fmt::format("{}: {} as {}", verdict_of(report), wire::printable(report.plugin), report.suite->title());
   // None of the three has a "<" left, so none can end its element, or be taken for a later placeholder.
   std::string page(files.at("report.html"));
-  boost::replace_first(page, "<!-- title -->", escaped(title));
+  boost::replace_first(page, "<!-- title -->", escaped(title_of(report)));
   boost::replace_first(page, "<!-- text -->", escaped(terminal_report(report, {})));
   boost::replace_first(page, "<!-- data -->", boost::replace_all_copy(page_data(report), "<", "\\u003c"));
   return page;

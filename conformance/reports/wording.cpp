@@ -27,7 +27,10 @@ std::string_view label_of(const RuleResult& result) {
   return result.rule->level == Level::must ? "FAIL" : result.rule->level == Level::should ? "WARN" : "NOTE";
 }
 
-std::string_view verdict_of(const Report& report) { return report.conformant() ? "Conformant" : "Not conformant"; }
+std::string title_of(const Report& report) {
+  const std::string_view verdict = report.conformant() ? "Conformant" : "Not conformant";
+  return fmt::format("{}: {} as {}", verdict, wire::printable(report.plugin), report.suite->title());
+}
 
 std::vector<std::string> remarks_on(const Report& report) {
   std::vector<std::string> others;

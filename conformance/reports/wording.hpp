@@ -13,8 +13,8 @@ namespace plugboard::conformance {
 std::string clause_of(const Suite& suite, const Rule& rule);
 // "FAIL", "WARN" or "NOTE" by its level, or "KNOWN", "STALE", "ok", "skipped" or "blocked".
 std::string_view label_of(const RuleResult& result);
-// "Conformant" or "Not conformant".
-std::string_view verdict_of(const Report& report);
+// Such as "Not conformant: weather as executa".
+std::string title_of(const Report& report);
 // Sentences on its other revisions, on what was left untested, and on which --fail-on fails the run.
 std::vector<std::string> remarks_on(const Report& report);
 // The counts of rules, the time, and those remarks.
