@@ -1521,8 +1521,7 @@ function checkView(feed, credentials) {
 // host/pages/src/traffic/conversation.ts
 class Conversation {
   rows = [];
-  #replies = new WeakMap;
-  #requests = new WeakMap;
+  #partners = new WeakMap;
   constructor(rows = []) {
     for (const row of rows)
       this.add(row);
@@ -1530,8 +1529,7 @@ class Conversation {
   add(row) {
     const request = row.answers === undefined ? undefined : this.rows[this.indexOf(row.answers)];
     if (request && request.number === row.answers) {
-      this.#replies.set(request, row);
-      this.#requests.set(row, request);
+      this.#partners.set(request, row).set(row, request);
       row.method = request.method;
     }
     this.rows.push(row);
@@ -1540,7 +1538,7 @@ class Conversation {
     this.rows = [...replacements, ...this.rows.slice(count)];
   }
   partnerOf(row) {
-    return this.#replies.get(row) ?? this.#requests.get(row);
+    return this.#partners.get(row);
   }
   secondsOf(row) {
     const partner = this.partnerOf(row);

@@ -3,8 +3,7 @@ import type { Row } from "./row.ts";
 // Rows in their order, with each reply joined to its request.
 export class Conversation {
   rows: Row[] = [];
-  #replies = new WeakMap<Row, Row>();
-  #requests = new WeakMap<Row, Row>();
+  #partners = new WeakMap<Row, Row>();
 
   constructor(rows: Row[] = []) {
     for (const row of rows) this.add(row);
@@ -13,8 +12,7 @@ export class Conversation {
   add(row: Row): void {
     const request = row.answers === undefined ? undefined : this.rows[this.indexOf(row.answers)];
     if (request && request.number === row.answers) {
-      this.#replies.set(request, row);
-      this.#requests.set(row, request);
+      this.#partners.set(request, row).set(row, request);
       row.method = request.method;
     }
     this.rows.push(row);
@@ -27,7 +25,7 @@ export class Conversation {
 
   // The reply to a request, or the request of a reply.
   partnerOf(row: Row): Row | undefined {
-    return this.#replies.get(row) ?? this.#requests.get(row);
+    return this.#partners.get(row);
   }
 
   // For either of a pair: how long the reply took.
