@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, nativeRate, output, printTable, program, sample, scratch, withSpread, write } from "./measure.ts";
-import { ECHO, invokeBody, Server } from "./server.ts";
+import { ECHO, invokeEcho, Server } from "./server.ts";
 
 const ROUNDS = 3;
 const IDLE_SECONDS = 3;
@@ -61,10 +61,10 @@ async function scaling(): Promise<void> {
 
 async function smallBesideLarge(): Promise<void> {
   const host = await Server.host("mixed", { small: ECHO, large: ECHO });
-  const [small, large] = [await host.startPlugin("small"), await host.startPlugin("large")];
-  const [smallBody, largeBody] = [invokeBody(sample("small")), invokeBody(sample("8MB"))];
-  note("p99 of a small /invoke alone, µs", (await host.load(small, smallBody, 1, 2)).p99Microseconds);
-  const [beside, moved] = await Promise.all([host.load(small, smallBody, 1, 3), host.load(large, largeBody, 1, 3)]);
+  const small = invokeEcho(await host.startPlugin("small"), sample("small"));
+  const large = invokeEcho(await host.startPlugin("large"), sample("8MB"));
+  note("p99 of a small /invoke alone, µs", (await host.load(small, 1, 2)).p99Microseconds);
+  const [beside, moved] = await Promise.all([host.load(small, 1, 3), host.load(large, 1, 3)]);
   note("the same beside 8 MB calls to another plugin, µs", beside.p99Microseconds);
   note("those 8 MB calls, a second", moved.perSecond);
   await host.stop();
@@ -93,10 +93,10 @@ async function orphans(): Promise<void> {
   const steps = ["leave-child", "ignore-sigterm", "stop-reading", { reply: [`\${pid}`, `\${state.child}`] }];
   const script = write("stubborn.json", JSON.stringify({ on: [{ method: "pids", do: steps }] }));
   const command = ["plugboard-tunnel", "--", "plugboard-mock", "acp", script];
-  const host = await Server.host("orphans", { p: `command = ${JSON.stringify(command)}` });
+  const host = await Server.host("orphans", { p: `dialect = "ora-ipc"\ncommand = ${JSON.stringify(command)}` });
   const pids: number[] = [];
   for (let count = 0; count < 100; count++) {
-    const forward = (await host.startPlugin("p")).replace("invoke", "forward");
+    const forward = `${await host.startPlugin("p")}/forward`;
     pids.push(...JSON.parse(await host.post(forward, '{"message":{"method":"pids"}}')).result.response);
   }
   const killAndWait = async (): Promise<void> => {

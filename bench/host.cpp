@@ -167,6 +167,7 @@ BENCHMARK_CAPTURE(call, 8MB, text_params(8'000'000), 1)->UseRealTime();
 BENCHMARK_CAPTURE(call_with_trees, serial, small_params(), 1)->UseRealTime();
 BENCHMARK_CAPTURE(call_with_trees, pipelined, small_params(), 64)->UseRealTime();
 BENCHMARK_CAPTURE(call_with_trees, 1MB, text_params(1'000'000), 1)->UseRealTime();
+BENCHMARK_CAPTURE(call_with_trees, 1MB_records, record_params(1'000'000), 1)->UseRealTime();
 BENCHMARK(start)->UseRealTime();
 BENCHMARK_CAPTURE(agent_call, direct, "acp", kAgent)->UseRealTime();
 BENCHMARK_CAPTURE(agent_call, tunnel, "ora-ipc", kTunnelledAgent)->UseRealTime();

@@ -11,7 +11,9 @@ int main(int argc, char** argv) {
   if (argc == 3 && std::string_view(argv[1]) == "--print") {
     const std::map<std::string, std::string> samples{{"small", small_params()},
                                                      {"1MB", text_params(1'000'000)},
+                                                     {"1MB_records", record_params(1'000'000)},
                                                      {"8MB", text_params(8'000'000)},
+                                                     {"8MB_records", record_params(8'000'000)},
                                                      {"script", streaming_script()}};
     std::cout << samples.at(argv[2]);
     return 0;
