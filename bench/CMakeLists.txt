@@ -4,7 +4,7 @@ add_library(bench_bare_child OBJECT posix/bare_child.cpp)
 plugboard_compile_settings(bench_bare_child)
 plugboard_program(plugboard-bench
   SOURCES bare.cpp host.cpp main.cpp samples.cpp wire.cpp
-  LINK bench_bare_child plugboard_runtime benchmark::benchmark nlohmann_json::nlohmann_json simdjson::simdjson)
+  LINK bench_bare_child plugboard_runtime benchmark::benchmark simdjson::simdjson)
 plugboard_program(bench-bare-http SOURCES bare_http.cpp LINK Boost::headers Threads::Threads)
 plugboard_program(bench-mcp-driver SOURCES mcp_driver.cpp LINK bench_bare_child plugboard_wire)
 plugboard_program(bench-mcp-echo SOURCES posix/mcp_echo.cpp LINK plugboard_wire)

@@ -5,11 +5,11 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/process/temporary_file.hpp"
 #include "plugboard/rpc/waiting.hpp"
+#include "plugboard/wire/json_tree.hpp"
 #include "samples.hpp"
 
 namespace plugboard::bench {
@@ -65,11 +65,11 @@ struct AsText {
 
 // For a caller that writes a tree for each call, and parses each result.
 struct AsTrees {
-  explicit AsTrees(const std::string& text) : params(nlohmann::json::parse(text)) {}
+  explicit AsTrees(const std::string& text) : params(wire::to_tree(wire::JsonView(text))) {}
 
-  [[nodiscard]] std::string text() const { return params.dump(); }
+  [[nodiscard]] std::string text() const { return wire::to_text(params); }
   [[nodiscard]] bool is_echo(const std::string& result) const {
-    return nlohmann::json::parse(result).size() == params.size();
+    return wire::to_tree(wire::JsonView(result)).size() == params.size();
   }
 
   nlohmann::json params;

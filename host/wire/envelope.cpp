@@ -5,10 +5,16 @@
 #include <fmt/core.h>
 
 #include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/own_request.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::wire {
 namespace {
+
+constexpr std::string_view kStart = R"({"jsonrpc":"2.0")";
+constexpr std::string_view kStartWithId = R"({"jsonrpc":"2.0","id":)";
+constexpr std::string_view kBeforeMethod = R"(,"method":)";
+constexpr std::string_view kBeforeParams = R"(,"params":)";
 
 // Every message passes here, so it is built in one allocation, which also has room for a frame's header.
 std::string encode_message(std::string_view id, std::optional<std::string_view> method, std::string_view key,
@@ -16,9 +22,14 @@ std::string encode_message(std::string_view id, std::optional<std::string_view> 
   constexpr std::size_t kFixedBytes = 64;
   std::string text;
   text.reserve(kFixedBytes + id.size() + method.value_or("").size() + json.size());
-  text += R"({"jsonrpc":"2.0")";
-  if (!id.empty()) append_compact(text += R"(,"id":)", id);
-  if (method) append_json_string(text += R"(,"method":)", *method);
+  if (id.empty()) {
+    text += kStart;
+  } else if (const JsonView plain(id); plain.is_array() || plain.is_object()) {
+    append_compact(text += kStartWithId, id);
+  } else {
+    text.append(kStartWithId).append(plain.raw());
+  }
+  if (method) append_json_string(text += kBeforeMethod, *method);
   if (!json.empty()) text.append(key).append(json);
   text += '}';
   return text;
@@ -97,7 +108,19 @@ std::optional<Finding> check_plain_jsonrpc(const Envelope& envelope, std::option
 }
 
 std::string encode_request(std::string_view id, std::string_view method, std::string_view params) {
-  return encode_message(id, method, R"(,"params":)", params);
+  return encode_message(id, method, kBeforeParams, params);
+}
+
+Envelope slice_own_request(std::string_view payload, std::size_t id_bytes, std::size_t params_bytes) {
+  constexpr std::size_t kVersionBytes = 5;
+  const std::size_t method_start = kStartWithId.size() + id_bytes + kBeforeMethod.size();
+  const std::size_t params_start = payload.size() - 1 - params_bytes;
+  const std::size_t method_end = params_bytes == 0 ? params_start : params_start - kBeforeParams.size();
+  return {.whole = JsonView(payload),
+          .jsonrpc = JsonView(payload.substr(kStart.size() - kVersionBytes, kVersionBytes)),
+          .id = JsonView(payload.substr(kStartWithId.size(), id_bytes)),
+          .method = JsonView(payload.substr(method_start, method_end - method_start)),
+          .params = JsonView(payload.substr(params_start, params_bytes))};
 }
 
 std::string encode_notification(std::string_view method, std::string_view params) {

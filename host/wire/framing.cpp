@@ -20,7 +20,10 @@ constexpr std::size_t kKeptBufferBytes = 16 * 1024;
 
 std::uint32_t read_length(std::string_view header) {
   std::uint32_t length = 0;
-  for (const char byte : header.substr(0, kLengthBytes)) length = length << 8 | static_cast<unsigned char>(byte);
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kLengthBytes; ++i) {
+    if (i < header.size()) length = length << 8 | static_cast<unsigned char>(header[i]);
+  }
   return length;
 }
 

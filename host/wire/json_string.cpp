@@ -1,6 +1,10 @@
 #include "plugboard/wire/json_string.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
+
+#include "plugboard/wire/byte_block.hpp"
 
 namespace plugboard::wire {
 namespace {
@@ -9,6 +13,18 @@ struct Escape {
   unsigned code_point;
   std::size_t length;
 };
+
+// A table, since a branch on the letter would be mispredicted.
+constexpr auto kMeaningOfLetter = [] {
+  std::array<char, 256> meanings{};
+  for (std::size_t letter = 0; letter < meanings.size(); ++letter) meanings[letter] = static_cast<char>(letter);
+  meanings['b'] = '\b';
+  meanings['f'] = '\f';
+  meanings['n'] = '\n';
+  meanings['r'] = '\r';
+  meanings['t'] = '\t';
+  return meanings;
+}();
 
 bool is_surrogate(unsigned code_point) { return code_point >= 0xd800 && code_point <= 0xdfff; }
 
@@ -22,15 +38,7 @@ unsigned code_unit(std::string_view escape) {
 Escape read_escape(std::string_view text) {
   // Cut short, which only text that nobody has scanned can be.
   if (text.size() < (text.starts_with("\\u") ? 6 : 2)) return {0xfffd, text.size()};
-  switch (text[1]) {
-    case 'b': return {'\b', 2};
-    case 'f': return {'\f', 2};
-    case 'n': return {'\n', 2};
-    case 'r': return {'\r', 2};
-    case 't': return {'\t', 2};
-    case 'u': break;
-    default: return {static_cast<unsigned char>(text[1]), 2};
-  }
+  if (text[1] != 'u') return {static_cast<unsigned char>(kMeaningOfLetter[static_cast<unsigned char>(text[1])]), 2};
   const unsigned high = code_unit(text);
   if (high >= 0xd800 && high <= 0xdbff && text.size() >= 12 && text.substr(6).starts_with("\\u")) {
     const unsigned low = code_unit(text.substr(6));
@@ -39,29 +47,40 @@ Escape read_escape(std::string_view text) {
   return {high, 6};
 }
 
-void append_utf8(std::string& out, unsigned code_point) {
-  if (code_point < 0x80) {
-    out += static_cast<char>(code_point);
-    return;
+char* put_utf8(char* out, unsigned code_point) {
+  const int trailing = code_point < 0x80 ? 0 : code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
+  *out++ = static_cast<char>(trailing == 0 ? code_point : (0xff80U >> trailing) | (code_point >> (6 * trailing)));
+  for (int i = trailing - 1; i >= 0; --i) *out++ = static_cast<char>(0x80U | ((code_point >> (6 * i)) & 0x3fU));
+  return out;
+}
+
+[[gnu::noinline]] std::string unescape_all(std::string_view body, LoneSurrogates lone) {
+  // No escape is shorter than what it stands for, but for one that the end cuts short.
+  std::string text(body.size() + 2, '\0');
+  char* out = text.data();
+  const char* at = body.data();
+  const char* const end = at + body.size();
+  ByteFinder<IsBackslash> backslashes(at, end);
+  for (const char* next = nullptr; (next = backslashes.next(at)) != end;) {
+    out = std::copy(at, next, out);
+    if (end - next >= 2 && next[1] != 'u') {
+      *out++ = kMeaningOfLetter[static_cast<unsigned char>(next[1])];
+      at = next + 2;
+      continue;
+    }
+    const Escape escape = read_escape({next, end});
+    out =
+        put_utf8(out, lone == LoneSurrogates::replace && is_surrogate(escape.code_point) ? 0xfffd : escape.code_point);
+    at = next + escape.length;
   }
-  const int trailing = code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
-  out += static_cast<char>((0xff80U >> trailing) | (code_point >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) out += static_cast<char>(0x80U | ((code_point >> (6 * i)) & 0x3fU));
+  text.resize(static_cast<std::size_t>(std::copy(at, end, out) - text.data()));
+  return text;
 }
 
 }  // namespace
 
 std::string unescape(std::string_view body, LoneSurrogates lone) {
-  std::string text;
-  for (std::size_t at = 0; (at = body.find('\\')) != std::string_view::npos;) {
-    text += body.substr(0, at);
-    const Escape escape = read_escape(body.substr(at));
-    const bool replaced = lone == LoneSurrogates::replace && is_surrogate(escape.code_point);
-    append_utf8(text, replaced ? 0xfffd : escape.code_point);
-    body.remove_prefix(at + escape.length);
-  }
-  text += body;
-  return text;
+  return body.find('\\') == std::string_view::npos ? std::string(body) : unescape_all(body, lone);
 }
 
 std::optional<std::size_t> find_lone_surrogate(std::string_view body) {

@@ -6,49 +6,14 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/wire/byte_search.hpp"
+#include "plugboard/wire/json_parts.hpp"
 #include "plugboard/wire/json_string.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::wire {
 namespace {
 
-const char* skip_value(const char* at, const char* end) {
-  if (*at == '"') return skip_string(at, end);
-  if (*at != '{' && *at != '[') {
-    while (at != end && *at != ',' && *at != '}' && *at != ']' && !is_json_space(*at)) ++at;
-    return at;
-  }
-  for (int depth = 0; at != end;) {
-    const char c = *at;
-    if (c == '"') {
-      at = skip_string(at, end);
-      continue;
-    }
-    ++at;
-    if (c == '{' || c == '[') ++depth;
-    if ((c == '}' || c == ']') && --depth == 0) break;
-  }
-  return at;
-}
-
-// Steps through the values of an array, or through the keys and values of an object in turn.
-class Cursor {
- public:
-  explicit Cursor(std::string_view container) : at_(container.data() + 1), end_(at_ + container.size() - 2) {}
-
-  JsonView next() {
-    while (at_ < end_ && (*at_ == ',' || *at_ == ':' || is_json_space(*at_))) ++at_;
-    if (at_ >= end_) return {};
-    const char* const start = at_;
-    at_ = skip_value(start, end_);
-    return JsonView({start, at_});
-  }
-
- private:
-  const char* at_;
-  const char* end_;
-};
+constexpr std::size_t kUsualMembers = 8;
 
 std::string_view string_body(std::string_view quoted) {
   if (quoted.size() < 2) return {};
@@ -84,6 +49,12 @@ std::string_view describe(JsonKind kind) {
   return "absent";
 }
 
+std::string_view JsonView::trimmed(std::string_view text) {
+  while (!text.empty() && is_json_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_json_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 JsonKind JsonView::kind() const {
   if (text_.empty()) return JsonKind::absent;
   switch (text_.front()) {
@@ -99,12 +70,9 @@ JsonKind JsonView::kind() const {
 
 std::string JsonView::string() const { return is_string() ? unescape(string_body(text_)) : std::string(); }
 
-bool JsonView::equals(std::string_view text) const {
-  if (!is_string()) return false;
+bool JsonView::has_text(std::string_view text) const {
   const std::string_view body = string_body(text_);
-  // An escape is always longer than what it stands for.
-  if (body.size() < text.size()) return false;
-  // This mostly compares short keys that differ at once, so escapes are undone only when one is met.
+  // Escapes are undone only when one is met.
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (body[i] == '\\') return unescape(body) == text;
     if (body[i] != text[i]) return false;
@@ -120,28 +88,32 @@ JsonView JsonView::operator[](std::string_view key) const { return pick(key)[0];
 
 void JsonView::pick_into(std::span<const std::string_view> keys, std::span<JsonView> values) const {
   if (!is_object()) return;
-  Cursor cursor(text_);
-  for (JsonView key = cursor.next(); key.present(); key = cursor.next()) {
-    const JsonView value = cursor.next();
+  for_each_member(*this, [&](JsonView key, JsonView value) {
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (key.equals(keys[i])) values[i] = value;
     }
-  }
+    return true;
+  });
 }
 
 std::vector<JsonMember> JsonView::members() const {
   std::vector<JsonMember> all;
   if (!is_object()) return all;
-  Cursor cursor(text_);
-  for (JsonView key = cursor.next(); key.present(); key = cursor.next()) all.push_back({key, cursor.next()});
+  all.reserve(kUsualMembers);
+  for_each_member(*this, [&all](JsonView key, JsonView value) {
+    all.push_back({key, value});
+    return true;
+  });
   return all;
 }
 
 std::vector<JsonView> JsonView::elements() const {
   std::vector<JsonView> all;
   if (!is_array()) return all;
-  Cursor cursor(text_);
-  for (JsonView value = cursor.next(); value.present(); value = cursor.next()) all.push_back(value);
+  for_each_part(*this, [&all](JsonView value) {
+    all.push_back(value);
+    return true;
+  });
   return all;
 }
 

@@ -26,8 +26,7 @@ class JsonView {
   JsonView() = default;
   // Inline, since the scanner makes one for each member of each envelope.
   explicit JsonView(std::string_view scanned_text) : text_(scanned_text) {
-    while (!text_.empty() && is_json_space(text_.front())) text_.remove_prefix(1);
-    while (!text_.empty() && is_json_space(text_.back())) text_.remove_suffix(1);
+    if (!text_.empty() && (text_.front() <= ' ' || text_.back() <= ' ')) text_ = trimmed(text_);
   }
 
   [[nodiscard]] std::string_view raw() const { return text_; }
@@ -46,7 +45,11 @@ class JsonView {
 
   // A string's text, a lone surrogate becoming U+FFFD. Empty for any other kind.
   [[nodiscard]] std::string string() const;
-  [[nodiscard]] bool equals(std::string_view text) const;
+  [[nodiscard]] bool equals(std::string_view text) const {
+    // An escape is longer than what it stands for. And this mostly compares keys, which differ in their first letter.
+    if (text_.size() < text.size() + 2 || !is_string()) return false;
+    return (text.empty() || text_[1] == text[0] || text_[1] == '\\') && has_text(text);
+  }
   // Only for a plain literal that fits: not for 1.0 or 1e2.
   [[nodiscard]] std::optional<std::int64_t> integer() const;
   // Nothing for a number beyond the range of a double.
@@ -65,6 +68,8 @@ class JsonView {
   [[nodiscard]] std::vector<JsonView> elements() const;
 
  private:
+  static std::string_view trimmed(std::string_view text);
+  [[nodiscard]] bool has_text(std::string_view text) const;
   void pick_into(std::span<const std::string_view> keys, std::span<JsonView> values) const;
 
   std::string_view text_;

@@ -1,17 +1,83 @@
 #include "plugboard/wire/json_writer.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "plugboard/wire/byte_search.hpp"
+#include "plugboard/wire/string_tracker.hpp"
+#include "plugboard/wire/text.hpp"
 
 namespace plugboard::wire {
 namespace {
 
 // Room for a few small members after a large one, so that they do not make the text move.
-constexpr std::size_t kSpareBytes = 128;
+constexpr std::size_t kSpareBytes = 256;
 
 void make_room(std::string& out, std::size_t bytes) {
   if (out.capacity() - out.size() < bytes) out.reserve(out.size() + bytes + kSpareBytes);
+}
+
+// Gives `take` each stretch of `json` that lies between the white space of its tokens.
+template <typename Take>
+void for_each_run(std::string_view json, Take take) {
+  const auto is_space = [](auto byte) { return (byte == ' ') | (byte == '\n') | (byte == '\r') | (byte == '\t'); };
+  StringTracker tracker;
+  std::size_t run = 0;
+  for (std::size_t start = 0; start < json.size(); start += kBlockBytes) {
+    const ByteBlock block = block_at(json.data() + start, json.data() + json.size());
+    for (std::uint64_t left = block.where(is_space) & ~tracker.strings_in(block); left != 0; left &= left - 1) {
+      const std::size_t space = start + static_cast<std::size_t>(std::countr_zero(left));
+      if (space > run) take(json.substr(run, space - run));
+      run = space + 1;
+    }
+  }
+  take(json.substr(run));
+}
+
+// For each byte that a string cannot hold, the letter of its escape, if it has a short one.
+constexpr auto kLetterOfEscape = [] {
+  std::array<char, 128> letters{};
+  letters['"'] = '"';
+  letters['\\'] = '\\';
+  letters['\b'] = 'b';
+  letters['\f'] = 'f';
+  letters['\n'] = 'n';
+  letters['\r'] = 'r';
+  letters['\t'] = 't';
+  return letters;
+}();
+
+// There must be room for six bytes for each of `text`.
+char* put_escaped(char* out, std::string_view text) {
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  ByteFinder<IsSpecialInString> specials(at, end);
+  for (const char* next = nullptr; (next = specials.next(at)) != end; at = next + 1) {
+    out = std::copy(at, next, out);
+    const auto byte = static_cast<unsigned char>(*next);
+    *out++ = '\\';
+    if (kLetterOfEscape[byte] != '\0') {
+      *out++ = kLetterOfEscape[byte];
+    } else {
+      out = fmt::format_to(out, "u{:04x}", byte);
+    }
+  }
+  return std::copy(at, end, out);
+}
+
+[[gnu::noinline]] void append_escaped(std::string& out, std::string_view text) {
+  constexpr std::size_t kPieceBytes = 2048;
+  make_room(out, text.size() + text.size() / 4);
+  out += '"';
+  std::array<char, 6 * kPieceBytes> escaped;
+  for (std::size_t done = 0; done < text.size(); done += kPieceBytes) {
+    const char* const end = put_escaped(escaped.data(), text.substr(done, kPieceBytes));
+    out.append(escaped.data(), static_cast<std::size_t>(end - escaped.data()));
+  }
+  out += '"';
 }
 
 }  // namespace
@@ -24,6 +90,8 @@ void append_json_string(std::string& out, std::string_view text) {
     out += '"';
     out += text;
     out += '"';
+  } else if (!find_invalid_utf8(text)) {
+    append_escaped(out, text);
   } else {
     out += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   }
@@ -37,20 +105,16 @@ std::string json_string(std::string_view text) {
 
 void append_compact(std::string& out, std::string_view json) {
   make_room(out, json.size());
-  const char* run = json.data();
-  const char* const end = run + json.size();
-  for (const char* at = run; at != end;) {
-    if (*at == '"') {
-      at = skip_string(at, end);
-    } else if (is_json_space(*at)) {
-      out.append(run, at);
-      at = skip_space(at, end);
-      run = at;
-    } else {
-      ++at;
-    }
-  }
-  out.append(run, end);
+  for_each_run(json, [&out](std::string_view run) { out += run; });
+}
+
+void make_compact(std::string& json) {
+  char* end = json.data();
+  for_each_run(json, [&end](std::string_view run) {
+    if (end != run.data()) std::memmove(end, run.data(), run.size());
+    end += run.size();
+  });
+  json.resize(static_cast<std::size_t>(end - json.data()));
 }
 
 std::string compact(std::string_view json) {
@@ -105,6 +169,15 @@ ObjectWriter& ObjectWriter::verbatim(std::string_view key, std::string_view json
   if (json.empty()) return *this;
   make_room(begin_member(key), json.size());
   text_ += json;
+  return *this;
+}
+
+ObjectWriter& ObjectWriter::member(const JsonMember& copied) {
+  make_room(text_, copied.key.raw().size() + copied.value.raw().size() + 2);
+  if (text_.size() > 1) text_ += ',';
+  text_ += copied.key.raw();
+  text_ += ':';
+  text_ += copied.value.raw();
   return *this;
 }
 

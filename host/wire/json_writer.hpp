@@ -16,6 +16,7 @@ void append_json_string(std::string& out, std::string_view text);
 // Copies JSON without the white space between its tokens. Strings and numbers are not rewritten.
 std::string compact(std::string_view json);
 void append_compact(std::string& out, std::string_view json);
+void make_compact(std::string& json);
 
 // `json` with `change` applied to the text of each string value. All that it leaves alone stays byte for byte.
 std::string with_strings(JsonView json, const std::function<std::string(std::string)>& change);
@@ -30,6 +31,8 @@ class ObjectWriter {
   ObjectWriter& json(std::string_view key, std::string_view json);
   // The same, keeping its white space.
   ObjectWriter& verbatim(std::string_view key, std::string_view json);
+  // A member of another object, byte for byte.
+  ObjectWriter& member(const JsonMember& copied);
   [[nodiscard]] std::string finish();
 
  private:

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/wire/byte_block.hpp"
 #include "plugboard/wire/byte_search.hpp"
 #include "plugboard/wire/json_string.hpp"
 #include "plugboard/wire/text.hpp"
@@ -27,17 +28,27 @@ bool same_key(std::string_view a, std::string_view b) {
   return a.size() == b.size() && (a.empty() || a[0] == b[0]) && a == b;
 }
 
+constexpr std::size_t kFewKeys = 16;
+
+// Tells of most objects that no key repeats, with hardly a comparison.
+struct KeySieve {
+  void add(std::string_view key, std::span<const Key> earlier) {
+    const std::size_t hash = key.empty() ? 0 : key.size() * 5 + key.front() + std::size_t{3} * key.back();
+    const std::uint64_t bit = std::uint64_t{1} << (hash % 64);
+    if ((seen & bit) != 0 && !may_repeat) {
+      may_repeat = earlier.size() > kFewKeys ||
+                   std::ranges::any_of(earlier, [key](const Key& other) { return same_key(other.text, key); });
+    }
+    seen |= bit;
+  }
+
+  std::size_t first_key;  // Its place among those of all open objects.
+  std::uint64_t seen = 0;
+  bool may_repeat = false;
+};
+
 // The earliest key that repeats one before it. May reorder `keys`.
 const Key* first_repeat(std::span<Key> keys) {
-  constexpr std::size_t kFewKeys = 16;
-  if (keys.size() <= kFewKeys) {
-    for (std::size_t later = 1; later < keys.size(); ++later) {
-      for (std::size_t earlier = 0; earlier < later; ++earlier) {
-        if (same_key(keys[earlier].text, keys[later].text)) return &keys[later];
-      }
-    }
-    return nullptr;
-  }
   // Sorting, unlike hashing, cannot be made quadratic by keys chosen to collide.
   std::ranges::sort(
       keys, [](const Key& a, const Key& b) { return std::tie(a.text, a.position) < std::tie(b.text, b.position); });
@@ -56,6 +67,7 @@ class Scanner {
           std::vector<Key>& open_keys)
       : begin_(text.data()),
         end_(text.data() + text.size()),
+        specials_(begin_, end_),
         rules_(rules),
         wanted_(wanted),
         found_(found),
@@ -68,7 +80,7 @@ class Scanner {
     if (at) at = skip_space(at, end_);
     if (at && at != end_) expected("nothing more after the value", at);
     if (marked) return Finding{findings::kByteOrderMark, "it starts with a byte order mark (EF BB BF)", 0};
-    if (!finding_ && high_bits_ != 0) {
+    if (!finding_ && (high_bits_ != 0 || !specials_.is_all_ascii())) {
       if (const auto offset = find_invalid_utf8(text)) {
         fail(findings::kBadUtf8, fmt::format("invalid UTF-8 (\\x{:02x})", static_cast<unsigned char>(text[*offset])),
              begin_ + *offset);
@@ -123,7 +135,7 @@ class Scanner {
   }
 
   [[gnu::always_inline]] const char* string(const char* at) {
-    at = find_string_special(at + 1, end_, high_bits_);
+    at = specials_.next(at + 1);
     return peek(at) == '"' ? at + 1 : rest_of_string(at);
   }
 
@@ -135,7 +147,7 @@ class Scanner {
       if (!at) return nullptr;
       // One \u mostly comes with more, at each of which the skip would stop.
       if (!is_code_unit) at = skip_common_escapes(at, end_, high_bits_);
-      at = find_string_special(at, end_, high_bits_);
+      at = specials_.next(at);
     }
     if (peek(at) == '"') return at + 1;
     return expected(at == end_ ? "a closing quote" : "a control character to be escaped", at);
@@ -165,6 +177,7 @@ class Scanner {
     at = skip_space(at + 1, end_);
     if (peek(at) == ']') return at + 1;
     for (; (at = value(at, depth)); at = skip_space(at + 1, end_)) {
+      if (peek(at) == ',') continue;
       at = skip_space(at, end_);
       if (peek(at) == ']') return at + 1;
       if (peek(at) != ',') return expected("',' or ']'", at);
@@ -175,16 +188,17 @@ class Scanner {
   [[gnu::noinline]] const char* object(const char* at, int depth) {
     at = skip_space(at + 1, end_);
     if (peek(at) == '}') return at + 1;
-    const std::size_t first_key = open_keys_.size();
-    for (; (at = member(at, depth)); at = skip_space(at + 1, end_)) {
+    KeySieve sieve{open_keys_.size()};
+    for (; (at = member(at, depth, sieve)); at = skip_space(at + 1, end_)) {
+      if (peek(at) == ',') continue;
       at = skip_space(at, end_);
-      if (peek(at) == '}') return close_object(at, first_key);
+      if (peek(at) == '}') return close_object(at, sieve);
       if (peek(at) != ',') return expected("',' or '}'", at);
     }
     return nullptr;
   }
 
-  [[gnu::always_inline]] const char* member(const char* start, int depth) {
+  [[gnu::always_inline]] const char* member(const char* start, int depth, KeySieve& sieve) {
     if (peek(start) != '"') return expected("a key in double quotes", start);
     escaped_ = false;
     const char* at = string(start);
@@ -193,9 +207,12 @@ class Scanner {
     if (escaped_ && (rules_.unique_keys || depth == 1)) {
       key = unescaped_keys_.emplace_front(unescape(key, LoneSurrogates::keep));
     }
-    if (rules_.unique_keys) open_keys_.push_back({key, start});
+    if (rules_.unique_keys) {
+      sieve.add(key, std::span(open_keys_).subspan(sieve.first_key));
+      open_keys_.push_back({key, start});
+    }
 
-    at = skip_space(at, end_);
+    if (peek(at) != ':') at = skip_space(at, end_);
     if (peek(at) != ':') return expected("':'", at);
     const char* const value_start = skip_space(at + 1, end_);
     at = value(value_start, depth);
@@ -206,12 +223,13 @@ class Scanner {
     return at;
   }
 
-  const char* close_object(const char* at, std::size_t first_key) {
-    if (const Key* repeat = first_repeat(std::span(open_keys_).subspan(first_key))) {
+  const char* close_object(const char* at, KeySieve sieve) {
+    const std::size_t first_key = sieve.first_key;
+    if (const Key* repeat = sieve.may_repeat ? first_repeat(std::span(open_keys_).subspan(first_key)) : nullptr) {
       return fail(findings::kDuplicateKey, fmt::format("the key {} appears twice in one object", quote(repeat->text)),
                   repeat->position);
     }
-    open_keys_.resize(first_key);
+    open_keys_.erase(open_keys_.begin() + static_cast<std::ptrdiff_t>(first_key), open_keys_.end());
     return at + 1;
   }
 
@@ -231,6 +249,7 @@ class Scanner {
 
   const char* begin_;
   const char* end_;
+  ByteFinder<IsSpecialInString> specials_;
   JsonRules rules_;
   std::span<const std::string_view> wanted_;
   std::span<JsonView> found_;

@@ -101,7 +101,7 @@ Mismatch check_elements(const json& schema, const json& array, const std::string
 std::string member_of(const std::string& name, const std::string& key) { return name + "." + printable(key, 80); }
 
 std::optional<std::string> find_mismatch(const json& schema, const json& value, const std::string& name) {
-  if (schema == false) return name + " is not allowed";
+  if (schema.is_boolean() && !schema.get<bool>()) return name + " is not allowed";
   if (!schema.is_object()) return std::nullopt;
   if (auto mismatch = check_type(member_or_null(schema, "type"), value, name)) return mismatch;
   if (auto mismatch = check_choices(schema, value, name)) return mismatch;

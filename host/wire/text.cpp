@@ -24,6 +24,8 @@ bool is_control(std::string_view character) {
 }
 
 std::string escape_controls(std::string_view bytes, std::size_t max_bytes, std::string_view kept) {
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  if (bytes.size() <= max_bytes && std::ranges::all_of(bytes, is_plain)) return std::string(bytes);
   std::string out;
   for (std::size_t at = 0; at < bytes.size();) {
     if (at >= max_bytes) return out + "...";

@@ -3,7 +3,11 @@
 #include <rapidcheck.h>
 #include <rapidcheck/gtest.h>
 
+#include "plugboard/wire/byte_block.hpp"
+#include "plugboard/wire/json_members.hpp"
+#include "plugboard/wire/json_tree.hpp"
 #include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/own_request.hpp"
 #include "wire/decode.hpp"
 
 namespace plugboard::wire {
@@ -142,6 +146,56 @@ RC_GTEST_PROP(WireProperty, ViewsAndCompactionKeepTheMeaning, ()) {
   const std::string text = any_json();
   RC_ASSERT(rebuilt(JsonView(text)).dump() == nlohmann::json::parse(text).dump());
   RC_ASSERT(nlohmann::json::parse(compact(text)).dump() == nlohmann::json::parse(text).dump());
+  std::string in_place = text;
+  make_compact(in_place);
+  RC_ASSERT(in_place == compact(text));
+}
+
+RC_GTEST_PROP(WireProperty, TreesAreThoseOfNlohmann, ()) {
+  const std::string text = any_json();
+  const nlohmann::json expected = nlohmann::json::parse(text);
+  RC_ASSERT(to_tree(JsonView(text)).dump() == expected.dump());
+  RC_ASSERT(to_text(expected) == expected.dump());
+}
+
+RC_GTEST_PROP(WireProperty, AnyBytesAreEscapedAsNlohmannEscapesThem, ()) {
+  std::string bytes;
+  for (std::size_t parts = below(2) == 0 ? below(10) : below(3000); parts > 0; --parts)
+    bytes += below(4) == 0 ? std::string(1, static_cast<char>(below(128))) : one_of({"a", "é", "😀", "\"", "\\"});
+  RC_ASSERT(JsonView(json_string(bytes)).string() == bytes);
+  bytes = damaged(bytes);
+  RC_ASSERT(json_string(bytes) == nlohmann::json(bytes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+RC_GTEST_PROP(WireProperty, MembersAreFoundAgainInACopy, ()) {
+  const std::string text = "{" + any_string() + ":" + any_json() + R"(, "last" : )" + any_json() + "}";
+  std::string copy = text;
+  const JsonMembers members = JsonMembers(JsonView(text)).in_copy(copy);
+  RC_ASSERT(members["last"].raw().data() == JsonView(copy)["last"].raw().data());
+  RC_ASSERT(members["last"].raw() == JsonView(text)["last"].raw());
+}
+
+RC_GTEST_PROP(WireProperty, OurOwnRequestIsSlicedAsAScanSlicesIt, ()) {
+  const std::string id = one_of({"1", "12345", R"("h:7")"});
+  const std::string params = below(4) == 0 ? "" : any_space() + any_json() + any_space();
+  const std::string payload = encode_request(id, JsonView(any_string()).string(), params);
+  Envelope scanned;
+  RC_ASSERT(!parse_envelope(payload, {}, scanned));
+  const Envelope sliced = slice_own_request(payload, id.size(), params.size());
+  for (const auto member : {&Envelope::whole, &Envelope::jsonrpc, &Envelope::id, &Envelope::method, &Envelope::params})
+    RC_ASSERT((sliced.*member).raw() == (scanned.*member).raw());
+}
+
+// ci/neon does as much for arm64.
+RC_GTEST_PROP(WireProperty, ThisProcessorsBlocksAreThePortableOnes, ()) {
+  std::string bytes;
+  const std::size_t values = below(2) == 0 ? 128 : 256;
+  while (bytes.size() < kBlockBytes) bytes += static_cast<char>(below(values));
+  const ByteBlock block(bytes.data());
+  const PortableBlock portable(bytes.data());
+  RC_ASSERT(block.where(IsSpecialInString()) == portable.where(IsSpecialInString()));
+  RC_ASSERT(block.where(IsBracket()) == portable.where(IsBracket()));
+  RC_ASSERT(block.is_ascii() == portable.is_ascii());
 }
 
 }  // namespace
