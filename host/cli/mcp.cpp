@@ -7,7 +7,7 @@
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/gateway/roster.hpp"
 #include "plugboard/gateway/stdio_endpoint.hpp"
-#include "plugboard/process/heap.hpp"
+#include "plugboard/process/burst_tuner.hpp"
 
 namespace plugboard::cli {
 namespace {
@@ -76,7 +76,7 @@ int mcp(runtime::HostOptions host_options, const McpArguments& arguments, LogOpt
   process::ProtocolStreams streams = process::take_protocol_streams();
   process::raise_descriptor_limit();
   const auto loop = process::make_event_loop();
-  const process::HeapTrimmer trimmer(*loop);
+  const process::BurstTuner tuner(*loop);
   host_options.log = make_log(log_options);
   // It outlives the host, whose destructor completes a shutdown that is still under way.
   bool plugins_stopped = false;

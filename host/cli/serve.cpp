@@ -3,7 +3,7 @@
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
 #include "plugboard/gateway/http_endpoint.hpp"
-#include "plugboard/process/heap.hpp"
+#include "plugboard/process/burst_tuner.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
 
@@ -47,7 +47,7 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   process::prepare_for_children();
   process::raise_descriptor_limit();
   const auto loop = process::make_event_loop();
-  const process::HeapTrimmer trimmer(*loop);
+  const process::BurstTuner tuner(*loop);
   const runtime::Log log = host_options.log = make_log(log_options);
   const auto give_up = [&](const Failure& why) {
     if (log_options.format == LogFormat::text) return complain(why.message, kCouldNotRun);

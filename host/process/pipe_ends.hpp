@@ -31,7 +31,7 @@ class ReadEnd {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 // Bytes that were written to a socket, and that its peer has not acknowledged.

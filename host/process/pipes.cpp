@@ -1,6 +1,7 @@
 #include "plugboard/process/pipes.hpp"
 
 #include <array>
+#include <map>
 
 #include "plugboard/process/memory_budget.hpp"
 #include "plugboard/process/pipe_ends.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr Duration kShareOfTurn = std::chrono::microseconds(250);
 constexpr std::size_t kSmallestRead = 512;
+constexpr std::size_t kMostWrittenInTurn = 256 * 1024;
 
 }  // namespace
 
@@ -90,7 +92,10 @@ struct Writer::State : std::enable_shared_from_this<State> {
   void flush() {
     flush_due = false;
     if (end->is_open()) drop_sent(0);
-    while (!queue.empty() && end->is_open()) {
+    for (std::size_t written_in_turn = 0; !queue.empty() && end->is_open();) {
+      if (count_ready() == 0) return;
+      // A reader on another core may take the bytes as fast as they come.
+      if (written_in_turn >= kMostWrittenInTurn) return schedule_flush();
       const auto taken = write_some();
       if (!taken) {
         close();
@@ -99,7 +104,8 @@ struct Writer::State : std::enable_shared_from_this<State> {
       }
       flush_due = *taken == 0;
       if (flush_due) return;
-      const std::string written = on_written ? copy_of_next(*taken) : "";
+      written_in_turn += *taken;
+      const std::string written = on_written ? copy_of_next(*taken) : std::string();
       drop_sent(*taken);
       if (on_written) on_written(written);
     }
@@ -111,14 +117,28 @@ struct Writer::State : std::enable_shared_from_this<State> {
   void close() {
     end->close();
     for (std::string& message : queue) std::string().swap(message);
+    reserved.clear();
     lost_bytes += queued.bytes();
     queued.set(0);
+  }
+
+  [[nodiscard]] std::size_t count_ready() const {
+    return reserved.empty() ? queue.size() : reserved.begin()->first - front_ticket;
+  }
+
+  // False if it is not reserved.
+  bool release(Ticket place) {
+    const auto found = reserved.extract(place);
+    if (!found) return false;
+    queued.set(queued.bytes() - found.mapped());
+    if (!corked) schedule_flush();
+    return true;
   }
 
   std::optional<std::size_t> write_some() {
     if (queue.size() == 1) return end->write(std::array{std::string_view(queue.front()).substr(front_sent)});
     std::array<std::string_view, WriteEnd::kMaxParts> parts;
-    const std::size_t count = std::min(queue.size(), parts.size());
+    const std::size_t count = std::min(count_ready(), parts.size());
     std::copy_n(queue.begin(), count, parts.begin());
     parts.front().remove_prefix(front_sent);
     return end->write({parts.data(), count});
@@ -134,7 +154,7 @@ struct Writer::State : std::enable_shared_from_this<State> {
   void drop_sent(std::size_t bytes) {
     queued.set(queued.bytes() - bytes);
     front_sent += bytes;
-    while (!queue.empty() && front_sent >= queue.front().size()) {
+    while (count_ready() > 0 && front_sent >= queue.front().size()) {
       front_sent -= queue.front().size();
       queue.pop_front();
       ++front_ticket;
@@ -147,6 +167,7 @@ struct Writer::State : std::enable_shared_from_this<State> {
   std::function<void(std::string_view)> on_written;
   std::optional<WriteEnd> end;
   std::deque<std::string> queue;  // A withdrawn message stays as an empty one, so that tickets remain positions.
+  std::map<Ticket, std::size_t> reserved;  // The bytes that count for each such place, which is empty meanwhile.
   Ticket front_ticket = 0;
   std::size_t front_sent = 0;
   Claim queued;
@@ -171,8 +192,23 @@ Outbox::Ticket Writer::push(std::string message) {
   return state_->front_ticket + state_->queue.size() - 1;
 }
 
+std::optional<Outbox::Ticket> Writer::reserve(std::size_t bytes) {
+  if (!is_open()) return kNeverSent;
+  const Ticket place = state_->front_ticket + state_->queue.size();
+  state_->queue.emplace_back();
+  state_->reserved.emplace(place, bytes);
+  state_->queued.set(state_->queued.bytes() + bytes);
+  return place;
+}
+
+void Writer::fill(Ticket place, std::string&& message) {
+  if (!state_->release(place)) return;
+  state_->queued.set(state_->queued.bytes() + message.size());
+  state_->queue[place - state_->front_ticket] = std::move(message);
+}
+
 bool Writer::withdraw(Ticket ticket) {
-  if (ticket == kNeverSent) return true;
+  if (ticket == kNeverSent || state_->release(ticket)) return true;
   if (ticket < state_->front_ticket || (ticket == state_->front_ticket && state_->front_sent > 0)) return false;
   std::string withdrawn;
   withdrawn.swap(state_->queue[ticket - state_->front_ticket]);

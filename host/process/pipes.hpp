@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,7 @@ namespace plugboard::process {
 // No further read is begun for as long as one of these exists.
 using Hold = std::shared_ptr<void>;
 
-// Reads a pipe to its end, one read per turn of the loop, so that a flood cannot starve the others.
+// Reads a pipe to its end, little in each turn of the loop, so that a flood cannot starve the others.
 class Reader {
  public:
   // The bytes are valid only during the call.
@@ -55,6 +56,11 @@ class Outbox {
   // Between these two, messages only gather. They then leave in one write, with no turn of the loop between.
   virtual void cork() {}
   virtual void uncork() {}
+  // Keeps the place of a message of about `bytes` that is not ready. Later ones wait until it is filled or withdrawn.
+  // Nothing if this outbox cannot do that.
+  virtual std::optional<Ticket> reserve(std::size_t /*bytes*/) { return std::nullopt; }
+  // Does nothing to a place that has been withdrawn.
+  virtual void fill(Ticket /*place*/, std::string&& /*message*/) {}
 };
 
 // The one writer of a pipe. It never blocks, and messages pushed in one turn of the loop leave in one write. What
@@ -72,6 +78,8 @@ class Writer final : public Outbox {
   [[nodiscard]] std::size_t queued_bytes() const override;
   void cork() override;
   void uncork() override;
+  std::optional<Ticket> reserve(std::size_t bytes) override;
+  void fill(Ticket place, std::string&& message) override;
 
   // Sees the bytes of each write.
   void observe(std::function<void(std::string_view)> on_written);

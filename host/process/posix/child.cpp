@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "plugboard/process/posix/descriptor_gap.hpp"
 #include "plugboard/process/posix/exit_notice.hpp"
 #include "plugboard/process/process_table.hpp"
 #include "plugboard/process/signals.hpp"
@@ -20,6 +21,7 @@ namespace {
 std::optional<Pipe> lay_tripwire(int group) {
   auto pipe = make_pipe();
   if (!pipe) return std::nullopt;
+  pipe = Pipe{out_of_gap(std::move(pipe->read_end)), out_of_gap(std::move(pipe->write_end))};
   for (const int end : {pipe->read_end.get(), pipe->write_end.get()}) {
     ::fcntl(end, F_SETOWN, -group);
     ::fcntl(end, F_SETSIG, SIGKILL);
@@ -51,7 +53,7 @@ std::variant<Child::Started, LaunchError> Child::start(EventLoop& loop, const Co
     child->tripwire_ = lay_tripwire(pid);
     if (!child->tripwire_) return failure();
   }
-  Descriptor notice = open_exit_notice(pid);
+  Descriptor notice = out_of_gap(open_exit_notice(pid));
   if (!notice) return failure();
   child->exit_watch_.emplace(loop, std::move(notice), Watch::For::reading,
                              [self = child.get()] { self->check_exit(); });

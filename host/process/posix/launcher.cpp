@@ -1,5 +1,7 @@
 #include "plugboard/process/launcher.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <csignal>
 
 #include <boost/asio/io_context.hpp>
@@ -15,9 +17,11 @@
 #endif
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 
 #include "plugboard/process/diagnosis.hpp"
+#include "plugboard/process/posix/descriptor_gap.hpp"
 #include "plugboard/process/posix/other_descriptors.hpp"
 #include "plugboard/process/self.hpp"
 
@@ -57,6 +61,7 @@ void drop_inherited_state(const Guardian* guardian) {
 
 struct Setup {
   bp::process_stdio stdio;
+  int last_descriptor;  // Of those in `stdio`.
   bp::process_start_dir folder;
   bp::process_environment environment;
   const Guardian* guardian;
@@ -66,52 +71,87 @@ struct Setup {
 // shared memory, which breaks the parent's signal_set, and calls exit() after a failed exec. This one does neither.
 class VforkLauncher : public bp::posix::default_launcher {
  public:
+  VforkLauncher(BoostPath program, const char* const* argv, Setup& setup)
+      : program_(std::move(program)), argv_(argv), setup_(setup) {}
+
   // Returns 0, or the errno of the failure. `pid` is set whenever a process was made.
-  int run(const BoostPath& program, const char* const* argv, Setup& setup) {
-    auto report = make_pipe();
+  int run() {
+    // An emulator's vfork is a fork, whose child can report a failure only through a pipe.
+    static std::atomic<bool> shares_memory = false;
+    std::optional<Pipe> report = shares_memory ? Pipe() : make_pipe();
     if (!report) return errno;
-    if (const error_code error = setup.environment.on_setup(*this, program, argv)) return error.value();
+    report_ = report->write_end.get();
+    if (const error_code error = setup_.environment.on_setup(*this, program_, argv_)) return error.value();
 
     // No handler of ours may run in the child while it shares our memory.
     sigset_t all;
     sigset_t before;
     ::sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid = spawn(report->write_end.get(), program, argv, setup);
+    pid = shares_memory && should_leave_out_descriptors() ? spawn_without_descriptors() : spawn();
     int error = pid < 0 ? errno : 0;
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
+    if (child_error_ >= 0) {
+      shares_memory = true;
+      return child_error_;
+    }
     report->write_end = {};
-    while (::read(report->read_end.get(), &error, sizeof error) < 0 && errno == EINTR) {
+    while (error == 0 && ::read(report->read_end.get(), &error, sizeof error) < 0 && errno == EINTR) {
     }
     return error;
   }
 
  private:
-  [[gnu::noinline]] int spawn(int report, const BoostPath& program, const char* const* argv, Setup& setup) {
+  [[gnu::noinline]] int spawn() {
     // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot tell the guardian of a child before it runs.
     const int child = ::vfork();
-    if (child != 0) return child;
-    int error = setup.stdio.on_exec_setup(*this, program, argv).value();
-    if (error == 0) error = setup.folder.on_exec_setup(*this, program, argv).value();
+    if (child == 0) become_child(0);
+    return child;
+  }
+
+  int spawn_without_descriptors() {
+    thread_local std::vector<std::max_align_t> stack(64 * 1024 / sizeof(std::max_align_t));
+    const auto start = [](void* launcher) -> int {
+      auto& self = *static_cast<VforkLauncher*>(launcher);
+      self.become_child(unshare_descriptors_up_to(self.setup_.last_descriptor));
+    };
+    return ::clone(start, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, this);
+  }
+
+  [[noreturn]] void become_child(int error) {
+    child_error_ = 0;
+    if (error == 0) error = setup_.stdio.on_exec_setup(*this, program_, argv_).value();
+    if (error == 0) error = setup_.folder.on_exec_setup(*this, program_, argv_).value();
     if (error == 0) {
-      drop_inherited_state(setup.guardian);
-      ::execve(program.c_str(), const_cast<char* const*>(argv), const_cast<char* const*>(env));
+      drop_inherited_state(setup_.guardian);
+      ::execve(program_.c_str(), const_cast<char* const*>(argv_), const_cast<char* const*>(env));
       error = errno;
     }
-    std::ignore = ::write(report, &error, sizeof error);
+    child_error_ = error;
+    std::ignore = ::write(report_, &error, sizeof error);
     ::_exit(127);
   }
+
+  BoostPath program_;
+  const char* const* argv_;
+  Setup& setup_;
+  int report_ = -1;
+  volatile int child_error_ = -1;  // The child sets it.
 };
 
 fs::path find_program(const Command& command, const fs::path& cwd) {
   const std::string& name = command.argv.front();
   if (name.find('/') != std::string::npos) return (cwd / name).lexically_normal();
   const auto path = command.environment.find("PATH");
-  const std::array<bp::environment::key_value_pair, 1> search{fmt::format(
-      "PATH={}:{}", path == command.environment.end() ? "/usr/bin:/bin" : path->second, own_folder().string())};
-  const fs::path found = bp::environment::find_executable(name, search).native();
-  return found.empty() ? found : fs::absolute(found);
+  static const std::string own = own_folder();
+  const std::string folders = (path == command.environment.end() ? "/usr/bin:/bin" : path->second) + ':' + own + ':';
+  for (std::size_t start = 0, end = 0; (end = folders.find(':', start)) != std::string::npos; start = end + 1) {
+    const std::string file = end == start ? name : folders.substr(start, end - start).append("/").append(name);
+    std::error_code unknown;
+    if (::access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file, unknown)) return fs::absolute(file);
+  }
+  return {};
 }
 
 }  // namespace
@@ -145,16 +185,19 @@ std::variant<Launched, LaunchError> launch(const Command& command, const Guardia
   argv.front() = program.c_str();
   std::vector<std::string> variables;
   variables.reserve(command.environment.size());
-  for (const auto& [name, value] : command.environment) variables.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : command.environment) variables.emplace_back(name).append("=").append(value);
 
-  VforkLauncher launcher;
   Setup setup{{input.read_end.get(), output.write_end.get(), (command.merges_errors ? output : error).write_end.get()},
+              std::max({input.read_end.get(), output.write_end.get(), error.write_end.get()}),
               bp::process_start_dir(cwd.native()),
               bp::process_environment(variables),
               guardian};
-  const int cause = launcher.run(program.native(), argv.data(), setup);
+  VforkLauncher launcher(program.native(), argv.data(), setup);
+  const int cause = launcher.run();
   if (cause == 0) {
-    return Launched{launcher.pid, {std::move(input.write_end), std::move(output.read_end), std::move(error.read_end)}};
+    return Launched{launcher.pid,
+                    {out_of_gap(std::move(input.write_end)), out_of_gap(std::move(output.read_end)),
+                     out_of_gap(std::move(error.read_end))}};
   }
   if (launcher.pid > 0) {
     if (guardian) guardian->forget(launcher.pid);

@@ -22,34 +22,61 @@ bool should_try_again() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
 
-struct ReadEnd::State {
+struct ReadEnd::State : std::enable_shared_from_this<State> {
   State(EventLoop& loop, Descriptor pipe, std::function<void(std::string_view)> handler)
       : watch(loop, std::move(pipe), Watch::For::reading, [this] { on_ready(); }), on_read(std::move(handler)) {}
 
+  // The handler of a short message mostly writes one, and a peer on the same core has often answered before that
+  // write returns. To read again at once then spares two system calls.
   void on_ready() {
+    constexpr int kMostReadsInTurn = 8;
+    constexpr ssize_t kShortBytes = 512;
+    const auto self = shared_from_this();
+    is_reading = true;
+    try {
+      for (int reads = 1;; ++reads) {
+        const ssize_t count = read_once();
+        if (!is_wanted || count <= 0 || count >= kShortBytes || reads == kMostReadsInTurn || watch.fd() < 0) break;
+      }
+    } catch (...) {
+      wait_if_wanted();
+      throw;
+    }
+    wait_if_wanted();
+  }
+
+  ssize_t read_once() {
     // Taken, since the handler may run another loop that reads too.
     std::string buffer = std::move(spare_buffer);
-    buffer.resize(kMaxReadBytes);
+    if (buffer.empty()) buffer.resize(kMaxReadBytes);
     const ssize_t count = ::read(watch.fd(), buffer.data(), read_limit);
-    if (count < 0 && should_try_again()) {
-      watch.arm();
-    } else {
-      on_read({buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))});
-    }
+    is_wanted = count < 0 && should_try_again();
+    if (!is_wanted) on_read({buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))});
     spare_buffer = std::move(buffer);
+    return count;
+  }
+
+  void wait_if_wanted() {
+    is_reading = false;
+    if (is_wanted) watch.arm();
   }
 
   Watch watch;
   std::function<void(std::string_view)> on_read;
   std::size_t read_limit = kMaxReadBytes;
+  bool is_reading = false;
+  bool is_wanted = false;  // Another read has been asked for.
 };
 
 ReadEnd::ReadEnd(EventLoop& loop, Descriptor pipe, std::function<void(std::string_view)> on_read)
-    : state_(std::make_unique<State>(loop, std::move(pipe), std::move(on_read))) {}
+    : state_(std::make_shared<State>(loop, std::move(pipe), std::move(on_read))) {}
 
-ReadEnd::~ReadEnd() = default;
+ReadEnd::~ReadEnd() { close(); }
 
-void ReadEnd::read() { state_->watch.arm(); }
+void ReadEnd::read() {
+  state_->is_wanted = true;
+  if (!state_->is_reading) state_->watch.arm();
+}
 
 void ReadEnd::limit_reads(std::size_t bytes) { state_->read_limit = std::min(bytes, kMaxReadBytes); }
 

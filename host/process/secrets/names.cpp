@@ -241,8 +241,8 @@ Secrecy secrecy_of(std::string_view name) {
   const auto sure_if = [name](std::initializer_list<std::string_view> endings) {
     return ends_in_any(name, endings) ? Secrecy::sure : Secrecy::none;
   };
-  // By its last letter first, since the host asks this of each key that it sends.
-  switch (name.empty() ? '\0' : in_lower_case(name.back())) {
+  if (!may_be_secret_name(name)) return Secrecy::none;
+  switch (in_lower_case(name.back())) {
     case 'd': return sure_if({"password", "passwd"});
     case 'e': return sure_if({"cookie", "passphrase"});
     case 't': return sure_if({"secret"});
