@@ -5,8 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/process/side_thread.hpp"
+#include "plugboard/rpc/large_input.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
-#include "plugboard/wire/json_writer.hpp"
+#include "plugboard/rpc/outgoing.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::rpc {
@@ -17,6 +19,10 @@ namespace {
 
 // A call's method is kept for its messages, and a client may send one of any length.
 constexpr std::size_t kLongestKeptMethod = 1024;
+
+bool is_blank_to_skip(const Protocol& protocol, const wire::Frame& frame) {
+  return protocol.bad_message == Protocol::BadMessage::is_skipped && !wire::JsonView(frame.payload).present();
+}
 
 }  // namespace
 
@@ -65,7 +71,8 @@ std::optional<Connection::CallId> Connection::call_with(const CallOptions& optio
   if (auto obstacle = obstacle_to_call(options)) return refuse(std::move(*obstacle));
   const auto ticket = [&]() -> Result<process::Outbox::Ticket> {
     try {
-      return send(MessageKind::request, wire::encode_request(protocol_.id_json(next_id_), method, params), params);
+      const std::string id = protocol_.id_json(next_id_);
+      return send_request({MessageKind::request, wire::encode_request(id, method, params), params.size(), id.size()});
     } catch (const std::bad_alloc&) {
       return allocation_failed_for("the request");
     }
@@ -73,13 +80,31 @@ std::optional<Connection::CallId> Connection::call_with(const CallOptions& optio
   if (!ticket) return refuse(ticket.failure());
   // No reply is read before this returns, so the call is recorded before it can be answered.
   const CallId id = next_id_++;
-  const auto added = calls_.emplace_hint(calls_.end(), id,
-                                         Call{std::string(method.substr(0, kLongestKeptMethod)), std::move(on_reply),
-                                              *ticket, options.handle, options.is_control});
+  Call& call = add_call(id);
+  call.method = method.substr(0, kLongestKeptMethod);
+  call.on_reply = std::move(on_reply);
+  call.ticket = *ticket;
+  call.handle = options.handle;
+  call.is_control = options.is_control;
   if (options.is_control) ++control_calls_;
-  if (options.deadline) set_deadline(added->second, *options.deadline);
+  if (options.deadline) set_deadline(call, *options.deadline);
   if (options.handle) options.handle->on_cancel([this, id] { abandon(id, call_cancelled()); });
   return id;
+}
+
+Connection::Call& Connection::add_call(CallId id) {
+  if (!spare_call_) return calls_.try_emplace(calls_.end(), id)->second;
+  spare_call_.key() = id;
+  return calls_.insert(calls_.end(), std::move(spare_call_))->second;
+}
+
+void Connection::keep_for_reuse(Calls::node_type ended) {
+  Call& call = ended.mapped();
+  call.on_reply = nullptr;
+  call.handle = nullptr;
+  call.expiry = Clock::time_point::max();
+  call.suspicion = nullptr;
+  spare_call_ = std::move(ended);
 }
 
 Connection::Calls::node_type Connection::take(Calls::iterator call) {
@@ -103,7 +128,7 @@ std::optional<Failure> Connection::notify(std::string_view method, std::string_v
 }
 
 Result<process::Outbox::Ticket> Connection::queue_notification(std::string_view method, std::string_view params) {
-  return send(MessageKind::notification, wire::encode_notification(method, params), params);
+  return send({MessageKind::notification, wire::encode_notification(method, params), params.size()});
 }
 
 void Connection::respond(std::string_view id, std::string_view result) {
@@ -116,12 +141,12 @@ void Connection::respond_error(std::string_view id, std::string_view error) {
 
 void Connection::send_response(std::string_view id, std::string payload, std::string_view content) {
   const bool is_large = payload.size() > process::MemoryBudget::kSmallBytes;
-  const auto ticket = send(MessageKind::response, std::move(payload), content);
+  const auto ticket = send({MessageKind::response, std::move(payload), content.size()});
   if (ticket || closed_) return;
   const std::string error = wire::error_object(wire::error_codes::kInternalError, ticket.failure().message);
   // With no room even for a small answer, the peer has stopped reading.
   if (is_large || ticket.failure().code != failure_codes::kBusy) {
-    const auto replaced = send(MessageKind::response, wire::encode_error(id, error), error);
+    const auto replaced = send({MessageKind::response, wire::encode_error(id, error), error.size()});
     if (replaced || replaced.failure().kind != FailureKind::busy) return;
   }
   close({FailureKind::plugin, std::string(failure_codes::kStdinFailed), ticket.failure().message});
@@ -138,46 +163,82 @@ bool Connection::has_room_for(MessageKind kind, std::size_t bytes) const {
   return budget_->has_room_to_grow(queued, queued + bytes + kWrapperBytes);
 }
 
-// `content` is the caller's JSON in the payload: the params, result or error.
-Result<process::Outbox::Ticket> Connection::send(MessageKind kind, std::string payload, std::string_view content) {
+std::optional<Failure> Connection::obstacle_to_send(const Draft& draft) const {
+  const std::size_t bytes = draft.payload.size();
   if (closed_) return closed_->with(Outcome::not_started);
-  if (payload.size() > protocol_.max_message_bytes) {
+  if (bytes > protocol_.max_message_bytes) {
     return refusal(FailureKind::too_large, failure_codes::kRequestTooLarge,
-                   fmt::format("the {} would be {} bytes, over the dialect's message size limit of {}", to_string(kind),
-                               payload.size(), protocol_.max_message_bytes));
+                   fmt::format("the {} would be {} bytes, over the dialect's message size limit of {}",
+                               to_string(draft.kind), bytes, protocol_.max_message_bytes));
   }
-  if (outbox_.queued_bytes() + payload.size() > limits_.max_queued_bytes) {
+  if (outbox_.queued_bytes() + bytes > limits_.max_queued_bytes) {
     return refusal(FailureKind::busy, failure_codes::kBusy,
                    fmt::format("{} is not reading its input: the limit of unsent bytes (max-queued-bytes) is {}", peer_,
                                limits_.max_queued_bytes));
   }
-  if (!has_room_for(kind, payload.size()))
-    return no_room_for(fmt::format("a {} of {} bytes to {}", to_string(kind), payload.size(), peer_), *budget_);
-  wire::Envelope envelope;
-  auto finding = wire::parse_envelope(payload, protocol_.json, envelope);
-  if (!finding) finding = (protocol_.validate_sent ? protocol_.validate_sent : protocol_.validate)(envelope, kind);
-  // Text such as `{},"method":"other"` would make a valid message, but not the one that was meant.
-  const std::string_view carried = envelope.params.raw_or(envelope.result.raw_or(envelope.error.raw()));
-  if (!finding && carried.size() != wire::JsonView(content).raw().size()) finding = wire::scan(content);
-  if (finding) {
-    return invalid_request(fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));
+  if (has_room_for(draft.kind, bytes)) return std::nullopt;
+  return no_room_for(fmt::format("a {} of {} bytes to {}", to_string(draft.kind), bytes, peer_), *budget_);
+}
+
+Result<process::Outbox::Ticket> Connection::send(Draft&& draft) {
+  if (auto obstacle = obstacle_to_send(draft)) return std::move(*obstacle);
+  Result<Outgoing> outgoing = prepare(protocol_, std::move(draft), bool(handlers_.on_secret));
+  if (!outgoing) return outgoing.failure();
+  for (const std::string& secret : outgoing->secrets) handlers_.on_secret(wire::JsonView(secret));
+  return outbox_.push(std::move(outgoing->frame));
+}
+
+Result<process::Outbox::Ticket> Connection::send_request(Draft&& draft) {
+  const bool is_large =
+      draft.payload.size() >= process::kLargeMessageBytes && handlers_.hold_input && !obstacle_to_send(draft);
+  const auto place = is_large ? outbox_.reserve(draft.payload.size()) : std::nullopt;
+  if (!place) return send(std::move(draft));
+  try {
+    prepare_aside(std::move(draft), *place);
+  } catch (const std::bad_alloc&) {
+    outbox_.withdraw(*place);
+    throw;
   }
-  if (handlers_.on_sending) handlers_.on_sending(wire::JsonView(carried));
-  if (!has_header(protocol_.framing)) payload = wire::compact(payload);
-  return outbox_.push(wire::encode_frame(protocol_.framing, kind, std::move(payload)));
+  return *place;
+}
+
+void Connection::prepare_aside(Draft&& draft, process::Outbox::Ticket place) {
+  const auto finish = [this, owner = std::weak_ptr(handlers_.keep_alive()), id = next_id_,
+                       place](Result<Outgoing> outgoing) {
+    if (const auto alive = owner.lock()) finish_sending(id, place, std::move(outgoing));
+  };
+  process::side_thread_of(loop_).run(
+      [protocol = protocol_, kept = std::make_shared<Draft>(std::move(draft)), has_reader = bool(handlers_.on_secret)] {
+        return prepare(protocol, std::move(*kept), has_reader);
+      },
+      finish, [finish](const std::exception_ptr& /*no_memory*/) { finish(allocation_failed_for("the request")); });
+}
+
+void Connection::finish_sending(CallId id, process::Outbox::Ticket place, Result<Outgoing> outgoing) {
+  if (outgoing) {
+    // Nothing is written before a later turn of the loop.
+    outbox_.fill(place, std::move(outgoing->frame));
+    for (const std::string& secret : outgoing->secrets) handlers_.on_secret(wire::JsonView(secret));
+    return;
+  }
+  outbox_.withdraw(place);
+  if (const auto call = calls_.find(id); call != calls_.end()) fail(call, outgoing.failure());
 }
 
 void Connection::feed(std::string_view bytes) {
   // A handler has stopped the process, say, and its last output comes while an earlier frame is still in use.
-  if (feeding_) {
-    fed_meanwhile_ += bytes;
-    return;
-  }
+  if (feeding_ || large_input_) fed_meanwhile_ += std::exchange(bytes, {});
+  if (feeding_ || (large_input_ && !large_input_->is_ready())) return;
   feeding_ = true;
   outbox_.cork();
   std::exception_ptr first_thrown;
+  try {
+    if (large_input_) receive_large();
+  } catch (...) {
+    first_thrown = std::current_exception();
+  }
   receive_all(bytes, first_thrown);
-  while (!fed_meanwhile_.empty()) receive_all(std::exchange(fed_meanwhile_, {}), first_thrown);
+  while (!large_input_ && !fed_meanwhile_.empty()) receive_all(std::exchange(fed_meanwhile_, {}), first_thrown);
   feeding_ = false;
   drop_input_if_closed();
   outbox_.uncork();
@@ -188,7 +249,12 @@ void Connection::receive_all(std::string_view bytes, std::exception_ptr& first_t
   while (!closed_) {
     wire::FrameDecoder::Event event;
     try {
+      const bool is_in_decoder = !decoder_.unfinished().empty();
       event = decoder_.next(bytes);
+      if (const auto* const frame = std::get_if<wire::Frame>(&event); frame && is_in_decoder && goes_aside(*frame)) {
+        fed_meanwhile_.insert(0, bytes);
+        return scan_aside(*frame);
+      }
     } catch (const std::bad_alloc&) {
       // The stream cannot be followed past bytes that are lost.
       return close(allocation_failed_for("a message of " + peer_));
@@ -204,16 +270,49 @@ void Connection::receive_all(std::string_view bytes, std::exception_ptr& first_t
   }
 }
 
+bool Connection::goes_aside(const wire::Frame& frame) const {
+  return frame.payload.size() >= process::kLargeMessageBytes && handlers_.hold_input && !input_has_ended_;
+}
+
+void Connection::scan_aside(const wire::Frame& frame) {
+  wire::FrameDecoder filled = std::exchange(decoder_, {protocol_.framing, protocol_.max_message_bytes});
+  large_input_ = std::make_shared<LargeInput>(std::move(filled), frame, handlers_.hold_input());
+  LargeInput::scan(large_input_, loop_, protocol_, handlers_.resume_input);
+}
+
+void Connection::receive_large() {
+  const std::shared_ptr<LargeInput> input = std::exchange(large_input_, nullptr);
+  auto& scanned = input->scanned();
+  if (!scanned || is_blank_to_skip(protocol_, input->frame())) return receive(input->frame());
+  receive_scanned(input->frame(), scanned->message, std::move(scanned->finding), std::move(scanned->result));
+}
+
+std::size_t Connection::held_input_bytes() const {
+  return decoder_.unfinished().size() +
+         (large_input_ ? large_input_->frame().payload.size() + fed_meanwhile_.size() : 0);
+}
+
 void Connection::end_input() {
+  input_has_ended_ = true;
+  if (large_input_) {
+    large_input_->give_up_scan();
+    feed({});
+  }
   const bool lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
   if (lenient && wire::is_valid_json(decoder_.unfinished())) feed("\n");
 }
 
 void Connection::receive(const wire::Frame& frame) {
-  const bool is_lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
-  if (closed_ || (is_lenient && !wire::JsonView(frame.payload).present())) return;
+  if (is_blank_to_skip(protocol_, frame)) return;
   wire::Envelope message;
   auto finding = protocol_.read(frame, message);
+  receive_scanned(frame, message, std::move(finding), {});
+}
+
+void Connection::receive_scanned(const wire::Frame& frame, const wire::Envelope& message,
+                                 std::optional<wire::Finding>&& finding, std::string&& result) {
+  const bool is_lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
+  if (closed_) return;
   if (protocol_.speaks_only_when_asked && calls_.empty() && message.whole.present()) {
     finding = {wire::findings::kUnexpectedMessage, "it wrote while no request was pending: " + describe(message.whole)};
   }
@@ -229,7 +328,7 @@ void Connection::receive(const wire::Frame& frame) {
     if (is_lenient) return skip(frame, message, *finding);
     return close(protocol_failure(peer_, *finding));
   }
-  if (message.kind() == MessageKind::response) return receive_response(message);
+  if (message.kind() == MessageKind::response) return receive_response(message, std::move(result));
   try {
     pass_on(message);
   } catch (const std::bad_alloc&) {
@@ -253,15 +352,17 @@ Connection::Calls::iterator Connection::find_call(wire::JsonView id) {
   return number ? calls_.find(*number) : calls_.end();
 }
 
-void Connection::receive_response(const wire::Envelope& response) {
+void Connection::receive_response(const wire::Envelope& response, std::string&& result) {
   const auto found = find_call(response.id);
   if (found == calls_.end()) return receive_stray(response);
-  const auto node = take(found);
+  auto node = take(found);
   Call& call = node.mapped();
   if (!response.result.present() && !response.error.present()) {
     return handlers_.on_indirect_response(response, call.method, std::move(call.on_reply));
   }
+  if (!result.empty()) return call.on_reply(Reply{protocol_.id_text(node.key()), std::move(result)});
   call.on_reply(read_reply(call, node.key(), response));
+  keep_for_reuse(std::move(node));
 }
 
 Result<Reply> Connection::read_reply(const Call& call, CallId id, const wire::Envelope& response) const {
@@ -346,7 +447,10 @@ void Connection::close(Failure why) {
 
 // A failed instance stays listed for minutes, and must not keep half of a large message for that long.
 void Connection::drop_input_if_closed() {
-  if (!closed_ || feeding_ || decoder_.unfinished().size() <= process::MemoryBudget::kSmallBytes) return;
+  if (!closed_ || feeding_) return;
+  large_input_ = nullptr;
+  std::string().swap(fed_meanwhile_);
+  if (decoder_.unfinished().size() <= process::MemoryBudget::kSmallBytes) return;
   std::ignore = std::exchange(decoder_, wire::FrameDecoder(protocol_.framing, protocol_.max_message_bytes));
 }
 

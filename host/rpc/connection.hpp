@@ -17,6 +17,10 @@
 
 namespace plugboard::rpc {
 
+struct Draft;
+class LargeInput;
+struct Outgoing;
+
 struct Deadline {
   Duration length;
   std::string_view setting;  // A literal, named in the error so that the reader knows what to change.
@@ -55,13 +59,17 @@ class Connection {
     std::function<void(const wire::Finding&)> on_unreadable = {};
     std::function<void(const Failure&)> on_closed = {};  // Comes before the open calls fail.
     std::function<std::shared_ptr<void>()> keep_alive = {};
-    // Sees the params, result or error of each message that is sent, and what may be quoted of an invalid frame.
-    std::function<void(wire::JsonView)> on_sending = {};
+    // These see each evident secret in a message that is sent, and what may be quoted of an invalid frame.
+    std::function<void(wire::JsonView)> on_secret = {};
     std::function<void(std::string_view)> on_invalid_frame = {};
     // Makes each failure that the peer has a part in fit to be shown.
     std::function<Failure(Failure)> explain = {};
     // An array in place of a message. Unless this returns true, it is invalid as ever.
     std::function<bool(wire::JsonView)> on_batch = {};
+    // With these and `keep_alive`, large messages are checked on another thread, and keep their order. The owner feeds
+    // as little as it can while it is held, and answers `resume_input` by feeding no bytes.
+    std::function<process::Hold()> hold_input = {};
+    std::function<void()> resume_input = {};
   };
 
   // `peer` is the subject of error messages, such as `plugin "weather"`.
@@ -69,7 +77,7 @@ class Connection {
              ConnectionLimits limits = {});
   ~Connection();
 
-  // Nothing is sent that our own side of the protocol would reject. Returns no id for a call that was refused.
+  // Nothing is sent that our own side of the protocol would reject. Returns no id for a call that was refused at once.
   std::optional<CallId> call(std::string_view method, std::string_view params, std::optional<Deadline> deadline,
                              ReplyHandler on_reply);
   std::optional<CallId> call_with(const CallOptions& options, std::string_view method, std::string_view params,
@@ -95,6 +103,8 @@ class Connection {
   [[nodiscard]] std::optional<wire::Finding> finding_at_end() const { return decoder_.finish(); }
   // What has come of a message that is not yet whole.
   [[nodiscard]] std::string_view unfinished_input() const { return decoder_.unfinished(); }
+  // Of that, and of a large message that is being checked.
+  [[nodiscard]] std::size_t held_input_bytes() const;
   // Fails every open call, and every later one. Only the first reason counts.
   void close(Failure why);
   // By `Handlers::explain`, for a failure that does not come from this connection.
@@ -112,29 +122,41 @@ class Connection {
   struct Call {
     std::string method;
     ReplyHandler on_reply;
-    process::Outbox::Ticket ticket;
+    process::Outbox::Ticket ticket = 0;
     std::shared_ptr<CallHandle> handle;
-    bool is_control;
+    bool is_control = false;
     Clock::time_point expiry = Clock::time_point::max();
     Deadline deadline = {};
     std::unique_ptr<Failure> suspicion = {};  // That its reply has come, damaged.
   };
   using Calls = std::map<CallId, Call>;
 
-  Result<process::Outbox::Ticket> send(wire::MessageKind kind, std::string payload, std::string_view content);
+  Result<process::Outbox::Ticket> send(Draft&& draft);
+  Result<process::Outbox::Ticket> send_request(Draft&& draft);
+  void prepare_aside(Draft&& draft, process::Outbox::Ticket place);
+  void finish_sending(CallId id, process::Outbox::Ticket place, Result<Outgoing> outgoing);
+  [[nodiscard]] std::optional<Failure> obstacle_to_send(const Draft& draft) const;
   [[nodiscard]] bool has_room_for(wire::MessageKind kind, std::size_t bytes) const;
   void send_response(std::string_view id, std::string payload, std::string_view content);
   void receive_all(std::string_view bytes, std::exception_ptr& first_thrown);
+  [[nodiscard]] bool goes_aside(const wire::Frame& frame) const;
+  void scan_aside(const wire::Frame& frame);
+  void receive_large();
+  // `result` is a copy of the message's, or empty.
+  void receive_scanned(const wire::Frame& frame, const wire::Envelope& message, std::optional<wire::Finding>&& finding,
+                       std::string&& result);
   void drop_input_if_closed();
   void pass_on(const wire::Envelope& message);
   [[nodiscard]] Result<Reply> read_reply(const Call& call, CallId id, const wire::Envelope& response) const;
-  void receive_response(const wire::Envelope& response);
+  void receive_response(const wire::Envelope& response, std::string&& result);
   void receive_stray(const wire::Envelope& response);
   void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
   void suspect_reply(std::string_view line, const wire::Finding& finding);
   void discard(std::string_view what) const;
   Calls::iterator find_call(wire::JsonView id);
   [[nodiscard]] std::optional<Failure> obstacle_to_call(const CallOptions& options) const;
+  Call& add_call(CallId id);
+  void keep_for_reuse(Calls::node_type ended);
   Calls::node_type take(Calls::iterator call);
   void expire(CallId id);
   void fail(Calls::iterator call, const Failure& why);
@@ -151,9 +173,12 @@ class Connection {
   ConnectionLimits limits_;
   std::shared_ptr<process::MemoryBudget> budget_;
   wire::FrameDecoder decoder_;
+  std::shared_ptr<LargeInput> large_input_;  // All later input waits for it.
+  bool input_has_ended_ = false;
   bool feeding_ = false;
   std::string fed_meanwhile_;
   Calls calls_;
+  Calls::node_type spare_call_;
   std::size_t control_calls_ = 0;
   CallId next_id_;
   // One timer serves all calls, and is not touched when a call ends, so a call costs no system call for its deadline.

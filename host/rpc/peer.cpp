@@ -110,7 +110,9 @@ void Peer::limit_output() {
 
 void Peer::connect(const Protocol& protocol, Connection::Handlers handlers) {
   handlers.keep_alive = [this] { return shared_from_this(); };
-  handlers.on_sending = [this](wire::JsonView content) { redactor_->learn_from_message(content); };
+  handlers.hold_input = [this] { return hold(); };
+  handlers.resume_input = while_alive(weak_from_this(), [](Peer& self) { self.pass_output_on({}); });
+  handlers.on_secret = [this](wire::JsonView secret) { redactor_->learn(secret); };
   handlers.on_invalid_frame = [this](std::string_view bytes) { redactor_->learn_from_text(bytes); };
   handlers.explain = [this](Failure failure) { return explain(std::move(failure)); };
   handlers.on_discarded = [this](std::string_view what) {
@@ -156,9 +158,13 @@ void Peer::close_stdin() {
 void Peer::feed(std::string_view bytes) {
   tap_->wrote(Side::plugin, bytes);
   watch_for_pause();
+  pass_output_on(bytes);
+}
+
+void Peer::pass_output_on(std::string_view bytes) {
   unfinished_->count_after([&] {
     process::call_guarded(loop_, [&] { connection_->feed(bytes); });
-    return connection_->closed() ? 0 : connection_->unfinished_input().size();
+    return connection_->closed() ? 0 : connection_->held_input_bytes();
   });
 }
 

@@ -78,6 +78,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   void open_tap(const Protocol& protocol, const process::Command& command);
   void limit_output();
   void feed(std::string_view bytes);
+  void pass_output_on(std::string_view bytes);
   void log(std::string_view bytes);
   void watch_for_pause();
   void pass_log_on(std::string_view bytes) const;

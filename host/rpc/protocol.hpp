@@ -13,6 +13,7 @@ namespace plugboard::rpc {
 
 // How one side of a dialect speaks JSON-RPC. The host and the checker read messages through the same one.
 struct Protocol {
+  // It may be called on any thread.
   using Validator = std::optional<wire::Finding> (*)(const wire::Envelope&, std::optional<wire::MessageKind> framed_as);
 
   enum class BadMessage {

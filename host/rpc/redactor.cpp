@@ -16,10 +16,6 @@ using wire::JsonView;
 
 // A key that is shorter is one of the protocol's, whatever secret it may equal.
 constexpr std::size_t kShortestSecretKey = 16;
-constexpr std::size_t kShortestWithVagueName = 16;
-constexpr std::size_t kMaxLearnedAtOnce = 1000;
-
-std::string text_of_scalar(JsonView value) { return value.is_string() ? value.string() : std::string(value.raw()); }
 
 // The next string or number, and an empty view after the last.
 JsonView next_scalar(const char* from, const char* end) {
@@ -66,15 +62,7 @@ void Redactor::learn_from_text(std::string_view bytes) {
 }
 
 void Redactor::learn_from_message(JsonView json) {
-  if (!mentions_a_secret(json)) return;
-  const std::vector<SecretValue> found = find_secret_members(json, Secrecy::likely);
-  for (const SecretValue& secret : std::span(found).first(std::min(found.size(), kMaxLearnedAtOnce))) {
-    const std::string text = text_of_scalar(secret.value);
-    const bool is_sure = secret.secrecy == Secrecy::sure;
-    // As in {"password": ["This field is required."]}.
-    const bool is_prose = (secret.is_doubtful || !is_sure) && text.find(' ') != std::string::npos;
-    if (!is_prose && text.size() >= (is_sure ? kShortestLikelySecret : kShortestWithVagueName)) learn(secret.value);
-  }
+  for (const JsonView secret : find_evident_secrets(json)) learn(secret);
 }
 
 void Redactor::learn(JsonView secret) {

@@ -26,8 +26,7 @@ class Redactor {
   void learn_from_command(const std::vector<std::string>& words);
   // Named ones in a text that need not be JSON.
   void learn_from_text(std::string_view bytes);
-  // Those members whose names, or names and values, leave little doubt. It is quick enough for every message that a
-  // host sends.
+  // Those members that leave little doubt.
   void learn_from_message(wire::JsonView json);
   // Its strings and numbers, a string both as it reads and as JSON spells it.
   void learn(wire::JsonView secret);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plugboard/wire/byte_search.hpp"
+#include "plugboard/wire/string_tracker.hpp"
 
 namespace plugboard::rpc {
 namespace {
@@ -62,6 +62,32 @@ class MemberSearch {
   Secrecy least_;
 };
 
+// `text` ends with the last letter of a string.
+bool ends_with_secret_name(std::string_view text) {
+  constexpr std::size_t kLongestName = 128;
+  if (!process::may_be_secret_name(text)) return text.ends_with('s') && text.ends_with(R"("credentials)");
+  const std::string_view last = text.substr(text.size() - std::min(text.size(), kLongestName + 1));
+  const std::size_t opening = last.rfind('"');
+  return opening != std::string_view::npos && process::secrecy_of(last.substr(opening + 1)) >= Secrecy::likely;
+}
+
+bool mentions_a_secret(std::string_view json) {
+  constexpr int kMaxStrings = 1000;
+  wire::StringTracker tracker;
+  std::uint64_t last_was_inside = 0;
+  int strings = 0;
+  for (std::size_t start = 0; start < json.size() && strings < kMaxStrings; start += wire::kBlockBytes) {
+    const std::uint64_t inside = tracker.strings_in(wire::block_at(json.data() + start, json.data() + json.size()));
+    for (std::uint64_t closings = ~inside & (inside << 1 | last_was_inside); closings != 0; closings &= closings - 1) {
+      if (ends_with_secret_name({json.data(), start + static_cast<std::size_t>(std::countr_zero(closings))}))
+        return true;
+      ++strings;
+    }
+    last_was_inside = inside >> 63;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<SecretValue> find_secret_members(JsonView json, Secrecy least) {
@@ -70,18 +96,22 @@ std::vector<SecretValue> find_secret_members(JsonView json, Secrecy least) {
   return std::move(search.found);
 }
 
-bool mentions_a_secret(JsonView json) {
-  constexpr int kMaxStrings = 1000;
-  constexpr std::size_t kLongestName = 128;
-  const char* const end = json.raw().data() + json.raw().size();
-  const char* at = json.raw().data();
-  for (int strings = 0; strings < kMaxStrings && (at = std::find(at, end, '"')) != end; ++strings) {
-    const char* const start = std::exchange(at, wire::skip_string(at, end));
-    const std::string_view text(start + 1, at - 1);
-    if (text.size() <= kLongestName && (process::secrecy_of(text) >= Secrecy::likely || text == "credentials"))
-      return true;
+std::vector<JsonView> find_evident_secrets(JsonView json) {
+  constexpr std::size_t kShortestWithVagueName = 16;
+  std::vector<JsonView> evident;
+  if (!mentions_a_secret(json.raw())) return evident;
+  const std::vector<SecretValue> found = find_secret_members(json, Secrecy::likely);
+  for (const SecretValue& secret : std::span(found).first(std::min(found.size(), kMaxLearnedAtOnce))) {
+    const std::string text = text_of_scalar(secret.value);
+    const bool is_sure = secret.secrecy == Secrecy::sure;
+    // As in {"password": ["This field is required."]}.
+    const bool is_prose = (secret.is_doubtful || !is_sure) && text.find(' ') != std::string::npos;
+    if (!is_prose && text.size() >= (is_sure ? process::kShortestLikelySecret : kShortestWithVagueName))
+      evident.push_back(secret.value);
   }
-  return false;
+  return evident;
 }
+
+std::string text_of_scalar(JsonView value) { return value.is_string() ? value.string() : std::string(value.raw()); }
 
 }  // namespace plugboard::rpc

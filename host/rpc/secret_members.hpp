@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "plugboard/process/secrets/names.hpp"
@@ -17,7 +18,11 @@ struct SecretValue {
 
 // In the order in which they stand.
 std::vector<SecretValue> find_secret_members(wire::JsonView json, process::Secrecy least);
-// A cheap look at its first thousand strings. If false, none of them is likely to name a secret.
-bool mentions_a_secret(wire::JsonView json);
+// Those whose names, or names and values, leave little doubt. It is quick enough for every message that a host sends,
+// since it goes on only if one of the first thousand strings is such a name.
+std::vector<wire::JsonView> find_evident_secrets(wire::JsonView json);
+
+inline constexpr std::size_t kMaxLearnedAtOnce = 1000;
+std::string text_of_scalar(wire::JsonView value);
 
 }  // namespace plugboard::rpc

@@ -183,6 +183,17 @@ TEST(Redactor, LearnsFromARequestWhatIsLikelySecretAndNoProse) {
             "[redacted] customer created_at_and_then_name This field is required.");
 }
 
+TEST(Redactor, FindsEachKindOfNameWhereverItStandsInARequest) {
+  for (const std::string name : {"password", "PASSWD", "Cookie", "passphrase", "client_secret", "apiKey",
+                                 "X-Auth-Token", "Authorization", "toke_n", "toke-n"}) {
+    for (std::size_t shift = 0; shift < 64; ++shift) {
+      const std::string json = R"({"a\"\\":")" + std::string(shift, 'x') + R"(",")" + name + R"(":"swordfish-1234"})";
+      EXPECT_EQ(rpc::find_evident_secrets(wire::JsonView(json)).size(), 1) << json;
+    }
+  }
+  EXPECT_EQ(rpc::find_evident_secrets(wire::JsonView(R"({"credentials":{"A":"swordfish-1234"}})")).size(), 1);
+}
+
 TEST(TrafficTap, CutsNoSecretInALineTooLongToWaitFor) {
   rpc::Redactor redactor;
   redactor.log().conceal(kKey);

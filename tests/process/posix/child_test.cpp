@@ -38,6 +38,24 @@ TEST(Child, StartsWithNoSignalIgnoredOrBlockedAndOnlyItsPipes) {
   EXPECT_EQ(run({"sh", "-c", "ls /proc/$$/fd; true"}).out, "0\n1\n2\n");
 }
 
+// With this many, a child is made in another way, which copies only the low descriptors.
+TEST(Child, AmongManyStillGetsOnlyItsPipesAndLeavesOursAlone) {
+  std::vector<Launched> many;
+  while (many.size() < 100) many.push_back(std::get<Launched>(launch({{"cat"}, {}, own_environment()}, nullptr)));
+  EXPECT_GT(many.back().pipes.output.get(), 512);
+  const auto own_stdout = std::filesystem::read_symlink("/proc/self/fd/1");
+
+  EXPECT_EQ(run({"sh", "-c", "ls /proc/$$/fd; cat"}, "input").out, "0\n1\n2\ninput");
+  const auto refused = launch({{"/dev/null"}, {}, own_environment()}, nullptr);
+  EXPECT_CONTAINS(std::get<LaunchError>(refused).message, "cannot start \"/dev/null\"");
+  EXPECT_EQ(std::filesystem::read_symlink("/proc/self/fd/1"), own_stdout);
+  // Each sees the end of its stdin only if no other has kept a copy.
+  for (Launched& each : many) {
+    each.pipes.input = {};
+    EXPECT_EQ(::waitpid(each.pid, nullptr, 0), each.pid);
+  }
+}
+
 TEST(Child, IsSeenToExitWhileADescendantHoldsItsPipesAndTakesThatWithIt) {
   int descendant = 0;
   {
