@@ -1,5 +1,5 @@
 plugboard_library(schema
-  SOURCES pattern.cpp validator.cpp
+  SOURCES pattern.cpp plain_schema.cpp validator.cpp
   PUBLIC plugboard_wire
   PRIVATE re2::re2)
 target_include_directories(plugboard_schema SYSTEM PRIVATE ${jsoncons_INCLUDE_DIR})

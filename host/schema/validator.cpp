@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/schema/bounded_jsoncons.hpp"
+#include "plugboard/schema/plain_schema.hpp"
 #include "plugboard/wire/scanner.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -178,11 +179,12 @@ JsonView Judgement::part_of(JsonView whole) const {
 
 struct Validator::Compiled {
   CompiledSchema schema;
+  PlainSchema plain;
 };
 
 Validator::Validator(JsonView schema) {
   try {
-    compiled_ = std::make_shared<const Compiled>(Compiled{compile(schema)});
+    compiled_ = std::make_shared<const Compiled>(Compiled{compile(schema), PlainSchema(schema)});
   } catch (const Unsupported& unsupported) {
     obstacle_ = unsupported.reason;
   } catch (const std::exception& error) {
@@ -191,6 +193,11 @@ Validator::Validator(JsonView schema) {
 }
 
 Judgement Validator::check(JsonView value, std::string_view name, TimeLimit limit) const {
+  if (compiled_ && value.raw().size() <= kMaxValueBytes && compiled_->plain.surely_fits(value)) return {};
+  return check_in_full(value, name, limit);
+}
+
+Judgement Validator::check_in_full(JsonView value, std::string_view name, TimeLimit limit) const {
   if (!compiled_) return {Kind::unchecked, obstacle_};
   return judge(compiled_->schema, value, name, limit);
 }

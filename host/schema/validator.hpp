@@ -36,6 +36,8 @@ class Validator {
 
   // `name` is what the message calls the value.
   [[nodiscard]] Judgement check(wire::JsonView value, std::string_view name, TimeLimit limit) const;
+  // The same, without the short cut for plain schemas. Tests hold that to this.
+  [[nodiscard]] Judgement check_in_full(wire::JsonView value, std::string_view name, TimeLimit limit) const;
 
  private:
   struct Compiled;
