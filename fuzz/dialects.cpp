@@ -137,7 +137,7 @@ void mcp(std::string_view input) {
   const auto message = admitted(spec::client_protocol(), input);
   if (!message) return;
   require(wire::is_valid_json(spec::with_meta(message->params, JsonView(spec::modern_meta("{}")))));
-  std::ignore = spec::find_fault_in_result(message->result);
+  std::ignore = spec::find_fault_in_result(wire::JsonMembers(message->result));
   spec::Catalogue catalogue;
   if (catalogue.add_page(message->result, {})) return;
   catalogue.finish();

@@ -21,7 +21,7 @@ std::optional<std::string> find_fault_in_tool(JsonView tool) {
   return std::nullopt;
 }
 
-std::optional<std::string> find_fault_in_block(JsonView block) {
+std::optional<std::string> find_fault_in_block(const wire::JsonMembers& block) {
   const auto needs = [&](std::initializer_list<std::string_view> members) -> std::optional<std::string> {
     for (const std::string_view member : members) {
       if (!block[member].is_string()) return must_be(member, "a string", block[member]);
@@ -81,12 +81,12 @@ std::shared_ptr<Tool> Catalogue::find(const std::string& name) const {
   return found == tools_.end() ? nullptr : found->second;
 }
 
-std::optional<std::string> find_fault_in_result(JsonView result) {
+std::optional<std::string> find_fault_in_result(const wire::JsonMembers& result) {
   const auto [content, is_error] = result.pick("content", "isError");
   if (content.present() && !content.is_array()) return must_be("content", "an array", content);
   if (is_error.present() && !is_error.is_boolean()) return must_be("isError", "true or false", is_error);
   for (const JsonView block : content.elements()) {
-    if (const auto fault = find_fault_in_block(block)) return "in a block of its content, " + *fault;
+    if (const auto fault = find_fault_in_block(wire::JsonMembers(block))) return "in a block of its content, " + *fault;
   }
   return std::nullopt;
 }

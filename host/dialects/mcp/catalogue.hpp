@@ -7,6 +7,7 @@
 
 #include "plugboard/dialects/mcp/settings.hpp"
 #include "plugboard/schema/validator.hpp"
+#include "plugboard/wire/json_members.hpp"
 
 namespace plugboard::dialects::mcp {
 
@@ -55,6 +56,6 @@ class Catalogue {
 };
 
 // What is wrong with the result of a call, apart from its tool's schema.
-std::optional<std::string> find_fault_in_result(wire::JsonView result);
+std::optional<std::string> find_fault_in_result(const wire::JsonMembers& result);
 
 }  // namespace plugboard::dialects::mcp

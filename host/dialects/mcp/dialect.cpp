@@ -27,9 +27,10 @@ class McpDriver final : public Driver {
     const JsonView given(params);
     if (given.has_value() && !given.is_object())
       return refuse(std::move(on_reply), invalid_request(must_be("params", "an object", given)));
-    if (method == kCallTool && !settings_.allows(given["name"].string()))
-      return refuse(std::move(on_reply), tools_->unavailable(given["name"].string()));
-    requests_->send(method, given.is_object() ? params : "", {context().call_deadline, handle}, std::move(on_reply));
+    const wire::JsonMembers members(given.is_object() ? given : JsonView());
+    if (method == kCallTool && !settings_.allows(members["name"].string()))
+      return refuse(std::move(on_reply), tools_->unavailable(members["name"].string()));
+    requests_->send(method, members, {context().call_deadline, handle}, std::move(on_reply));
   }
 
   Tools* tools() override { return tools_.get(); }

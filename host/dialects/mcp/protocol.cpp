@@ -99,21 +99,19 @@ std::string modern_meta(std::string_view capabilities, std::string_view revision
       .finish();
 }
 
-std::string with_meta(JsonView params, JsonView meta) {
+std::string with_meta(JsonView params, JsonView meta) { return members_with_meta(wire::JsonMembers(params), meta); }
+
+std::string members_with_meta(const wire::JsonMembers& params, JsonView meta) {
   ObjectWriter all;
-  JsonView own;
-  for (const auto& [key, value] : params.members()) {
-    if (key.equals("_meta")) {
-      own = value;
-    } else {
-      all.verbatim(key.string(), value.raw());
-    }
+  for (const wire::JsonMember& member : params) {
+    if (!member.key.equals("_meta")) all.member(member);
   }
-  if (!own.present()) return all.verbatim("_meta", meta.raw()).finish();
+  const wire::JsonMembers own(params["_meta"]);
+  if (!own.whole().present()) return all.verbatim("_meta", meta.raw()).finish();
   ObjectWriter merged;
-  for (const auto& [key, value] : own.members()) merged.verbatim(key.string(), value.raw());
-  for (const auto& [key, value] : meta.members()) {
-    if (!own[key.string()].present()) merged.verbatim(key.string(), value.raw());
+  for (const wire::JsonMember& member : own) merged.member(member);
+  for (const wire::JsonMember& member : meta.members()) {
+    if (!own[member.key.string()].present()) merged.member(member);
   }
   return all.verbatim("_meta", merged.finish()).finish();
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "plugboard/rpc/protocol.hpp"
+#include "plugboard/wire/json_members.hpp"
 
 namespace plugboard::dialects::mcp {
 
@@ -97,6 +98,7 @@ std::string initialize_params(std::string_view revision, std::string_view capabi
 std::string modern_meta(std::string_view capabilities, std::string_view revision = revisions::kModern);
 // `params`, an object or absent, with those members of `meta` in its "_meta" that it does not have yet.
 std::string with_meta(wire::JsonView params, wire::JsonView meta);
+std::string members_with_meta(const wire::JsonMembers& params, wire::JsonView meta);
 // `id` is JSON.
 std::string cancel_params(std::string_view id, std::string_view reason);
 

@@ -52,8 +52,13 @@ Requests::Requests(std::shared_ptr<rpc::Connection> connection, Agreement agreem
 
 std::optional<rpc::Connection::CallId> Requests::send(std::string_view method, std::string_view params,
                                                       const rpc::CallOptions& options, ReplyHandler on_reply) {
-  const auto [own_token, own_capabilities] = JsonView(params)["_meta"].pick(meta::kProgressToken, meta::kCapabilities);
-  if (by_token_.contains(std::string(own_token.raw()))) {
+  return send(method, wire::JsonMembers(JsonView(params)), options, std::move(on_reply));
+}
+
+std::optional<rpc::Connection::CallId> Requests::send(std::string_view method, const wire::JsonMembers& params,
+                                                      const rpc::CallOptions& options, ReplyHandler on_reply) {
+  const auto [own_token, own_capabilities] = params["_meta"].pick(meta::kProgressToken, meta::kCapabilities);
+  if (own_token.present() && by_token_.contains(std::string(own_token.raw()))) {
     fail_later(connection_->loop(), std::move(on_reply),
                invalid_request(fmt::format("the progress token {} is that of an open call", describe(own_token))));
     return std::nullopt;
@@ -62,14 +67,14 @@ std::optional<rpc::Connection::CallId> Requests::send(std::string_view method, s
   request->token = own_token.raw();
   std::string meta = meta_;
   if (!own_token.present() && (method == kCallTool || (options.handle && options.handle->on_progress))) {
-    request->token = fmt::format(R"("plugboard-{}")", ++tokens_made_);
-    meta =
-        fmt::format(R"({{"{}":{}{})", meta::kProgressToken, request->token, meta.empty() ? "}" : "," + meta.substr(1));
+    request->token.append(R"("plugboard-)").append(std::to_string(++tokens_made_)) += '"';
+    meta = ObjectWriter().verbatim(meta::kProgressToken, request->token).finish();
+    if (!meta_.empty()) meta.replace(meta.size() - 1, 1, ",").append(meta_, 1);
   }
   if (!request->token.empty()) by_token_.emplace(request->token, options.handle);
-  if (meta.empty()) return send_round(request, params);
+  if (meta.empty() && params.is_written()) return send_round(request, params.whole().raw());
 
-  std::string whole = with_meta(JsonView(params), JsonView(meta));
+  std::string whole = members_with_meta(params, JsonView(meta));
   const auto id = send_round(request, whole);
   // A caller that declares capabilities of its own answers the server's questions itself.
   if (agreement_.is_modern() && options.deadline && !own_capabilities.present()) request->params = std::move(whole);

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 
 #include "plugboard/dialects/mcp/negotiation.hpp"
 #include "plugboard/dialects/reverse_calls.hpp"
@@ -21,6 +22,8 @@ class Requests : public std::enable_shared_from_this<Requests> {
 
   // `params` is a JSON object, or empty. The deadline is for all rounds together. Returns the id of the first.
   std::optional<rpc::Connection::CallId> send(std::string_view method, std::string_view params,
+                                              const rpc::CallOptions& options, ReplyHandler on_reply);
+  std::optional<rpc::Connection::CallId> send(std::string_view method, const wire::JsonMembers& params,
                                               const rpc::CallOptions& options, ReplyHandler on_reply);
   void on_progress(wire::JsonView params) const;
   // Ends the requests that wait for the embedding program, and so are not open on the connection.
@@ -45,8 +48,8 @@ class Requests : public std::enable_shared_from_this<Requests> {
   Agreement agreement_;
   std::string plugin_id_;
   std::shared_ptr<const ReverseHandlers> handlers_;
-  std::string meta_;                                             // For every request. Empty in the legacy era.
-  std::map<std::string, std::shared_ptr<CallHandle>> by_token_;  // The live progress tokens, as JSON.
+  std::string meta_;  // For every request. Empty in the legacy era.
+  std::unordered_map<std::string, std::shared_ptr<CallHandle>> by_token_;  // The live progress tokens, as JSON.
   std::vector<RequestPtr> gathering_;
   std::uint64_t tokens_made_ = 0;
 };

@@ -48,13 +48,15 @@ void ServerTools::send(const ToolCall& call, ReplyHandler on_reply) {
   const std::shared_ptr<Tool> tool = list_->catalogue().find(call.tool);
   if (auto obstacle = obstacle_to(call, tool.get()))
     return fail_later(requests_->connection().loop(), std::move(on_reply), std::move(*obstacle));
-  wire::ObjectWriter params;
-  params.string("name", call.tool).verbatim("arguments", call.arguments);
-  for (const auto& [key, value] : JsonView(call.extras).members()) params.verbatim(key.string(), value.raw());
+  const std::string quoted_name = wire::json_string(call.tool);
+  std::vector<wire::JsonMember> params{{JsonView(R"("name")"), JsonView(quoted_name)},
+                                       {JsonView(R"("arguments")"), JsonView(call.arguments)}};
+  for (const wire::JsonMember& extra : JsonView(call.extras).members()) params.push_back(extra);
   requests_->send(
-      kCallTool, params.finish(), {options_.deadline, call.handle},
+      kCallTool, wire::JsonMembers(std::move(params)), {options_.deadline, call.handle},
       [self = shared_from_this(), tool, name = call.tool, on_reply = std::move(on_reply)](Result<Reply> reply) {
-        const auto fault = reply ? self->fault_in(JsonView(reply->result), name, *tool) : std::nullopt;
+        const auto fault =
+            reply ? self->fault_in(wire::JsonMembers(JsonView(reply->result)), name, *tool) : std::nullopt;
         if (fault) return on_reply(self->requests_->connection().explained(*fault));
         on_reply(std::move(reply));
       });
@@ -81,7 +83,8 @@ std::optional<Failure> ServerTools::obstacle_to(const ToolCall& call, Tool* tool
   return refusal(FailureKind::bad_request, "plugin_arguments_schema_invalid", std::move(*mismatch));
 }
 
-std::optional<Failure> ServerTools::fault_in(JsonView result, const std::string& name, Tool& tool) const {
+std::optional<Failure> ServerTools::fault_in(const wire::JsonMembers& result, const std::string& name,
+                                             Tool& tool) const {
   const auto invalid = [&](std::string_view code, std::string_view fault) {
     return Failure{
         FailureKind::plugin, std::string(code),
@@ -91,7 +94,7 @@ std::optional<Failure> ServerTools::fault_in(JsonView result, const std::string&
   // Only a caller that has declared capabilities of its own gets this.
   if (requests_->agreement().is_modern() && result["resultType"].equals("input_required")) return std::nullopt;
   if (const auto fault = find_fault_in_result(result)) return invalid(failure_codes::kInvalidResult, *fault);
-  if (!tool.output.is_declared() || reports_failure(result)) return std::nullopt;
+  if (!tool.output.is_declared() || result["isError"].is_true()) return std::nullopt;
   const JsonView structured = result["structuredContent"];
   const auto mismatch = structured.present()
                             ? tool.output.find_mismatch(structured, "structuredContent", warner_for(name))

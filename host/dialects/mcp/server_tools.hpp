@@ -31,7 +31,8 @@ class ServerTools final : public Tools, public std::enable_shared_from_this<Serv
  private:
   void send(const ToolCall& call, ReplyHandler on_reply);
   [[nodiscard]] std::optional<Failure> obstacle_to(const ToolCall& call, Tool* tool) const;
-  [[nodiscard]] std::optional<Failure> fault_in(wire::JsonView result, const std::string& name, Tool& tool) const;
+  [[nodiscard]] std::optional<Failure> fault_in(const wire::JsonMembers& result, const std::string& name,
+                                                Tool& tool) const;
   [[nodiscard]] std::function<void(const std::string&)> warner_for(const std::string& tool) const;
 
   std::shared_ptr<Requests> requests_;
