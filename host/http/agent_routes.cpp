@@ -53,7 +53,7 @@ void authenticate(const Call& call) {
 }
 
 void forward(const Call& call) {
-  auto request = dialects::AgentRequest::from_json(call.body);
+  auto request = dialects::AgentRequest::from_json(call.body.whole());
   if (!request) return call.fail(request.failure());
   const Metrics::Kind kind = request->opens_turn() ? Metrics::Kind::turn : Metrics::Kind::call;
   call.instance->forward(std::move(*request), call.pass_reply_on(kind), call.handle_for(kind));

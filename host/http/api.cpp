@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "plugboard/http/guard.hpp"
+#include "plugboard/http/large_requests.hpp"
 #include "plugboard/http/routes.hpp"
 #include "plugboard/http/unknown_members.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
@@ -60,46 +61,63 @@ class Api : public std::enable_shared_from_this<Api> {
  public:
   Api(runtime::Host& host, std::shared_ptr<Metrics> metrics) : host_(host), metrics_(std::move(metrics)) {}
 
-  void serve(const Route& route, const Request& request, const std::shared_ptr<Responder>& responder) {
-    Call call{host_, *metrics_, request, responder};
+  void serve(const Route& route, Request&& request, const std::shared_ptr<Responder>& responder) {
+    std::shared_ptr<runtime::Instance> instance;
     if (!request.parameters.empty()) {
-      auto instance = host_.find_instance(request.parameters.front());
-      if (!instance && host_.is_autostarting(request.parameters.front())) return serve_after_autostart(route, call);
-      if (!instance) return call.fail(instance.failure());
-      call.instance = std::move(*instance);
+      auto found = host_.find_instance(request.parameters.front());
+      if (!found && host_.is_autostarting(request.parameters.front()))
+        return serve_after_autostart(route, std::move(request), responder);
+      if (!found) return responder->respond(error_response(found.failure()));
+      instance = std::move(*found);
     }
-    const auto body = read_body(request.body);
-    if (!body) return call.fail(body.failure());
-    call.body = *body;
-    if (route.method == "POST") point_out_unknown_members(route, call);
-    route.handle(call);
+    const auto read = [&route](const Request& whole) {
+      Reading reading{read_body(whole.body)};
+      if (reading.body && route.method == "POST")
+        reading.unknown_members = find_unknown_members(*reading.body, route.members);
+      return reading;
+    };
+    const auto handle = [&route, instance = std::move(instance)](Api& self, const Request& whole,
+                                                                 const std::shared_ptr<Responder>& client,
+                                                                 Reading reading) {
+      if (!reading.body) return client->respond(error_response(reading.body.failure()));
+      Call call{self.host_, *self.metrics_, whole, client, std::move(*reading.body), instance};
+      self.point_out_unknown_members(route, call, std::move(reading.unknown_members));
+      route.handle(call);
+    };
+    read_request(host_.loop(), std::move(request), responder, read, while_alive(weak_from_this(), handle));
   }
 
  private:
+  struct Reading {
+    Result<Body> body;
+    std::vector<std::string> unknown_members = {};
+  };
+
   // A client cannot know when the plugins that start with the host are there.
-  void serve_after_autostart(const Route& route, const Call& call) {
+  void serve_after_autostart(const Route& route, Request&& request, const std::shared_ptr<Responder>& responder) {
     struct Waiting {
       Request request;
       std::shared_ptr<Responder> responder;
       process::Claim memory;
     };
     const auto budget = process::MemoryBudget::of(host_.loop());
-    const std::size_t bytes = call.request.body.size();
+    const std::size_t bytes = request.body.size();
     if (!budget->has_room_for(bytes))
-      return call.fail(rpc::no_room_for("a request that waits for its plugin to start", *budget));
+      return responder->respond(
+          error_response(rpc::no_room_for("a request that waits for its plugin to start", *budget)));
+    const std::string plugin_id = request.parameters.front();
     const auto waiting =
-        std::make_shared<std::optional<Waiting>>(Waiting{call.request, call.responder, process::Claim(budget, bytes)});
-    call.responder->when_client_gone([waiting] { waiting->reset(); });
-    host_.when_autostarted(call.request.parameters.front(), while_alive(weak_from_this(), [&route, waiting](Api& self) {
+        std::make_shared<std::optional<Waiting>>(Waiting{std::move(request), responder, process::Claim(budget, bytes)});
+    responder->when_client_gone([waiting] { waiting->reset(); });
+    host_.when_autostarted(plugin_id, while_alive(weak_from_this(), [&route, waiting](Api& self) {
                              auto kept = std::exchange(*waiting, std::nullopt);
                              if (!kept) return;
                              kept->memory.set(0);
-                             self.serve(route, kept->request, kept->responder);
+                             self.serve(route, std::move(kept->request), kept->responder);
                            }));
   }
 
-  void point_out_unknown_members(const Route& route, Call& call) {
-    std::vector<std::string> names = find_unknown_members(call.body, route.members);
+  void point_out_unknown_members(const Route& route, Call& call, std::vector<std::string> names) {
     if (names.empty()) return;
     const std::string warning =
         fmt::format(R"(POST {} does not know, and has ignored: "{}")", route.path, fmt::join(names, R"(", ")"));
@@ -125,10 +143,10 @@ void mount_metered_api(Router& router, runtime::Host& host, const std::string& p
                        const std::shared_ptr<Metrics>& metrics) {
   const auto api = std::make_shared<Api>(host, metrics);
   for (const Route& route : all_routes()) {
-    router.add(std::string(route.method), prefix + std::string(route.path),
-               [api, &route](const Request& request, const std::shared_ptr<Responder>& responder) {
-                 api->serve(route, request, responder);
-               });
+    router.add_taking(std::string(route.method), prefix + std::string(route.path),
+                      [api, &route](Request&& request, const std::shared_ptr<Responder>& responder) {
+                        api->serve(route, std::move(request), responder);
+                      });
   }
 }
 

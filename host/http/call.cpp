@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/process/side_thread.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -13,6 +14,10 @@ namespace {
 
 // Above every dialect's own limit, so that the error for deep params can name that.
 constexpr int kMaxBodyDepth = 256;
+
+Response no_memory_for_reply() {
+  return error_response(rpc::allocation_failed_for("the reply").with(Outcome::outcome_unknown));
+}
 
 Response response_to(const Result<Reply>& reply, const std::string& instance_id) {
   try {
@@ -23,21 +28,36 @@ Response response_to(const Result<Reply>& reply, const std::string& instance_id)
                         .json("result", reply->result)
                         .finish()};
   } catch (const std::bad_alloc&) {
-    return error_response(rpc::allocation_failed_for("the reply").with(Outcome::outcome_unknown));
+    return no_memory_for_reply();
   }
+}
+
+void respond_aside(EventLoop& loop, const std::shared_ptr<Responder>& responder, Reply reply,
+                   const std::string& instance_id) {
+  const auto memory = std::make_shared<process::Claim>(process::MemoryBudget::of(loop));
+  // With no room it must not wait, and the session says so to the client.
+  if (!memory->try_set(reply.result.size())) return responder->respond(response_to(std::move(reply), instance_id));
+  process::side_thread_of(loop).run(
+      [kept = Result<Reply>(std::move(reply)), instance_id] { return response_to(kept, instance_id); },
+      [responder, memory](Response response) {
+        memory->set(0);
+        responder->respond(std::move(response));
+      },
+      [responder](const std::exception_ptr& /*no_memory*/) { responder->respond(no_memory_for_reply()); });
 }
 
 }  // namespace
 
-Result<wire::JsonView> read_body(std::string_view body) {
-  body = wire::without_byte_order_mark(body);
-  if (!wire::JsonView(body).present()) return wire::JsonView("{}");
-  const auto finding = wire::scan(body, {.max_depth = kMaxBodyDepth});
-  if (!finding && wire::JsonView(body).is_object()) return wire::JsonView(body);
+Result<Body> read_body(std::string_view text) {
+  text = wire::without_byte_order_mark(text);
+  if (!wire::JsonView(text).present()) text = "{}";
+  const bool is_sound = !wire::scan(text, {.unique_keys = true});
+  const auto finding = is_sound ? std::nullopt : wire::scan(text, {.max_depth = kMaxBodyDepth});
+  const wire::JsonView body(text);
+  if (!finding && body.is_object()) return Body{wire::JsonMembers(body), is_sound};
   return refusal(FailureKind::bad_request, "invalid_body",
-                 finding
-                     ? "the body cannot be read: " + rpc::describe(*finding)
-                     : fmt::format("the body must be a JSON object, but is {}", describe(wire::JsonView(body).kind())));
+                 finding ? "the body cannot be read: " + rpc::describe(*finding)
+                         : fmt::format("the body must be a JSON object, but is {}", describe(body.kind())));
 }
 
 bool Call::expect(std::string_view name, wire::JsonView value, wire::JsonKind kind) const {
@@ -67,9 +87,11 @@ std::shared_ptr<CallHandle> Call::handle_for(Metrics::Kind kind) const {
 }
 
 ReplyHandler Call::pass_reply_on(Metrics::Kind kind) const {
-  return [responder = responder, instance = instance,
-          meter = metrics.begin(instance->manifest().id, kind)](const Result<Reply>& reply) {
+  return [&loop = host.loop(), responder = responder, instance = instance,
+          meter = metrics.begin(instance->manifest().id, kind)](Result<Reply>&& reply) {
     meter->end(reply);
+    const bool is_large = reply && reply->result.size() >= process::kLargeMessageBytes;
+    if (is_large) return respond_aside(loop, responder, std::move(*reply), instance->id());
     responder->respond(response_to(reply, instance->id()));
   };
 }

@@ -7,11 +7,16 @@
 #include "plugboard/http/exchange.hpp"
 #include "plugboard/http/metrics.hpp"
 #include "plugboard/runtime/host.hpp"
+#include "plugboard/wire/json_members.hpp"
 
 namespace plugboard::http {
 
+struct Body : wire::JsonMembers {
+  bool has_sound_arguments = false;  // All its members are known to pass the scan of a tool's arguments.
+};
+
 // No body counts as an empty object. The content type is not looked at, since curl's default is wrong.
-Result<wire::JsonView> read_body(std::string_view body);
+Result<Body> read_body(std::string_view text);
 
 // A request on its way through a route of the REST API.
 struct Call {
@@ -19,7 +24,7 @@ struct Call {
   Metrics& metrics;
   const Request& request;
   std::shared_ptr<Responder> responder;
-  wire::JsonView body = {};
+  Body body = {};
   std::shared_ptr<runtime::Instance> instance = {};  // If its path names one.
 
   void reply(std::string json) const { responder->respond({.body = std::move(json)}); }

@@ -36,7 +36,7 @@ std::string from_query(std::string_view text) {
 
 std::optional<std::string_view> Request::header(std::string_view name) const {
   for (const auto& [key, value] : headers) {
-    if (boost::urls::grammar::ci_is_equal(key, name)) return value;
+    if (key.size() == name.size() && (key == name || boost::urls::grammar::ci_is_equal(key, name))) return value;
   }
   return std::nullopt;
 }

@@ -106,10 +106,10 @@ void tools(const Call& call) {
 void call_tool(const Call& call) {
   const auto [tool, arguments, credentials] = call.body.pick("tool", "arguments", "credentials");
   if (!call.expect("tool", tool, JsonKind::string)) return;
-  call.instance->call_tool(
-      {tool.string(), std::string(arguments.has_value() ? arguments.raw() : "{}"),
-       std::string(credentials.has_value() ? credentials.raw() : ""), call.handle_for(Metrics::Kind::call)},
-      call.pass_reply_on());
+  call.instance->call_tool({tool.string(), std::string(arguments.has_value() ? arguments.raw() : "{}"),
+                            std::string(credentials.has_value() ? credentials.raw() : ""),
+                            call.handle_for(Metrics::Kind::call), "", call.body.has_sound_arguments},
+                           call.pass_reply_on());
 }
 
 void activate(const Call& call) {

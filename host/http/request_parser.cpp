@@ -1,5 +1,6 @@
 #include "plugboard/http/request_parser.hpp"
 
+#include <boost/asio/error.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/rpc/memory_failures.hpp"
@@ -18,8 +19,12 @@ constexpr auto kAllocationFailed = errc::not_enough_memory;
 }  // namespace
 
 error_code CountedBody::reader::append(std::string_view bytes) {
-  if (!body_.memory.try_set(body_.bytes.size() + bytes.size())) return make_error_code(kOverBudget);
+  const std::size_t arrived = body_.bytes.size() + bytes.size();
+  if (!body_.memory.try_set(arrived)) return make_error_code(kOverBudget);
   try {
+    // Growing in a few long strides saves copies, and a mere head still reserves nothing.
+    if (body_.bytes.capacity() < arrived && arrived <= announced_)
+      body_.bytes.reserve(std::min(announced_, 32 * arrived));
     body_.bytes += bytes;
   } catch (const std::bad_alloc&) {
     return make_error_code(kAllocationFailed);
@@ -32,6 +37,16 @@ RequestParser::RequestParser(std::size_t max_body_bytes, const std::shared_ptr<p
   header_limit(kMaxHeaderBytes);
   body_limit(max_body_bytes);
   get().body().memory = process::Claim(budget);
+}
+
+error_code RequestParser::take_from(boost::beast::flat_buffer& buffer) {
+  error_code error;
+  if (buffer.size() > 0) buffer.consume(put(buffer.data(), error));
+  return error == ParseError::need_more ? error_code() : error;
+}
+
+error_code RequestParser::error_for(error_code read_error) const {
+  return read_error == boost::asio::error::eof && got_some() ? ParseError::partial_message : read_error;
 }
 
 Request RequestParser::head() const {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <boost/beast/core/buffers_range.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 
 #include "plugboard/http/exchange.hpp"
@@ -24,7 +25,8 @@ struct CountedBody {
     template <typename Header>
     reader(Header& /*header*/, value_type& body) : body_(body) {}
 
-    static void init(const boost::optional<std::uint64_t>& /*announced*/, boost::system::error_code& error) {
+    void init(const boost::optional<std::uint64_t>& announced, boost::system::error_code& error) {
+      announced_ = announced.value_or(0);
       error = {};
     }
     template <typename Buffers>
@@ -42,6 +44,7 @@ struct CountedBody {
     boost::system::error_code append(std::string_view bytes);
 
     value_type& body_;
+    std::size_t announced_ = 0;
   };
 };
 // NOLINTEND(readability-identifier-naming)
@@ -53,6 +56,10 @@ class RequestParser : public boost::beast::http::request_parser<CountedBody> {
 
   RequestParser(std::size_t max_body_bytes, const std::shared_ptr<process::MemoryBudget>& budget);
 
+  // Parses what it can of the buffer, and takes that out. To need more is no error.
+  boost::system::error_code take_from(boost::beast::flat_buffer& buffer);
+  // What a failed read means for the request.
+  [[nodiscard]] boost::system::error_code error_for(boost::system::error_code read_error) const;
   [[nodiscard]] Request head() const;
   // If the head shows that the body cannot be taken.
   [[nodiscard]] std::optional<Response> refusal_of_body() const;

@@ -10,6 +10,8 @@
 namespace plugboard::http {
 namespace {
 
+using namespace std::string_view_literals;
+
 std::string_view date_now() {
   thread_local std::time_t second = 0;
   thread_local std::string text;
@@ -38,23 +40,24 @@ std::string head_for(const Response& response, unsigned version, bool keep_alive
   const std::string_view reason =
       boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(response.status));
   std::string head;
-  head.reserve(256);
-  head.append(is_old ? "HTTP/1.0 " : "HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason);
+  // The session puts a small body behind it.
+  head.reserve(256 + std::min(response.body.size(), kLargestBodyInHead));
+  head += is_old ? "HTTP/1.0 "sv : "HTTP/1.1 "sv;
+  head.append(std::to_string(response.status)).append(" "sv).append(reason);
   const auto add = [&head](std::string_view name, std::string_view value) {
-    head.append("\r\n").append(name).append(": ").append(value);
+    head.append("\r\n"sv).append(name).append(": "sv).append(value);
   };
   const auto is_date = [](const auto& header) { return boost::beast::iequals(header.first, "Date"); };
-  if (std::ranges::none_of(response.headers, is_date)) add("Date", date_now());
-  add("Content-Type", response.content_type);
-  add("X-Content-Type-Options", "nosniff");
+  if (std::ranges::none_of(response.headers, is_date)) head.append("\r\nDate: "sv).append(date_now());
+  head.append("\r\nContent-Type: "sv).append(response.content_type).append("\r\nX-Content-Type-Options: nosniff"sv);
   for (const auto& [name, value] : response.headers) add(name, value);
   if (keep_alive == is_old) add("Connection", keep_alive ? "keep-alive" : "close");
   if (response.stream) add("Cache-Control", "no-store");
   if (may_have_body(response)) {
-    if (!response.stream) add("Content-Length", std::to_string(response.body.size()));
+    if (!response.stream) head.append("\r\nContent-Length: "sv).append(std::to_string(response.body.size()));
     if (response.stream && !is_old) add("Transfer-Encoding", "chunked");
   }
-  head.append("\r\n\r\n");
+  head.append("\r\n\r\n"sv);
   return head;
 }
 

@@ -6,6 +6,9 @@
 
 namespace plugboard::http {
 
+// To copy such a body behind its head costs less than to hand the system two pieces.
+inline constexpr std::size_t kLargestBodyInHead = 4096;
+
 // `version` is 10 or 11.
 std::string head_for(const Response& response, unsigned version, bool keep_alive);
 bool has_line_end_in_head(const Response& response);

@@ -11,21 +11,32 @@
 namespace plugboard::http {
 namespace {
 
-// The segments that stand for the pattern's braces. Nothing if it does not fit.
-std::optional<std::vector<std::string>> match(std::string_view pattern, const std::vector<std::string>& segments) {
-  std::vector<std::string> parameters;
-  for (const std::string& segment : segments) {
-    if (pattern.empty()) return std::nullopt;
-    const std::string_view expected = pattern.substr(1, pattern.find('/', 1) - 1);
-    if (expected.starts_with('{')) {
-      parameters.push_back(segment);
-    } else if (expected != segment) {
-      return std::nullopt;
-    }
-    pattern.remove_prefix(expected.size() + 1);
+using Segments = std::vector<std::string>;
+
+// Without a last empty one.
+Segments segments_of(std::string_view pattern) {
+  Segments segments;
+  while (!pattern.empty() && pattern != "/") {
+    segments.emplace_back(pattern.substr(1, pattern.find('/', 1) - 1));
+    pattern.remove_prefix(segments.back().size() + 1);
   }
-  if (!pattern.empty() && pattern != "/") return std::nullopt;
-  return parameters;
+  return segments;
+}
+
+bool fits(const Segments& pattern, const Segments& segments) {
+  return std::ranges::equal(pattern, segments, [](const std::string& expected, const std::string& segment) {
+    return expected.starts_with('{') || expected == segment;
+  });
+}
+
+// The segments that stand for the pattern's braces.
+Segments parameters_in(const Segments& pattern, Segments segments) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i].starts_with('{')) segments[count++].swap(segments[i]);
+  }
+  segments.resize(count);
+  return segments;
 }
 
 Response not_found(const Request& request) {
@@ -36,23 +47,27 @@ Response not_found(const Request& request) {
 }  // namespace
 
 void Router::add(std::string method, std::string path, RouteHandler handler) {
+  add_taking(std::move(method), std::move(path), std::move(handler));
+}
+
+void Router::add_taking(std::string method, std::string path, TakingHandler handler) {
   if (!path.starts_with('/'))
     throw std::invalid_argument("a route's path must start with a slash: " + wire::quote(path));
   if (std::ranges::any_of(routes_, [&](const Route& route) { return route.method == method && route.path == path; }))
     throw std::invalid_argument(fmt::format("there already is a route {} {}", method, path));
-  routes_.push_back({std::move(method), std::move(path), std::move(handler)});
+  Segments pattern = segments_of(path);
+  routes_.push_back({std::move(method), std::move(path), std::move(pattern), std::move(handler)});
 }
 
 void Router::handle(Request request, const std::shared_ptr<Responder>& responder) const {
-  const auto segments = path_segments(request.target);
+  auto segments = path_segments(request.target);
   if (!segments) return responder->respond(not_found(request));
   const std::string_view stand_in = request.method == "HEAD" ? "GET" : "";
   for (const std::string_view method : {std::string_view(request.method), stand_in}) {
     for (const Route& route : routes_) {
-      auto parameters = route.method == method ? match(route.path, *segments) : std::nullopt;
-      if (!parameters) continue;
-      request.parameters = std::move(*parameters);
-      return route.handler(request, responder);
+      if (!fits(route.pattern, *segments) || route.method != method) continue;
+      request.parameters = parameters_in(route.pattern, std::move(*segments));
+      return route.handler(std::move(request), responder);
     }
   }
   responder->respond(no_route(request, *segments));
@@ -61,7 +76,7 @@ void Router::handle(Request request, const std::shared_ptr<Responder>& responder
 Response Router::no_route(const Request& request, const std::vector<std::string>& segments) const {
   std::string allowed;
   for (const Route& route : routes_) {
-    if (match(route.path, segments)) allowed.append(allowed.empty() ? "" : ", ").append(route.method);
+    if (fits(route.pattern, segments)) allowed.append(allowed.empty() ? "" : ", ").append(route.method);
   }
   if (allowed.empty()) return not_found(request);
   Response response = error_response({FailureKind::bad_request, "method_not_allowed",

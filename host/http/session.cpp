@@ -5,6 +5,7 @@
 
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/co_spawn.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
@@ -59,7 +60,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     if (turn_away) {
       co_await refuse(std::move(*turn_away));
     } else {
-      for (bool more = true; more && !finishing_;) more = co_await serve_request();
+      co_await serve_requests();
     }
   }
 
@@ -127,59 +128,83 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   void when_client_gone(std::function<void()> on_gone) {
     if (!socket_.is_open()) return process::post(loop(), std::move(on_gone));
     on_client_gone_ = std::move(on_gone);
-    watch_client();
   }
 
-  // False if the connection cannot take another request.
-  Task<bool> serve_request() {
-    RequestParser parser(options_->max_body_bytes, budget_);
+  // One coroutine for all, since its frame is too large for Asio to reuse.
+  Task<void> serve_requests() {
+    for (bool keep_alive = true; keep_alive && !finishing_;) {
+      RequestParser parser(options_->max_body_bytes, budget_);
+      await_request(parser);
+      // The other clients go first. By then this one's next request has often come, which spares a read in vain.
+      co_await asio::post(socket_.get_executor(), kAsResult);
+      error_code error = parser.take_from(buffer_);
+      while (!error && !parser.is_header_done()) {
+        const auto space = buffer_.prepare(kProgressBytes);
+        const auto [read_error, bytes] = co_await socket_.async_read_some(space, kAsResult);
+        buffer_.commit(bytes);
+        error = read_error ? parser.error_for(read_error) : parser.take_from(buffer_);
+      }
+      Request request = take_head(parser, error);
+      std::optional<Response> refusal = error ? parser.answer_to(error) : service_->screen(request);
+      if (!error && !refusal) refusal = parser.refusal_of_body();
+
+      if (!error && !refusal && !parser.is_done()) {
+        parser.eager(true);
+        error = parser.take_from(buffer_);
+        if (!error && !parser.is_done()) error = co_await read_body(&parser);
+        if (error) refusal = parser.answer_to(error);
+      }
+      if (refusal) {
+        parser.take_body();
+        co_await refuse(std::move(*refusal));
+      }
+      if (refusal || error) co_return;
+
+      request.body = parser.take_body();
+      handle(std::move(request));
+      while (must_wait_for_response()) co_await wake_.async_wait(kAsResult);
+      if (!response_) co_return;
+
+      Response response = *std::exchange(response_, std::nullopt);
+      keep_alive = parser.keep_alive() && !finishing_;
+      if (response.stream && sends_body(response)) {
+        keep_alive = keep_alive && version_ >= 11;
+        error = co_await send_stream(std::move(response), keep_alive);
+      } else {
+        Unsent unsent = begin_sending(std::move(response), keep_alive);
+        if (!unsent.is_done()) error = co_await send_rest(std::move(unsent));
+      }
+      held_.set(0);
+      stop_watching_client();
+      sent_ahead_ = 0;
+      if (error) co_return;
+    }
+  }
+
+  void await_request(const RequestParser& parser) {
     busy_ = false;
     patience_.expect_progress();
     awaited_request_ = &parser;
-    auto [error, bytes] = co_await beast::async_read_header(socket_, buffer_, parser, kAsResult);
+  }
+
+  Request take_head(const RequestParser& parser, error_code error) {
     awaited_request_ = nullptr;
     busy_ = true;
     version_ = error ? 11 : parser.get().version();
     Request request = parser.head();
     wants_only_head_ = request.method == "HEAD";
     reading_origin_ = service_->reading_origin(request);
-    std::optional<Response> refusal = error ? parser.answer_to(error) : service_->screen(request);
-    if (!error && !refusal) refusal = parser.refusal_of_body();
+    return request;
+  }
 
-    if (!error && !refusal && !parser.is_done()) {
-      error = co_await read_body(&parser);
-      if (error) refusal = parser.answer_to(error);
-    }
-    if (refusal) {
-      parser.take_body();
-      co_await refuse(std::move(*refusal));
-    }
-    if (refusal || error) co_return false;
-
-    request.body = parser.take_body();
-    handle(std::move(request));
-    while (!response_ && socket_.is_open() && !is_request_lost_) {
-      // A call has a deadline of its own, while a turn lasts until its client leaves.
-      if (input_ended_ && on_client_gone_) patience_.expect_progress();
-      probe_client("H");
-      co_await wake_.async_wait(kAsResult);
-    }
-    is_waiting_ = false;
+  bool must_wait_for_response() {
     if (std::exchange(is_request_lost_, false)) respond(internal_error("the route's handler gave no answer"));
-    if (!response_) co_return false;
-
-    Response response = *std::exchange(response_, std::nullopt);
-    bool keep_alive = parser.keep_alive() && !finishing_;
-    if (response.stream && sends_body(response)) {
-      keep_alive = keep_alive && version_ >= 11;
-      error = co_await send_stream(std::move(response), keep_alive);
-    } else {
-      error = co_await send(std::move(response), keep_alive);
-    }
-    held_.set(0);
-    stop_watching_client();
-    sent_ahead_ = 0;
-    co_return keep_alive && !error;
+    is_waiting_ = !response_ && socket_.is_open();
+    if (!is_waiting_) return false;
+    // A call has a deadline of its own, while a turn lasts until its client leaves.
+    if (input_ended_ && on_client_gone_) patience_.expect_progress();
+    probe_client("H");
+    return true;
   }
 
   void handle(Request request) {
@@ -205,7 +230,6 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
       const auto go_on = asio::buffer(kContinue);
       co_await asio::async_write(socket_, go_on, kAsResult);
     }
-    parser->eager(true);
     error_code error;
     for (std::size_t due = 0; !error && !parser->is_done();) {
       if (parser->body_bytes() >= due) {
@@ -229,7 +253,8 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
 
   // Closing with input unread would reset the connection, and a client still sending would never see the answer.
   Task<void> refuse(Response response) {
-    error_code error = co_await send(std::move(response), false);
+    Unsent unsent = begin_sending(std::move(response), false);
+    error_code error = co_await send_rest(std::move(unsent));
     if (!error) std::ignore = socket_.shutdown(Socket::shutdown_send, error);
     busy_ = false;
     // What is read is dropped, so one place serves every connection.
@@ -256,10 +281,33 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     };
   }
 
-  Task<error_code> send(Response response, bool keep_alive) {
-    const std::string head = make_head(response, keep_alive);
+  struct Unsent {
+    std::string head;
+    std::string body;
+    std::size_t sent;  // Of both together.
+
+    [[nodiscard]] bool is_done() const { return sent == head.size() + body.size(); }
+    [[nodiscard]] std::array<asio::const_buffer, 2> parts() const {
+      return {asio::buffer(head) + sent, asio::buffer(body) + (sent - std::min(sent, head.size()))};
+    }
+  };
+
+  // A small response goes at once, with no turn of the loop. An error shows again in `send_rest`.
+  Unsent begin_sending(Response response, bool keep_alive) {
+    Unsent unsent{make_head(response, keep_alive), {}, sent_ahead_};
     if (!sends_body(response)) response.body.clear();
-    const std::array<asio::const_buffer, 2> parts{asio::buffer(head) + sent_ahead_, asio::buffer(response.body)};
+    if (response.body.size() > kLargestBodyInHead) {
+      unsent.body = std::move(response.body);
+      return unsent;
+    }
+    unsent.head += response.body;
+    error_code later;
+    unsent.sent += socket_.write_some(asio::buffer(unsent.head) + unsent.sent, later);
+    return unsent;
+  }
+
+  Task<error_code> send_rest(Unsent unsent) {
+    const auto parts = unsent.parts();
     const auto condition = while_client_reads();
     const auto [error, bytes] = co_await asio::async_write(socket_, parts, condition, kAsResult);
     co_return error;

@@ -14,16 +14,16 @@ namespace {
 constexpr std::size_t kMaxNamedMembers = 16;
 constexpr std::size_t kMaxMemberNameBytes = 64;
 
-void add_unknown_members(wire::JsonView object, const std::string& prefix, const std::vector<std::string_view>& known,
-                         std::vector<std::string>& found) {
-  for (const auto& [key, value] : object.members()) {
+void add_unknown_members(const wire::JsonMembers& object, const std::string& prefix,
+                         const std::vector<std::string_view>& known, std::vector<std::string>& found) {
+  for (const auto& [key, value] : object) {
     if (found.size() == kMaxNamedMembers) return;
-    const std::string name = prefix + key.string();
+    const std::string name = key.string().insert(0, prefix);
     const auto is_inside_it = [&](std::string_view other) {
       return other.size() > name.size() && other.starts_with(name) && other[name.size()] == '.';
     };
     if (std::ranges::any_of(known, is_inside_it)) {
-      add_unknown_members(value, name + '.', known, found);
+      add_unknown_members(wire::JsonMembers(value), name + '.', known, found);
     } else if (std::ranges::find(known, name) == known.end()) {
       found.push_back(wire::printable(name, kMaxMemberNameBytes));
     }
@@ -80,7 +80,8 @@ class NamingResponder final : public Responder {
 
 }  // namespace
 
-std::vector<std::string> find_unknown_members(wire::JsonView body, const std::vector<std::string_view>& known) {
+std::vector<std::string> find_unknown_members(const wire::JsonMembers& body,
+                                              const std::vector<std::string_view>& known) {
   std::vector<std::string> found;
   add_unknown_members(body, "", known, found);
   return found;

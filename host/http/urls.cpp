@@ -4,19 +4,27 @@
 
 #include <boost/url/authority_view.hpp>
 #include <boost/url/grammar/ci_string.hpp>
-#include <boost/url/parse.hpp>
+#include <boost/url/grammar/parse.hpp>
+#include <boost/url/rfc/pchars.hpp>
+#include <boost/url/rfc/pct_encoded_rule.hpp>
 
 namespace plugboard::http {
 
 namespace urls = boost::urls;
 
 std::optional<std::vector<std::string>> path_segments(std::string_view target) {
-  const auto url = urls::parse_origin_form(path_of(target));
-  if (!url) return std::nullopt;
+  constexpr std::size_t kUsualSegments = 4;
+  if (!target.starts_with('/')) return std::nullopt;
   std::vector<std::string> segments;
-  segments.reserve(url->segments().size());
-  for (const auto& segment : url->encoded_segments())
-    segments.push_back(segment.size() == segment.decoded_size() ? std::string(segment) : segment.decode());
+  segments.reserve(kUsualSegments);
+  // One by one, since parsing the whole as a URL takes a tenth of the host's time for a small call.
+  for (std::string_view rest = path_of(target); !rest.empty();) {
+    const std::string_view written = rest.substr(1, rest.find('/', 1) - 1);
+    rest.remove_prefix(written.size() + 1);
+    const auto segment = urls::grammar::parse(written, urls::pct_encoded_rule(urls::pchars));
+    if (!segment) return std::nullopt;
+    segments.push_back(segment->size() == segment->decoded_size() ? std::string(written) : segment->decode());
+  }
   if (!segments.empty() && segments.back().empty()) segments.pop_back();
   return segments;
 }

@@ -128,7 +128,7 @@ class Inspector::Parts : public std::enable_shared_from_this<Parts> {
     if (!body) return responder->respond(http::error_response(body.failure()));
     if (!plugin_->instance())
       return refuse(responder, FailureKind::wrong_state, failure_codes::kUnavailable, "the plugin is not running");
-    responder->respond(make_call(host_.loop(), plugin_->instance(), *body, traffic_.next_row()));
+    responder->respond(make_call(host_.loop(), plugin_->instance(), body->whole(), traffic_.next_row()));
   }
 
   void serve_transcript(const Request& request, const Responder& responder) {
@@ -148,7 +148,7 @@ class Inspector::Parts : public std::enable_shared_from_this<Parts> {
     if (!body) return responder->respond(http::error_response(body.failure()));
     if (plugin_->is_busy()) return refuse_as_busy(responder);
     const process::Command command =
-        check_command(options_.host, read_manifest(), options_.name, read_check_choices(*body));
+        check_command(options_.host, read_manifest(), options_.name, read_check_choices(body->whole()));
     plugin_->pause(while_alive(weak_from_this(), [command](Parts& self) {
       if (!self.host_.is_shutting_down())
         self.check_->start(command, while_alive(self.weak_from_this(), &Parts::after_check));
