@@ -44,19 +44,7 @@ std::string invalid_params(std::string_view message) {
 
 }  // namespace
 
-std::string invalid_message(std::string_view why) {
-  return wire::error_object(wire::error_codes::kInvalidRequest, why);
-}
-
-std::optional<std::string> read_message(std::string_view text, wire::Envelope& message) {
-  const auto finding = mcp::server_protocol().read({text}, message);
-  if (!finding) return std::nullopt;
-  if (finding->code.starts_with("json/"))
-    return wire::error_object(wire::error_codes::kParseError, rpc::describe(*finding));
-  return invalid_message(rpc::describe(*finding));
-}
-
-std::optional<std::string> find_fault_in_modern_meta(wire::JsonView meta) {
+std::optional<std::string> find_fault_in_modern_meta(const wire::JsonMembers& meta) {
   const auto [version, capabilities, level] =
       meta.pick(mcp::meta::kVersion, mcp::meta::kCapabilities, mcp::meta::kLogLevel);
   if (!version.is_string()) return invalid_params("in _meta, " + must_be(mcp::meta::kVersion, "a string", version));
@@ -81,12 +69,12 @@ void Client::refuse(Channel& channel, wire::JsonView id, std::string_view error)
 
 Client::Client(ContextPtr context, Server serve) : context_(std::move(context)), serve_(std::move(serve)) {}
 
-void Client::receive(const wire::Envelope& message, const std::shared_ptr<Channel>& channel) {
+void Client::receive(const Message& message, const std::shared_ptr<Channel>& channel) {
   const auto self = shared_from_this();
   if (message.kind() == wire::MessageKind::request) return receive_request(message, channel);
   if (message.kind() == wire::MessageKind::response) questions_.take_answer(message);
   if (message.method.equals(mcp::kCancelled)) {
-    const auto found = open_.find(message.params["requestId"].raw());
+    const auto found = open_.find(message.members["requestId"].raw());
     if (const RequestPtr request = found == open_.end() ? nullptr : found->second.lock()) request->cancel();
   }
   channel->end("", 0);
@@ -105,32 +93,31 @@ void Client::receive_batch(wire::JsonView messages, const std::shared_ptr<Channe
   const auto batch =
       std::make_shared<BatchChannel>(channel, all.size(), process::Claim(process::MemoryBudget::of(context_->loop())));
   for (const wire::JsonView each : all) {
-    wire::Envelope message;
-    if (const auto error = read_message(each.raw(), message)) {
-      refuse(*batch, message.id, *error);
+    if (const Message message = read_message(each.raw()); message.fault) {
+      refuse(*batch, message.id, *message.fault);
     } else {
       receive(message, batch);
     }
   }
 }
 
-void Client::receive_request(const wire::Envelope& message, const std::shared_ptr<Channel>& channel) {
-  const wire::JsonView meta = message.params["_meta"];
-  if (const auto error = find_fault(message, meta)) return refuse(*channel, message.id, *error);
+void Client::receive_request(const Message& message, const std::shared_ptr<Channel>& channel) {
+  if (const auto error = find_fault(message)) return refuse(*channel, message.id, *error);
   const auto budget = process::MemoryBudget::of(context_->loop());
   process::Claim memory(budget);
   if (!memory.try_set(message.whole.raw().size() + kRequestBytes)) {
     const std::string why = rpc::no_room_for("the request", *budget).message;
     return refuse(*channel, message.id, wire::error_object(wire::error_codes::kInternalError, why));
   }
-  const std::string_view revision = meta[mcp::meta::kVersion].present() ? mcp::revisions::kModern : session.revision;
+  const std::string_view revision =
+      message.meta[mcp::meta::kVersion].present() ? mcp::revisions::kModern : session.revision;
   const auto request = std::make_shared<Request>(shared_from_this(), message, revision, channel, std::move(memory));
   open_.emplace(request->id(), request);
   if (!context_->sole_client.expired()) note_offer(*request);
   serve_(request);
 }
 
-std::optional<std::string> Client::find_fault(const wire::Envelope& request, wire::JsonView meta) const {
+std::optional<std::string> Client::find_fault(const Message& request) const {
   if (request.id.is_null()) return invalid_message(R"(a request's "id" must not be null)");
   if (open_.contains(request.id.raw()))
     return invalid_message(fmt::format("the id {} is that of an open request", describe(request.id)));
@@ -140,7 +127,7 @@ std::optional<std::string> Client::find_fault(const wire::Envelope& request, wir
     return wire::error_object(wire::error_codes::kInternalError,
                               fmt::format("the limit of one client's open requests (max-calls) is {}", limit));
   }
-  if (meta[mcp::meta::kVersion].present()) return find_fault_in_modern_meta(meta);
+  if (request.meta[mcp::meta::kVersion].present()) return find_fault_in_modern_meta(request.meta);
   const bool needs_session = !request.method.equals(mcp::kInitialize) && !request.method.equals(mcp::kPing);
   if (request.method.equals(mcp::kDiscover) || (needs_session && session.revision.empty()))
     return invalid_params("a request needs initialize before it, or the protocol's version in its _meta");

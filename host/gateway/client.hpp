@@ -20,12 +20,8 @@ struct Session {
   std::shared_ptr<Listener> listener = {};
 };
 
-// The error object for a message that cannot be served as it came.
-std::string invalid_message(std::string_view why);
-// Reads one message. If it is invalid, this gives the error object.
-std::optional<std::string> read_message(std::string_view text, wire::Envelope& message);
 // Gives the error object.
-std::optional<std::string> find_fault_in_modern_meta(wire::JsonView meta);
+std::optional<std::string> find_fault_in_modern_meta(const wire::JsonMembers& meta);
 // `id` may be anything. One that no request may have is null in the older revisions, and else left out.
 std::string error_response(wire::JsonView id, std::string_view error, std::string_view revision = {});
 
@@ -38,7 +34,7 @@ class Client : public std::enable_shared_from_this<Client> {
   Client(ContextPtr context, Server serve);
 
   // Each ends the channel, now or later.
-  void receive(const wire::Envelope& message, const std::shared_ptr<Channel>& channel);
+  void receive(const Message& message, const std::shared_ptr<Channel>& channel);
   void receive_batch(wire::JsonView messages, const std::shared_ptr<Channel>& channel);
   void refuse(Channel& channel, wire::JsonView id, std::string_view error) const;
   // Cancels its requests, and frees all that it holds.
@@ -57,8 +53,8 @@ class Client : public std::enable_shared_from_this<Client> {
   [[nodiscard]] Questions& questions() { return questions_; }
 
  private:
-  void receive_request(const wire::Envelope& message, const std::shared_ptr<Channel>& channel);
-  [[nodiscard]] std::optional<std::string> find_fault(const wire::Envelope& request, wire::JsonView meta) const;
+  void receive_request(const Message& message, const std::shared_ptr<Channel>& channel);
+  [[nodiscard]] std::optional<std::string> find_fault(const Message& request) const;
   void note_offer(const Request& request);
 
   ContextPtr context_;

@@ -1,6 +1,6 @@
 #include "plugboard/gateway/http_channel.hpp"
 
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/url/grammar/ci_string.hpp>
 
 #include "plugboard/gateway/client.hpp"
 #include "plugboard/process/memory_budget.hpp"
@@ -14,6 +14,14 @@ int modern_status_for(int error_code) {
                                error_code == mcp::error_codes::kMissingCapability ||
                                error_code == mcp::error_codes::kUnsupportedVersion;
   return is_of_transport ? 400 : 200;
+}
+
+Accepted accepted_by(const http::Request& request) {
+  std::string accept(request.header("Accept").value_or("*/*"));
+  for (char& letter : accept) letter = boost::urls::grammar::to_lower(letter);
+  const auto has = [&accept](std::string_view type) { return accept.find(type) != std::string::npos; };
+  return {has("application/json") || has("application/*") || has("*/*"),
+          has("text/event-stream") || has("text/*") || has("*/*")};
 }
 
 }  // namespace
@@ -68,11 +76,8 @@ class HttpChannel::Events final : public http::BodySource {
   bool has_ended_ = false;
 };
 
-Accepted accepted_by(const http::Request& request) {
-  const std::string_view accept = request.header("Accept").value_or("*/*");
-  const auto has = [accept](std::string_view type) { return boost::algorithm::icontains(accept, type); };
-  return {has("application/json") || has("application/*") || has("*/*"),
-          has("text/event-stream") || has("text/*") || has("*/*")};
+bool starts_in_any_case(std::string_view text, std::string_view start) {
+  return boost::urls::grammar::ci_is_equal(text.substr(0, start.size()), start);
 }
 
 HttpChannel::HttpChannel(const Context& context, const http::Request& request,
@@ -82,7 +87,7 @@ HttpChannel::HttpChannel(const Context& context, const http::Request& request,
 void HttpChannel::treat_as_modern(const http::Request& request) {
   is_modern_ = true;
   for (const auto& each : request.headers) {
-    if (boost::algorithm::istarts_with(each.first, "Mcp-Param-")) mirrored_.headers.push_back(each);
+    if (starts_in_any_case(each.first, "Mcp-Param-")) mirrored_.headers.push_back(each);
   }
 }
 

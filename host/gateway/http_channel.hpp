@@ -15,7 +15,7 @@ struct Accepted {
   bool json;
   bool stream;
 };
-Accepted accepted_by(const http::Request& request);
+bool starts_in_any_case(std::string_view text, std::string_view start);
 
 // The response to one HTTP request. It is a JSON body, unless a message goes before the answer and makes it a stream.
 class HttpChannel final : public Channel, public std::enable_shared_from_this<HttpChannel> {
@@ -25,6 +25,7 @@ class HttpChannel final : public Channel, public std::enable_shared_from_this<Ht
   // A modern request's headers are checked, and its errors have statuses of their own.
   void treat_as_modern(const http::Request& request);
   // For a message that is refused before it is served.
+  [[nodiscard]] const Accepted& accepted() const { return accepted_; }
   void refuse_with(int status, wire::JsonView id, std::string_view error);
   // Runs before the response's head is made. It may add headers.
   std::function<void(http::Headers&)> on_head;

@@ -1,12 +1,11 @@
 #include "plugboard/gateway/http_endpoint.hpp"
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/gateway/http_channel.hpp"
 #include "plugboard/gateway/listener.hpp"
 #include "plugboard/gateway/mirrored_headers.hpp"
-#include "plugboard/wire/scanner.hpp"
+#include "plugboard/http/large_requests.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::gateway {
@@ -15,8 +14,8 @@ namespace {
 constexpr std::string_view kVersionHeader = "MCP-Protocol-Version";
 constexpr std::string_view kSessionHeader = "Mcp-Session-Id";
 
-bool is_modern_message(const http::Request& request, const wire::Envelope& message) {
-  if (message.params["_meta"][mcp::meta::kVersion].present()) return true;
+bool is_modern_message(const http::Request& request, const Message& message) {
+  if (message.meta[mcp::meta::kVersion].present()) return true;
   return request.header(kVersionHeader) == mcp::revisions::kModern && !message.method.equals(mcp::kInitialize);
 }
 
@@ -30,17 +29,17 @@ bool has_session(const http::Request& request, HttpChannel& channel) {
 }
 
 // Gives the error object.
-std::optional<std::string> find_fault_in_headers(const http::Request& request, const wire::Envelope& message) {
+std::optional<std::string> find_fault_in_headers(const http::Request& request, const Message& message) {
   const auto check = [&](std::string_view name, wire::JsonView value) -> std::optional<std::string> {
     const auto mismatch = find_header_mismatch(name, request.header(name), value);
     if (!mismatch) return std::nullopt;
     return wire::error_object(mcp::error_codes::kHeaderMismatch, *mismatch);
   };
-  if (auto error = check(kVersionHeader, message.params["_meta"][mcp::meta::kVersion])) return error;
+  if (auto error = check(kVersionHeader, message.meta[mcp::meta::kVersion])) return error;
   if (auto error = check("Mcp-Method", message.method)) return error;
-  if (message.method.equals(mcp::kReadResource)) return check("Mcp-Name", message.params["uri"]);
+  if (message.method.equals(mcp::kReadResource)) return check("Mcp-Name", message.members["uri"]);
   if (message.method.equals(mcp::kCallTool) || message.method.equals(mcp::kGetPrompt))
-    return check("Mcp-Name", message.params["name"]);
+    return check("Mcp-Name", message.members["name"]);
   return std::nullopt;
 }
 
@@ -56,7 +55,7 @@ HttpEndpoint::HttpEndpoint(Gateway& gateway, http::Server& server) : gateway_(ga
           (this->*handler)(request, std::make_shared<HttpChannel>(gateway_.context(), request, responder));
         });
   };
-  add("POST", &HttpEndpoint::post);
+  server.router().add_taking("POST", std::string(kHttpPath), std::bind_front(&HttpEndpoint::read_post, this));
   add("GET", &HttpEndpoint::open_standing_stream);
   add("DELETE", &HttpEndpoint::end_session);
 }
@@ -68,18 +67,28 @@ void HttpEndpoint::end_streams() {
   sessions_.end_standing_streams();
 }
 
-void HttpEndpoint::post(const http::Request& request, const ChannelPtr& channel) {
-  if (!boost::algorithm::istarts_with(request.header("Content-Type").value_or(""), "application/json"))
+void HttpEndpoint::read_post(http::Request&& request, const std::shared_ptr<http::Responder>& responder) {
+  const auto read = [](const http::Request& whole) {
+    return read_message(wire::JsonView(wire::without_byte_order_mark(whole.body)).raw());
+  };
+  const auto serve = [](HttpEndpoint& self, const http::Request& whole, const std::shared_ptr<http::Responder>& client,
+                        const Message& message) {
+    self.post(whole, message, std::make_shared<HttpChannel>(self.gateway_.context(), whole, client));
+  };
+  http::read_request(gateway_.context().loop(), std::move(request), responder, read,
+                     while_alive(std::weak_ptr(self_), serve));
+}
+
+void HttpEndpoint::post(const http::Request& request, const Message& message, const ChannelPtr& channel) {
+  if (!starts_in_any_case(request.header("Content-Type").value_or(""), "application/json"))
     return channel->refuse_with(415, {}, invalid_message("Content-Type must be application/json"));
-  if (const Accepted accepted = accepted_by(request); !accepted.json && !accepted.stream)
+  if (!channel->accepted().json && !channel->accepted().stream)
     return channel->refuse_with(406, {}, invalid_message("Accept must have application/json and text/event-stream"));
-  const wire::JsonView body(wire::without_byte_order_mark(request.body));
-  if (body.is_array() && wire::is_valid_json(body.raw())) {
-    if (const auto client = session_of(request, {}, *channel)) client->receive_batch(body, channel);
+  if (message.whole.is_array()) {
+    if (const auto client = session_of(request, {}, *channel)) client->receive_batch(message.whole, channel);
     return;
   }
-  wire::Envelope message;
-  if (const auto error = read_message(body.raw(), message)) return channel->refuse_with(400, message.id, *error);
+  if (message.fault) return channel->refuse_with(400, message.id, *message.fault);
   channel->is_for_request = message.kind() == wire::MessageKind::request;
   if (is_modern_message(request, message)) return post_modern(request, message, channel);
   if (channel->is_for_request && message.method.equals(mcp::kInitialize)) return open_session(message, channel);
@@ -87,10 +96,10 @@ void HttpEndpoint::post(const http::Request& request, const ChannelPtr& channel)
     client->receive(message, channel);
 }
 
-void HttpEndpoint::post_modern(const http::Request& request, const wire::Envelope& message, const ChannelPtr& channel) {
+void HttpEndpoint::post_modern(const http::Request& request, const Message& message, const ChannelPtr& channel) {
   // No notification means anything here: a request is cancelled by closing its stream.
   if (!channel->is_for_request) return channel->end("", 0);
-  const wire::JsonView meta = message.params["_meta"];
+  const wire::JsonMembers& meta = message.meta;
   auto error = meta[mcp::meta::kVersion].is_string() ? find_fault_in_headers(request, message) : std::nullopt;
   // A later revision may have other headers.
   const bool is_other_revision = !meta[mcp::meta::kVersion].equals(mcp::revisions::kModern) &&
@@ -103,9 +112,9 @@ void HttpEndpoint::post_modern(const http::Request& request, const wire::Envelop
   client->receive(message, channel);
 }
 
-void HttpEndpoint::open_session(const wire::Envelope& message, const ChannelPtr& channel) {
+void HttpEndpoint::open_session(const Message& message, const ChannelPtr& channel) {
   const std::shared_ptr<Client> client = gateway_.new_client();
-  const auto id = sessions_.add(client, capabilities_for_questions(message.params["capabilities"]).size());
+  const auto id = sessions_.add(client, capabilities_for_questions(message.members["capabilities"]).size());
   if (!id)
     return channel->refuse_with(503, message.id,
                                 wire::error_object(wire::error_codes::kInternalError, id.failure().message));
@@ -144,7 +153,7 @@ void HttpEndpoint::open_standing_stream(const http::Request& request, const Chan
   if (!has_session(request, *channel)) return;
   const auto client = session_of(request, {}, *channel);
   if (!client) return;
-  if (!accepted_by(request).stream)
+  if (!channel->accepted().stream)
     return channel->refuse_with(406, {}, invalid_message("Accept must have text/event-stream"));
   // The client may have lost the earlier one without our noticing.
   if (const auto earlier = std::exchange(client->standing_channel, channel)) earlier->end("", 0);

@@ -26,9 +26,10 @@ class HttpEndpoint {
  private:
   using ChannelPtr = std::shared_ptr<HttpChannel>;
 
-  void post(const http::Request& request, const ChannelPtr& channel);
-  void post_modern(const http::Request& request, const wire::Envelope& message, const ChannelPtr& channel);
-  void open_session(const wire::Envelope& message, const ChannelPtr& channel);
+  void read_post(http::Request&& request, const std::shared_ptr<http::Responder>& responder);
+  void post(const http::Request& request, const Message& message, const ChannelPtr& channel);
+  void post_modern(const http::Request& request, const Message& message, const ChannelPtr& channel);
+  void open_session(const Message& message, const ChannelPtr& channel);
   void open_standing_stream(const http::Request& request, const ChannelPtr& channel);
   void end_session(const http::Request& request, const ChannelPtr& channel);
   // Null if the request has been refused.
@@ -36,6 +37,7 @@ class HttpEndpoint {
 
   Gateway& gateway_;
   HttpSessions sessions_;
+  std::shared_ptr<HttpEndpoint> self_{this, [](HttpEndpoint* /*not_owned*/) {}};  // For `while_alive`.
 };
 
 }  // namespace plugboard::gateway

@@ -77,7 +77,7 @@ void Relay::send_round(std::string_view answers) {
     };
     const std::string meta = meta_for_server();
     extras = ObjectWriter()
-                 .verbatim("_meta", meta == "{}" ? "" : meta)
+                 .verbatim("_meta", meta == "{}" ? std::string_view() : meta)
                  .verbatim("inputResponses", answers)
                  .verbatim("requestState", server_state_)
                  .finish();
@@ -185,7 +185,8 @@ void Relay::end(const Result<Reply>& outcome) {
 void Relay::release() {
   if (ticket_ == 0) return;
   const auto self = shared_from_this();
-  drop_questions(unanswerable("the call that it was for has ended"));
+  static const dialects::ReverseAnswer ended = unanswerable("the call that it was for has ended");
+  drop_questions(ended);
   turn_.reset();
   plugin_.traffic().remove(std::exchange(ticket_, 0));
 }

@@ -22,13 +22,15 @@ std::optional<Severity> severity_of(wire::JsonView level) {
   return found - mcp::kLogLevels.begin();
 }
 
-Request::Request(std::shared_ptr<Client> client, const wire::Envelope& message, std::string_view revision,
+Request::Request(std::shared_ptr<Client> client, const Message& message, std::string_view revision,
                  std::shared_ptr<Channel> channel, process::Claim memory)
     : client_(std::move(client)),
       id_(message.id.raw()),
       method_(message.method.string()),
-      params_(message.params.raw()),
-      meta_(params()["_meta"]),
+      params_text_(message.params.raw()),
+      params_(message.members.in_copy(params_text_)),
+      meta_(message.meta.in_copy(params_["_meta"].raw())),
+      has_unique_keys_(message.has_unique_keys),
       revision_(revision),
       channel_(std::move(channel)),
       memory_(std::move(memory)) {}
@@ -49,11 +51,10 @@ bool Request::notify(std::string_view method, std::string_view params) {
   return is_open() && channel_->send(wire::encode_notification(method, wire::compact(params)));
 }
 
-void Request::succeed(std::string_view result) {
+void Request::succeed(const wire::JsonMembers& result) {
   if (!is_open()) return;
-  const wire::JsonView given(result);
-  const auto [type, lifetime, scope, own_meta] = given.pick("resultType", "ttlMs", "cacheScope", "_meta");
-  wire::ObjectWriter whole = members_but(given, {"resultType", "ttlMs", "cacheScope", "_meta"});
+  const auto [type, lifetime, scope, own_meta] = result.pick("resultType", "ttlMs", "cacheScope", "_meta");
+  wire::ObjectWriter whole = members_but(result, {"resultType", "ttlMs", "cacheScope", "_meta"});
   wire::ObjectWriter meta = members_but(own_meta, {mcp::meta::kServerInfo});
   if (is_modern()) {
     const bool is_complete = !type.equals("input_required");
@@ -63,7 +64,8 @@ void Request::succeed(std::string_view result) {
       whole.json("ttlMs", lifetime.raw_or("0")).json("cacheScope", scope.raw_or(R"("private")"));
   }
   if (const std::string json = meta.finish(); json != "{}") whole.verbatim("_meta", json);
-  std::string response = wire::encode_result(id_, wire::compact(whole.finish()));
+  std::string response = wire::encode_result(id_, whole.finish());
+  wire::make_compact(response);
   const auto budget = process::MemoryBudget::of(client_->context().loop());
   if (response.size() <= process::MemoryBudget::kSmallBytes || budget->has_room_for(response.size()))
     return end(std::move(response), 0);

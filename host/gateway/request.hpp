@@ -7,8 +7,8 @@
 
 #include "plugboard/gateway/channel.hpp"
 #include "plugboard/gateway/context.hpp"
+#include "plugboard/gateway/message.hpp"
 #include "plugboard/process/memory_budget.hpp"
-#include "plugboard/wire/envelope.hpp"
 
 namespace plugboard::gateway {
 
@@ -20,7 +20,7 @@ std::optional<Severity> severity_of(wire::JsonView level);
 class Request {
  public:
   // `revision` must outlive it.
-  Request(std::shared_ptr<Client> client, const wire::Envelope& message, std::string_view revision,
+  Request(std::shared_ptr<Client> client, const Message& message, std::string_view revision,
           std::shared_ptr<Channel> channel, process::Claim memory);
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
@@ -28,8 +28,9 @@ class Request {
 
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] const std::string& method() const { return method_; }
-  [[nodiscard]] wire::JsonView params() const { return wire::JsonView(params_); }
-  [[nodiscard]] wire::JsonView meta() const { return meta_; }
+  [[nodiscard]] const wire::JsonMembers& params() const { return params_; }
+  [[nodiscard]] const wire::JsonMembers& meta() const { return meta_; }
+  [[nodiscard]] bool has_unique_keys() const { return has_unique_keys_; }
   [[nodiscard]] std::string_view revision() const { return revision_; }
   [[nodiscard]] bool is_modern() const { return revision_ == mcp::revisions::kModern; }
   [[nodiscard]] Client& client() const { return *client_; }
@@ -43,7 +44,8 @@ class Request {
   bool notify(std::string_view method, std::string_view params);
 
   // `result` is a JSON object of either era. It gets what this request's era needs, and loses what that lacks.
-  void succeed(std::string_view result);
+  void succeed(std::string_view result) { succeed(wire::JsonMembers(wire::JsonView(result))); }
+  void succeed(const wire::JsonMembers& result);
   // `error` is a JSON-RPC error object.
   void fail_with(std::string_view error);
   void fail(int code, std::string_view message, std::string_view data = {});
@@ -58,8 +60,10 @@ class Request {
   std::shared_ptr<Client> client_;
   std::string id_;  // JSON.
   std::string method_;
-  std::string params_;
-  wire::JsonView meta_;
+  std::string params_text_;
+  wire::JsonMembers params_;
+  wire::JsonMembers meta_;
+  bool has_unique_keys_;
   std::string_view revision_;
   std::shared_ptr<Channel> channel_;
   process::Claim memory_;

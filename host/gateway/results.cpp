@@ -11,10 +11,13 @@ namespace {
 
 using wire::JsonView;
 
+bool is_wrapped_for(const Request& request, JsonView data, bool wraps_output) {
+  return !request.is_modern() && data.present() && (wraps_output || !data.is_object());
+}
+
 // The structured output for this request's era. Empty if there is none.
 std::string structured_for(const Request& request, JsonView data, bool wraps_output) {
-  const bool is_wrapped = !request.is_modern() && data.present() && (wraps_output || !data.is_object());
-  return is_wrapped ? wrapped_value(data) : wire::compact(data.raw());
+  return is_wrapped_for(request, data, wraps_output) ? wrapped_value(data) : wire::compact(data.raw());
 }
 
 bool has_structured_output(const Request& request) {
@@ -72,6 +75,17 @@ std::string result_of_mcp_server(const Request& request, JsonView result, bool w
       .verbatim("content", content.finish())
       .verbatim("structuredContent", has_structured_output(request) ? structured : "")
       .finish();
+}
+
+bool passes_as_it_is(const Request& request, const wire::JsonMembers& result, bool wraps_output) {
+  const auto is_in_every_revision = [](JsonView block) {
+    const JsonView type = block["type"];
+    return type.equals("text") || type.equals("image");
+  };
+  const JsonView data = result["structuredContent"];
+  if (data.present() && (!has_structured_output(request) || is_wrapped_for(request, data, wraps_output))) return false;
+  const std::vector<JsonView> blocks = result["content"].elements();
+  return !blocks.empty() && std::ranges::all_of(blocks, is_in_every_revision);
 }
 
 }  // namespace plugboard::gateway

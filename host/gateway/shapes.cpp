@@ -63,10 +63,14 @@ std::string audio_as_resource(JsonView audio) {
 }  // namespace
 
 ObjectWriter members_but(JsonView object, std::initializer_list<std::string_view> left_out) {
+  return members_but(wire::JsonMembers(object), left_out);
+}
+
+ObjectWriter members_but(const wire::JsonMembers& object, std::initializer_list<std::string_view> left_out) {
   ObjectWriter kept;
-  for (const auto& [key, value] : object.members()) {
-    const std::string name = key.string();
-    if (std::ranges::find(left_out, name) == left_out.end()) kept.verbatim(name, value.raw());
+  for (const wire::JsonMember& member : object) {
+    if (std::ranges::none_of(left_out, [&](std::string_view name) { return member.key.equals(name); }))
+      kept.member(member);
   }
   return kept;
 }

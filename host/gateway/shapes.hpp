@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "plugboard/wire/json_members.hpp"
 #include "plugboard/wire/json_view.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -13,6 +14,7 @@ namespace plugboard::gateway {
 
 // An object that has begun with the members of `object`, less those named.
 wire::ObjectWriter members_but(wire::JsonView object, std::initializer_list<std::string_view> left_out);
+wire::ObjectWriter members_but(const wire::JsonMembers& object, std::initializer_list<std::string_view> left_out);
 
 std::string text_block(std::string_view text);
 

@@ -73,12 +73,11 @@ void StdioEndpoint::receive(std::string_view line) {
   const wire::JsonView text(wire::without_byte_order_mark(line));
   if (!text.present()) return;
   if (text.is_array() && wire::is_valid_json(text.raw())) return client_->receive_batch(text, output_);
-  wire::Envelope message;
-  const auto error = read_message(text.raw(), message);
-  if (!error) return client_->receive(message, output_);
+  const Message message = read_message(text.raw());
+  if (!message.fault) return client_->receive(message, output_);
   // The id of a damaged response is none of the client's.
   client_->refuse(*output_, message.result.present() || message.error.present() ? wire::JsonView() : message.id,
-                  *error);
+                  *message.fault);
 }
 
 void StdioEndpoint::end_input() {

@@ -112,7 +112,8 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
                         runtime::Instance& instance, const Request& asked, std::string extras,
                         const std::shared_ptr<CallHandle>& handle, ReplyHandler on_reply) {
     std::string arguments = mended.empty() ? std::string(arguments_of(asked).raw()) : mended;
-    instance.call_tool({*own_name, std::move(arguments), "", handle, std::move(extras)}, std::move(on_reply));
+    instance.call_tool({*own_name, std::move(arguments), "", handle, std::move(extras), asked.has_unique_keys()},
+                       std::move(on_reply));
   };
   const auto finish = [&called = *plugin, wraps_output = tool && tool->wraps_output](
                           Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {
@@ -121,6 +122,8 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
       const dialects::ToolResult read = called.instance()->tool_result(reply->result);
       return asked->succeed(result_of_other_dialect(*asked, JsonView(reply->result), read, wraps_output));
     }
+    const wire::JsonMembers members{JsonView(reply->result)};
+    if (passes_as_it_is(*asked, members, wraps_output)) return asked->succeed(members);
     with_offered_uris(all, called, reply->result, [asked, wraps_output](JsonView result, const UriMapper& offered_uri) {
       asked->succeed(result_of_mcp_server(*asked, result, wraps_output, offered_uri));
     });

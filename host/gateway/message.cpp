@@ -1,0 +1,29 @@
+#include "plugboard/gateway/message.hpp"
+
+#include "plugboard/dialects/mcp/protocol.hpp"
+
+namespace plugboard::gateway {
+
+Message read_message(std::string_view text) {
+  const rpc::Protocol& protocol = dialects::mcp::server_protocol();
+  // A tool's arguments must have unique keys, so nearly every message is spared a second scan for that.
+  rpc::Protocol strict = protocol;
+  strict.json.unique_keys = true;
+  Message message;
+  message.has_unique_keys = !strict.read({text}, message);
+  if (const auto finding = message.has_unique_keys ? std::nullopt : protocol.read({text}, message)) {
+    const std::string why = rpc::describe(*finding);
+    message.fault = finding->code.starts_with("json/") ? wire::error_object(wire::error_codes::kParseError, why)
+                                                       : invalid_message(why);
+    return message;
+  }
+  message.members = wire::JsonMembers(message.params);
+  message.meta = wire::JsonMembers(message.members["_meta"]);
+  return message;
+}
+
+std::string invalid_message(std::string_view why) {
+  return wire::error_object(wire::error_codes::kInvalidRequest, why);
+}
+
+}  // namespace plugboard::gateway
