@@ -7,6 +7,7 @@
 #include "plugboard/sdk/dialects.hpp"
 #include "plugboard/sdk/mcp/tools.hpp"
 #include "plugboard/sdk/runner.hpp"
+#include "plugboard/wire/json_members.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::sdk {
@@ -90,7 +91,8 @@ class McpServer final : public Server {
     const auto refuse_with = [&](int code, std::string_view message) {
       send(wire::encode_error(id, wire::error_object(code, message)));
     };
-    const auto [version, capabilities] = request.params["_meta"].pick(spec::meta::kVersion, spec::meta::kCapabilities);
+    const wire::JsonMembers params(request.params);
+    const auto [version, capabilities] = params["_meta"].pick(spec::meta::kVersion, spec::meta::kCapabilities);
     const std::string method = request.method.string();
     if (version.is_string() && !version.equals(spec::revisions::kModern))
       return send(wire::encode_error(id, spec::unsupported_version(version)));
@@ -100,7 +102,7 @@ class McpServer final : public Server {
     if (!version.present() && method == spec::kPing) return send(wire::encode_result(id, "{}"));
     if (method == spec::kInitialize) {
       if (!revision_.empty()) return refuse_with(codes::kInvalidRequest, "initialize has been sent already");
-      return send(wire::encode_result(id, shake_hands(request.params["protocolVersion"].string())));
+      return send(wire::encode_result(id, shake_hands(params["protocolVersion"].string())));
     }
     if (method != spec::kDiscover && method != spec::kListTools && method != spec::kCallTool)
       return send(wire::encode_error(id, wire::method_not_found(method)));
@@ -110,11 +112,11 @@ class McpServer final : public Server {
 
     const std::string_view revision = version.present() ? spec::revisions::kModern : revision_;
     if (method == spec::kCallTool) {
-      const RegisteredTool* const tool = definition_.find(request.params["name"].string());
-      if (!tool) return refuse_with(codes::kInvalidParams, "there is no tool " + describe(request.params["name"]));
-      return call(*tool, request, revision, send);
+      const RegisteredTool* const tool = definition_.find(params["name"].string());
+      if (!tool) return refuse_with(codes::kInvalidParams, "there is no tool " + describe(params["name"]));
+      return call(*tool, std::string(id), params, revision, send);
     }
-    if (request.params["cursor"].has_value()) return refuse_with(codes::kInvalidParams, "there is no such cursor");
+    if (params["cursor"].has_value()) return refuse_with(codes::kInvalidParams, "there is no such cursor");
     send(wire::encode_result(id, method == spec::kDiscover ? discovery() : list_of_tools(revision)));
   }
 
@@ -162,9 +164,9 @@ class McpServer final : public Server {
     return begin_cacheable_result(revision).verbatim("tools", tools_.list(revision)).finish();
   }
 
-  void call(const RegisteredTool& tool, const wire::Envelope& request, std::string_view revision, const Send& send) {
-    const std::string id(request.id.raw());
-    const auto [arguments, meta] = request.params.pick("arguments", "_meta");
+  void call(const RegisteredTool& tool, const std::string& id, const wire::JsonMembers& params,
+            std::string_view revision, const Send& send) {
+    const auto [arguments, meta] = params.pick("arguments", "_meta");
     const auto open = std::make_shared<OpenCall>(OpenCall{send, {std::stop_source()}});
     if (const wire::JsonView token = meta[spec::meta::kProgressToken]; token.is_string() || token.is_number()) {
       open->control.report_progress = [this, weak = std::weak_ptr(open), json = std::string(token.raw())](
