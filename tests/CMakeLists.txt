@@ -19,9 +19,9 @@ plugboard_program(plugboard-tests
           gateway/names_test.cpp gateway/questions_test.cpp gateway/results_test.cpp gateway/sharing_test.cpp
           gateway/stdio_test.cpp
           http/agents_test.cpp http/basics_test.cpp http/exhaustion_test.cpp http/explanations_test.cpp
-          http/fairness_test.cpp http/field_faults_test.cpp http/memory_test.cpp http/mounting_test.cpp
-          http/operation_test.cpp http/plugins_test.cpp http/server_test.cpp http/stopping_test.cpp
-          http/supervision_test.cpp
+          http/fairness_test.cpp http/field_faults_test.cpp http/large_messages_test.cpp http/memory_test.cpp
+          http/mounting_test.cpp http/operation_test.cpp http/plugins_test.cpp http/server_test.cpp
+          http/stopping_test.cpp http/supervision_test.cpp
           http/apps/client_services_test.cpp http/apps/detached_test.cpp http/apps/pages_test.cpp
           http/apps/server_sent_events_test.cpp http/apps/typed_api_test.cpp
           mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
@@ -36,7 +36,7 @@ plugboard_program(plugboard-tests
           rpc/peer_test.cpp
           runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
           runtime/posix/stuck_file_test.cpp runtime/waiting_test.cpp
-          schema/validator_test.cpp
+          schema/plain_schema_test.cpp schema/validator_test.cpp
           sdk/core_test.cpp sdk/cpp_test.cpp sdk/examples_test.cpp sdk/scaffold_test.cpp sdk/typescript_test.cpp
           wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
   LINK plugboard_conformance plugboard_fuzz plugboard_gateway plugboard_schema plugboard_sdk GTest::gmock
@@ -47,6 +47,7 @@ target_compile_options(plugboard-tests PRIVATE -O0)
 plugboard_program(awkward-plugin SOURCES sdk/awkward_plugin.cpp LINK plugboard_sdk)
 target_compile_options(awkward-plugin PRIVATE -O0)
 plugboard_program(without-calls SOURCES process/posix/without_calls.cpp)
+plugboard_program(wire-readings SOURCES wire/readings.cpp LINK plugboard_wire)
 add_library(kill-point MODULE orca/posix/kill_point.cpp)
 set_target_properties(kill-point PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 # It is also loaded into programs that have no sanitizer, and ahead of that of those that do.

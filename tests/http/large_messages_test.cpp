@@ -1,0 +1,154 @@
+#include <future>
+
+#include "plugboard/http/api.hpp"
+#include "plugboard/process/side_thread.hpp"
+#include "plugboard/rpc/waiting.hpp"
+#include "support/served.hpp"
+
+namespace plugboard::test {
+namespace {
+
+using InstancePtr = std::shared_ptr<runtime::Instance>;
+
+const std::string kLargeText = std::string(2 * process::kLargeMessageBytes, 'x');
+const std::string kLargeObject = R"({"text":")" + kLargeText + "\"}";
+
+// Large messages are worked on by the side thread. These tests keep that busy, and so see what goes on without it.
+class LargeMessages : public ::testing::Test {
+ protected:
+  struct Client : http::Responder {
+    void respond(http::Response given) override { response = std::move(given); }
+    void when_client_gone(std::function<void()> /*on_gone*/) override {}
+    std::optional<http::Response> response;
+  };
+
+  LargeMessages() { http::mount_api(router, host, ""); }
+
+  InstancePtr start(const std::string& id, const std::string& script = "", const std::string& dialect = "ora-ipc") {
+    data.add_mock(id, script, {}, dialect);
+    return *wait_for<InstancePtr>(*loop,
+                                  [&](const auto& done) { host.start(id, runtime::Activation::at_start, done); });
+  }
+
+  // Until the result is dropped.
+  std::promise<void> occupy_side_thread() {
+    std::promise<void> release;
+    side.run([released = release.get_future().share()] { return released.wait(), true; }, [](bool) {});
+    return release;
+  }
+
+  void call(const InstancePtr& plugin, const std::string& method, const std::string& params,
+            const std::shared_ptr<CallHandle>& handle = nullptr) {
+    plugin->call_method(method, params, handle, [this](const Result<Reply>& reply) {
+      if (!reply) last_message = reply.failure().message;
+      ended.push_back(!reply ? reply.failure().code + " " + std::string(to_string(*reply.failure().outcome))
+                      : reply->result == kLargeObject ? "large"
+                                                      : reply->result);
+    });
+  }
+
+  void run_until(const std::function<bool()>& done) { ASSERT_TRUE(process::run_until(*loop, done, kPatience)); }
+
+  const Words& await_calls(std::size_t count) {
+    run_until([&] { return ended.size() >= count; });
+    return ended;
+  }
+
+  DataFolder data;
+  std::shared_ptr<EventLoop> loop = process::make_event_loop();
+  process::Worker& side = process::side_thread_of(*loop);
+  runtime::Host host{*loop, {.data_dir = data.path()}};
+  http::Router router;
+  Words ended;
+  std::string last_message;
+};
+
+TEST_F(LargeMessages, ALargeRequestHoldsUpOnlyLaterOnesToItsOwnPlugin) {
+  const InstancePtr plugin = start("p");
+  const InstancePtr other = start("other");
+  auto busy = occupy_side_thread();
+  call(plugin, "echo", kLargeObject);
+  call(plugin, "echo", R"({"to":"p"})");
+  call(other, "echo", R"({"to":"other"})");
+  await_calls(1);
+  EXPECT_GT(plugin->backlog().queued_bytes, kLargeObject.size());
+  busy = {};
+  EXPECT_EQ(await_calls(3), (Words{R"({"to":"other"})", "large", R"({"to":"p"})"}));
+  EXPECT_EQ(process::MemoryBudget::of(*loop)->used() / process::kLargeMessageBytes, 0);
+}
+
+TEST_F(LargeMessages, OneThatIsCancelledOrInvalidIsNotStartedAndLetsTheNextOneGo) {
+  const InstancePtr plugin = start("p");
+  auto busy = occupy_side_thread();
+  const auto handle = std::make_shared<CallHandle>();
+  call(plugin, "echo", kLargeObject, handle);
+  call(plugin, "echo", "{}");
+  handle->cancel();
+  EXPECT_EQ(await_calls(2), (Words{"call_cancelled not_started", "{}"}));
+
+  ended.clear();
+  call(plugin, "echo", R"({"text":")" + kLargeText + R"(","text":2})");
+  call(plugin, "echo", kLargeObject + R"(,"result":1)");
+  call(plugin, "echo", "{}");
+  busy = {};
+  await_calls(1);
+  EXPECT_CONTAINS(last_message, R"(the key "text" appears twice)");
+  EXPECT_EQ(await_calls(3), (Words{"invalid_plugin_request not_started", "invalid_plugin_request not_started", "{}"}));
+}
+
+std::string script_with_large_reply(const std::string& then) {
+  return R"({"on": [{"method": "large", "do": [{"reply": )" + kLargeObject + "}, " + then + "]}]}";
+}
+
+TEST_F(LargeMessages, ALargeReplyKeepsItsPlaceAndCountsAsMemoryWhileItWaits) {
+  const InstancePtr plugin = start("p", script_with_large_reply(R"({"log": "sent"})"));
+  const InstancePtr other = start("other");
+  auto busy = occupy_side_thread();
+  run_until([&] { return side.backlog() == 1; });
+  call(plugin, "large", "{}");
+  run_until([&] { return side.backlog() == 2; });
+  EXPECT_GT(process::MemoryBudget::of(*loop)->used(), kLargeObject.size());
+  call(plugin, "echo", R"({"to":"p"})");
+  call(other, "echo", R"({"to":"other"})");
+  await_calls(1);
+  busy = {};
+  EXPECT_EQ(await_calls(3), (Words{R"({"to":"other"})", "large", R"({"to":"p"})"}));
+}
+
+TEST_F(LargeMessages, ALargeReplyIsNotLostIfItsPluginExitsMeanwhile) {
+  const InstancePtr plugin = start("p", script_with_large_reply(R"({"exit": 3})"));
+  const auto busy = occupy_side_thread();
+  call(plugin, "large", "{}");
+  EXPECT_EQ(await_calls(1), Words{"large"});
+}
+
+TEST_F(LargeMessages, ASecretAtTheEndOfALargeRequestIsHidden) {
+  const InstancePtr plugin =
+      start("p", R"({"on": [{"method": "leak", "do": [{"log": "got ${params.api_key}"}, {"exit": 1}]}]})");
+  call(plugin, "leak", R"({"text":")" + kLargeText + R"(","api_key":"swordfish-1234"})");
+  await_calls(1);
+  EXPECT_CONTAINS(last_message, "got [redacted]");
+}
+
+TEST_F(LargeMessages, ALargeBodyIsReadBesideOtherRequests) {
+  const std::string path = "/api/plugins/" + start("p")->id() + "/invoke";
+  const auto post = [&](const std::string& body) {
+    auto client = std::make_shared<Client>();
+    router.handle({"POST", path, {}, body}, client);
+    return client;
+  };
+  auto busy = occupy_side_thread();
+  const auto large = post(R"({"method": "echo", "params": )" + kLargeObject + R"(, "parms": 1})");
+  const auto broken = post(R"({"method": "echo", "params": )" + kLargeObject);
+  const auto small = post(R"({"method": "echo", "params": {}})");
+  run_until([&] { return small->response.has_value(); });
+  EXPECT_FALSE(large->response || broken->response);
+  busy = {};
+  run_until([&] { return large->response && broken->response; });
+  EXPECT_TRUE(at(large->response->body, "result") == kLargeObject);
+  EXPECT_EQ(at(large->response->body, "unknownMembers"), R"(["parms"])");
+  EXPECT_EQ(text_at(broken->response->body, "error.code"), "invalid_body");
+}
+
+}  // namespace
+}  // namespace plugboard::test
