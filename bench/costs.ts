@@ -3,70 +3,36 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { median, nativeRate, output, printTable, program, sample, scratch, withSpread, write } from "./measure.ts";
-import { ECHO, invokeEcho, Server } from "./server.ts";
+import { parseArgs } from "node:util";
+import { milliseconds, note, printFigures } from "./figures.ts";
+import { gatewayMemory, manyInstances } from "./footprint.ts";
+import { callInSession, MCP_ECHO } from "./gateways.ts";
+import { growth } from "./growth.ts";
+import { fromProc, nativeRate, output, program, sample, scratch, write } from "./measure.ts";
+import { ECHO, ID, invokeEcho, type Post, Server } from "./server.ts";
 
 const ROUNDS = 3;
-const IDLE_SECONDS = 3;
-const figures = new Map<string, number[]>();
-
-function note(name: string, value: number): void {
-  figures.set(name, [...(figures.get(name) ?? []), value]);
-}
-
-function fromProc(pid: number | undefined, file: string, pattern: RegExp): string {
-  return pattern.exec(readFileSync(`/proc/${pid}/${file}`, "utf8"))?.[1] ?? "";
-}
-
-async function milliseconds(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-async function manyPlugins(count: number): Promise<void> {
-  const ids = Array.from({ length: count }, (_, index) => `p${index}`);
-  const host = await Server.host(`many-${count}`, Object.fromEntries(ids.map((id) => [id, ECHO])));
-  const pid = host.child.pid;
-  const guardian = Number(fromProc(pid, `task/${pid}/children`, /(\d+)/));
-  const resident = (of?: number): number => Number(fromProc(of, "status", /VmRSS:\s*(\d+)/));
-  const kilobytes = (): number => resident(pid) + resident(guardian);
-  const nanoseconds = (): number => Number(fromProc(host.child.pid, "schedstat", /(\d+)/));
-  await host.startPlugin("p0");
-  const before = kilobytes();
-  const startAll = async (): Promise<void> => {
-    for (const id of ids) await host.startPlugin(id);
-  };
-  note(`starting ${count} plugins, ms`, await milliseconds(startAll));
-  if (count < 300) note("memory of a host and its guardian with one idle plugin, MB", before / 1024);
-  else {
-    note(`memory for each of ${count} idle plugins, KB`, (kilobytes() - before) / count);
-    await sleep(100);
-    const busy = nanoseconds();
-    await sleep(IDLE_SECONDS * 1000);
-    note(`CPU in ${IDLE_SECONDS} s with those idle, µs`, (nanoseconds() - busy) / 1000);
-  }
-  await host.stop();
-}
-
-async function scaling(): Promise<void> {
-  for (const [what, usual, tenfold] of [
-    ["a call, from 800 KB to 8 MB", "call/800KB", "call/8MB"],
-    ["a scan, from 1 MB to 10 MB", "scan/1MB", "scan/10MB"],
-    ["a scan, from 10,000 keys to 100,000", "scan/10k_keys", "scan/100k_keys"],
-    ["a line read bytewise, from 100 KB to 1 MB", "decode/bytewise_100KB", "decode/bytewise_1MB"],
-  ] as const)
-    note(`growth in time of ${what}`, (await nativeRate(usual)) / (await nativeRate(tenfold)));
-}
 
 async function smallBesideLarge(): Promise<void> {
-  const host = await Server.host("mixed", { small: ECHO, large: ECHO });
+  const host = await Server.host("mixed", { small: ECHO, large: ECHO, p: MCP_ECHO }, "--mcp");
   const small = invokeEcho(await host.startPlugin("small"), sample("small"));
-  const large = invokeEcho(await host.startPlugin("large"), sample("8MB"));
+  const [large, mcpServer] = [await host.startPlugin("large"), await host.startPlugin("p")];
+  const text: object = JSON.parse(readFileSync(sample("8MB"), "utf8"));
+  const others: Record<string, Post> = {
+    "/invoke with text": invokeEcho(large, sample("8MB")),
+    "/invoke with small records": invokeEcho(large, sample("8MB_records")),
+    "/call of an MCP tool": { path: `${mcpServer}/call`, body: JSON.stringify({ tool: "echo", arguments: text }) },
+    "/mcp": { ...(await callInSession({ server: host, tool: "p__echo" }, text)), expected: "" },
+  };
   note("p99 of a small /invoke alone, µs", (await host.load(small, 1, 2)).p99Microseconds);
-  const [beside, moved] = await Promise.all([host.load(small, 1, 3), host.load(large, 1, 3)]);
-  note("the same beside 8 MB calls to another plugin, µs", beside.p99Microseconds);
-  note("those 8 MB calls, a second", moved.perSecond);
+  for (const [name, other] of Object.entries(others)) {
+    const call = { ...other, body: other.body.replace(ID, "1") };
+    const reply = await (await host.send(call)).text();
+    if (reply.length < 7e6) throw new Error(`${name} was not echoed: ${reply.slice(0, 500)}`);
+    const [beside, moved] = await Promise.all([host.load(small, 1, 3), host.load(call, 1, 3)]);
+    note(`the same beside 8 MB calls by ${name}, µs`, beside.p99Microseconds);
+    note(`those calls by ${name}, a second`, moved.perSecond);
+  }
   await host.stop();
 }
 
@@ -111,35 +77,35 @@ async function orphans(): Promise<void> {
   );
 }
 
-async function check(name: string, command: string[]): Promise<void> {
-  const report = JSON.parse(
-    await output([program("plugboard-check"), "--json", "-", "--dialect", "ora-ipc", "--", ...command]),
-  );
-  const times: number[] = report.rules.map(({ seconds }: { seconds: number }) => seconds * 1000).filter(Boolean);
-  note(`a whole check of ${name}, ms`, report.seconds * 1000);
-  note(`its conversations (${name})`, times.length);
-  note(`the median one (${name}), ms`, median(times));
-  note(`the slowest one (${name}), ms`, Math.max(...times));
+async function timeToCheck(command: string[], ...options: string[]): Promise<number> {
+  return milliseconds(() => output([program("plugboard-check"), "--dialect", "ora-ipc", ...options, "--", ...command]));
 }
 
-const nodePlugin = join(scratch, "plugin.mjs");
-await output([
-  process.execPath,
-  "build",
-  "--target=node",
-  `--outfile=${nodePlugin}`,
-  "host/sdk/examples/example-ts/index.ts",
-]);
+async function checks(): Promise<void> {
+  const plugin = join(scratch, "plugin.mjs");
+  const source = "host/sdk/examples/example-ts/index.ts";
+  await output([process.execPath, "build", "--target=node", `--outfile=${plugin}`, source]);
+  const withoutWait = ["--idle", "0"];
+  note("a whole check of a C++ plugin, ms", await timeToCheck([program("example-echo"), "--dialect", "ora-ipc"]));
+  note("the same without its idle wait (C++), ms", await timeToCheck([program("example-echo"), "--dialect", "ora-ipc"], ...withoutWait));
+  note("a whole check of a Node plugin, ms", await timeToCheck(["node", plugin]));
+  note("the same without its idle wait (Node), ms", await timeToCheck(["node", plugin], ...withoutWait));
 
+  const tally = write("starts", "");
+  await timeToCheck(["sh", "-c", 'echo >> "$0"; exec node "$1"', tally, plugin]);
+  const starts = readFileSync(tally).length;
+  note("the starts that it needs", starts);
+  const startInTurn = `for start in $(seq ${starts}); do node "$0" </dev/null; done`;
+  note(
+    "those starts alone, one after another, ms",
+    await milliseconds(() => output(["sh", "-c", startInTurn, plugin])),
+  );
+}
+
+const { values: options } = parseArgs({ options: { only: { type: "string", default: "" } } });
+const parts = Object.entries({ manyInstances, gatewayMemory, smallBesideLarge, growth, tunnel, orphans, checks });
 for (let round = 1; round <= ROUNDS; round++) {
   console.error(`round ${round} of ${ROUNDS}`);
-  await manyPlugins(30);
-  await manyPlugins(300);
-  await scaling();
-  await smallBesideLarge();
-  await tunnel();
-  await orphans();
-  await check("a C++ plugin", [program("example-echo"), "--dialect", "ora-ipc"]);
-  await check("a Node plugin", ["node", nodePlugin]);
+  for (const [name, measure] of parts) if (new RegExp(options.only).test(name)) await measure();
 }
-printTable([["What", "Median"], ...[...figures].map(([name, values]) => [name, withSpread(values)])]);
+printFigures();

@@ -16,6 +16,11 @@ export function program(name: string): string {
   return resolve("build/bin", name);
 }
 
+// The first group of `pattern` in a file of a process.
+export function fromProc(pid: number | undefined, file: string, pattern: RegExp): string {
+  return pattern.exec(readFileSync(`/proc/${pid}/${file}`, "utf8"))?.[1] ?? "";
+}
+
 export function write(name: string, content: string | Buffer): string {
   const file = join(scratch, name);
   mkdirSync(dirname(file), { recursive: true });

@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { output, program, scratch, write } from "./measure.ts";
+import { fromProc, output, program, scratch, write } from "./measure.ts";
 
 export interface Post {
   path: string;
@@ -96,8 +96,7 @@ export class Server {
 
   // Of its own process: VmRSS is what it has now, and VmHWM the most that it has had.
   megabytes(field: "VmRSS" | "VmHWM"): number {
-    const status = readFileSync(`/proc/${this.child.pid}/status`, "utf8");
-    return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) / 1024;
+    return Number(fromProc(this.child.pid, "status", new RegExp(`${field}:\\s*(\\d+)`))) / 1024;
   }
 
   async stop(): Promise<void> {
