@@ -97,6 +97,17 @@ using ByteBlock = PortableBlock;
   return ByteBlock(padded.data());
 }
 
+// Copies a run of a text that ends at `end`. It may write as much more as the text has left: most runs are short, and
+// to copy a fixed size needs neither a call nor a branch on the length.
+[[gnu::always_inline]] inline char* copy_run(const char* from, const char* to, const char* end, char* out) {
+  if (to - from <= kBlockBytes && end - from >= kBlockBytes) [[likely]] {
+    std::memcpy(out, from, kBlockBytes);
+  } else {
+    std::memcpy(out, from, static_cast<std::size_t>(to - from));
+  }
+  return out + (to - from);
+}
+
 // Finds one byte after another that passes `Test`. It keeps the marks of a block, so a near one costs only a shift.
 template <typename Test>
 class ByteFinder {

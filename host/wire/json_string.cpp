@@ -62,7 +62,7 @@ char* put_utf8(char* out, unsigned code_point) {
   const char* const end = at + body.size();
   ByteFinder<IsBackslash> backslashes(at, end);
   for (const char* next = nullptr; (next = backslashes.next(at)) != end;) {
-    out = std::copy(at, next, out);
+    out = copy_run(at, next, end, out);
     if (end - next >= 2 && next[1] != 'u') {
       *out++ = kMeaningOfLetter[static_cast<unsigned char>(next[1])];
       at = next + 2;

@@ -56,7 +56,7 @@ char* put_escaped(char* out, std::string_view text) {
   const char* const end = at + text.size();
   ByteFinder<IsSpecialInString> specials(at, end);
   for (const char* next = nullptr; (next = specials.next(at)) != end; at = next + 1) {
-    out = std::copy(at, next, out);
+    out = copy_run(at, next, end, out);
     const auto byte = static_cast<unsigned char>(*next);
     *out++ = '\\';
     if (kLetterOfEscape[byte] != '\0') {
