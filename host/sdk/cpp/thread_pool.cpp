@@ -15,6 +15,13 @@ ThreadPool::~ThreadPool() {
 void ThreadPool::run(std::function<void()> work, std::function<void(std::error_code)> on_done) {
   std::unique_lock lock(mutex_);
   queued_.push_back({std::move(work), std::move(on_done)});
+  // The other calls of the same read go together. A thread that is woken for each may take the core each time.
+  if (std::exchange(is_start_posted_, true)) return;
+  post_([this] {
+    is_start_posted_ = false;
+    std::unique_lock later(mutex_);
+    wake_a_thread(later);
+  });
   wake_a_thread(lock);
 }
 

@@ -34,6 +34,7 @@ class ThreadPool {
   void report_finished();
 
   std::function<void(std::function<void()>)> post_;
+  bool is_start_posted_ = false;
   std::mutex mutex_;  // For all below.
   std::condition_variable wake_;
   std::deque<Task> queued_;

@@ -16,10 +16,14 @@ namespace revisions = dialects::mcp::revisions;
 constexpr std::size_t kMaxResultBytes = 10 * 1024 * 1024 - 4096;
 
 std::string text_blocks(const std::vector<std::string>& texts) {
-  wire::ArrayWriter blocks;
-  for (const std::string& text : texts)
-    blocks.json(wire::ObjectWriter().string("type", "text").string("text", text).finish());
-  return blocks.finish();
+  std::string blocks = "[";
+  for (const std::string& text : texts) {
+    blocks += blocks.size() > 1 ? R"(,{"type":"text","text":)" : R"({"type":"text","text":)";
+    wire::append_json_string(blocks, text);
+    blocks += '}';
+  }
+  blocks += ']';
+  return blocks;
 }
 
 // Only the modern era has structured output that is no object.
