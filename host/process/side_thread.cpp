@@ -11,12 +11,9 @@ class SideThreadService final : public boost::asio::execution_context::service {
  public:
   static inline boost::asio::execution_context::id id;
 
-  explicit SideThreadService(EventLoop& loop) : service(loop), worker(loop) {
-    const auto give_way = [] {
-      set_time_slice(std::chrono::milliseconds(50));
-      return true;
-    };
-    worker->run(give_way, [](bool /*done*/) {});
+  explicit SideThreadService(EventLoop& loop) : service(loop) {
+    const auto give_way = [] { set_time_slice(std::chrono::milliseconds(50)); };
+    worker.emplace(loop, Worker::Options{.on_start = give_way, .is_awaited = true});
   }
 
   std::optional<Worker> worker;

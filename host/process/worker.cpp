@@ -9,43 +9,57 @@ namespace plugboard::process {
 struct Worker::State : std::enable_shared_from_this<State> {
   explicit State(EventLoop& owner) : loop(owner) {}
 
+  // It moves from one list to the next, so that a job's end needs no memory of ours.
+  struct Task {
+    Job job;
+    std::exception_ptr thrown = {};
+  };
+
   void work() {
+    if (on_start) on_start();
     std::unique_lock lock(mutex);
     for (;;) {
-      changed.wait(lock, [this] { return stopping || !jobs.empty(); });
+      changed.wait(lock, [this] { return stopping || !waiting.empty(); });
       if (stopping) return;
-      Job job = std::move(jobs.front());
-      jobs.pop_front();
+      std::list<Task> current;
+      current.splice(current.end(), waiting, waiting.begin());
       busy = true;
       lock.unlock();
-      std::exception_ptr thrown = attempt(std::move(job));
+      attempt(current.front());
       lock.lock();
       busy = false;
+      ended.splice(ended.end(), current);
       // Once the worker is gone, so may the loop be.
-      if (!stopping) report(std::move(thrown));
+      while (!stopping && !try_to_report()) changed.wait_for(lock, std::chrono::milliseconds(10));
     }
   }
 
-  static std::exception_ptr attempt(Job&& job) {
+  static void attempt(Task& task) {
     try {
-      std::exchange(job, nullptr)();
-      return nullptr;
+      std::exchange(task.job, nullptr)();
     } catch (...) {
-      return std::current_exception();
+      task.thrown = std::current_exception();
     }
   }
 
-  // Called with the mutex held. The exception is not captured, since a copy of the callback would leave this thread
-  // a share in it.
-  void report(std::exception_ptr thrown) {
-    thrown_by_ended_jobs.push_back(std::move(thrown));
+  // The exception is not captured, since a copy of the callback would leave this thread a share in it.
+  void report() {
     post(loop, while_alive(weak_from_this(), [](State& self) { self.finish_oldest(); }));
+  }
+
+  bool try_to_report() {
+    try {
+      report();
+      return true;
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
   }
 
   void finish_oldest() {
     std::unique_lock lock(mutex);
-    const std::exception_ptr thrown = std::move(thrown_by_ended_jobs.front());
-    thrown_by_ended_jobs.pop_front();
+    const std::exception_ptr thrown = std::move(ended.front().thrown);
+    ended.pop_front();
     lock.unlock();
     if (handlers.empty()) return;
     const auto on_done = std::move(handlers.front());
@@ -54,16 +68,22 @@ struct Worker::State : std::enable_shared_from_this<State> {
   }
 
   EventLoop& loop;
+  Job on_start;
   std::list<std::function<void(const std::exception_ptr&)>> handlers;  // Only the loop's thread touches these.
   std::mutex mutex;
   std::condition_variable changed;
-  std::list<Job> jobs;
-  std::list<std::exception_ptr> thrown_by_ended_jobs;  // Null for a job that returned.
+  std::list<Task> waiting;
+  std::list<Task> ended;
   bool busy = false;
   bool stopping = false;
 };
 
 Worker::Worker(EventLoop& loop) : state_(std::make_shared<State>(loop)) {}
+
+Worker::Worker(EventLoop& loop, Options options) : Worker(loop) {
+  state_->on_start = std::move(options.on_start);
+  is_awaited_ = options.is_awaited;
+}
 
 Worker::~Worker() {
   std::unique_lock lock(state_->mutex);
@@ -71,7 +91,7 @@ Worker::~Worker() {
   const bool busy = state_->busy;
   lock.unlock();
   state_->changed.notify_one();
-  if (busy) thread_.detach();
+  if (busy && !is_awaited_) thread_.detach();
   if (thread_.joinable()) thread_.join();
   state_->handlers.clear();
 }
@@ -79,17 +99,22 @@ Worker::~Worker() {
 std::size_t Worker::backlog() const { return state_->handlers.size(); }
 
 void Worker::submit(Job job, std::function<void(const std::exception_ptr&)> on_done) {
-  state_->handlers.push_back(std::move(on_done));
+  // All that can fail comes first, so that jobs and handlers stay in step.
+  std::list<State::Task> task;
+  task.push_back({std::move(job)});
+  decltype(State::handlers) handler;
+  handler.push_back(std::move(on_done));
   try {
     if (!thread_.joinable()) thread_ = std::thread([state = state_] { state->work(); });
   } catch (const std::system_error&) {
     // With no thread to be had, blocking the loop for once is better than ending the host.
-    std::exception_ptr thrown = State::attempt(std::move(job));
-    const std::lock_guard lock(state_->mutex);
-    return state_->report(std::move(thrown));
+    State::attempt(task.front());
+    state_->report();
   }
+  state_->handlers.splice(state_->handlers.end(), handler);
   const std::lock_guard lock(state_->mutex);
-  state_->jobs.push_back(std::move(job));
+  std::list<State::Task>& next = thread_.joinable() ? state_->waiting : state_->ended;
+  next.splice(next.end(), task);
   state_->changed.notify_one();
 }
 

@@ -16,7 +16,13 @@ class Worker {
   // Runs on the worker's thread, and must share nothing with the loop's.
   using Job = std::function<void()>;
 
+  struct Options {
+    Job on_start = {};        // Runs first on the thread.
+    bool is_awaited = false;  // For jobs that never block: the destructor waits for the one under way.
+  };
+
   explicit Worker(EventLoop& loop);
+  Worker(EventLoop& loop, Options options);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   // Leaves the job under way to end by itself, and drops the rest. No handler is called.
@@ -46,6 +52,7 @@ class Worker {
 
   std::shared_ptr<State> state_;
   std::thread thread_;
+  bool is_awaited_ = false;
 };
 
 }  // namespace plugboard::process
