@@ -97,7 +97,8 @@ void TurnOwner::begin(const std::shared_ptr<Turn>& turn) {
   const AgentRequest request = std::move(turn->request);
   turn->waiting_request = {};
   turn->call = send_request(
-      request, {forward_deadline(request, call_deadline_)},
+      request,
+      {.deadline = forward_deadline(request, call_deadline_), .is_checked_at_once = bool(turn->caller.on_begun)},
       [self = weak_owner().lock(), turn](Result<Reply> reply) { self->on_answer(*turn, std::move(reply)); });
   if (turn->call) turns_by_call_[*turn->call] = turn;
   // A request that was refused at once has had its failure posted by now, ahead of this.

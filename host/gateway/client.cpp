@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "plugboard/gateway/shapes.hpp"
+#include "plugboard/process/side_thread.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -73,11 +74,27 @@ void Client::receive(const Message& message, const std::shared_ptr<Channel>& cha
   const auto self = shared_from_this();
   if (message.kind() == wire::MessageKind::request) return receive_request(message, channel);
   if (message.kind() == wire::MessageKind::response) questions_.take_answer(message);
-  if (message.method.equals(mcp::kCancelled)) {
-    const auto found = open_.find(message.members["requestId"].raw());
-    if (const RequestPtr request = found == open_.end() ? nullptr : found->second.lock()) request->cancel();
-  }
+  if (message.method.equals(mcp::kCancelled)) take_cancel(message.members["requestId"].raw());
   channel->end("", 0);
+}
+
+bool Client::cancel(std::string_view id) {
+  const auto found = open_.find(id);
+  const RequestPtr request = found == open_.end() ? nullptr : found->second.lock();
+  if (request) request->cancel();
+  return request != nullptr;
+}
+
+// Over HTTP, a large request that came before its cancel may still be waiting to be read.
+void Client::take_cancel(std::string_view id) {
+  constexpr std::size_t kLongestKeptId = 256;
+  constexpr std::size_t kMostWaiting = 4096;
+  if (cancel(id) || id.size() > kLongestKeptId) return;
+  process::Worker& side_thread = process::side_thread_of(context_->loop());
+  if (side_thread.backlog() == 0 || side_thread.backlog() >= kMostWaiting) return;
+  side_thread.run(
+      [] { return true; },
+      while_alive(weak_from_this(), [kept = std::string(id)](Client& self, bool /*done*/) { self.cancel(kept); }));
 }
 
 void Client::receive_batch(wire::JsonView messages, const std::shared_ptr<Channel>& channel) {
@@ -105,7 +122,8 @@ void Client::receive_request(const Message& message, const std::shared_ptr<Chann
   if (const auto error = find_fault(message)) return refuse(*channel, message.id, *error);
   const auto budget = process::MemoryBudget::of(context_->loop());
   process::Claim memory(budget);
-  if (!memory.try_set(message.whole.raw().size() + kRequestBytes)) {
+  if (!memory.try_set(message.whole.raw().size() + message.members.table_bytes() + message.meta.table_bytes() +
+                      kRequestBytes)) {
     const std::string why = rpc::no_room_for("the request", *budget).message;
     return refuse(*channel, message.id, wire::error_object(wire::error_codes::kInternalError, why));
   }

@@ -55,6 +55,9 @@ class Client : public std::enable_shared_from_this<Client> {
  private:
   void receive_request(const Message& message, const std::shared_ptr<Channel>& channel);
   [[nodiscard]] std::optional<std::string> find_fault(const Message& request) const;
+  void take_cancel(std::string_view id);
+  // False if no such request is open.
+  bool cancel(std::string_view id);
   void note_offer(const Request& request);
 
   ContextPtr context_;

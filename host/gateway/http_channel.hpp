@@ -24,8 +24,8 @@ class HttpChannel final : public Channel, public std::enable_shared_from_this<Ht
 
   // A modern request's headers are checked, and its errors have statuses of their own.
   void treat_as_modern(const http::Request& request);
-  // For a message that is refused before it is served.
   [[nodiscard]] const Accepted& accepted() const { return accepted_; }
+  // For a message that is refused before it is served.
   void refuse_with(int status, wire::JsonView id, std::string_view error);
   // Runs before the response's head is made. It may add headers.
   std::function<void(http::Headers&)> on_head;

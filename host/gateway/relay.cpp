@@ -40,13 +40,13 @@ void Relay::begin() {
   if (!request_->is_open()) return;
   ticket_ = plugin_.traffic().add(shared_from_this());
   attend(request_);
-  const auto go = while_alive(weak_from_this(), [](Relay& self, const std::optional<Failure>& failure) {
+  auto go = while_alive(weak_from_this(), [](Relay& self, const std::optional<Failure>& failure) {
     if (failure) return self.end(*failure);
     if (!self.request_->is_modern() || !self.plugin_.is_modern()) return self.send_round("");
     self.server_state_ = state_for_server(*self.request_);
     self.send_round(self.request_->params()["inputResponses"].raw());
   });
-  if (!plugin_.queue()) return plugin_.when_started(go);
+  if (!plugin_.queue()) return plugin_.when_started(std::move(go));
   plugin_.queue()->join(weak_from_this(),
                         while_alive(weak_from_this(), [go](Relay& self, Result<CallQueue::Turn> turn) {
                           if (!turn) return self.end(turn.failure());
@@ -81,6 +81,7 @@ void Relay::send_round(std::string_view answers) {
                  .verbatim("inputResponses", answers)
                  .verbatim("requestState", server_state_)
                  .finish();
+    if (extras == "{}") extras.clear();
   }
   if (const auto& metrics = plugin_.context().metrics) meter_ = metrics->begin(plugin_.id(), http::Metrics::Kind::call);
   send_(*plugin_.instance(), *request_, std::move(extras), handle_, while_alive(weak_from_this(), &Relay::on_reply));

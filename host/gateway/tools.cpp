@@ -108,9 +108,9 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
   auto mended = check_arguments(*plugin, arguments_of(*request), tool.get());
   if (!mended) return fail_call(*roster, *plugin, *request, mended.failure());
 
-  const auto send = [own_name, mended = std::move(*mended)](
-                        runtime::Instance& instance, const Request& asked, std::string extras,
-                        const std::shared_ptr<CallHandle>& handle, ReplyHandler on_reply) {
+  auto send = [own_name, mended = std::move(*mended)](runtime::Instance& instance, const Request& asked,
+                                                      std::string extras, const std::shared_ptr<CallHandle>& handle,
+                                                      ReplyHandler on_reply) {
     std::string arguments = mended.empty() ? std::string(arguments_of(asked).raw()) : mended;
     instance.call_tool({*own_name, std::move(arguments), "", handle, std::move(extras), asked.has_unique_keys()},
                        std::move(on_reply));
@@ -128,7 +128,7 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
       asked->succeed(result_of_mcp_server(*asked, result, wraps_output, offered_uri));
     });
   };
-  Relay::start(plugin, request, send, while_alive(std::weak_ptr(roster), finish));
+  Relay::start(plugin, request, std::move(send), while_alive(std::weak_ptr(roster), finish));
 }
 
 }  // namespace
@@ -152,14 +152,14 @@ void call_tool(const std::shared_ptr<Roster>& roster, const RequestPtr& request)
   if (!name.is_string()) return request->fail(wire::error_codes::kInvalidParams, must_be("name", "a string", name));
   if (arguments.has_value() && !arguments.is_object())
     return request->fail(wire::error_codes::kInvalidParams, must_be("arguments", "an object", arguments));
-  const auto call = [request, name = name.string()](Roster& all, const PluginPtr& plugin,
-                                                    const std::optional<Failure>& failure) {
+  auto call = [request, name = name.string()](Roster& all, const PluginPtr& plugin,
+                                              const std::optional<Failure>& failure) {
     if (!request->is_open()) return;
     if (!plugin) return refuse_unknown_tool(all, *request, name);
     if (failure) return fail_as_tool(*request, *failure);
     call_on(all.shared_from_this(), plugin, request, name);
   };
-  roster->start_owner_of(name.string(), while_alive(std::weak_ptr(roster), call));
+  roster->start_owner_of(name.string(), while_alive(std::weak_ptr(roster), std::move(call)));
 }
 
 }  // namespace plugboard::gateway

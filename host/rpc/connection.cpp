@@ -72,7 +72,8 @@ std::optional<Connection::CallId> Connection::call_with(const CallOptions& optio
   const auto ticket = [&]() -> Result<process::Outbox::Ticket> {
     try {
       const std::string id = protocol_.id_json(next_id_);
-      return send_request({MessageKind::request, wire::encode_request(id, method, params), params.size(), id.size()});
+      Draft draft{MessageKind::request, wire::encode_request(id, method, params), params.size(), id.size()};
+      return options.is_checked_at_once ? send(std::move(draft)) : send_request(std::move(draft));
     } catch (const std::bad_alloc&) {
       return allocation_failed_for("the request");
     }
@@ -100,7 +101,6 @@ Connection::Call& Connection::add_call(CallId id) {
 
 void Connection::keep_for_reuse(Calls::node_type ended) {
   Call& call = ended.mapped();
-  call.on_reply = nullptr;
   call.handle = nullptr;
   call.expiry = Clock::time_point::max();
   call.suspicion = nullptr;
@@ -360,9 +360,11 @@ void Connection::receive_response(const wire::Envelope& response, std::string&& 
   if (!response.result.present() && !response.error.present()) {
     return handlers_.on_indirect_response(response, call.method, std::move(call.on_reply));
   }
-  if (!result.empty()) return call.on_reply(Reply{protocol_.id_text(node.key()), std::move(result)});
-  call.on_reply(read_reply(call, node.key(), response));
+  Result<Reply> reply = result.empty() ? read_reply(call, node.key(), response)
+                                       : Result<Reply>(Reply{protocol_.id_text(node.key()), std::move(result)});
+  const ReplyHandler on_reply = std::move(call.on_reply);
   keep_for_reuse(std::move(node));
+  on_reply(std::move(reply));
 }
 
 Result<Reply> Connection::read_reply(const Call& call, CallId id, const wire::Envelope& response) const {

@@ -31,6 +31,8 @@ struct CallOptions {
   std::shared_ptr<CallHandle> handle = {};
   // A call that helps others to end, such as a cancel. It does not count against `max_calls`.
   bool is_control = false;
+  // For a caller that must know at once whether the request can be sent. Even a large one is then checked on the loop.
+  bool is_checked_at_once = false;
 };
 
 struct ConnectionLimits {

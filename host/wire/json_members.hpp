@@ -24,6 +24,7 @@ class JsonMembers {
 
   [[nodiscard]] JsonView whole() const { return whole_; }
   [[nodiscard]] bool is_written() const { return whole_.present() || members_.empty(); }
+  [[nodiscard]] std::size_t table_bytes() const { return members_.size() * sizeof(JsonMember); }
   [[nodiscard]] auto begin() const { return members_.begin(); }
   [[nodiscard]] auto end() const { return members_.end(); }
   // Of duplicate keys the last wins.

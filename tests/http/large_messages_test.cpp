@@ -1,5 +1,6 @@
 #include <future>
 
+#include "plugboard/gateway/http_endpoint.hpp"
 #include "plugboard/http/api.hpp"
 #include "plugboard/process/side_thread.hpp"
 #include "plugboard/rpc/waiting.hpp"
@@ -96,6 +97,19 @@ TEST_F(LargeMessages, OneThatIsCancelledOrInvalidIsNotStartedAndLetsTheNextOneGo
   EXPECT_EQ(await_calls(3), (Words{"invalid_plugin_request not_started", "invalid_plugin_request not_started", "{}"}));
 }
 
+TEST_F(LargeMessages, APromptThatCannotBeCarriedIsRefusedBeforeItsTurnBegins) {
+  const InstancePtr agent = start("p", "", "acp");
+  const auto open = [&](const auto& done) {
+    agent->forward({"", "session/new", R"({"cwd":"/","mcpServers":[]})"}, done);
+  };
+  ASSERT_TRUE(wait_for<Reply>(*loop, open));
+  const std::string too_deep = std::string(200, '[') + kLargeObject + std::string(200, ']');
+  const auto turn = wait_for<std::shared_ptr<runtime::TurnStream>>(
+      *loop, [&](const auto& done) { agent->stream(dialects::AgentRequest::prompt("session-1", too_deep), done); });
+  ASSERT_FALSE(turn);
+  EXPECT_CONTAINS(turn.failure().message, "nesting is deeper than the limit");
+}
+
 std::string script_with_large_reply(const std::string& then) {
   return R"({"on": [{"method": "large", "do": [{"reply": )" + kLargeObject + "}, " + then + "]}]}";
 }
@@ -104,7 +118,6 @@ TEST_F(LargeMessages, ALargeReplyKeepsItsPlaceAndCountsAsMemoryWhileItWaits) {
   const InstancePtr plugin = start("p", script_with_large_reply(R"({"log": "sent"})"));
   const InstancePtr other = start("other");
   auto busy = occupy_side_thread();
-  run_until([&] { return side.backlog() == 1; });
   call(plugin, "large", "{}");
   run_until([&] { return side.backlog() == 2; });
   EXPECT_GT(process::MemoryBudget::of(*loop)->used(), kLargeObject.size());
@@ -148,6 +161,34 @@ TEST_F(LargeMessages, ALargeBodyIsReadBesideOtherRequests) {
   EXPECT_TRUE(at(large->response->body, "result") == kLargeObject);
   EXPECT_EQ(at(large->response->body, "unknownMembers"), R"(["parms"])");
   EXPECT_EQ(text_at(broken->response->body, "error.code"), "invalid_body");
+}
+
+TEST_F(LargeMessages, ACancelDoesNotOvertakeItsLargeRequestInTheGateway) {
+  data.add_mock("p", R"({"on": [{"method": "tools/call", "do": "hang"}]})", {}, "mcp");
+  const auto server = std::move(*http::Server::start(host, {.port = 0}));
+  gateway::Gateway gateway(host, {.data_dir = data.path()}, {});
+  const gateway::HttpEndpoint endpoint(gateway, *server);
+  http::Headers headers{{"Content-Type", "application/json"}};
+  const auto post = [&](const std::string& body) {
+    auto client = std::make_shared<Client>();
+    server->router().handle({"POST", "/mcp", headers, body}, client);
+    return client;
+  };
+  const auto greeted =
+      post(wire::encode_request("0", "initialize", dialects::mcp::initialize_params("2025-11-25", "{}")));
+  run_until([&] { return greeted->response.has_value(); });
+  headers.push_back(greeted->response->headers.at(0));
+
+  auto busy = occupy_side_thread();
+  const auto called =
+      post(wire::encode_request("1", "tools/call", R"({"name":"p__echo","arguments":)" + kLargeObject + "}"));
+  post(wire::encode_notification("notifications/cancelled", R"({"requestId":1})"));
+  busy = {};
+  run_until([&] { return called->response.has_value(); });
+  std::string events;
+  ASSERT_TRUE(called->response->stream);
+  EXPECT_FALSE(called->response->stream->read(events));
+  EXPECT_EQ(events, "");
 }
 
 }  // namespace
