@@ -33,6 +33,8 @@ void append(const toml::node& node, Config::Source& out) {
       append(element, out);
     }
     out.json += ']';
+  } else if (const auto* text = node.as_string()) {
+    wire::append_json_string(out.json, text->get());
   } else {
     // Dates, infinities and NaN come out as strings.
     std::ostringstream scalar;

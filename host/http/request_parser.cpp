@@ -24,7 +24,7 @@ error_code CountedBody::reader::append(std::string_view bytes) {
   try {
     // Growing in a few long strides saves copies, and a mere head still reserves nothing.
     if (body_.bytes.capacity() < arrived && arrived <= announced_)
-      body_.bytes.reserve(std::min(announced_, 32 * arrived));
+      body_.bytes.reserve(std::min(announced_, 8 * arrived));
     body_.bytes += bytes;
   } catch (const std::bad_alloc&) {
     return make_error_code(kAllocationFailed);

@@ -1,7 +1,7 @@
 #include "plugboard/http/response_head.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 
 #include <boost/beast/core/string.hpp>
 #include <boost/beast/http/status.hpp>
@@ -15,7 +15,7 @@ using namespace std::string_view_literals;
 std::string_view date_now() {
   thread_local std::time_t second = 0;
   thread_local std::string text;
-  const std::time_t now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+  const std::time_t now = std::time(nullptr);
   if (now != second) text = fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(now));
   second = now;
   return text;

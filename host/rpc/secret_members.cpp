@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plugboard/wire/string_tracker.hpp"
+#include "plugboard/wire/byte_block.hpp"
 
 namespace plugboard::rpc {
 namespace {
@@ -62,7 +62,7 @@ class MemberSearch {
   Secrecy least_;
 };
 
-// `text` ends with the last letter of a string.
+// `text` is all that stands before a quote.
 bool ends_with_secret_name(std::string_view text) {
   constexpr std::size_t kLongestName = 128;
   if (!process::may_be_secret_name(text)) return text.ends_with('s') && text.ends_with(R"("credentials)");
@@ -71,19 +71,18 @@ bool ends_with_secret_name(std::string_view text) {
   return opening != std::string_view::npos && process::secrecy_of(last.substr(opening + 1)) >= Secrecy::likely;
 }
 
+// It need not tell which quotes close a string, since no letter stands before any other.
 bool mentions_a_secret(std::string_view json) {
-  constexpr int kMaxStrings = 1000;
-  wire::StringTracker tracker;
-  std::uint64_t last_was_inside = 0;
-  int strings = 0;
-  for (std::size_t start = 0; start < json.size() && strings < kMaxStrings; start += wire::kBlockBytes) {
-    const std::uint64_t inside = tracker.strings_in(wire::block_at(json.data() + start, json.data() + json.size()));
-    for (std::uint64_t closings = ~inside & (inside << 1 | last_was_inside); closings != 0; closings &= closings - 1) {
-      if (ends_with_secret_name({json.data(), start + static_cast<std::size_t>(std::countr_zero(closings))}))
-        return true;
-      ++strings;
-    }
-    last_was_inside = inside >> 63;
+  constexpr int kMaxQuotes = 2000;
+  if (json.empty()) return false;
+  const char* const end = json.data() + json.size();
+  wire::ByteFinder<wire::IsQuote> quotes(json.data(), end);
+  int seen = 0;
+  for (const char* quote = quotes.next(json.data()); quote != end && seen < kMaxQuotes;
+       quote = quotes.next(quote + 1)) {
+    const std::string_view before(json.data(), quote);
+    if (ends_with_secret_name(before)) return true;
+    seen += before.ends_with('\\') ? 0 : 1;
   }
   return false;
 }

@@ -27,7 +27,7 @@ bool says_nothing_of_values(std::string_view keyword) {
 // Its text, which is in `decoded` only if it has an escape.
 std::string_view text_of(JsonView string, std::string& decoded) {
   const std::string_view body = string.raw().substr(1, string.raw().size() - 2);
-  if (body.find('\\') == std::string_view::npos) return body;
+  if (std::ranges::find(body, '\\') == body.end()) return body;
   decoded = string.string();
   return decoded;
 }
@@ -52,12 +52,15 @@ bool PlainSchema::read_keyword(const std::string& keyword, JsonView value) {
     return true;
   }
   if (keyword == "required") {
-    for (const JsonView name : value.elements()) required_.push_back(name.string());
-    return value.is_array() && required_.size() <= kMaxRequired;
+    for (const JsonView name : value.elements()) {
+      Property& property = properties_[name.string()];
+      if (!property.required_as) property.required_as = required_count_++;
+    }
+    return value.is_array() && required_count_ <= kMaxRequired;
   }
   if (keyword == "properties") {
     for (const auto& [name, property] : value.members())
-      properties_[name.string()] = std::make_unique<PlainSchema>(property);
+      properties_[name.string()].schema = std::make_unique<PlainSchema>(property);
     return value.is_object();
   }
   if (keyword == "additionalProperties" || keyword == "items") {
@@ -152,15 +155,15 @@ bool PlainSchema::members_fit(JsonView object, std::size_t& bytes_left) const {
   std::bitset<kMaxRequired> found;
   std::string decoded;
   const auto member_fits = [&](JsonView key, JsonView member) {
-    const std::string_view name = text_of(key, decoded);
-    for (std::size_t i = 0; i < required_.size(); ++i) {
-      if (required_[i] == name) found.set(i);
+    const PlainSchema* schema = other_properties_.get();
+    if (const auto named = properties_.find(text_of(key, decoded)); named != properties_.end()) {
+      const Property& property = named->second;
+      if (property.required_as) found.set(*property.required_as);
+      if (property.schema) schema = property.schema.get();
     }
-    const auto property = properties_.find(name);
-    const PlainSchema* const schema = property == properties_.end() ? other_properties_.get() : property->second.get();
     return !schema || schema->fits(member, bytes_left);
   };
-  return wire::for_each_member(object, member_fits) && found.count() == required_.size();
+  return wire::for_each_member(object, member_fits) && found.count() == required_count_;
 }
 
 }  // namespace plugboard::schema

@@ -31,6 +31,11 @@ class PlainSchema {
     [[nodiscard]] bool include(double number) const { return number >= least && number <= most; }
   };
 
+  struct Property {
+    std::unique_ptr<PlainSchema> schema;
+    std::optional<std::size_t> required_as;  // Its number among those that are.
+  };
+
   // Most names differ in their length, which spares a look at their text.
   struct ShorterFirst {
     using is_transparent = void;  // NOLINT(readability-identifier-naming): std::map prescribes the name.
@@ -57,9 +62,9 @@ class PlainSchema {
   std::optional<std::set<std::string, std::less<>>> choices_;  // As they are spelled.
   Bounds number_;
   std::optional<Bounds> length_;
-  Bounds count_;  // Of an array's elements.
-  std::vector<std::string> required_;
-  std::map<std::string, std::unique_ptr<PlainSchema>, ShorterFirst> properties_;
+  Bounds count_;                                              // Of an array's elements.
+  std::map<std::string, Property, ShorterFirst> properties_;  // Declared, required, or both.
+  std::size_t required_count_ = 0;
   std::unique_ptr<PlainSchema> other_properties_;
   std::unique_ptr<PlainSchema> items_;
   std::vector<PlainSchema> alternatives_;

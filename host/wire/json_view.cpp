@@ -98,7 +98,7 @@ void JsonView::pick_into(std::span<const std::string_view> keys, std::span<JsonV
 
 std::vector<JsonMember> JsonView::members() const {
   std::vector<JsonMember> all;
-  if (!is_object()) return all;
+  if (!is_object() || text_ == "{}") return all;
   all.reserve(kUsualMembers);
   for_each_member(*this, [&all](JsonView key, JsonView value) {
     all.push_back({key, value});
