@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
 #include <sstream>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
+
+#include "plugboard/process/file_start.hpp"
 
 namespace plugboard::process {
 namespace {
@@ -21,12 +22,8 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 // As much of it as the kernel reads.
 std::string first_line_of(const fs::path& file) {
-  std::string line(256, '\0');
-  // Opening a FIFO would block.
-  if (std::error_code unknown; fs::is_regular_file(file, unknown))
-    std::ifstream(file).get(line.data(), static_cast<std::streamsize>(line.size()));
-  line.resize(line.find('\0'));
-  return line;
+  const std::string start = read_start_of(file, 255);
+  return start.substr(0, start.find_first_of(std::string_view("\n\0", 2)));
 }
 
 std::string not_executable(fs::file_status file) {
@@ -52,8 +49,8 @@ std::optional<std::string> interpreter_through_env(const std::string& first_line
 
 // The file in a command such as `node dist/index.js`.
 std::optional<fs::path> script_of(const Command& command, const fs::path& cwd) {
-  const std::string interpreter = fs::path(command.argv.front()).filename().string();
   if (command.argv.size() < 2 || command.argv[1].starts_with('-')) return std::nullopt;
+  const std::string interpreter = fs::path(command.argv.front()).filename().string();
   if (!is_one_of(interpreter, {"node", "bun"}) && !interpreter.starts_with("python")) return std::nullopt;
   const fs::path script = (cwd / command.argv[1]).lexically_normal();
   return is_one_of(script.extension().string(), {".js", ".mjs", ".cjs", ".py"}) ? std::optional(script) : std::nullopt;

@@ -19,6 +19,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/process/posix/descriptor_gap.hpp"
@@ -148,8 +149,9 @@ fs::path find_program(const Command& command, const fs::path& cwd) {
   const std::string folders = (path == command.environment.end() ? "/usr/bin:/bin" : path->second) + ':' + own + ':';
   for (std::size_t start = 0, end = 0; (end = folders.find(':', start)) != std::string::npos; start = end + 1) {
     const std::string file = end == start ? name : folders.substr(start, end - start).append("/").append(name);
-    std::error_code unknown;
-    if (::access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file, unknown)) return fs::absolute(file);
+    struct stat found{};
+    if (::stat(file.c_str(), &found) == 0 && S_ISREG(found.st_mode) && ::access(file.c_str(), X_OK) == 0)
+      return fs::absolute(file);
   }
   return {};
 }
