@@ -1,7 +1,7 @@
 // How much longer ten times as much takes.
 import { milliseconds, note } from "./figures.ts";
 import { callInSession } from "./gateways.ts";
-import { nativeRate, sample } from "./measure.ts";
+import { nativeRate, program, sample } from "./measure.ts";
 import { ECHO, ID, invokeEcho, Server } from "./server.ts";
 
 async function noteGrowth(what: string, amount: number, time: (amount: number) => Promise<number>): Promise<void> {
@@ -42,6 +42,14 @@ async function timeForOneCallOfEach(clients: number): Promise<number> {
   return clients / perSecond;
 }
 
+// What of that growth is the machine's.
+async function timeForOneRequestOfEach(clients: number): Promise<number> {
+  const bare = await Server.start([program("bench-bare-http"), "{}"]);
+  const { perSecond } = await bare.load(invokeEcho("", sample("small")), clients, 2);
+  await bare.stop();
+  return clients / perSecond;
+}
+
 export async function growth(): Promise<void> {
   for (const [what, usual, tenfold] of [
     ["a call, from 800 KB to 8 MB", "call/800KB", "call/8MB"],
@@ -53,4 +61,5 @@ export async function growth(): Promise<void> {
   await noteGrowth("listing a server's tools", 500, timeToListTools);
   await noteGrowth("starting plugins", 300, timeToStartPlugins);
   await noteGrowth("a call of every client", 100, timeForOneCallOfEach);
+  await noteGrowth("the same on the bare HTTP server", 100, timeForOneRequestOfEach);
 }
