@@ -87,7 +87,10 @@ async function checks(): Promise<void> {
   await output([process.execPath, "build", "--target=node", `--outfile=${plugin}`, source]);
   const withoutWait = ["--idle", "0"];
   note("a whole check of a C++ plugin, ms", await timeToCheck([program("example-echo"), "--dialect", "ora-ipc"]));
-  note("the same without its idle wait (C++), ms", await timeToCheck([program("example-echo"), "--dialect", "ora-ipc"], ...withoutWait));
+  note(
+    "the same without its idle wait (C++), ms",
+    await timeToCheck([program("example-echo"), "--dialect", "ora-ipc"], ...withoutWait),
+  );
   note("a whole check of a Node plugin, ms", await timeToCheck(["node", plugin]));
   note("the same without its idle wait (Node), ms", await timeToCheck(["node", plugin], ...withoutWait));
 

@@ -21,10 +21,10 @@ void read_request(EventLoop& loop, Request&& request, const std::shared_ptr<Resp
   const auto refuse = [responder](Outcome outcome) {
     responder->respond(error_response(rpc::allocation_failed_for("the request").with(outcome)));
   };
-  const auto go_on = [kept, responder, memory, refuse, then = std::move(then)](auto reading) {
+  const auto go_on = [kept, responder, memory, refuse, then = std::move(then)](auto&& reading) {
     memory->set(0);
     try {
-      then(*kept, responder, std::move(reading));
+      then(*kept, responder, std::forward<decltype(reading)>(reading));
     } catch (const std::bad_alloc&) {
       refuse(Outcome::outcome_unknown);
     }

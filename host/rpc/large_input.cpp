@@ -13,7 +13,7 @@ void LargeInput::scan(const std::shared_ptr<LargeInput>& input, EventLoop& loop,
     Scanned scanned;
     scanned.finding = protocol.read(frame, scanned.message);
     if (!scanned.finding) scanned.result = scanned.message.result.raw();
-    return scanned;
+    return std::optional(std::move(scanned));
   };
   const auto finish = [weak = std::weak_ptr(input), on_ready = std::move(on_ready)](std::optional<Scanned> scanned) {
     if (weak.expired()) return;

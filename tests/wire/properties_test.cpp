@@ -169,7 +169,7 @@ RC_GTEST_PROP(WireProperty, AnyBytesAreEscapedAsNlohmannEscapesThem, ()) {
 
 RC_GTEST_PROP(WireProperty, MembersAreFoundAgainInACopy, ()) {
   const std::string text = "{" + any_string() + ":" + any_json() + R"(, "last" : )" + any_json() + "}";
-  std::string copy = text;
+  const std::string copy(text.begin(), text.end());
   const JsonMembers members = JsonMembers(JsonView(text)).in_copy(copy);
   RC_ASSERT(members["last"].raw().data() == JsonView(copy)["last"].raw().data());
   RC_ASSERT(members["last"].raw() == JsonView(text)["last"].raw());
