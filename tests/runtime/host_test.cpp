@@ -170,9 +170,10 @@ TEST_F(Embedded, APluginGetsAnErrorWhenTheHandlerOfItsRequestThrows) {
   data.add_mock("plain", R"({"on": [{"method": "ask", "do": [{"call": "back"}, {"reply": "${answer.error.code}"}]}]})");
   std::string result;
   start("plain")->invoke("ask", "", [&](const Result<Reply>& reply) { result = reply->result; });
-  const auto wait = [&] { process::run_until(io, [&] { return !result.empty(); }, kPatience); };
-  EXPECT_THROW(wait(), std::logic_error);
-  wait();
+  // The exception comes on a later turn, which may be after the reply.
+  const auto for_ever = [] { return false; };
+  EXPECT_THROW(process::run_until(io, for_ever, kPatience), std::logic_error);
+  process::run_until(io, [&] { return !result.empty(); }, kPatience);
   EXPECT_EQ(result, "-32603");
 }
 
