@@ -116,20 +116,28 @@ class ByteFinder {
 
   // The first from `at`, or the end. `at` must not go backwards.
   [[gnu::always_inline]] const char* next(const char* at) {
-    for (;;) {
-      if (const std::ptrdiff_t offset = at - block_; offset < kBlockBytes) {
-        if (const std::uint64_t later = marks_ >> offset) return at + std::countr_zero(later);
-        if (end_ - block_ <= kBlockBytes) return end_;
-        at = block_ + kBlockBytes;
-      }
-      if (at == end_) return end_;
-      look_at(at);
+    if (const std::ptrdiff_t offset = at - block_; offset < kBlockBytes) [[likely]] {
+      if (const std::uint64_t later = marks_ >> offset) [[likely]]
+        return at + static_cast<unsigned>(std::countr_zero(later));
     }
+    return next_in_later_block(at);
   }
   // Of the blocks that it has looked at.
   [[nodiscard]] bool is_all_ascii() const { return is_all_ascii_; }
 
  private:
+  [[gnu::noinline]] const char* next_in_later_block(const char* at) {
+    for (;;) {
+      if (at - block_ < kBlockBytes) {
+        if (end_ - block_ <= kBlockBytes) return end_;
+        at = block_ + kBlockBytes;
+      }
+      if (at == end_) return end_;
+      look_at(at);
+      if (const std::uint64_t later = marks_ >> (at - block_)) return at + std::countr_zero(later);
+    }
+  }
+
   [[gnu::always_inline]] void look_at(const char* at) {
     // The last block starts early where it can, which spares the padding.
     block_ = end_ - at < kBlockBytes && end_ - begin_ >= kBlockBytes ? end_ - kBlockBytes : at;

@@ -30,18 +30,20 @@ bool same_key(std::string_view a, std::string_view b) {
 
 constexpr std::size_t kFewKeys = 16;
 
-// Tells of most objects that no key repeats, with hardly a comparison.
-struct KeySieve {
-  void add(std::string_view key, std::span<const Key> earlier) {
-    const std::size_t hash = key.empty() ? 0 : key.size() * 5 + key.front() + std::size_t{3} * key.back();
-    const std::uint64_t bit = std::uint64_t{1} << (hash % 64);
-    if ((seen & bit) != 0 && !may_repeat) {
-      may_repeat = earlier.size() > kFewKeys ||
-                   std::ranges::any_of(earlier, [key](const Key& other) { return same_key(other.text, key); });
-    }
-    seen |= bit;
-  }
+// One of 64, by which most keys of an object are told apart without a comparison.
+std::uint64_t bit_of(std::string_view key) {
+  const std::size_t hash = key.empty() ? 0 : key.size() * 5 + key.front() + std::size_t{3} * key.back();
+  return std::uint64_t{1} << (hash % 64);
+}
 
+[[gnu::noinline]] bool may_be_among(std::string_view key, const std::vector<Key>& keys, std::size_t first) {
+  const auto earlier = std::span(keys).subspan(first);
+  return earlier.size() > kFewKeys ||
+         std::ranges::any_of(earlier, [key](const Key& other) { return same_key(other.text, key); });
+}
+
+// What is known of an open object's keys.
+struct KeySieve {
   std::size_t first_key;  // Its place among those of all open objects.
   std::uint64_t seen = 0;
   bool may_repeat = false;
@@ -76,7 +78,7 @@ class Scanner {
   std::optional<Finding> run() {
     const std::string_view text(begin_, end_);
     const bool marked = text.starts_with(kByteOrderMark);
-    const char* at = value(skip_space(begin_ + (marked ? kByteOrderMark.size() : 0), end_), 0);
+    const char* at = value(begin_ + (marked ? kByteOrderMark.size() : 0), 0);
     if (at) at = skip_space(at, end_);
     if (at && at != end_) expected("nothing more after the value", at);
     if (marked) return Finding{findings::kByteOrderMark, "it starts with a byte order mark (EF BB BF)", 0};
@@ -93,9 +95,20 @@ class Scanner {
  private:
   [[nodiscard]] char peek(const char* at) const { return at == end_ ? '\0' : *at; }
 
+  // Most text is compact, so white space is looked for only where the expected byte is missing.
+  [[gnu::always_inline]] bool skip_to(char wanted, const char*& at) const {
+    if (peek(at) == wanted) [[likely]]
+      return true;
+    at = skip_space(at, end_);
+    return peek(at) == wanted;
+  }
+
   [[gnu::always_inline]] const char* value(const char* at, int depth) {
-    switch (peek(at)) {
-      case '"': return string(at);
+    char first = peek(at);
+    if (first <= ' ') [[unlikely]]
+      first = peek(at = skip_space(at, end_));
+    if (first == '"') return string(at);
+    switch (first) {
       case '{': return depth < rules_.max_depth ? object(at, depth + 1) : too_deep(at);
       case '[': return depth < rules_.max_depth ? array(at, depth + 1) : too_deep(at);
       case 't': return literal(at, "true");
@@ -140,7 +153,6 @@ class Scanner {
   }
 
   [[gnu::noinline]] const char* rest_of_string(const char* at) {
-    escaped_ = true;
     while (peek(at) == '\\') {
       const bool is_code_unit = peek(at + 1) == 'u';
       at = escape(at + 1);
@@ -174,63 +186,69 @@ class Scanner {
   }
 
   [[gnu::noinline]] const char* array(const char* at, int depth) {
-    at = skip_space(at + 1, end_);
-    if (peek(at) == ']') return at + 1;
-    for (; (at = value(at, depth)); at = skip_space(at + 1, end_)) {
-      if (peek(at) == ',') continue;
-      at = skip_space(at, end_);
-      if (peek(at) == ']') return at + 1;
-      if (peek(at) != ',') return expected("',' or ']'", at);
+    if (skip_to(']', ++at)) return at + 1;
+    for (; (at = value(at, depth)); ++at) {
+      if (!skip_to(',', at)) return peek(at) == ']' ? at + 1 : expected("',' or ']'", at);
     }
     return nullptr;
   }
 
   [[gnu::noinline]] const char* object(const char* at, int depth) {
-    at = skip_space(at + 1, end_);
-    if (peek(at) == '}') return at + 1;
+    if (skip_to('}', ++at)) return at + 1;
     KeySieve sieve{open_keys_.size()};
-    for (; (at = member(at, depth, sieve)); at = skip_space(at + 1, end_)) {
-      if (peek(at) == ',') continue;
-      at = skip_space(at, end_);
-      if (peek(at) == '}') return close_object(at, sieve);
-      if (peek(at) != ',') return expected("',' or '}'", at);
+    for (; (at = member(at, depth, sieve)); ++at) {
+      if (!skip_to(',', at)) return peek(at) == '}' ? close_object(at, sieve) : expected("',' or '}'", at);
     }
     return nullptr;
   }
 
   [[gnu::always_inline]] const char* member(const char* start, int depth, KeySieve& sieve) {
-    if (peek(start) != '"') return expected("a key in double quotes", start);
-    escaped_ = false;
-    const char* at = string(start);
-    if (!at) return nullptr;
-    std::string_view key(start + 1, at - 1);
-    if (escaped_ && (rules_.unique_keys || depth == 1)) {
-      key = unescaped_keys_.emplace_front(unescape(key, LoneSurrogates::keep));
+    if (!skip_to('"', start)) return expected("a key in double quotes", start);
+    const char* at = specials_.next(start + 1);
+    std::string_view key(start + 1, at);
+    if (peek(at) == '"') [[likely]] {
+      ++at;
+    } else {
+      at = rest_of_string(at);
+      if (!at) return nullptr;
+      if (rules_.unique_keys || depth == 1) key = unescaped({start + 1, at - 1});
     }
-    if (rules_.unique_keys) {
-      sieve.add(key, std::span(open_keys_).subspan(sieve.first_key));
-      open_keys_.push_back({key, start});
-    }
+    if (rules_.unique_keys) note_key({key, start}, sieve);
 
-    if (peek(at) != ':') at = skip_space(at, end_);
-    if (peek(at) != ':') return expected("':'", at);
-    const char* const value_start = skip_space(at + 1, end_);
-    at = value(value_start, depth);
-    if (at && depth == 1) {
-      const auto wanted = std::ranges::find_if(wanted_, [key](std::string_view each) { return same_key(each, key); });
-      if (wanted != wanted_.end()) found_[wanted - wanted_.begin()] = JsonView({value_start, at});
-    }
-    return at;
+    if (!skip_to(':', at)) return expected("':'", at);
+    const char* const value_end = value(++at, depth);
+    if (depth == 1 && value_end && !wanted_.empty()) keep_if_wanted(key, {at, value_end});
+    return value_end;
   }
 
-  const char* close_object(const char* at, KeySieve sieve) {
+  [[gnu::noinline]] std::string_view unescaped(std::string_view key) {
+    return unescaped_keys_.emplace_front(unescape(key, LoneSurrogates::keep));
+  }
+
+  [[gnu::always_inline]] void note_key(Key key, KeySieve& sieve) {
+    const std::uint64_t bit = bit_of(key.text);
+    if ((sieve.seen & bit) != 0 && !sieve.may_repeat) [[unlikely]]
+      sieve.may_repeat = may_be_among(key.text, open_keys_, sieve.first_key);
+    sieve.seen |= bit;
+    open_keys_.emplace_back(key);
+  }
+
+  [[gnu::noinline]] void keep_if_wanted(std::string_view key, std::string_view json) {
+    const auto wanted = std::ranges::find_if(wanted_, [key](std::string_view each) { return same_key(each, key); });
+    if (wanted != wanted_.end()) found_[wanted - wanted_.begin()] = JsonView(json);
+  }
+
+  [[gnu::always_inline]] const char* close_object(const char* at, KeySieve sieve) {
     const std::size_t first_key = sieve.first_key;
-    if (const Key* repeat = sieve.may_repeat ? first_repeat(std::span(open_keys_).subspan(first_key)) : nullptr) {
-      return fail(findings::kDuplicateKey, fmt::format("the key {} appears twice in one object", quote(repeat->text)),
-                  repeat->position);
-    }
+    if (const Key* repeat = sieve.may_repeat ? first_repeat(std::span(open_keys_).subspan(first_key)) : nullptr)
+      return repeated(*repeat);
     open_keys_.erase(open_keys_.begin() + static_cast<std::ptrdiff_t>(first_key), open_keys_.end());
     return at + 1;
+  }
+
+  [[gnu::cold]] const char* repeated(const Key& key) {
+    return fail(findings::kDuplicateKey, fmt::format("the key {} appears twice in one object", quote(key.text)),
+                key.position);
   }
 
   [[gnu::cold]] const char* too_deep(const char* at) {
@@ -256,7 +274,6 @@ class Scanner {
   std::vector<Key>& open_keys_;  // Of every object that is open, outermost first.
   std::forward_list<std::string> unescaped_keys_;
   unsigned high_bits_ = 0;
-  bool escaped_ = false;
   bool may_be_unportable_ = false;
   std::optional<Finding> finding_;
 };
