@@ -1,5 +1,7 @@
 #include "plugboard/wire/byte_search.hpp"
 
+#include <algorithm>
+
 #include "plugboard/wire/byte_block.hpp"
 #include "plugboard/wire/string_tracker.hpp"
 
@@ -16,8 +18,9 @@ namespace {
 }  // namespace
 
 const char* find_string_special(const char* at, const char* end, unsigned& high_bits) {
-  for (; end - at >= kBlockBytes; at += kBlockBytes) {
-    const ByteBlock block(at);
+  constexpr std::ptrdiff_t kFewestWorthABlock = 10;
+  for (; end - at >= kFewestWorthABlock; at += std::min(end - at, kBlockBytes)) {
+    const ByteBlock block = block_at(at, end);
     if (!block.is_ascii()) high_bits |= 0x80U;
     if (const std::uint64_t marks = block.where(IsSpecialInString())) return at + std::countr_zero(marks);
   }

@@ -70,14 +70,11 @@ JsonKind JsonView::kind() const {
 
 std::string JsonView::string() const { return is_string() ? unescape(string_body(text_)) : std::string(); }
 
-bool JsonView::has_text(std::string_view text) const {
+bool JsonView::has_escaped_text(std::string_view text) const {
+  constexpr std::size_t kLongestEscape = 6;
   const std::string_view body = string_body(text_);
-  // Escapes are undone only when one is met.
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (body[i] == '\\') return unescape(body) == text;
-    if (body[i] != text[i]) return false;
-  }
-  return body.size() == text.size();
+  if (body.size() > kLongestEscape * text.size()) return false;
+  return body.find('\\') != std::string_view::npos && unescape(body) == text;
 }
 
 std::optional<std::int64_t> JsonView::integer() const { return parse_whole<std::int64_t>(text_); }

@@ -48,7 +48,9 @@ class JsonView {
   [[nodiscard]] bool equals(std::string_view text) const {
     // An escape is longer than what it stands for. And this mostly compares keys, which differ in their first letter.
     if (text_.size() < text.size() + 2 || !is_string()) return false;
-    return (text.empty() || text_[1] == text[0] || text_[1] == '\\') && has_text(text);
+    if (!text.empty() && text_[1] != text[0] && text_[1] != '\\') return false;
+    if (text_.size() > text.size() + 2) return has_escaped_text(text);
+    return text_.substr(1, text.size()) == text && text.find('\\') == std::string_view::npos;
   }
   // Only for a plain literal that fits: not for 1.0 or 1e2.
   [[nodiscard]] std::optional<std::int64_t> integer() const;
@@ -69,7 +71,7 @@ class JsonView {
 
  private:
   static std::string_view trimmed(std::string_view text);
-  [[nodiscard]] bool has_text(std::string_view text) const;
+  [[nodiscard]] bool has_escaped_text(std::string_view text) const;
   void pick_into(std::span<const std::string_view> keys, std::span<JsonView> values) const;
 
   std::string_view text_;

@@ -1,7 +1,5 @@
 #include "plugboard/dialects/ora_ipc/protocol.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 namespace plugboard::dialects::ora_ipc {
@@ -15,7 +13,7 @@ using wire::MessageKind;
 bool is_valid_name(JsonView value, std::size_t max_bytes) {
   if (!value.is_string()) return false;
   // Every message comes here. Without an escape there is nothing to decode, and no NUL.
-  if (const std::string_view quoted = value.raw(); std::ranges::count(quoted, '\\') == 0)
+  if (const std::string_view quoted = value.raw(); quoted.find('\\') == std::string_view::npos)
     return quoted.size() > 2 && quoted.size() - 2 <= max_bytes;
   const std::string text = value.string();
   return text.size() <= max_bytes && text.find('\0') == std::string::npos;
