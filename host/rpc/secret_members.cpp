@@ -63,9 +63,8 @@ class MemberSearch {
 };
 
 // `text` is all that stands before a quote.
-bool ends_with_secret_name(std::string_view text) {
+[[gnu::noinline]] bool ends_with_secret_name(std::string_view text) {
   constexpr std::size_t kLongestName = 128;
-  if (!process::may_be_secret_name(text)) return text.ends_with('s') && text.ends_with(R"("credentials)");
   const std::string_view last = text.substr(text.size() - std::min(text.size(), kLongestName + 1));
   const std::size_t opening = last.rfind('"');
   return opening != std::string_view::npos && process::secrecy_of(last.substr(opening + 1)) >= Secrecy::likely;
@@ -73,16 +72,20 @@ bool ends_with_secret_name(std::string_view text) {
 
 // It need not tell which quotes close a string, since no letter stands before any other.
 bool mentions_a_secret(std::string_view json) {
-  constexpr int kMaxQuotes = 2000;
-  if (json.empty()) return false;
+  constexpr int kMaxStrings = 1000;
+  const auto is_letter = [](auto byte) { return decltype(byte)((byte | 0x20) - 'a') < 26; };
   const char* const end = json.data() + json.size();
-  wire::ByteFinder<wire::IsQuote> quotes(json.data(), end);
+  std::uint64_t first_follows_letter = 0;
   int seen = 0;
-  for (const char* quote = quotes.next(json.data()); quote != end && seen < kMaxQuotes;
-       quote = quotes.next(quote + 1)) {
-    const std::string_view before(json.data(), quote);
-    if (ends_with_secret_name(before)) return true;
-    seen += before.ends_with('\\') ? 0 : 1;
+  for (std::size_t start = 0; start < json.size() && seen < kMaxStrings; start += wire::kBlockBytes) {
+    const wire::ByteBlock block = wire::block_at(json.data() + start, end);
+    const std::uint64_t letters = block.where(is_letter);
+    const std::uint64_t after_letter = letters << 1 | std::exchange(first_follows_letter, letters >> 63);
+    for (std::uint64_t left = block.where(wire::IsQuote()) & after_letter; left != 0; left &= left - 1, ++seen) {
+      const std::string_view before(json.data(), start + static_cast<std::size_t>(std::countr_zero(left)));
+      if (process::may_be_secret_name(before) ? ends_with_secret_name(before) : before.ends_with(R"("credentials)"))
+        return true;
+    }
   }
   return false;
 }
