@@ -32,7 +32,7 @@ inline constexpr double kMaxSeconds = 365.0 * 24 * 3600;
 // A callback that runs `method` on its object, which it keeps alive meanwhile, or nothing once the object is gone.
 template <typename Object, typename Method>
 auto while_alive(std::weak_ptr<Object> object, Method method) {
-  return [object = std::move(object), method](auto&&... arguments) {
+  return [object = std::move(object), method = std::move(method)](auto&&... arguments) {
     if (const auto alive = object.lock()) std::invoke(method, *alive, std::forward<decltype(arguments)>(arguments)...);
   };
 }

@@ -16,9 +16,12 @@ void LargeInput::scan(const std::shared_ptr<LargeInput>& input, EventLoop& loop,
     return std::optional(std::move(scanned));
   };
   const auto finish = [weak = std::weak_ptr(input), on_ready = std::move(on_ready)](std::optional<Scanned> scanned) {
-    if (weak.expired()) return;
-    weak.lock()->scanned_ = std::move(scanned);
-    weak.lock()->is_ready_ = true;
+    auto alive = weak.lock();
+    if (!alive) return;
+    alive->scanned_ = std::move(scanned);
+    alive->is_ready_ = true;
+    // Its hold must end when the connection lets go of it.
+    alive.reset();
     on_ready();
   };
   process::side_thread_of(loop).run(work, finish,

@@ -81,7 +81,8 @@ inline constexpr std::string_view kUnknownTool = "plugin_tool_unavailable";
 template <typename Value>
 class [[nodiscard]] Result {
  public:
-  Result(Value value) : state_(std::move(value)) {}
+  Result(const Value& value) : state_(value) {}
+  Result(Value&& value) : state_(std::move(value)) {}
   Result(Failure failure) : state_(std::move(failure)) {}
 
   explicit operator bool() const { return state_.index() == 0; }
