@@ -5,6 +5,9 @@ function(plugboard_compile_settings target)
   # From version 13, g++ suspects every function that returns a reference and is given a temporary.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
     target_compile_options(${target} PRIVATE -Wno-dangling-reference)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # At -O3, version 12 suspects the standard library's own strings and variants.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-restrict -Wno-maybe-uninitialized>)
   endif()
   # Most of a file's time goes into the standard headers, so those of one folder are compiled together.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PLUGBOARD_UNITY} UNITY_BUILD_MODE GROUP)
@@ -28,6 +31,12 @@ function(plugboard_library name)
   target_include_directories(plugboard_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   target_link_libraries(plugboard_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
   plugboard_compile_settings(plugboard_${name})
+endfunction()
+
+# For a library that every call goes through. g++ stops inlining once a unit has grown by 40%, and a folder is one unit,
+# so it would leave even the move of a string as a call.
+function(plugboard_inline_freely name)
+  target_compile_options(plugboard_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 endfunction()
 
 # Sets `result` to the headers that other projects may include, such as plugboard/runtime/host.hpp.

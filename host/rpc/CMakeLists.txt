@@ -6,3 +6,4 @@ plugboard_library(rpc
 # Alone, so that a program which writes no transcript does not load OpenSSL for its base64.
 set_source_files_properties(traffic.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 plugboard_export(rpc rpc)
+plugboard_inline_freely(rpc)

@@ -7,3 +7,4 @@ set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS PLUGBOARD
 # Alone, so that a program which needs no OpenSSL does not load it.
 set_source_files_properties(encodings.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 plugboard_export(wire wire)
+plugboard_inline_freely(wire)
