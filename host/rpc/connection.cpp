@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/process/coarse_clock.hpp"
 #include "plugboard/process/side_thread.hpp"
 #include "plugboard/rpc/large_input.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
@@ -94,32 +95,37 @@ std::optional<Connection::CallId> Connection::call_with(const CallOptions& optio
 }
 
 Connection::Call& Connection::add_call(CallId id) {
-  if (!spare_call_) return calls_.try_emplace(calls_.end(), id)->second;
-  spare_call_.key() = id;
-  return calls_.insert(calls_.end(), std::move(spare_call_))->second;
+  Call& call = *calls_.emplace_back(spare_call_ ? std::move(spare_call_) : std::make_unique<Call>());
+  call.id = id;
+  return call;
 }
 
-void Connection::keep_for_reuse(Calls::node_type ended) {
-  Call& call = ended.mapped();
-  call.handle = nullptr;
-  call.expiry = Clock::time_point::max();
-  call.suspicion = nullptr;
+void Connection::keep_for_reuse(std::unique_ptr<Call> ended) {
+  ended->handle = nullptr;
+  ended->expiry = Clock::time_point::max();
+  ended->suspicion = nullptr;
   spare_call_ = std::move(ended);
 }
 
-Connection::Calls::node_type Connection::take(Calls::iterator call) {
-  if (call->second.is_control) --control_calls_;
-  if (call->second.handle) call->second.handle->on_cancel(nullptr);
-  return calls_.extract(call);
+std::unique_ptr<Connection::Call> Connection::take(const Calls::iterator& call) {
+  std::unique_ptr<Call> taken = std::move(*call);
+  if (call == calls_.begin()) {
+    calls_.pop_front();
+  } else {
+    calls_.erase(call);
+  }
+  if (taken->is_control) --control_calls_;
+  if (taken->handle) taken->handle->on_cancel(nullptr);
+  return taken;
 }
 
 void Connection::limit(CallId call, Deadline deadline) {
-  if (const auto open = calls_.find(call); open != calls_.end()) set_deadline(open->second, deadline);
+  if (const auto open = find_call(call); open != calls_.end()) set_deadline(**open, deadline);
 }
 
 void Connection::abandon(CallId call, const Failure& why) {
   const auto owner = handlers_.keep_alive ? handlers_.keep_alive() : nullptr;
-  if (const auto open = calls_.find(call); open != calls_.end()) fail(open, why);
+  if (const auto open = find_call(call); open != calls_.end()) fail(open, why);
 }
 
 void Connection::feed(std::string_view bytes) {
@@ -244,31 +250,36 @@ void Connection::pass_on(const wire::Envelope& message) {
   }
 }
 
+Connection::Calls::iterator Connection::find_call(CallId id) {
+  if (!calls_.empty() && calls_.front()->id == id) return calls_.begin();
+  const auto found = std::ranges::lower_bound(calls_, id, {}, &Call::id);
+  return found != calls_.end() && (*found)->id == id ? found : calls_.end();
+}
+
 Connection::Calls::iterator Connection::find_call(wire::JsonView id) {
   const auto number = protocol_.id_number(id);
-  return number ? calls_.find(*number) : calls_.end();
+  return number ? find_call(*number) : calls_.end();
 }
 
 void Connection::receive_response(const wire::Envelope& response, std::string&& result) {
   const auto found = find_call(response.id);
   if (found == calls_.end()) return receive_stray(response);
-  auto node = take(found);
-  Call& call = node.mapped();
+  std::unique_ptr<Call> taken = take(found);
+  Call& call = *taken;
   if (!response.result.present() && !response.error.present()) {
     return handlers_.on_indirect_response(response, call.method, std::move(call.on_reply));
   }
-  Result<Reply> reply = result.empty() ? read_reply(call, node.key(), response)
-                                       : Result<Reply>(Reply{protocol_.id_text(node.key()), std::move(result)});
+  Result<Reply> reply =
+      result.empty() ? read_reply(call, response) : Result<Reply>(Reply{protocol_.id_text(call.id), std::move(result)});
   const ReplyHandler on_reply = std::move(call.on_reply);
-  keep_for_reuse(std::move(node));
+  keep_for_reuse(std::move(taken));
   on_reply(std::move(reply));
 }
 
-Result<Reply> Connection::read_reply(const Call& call, CallId id, const wire::Envelope& response) const {
+Result<Reply> Connection::read_reply(const Call& call, const wire::Envelope& response) const {
   try {
-    Result<Reply> reply = to_reply(peer_, call.method, protocol_.id_text(id), response);
-    if (reply) return reply;
-    return explained(reply.failure());
+    if (response.result.present()) return Reply{protocol_.id_text(call.id), std::string(response.result.raw())};
+    return explained(to_reply(peer_, call.method, protocol_.id_text(call.id), response).failure());
   } catch (const std::bad_alloc&) {
     return allocation_failed_for("the reply").with(Outcome::outcome_unknown);
   }
@@ -322,10 +333,10 @@ void Connection::suspect_reply(std::string_view line, const wire::Finding& findi
     if (digits == std::string_view::npos ||
         std::from_chars(&line[digits], line.data() + line.size(), id).ec != std::errc())
       continue;
-    const auto call = calls_.find(id);
+    const auto call = find_call(id);
     if (call == calls_.end()) continue;
-    call->second.suspicion = std::make_unique<Failure>(protocol_failure(peer_, finding));
-    return set_deadline(call->second, {kLastChance, ""});
+    (*call)->suspicion = std::make_unique<Failure>(protocol_failure(peer_, finding));
+    return set_deadline(**call, {kLastChance, ""});
   }
 }
 
@@ -353,21 +364,20 @@ void Connection::drop_input_if_closed() {
   std::ignore = std::exchange(decoder_, wire::FrameDecoder(protocol_.framing, protocol_.max_message_bytes));
 }
 
-void Connection::fail(Calls::iterator call, const Failure& why) {
-  const auto node = take(call);
-  const bool unsent = outbox_.withdraw(node.mapped().ticket);
+void Connection::fail(const Calls::iterator& call, const Failure& why) {
+  const std::unique_ptr<Call> taken = take(call);
+  const bool unsent = outbox_.withdraw(taken->ticket);
   if (protocol_.stray_reply == Protocol::BadMessage::ends_connection && !unsent && !closed_) {
     constexpr std::size_t kRemembered = 256;
     if (given_up_.size() == kRemembered) given_up_.erase(given_up_.begin());
-    given_up_.push_back(node.key());
+    given_up_.push_back(taken->id);
   }
   const Outcome outcome = unsent ? Outcome::not_started : Outcome::outcome_unknown;
-  process::call_guarded(loop_,
-                        [&] { node.mapped().on_reply(closed_ ? why.with(outcome) : explained(why.with(outcome))); });
+  process::call_guarded(loop_, [&] { taken->on_reply(closed_ ? why.with(outcome) : explained(why.with(outcome))); });
 }
 
 void Connection::set_deadline(Call& call, Deadline deadline) {
-  const auto expiry = Clock::now() + deadline.length;
+  const auto expiry = process::end_of_wait(deadline.length);
   if (expiry >= call.expiry) return;
   call.expiry = expiry;
   call.deadline = deadline;
@@ -386,11 +396,11 @@ void Connection::expire_calls() {
   auto next = Clock::time_point::max();
   next_wake_ = next;
   std::vector<CallId> expired;
-  for (const auto& [id, call] : calls_) {
-    if (call.expiry <= now) {
-      expired.push_back(id);
+  for (const auto& call : calls_) {
+    if (call->expiry <= now) {
+      expired.push_back(call->id);
     } else {
-      next = std::min(next, call.expiry);
+      next = std::min(next, call->expiry);
     }
   }
   wake_at(next);
@@ -398,18 +408,18 @@ void Connection::expire_calls() {
 }
 
 void Connection::expire(CallId id) {
-  auto call = calls_.find(id);
+  auto call = find_call(id);
   if (call == calls_.end()) return;
   std::optional<Duration> more_time;
-  if (const auto handle = call->second.handle; handle && handle->on_timeout && !call->second.suspicion) {
+  if (const auto handle = (*call)->handle; handle && handle->on_timeout && !(*call)->suspicion) {
     process::call_guarded(loop_, [&] { more_time = handle->on_timeout(); });
-    call = calls_.find(id);
+    call = find_call(id);
     if (call == calls_.end()) return;
   }
-  if (!more_time) return fail(call, timeout(call->second));
-  call->second.deadline.length += *more_time;
-  call->second.expiry = Clock::now() + *more_time;
-  wake_at(call->second.expiry);
+  if (!more_time) return fail(call, timeout(**call));
+  (*call)->deadline.length += *more_time;
+  (*call)->expiry = Clock::now() + *more_time;
+  wake_at((*call)->expiry);
 }
 
 Failure Connection::timeout(const Call& call) const {

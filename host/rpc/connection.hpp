@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -122,6 +123,7 @@ class Connection {
 
  private:
   struct Call {
+    CallId id = 0;
     std::string method;
     ReplyHandler on_reply;
     process::Outbox::Ticket ticket = 0;
@@ -131,7 +133,8 @@ class Connection {
     Deadline deadline = {};
     std::unique_ptr<Failure> suspicion = {};  // That its reply has come, damaged.
   };
-  using Calls = std::map<CallId, Call>;
+  // By id. Most end in their order, for which a map would keep rebalancing.
+  using Calls = std::deque<std::unique_ptr<Call>>;
 
   Result<process::Outbox::Ticket> send(Draft&& draft);
   Result<process::Outbox::Ticket> send_request(Draft&& draft);
@@ -149,19 +152,20 @@ class Connection {
                        std::string&& result);
   void drop_input_if_closed();
   void pass_on(const wire::Envelope& message);
-  [[nodiscard]] Result<Reply> read_reply(const Call& call, CallId id, const wire::Envelope& response) const;
+  [[nodiscard]] Result<Reply> read_reply(const Call& call, const wire::Envelope& response) const;
   void receive_response(const wire::Envelope& response, std::string&& result);
   void receive_stray(const wire::Envelope& response);
   void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
   void suspect_reply(std::string_view line, const wire::Finding& finding);
   void discard(std::string_view what) const;
+  Calls::iterator find_call(CallId id);
   Calls::iterator find_call(wire::JsonView id);
   [[nodiscard]] std::optional<Failure> obstacle_to_call(const CallOptions& options) const;
   Call& add_call(CallId id);
-  void keep_for_reuse(Calls::node_type ended);
-  Calls::node_type take(Calls::iterator call);
+  void keep_for_reuse(std::unique_ptr<Call> ended);
+  std::unique_ptr<Call> take(const Calls::iterator& call);
   void expire(CallId id);
-  void fail(Calls::iterator call, const Failure& why);
+  void fail(const Calls::iterator& call, const Failure& why);
   void set_deadline(Call& call, Deadline deadline);
   void wake_at(Clock::time_point time);
   void expire_calls();
@@ -180,7 +184,7 @@ class Connection {
   bool feeding_ = false;
   std::string fed_meanwhile_;
   Calls calls_;
-  Calls::node_type spare_call_;
+  std::unique_ptr<Call> spare_call_;
   std::size_t control_calls_ = 0;
   CallId next_id_;
   // One timer serves all calls, and is not touched when a call ends, so a call costs no system call for its deadline.

@@ -77,9 +77,9 @@ Result<process::Outbox::Ticket> Connection::send(Draft&& draft) {
 }
 
 Result<process::Outbox::Ticket> Connection::send_request(Draft&& draft) {
-  const bool is_large =
-      draft.payload.size() >= process::kLargeMessageBytes && handlers_.hold_input && !obstacle_to_send(draft);
-  const auto place = is_large ? outbox_.reserve(draft.payload.size()) : std::nullopt;
+  if (draft.payload.size() < process::kLargeMessageBytes || !handlers_.hold_input) return send(std::move(draft));
+  if (auto obstacle = obstacle_to_send(draft)) return std::move(*obstacle);
+  const auto place = outbox_.reserve(draft.payload.size());
   if (!place) return send(std::move(draft));
   try {
     prepare_aside(std::move(draft), *place);
@@ -110,7 +110,7 @@ void Connection::finish_sending(CallId id, process::Outbox::Ticket place, Result
     return;
   }
   outbox_.withdraw(place);
-  if (const auto call = calls_.find(id); call != calls_.end()) fail(call, outgoing.failure());
+  if (const auto call = find_call(id); call != calls_.end()) fail(call, outgoing.failure());
 }
 
 }  // namespace plugboard::rpc
