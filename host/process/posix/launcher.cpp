@@ -5,21 +5,14 @@
 #include <csignal>
 
 #include <boost/asio/io_context.hpp>
-#include <boost/process/v2/environment.hpp>
 #include <boost/process/v2/start_dir.hpp>
 #include <boost/process/v2/stdio.hpp>
-#include <fmt/core.h>
-#include <sys/wait.h>
-
-// From 1.86 this is in a compiled library.
-#if BOOST_VERSION < 108600
-#include <boost/process/v2/impl/environment.ipp>
-#endif
-
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/process/posix/descriptor_gap.hpp"
@@ -31,7 +24,6 @@ namespace {
 
 namespace bp = boost::process::v2;
 namespace fs = std::filesystem;
-using boost::system::error_code;
 using BoostPath = bp::filesystem::path;
 
 // So that it can neither stop us through the terminal nor be stopped. A session of its own would do that too, but Linux
@@ -64,7 +56,7 @@ struct Setup {
   bp::process_stdio stdio;
   int last_descriptor;  // Of those in `stdio`.
   bp::process_start_dir folder;
-  bp::process_environment environment;
+  const char* const* environment;
   const Guardian* guardian;
 };
 
@@ -82,7 +74,6 @@ class VforkLauncher : public bp::posix::default_launcher {
     std::optional<Pipe> report = shares_memory ? Pipe() : make_pipe();
     if (!report) return errno;
     report_ = report->write_end.get();
-    if (const error_code error = setup_.environment.on_setup(*this, program_, argv_)) return error.value();
 
     // No handler of ours may run in the child while it shares our memory.
     sigset_t all;
@@ -126,7 +117,7 @@ class VforkLauncher : public bp::posix::default_launcher {
     if (error == 0) error = setup_.folder.on_exec_setup(*this, program_, argv_).value();
     if (error == 0) {
       drop_inherited_state(setup_.guardian);
-      ::execve(program_.c_str(), const_cast<char* const*>(argv_), const_cast<char* const*>(env));
+      ::execve(program_.c_str(), const_cast<char* const*>(argv_), const_cast<char* const*>(setup_.environment));
       error = errno;
     }
     child_error_ = error;
@@ -140,6 +131,13 @@ class VforkLauncher : public bp::posix::default_launcher {
   int report_ = -1;
   volatile int child_error_ = -1;  // The child sets it.
 };
+
+// Ends with a null.
+std::vector<const char*> for_exec(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](const std::string& text) { return text.c_str(); });
+  return pointers;
+}
 
 fs::path find_program(const Command& command, const fs::path& cwd) {
   const std::string& name = command.argv.front();
@@ -179,20 +177,22 @@ std::variant<Launched, LaunchError> launch(const Command& command, const Guardia
   }
   auto& [input, output, error] = pipes;
 
-  std::vector<const char*> argv;
-  argv.reserve(command.argv.size() + 1);
-  for (const std::string& argument : command.argv) argv.push_back(argument.c_str());
-  argv.push_back(nullptr);
+  std::vector<const char*> argv = for_exec(command.argv);
   // Python and others find their own installation through argv[0].
   argv.front() = program.c_str();
   std::vector<std::string> variables;
   variables.reserve(command.environment.size());
-  for (const auto& [name, value] : command.environment) variables.emplace_back(name).append("=").append(value);
+  for (const auto& [name, value] : command.environment) {
+    std::string& variable = variables.emplace_back();
+    variable.reserve(name.size() + 1 + value.size());
+    variable.append(name).append("=").append(value);
+  }
+  const std::vector<const char*> environment = for_exec(variables);
 
   Setup setup{{input.read_end.get(), output.write_end.get(), (command.merges_errors ? output : error).write_end.get()},
               std::max({input.read_end.get(), output.write_end.get(), error.write_end.get()}),
               bp::process_start_dir(cwd.native()),
-              bp::process_environment(variables),
+              environment.data(),
               guardian};
   VforkLauncher launcher(program.native(), argv.data(), setup);
   const int cause = launcher.run();
