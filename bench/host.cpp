@@ -114,9 +114,11 @@ void call_with_trees(State& state, const std::string& params, int in_flight) {
 void start(State& state) {
   Hosted hosted("ora-ipc", "'bench-echo'");
   for ([[maybe_unused]] auto round : state) {
-    const InstancePtr plugin = hosted.start();
-    state.PauseTiming();
-    hosted.stop(plugin);
+    {
+      const InstancePtr plugin = hosted.start();
+      state.PauseTiming();
+      hosted.stop(plugin);
+    }
     state.ResumeTiming();
   }
   state.SetItemsProcessed(state.iterations());
