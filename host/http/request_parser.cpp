@@ -11,6 +11,7 @@ namespace {
 
 namespace errc = boost::system::errc;
 using boost::system::error_code;
+using Field = boost::beast::http::field;
 using ParseError = boost::beast::http::error;
 
 constexpr auto kOverBudget = errc::no_buffer_space;
@@ -49,21 +50,30 @@ error_code RequestParser::error_for(error_code read_error) const {
   return read_error == boost::asio::error::eof && got_some() ? ParseError::partial_message : read_error;
 }
 
-Request RequestParser::head() const {
-  Request request{get().method_string(), get().target()};
-  request.headers.reserve(static_cast<std::size_t>(std::distance(get().begin(), get().end())));
-  for (const auto& field : get()) request.headers.emplace_back(field.name_string(), field.value());
-  return request;
+void RequestParser::on_request_impl(boost::beast::http::verb /*known*/, boost::beast::string_view method,
+                                    boost::beast::string_view target, int version, error_code& /*error*/) {
+  constexpr std::size_t kUsualHeaders = 8;
+  head_.method = method;
+  head_.target = target;
+  head_.headers.reserve(kUsualHeaders);
+  version_ = static_cast<unsigned>(version);
+}
+
+void RequestParser::on_field_impl(Field known, boost::beast::string_view name, boost::beast::string_view value,
+                                  error_code& /*error*/) {
+  const bool is_trailer = is_header_done();
+  if (is_trailer) return;
+  head_.headers.emplace_back(name, value);
+  if (known == Field::expect && boost::beast::iequals(value, "100-continue")) expects_continue_ = true;
+  if (known == Field::transfer_encoding && !boost::beast::iequals(value, "chunked")) unsupported_coding_ = value;
 }
 
 std::optional<Response> RequestParser::refusal_of_body() const {
   // Beast would take such a request to have no body, and its body for the next request.
-  for (const auto& field : get()) {
-    if (field.name() != boost::beast::http::field::transfer_encoding || boost::beast::iequals(field.value(), "chunked"))
-      continue;
-    Response response = error_response(
-        refusal(FailureKind::bad_request, "unsupported_transfer_coding",
-                fmt::format("the Transfer-Encoding {} is not supported; only chunked is", wire::quote(field.value()))));
+  if (unsupported_coding_) {
+    Response response = error_response(refusal(
+        FailureKind::bad_request, "unsupported_transfer_coding",
+        fmt::format("the Transfer-Encoding {} is not supported; only chunked is", wire::quote(*unsupported_coding_))));
     response.status = 501;
     return response;
   }

@@ -60,7 +60,10 @@ class RequestParser : public boost::beast::http::request_parser<CountedBody> {
   boost::system::error_code take_from(boost::beast::flat_buffer& buffer);
   // What a failed read means for the request.
   [[nodiscard]] boost::system::error_code error_for(boost::system::error_code read_error) const;
-  [[nodiscard]] Request head() const;
+  // All but the body, as far as it has been read.
+  Request take_head() { return std::move(head_); }
+  [[nodiscard]] unsigned version() const { return version_; }
+  [[nodiscard]] bool expects_continue() const { return expects_continue_; }
   // If the head shows that the body cannot be taken.
   [[nodiscard]] std::optional<Response> refusal_of_body() const;
   // Nothing if the client has simply gone.
@@ -70,6 +73,16 @@ class RequestParser : public boost::beast::http::request_parser<CountedBody> {
   std::string take_body();
 
  private:
+  // These fill `head_` in place of Beast's message, which would allocate for each header only to have it copied.
+  void on_request_impl(boost::beast::http::verb known, boost::beast::string_view method,
+                       boost::beast::string_view target, int version, boost::system::error_code& error) override;
+  void on_field_impl(boost::beast::http::field known, boost::beast::string_view name, boost::beast::string_view value,
+                     boost::system::error_code& error) override;
+
+  Request head_;
+  unsigned version_ = 11;
+  bool expects_continue_ = false;
+  std::optional<std::string> unsupported_coding_;
   std::size_t max_body_bytes_;
   const process::MemoryBudget& budget_;
 };

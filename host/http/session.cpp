@@ -187,11 +187,11 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     awaited_request_ = &parser;
   }
 
-  Request take_head(const RequestParser& parser, error_code error) {
+  Request take_head(RequestParser& parser, error_code error) {
     awaited_request_ = nullptr;
     busy_ = true;
-    version_ = error ? 11 : parser.get().version();
-    Request request = parser.head();
+    version_ = error ? 11 : parser.version();
+    Request request = parser.take_head();
     wants_only_head_ = request.method == "HEAD";
     reading_origin_ = service_->reading_origin(request);
     return request;
@@ -226,7 +226,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   }
 
   Task<error_code> read_body(RequestParser* parser) {
-    if (version_ >= 11 && boost::beast::iequals(parser->get()[beast::field::expect], "100-continue")) {
+    if (version_ >= 11 && parser->expects_continue()) {
       const auto go_on = asio::buffer(kContinue);
       co_await asio::async_write(socket_, go_on, kAsResult);
     }
