@@ -13,16 +13,6 @@ namespace {
 
 using Segments = std::vector<std::string>;
 
-// Without a last empty one.
-Segments segments_of(std::string_view pattern) {
-  Segments segments;
-  while (!pattern.empty() && pattern != "/") {
-    segments.emplace_back(pattern.substr(1, pattern.find('/', 1) - 1));
-    pattern.remove_prefix(segments.back().size() + 1);
-  }
-  return segments;
-}
-
 bool fits(const Segments& pattern, const Segments& segments) {
   return std::ranges::equal(pattern, segments, [](const std::string& expected, const std::string& segment) {
     return expected.starts_with('{') || expected == segment;
@@ -55,7 +45,7 @@ void Router::add_taking(std::string method, std::string path, TakingHandler hand
     throw std::invalid_argument("a route's path must start with a slash: " + wire::quote(path));
   if (std::ranges::any_of(routes_, [&](const Route& route) { return route.method == method && route.path == path; }))
     throw std::invalid_argument(fmt::format("there already is a route {} {}", method, path));
-  Segments pattern = segments_of(path);
+  Segments pattern = written_segments(path);
   routes_.push_back({std::move(method), std::move(path), std::move(pattern), std::move(handler)});
 }
 

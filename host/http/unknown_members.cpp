@@ -16,14 +16,16 @@ constexpr std::size_t kMaxMemberNameBytes = 64;
 
 void add_unknown_members(const wire::JsonMembers& object, const std::string& prefix,
                          const std::vector<std::string_view>& known, std::vector<std::string>& found) {
-  for (const auto& [key, value] : object) {
+  for (const wire::JsonMember& member : object) {
     if (found.size() == kMaxNamedMembers) return;
-    const std::string name = key.string().insert(0, prefix);
+    const auto is_it = [&member](std::string_view other) { return member.key.equals(other); };
+    if (prefix.empty() && std::ranges::any_of(known, is_it)) continue;
+    const std::string name = member.key.string().insert(0, prefix);
     const auto is_inside_it = [&](std::string_view other) {
       return other.size() > name.size() && other.starts_with(name) && other[name.size()] == '.';
     };
     if (std::ranges::any_of(known, is_inside_it)) {
-      add_unknown_members(wire::JsonMembers(value), name + '.', known, found);
+      add_unknown_members(wire::JsonMembers(member.value), name + '.', known, found);
     } else if (std::ranges::find(known, name) == known.end()) {
       found.push_back(wire::printable(name, kMaxMemberNameBytes));
     }

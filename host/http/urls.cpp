@@ -12,20 +12,27 @@ namespace plugboard::http {
 
 namespace urls = boost::urls;
 
-std::optional<std::vector<std::string>> path_segments(std::string_view target) {
+std::vector<std::string> written_segments(std::string_view path) {
   constexpr std::size_t kUsualSegments = 4;
-  if (!target.starts_with('/')) return std::nullopt;
   std::vector<std::string> segments;
   segments.reserve(kUsualSegments);
-  // One by one, since parsing the whole as a URL takes a tenth of the host's time for a small call.
-  for (std::string_view rest = path_of(target); !rest.empty();) {
-    const std::string_view written = rest.substr(1, rest.find('/', 1) - 1);
-    rest.remove_prefix(written.size() + 1);
-    const auto segment = urls::grammar::parse(written, urls::pct_encoded_rule(urls::pchars));
-    if (!segment) return std::nullopt;
-    segments.push_back(segment->size() == segment->decoded_size() ? std::string(written) : segment->decode());
+  while (!path.empty() && path != "/") {
+    segments.emplace_back(path.substr(1, path.find('/', 1) - 1));
+    path.remove_prefix(segments.back().size() + 1);
   }
-  if (!segments.empty() && segments.back().empty()) segments.pop_back();
+  return segments;
+}
+
+std::optional<std::vector<std::string>> path_segments(std::string_view target) {
+  if (!target.starts_with('/')) return std::nullopt;
+  std::vector<std::string> segments = written_segments(path_of(target));
+  // One by one, since parsing the whole as a URL takes a tenth of the host's time for a small call.
+  for (std::string& segment : segments) {
+    if (std::ranges::all_of(segment, urls::pchars)) continue;
+    const auto parsed = urls::grammar::parse(segment, urls::pct_encoded_rule(urls::pchars));
+    if (!parsed) return std::nullopt;
+    segment = parsed->decode();
+  }
   return segments;
 }
 

@@ -10,7 +10,9 @@ namespace plugboard::http {
 // Without its query, in which clients leave characters that a URL may not have.
 inline std::string_view path_of(std::string_view target) { return target.substr(0, target.find('?')); }
 
-// The decoded segments of a request target's path, without a last empty one. Nothing for a malformed target.
+// Of a path that starts with a slash, without a last empty one.
+std::vector<std::string> written_segments(std::string_view path);
+// The same of a request's target, decoded. Nothing for a malformed one.
 std::optional<std::vector<std::string>> path_segments(std::string_view target);
 
 struct Authority {
