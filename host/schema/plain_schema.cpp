@@ -24,13 +24,7 @@ bool says_nothing_of_values(std::string_view keyword) {
   return keyword.starts_with("x-") || std::ranges::count(kAnnotations, keyword) > 0;
 }
 
-// Its text, which is in `decoded` only if it has an escape.
-std::string_view text_of(JsonView string, std::string& decoded) {
-  const std::string_view body = string.raw().substr(1, string.raw().size() - 2);
-  if (std::ranges::find(body, '\\') == body.end()) return body;
-  decoded = string.string();
-  return decoded;
-}
+std::string_view as_written(JsonView string) { return string.raw().substr(1, string.raw().size() - 2); }
 
 }  // namespace
 
@@ -138,8 +132,19 @@ bool PlainSchema::number_fits(JsonView number) const {
 }
 
 bool PlainSchema::string_fits(JsonView string) const {
-  std::string decoded;
-  return !length_ || length_->include(static_cast<double>(wire::count_characters(text_of(string, decoded))));
+  // As an escaped surrogate pair.
+  constexpr double kMostBytesOfCharacter = 12;
+  if (!length_) return true;
+  const auto bytes = static_cast<double>(as_written(string).size());
+  if (length_->include(bytes) && length_->include(std::ceil(bytes / kMostBytesOfCharacter))) return true;
+  return length_->include(static_cast<double>(wire::count_characters(string.string())));
+}
+
+const PlainSchema::Property* PlainSchema::property_named(JsonView key) const {
+  const std::string_view written = as_written(key);
+  const bool has_escape = written.find('\\') != std::string_view::npos;
+  const auto named = has_escape ? properties_.find(key.string()) : properties_.find(written);
+  return named == properties_.end() ? nullptr : &named->second;
 }
 
 bool PlainSchema::elements_fit(JsonView array, std::size_t& bytes_left) const {
@@ -153,13 +158,11 @@ bool PlainSchema::elements_fit(JsonView array, std::size_t& bytes_left) const {
 
 bool PlainSchema::members_fit(JsonView object, std::size_t& bytes_left) const {
   std::bitset<kMaxRequired> found;
-  std::string decoded;
   const auto member_fits = [&](JsonView key, JsonView member) {
     const PlainSchema* schema = other_properties_.get();
-    if (const auto named = properties_.find(text_of(key, decoded)); named != properties_.end()) {
-      const Property& property = named->second;
-      if (property.required_as) found.set(*property.required_as);
-      if (property.schema) schema = property.schema.get();
+    if (const Property* const property = property_named(key)) {
+      if (property->required_as) found.set(*property->required_as);
+      if (property->schema) schema = property->schema.get();
     }
     return !schema || schema->fits(member, bytes_left);
   };

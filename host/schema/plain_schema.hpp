@@ -36,11 +36,12 @@ class PlainSchema {
     std::optional<std::size_t> required_as;  // Its number among those that are.
   };
 
-  // Most names differ in their length, which spares a look at their text.
+  // Most names differ in their length or their first byte, which spares the call of memcmp.
   struct ShorterFirst {
     using is_transparent = void;  // NOLINT(readability-identifier-naming): std::map prescribes the name.
     bool operator()(std::string_view a, std::string_view b) const {
-      return a.size() == b.size() ? a < b : a.size() < b.size();
+      if (a.size() != b.size()) return a.size() < b.size();
+      return a.empty() || a[0] == b[0] ? a < b : a[0] < b[0];
     }
   };
 
@@ -53,6 +54,7 @@ class PlainSchema {
   bool fits(wire::JsonView value, std::size_t& bytes_left) const;
   [[nodiscard]] bool number_fits(wire::JsonView number) const;
   [[nodiscard]] bool string_fits(wire::JsonView string) const;
+  [[nodiscard]] const Property* property_named(wire::JsonView key) const;
   bool elements_fit(wire::JsonView array, std::size_t& bytes_left) const;
   bool members_fit(wire::JsonView object, std::size_t& bytes_left) const;
 
