@@ -84,7 +84,7 @@ void HttpEndpoint::post(const http::Request& request, const Message& message, co
     return channel->refuse_with(415, {}, invalid_message("Content-Type must be application/json"));
   if (!channel->accepted().json && !channel->accepted().stream)
     return channel->refuse_with(406, {}, invalid_message("Accept must have application/json and text/event-stream"));
-  if (message.whole.is_array()) {
+  if (message.is_batch()) {
     if (const auto client = session_of(request, {}, *channel)) client->receive_batch(message.whole, channel);
     return;
   }

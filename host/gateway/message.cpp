@@ -10,8 +10,10 @@ Message read_message(std::string_view text) {
   rpc::Protocol strict = protocol;
   strict.json.unique_keys = true;
   Message message;
-  message.has_unique_keys = !strict.read({text}, message);
-  if (const auto finding = message.has_unique_keys ? std::nullopt : protocol.read({text}, message)) {
+  auto finding = strict.read({text}, message);
+  message.has_unique_keys = !finding;
+  if (finding && finding->code == wire::findings::kDuplicateKey) finding = protocol.read({text}, message);
+  if (finding) {
     const std::string why = rpc::describe(*finding);
     message.fault = finding->code.starts_with("json/") ? wire::error_object(wire::error_codes::kParseError, why)
                                                        : invalid_message(why);

@@ -15,6 +15,9 @@ struct Message : wire::Envelope {
   wire::JsonMembers meta;            // Of their "_meta".
   bool has_unique_keys = false;      // Throughout.
   std::optional<std::string> fault;  // The error object, if it is invalid. It then has only what could be read.
+
+  // Its members are then still to be read.
+  [[nodiscard]] bool is_batch() const { return whole.is_array(); }
 };
 
 // On any thread.

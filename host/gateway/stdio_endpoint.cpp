@@ -72,8 +72,8 @@ void StdioEndpoint::feed(std::string_view bytes) {
 void StdioEndpoint::receive(std::string_view line) {
   const wire::JsonView text(wire::without_byte_order_mark(line));
   if (!text.present()) return;
-  if (text.is_array() && wire::is_valid_json(text.raw())) return client_->receive_batch(text, output_);
   const Message message = read_message(text.raw());
+  if (message.is_batch()) return client_->receive_batch(message.whole, output_);
   if (!message.fault) return client_->receive(message, output_);
   // The id of a damaged response is none of the client's.
   client_->refuse(*output_, message.result.present() || message.error.present() ? wire::JsonView() : message.id,
