@@ -141,7 +141,7 @@ std::optional<Duration> Relay::time_for_questions() {
   return more;
 }
 
-void Relay::on_reply(const Result<Reply>& reply) {
+void Relay::on_reply(Result<Reply>&& reply) {
   plugin_.catch_up();
   handle_.reset();
   if (meter_) meter_->end(reply);
@@ -150,7 +150,7 @@ void Relay::on_reply(const Result<Reply>& reply) {
   if (!state_.empty()) {
     early_reply_bytes_ =
         process::Claim(process::MemoryBudget::of(plugin_.context().loop()), reply ? reply->result.size() : 0);
-    early_reply_ = reply;
+    early_reply_ = std::move(reply);
     return;
   }
   if (!reply) {
@@ -160,7 +160,7 @@ void Relay::on_reply(const Result<Reply>& reply) {
     return end(was_started ? failure.with(Outcome::outcome_unknown) : failure);
   }
   const JsonView type = plugin_.is_modern() ? JsonView(reply->result)["resultType"] : JsonView();
-  if (!type.present() || type.equals("complete") || !request_->is_open()) return end(reply);
+  if (!type.present() || type.equals("complete") || !request_->is_open()) return end(std::move(reply));
   if (!type.equals("input_required"))
     return end(cannot_finish(fmt::format(R"(its "resultType" is {}, which the host does not know)", describe(type))));
   if (!request_->is_modern()) return ask_client(JsonView(reply->result));
@@ -177,10 +177,10 @@ void Relay::on_cancelled() {
   if (!plugin_.queue() || !is_sent) std::shared_ptr(handle_)->cancel();
 }
 
-void Relay::end(const Result<Reply>& outcome) {
+void Relay::end(Result<Reply>&& outcome) {
   const auto self = shared_from_this();
   release();
-  if (request_->is_open()) finish_(request_, outcome);
+  if (request_->is_open()) finish_(request_, std::move(outcome));
 }
 
 void Relay::release() {

@@ -20,7 +20,7 @@ class Relay : public std::enable_shared_from_this<Relay> {
   using Send = std::function<void(runtime::Instance&, const Request&, std::string extras,
                                   const std::shared_ptr<CallHandle>&, ReplyHandler)>;
   // For a request that is still open. That is a later one than the first, if the client had questions to answer.
-  using Finish = std::function<void(const RequestPtr&, const Result<Reply>&)>;
+  using Finish = std::function<void(const RequestPtr&, Result<Reply>&&)>;
 
   static void start(const PluginPtr& plugin, RequestPtr request, Send send, Finish finish);
   // For a request whose params, a JSON object, are ready.
@@ -49,9 +49,9 @@ class Relay : public std::enable_shared_from_this<Relay> {
   [[nodiscard]] std::string meta_for_server() const;
   void pass_progress(wire::JsonView report);
   [[nodiscard]] std::optional<Duration> time_for_questions();
-  void on_reply(const Result<Reply>& reply);
+  void on_reply(Result<Reply>&& reply);
   void on_cancelled();
-  void end(const Result<Reply>& outcome);
+  void end(Result<Reply>&& outcome);
   void release();
   [[nodiscard]] Failure cannot_finish(std::string_view why) const;
 

@@ -105,7 +105,7 @@ void Relay::resume(RequestPtr request) {
   }
   // Its own reply waits, since the questions may be those of another call.
   if (!carried_.empty()) return pause();
-  if (early_reply_) end(*early_reply_);
+  if (early_reply_) end(std::move(*early_reply_));
 }
 
 void Relay::drop_questions(const dialects::ReverseAnswer& why) {

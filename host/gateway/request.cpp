@@ -4,17 +4,9 @@
 
 #include "plugboard/gateway/client.hpp"
 #include "plugboard/gateway/failures.hpp"
-#include "plugboard/gateway/shapes.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 
 namespace plugboard::gateway {
-namespace {
-
-bool is_cacheable(std::string_view method) {
-  return method == mcp::kDiscover || method == mcp::kReadResource || method.ends_with("/list");
-}
-
-}  // namespace
 
 std::optional<Severity> severity_of(wire::JsonView level) {
   const auto* const found = std::ranges::find(mcp::kLogLevels, level.string());
@@ -25,13 +17,11 @@ std::optional<Severity> severity_of(wire::JsonView level) {
 Request::Request(std::shared_ptr<Client> client, const Message& message, std::string_view revision,
                  std::shared_ptr<Channel> channel, process::Claim memory)
     : client_(std::move(client)),
-      id_(message.id.raw()),
-      method_(message.method.string()),
+      form_{std::string(message.id.raw()), message.method.string(), revision},
       params_text_(message.params.raw()),
       params_(message.members.in_copy(params_text_)),
       meta_(message.meta.in_copy(params_["_meta"].raw())),
       has_unique_keys_(message.has_unique_keys),
-      revision_(revision),
       channel_(std::move(channel)),
       memory_(std::move(memory)) {}
 
@@ -51,21 +41,12 @@ bool Request::notify(std::string_view method, std::string_view params) {
   return is_open() && channel_->send(wire::encode_notification(method, wire::compact(params)));
 }
 
-void Request::succeed(const wire::JsonMembers& result) {
+void Request::succeed(std::string_view result) {
+  if (is_open()) send_response(response_with(form_, wire::JsonMembers(wire::JsonView(result))));
+}
+
+void Request::send_response(std::string response) {
   if (!is_open()) return;
-  const auto [type, lifetime, scope, own_meta] = result.pick("resultType", "ttlMs", "cacheScope", "_meta");
-  wire::ObjectWriter whole = members_but(result, {"resultType", "ttlMs", "cacheScope", "_meta"});
-  wire::ObjectWriter meta = members_but(own_meta, {mcp::meta::kServerInfo});
-  if (is_modern()) {
-    const bool is_complete = !type.equals("input_required");
-    meta.verbatim(mcp::meta::kServerInfo, mcp::own_info());
-    whole.string("resultType", is_complete ? "complete" : "input_required");
-    if (is_complete && is_cacheable(method_))
-      whole.json("ttlMs", lifetime.raw_or("0")).json("cacheScope", scope.raw_or(R"("private")"));
-  }
-  if (const std::string json = meta.finish(); json != "{}") whole.verbatim("_meta", json);
-  std::string response = wire::encode_result(id_, whole.finish());
-  wire::make_compact(response);
   const auto budget = process::MemoryBudget::of(client_->context().loop());
   if (response.size() <= process::MemoryBudget::kSmallBytes || budget->has_room_for(response.size()))
     return end(std::move(response), 0);
@@ -76,7 +57,7 @@ void Request::succeed(const wire::JsonMembers& result) {
 
 void Request::fail_with(std::string_view error) {
   const auto code = wire::JsonView(error)["code"].integer().value_or(wire::error_codes::kInternalError);
-  end(wire::encode_error(id_, wire::compact(error)), static_cast<int>(code));
+  end(wire::encode_error(id(), wire::compact(error)), static_cast<int>(code));
 }
 
 void Request::fail(int code, std::string_view message, std::string_view data) {

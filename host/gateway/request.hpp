@@ -8,6 +8,7 @@
 #include "plugboard/gateway/channel.hpp"
 #include "plugboard/gateway/context.hpp"
 #include "plugboard/gateway/message.hpp"
+#include "plugboard/gateway/response_form.hpp"
 #include "plugboard/process/memory_budget.hpp"
 
 namespace plugboard::gateway {
@@ -19,20 +20,20 @@ std::optional<Severity> severity_of(wire::JsonView level);
 // One request of a client. Whoever works on it keeps it. After its end, nothing more is sent for it.
 class Request {
  public:
-  // `revision` must outlive it.
   Request(std::shared_ptr<Client> client, const Message& message, std::string_view revision,
           std::shared_ptr<Channel> channel, process::Claim memory);
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
   ~Request();
 
-  [[nodiscard]] const std::string& id() const { return id_; }
-  [[nodiscard]] const std::string& method() const { return method_; }
+  [[nodiscard]] const ResponseForm& form() const { return form_; }
+  [[nodiscard]] const std::string& id() const { return form_.id; }
+  [[nodiscard]] const std::string& method() const { return form_.method; }
   [[nodiscard]] const wire::JsonMembers& params() const { return params_; }
   [[nodiscard]] const wire::JsonMembers& meta() const { return meta_; }
   [[nodiscard]] bool has_unique_keys() const { return has_unique_keys_; }
-  [[nodiscard]] std::string_view revision() const { return revision_; }
-  [[nodiscard]] bool is_modern() const { return revision_ == mcp::revisions::kModern; }
+  [[nodiscard]] std::string_view revision() const { return form_.revision; }
+  [[nodiscard]] bool is_modern() const { return revision() == mcp::revisions::kModern; }
   [[nodiscard]] Client& client() const { return *client_; }
   [[nodiscard]] wire::JsonView capabilities() const;
   // Nothing if the client has not asked for log messages.
@@ -43,9 +44,10 @@ class Request {
   [[nodiscard]] const std::shared_ptr<Channel>& channel() const { return channel_; }
   bool notify(std::string_view method, std::string_view params);
 
-  // `result` is a JSON object of either era. It gets what this request's era needs, and loses what that lacks.
-  void succeed(std::string_view result) { succeed(wire::JsonMembers(wire::JsonView(result))); }
-  void succeed(const wire::JsonMembers& result);
+  // `result` is a JSON object of either era.
+  void succeed(std::string_view result);
+  // The same in two steps: this takes what `response_with` has made of its form.
+  void send_response(std::string response);
   // `error` is a JSON-RPC error object.
   void fail_with(std::string_view error);
   void fail(int code, std::string_view message, std::string_view data = {});
@@ -58,13 +60,11 @@ class Request {
   void end(std::string response, int error_code);
 
   std::shared_ptr<Client> client_;
-  std::string id_;  // JSON.
-  std::string method_;
+  ResponseForm form_;
   std::string params_text_;
   wire::JsonMembers params_;
   wire::JsonMembers meta_;
   bool has_unique_keys_;
-  std::string_view revision_;
   std::shared_ptr<Channel> channel_;
   process::Claim memory_;
   std::function<void()> on_cancel_;

@@ -11,18 +11,16 @@ namespace {
 
 using wire::JsonView;
 
-bool is_wrapped_for(const Request& request, JsonView data, bool wraps_output) {
-  return !request.is_modern() && data.present() && (wraps_output || !data.is_object());
+bool is_wrapped_for(std::string_view revision, JsonView data, bool wraps_output) {
+  return revision != mcp::revisions::kModern && data.present() && (wraps_output || !data.is_object());
 }
 
 // The structured output for this request's era. Empty if there is none.
 std::string structured_for(const Request& request, JsonView data, bool wraps_output) {
-  return is_wrapped_for(request, data, wraps_output) ? wrapped_value(data) : wire::compact(data.raw());
+  return is_wrapped_for(request.revision(), data, wraps_output) ? wrapped_value(data) : wire::compact(data.raw());
 }
 
-bool has_structured_output(const Request& request) {
-  return request.revision() >= mcp::revisions::kWithStructuredOutput;
-}
+bool has_structured_output(std::string_view revision) { return revision >= mcp::revisions::kWithStructuredOutput; }
 
 bool repeats(const std::string& text, JsonView data) { return wire::same_value(wire::view_if_valid(text), data); }
 
@@ -30,7 +28,7 @@ bool repeats(const std::string& text, JsonView data) { return wire::same_value(w
 std::string data_as_text(const Request& request, const std::string& structured, std::size_t result_bytes) {
   constexpr std::size_t kMaxBytes = 9 * 1024 * 1024;
   std::string block = text_block(structured);
-  if (!has_structured_output(request) || result_bytes + block.size() <= kMaxBytes) return block;
+  if (!has_structured_output(request.revision()) || result_bytes + block.size() <= kMaxBytes) return block;
   return text_block(fmt::format("The data is only in structuredContent: its {} bytes are too many to send twice.",
                                 structured.size()));
 }
@@ -38,7 +36,7 @@ std::string data_as_text(const Request& request, const std::string& structured, 
 // Beside an image or a sound, the data is mostly the same bytes again.
 bool stands_for_data(const Request& request, JsonView block, JsonView data) {
   const auto [type, text, resource] = block.pick("type", "text", "resource");
-  if (type.equals("text")) return has_structured_output(request) || repeats(text.string(), data);
+  if (type.equals("text")) return has_structured_output(request.revision()) || repeats(text.string(), data);
   return type.equals("image") || type.equals("audio") || resource["blob"].present();
 }
 
@@ -56,7 +54,7 @@ std::string result_of_other_dialect(const Request& request, JsonView result, con
   if (read.text.empty() && !data.present()) content.json(text_block(wire::compact(result.raw())));
   return wire::ObjectWriter()
       .verbatim("content", content.finish())
-      .verbatim("structuredContent", has_structured_output(request) ? structured : "")
+      .verbatim("structuredContent", has_structured_output(request.revision()) ? structured : "")
       .boolean("isError", read.is_error)
       .finish();
 }
@@ -73,17 +71,18 @@ std::string result_of_mcp_server(const Request& request, JsonView result, bool w
     content.json(data_as_text(request, structured, result.raw().size()));
   return members_but(result, {"content", "structuredContent"})
       .verbatim("content", content.finish())
-      .verbatim("structuredContent", has_structured_output(request) ? structured : "")
+      .verbatim("structuredContent", has_structured_output(request.revision()) ? structured : "")
       .finish();
 }
 
-bool passes_as_it_is(const Request& request, const wire::JsonMembers& result, bool wraps_output) {
+bool passes_as_it_is(std::string_view revision, const wire::JsonMembers& result, bool wraps_output) {
   const auto is_in_every_revision = [](JsonView block) {
     const JsonView type = block["type"];
     return type.equals("text") || type.equals("image");
   };
   const JsonView data = result["structuredContent"];
-  if (data.present() && (!has_structured_output(request) || is_wrapped_for(request, data, wraps_output))) return false;
+  if (data.present() && (!has_structured_output(revision) || is_wrapped_for(revision, data, wraps_output)))
+    return false;
   const std::vector<JsonView> blocks = result["content"].elements();
   return !blocks.empty() && std::ranges::all_of(blocks, is_in_every_revision);
 }

@@ -15,6 +15,6 @@ std::string result_of_other_dialect(const Request& request, wire::JsonView resul
 std::string result_of_mcp_server(const Request& request, wire::JsonView result, bool wraps_output,
                                  const UriMapper& offered_uri);
 // Whether that would change nothing, as for most results.
-bool passes_as_it_is(const Request& request, const wire::JsonMembers& result, bool wraps_output);
+bool passes_as_it_is(std::string_view revision, const wire::JsonMembers& result, bool wraps_output);
 
 }  // namespace plugboard::gateway

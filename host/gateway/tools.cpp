@@ -7,8 +7,8 @@
 #include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/gathering.hpp"
 #include "plugboard/gateway/relay.hpp"
-#include "plugboard/gateway/resource_owners.hpp"
 #include "plugboard/gateway/results.hpp"
+#include "plugboard/gateway/server_result.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::gateway {
@@ -116,17 +116,12 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
                        std::move(on_reply));
   };
   const auto finish = [&called = *plugin, wraps_output = tool && tool->wraps_output](
-                          Roster& all, const RequestPtr& asked, const Result<Reply>& reply) {
+                          Roster& all, const RequestPtr& asked, Result<Reply>&& reply) {
     if (!reply) return fail_call(all, called, *asked, reply.failure());
-    if (!called.speaks_mcp()) {
-      const dialects::ToolResult read = called.instance()->tool_result(reply->result);
-      return asked->succeed(result_of_other_dialect(*asked, JsonView(reply->result), read, wraps_output));
-    }
-    const wire::JsonMembers members{JsonView(reply->result)};
-    if (passes_as_it_is(*asked, members, wraps_output)) return asked->succeed(members);
-    with_offered_uris(all, called, reply->result, [asked, wraps_output](JsonView result, const UriMapper& offered_uri) {
-      asked->succeed(result_of_mcp_server(*asked, result, wraps_output, offered_uri));
-    });
+    if (called.speaks_mcp())
+      return pass_result_on(all, called.shared_from_this(), asked, std::move(reply->result), wraps_output);
+    const dialects::ToolResult read = called.instance()->tool_result(reply->result);
+    asked->succeed(result_of_other_dialect(*asked, JsonView(reply->result), read, wraps_output));
   };
   Relay::start(plugin, request, std::move(send), while_alive(std::weak_ptr(roster), finish));
 }
