@@ -74,11 +74,10 @@ class MemberSearch {
 bool mentions_a_secret(std::string_view json) {
   constexpr int kMaxStrings = 1000;
   const auto is_letter = [](auto byte) { return decltype(byte)((byte | 0x20) - 'a') < 26; };
-  const char* const end = json.data() + json.size();
   std::uint64_t first_follows_letter = 0;
   int seen = 0;
   for (std::size_t start = 0; start < json.size() && seen < kMaxStrings; start += wire::kBlockBytes) {
-    const wire::ByteBlock block = wire::block_at(json.data() + start, end);
+    const wire::BlockOfText block(json, start);
     const std::uint64_t letters = block.where(is_letter);
     const std::uint64_t after_letter = letters << 1 | std::exchange(first_follows_letter, letters >> 63);
     for (std::uint64_t left = block.where(wire::IsQuote()) & after_letter; left != 0; left &= left - 1, ++seen) {

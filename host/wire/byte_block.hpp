@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #if defined(PLUGBOARD_PORTABLE_BYTES)
 #elif defined(__SSE2__)
@@ -96,6 +97,25 @@ using ByteBlock = PortableBlock;
   std::memcpy(padded.data(), at, static_cast<std::size_t>(end - at));
   return ByteBlock(padded.data());
 }
+
+// The block of a text that starts at `start`, with no marks past the text's end. The last is loaded from an earlier
+// place where it can be, which is quicker than padding.
+class BlockOfText {
+ public:
+  [[gnu::always_inline]] BlockOfText(std::string_view text, std::size_t start)
+      : overlap_(text.size() >= kBlockBytes && text.size() - start < kBlockBytes ? start + kBlockBytes - text.size()
+                                                                                 : 0),
+        block_(block_at(text.data() + start - overlap_, text.data() + text.size())) {}
+
+  template <typename Test>
+  [[nodiscard]] std::uint64_t where(Test test) const {
+    return block_.where(test) >> overlap_;
+  }
+
+ private:
+  std::size_t overlap_;
+  ByteBlock block_;
+};
 
 // Copies a run of a text that ends at `end`. It may write as much more as the text has left: most runs are short, and
 // to copy a fixed size needs neither a call nor a branch on the length.

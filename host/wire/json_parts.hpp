@@ -14,12 +14,11 @@ template <typename Take>
 bool for_each_part(JsonView container, Take take) {
   const auto is_separator = [](auto byte) { return (byte == ',') | (byte == ':'); };
   const std::string_view text = container.raw();
-  const char* const end = text.data() + text.size();
   const char* part = text.data() + 1;
   StringTracker tracker;
   int depth = 0;
   for (std::size_t start = 0; start < text.size(); start += kBlockBytes) {
-    const ByteBlock block = block_at(text.data() + start, end);
+    const BlockOfText block(text, start);
     std::uint64_t ahead = ~tracker.strings_in(block);
     if (ahead == 0) continue;
     const std::uint64_t brackets = block.where(IsBracket());

@@ -27,7 +27,7 @@ void for_each_run(std::string_view json, Take take) {
   StringTracker tracker;
   std::size_t run = 0;
   for (std::size_t start = 0; start < json.size(); start += kBlockBytes) {
-    const ByteBlock block = block_at(json.data() + start, json.data() + json.size());
+    const BlockOfText block(json, start);
     for (std::uint64_t left = block.where(is_space) & ~tracker.strings_in(block); left != 0; left &= left - 1) {
       const std::size_t space = start + static_cast<std::size_t>(std::countr_zero(left));
       if (space > run) take(json.substr(run, space - run));

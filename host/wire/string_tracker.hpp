@@ -11,7 +11,7 @@ namespace plugboard::wire {
 class StringTracker {
  public:
   // A bit for each quote that opens or closes one.
-  [[gnu::always_inline]] std::uint64_t quotes_in(const ByteBlock& block) {
+  [[gnu::always_inline]] std::uint64_t quotes_in(const auto& block) {
     const std::uint64_t starts = escape_starts(block.where(IsBackslash()) & ~first_is_escaped_);
     const std::uint64_t escaped = starts << 1 | first_is_escaped_;
     first_is_escaped_ = starts >> 63;
@@ -19,7 +19,7 @@ class StringTracker {
   }
 
   // Or in place of that: a bit for each byte of one, but for its closing quote.
-  [[gnu::always_inline]] std::uint64_t strings_in(const ByteBlock& block) {
+  [[gnu::always_inline]] std::uint64_t strings_in(const auto& block) {
     // Each bit becomes the parity of the quotes up to it.
     std::uint64_t inside = quotes_in(block) ^ first_is_inside_;
 #pragma GCC unroll 6
