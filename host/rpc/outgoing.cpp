@@ -14,17 +14,20 @@ wire::JsonView content_of(const wire::Envelope& message) {
   return message.result.present() ? message.result : message.error;
 }
 
-// Of most drafts only the content needs a scan. The whole gets one if that fails, to tell what the peer would find.
-std::optional<wire::Finding> read_draft(const Draft& draft, wire::JsonRules rules, wire::Envelope& envelope) {
-  const std::string_view payload = draft.payload;
-  const std::string_view content = payload.substr(payload.size() - 1 - draft.content_bytes, draft.content_bytes);
-  wire::JsonRules for_content = rules;
-  --for_content.max_depth;
-  if (draft.own_id_bytes > 0 && (content.empty() || !wire::scan(content, for_content))) {
-    envelope = wire::slice_own_request(payload, draft.own_id_bytes, draft.content_bytes);
-    return std::nullopt;
-  }
-  if (auto finding = wire::parse_envelope(payload, rules, envelope)) return finding;
+std::string_view content_of(const Draft& draft) {
+  return std::string_view(draft.payload).substr(draft.payload.size() - 1 - draft.content_bytes, draft.content_bytes);
+}
+
+// Of most drafts only the content needs a scan.
+bool is_sound_request(const Draft& draft, wire::JsonRules rules) {
+  --rules.max_depth;
+  return draft.own_id_bytes > 0 && (draft.content_bytes == 0 || !wire::scan(content_of(draft), rules));
+}
+
+// Tells what the peer would find.
+std::optional<wire::Finding> read_whole(const Draft& draft, wire::JsonRules rules, wire::Envelope& envelope) {
+  const std::string_view content = content_of(draft);
+  if (auto finding = wire::parse_envelope(draft.payload, rules, envelope)) return finding;
   // Text such as `{},"method":"other"` would make a valid message, but not the one that was meant.
   return content_of(envelope).raw().size() == wire::JsonView(content).raw().size() ? std::nullopt : wire::scan(content);
 }
@@ -33,8 +36,10 @@ std::optional<wire::Finding> read_draft(const Draft& draft, wire::JsonRules rule
 
 Result<Outgoing> prepare(const Protocol& protocol, Draft&& draft, bool looks_for_secrets) {
   const wire::MessageKind kind = draft.kind;
-  wire::Envelope envelope;
-  auto finding = read_draft(draft, protocol.json, envelope);
+  const bool is_sound = is_sound_request(draft, protocol.json);
+  wire::Envelope envelope =
+      is_sound ? wire::slice_own_request(draft.payload, draft.own_id_bytes, draft.content_bytes) : wire::Envelope();
+  auto finding = is_sound ? std::nullopt : read_whole(draft, protocol.json, envelope);
   if (!finding) finding = (protocol.validate_sent ? protocol.validate_sent : protocol.validate)(envelope, kind);
   if (finding)
     return invalid_request(fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));

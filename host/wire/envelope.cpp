@@ -17,8 +17,8 @@ constexpr std::string_view kBeforeMethod = R"(,"method":)";
 constexpr std::string_view kBeforeParams = R"(,"params":)";
 
 // Every message passes here, so it is built in one allocation, which also has room for a frame's header.
-std::string encode_message(std::string_view id, std::optional<std::string_view> method, std::string_view key,
-                           std::string_view json) {
+[[gnu::always_inline]] inline std::string encode_message(std::string_view id, std::optional<std::string_view> method,
+                                                         std::string_view key, std::string_view json) {
   constexpr std::size_t kFixedBytes = 64;
   std::string text;
   text.reserve(kFixedBytes + id.size() + method.value_or("").size() + json.size());
