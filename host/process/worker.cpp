@@ -29,8 +29,10 @@ struct Worker::State : std::enable_shared_from_this<State> {
       lock.lock();
       busy = false;
       ended.splice(ended.end(), current);
-      // Once the worker is gone, so may the loop be.
-      while (!stopping && !try_to_report()) changed.wait_for(lock, std::chrono::milliseconds(10));
+      // The loop would else wake up only to wait for this lock.
+      lock.unlock();
+      while (!try_to_report()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      lock.lock();
     }
   }
 
@@ -48,12 +50,21 @@ struct Worker::State : std::enable_shared_from_this<State> {
   }
 
   bool try_to_report() {
+    const std::lock_guard lock(reporting);
     try {
-      report();
+      // Once the worker is gone, so may the loop be.
+      if (!stopping) report();
       return true;
     } catch (const std::bad_alloc&) {
       return false;
     }
+  }
+
+  // True if a job is under way.
+  bool stop() {
+    const std::scoped_lock locks(mutex, reporting);
+    stopping = true;
+    return busy;
   }
 
   void finish_oldest() {
@@ -75,7 +86,8 @@ struct Worker::State : std::enable_shared_from_this<State> {
   std::list<Task> waiting;
   std::list<Task> ended;
   bool busy = false;
-  bool stopping = false;
+  std::mutex reporting;
+  bool stopping = false;  // Set under both locks, and read under either.
 };
 
 Worker::Worker(EventLoop& loop) : state_(std::make_shared<State>(loop)) {}
@@ -86,10 +98,7 @@ Worker::Worker(EventLoop& loop, Options options) : Worker(loop) {
 }
 
 Worker::~Worker() {
-  std::unique_lock lock(state_->mutex);
-  state_->stopping = true;
-  const bool busy = state_->busy;
-  lock.unlock();
+  const bool busy = state_->stop();
   state_->changed.notify_one();
   if (busy && !is_awaited_) thread_.detach();
   if (thread_.joinable()) thread_.join();
@@ -112,9 +121,10 @@ void Worker::submit(Job job, std::function<void(const std::exception_ptr&)> on_d
     state_->report();
   }
   state_->handlers.splice(state_->handlers.end(), handler);
-  const std::lock_guard lock(state_->mutex);
+  std::unique_lock lock(state_->mutex);
   std::list<State::Task>& next = thread_.joinable() ? state_->waiting : state_->ended;
   next.splice(next.end(), task);
+  lock.unlock();
   state_->changed.notify_one();
 }
 
