@@ -40,11 +40,10 @@ void Relay::begin() {
   if (!request_->is_open()) return;
   ticket_ = plugin_.traffic().add(shared_from_this());
   attend(request_);
+  if (!plugin_.queue() && plugin_.check_started()) return send_first_round();
   auto go = while_alive(weak_from_this(), [](Relay& self, const std::optional<Failure>& failure) {
     if (failure) return self.end(*failure);
-    if (!self.request_->is_modern() || !self.plugin_.is_modern()) return self.send_round("");
-    self.server_state_ = state_for_server(*self.request_);
-    self.send_round(self.request_->params()["inputResponses"].raw());
+    self.send_first_round();
   });
   if (!plugin_.queue()) return plugin_.when_started(std::move(go));
   plugin_.queue()->join(weak_from_this(),
@@ -59,6 +58,12 @@ void Relay::attend(RequestPtr request) {
   request_ = std::move(request);
   request_->on_cancel(while_alive(weak_from_this(), &Relay::on_cancelled));
   progress_.reset();
+}
+
+void Relay::send_first_round() {
+  if (!request_->is_modern() || !plugin_.is_modern()) return send_round("");
+  server_state_ = state_for_server(*request_);
+  send_round(request_->params()["inputResponses"].raw());
 }
 
 void Relay::send_round(std::string_view answers) {

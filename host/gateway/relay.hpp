@@ -45,6 +45,7 @@ class Relay : public std::enable_shared_from_this<Relay> {
 
   void begin();
   void attend(RequestPtr request);
+  void send_first_round();
   void send_round(std::string_view answers);
   [[nodiscard]] std::string meta_for_server() const;
   void pass_progress(wire::JsonView report);

@@ -41,13 +41,14 @@ class Roster : public std::enable_shared_from_this<Roster> {
   // Once, when all tools are known: a mistyped glob would else offer what it was to hide.
   void warn_of_idle_globs();
 
-  // Finds the plugin that has the prefix of this tool or prompt, and starts it. Null if there is none.
+  // The known plugin that has the prefix of this tool or prompt, or null.
+  [[nodiscard]] PluginPtr owner_of(std::string_view offered_name) const;
+  // The same among new ones too, and started.
   using FindHandler = std::function<void(const PluginPtr&, const std::optional<Failure>& failed_start)>;
   void start_owner_of(const std::string& offered_name, FindHandler on_found);
 
  private:
   [[nodiscard]] bool is_fixed() const { return context_->options.plugins.has_value(); }
-  [[nodiscard]] PluginPtr owner_of(std::string_view offered_name) const;
   void add(dialects::Manifest manifest);
   void adopt(const runtime::Scan& scan);
   void announce(const SharedPlugin& plugin) const;

@@ -46,14 +46,18 @@ bool SharedPlugin::is_overdue() const {
   return !waiting_.empty() && (was_slow_to_fail_ || Clock::now() - start_began_ >= context_->options.list_timeout);
 }
 
-void SharedPlugin::when_started(DoneHandler done) {
-  if (is_retired_) return done(gone());
+bool SharedPlugin::check_started() {
+  if (is_retired_) return false;
   catch_up();
-  if (waiting_.empty() && has_live_instance()) {
-    // A reload has brought a failed instance back.
-    if (!events_) follow_events();
-    return done(std::nullopt);
-  }
+  if (!waiting_.empty() || !has_live_instance()) return false;
+  // A reload has brought a failed instance back.
+  if (!events_) follow_events();
+  return true;
+}
+
+void SharedPlugin::when_started(DoneHandler done) {
+  if (check_started()) return done(std::nullopt);
+  if (is_retired_) return done(gone());
   if (Clock::now() < next_start_) return done(failure_);
   waiting_.push_back(std::move(done));
   if (waiting_.size() > 1) return;

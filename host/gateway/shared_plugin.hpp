@@ -40,6 +40,8 @@ class SharedPlugin : public std::enable_shared_from_this<SharedPlugin> {
   // For its next start.
   void adopt(dialects::Manifest manifest) { manifest_ = std::move(manifest); }
 
+  // Whether it has an instance, by the latest events. To ask this first spares most calls a handler.
+  bool check_started();
   // `done` comes at once if it has an instance, or has failed too recently for another start.
   void when_started(DoneHandler done);
   // It is starting, and no list should wait for that: it has taken long, now or before its last failure.

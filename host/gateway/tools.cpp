@@ -147,14 +147,16 @@ void call_tool(const std::shared_ptr<Roster>& roster, const RequestPtr& request)
   if (!name.is_string()) return request->fail(wire::error_codes::kInvalidParams, must_be("name", "a string", name));
   if (arguments.has_value() && !arguments.is_object())
     return request->fail(wire::error_codes::kInvalidParams, must_be("arguments", "an object", arguments));
-  auto call = [request, name = name.string()](Roster& all, const PluginPtr& plugin,
-                                              const std::optional<Failure>& failure) {
+  const std::string offered_name = name.string();
+  if (const PluginPtr owner = roster->owner_of(offered_name); owner && owner->check_started())
+    return call_on(roster, owner, request, offered_name);
+  auto call = [request, offered_name](Roster& all, const PluginPtr& plugin, const std::optional<Failure>& failure) {
     if (!request->is_open()) return;
-    if (!plugin) return refuse_unknown_tool(all, *request, name);
+    if (!plugin) return refuse_unknown_tool(all, *request, offered_name);
     if (failure) return fail_as_tool(*request, *failure);
-    call_on(all.shared_from_this(), plugin, request, name);
+    call_on(all.shared_from_this(), plugin, request, offered_name);
   };
-  roster->start_owner_of(name.string(), while_alive(std::weak_ptr(roster), std::move(call)));
+  roster->start_owner_of(offered_name, while_alive(std::weak_ptr(roster), std::move(call)));
 }
 
 }  // namespace plugboard::gateway
