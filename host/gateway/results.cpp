@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/wire/json_parts.hpp"
 #include "plugboard/wire/scanner.hpp"
 
 namespace plugboard::gateway {
@@ -83,8 +84,9 @@ bool passes_as_it_is(std::string_view revision, const wire::JsonMembers& result,
   const JsonView data = result["structuredContent"];
   if (data.present() && (!has_structured_output(revision) || is_wrapped_for(revision, data, wraps_output)))
     return false;
-  const std::vector<JsonView> blocks = result["content"].elements();
-  return !blocks.empty() && std::ranges::all_of(blocks, is_in_every_revision);
+  const JsonView content = result["content"];
+  const bool has_block = content.is_array() && content.raw().find('{') != std::string_view::npos;
+  return has_block && wire::for_each_part(content, is_in_every_revision);
 }
 
 }  // namespace plugboard::gateway
