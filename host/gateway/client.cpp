@@ -74,7 +74,7 @@ void Client::receive(const Message& message, const std::shared_ptr<Channel>& cha
   const auto self = shared_from_this();
   if (message.kind() == wire::MessageKind::request) return receive_request(message, channel);
   if (message.kind() == wire::MessageKind::response) questions_.take_answer(message);
-  if (message.method.equals(mcp::kCancelled)) take_cancel(message.members["requestId"].raw());
+  if (message.method.equals(mcp::kCancelled)) take_cancel(message.members()["requestId"].raw());
   channel->end("", 0);
 }
 
@@ -122,13 +122,13 @@ void Client::receive_request(const Message& message, const std::shared_ptr<Chann
   if (const auto error = find_fault(message)) return refuse(*channel, message.id, *error);
   const auto budget = process::MemoryBudget::of(context_->loop());
   process::Claim memory(budget);
-  if (!memory.try_set(message.whole.raw().size() + message.members.table_bytes() + message.meta.table_bytes() +
+  if (!memory.try_set(message.whole.raw().size() + message.members().table_bytes() + message.meta().table_bytes() +
                       kRequestBytes)) {
     const std::string why = rpc::no_room_for("the request", *budget).message;
     return refuse(*channel, message.id, wire::error_object(wire::error_codes::kInternalError, why));
   }
   const std::string_view revision =
-      message.meta[mcp::meta::kVersion].present() ? mcp::revisions::kModern : session.revision;
+      message.meta()[mcp::meta::kVersion].present() ? mcp::revisions::kModern : session.revision;
   const auto request = std::make_shared<Request>(shared_from_this(), message, revision, channel, std::move(memory));
   open_.emplace(request->id(), request);
   if (!context_->sole_client.expired()) note_offer(*request);
@@ -145,7 +145,7 @@ std::optional<std::string> Client::find_fault(const Message& request) const {
     return wire::error_object(wire::error_codes::kInternalError,
                               fmt::format("the limit of one client's open requests (max-calls) is {}", limit));
   }
-  if (request.meta[mcp::meta::kVersion].present()) return find_fault_in_modern_meta(request.meta);
+  if (request.meta()[mcp::meta::kVersion].present()) return find_fault_in_modern_meta(request.meta());
   const bool needs_session = !request.method.equals(mcp::kInitialize) && !request.method.equals(mcp::kPing);
   if (request.method.equals(mcp::kDiscover) || (needs_session && session.revision.empty()))
     return invalid_params("a request needs initialize before it, or the protocol's version in its _meta");

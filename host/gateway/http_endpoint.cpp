@@ -15,7 +15,7 @@ constexpr std::string_view kVersionHeader = "MCP-Protocol-Version";
 constexpr std::string_view kSessionHeader = "Mcp-Session-Id";
 
 bool is_modern_message(const http::Request& request, const Message& message) {
-  if (message.meta[mcp::meta::kVersion].present()) return true;
+  if (message.meta()[mcp::meta::kVersion].present()) return true;
   return request.header(kVersionHeader) == mcp::revisions::kModern && !message.method.equals(mcp::kInitialize);
 }
 
@@ -35,11 +35,11 @@ std::optional<std::string> find_fault_in_headers(const http::Request& request, c
     if (!mismatch) return std::nullopt;
     return wire::error_object(mcp::error_codes::kHeaderMismatch, *mismatch);
   };
-  if (auto error = check(kVersionHeader, message.meta[mcp::meta::kVersion])) return error;
+  if (auto error = check(kVersionHeader, message.meta()[mcp::meta::kVersion])) return error;
   if (auto error = check("Mcp-Method", message.method)) return error;
-  if (message.method.equals(mcp::kReadResource)) return check("Mcp-Name", message.members["uri"]);
+  if (message.method.equals(mcp::kReadResource)) return check("Mcp-Name", message.members()["uri"]);
   if (message.method.equals(mcp::kCallTool) || message.method.equals(mcp::kGetPrompt))
-    return check("Mcp-Name", message.members["name"]);
+    return check("Mcp-Name", message.members()["name"]);
   return std::nullopt;
 }
 
@@ -99,7 +99,7 @@ void HttpEndpoint::post(const http::Request& request, const Message& message, co
 void HttpEndpoint::post_modern(const http::Request& request, const Message& message, const ChannelPtr& channel) {
   // No notification means anything here: a request is cancelled by closing its stream.
   if (!channel->is_for_request) return channel->end("", 0);
-  const wire::JsonMembers& meta = message.meta;
+  const wire::JsonMembers& meta = message.meta();
   auto error = meta[mcp::meta::kVersion].is_string() ? find_fault_in_headers(request, message) : std::nullopt;
   // A later revision may have other headers.
   const bool is_other_revision = !meta[mcp::meta::kVersion].equals(mcp::revisions::kModern) &&
@@ -114,7 +114,7 @@ void HttpEndpoint::post_modern(const http::Request& request, const Message& mess
 
 void HttpEndpoint::open_session(const Message& message, const ChannelPtr& channel) {
   const std::shared_ptr<Client> client = gateway_.new_client();
-  const auto id = sessions_.add(client, capabilities_for_questions(message.members["capabilities"]).size());
+  const auto id = sessions_.add(client, capabilities_for_questions(message.members()["capabilities"]).size());
   if (!id)
     return channel->refuse_with(503, message.id,
                                 wire::error_object(wire::error_codes::kInternalError, id.failure().message));

@@ -19,8 +19,7 @@ Message read_message(std::string_view text) {
                                                        : invalid_message(why);
     return message;
   }
-  message.members = wire::JsonMembers(message.params);
-  message.meta = wire::JsonMembers(message.members["_meta"]);
+  message.kept = std::make_shared<const KeptParams>(message.params);
   return message;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,14 +10,27 @@
 
 namespace plugboard::gateway {
 
+// A copy of a message's params, which its request keeps.
+struct KeptParams {
+  explicit KeptParams(wire::JsonView params)
+      : text(params.raw()), members(wire::JsonView(text)), meta(members["_meta"]) {}
+  KeptParams(const KeptParams&) = delete;
+  KeptParams& operator=(const KeptParams&) = delete;
+
+  std::string text;
+  wire::JsonMembers members;
+  wire::JsonMembers meta;  // Of their "_meta".
+};
+
 // A client's message, as slices of its text.
 struct Message : wire::Envelope {
-  wire::JsonMembers members;         // Of its params.
-  wire::JsonMembers meta;            // Of their "_meta".
-  bool has_unique_keys = false;      // Throughout.
-  std::optional<std::string> fault;  // The error object, if it is invalid. It then has only what could be read.
+  std::shared_ptr<const KeptParams> kept;  // Null if it is invalid.
+  bool has_unique_keys = false;            // Throughout.
+  std::optional<std::string> fault;        // The error object, if it is invalid. It then has only what could be read.
 
-  // Its members are then still to be read.
+  [[nodiscard]] const wire::JsonMembers& members() const { return kept->members; }
+  [[nodiscard]] const wire::JsonMembers& meta() const { return kept->meta; }
+  // Its elements are then still to be read.
   [[nodiscard]] bool is_batch() const { return whole.is_array(); }
 };
 

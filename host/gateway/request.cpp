@@ -18,9 +18,7 @@ Request::Request(std::shared_ptr<Client> client, const Message& message, std::st
                  std::shared_ptr<Channel> channel, process::Claim memory)
     : client_(std::move(client)),
       form_{std::string(message.id.raw()), message.method.string(), revision},
-      params_text_(message.params.raw()),
-      params_(message.members.in_copy(params_text_)),
-      meta_(message.meta.in_copy(params_["_meta"].raw())),
+      params_(message.kept),
       has_unique_keys_(message.has_unique_keys),
       channel_(std::move(channel)),
       memory_(std::move(memory)) {}
@@ -30,11 +28,11 @@ Request::~Request() {
 }
 
 wire::JsonView Request::capabilities() const {
-  return is_modern() ? meta_[mcp::meta::kCapabilities] : wire::JsonView(client_->session.capabilities);
+  return is_modern() ? meta()[mcp::meta::kCapabilities] : wire::JsonView(client_->session.capabilities);
 }
 
 std::optional<Severity> Request::log_level() const {
-  return is_modern() ? severity_of(meta_[mcp::meta::kLogLevel]) : client_->session.log_level;
+  return is_modern() ? severity_of(meta()[mcp::meta::kLogLevel]) : client_->session.log_level;
 }
 
 bool Request::notify(std::string_view method, std::string_view params) {
@@ -47,9 +45,9 @@ void Request::succeed(std::string_view result) {
 
 void Request::send_response(std::string response) {
   if (!is_open()) return;
+  if (response.size() <= process::MemoryBudget::kSmallBytes) return end(std::move(response), 0);
   const auto budget = process::MemoryBudget::of(client_->context().loop());
-  if (response.size() <= process::MemoryBudget::kSmallBytes || budget->has_room_for(response.size()))
-    return end(std::move(response), 0);
+  if (budget->has_room_for(response.size())) return end(std::move(response), 0);
   Failure dropped = rpc::no_room_for("the result", *budget).with(Outcome::completed);
   dropped.message += "; the request was served, and its result is dropped";
   fail_request(*this, dropped);

@@ -29,8 +29,8 @@ class Request {
   [[nodiscard]] const ResponseForm& form() const { return form_; }
   [[nodiscard]] const std::string& id() const { return form_.id; }
   [[nodiscard]] const std::string& method() const { return form_.method; }
-  [[nodiscard]] const wire::JsonMembers& params() const { return params_; }
-  [[nodiscard]] const wire::JsonMembers& meta() const { return meta_; }
+  [[nodiscard]] const wire::JsonMembers& params() const { return params_->members; }
+  [[nodiscard]] const wire::JsonMembers& meta() const { return params_->meta; }
   [[nodiscard]] bool has_unique_keys() const { return has_unique_keys_; }
   [[nodiscard]] std::string_view revision() const { return form_.revision; }
   [[nodiscard]] bool is_modern() const { return revision() == mcp::revisions::kModern; }
@@ -61,9 +61,7 @@ class Request {
 
   std::shared_ptr<Client> client_;
   ResponseForm form_;
-  std::string params_text_;
-  wire::JsonMembers params_;
-  wire::JsonMembers meta_;
+  std::shared_ptr<const KeptParams> params_;
   bool has_unique_keys_;
   std::shared_ptr<Channel> channel_;
   process::Claim memory_;

@@ -19,9 +19,6 @@ class JsonMembers {
   // One that has no text of its own yet.
   explicit JsonMembers(std::vector<JsonMember> members) : members_(std::move(members)) {}
 
-  // The same members in a copy of its text.
-  [[nodiscard]] JsonMembers in_copy(std::string_view copy) const;
-
   [[nodiscard]] JsonView whole() const { return whole_; }
   [[nodiscard]] bool is_written() const { return whole_.present() || members_.empty(); }
   [[nodiscard]] std::size_t table_bytes() const { return members_.size() * sizeof(JsonMember); }

@@ -167,12 +167,12 @@ RC_GTEST_PROP(WireProperty, AnyBytesAreEscapedAsNlohmannEscapesThem, ()) {
   RC_ASSERT(json_string(bytes) == nlohmann::json(bytes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-RC_GTEST_PROP(WireProperty, MembersAreFoundAgainInACopy, ()) {
-  const std::string text = "{" + any_string() + ":" + any_json() + R"(, "last" : )" + any_json() + "}";
-  const std::string copy(text.begin(), text.end());
-  const JsonMembers members = JsonMembers(JsonView(text)).in_copy(copy);
-  RC_ASSERT(members["last"].raw().data() == JsonView(copy)["last"].raw().data());
-  RC_ASSERT(members["last"].raw() == JsonView(text)["last"].raw());
+RC_GTEST_PROP(WireProperty, AStringEqualsOnlyItsDecodedText, ()) {
+  const std::string one = any_string();
+  const std::string text = JsonView(one).string();
+  RC_ASSERT(JsonView(one).equals(text));
+  for (const std::string& other : {JsonView(any_string()).string(), one.substr(1, one.size() - 2), text + "a"})
+    RC_ASSERT(JsonView(one).equals(other) == (other == text));
 }
 
 RC_GTEST_PROP(WireProperty, OurOwnRequestIsSlicedAsAScanSlicesIt, ()) {
