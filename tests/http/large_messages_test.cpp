@@ -163,32 +163,89 @@ TEST_F(LargeMessages, ALargeBodyIsReadBesideOtherRequests) {
   EXPECT_EQ(text_at(broken->response->body, "error.code"), "invalid_body");
 }
 
-TEST_F(LargeMessages, ACancelDoesNotOvertakeItsLargeRequestInTheGateway) {
-  data.add_mock("p", R"({"on": [{"method": "tools/call", "do": "hang"}]})", {}, "mcp");
-  const auto server = std::move(*http::Server::start(host, {.port = 0}));
-  gateway::Gateway gateway(host, {.data_dir = data.path()}, {});
-  const gateway::HttpEndpoint endpoint(gateway, *server);
-  http::Headers headers{{"Content-Type", "application/json"}};
-  const auto post = [&](const std::string& body) {
+class LargeMessagesInGateway : public LargeMessages {
+ protected:
+  // Of an MCP server whose tools all do `step`.
+  void open_session(const std::string& step, const std::string& revision = "2025-11-25") {
+    data.add_mock("p", R"({"on": [{"method": "tools/call", "do": )" + step + "}]}", {}, "mcp");
+    const auto greeted =
+        post(wire::encode_request("0", "initialize", dialects::mcp::initialize_params(revision, "{}")));
+    headers.push_back(response_of(greeted).headers.at(0));
+  }
+  std::shared_ptr<Client> post(const std::string& body) {
     auto client = std::make_shared<Client>();
     server->router().handle({"POST", "/mcp", headers, body}, client);
     return client;
-  };
-  const auto greeted =
-      post(wire::encode_request("0", "initialize", dialects::mcp::initialize_params("2025-11-25", "{}")));
-  run_until([&] { return greeted->response.has_value(); });
-  headers.push_back(greeted->response->headers.at(0));
+  }
+  std::shared_ptr<Client> call_tool(const std::string& arguments = "{}") {
+    return post(wire::encode_request("1", "tools/call", R"({"name":"p__echo","arguments":)" + arguments + "}"));
+  }
+  void cancel_call() { post(wire::encode_notification("notifications/cancelled", R"({"requestId":1})")); }
+  const http::Response& response_of(const std::shared_ptr<Client>& client) {
+    run_until([&] { return client->response.has_value(); });
+    return client->response.value();
+  }
+  void expect_no_answer(const http::Response& response) {
+    std::string events;
+    ASSERT_TRUE(response.stream);
+    EXPECT_FALSE(response.stream->read(events));
+    EXPECT_EQ(events, "");
+  }
+  // The side thread first scans the server's reply, and is occupied before it gets the result.
+  std::promise<void> hold_result_back() {
+    auto before_scan = occupy_side_thread();
+    run_until([&] { return side.backlog() == 2; });
+    auto after_scan = occupy_side_thread();
+    before_scan = {};
+    run_until([&] { return side.backlog() == 2 && host.instances().at(0)->backlog().calls_in_flight == 0; });
+    return after_scan;
+  }
 
+  std::unique_ptr<http::Server> server = std::move(*http::Server::start(host, {.port = 0}));
+  gateway::Gateway gateway{host, {.data_dir = data.path()}, {}};
+  gateway::HttpEndpoint endpoint{gateway, *server};
+  http::Headers headers{{"Content-Type", "application/json"}};
+};
+
+const std::string kLargeResult = R"({"content":[{"type":"text","text":"x"}],"structuredContent":)" + kLargeObject + "}";
+
+TEST_F(LargeMessagesInGateway, ACancelDoesNotOvertakeItsRequest) {
+  open_session(R"("hang")");
   auto busy = occupy_side_thread();
-  const auto called =
-      post(wire::encode_request("1", "tools/call", R"({"name":"p__echo","arguments":)" + kLargeObject + "}"));
-  post(wire::encode_notification("notifications/cancelled", R"({"requestId":1})"));
+  const auto called = call_tool(kLargeObject);
+  cancel_call();
   busy = {};
-  run_until([&] { return called->response.has_value(); });
-  std::string events;
-  ASSERT_TRUE(called->response->stream);
-  EXPECT_FALSE(called->response->stream->read(events));
-  EXPECT_EQ(events, "");
+  expect_no_answer(response_of(called));
+}
+
+TEST_F(LargeMessagesInGateway, AResultCountsAsMemoryWhileItWaitsAndHoldsUpNoOtherRequest) {
+  open_session(R"({"reply": )" + kLargeResult + "}");
+  const auto called = call_tool();
+  auto busy = hold_result_back();
+  EXPECT_GT(process::MemoryBudget::of(*loop)->used(), kLargeResult.size());
+  EXPECT_EQ(at(response_of(post(wire::encode_request("2", "ping", ""))).body, "result"), "{}");
+  EXPECT_FALSE(called->response);
+  busy = {};
+  EXPECT_TRUE(response_of(called).body == wire::encode_result("1", kLargeResult));
+}
+
+TEST_F(LargeMessagesInGateway, AResultThatWaitsIsDroppedByACancel) {
+  open_session(R"({"reply": )" + kLargeResult + "}");
+  const auto called = call_tool();
+  auto busy = hold_result_back();
+  cancel_call();
+  expect_no_answer(response_of(called));
+  busy = {};
+  run_until([&] { return side.backlog() == 0; });
+  EXPECT_LT(process::MemoryBudget::of(*loop)->used(), kLargeResult.size());
+}
+
+TEST_F(LargeMessagesInGateway, AResultIsStillChangedForAnOlderClient) {
+  open_session(R"({"reply": )" + kLargeResult + "}", "2025-03-26");
+  const auto called = call_tool();
+  const std::string body = response_of(called).body;
+  EXPECT_EQ(at(body, "result.structuredContent"), "");
+  EXPECT_TRUE(wire::JsonView(body)["result"]["content"].elements().at(1)["text"].equals(kLargeObject));
 }
 
 }  // namespace

@@ -85,6 +85,23 @@ TEST_F(Mounting, ARouteSeesItsParametersQueryAndHeadersAndIsGuarded) {
   EXPECT_THROW(server->router().add("GET", "/inner/healthz", {}), std::invalid_argument);
 }
 
+TEST_F(Mounting, ARouteSeesTheHeadersInTheirOrderAndNoTrailer) {
+  server->router().add("POST", "/headers", [](const http::Request& request, const auto& responder) {
+    std::string seen;
+    for (const auto& [name, value] : request.headers) {
+      if (name.starts_with("X-")) seen.append(name).append("=").append(value).append(";");
+    }
+    responder->respond({200, seen + request.body});
+  });
+  const Answer answer = as_client([](HttpClient& client) {
+    client.send_raw(
+        "POST /headers HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer s3cret\r\nTransfer-Encoding: chunked\r\n"
+        "X-A:  1 \r\nX-B: 2\r\nX-A: 3\r\n\r\n4\r\nbody\r\n0\r\nX-C: 4\r\n\r\n");
+    return client.receive();
+  });
+  EXPECT_EQ(answer.body, "X-A=1;X-B=2;X-A=3;body");
+}
+
 TEST_F(Mounting, OnlyTheApisOwnHealthRouteNeedsNoToken) {
   const auto answer = [](const auto& /*request*/, const auto& responder) { responder->respond({}); };
   const Headers stranger{{"Authorization", "none"}};

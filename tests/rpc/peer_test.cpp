@@ -1,6 +1,7 @@
 #include "plugboard/rpc/peer.hpp"
 
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/process/coarse_clock.hpp"
 #include "support/harness.hpp"
 
 namespace plugboard::test {
@@ -52,6 +53,27 @@ TEST_F(PeerTest, MatchesRepliesThatComeInAnyOrder) {
   call("slow");
   call("quick");
   EXPECT_EQ(wait_for(2), (Words{"quick: 2", "slow: 1"}));
+}
+
+TEST_F(PeerTest, MatchesRepliesBetweenOpenCallsAndEndsThoseInTheirOrder) {
+  start(R"({"on": [{"method": "quick", "reply": "${id}"}, {"method": "first", "do": "hang"},
+                   {"method": "second", "do": "hang"}, {"method": "third", "do": "hang"}]})");
+  for (const char* method : {"first", "quick", "second", "quick", "third", "quick"}) call(method);
+  EXPECT_EQ(wait_for(3), (Words{"quick: 2", "quick: 4", "quick: 6"}));
+  ended.clear();
+  peer->kill_now();
+  EXPECT_EQ(ended,
+            (Words{"first: plugin_manager_stopping outcome_unknown", "second: plugin_manager_stopping outcome_unknown",
+                   "third: plugin_manager_stopping outcome_unknown"}));
+}
+
+TEST(Deadline, ALongOneIsOnTheSameClockAsAShortOne) {
+  for (const Duration length : {Duration(1s), Duration(1h)}) {
+    const auto before = Clock::now();
+    const auto end = process::end_of_wait(length);
+    EXPECT_GT(end, before + length * 99 / 100);
+    EXPECT_LE(end, Clock::now() + length + 20ms);
+  }
 }
 
 TEST_F(PeerTest, ServesThePeersCallsWhileOursAreOpenEvenUnderTheSameId) {
