@@ -25,7 +25,7 @@ Result<std::string> HttpSessions::add(std::shared_ptr<Client> client, std::size_
   process::Claim memory(budget);
   if (!memory.try_set(bytes)) return rpc::no_room_for("a session", *budget);
   bytes_ += bytes;
-  const std::string id = process::random_id();
+  std::string id = process::random_id();
   entries_.emplace(id, Entry{std::move(client), std::move(memory)});
   if (entries_.size() == 1) end_expired();
   return id;
