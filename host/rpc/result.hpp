@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -81,7 +82,9 @@ inline constexpr std::string_view kUnknownTool = "plugin_tool_unavailable";
 template <typename Value>
 class [[nodiscard]] Result {
  public:
-  Result(const Value& value) : state_(value) {}
+  Result(const Value& value)
+    requires std::is_copy_constructible_v<Value>
+      : state_(value) {}
   Result(Value&& value) : state_(std::move(value)) {}
   Result(Failure failure) : state_(std::move(failure)) {}
 
