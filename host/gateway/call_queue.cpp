@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/process/coarse_clock.hpp"
+
 namespace plugboard::gateway {
 
 CallQueue::CallQueue(EventLoop& loop, std::string plugin, std::size_t max_waiting, Duration max_wait)
@@ -14,7 +16,8 @@ void CallQueue::join(std::weak_ptr<void> wanted, TurnHandler on_turn) {
     return on_turn(refusal(FailureKind::busy, failure_codes::kBusy,
                            fmt::format("{} takes one call at a time, and {} wait (max-calls)", plugin_, max_waiting_)));
   }
-  waiting_.push_back({std::move(wanted), std::move(on_turn), Clock::now() + max_wait_});
+  // By the clock of the calls' own deadlines, so that one which began earlier ends first.
+  waiting_.push_back({std::move(wanted), std::move(on_turn), process::end_of_wait(max_wait_)});
   advance();
 }
 
