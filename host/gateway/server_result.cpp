@@ -32,10 +32,16 @@ void work_aside(Roster& roster, const PluginPtr& server, const RequestPtr& reque
   const auto give_up = [request](const std::exception_ptr& /*no_memory*/) {
     fail_request(*request, rpc::allocation_failed_for("the result").with(Outcome::completed));
   };
-  const auto send = [server, request, kept, memory, wraps_output](Roster& all, std::optional<std::string> response) {
+  const auto send = [weak = std::weak_ptr(server), request, kept, memory, wraps_output, give_up](
+                        Roster& all, std::optional<std::string> response) {
     memory->set(0);
-    if (response) return request->send_response(std::move(*response));
-    send_changed(all, *server, request, *kept, wraps_output);
+    try {
+      if (response) return request->send_response(std::move(*response));
+      if (const PluginPtr alive = weak.lock()) return send_changed(all, *alive, request, *kept, wraps_output);
+      request->fail(wire::error_codes::kInternalError, "the call was served, but its plugin has been removed since");
+    } catch (const std::bad_alloc&) {
+      give_up(std::current_exception());
+    }
   };
   process::side_thread_of(loop).run(
       [form = request->form(), kept, wraps_output] { return plain_response(form, *kept, wraps_output); },

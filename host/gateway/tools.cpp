@@ -148,7 +148,7 @@ void call_tool(const std::shared_ptr<Roster>& roster, const RequestPtr& request)
   if (arguments.has_value() && !arguments.is_object())
     return request->fail(wire::error_codes::kInvalidParams, must_be("arguments", "an object", arguments));
   const std::string offered_name = name.string();
-  if (const PluginPtr owner = roster->owner_of(offered_name); owner && owner->check_started())
+  if (const PluginPtr owner = roster->owner_of(offered_name); owner && owner->check_started() && request->is_open())
     return call_on(roster, owner, request, offered_name);
   auto call = [request, offered_name](Roster& all, const PluginPtr& plugin, const std::optional<Failure>& failure) {
     if (!request->is_open()) return;

@@ -202,8 +202,9 @@ class LargeMessagesInGateway : public LargeMessages {
   }
 
   std::unique_ptr<http::Server> server = std::move(*http::Server::start(host, {.port = 0}));
-  gateway::Gateway gateway{host, {.data_dir = data.path()}, {}};
-  gateway::HttpEndpoint endpoint{gateway, *server};
+  std::optional<gateway::Gateway> gateway{std::in_place, host, runtime::HostOptions{.data_dir = data.path()},
+                                          gateway::Options{}};
+  std::optional<gateway::HttpEndpoint> endpoint{std::in_place, *gateway, *server};
   http::Headers headers{{"Content-Type", "application/json"}};
 };
 
@@ -238,6 +239,20 @@ TEST_F(LargeMessagesInGateway, AResultThatWaitsIsDroppedByACancel) {
   busy = {};
   run_until([&] { return side.backlog() == 0; });
   EXPECT_LT(process::MemoryBudget::of(*loop)->used(), kLargeResult.size());
+}
+
+TEST_F(LargeMessagesInGateway, AResultThatWaitsDoesNotKeepItsPluginAlive) {
+  open_session(R"({"reply": )" + kLargeResult + "}");
+  const auto called = call_tool();
+  auto busy = hold_result_back();
+  const std::weak_ptr instance = host.instances().at(0);
+  const auto owners = instance.use_count();
+  endpoint.reset();
+  gateway.reset();
+  EXPECT_LT(instance.use_count(), owners);
+  busy = {};
+  run_until([&] { return side.backlog() == 0; });
+  expect_no_answer(response_of(called));
 }
 
 TEST_F(LargeMessagesInGateway, AResultIsStillChangedForAnOlderClient) {
