@@ -6,3 +6,4 @@ plugboard_library(gateway
           watches.cpp
   PUBLIC plugboard_http plugboard_schema
   PRIVATE Boost::url)
+plugboard_inline_freely(gateway)

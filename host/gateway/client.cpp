@@ -79,7 +79,7 @@ void Client::receive(const Message& message, const std::shared_ptr<Channel>& cha
 }
 
 bool Client::cancel(std::string_view id) {
-  const auto found = open_.find(id);
+  const auto found = open_.find(std::string(id));
   const RequestPtr request = found == open_.end() ? nullptr : found->second.lock();
   if (request) request->cancel();
   return request != nullptr;
@@ -137,7 +137,7 @@ void Client::receive_request(const Message& message, const std::shared_ptr<Chann
 
 std::optional<std::string> Client::find_fault(const Message& request) const {
   if (request.id.is_null()) return invalid_message(R"(a request's "id" must not be null)");
-  if (open_.contains(request.id.raw()))
+  if (open_.contains(std::string(request.id.raw())))
     return invalid_message(fmt::format("the id {} is that of an open request", describe(request.id)));
   if (request.params.has_value() && !request.params.is_object())
     return invalid_params(must_be("params", "an object", request.params));

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 
 #include "plugboard/gateway/questions.hpp"
 #include "plugboard/gateway/request.hpp"
@@ -63,7 +63,7 @@ class Client : public std::enable_shared_from_this<Client> {
   ContextPtr context_;
   Server serve_;
   Questions questions_{*context_};
-  std::map<std::string, std::weak_ptr<Request>, std::less<>> open_;  // By id, as JSON.
+  std::unordered_map<std::string, std::weak_ptr<Request>> open_;  // By id, as JSON.
   std::string offer_ = "{}";
 };
 
