@@ -21,19 +21,21 @@ std::optional<std::string> find_fault_in_tool(JsonView tool) {
   return std::nullopt;
 }
 
-std::optional<std::string> find_fault_in_block(const wire::JsonMembers& block) {
-  const auto needs = [&](std::initializer_list<std::string_view> members) -> std::optional<std::string> {
-    for (const std::string_view member : members) {
-      if (!block[member].is_string()) return must_be(member, "a string", block[member]);
+std::optional<std::string> find_fault_in_block(JsonView block) {
+  const auto [type, own_text, data, mime_type, link, name, resource] =
+      block.pick("type", "text", "data", "mimeType", "uri", "name", "resource");
+  const auto needs =
+      [](std::initializer_list<std::pair<std::string_view, JsonView>> members) -> std::optional<std::string> {
+    for (const auto& [key, member] : members) {
+      if (!member.is_string()) return must_be(key, "a string", member);
     }
     return std::nullopt;
   };
-  const JsonView type = block["type"];
-  if (type.equals("text")) return needs({"text"});
-  if (type.equals("image") || type.equals("audio")) return needs({"data", "mimeType"});
-  if (type.equals("resource_link")) return needs({"uri", "name"});
+  if (type.equals("text")) return needs({{"text", own_text}});
+  if (type.equals("image") || type.equals("audio")) return needs({{"data", data}, {"mimeType", mime_type}});
+  if (type.equals("resource_link")) return needs({{"uri", link}, {"name", name}});
   if (!type.equals("resource")) return must_be("type", "text, image, audio, resource_link or resource", type);
-  const auto [uri, text, blob] = block["resource"].pick("uri", "text", "blob");
+  const auto [uri, text, blob] = resource.pick("uri", "text", "blob");
   if (uri.is_string() && (text.is_string() || blob.is_string())) return std::nullopt;
   return R"("resource" must have a "uri", and a "text" or a "blob")";
 }
@@ -86,7 +88,7 @@ std::optional<std::string> find_fault_in_result(const wire::JsonMembers& result)
   if (content.present() && !content.is_array()) return must_be("content", "an array", content);
   if (is_error.present() && !is_error.is_boolean()) return must_be("isError", "true or false", is_error);
   for (const JsonView block : content.elements()) {
-    if (const auto fault = find_fault_in_block(wire::JsonMembers(block))) return "in a block of its content, " + *fault;
+    if (const auto fault = find_fault_in_block(block)) return "in a block of its content, " + *fault;
   }
   return std::nullopt;
 }
