@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "plugboard/process/coarse_clock.hpp"
 #include "plugboard/process/event_loop.hpp"
 
 namespace plugboard::http {
@@ -20,7 +21,7 @@ class Patience {
   Patience(EventLoop& loop, Duration limit, Handlers handlers);
 
   // The client has the whole limit from now.
-  void expect_progress() { deadline_ = Clock::now() + limit_; }
+  void expect_progress() { deadline_ = process::end_of_wait(limit_); }
   // It is the client that waits.
   void suspend() { deadline_.reset(); }
   // The next look comes within a tenth of a second.
