@@ -36,6 +36,7 @@ export class Surroundings {
     this.install("disturbed", ["plugboard-mock", "executa", "script.json"]);
     this.install("broken", ["sh", "-c", "for i in 1 2 3 4 5 6 7 8 9; do printf '%0300d\\n' 0; done >&2"]);
     const started = await this.server.request("/api/plugins", { id: "disturbed" });
+    if (started.status !== 200) throw new Error(`the plugin to disturb did not start: ${started.text}`);
     this.instance = `/api/plugins/${JSON.parse(started.text).instanceId}`;
     await this.call("large", { size: 1 }, FIRST_CREDENTIAL);
     const faults = {

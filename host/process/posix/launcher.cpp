@@ -1,6 +1,7 @@
 #include "plugboard/process/launcher.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 
@@ -13,6 +14,9 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/process/posix/descriptor_gap.hpp"
@@ -102,13 +106,19 @@ class VforkLauncher : public bp::posix::default_launcher {
     return child;
   }
 
-  int spawn_without_descriptors() {
-    thread_local std::vector<std::max_align_t> stack(64 * 1024 / sizeof(std::max_align_t));
+  [[gnu::noinline]] int spawn_without_descriptors() {
+    // As with vfork, the child borrows a part of our stack while we wait. AddressSanitizer knows of no other stack.
+    alignas(std::max_align_t) std::array<std::byte, 64 * 1024> stack;
     const auto start = [](void* launcher) -> int {
       auto& self = *static_cast<VforkLauncher*>(launcher);
       self.become_child(unshare_descriptors_up_to(self.setup_.last_descriptor));
     };
-    return ::clone(start, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, this);
+    const int child = ::clone(start, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, this);
+#ifdef __SANITIZE_ADDRESS__
+    // The child's functions never return, so the sanitizer's marks for them are still there.
+    ASAN_UNPOISON_MEMORY_REGION(stack.data(), stack.size());
+#endif
+    return child;
   }
 
   [[noreturn]] void become_child(int error) {

@@ -52,7 +52,9 @@ TEST(Child, AmongManyStillGetsOnlyItsPipesAndLeavesOursAlone) {
   // Each sees the end of its stdin only if no other has kept a copy.
   for (Launched& each : many) {
     each.pipes.input = {};
-    EXPECT_EQ(::waitpid(each.pid, nullptr, 0), each.pid);
+    int status = -1;
+    EXPECT_EQ(::waitpid(each.pid, &status, 0), each.pid);
+    EXPECT_EQ(status, 0);
   }
 }
 
