@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "plugboard/wire/json_parts.hpp"
+#include "plugboard/wire/json_string.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::schema {
@@ -23,8 +24,6 @@ bool says_nothing_of_values(std::string_view keyword) {
                                                "format",      "readOnly",   "title",       "writeOnly"};
   return keyword.starts_with("x-") || std::ranges::count(kAnnotations, keyword) > 0;
 }
-
-std::string_view as_written(JsonView string) { return string.raw().substr(1, string.raw().size() - 2); }
 
 }  // namespace
 
@@ -135,13 +134,13 @@ bool PlainSchema::string_fits(JsonView string) const {
   // As an escaped surrogate pair.
   constexpr double kMostBytesOfCharacter = 12;
   if (!length_) return true;
-  const auto bytes = static_cast<double>(as_written(string).size());
+  const auto bytes = static_cast<double>(wire::string_body(string.raw()).size());
   if (length_->include(bytes) && length_->include(std::ceil(bytes / kMostBytesOfCharacter))) return true;
   return length_->include(static_cast<double>(wire::count_characters(string.string())));
 }
 
 const PlainSchema::Property* PlainSchema::property_named(JsonView key) const {
-  const std::string_view written = as_written(key);
+  const std::string_view written = wire::string_body(key.raw());
   const bool has_escape = written.find('\\') != std::string_view::npos;
   const auto named = has_escape ? properties_.find(key.string()) : properties_.find(written);
   return named == properties_.end() ? nullptr : &named->second;

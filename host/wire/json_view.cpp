@@ -15,11 +15,6 @@ namespace {
 
 constexpr std::size_t kUsualMembers = 8;
 
-std::string_view string_body(std::string_view quoted) {
-  if (quoted.size() < 2) return {};
-  return {quoted.data() + 1, quoted.size() - 2};
-}
-
 template <typename Number>
 std::optional<Number> parse_whole(std::string_view text) {
   Number value{};
