@@ -2,7 +2,6 @@
 
 #include <array>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "plugboard/wire/json_view.hpp"
@@ -15,12 +14,13 @@ class JsonMembers {
  public:
   JsonMembers() = default;
   // Any other kind has no members.
-  explicit JsonMembers(JsonView object) : whole_(object), members_(object.members()) {}
+  explicit JsonMembers(JsonView object);
   // One that has no text of its own yet.
-  explicit JsonMembers(std::vector<JsonMember> members) : members_(std::move(members)) {}
+  explicit JsonMembers(std::vector<JsonMember> members);
 
   [[nodiscard]] JsonView whole() const { return whole_; }
-  [[nodiscard]] bool is_written() const { return whole_.present() || members_.empty(); }
+  // False if it was put together from members, so that `whole` lacks them.
+  [[nodiscard]] bool is_all_in_whole() const { return whole_.present() || members_.empty(); }
   [[nodiscard]] std::size_t table_bytes() const { return members_.size() * sizeof(JsonMember); }
   [[nodiscard]] auto begin() const { return members_.begin(); }
   [[nodiscard]] auto end() const { return members_.end(); }
@@ -34,6 +34,7 @@ class JsonMembers {
  private:
   JsonView whole_;
   std::vector<JsonMember> members_;
+  bool has_escaped_key_ = false;
 };
 
 }  // namespace plugboard::wire

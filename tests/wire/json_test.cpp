@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "plugboard/wire/json_members.hpp"
 #include "plugboard/wire/json_view.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
@@ -39,6 +40,19 @@ TEST(JsonView, EqualsOnlyTheWholeDecodedText) {
   EXPECT_FALSE(JsonView(R"("ids")").equals("id"));
   EXPECT_FALSE(JsonView(R"("id")").equals("ids"));
   EXPECT_FALSE(JsonView("1").equals("1"));
+}
+
+TEST(JsonMembers, FindsAKeyHoweverItIsWritten) {
+  const JsonMembers plain(JsonView(R"({"id": 1, "idle": 2, "": 3, "id": 4})"));
+  EXPECT_EQ(plain["id"].raw(), "4");
+  EXPECT_EQ(plain[""].raw(), "3");
+  EXPECT_FALSE(plain["i"].present());
+
+  const JsonMembers escaped(JsonView(R"({"id": 1, "\u0069d": 2, "a\/b": 3, "c": 4})"));
+  EXPECT_EQ(escaped["id"].raw(), "2");
+  EXPECT_EQ(escaped["a/b"].raw(), "3");
+  EXPECT_EQ(escaped["c"].raw(), "4");
+  EXPECT_FALSE(escaped[R"(a\/b)"].present());
 }
 
 TEST(JsonView, ComparesByMeaning) {

@@ -72,7 +72,7 @@ std::optional<rpc::Connection::CallId> Requests::send(std::string_view method, c
     if (!meta_.empty()) meta.replace(meta.size() - 1, 1, ",").append(meta_, 1);
   }
   if (!request->token.empty()) by_token_.emplace(request->token, options.handle);
-  if (meta.empty() && params.is_written()) return send_round(request, params.whole().raw());
+  if (meta.empty() && params.is_all_in_whole()) return send_round(request, params.whole().raw());
 
   std::string whole = members_with_meta(params, JsonView(meta));
   const auto id = send_round(request, whole);
