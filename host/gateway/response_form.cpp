@@ -15,17 +15,19 @@ bool is_cacheable(std::string_view method) {
 // Empty if it is right as it is.
 std::string result_for_era(const ResponseForm& form, const wire::JsonMembers& result) {
   const bool is_modern = form.revision == mcp::revisions::kModern;
-  const auto of_one_era = result.pick("resultType", "ttlMs", "cacheScope", "_meta");
-  if (!is_modern && result.whole().is_object() && std::ranges::none_of(of_one_era, &wire::JsonView::present)) return "";
-  const auto [type, lifetime, scope, own_meta] = of_one_era;
-  wire::ObjectWriter whole = members_but(result, {"resultType", "ttlMs", "cacheScope", "_meta"});
-  wire::ObjectWriter meta = members_but(own_meta, {mcp::meta::kServerInfo});
+  const std::initializer_list<std::string_view> of_one_era{"resultType", "ttlMs", "cacheScope", "_meta"};
+  const auto is_in_result = [&result](std::string_view name) { return result[name].present(); };
+  if (!is_modern && result.whole().is_object() && std::ranges::none_of(of_one_era, is_in_result)) return "";
+  wire::ObjectWriter whole = members_but(result, of_one_era);
+  wire::ObjectWriter meta = members_but(result["_meta"], {mcp::meta::kServerInfo});
   if (is_modern) {
-    const bool is_complete = !type.equals("input_required");
+    const bool is_complete = !result["resultType"].equals("input_required");
     meta.verbatim(mcp::meta::kServerInfo, mcp::own_info());
-    whole.string("resultType", is_complete ? "complete" : "input_required");
-    if (is_complete && is_cacheable(form.method))
-      whole.json("ttlMs", lifetime.raw_or("0")).json("cacheScope", scope.raw_or(R"("private")"));
+    whole.verbatim("resultType", is_complete ? R"("complete")" : R"("input_required")");
+    if (is_complete && is_cacheable(form.method)) {
+      whole.json("ttlMs", result["ttlMs"].raw_or("0"));
+      whole.json("cacheScope", result["cacheScope"].raw_or(R"("private")"));
+    }
   }
   if (const std::string json = meta.finish(); json != "{}") whole.verbatim("_meta", json);
   return whole.finish();

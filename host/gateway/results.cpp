@@ -77,16 +77,17 @@ std::string result_of_mcp_server(const Request& request, JsonView result, bool w
 }
 
 bool passes_as_it_is(std::string_view revision, const wire::JsonMembers& result, bool wraps_output) {
-  const auto is_in_every_revision = [](JsonView block) {
-    const JsonView type = block["type"];
-    return type.equals("text") || type.equals("image");
-  };
   const JsonView data = result["structuredContent"];
   if (data.present() && (!has_structured_output(revision) || is_wrapped_for(revision, data, wraps_output)))
     return false;
+  bool has_block = false;
+  const auto is_in_every_revision = [&has_block](JsonView block) {
+    has_block = true;
+    const JsonView type = block["type"];
+    return type.equals("text") || type.equals("image");
+  };
   const JsonView content = result["content"];
-  const bool has_block = content.is_array() && content.raw().find('{') != std::string_view::npos;
-  return has_block && wire::for_each_part(content, is_in_every_revision);
+  return content.is_array() && wire::for_each_part(content, is_in_every_revision) && has_block;
 }
 
 }  // namespace plugboard::gateway
