@@ -13,9 +13,8 @@ using wire::JsonView;
 
 std::optional<Failure> check_call_shape(const ToolCall& call) {
   // With a key given twice, the plugin could act on another value than the one that was validated.
-  if (const auto finding = call.is_scanned ? std::nullopt : wire::scan(call.arguments, {.unique_keys = true})) {
-    return invalid_request(R"("arguments" cannot be used: )" + finding->message);
-  }
+  const auto finding = call.has_scanned_arguments ? std::nullopt : wire::scan(call.arguments, {.unique_keys = true});
+  if (finding) return invalid_request(R"("arguments" cannot be used: )" + finding->message);
   if (const JsonView arguments(call.arguments); !arguments.is_object()) {
     return invalid_request(fmt::format(R"("arguments" must be an object, but is {})", describe(arguments.kind())));
   }

@@ -19,7 +19,7 @@ struct ToolCall {
   // A JSON object, or empty. Under MCP its members, such as "_meta", join the request's. Other dialects ignore it.
   std::string extras = {};
   // The caller has seen `wire::scan` accept the arguments with `unique_keys`, so that need not be done again.
-  bool is_scanned = false;
+  bool has_scanned_arguments = false;
 };
 
 // What a tool gave, in the same form whatever the dialect.
