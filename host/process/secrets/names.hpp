@@ -24,6 +24,7 @@ inline bool may_be_secret_name(std::string_view name) {
   constexpr auto kPlace = [](char letter) { return letter & 31; };
   static constexpr auto kLettersBefore = [kPlace] {
     std::array<std::uint32_t, 32> before{};
+    // Those of the endings that `secrecy_of` knows.
     for (const std::string_view ending : {"rd", "wd", "ie", "se", "et", "ey", "en", "on"})
       before[kPlace(ending[1])] |= 1U << kPlace(ending[0]) | 1U << kPlace('_') | 1U << kPlace('-');
     return before;
