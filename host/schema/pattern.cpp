@@ -47,7 +47,8 @@ std::optional<bool> Pattern::is_found_in(std::string_view text) const {
   }
   if (!compiled_->ok() || static_cast<std::size_t>(compiled_->ProgramSize()) * text.size() > kMaxSteps)
     return std::nullopt;
-  return RE2::PartialMatch(text, *compiled_);
+  // Debian 13's RE2 takes Abseil's own string_view, which a standard one does not convert to.
+  return RE2::PartialMatch({text.data(), text.size()}, *compiled_);
 }
 
 }  // namespace plugboard::schema
