@@ -5,6 +5,8 @@ function(plugboard_compile_settings target)
   # From version 13, g++ suspects every function that returns a reference and is given a temporary.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
     target_compile_options(${target} PRIVATE -Wno-dangling-reference)
+    # At -O3, version 14 suspects the standard library's own variants.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-maybe-uninitialized>)
   elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # At -O3, version 12 suspects the standard library's own strings and variants.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-restrict -Wno-maybe-uninitialized>)

@@ -72,7 +72,8 @@ Json Cli::mutate(const Command& command) const {
 }
 
 bool Cli::ask_if_orca_is_older() const {
-  settings_->orca_is_older = is_usage_error(run_read(with_full_flag({"orchestration", "run-list", {{"limit", 1}}})));
+  const Command probe{"orchestration", "run-list", {{"limit", 1}, {"full", true}}};
+  settings_->orca_is_older = is_usage_error(run_read(probe));
   return settings_->orca_is_older;
 }
 
