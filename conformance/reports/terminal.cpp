@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <map>
+#include <span>
 
 #include <fmt/color.h>
 #include <fmt/format.h>
@@ -7,6 +9,7 @@
 #include "plugboard/conformance/reports/reports.hpp"
 #include "plugboard/conformance/reports/wording.hpp"
 #include "plugboard/conformance/shell.hpp"
+#include "plugboard/process/child.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -92,21 +95,52 @@ class Page {
   std::string text_;
 };
 
+std::string_view writer_of(const transcript::Entry& entry) {
+  if (entry.from == transcript::Side::host) return "host";
+  return entry.from == transcript::Side::plugin ? "plugin" : "stderr";
+}
+
+std::string content_of(const transcript::Entry& entry) {
+  constexpr std::size_t kMostBytes = 160;
+  if (entry.kind != transcript::Entry::Kind::end) return wire::printable(entry.data, kMostBytes);
+  if (entry.from == transcript::Side::host) return "(closed stdin)";
+  return "(" + process::ExitStatus{entry.exit_code, entry.signal}.describe() + ")";
+}
+
+// Empty unless the host split the entry, or joined it with the next.
+std::string note_on_writes(const transcript::Entry& entry) {
+  constexpr std::size_t kMostListedSplits = 16;
+  if (entry.from != transcript::Side::host) return "";
+  std::string note;
+  if (entry.splits.size() > kMostListedSplits) {
+    note = fmt::format("  (in {} writes)", entry.splits.size() + 1);
+  } else if (!entry.splits.empty()) {
+    note = fmt::format("  (split after byte {})", fmt::join(entry.splits, ", "));
+  }
+  if (entry.joins_next) note += "  (in one write with the next)";
+  return note;
+}
+
+// The end of a conversation, an entry a line.
+std::string timeline(std::span<const transcript::Entry> entries) {
+  constexpr std::size_t kMostEntries = 40;
+  const std::size_t hidden = entries.size() - std::min(entries.size(), kMostEntries);
+  std::string text;
+  if (hidden > 0) text = labelled_line("stderr", fmt::format("({} earlier entries)", hidden));
+  for (const transcript::Entry& entry : entries.subspan(hidden))
+    text += labelled_line(writer_of(entry), content_of(entry) + note_on_writes(entry));
+  return text;
+}
+
 }  // namespace
 
 std::string terminal_report(const Report& report, const TerminalStyle& style) { return Page(report, style).text(); }
 
 std::string terminal_failure(const FailedTrial& failure) {
-  std::string text = fmt::format("FAIL{}{}\n{}{}\n", failure.rule.empty() ? "" : " ", failure.rule,
-                                 labelled_line("found:", wire::printable(failure.verdict.message)),
-                                 evidence_in_lines(failure.verdict.evidence) + log_in_lines(failure.verdict));
-  for (const TimelineRow& row : timeline(failure.transcript, 40, 160)) {
-    text += labelled_line(row.from == transcript::Side::host     ? "host"
-                          : row.from == transcript::Side::plugin ? "plugin"
-                                                                 : "stderr",
-                          row.text);
-  }
-  return text;
+  const Verdict& verdict = failure.verdict;
+  const std::string heading = failure.rule.empty() ? "FAIL\n" : "FAIL " + failure.rule + "\n";
+  return heading + labelled_line("found:", wire::printable(verdict.message)) + evidence_in_lines(verdict) +
+         log_in_lines(verdict) + "\n" + timeline(failure.transcript.entries);
 }
 
 std::string terminal_fuzz_report(const FuzzReport& report, const std::vector<std::string>& repeat) {

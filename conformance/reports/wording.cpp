@@ -6,7 +6,6 @@
 
 #include "plugboard/conformance/causes.hpp"
 #include "plugboard/conformance/shell.hpp"
-#include "plugboard/process/child.hpp"
 
 namespace plugboard::conformance {
 
@@ -84,34 +83,14 @@ MarkedText marked(const Evidence& evidence, std::size_t context_bytes) {
 
 std::string decimal_seconds(Duration time) { return fmt::format("{:.3f}", to_seconds(time)); }
 
-std::vector<TimelineRow> timeline(const transcript::Transcript& conversation, std::size_t most, std::size_t width) {
-  const auto& entries = conversation.entries;
-  const std::size_t hidden = entries.size() - std::min(entries.size(), most);
-  std::vector<TimelineRow> rows;
-  if (hidden > 0) rows.push_back({transcript::Side::log, 0, fmt::format("({} earlier entries)", hidden)});
-  for (const transcript::Entry& entry : std::span(entries).subspan(hidden)) {
-    const bool is_host = entry.from == transcript::Side::host;
-    std::string text = wire::printable(entry.data, width);
-    if (entry.kind == transcript::Entry::Kind::end)
-      text = is_host ? "(closed stdin)" : "(" + process::ExitStatus{entry.exit_code, entry.signal}.describe() + ")";
-    if (is_host && entry.splits.size() > 16) {
-      text += fmt::format("  (in {} writes)", entry.splits.size() + 1);
-    } else if (is_host && !entry.splits.empty()) {
-      text += fmt::format("  (split after byte {})", fmt::join(entry.splits, ", "));
-    }
-    if (is_host && entry.joins_next) text += "  (in one write with the next)";
-    rows.push_back({entry.from, entry.seconds, std::move(text)});
-  }
-  return rows;
-}
-
 std::string labelled_line(std::string_view label, std::string_view text) {
   return fmt::format("  {:10}{}\n", label, text);
 }
 
-std::string evidence_in_lines(const std::optional<Evidence>& evidence) {
-  if (!evidence || evidence->bytes.empty()) return "";
-  const auto [before, from_mark, has_mark] = marked(*evidence, 48);
+std::string evidence_in_lines(const Verdict& verdict) {
+  constexpr std::size_t kContextBytes = 48;
+  if (!verdict.evidence || verdict.evidence->bytes.empty()) return "";
+  const auto [before, from_mark, has_mark] = marked(*verdict.evidence, kContextBytes);
   return labelled_line("bytes:", before + from_mark) +
          (has_mark ? labelled_line("", std::string(wire::count_characters(before), ' ') + "^") : "");
 }
@@ -127,7 +106,7 @@ std::string failure_in_lines(const Report& report, const RuleResult& result) {
   const Rule& rule = *result.rule;
   const auto [cause, fix] = advice_on(rule, result.verdict);
   return labelled_line("expected:", rule.requirement) +
-         labelled_line("found:", wire::printable(result.verdict.message)) + evidence_in_lines(result.verdict.evidence) +
+         labelled_line("found:", wire::printable(result.verdict.message)) + evidence_in_lines(result.verdict) +
          log_in_lines(result.verdict) + (cause.empty() ? "" : labelled_line("cause:", cause)) +
          labelled_line("fix:", fix) +
          (report.command.empty() ? "" : labelled_line("repeat:", repeat_command(report, rule)));

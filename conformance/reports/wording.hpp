@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "plugboard/conformance/run/runner.hpp"
@@ -33,17 +32,9 @@ MarkedText marked(const Evidence& evidence, std::size_t context_bytes);
 
 std::string decimal_seconds(Duration time);
 
-struct TimelineRow {
-  transcript::Side from;
-  double seconds;
-  std::string text;
-};
-// The last `most` entries, each cut to `width` bytes.
-std::vector<TimelineRow> timeline(const transcript::Transcript& conversation, std::size_t most, std::size_t width);
-
 // Expected, found, the bytes with a line that marks them, stderr, cause, fix and repeat, each with its label.
 std::string failure_in_lines(const Report& report, const RuleResult& result);
-std::string evidence_in_lines(const std::optional<Evidence>& evidence);
+std::string evidence_in_lines(const Verdict& verdict);
 std::string log_in_lines(const Verdict& verdict);
 std::string labelled_line(std::string_view label, std::string_view text);
 
