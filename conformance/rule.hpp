@@ -76,6 +76,7 @@ struct Verdict {
   std::optional<Culprit> about = {};
   std::shared_ptr<const transcript::Transcript> seen_in = {};  // If in a further process of the conversation.
 
+  [[nodiscard]] bool has_evidence() const { return evidence && !evidence->bytes.empty(); }
   [[nodiscard]] bool has_exited() const {
     return ending == Ending::exit || ending == Ending::crash || ending == Ending::exception_then_exit;
   }

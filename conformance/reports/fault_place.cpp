@@ -82,7 +82,7 @@ std::optional<FaultPlace> find_fault(const Suite& suite, const RuleResult& resul
   const Verdict& verdict = result.verdict;
   if (verdict.status != Status::fail || !result.transcript) return std::nullopt;
   const Side subject = suite.make_conversation ? Side::plugin : Side::host;
-  if (verdict.evidence && !verdict.evidence->bytes.empty())
+  if (verdict.has_evidence())
     return find_evidence(*result.transcript, *verdict.evidence, result.rule->id == wire::findings::kAnsweredTwice,
                          subject);
 

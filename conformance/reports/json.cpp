@@ -33,7 +33,7 @@ std::string to_json(const Report& report, const RuleResult& result) {
   if (is_known || is_stale) json.string("baseline", is_known ? "known" : "stale");
   if (verdict.blocked_by) json.string("blockedBy", verdict.blocked_by->id);
   if (verdict.status == Status::fail && !report.command.empty()) json.string("repeat", repeat_command(report, *rule));
-  if (verdict.evidence && !verdict.evidence->bytes.empty()) {
+  if (verdict.has_evidence()) {
     const std::string_view bytes = verdict.evidence->bytes;
     ObjectWriter evidence;
     evidence.string("text", wire::printable(bytes));

@@ -77,8 +77,9 @@ class PageData {
     ObjectWriter json;
     json.string("cause", cause).string("fix", fix).json("stderr", printable_list(verdict.log));
     json.string("repeat", repeat_command(report_, *result.rule, revision));
-    if (verdict.evidence && !verdict.evidence->bytes.empty()) {
-      const auto [before, from_mark, has_mark] = marked(*verdict.evidence, 200);
+    if (verdict.has_evidence()) {
+      constexpr std::size_t kContextBytes = 200;
+      const auto [before, from_mark, has_mark] = marked(*verdict.evidence, kContextBytes);
       ObjectWriter evidence;
       evidence.string("text", before + from_mark);
       if (has_mark) evidence.integer("mark", std::ssize(before));

@@ -78,7 +78,7 @@ class RowWriter {
   void add_end_of_record() {
     const double seconds = parts_.empty() ? 0 : parts_.back().entry->seconds;
     add_note(seconds, "The record stops here, at its limit of 1 MiB");
-    if (fault_ || verdict_.status != Status::fail || !verdict_.evidence || verdict_.evidence->bytes.empty()) return;
+    if (fault_ || verdict_.status != Status::fail || !verdict_.has_evidence()) return;
     add_note(seconds, "The fault came later, in these bytes");
     const transcript::Entry later{transcript::Side::plugin, transcript::Entry::Kind::bytes, verdict_.evidence->bytes,
                                   seconds};

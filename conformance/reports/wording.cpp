@@ -89,7 +89,7 @@ std::string labelled_line(std::string_view label, std::string_view text) {
 
 std::string evidence_in_lines(const Verdict& verdict) {
   constexpr std::size_t kContextBytes = 48;
-  if (!verdict.evidence || verdict.evidence->bytes.empty()) return "";
+  if (!verdict.has_evidence()) return "";
   const auto [before, from_mark, has_mark] = marked(*verdict.evidence, kContextBytes);
   return labelled_line("bytes:", before + from_mark) +
          (has_mark ? labelled_line("", std::string(wire::count_characters(before), ' ') + "^") : "");
