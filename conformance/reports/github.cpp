@@ -75,7 +75,7 @@ std::string github_summary(const Report& report) {
     pugi::xml_node section = document.append_child("details");
     if (report.is_failed_by(result)) set_attribute(section, "open", "open");
     add_text(section.append_child("summary"),
-             fmt::format("{} {} ({})", label_of(result), result.rule->id, to_string(result.rule->level)));
+             fmt::format("{} {} ({})", to_string(label_of(result)), result.rule->id, to_string(result.rule->level)));
     add_text(section.append_child("pre"), details);
   }
   return without_blank_lines(serialised(document, pugi::format_raw | pugi::format_no_declaration)) + "\n\n";

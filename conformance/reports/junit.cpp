@@ -25,7 +25,7 @@ void describe(pugi::xml_node test, const Report& report, const RuleResult& resul
     add_text(add("failure", verdict.message), "\n" + failure_in_lines(report, result));
   } else if (verdict.status == Status::fail && !result.is_known) {
     add_text(test.append_child("system-out"),
-             fmt::format("{}\n{}", label_of(result), failure_in_lines(report, result)));
+             fmt::format("{}\n{}", to_string(label_of(result)), failure_in_lines(report, result)));
   } else if (verdict.status != Status::pass) {
     // One root cause is reported once, but it must be reported.
     const bool cause_is_shown = std::ranges::any_of(report.results, [&](const RuleResult& each) {

@@ -62,7 +62,7 @@ class PageData {
     const Rule& rule = *result.rule;
     const Verdict& verdict = result.verdict;
     ObjectWriter json;
-    json.string("id", rule.id).string("label", label_of(result)).string("level", to_string(rule.level));
+    json.string("id", rule.id).string("label", to_string(label_of(result))).string("level", to_string(rule.level));
     json.string("requirement", rule.requirement).string("clause", note_clause_of(rule));
     json.string("message", verdict.status == Status::pass ? "" : wire::printable(verdict.message));
     json.boolean("onlyWatches", rule.only_watches()).json("rows", page_rows(*report_.suite, result));

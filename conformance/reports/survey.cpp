@@ -21,7 +21,7 @@ std::string details_in(const SurveyRow& row) {
   if (!row.report) return wire::printable(row.reason.substr(0, row.reason.find('\n')), 300);
   std::vector<std::string_view> failed;
   for (const RuleResult& result : row.report->results) {
-    if (label_of(result) == "FAIL") failed.push_back(result.rule->id);
+    if (label_of(result) == Label::fail) failed.push_back(result.rule->id);
   }
   return fmt::format("{}", fmt::join(failed, ", "));
 }
@@ -39,11 +39,11 @@ std::string terminal_survey(const Survey& survey) {
   };
   add_line({"SERVER", "VERDICT", "REVISION", "FAILED", "WARNED", "WHY"});
   for (const SurveyRow& row : survey) {
-    const auto count = [&](std::string_view label) {
-      return row.report ? std::to_string(std::ranges::count(row.report->results, label, label_of)) : "";
+    const auto count = [&](Label label) {
+      return row.report ? std::to_string(count_labelled(*row.report, label)) : "";
     };
     add_line({wire::printable(row.name), std::string(outcome_of(row)),
-              std::string(row.report ? row.report->suite->revision : ""), count("FAIL"), count("WARN"),
+              std::string(row.report ? row.report->suite->revision : ""), count(Label::fail), count(Label::warn),
               details_in(row)});
   }
   return table;

@@ -16,12 +16,12 @@ namespace {
 
 using Colour = fmt::terminal_color;
 
-class Page {
+class TerminalReport {
  public:
-  Page(const Report& report, const TerminalStyle& style) : report_(report), style_(style) {}
+  TerminalReport(const Report& report, const TerminalStyle& style) : report_(report), style_(style) {}
 
   std::string text() {
-    for (const std::string_view label : {"FAIL", "STALE", "WARN", "NOTE", "KNOWN"}) {
+    for (const Label label : {Label::fail, Label::stale, Label::warn, Label::note, Label::known}) {
       for (const RuleResult& result : report_.results) {
         if (label_of(result) == label) add_finding(result);
       }
@@ -43,24 +43,29 @@ class Page {
     return style_.colour ? fmt::format(fmt::fg(colour) | fmt::emphasis::bold, "{}", text) : std::string(text);
   }
 
-  [[nodiscard]] std::string label(const RuleResult& result) const {
-    const std::string_view word = label_of(result);
-    if (word == "skipped" || word == "blocked") return "--  ";
-    if (word == "ok") return paint(Colour::green, "ok  ");
-    return paint(word == "FAIL" || word == "STALE" ? Colour::red
-                 : word == "WARN"                  ? Colour::yellow
-                                                   : Colour::cyan,
-                 word);
+  [[nodiscard]] std::string painted_label(const RuleResult& result) const {
+    const Label label = label_of(result);
+    switch (label) {
+      case Label::skipped:
+      case Label::blocked: return "--  ";
+      case Label::ok: return paint(Colour::green, "ok  ");
+      case Label::fail:
+      case Label::stale: return paint(Colour::red, to_string(label));
+      case Label::warn: return paint(Colour::yellow, to_string(label));
+      case Label::note:
+      case Label::known: break;
+    }
+    return paint(Colour::cyan, to_string(label));
   }
 
   void add_finding(const RuleResult& result) {
     const Rule& rule = *result.rule;
     if (result.is_stale) {
-      text_ += fmt::format("{} {}\n\n", label(result), stale_entry(rule));
+      text_ += fmt::format("{} {}\n\n", painted_label(result), stale_entry(rule));
     } else if (result.is_known) {
-      text_ += fmt::format("{} {}: {}\n", label(result), rule.id, wire::printable(result.verdict.message, 200));
+      text_ += fmt::format("{} {}: {}\n", painted_label(result), rule.id, wire::printable(result.verdict.message, 200));
     } else {
-      text_ += fmt::format("{} {} ({}; {})\n{}\n", label(result), rule.id, to_string(rule.level),
+      text_ += fmt::format("{} {} ({}; {})\n{}\n", painted_label(result), rule.id, to_string(rule.level),
                            clause_of(*report_.suite, rule), failure_in_lines(report_, result));
     }
   }
@@ -68,7 +73,7 @@ class Page {
   void add_every_rule() {
     for (const RuleResult& result : report_.results) {
       const bool has_reason = result.verdict.status == Status::skip || result.verdict.status == Status::blocked;
-      text_ += fmt::format("{} {}{}\n", label(result), result.rule->id,
+      text_ += fmt::format("{} {}{}\n", painted_label(result), result.rule->id,
                            has_reason ? ": " + wire::printable(result.verdict.message) : "");
     }
   }
@@ -134,7 +139,9 @@ std::string timeline(std::span<const transcript::Entry> entries) {
 
 }  // namespace
 
-std::string terminal_report(const Report& report, const TerminalStyle& style) { return Page(report, style).text(); }
+std::string terminal_report(const Report& report, const TerminalStyle& style) {
+  return TerminalReport(report, style).text();
+}
 
 std::string terminal_failure(const FailedTrial& failure) {
   const Verdict& verdict = failure.verdict;

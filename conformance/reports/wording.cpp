@@ -15,15 +15,34 @@ std::string clause_of(const Suite& suite, const Rule& rule) {
   return fmt::format("docs/{}.md#{}", suite.page, anchor);
 }
 
-std::string_view label_of(const RuleResult& result) {
+Label label_of(const RuleResult& result) {
   switch (result.verdict.status) {
-    case Status::pass: return result.is_stale ? "STALE" : "ok";
-    case Status::skip: return "skipped";
-    case Status::blocked: return "blocked";
+    case Status::pass: return result.is_stale ? Label::stale : Label::ok;
+    case Status::skip: return Label::skipped;
+    case Status::blocked: return Label::blocked;
     case Status::fail: break;
   }
-  if (result.is_known) return "KNOWN";
-  return result.rule->level == Level::must ? "FAIL" : result.rule->level == Level::should ? "WARN" : "NOTE";
+  if (result.is_known) return Label::known;
+  if (result.rule->level == Level::must) return Label::fail;
+  return result.rule->level == Level::should ? Label::warn : Label::note;
+}
+
+std::string_view to_string(Label label) {
+  switch (label) {
+    case Label::ok: return "ok";
+    case Label::fail: return "FAIL";
+    case Label::warn: return "WARN";
+    case Label::note: return "NOTE";
+    case Label::known: return "KNOWN";
+    case Label::stale: return "STALE";
+    case Label::skipped: return "skipped";
+    case Label::blocked: break;
+  }
+  return "blocked";
+}
+
+std::size_t count_labelled(const Report& report, Label label) {
+  return static_cast<std::size_t>(std::ranges::count(report.results, label, label_of));
 }
 
 std::string title_of(const Report& report) {
@@ -51,13 +70,13 @@ std::vector<std::string> remarks_on(const Report& report) {
 }
 
 std::string summary_of(const Report& report) {
-  const auto count = [&](std::string_view label) { return std::ranges::count(report.results, label, label_of); };
+  const auto count = [&](Label label) { return count_labelled(report, label); };
   std::string text =
       fmt::format("Rules: {} passed, {} failed, {} warned, {} noted, {} blocked, {} skipped, in {:.1f} s.",
-                  count("ok") + count("STALE"), count("FAIL"), count("WARN"), count("NOTE"), count("blocked"),
-                  count("skipped"), to_seconds(report.time));
-  if (count("KNOWN") + count("STALE") > 0)
-    text += fmt::format(" Baseline: {} known, {} stale.", count("KNOWN"), count("STALE"));
+                  count(Label::ok) + count(Label::stale), count(Label::fail), count(Label::warn), count(Label::note),
+                  count(Label::blocked), count(Label::skipped), to_seconds(report.time));
+  if (count(Label::known) + count(Label::stale) > 0)
+    text += fmt::format(" Baseline: {} known, {} stale.", count(Label::known), count(Label::stale));
   for (const std::string& remark : remarks_on(report)) text.append(" ").append(remark);
   return text;
 }

@@ -10,8 +10,12 @@ namespace plugboard::conformance {
 
 // Where the manual states the rule, such as "docs/ora-ipc.md#frames".
 std::string clause_of(const Suite& suite, const Rule& rule);
-// "FAIL", "WARN" or "NOTE" by its level, or "KNOWN", "STALE", "ok", "skipped" or "blocked".
-std::string_view label_of(const RuleResult& result);
+// How a result is shown. A failure is `fail`, `warn` or `note` by its rule's level, unless the baseline lists it.
+enum class Label { ok, fail, warn, note, known, stale, skipped, blocked };
+Label label_of(const RuleResult& result);
+// In capitals if it needs attention.
+std::string_view to_string(Label label);
+std::size_t count_labelled(const Report& report, Label label);
 // Such as "Not conformant: weather as executa".
 std::string title_of(const Report& report);
 // Sentences on its other revisions, on what was left untested, and on which --fail-on fails the run.
