@@ -24,7 +24,7 @@ std::string annotation(std::string_view kind, std::string_view title, std::strin
   return fmt::format("::{} title={}::{}\n", kind, percent_encoded(title, "%\r\n:,"), percent_encoded(message, "%\r\n"));
 }
 
-// A repeat command may have some. Their line ends become character references.
+// A repeat command may have blank lines. Their line ends become character references.
 std::string without_blank_lines(const std::string& html) {
   std::string joined;
   std::istringstream lines(html);

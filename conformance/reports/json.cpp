@@ -25,6 +25,13 @@ std::string as_lines(const std::vector<std::string>& elements) {
   return json + "\n]";
 }
 
+template <typename Texts>
+std::string string_list(const Texts& texts) {
+  wire::ArrayWriter list;
+  for (const auto& text : texts) list.string(text);
+  return list.finish();
+}
+
 std::string to_json(const Report& report, const RuleResult& result) {
   const auto& [rule, verdict, time, conversation, is_known, is_stale] = result;
   ObjectWriter json;
@@ -41,11 +48,7 @@ std::string to_json(const Report& report, const RuleResult& result) {
       evidence.integer("mark", std::ssize(wire::printable(bytes.substr(0, *at))));
     json.json("evidence", evidence.finish());
   }
-  if (!verdict.log.empty()) {
-    wire::ArrayWriter lines;
-    for (const std::string& line : verdict.log) lines.string(line);
-    json.json("stderr", lines.finish());
-  }
+  if (!verdict.log.empty()) json.json("stderr", string_list(verdict.log));
   if (conversation && verdict.status == Status::fail) {
     wire::ArrayWriter lines;
     lines.json(conversation->header());
@@ -71,8 +74,6 @@ std::string other_revisions_of(const Report& report) {
 }  // namespace
 
 std::string json_report(const Report& report) {
-  wire::ArrayWriter untested;
-  for (const std::string& part : report.untested) untested.string(part);
   std::string head =
       ObjectWriter()
           .boolean("conformant", report.conformant())
@@ -82,10 +83,10 @@ std::string json_report(const Report& report) {
           .string("plugin", report.plugin)
           .string("checkerVersion", version())
           .json("seconds", decimal_seconds(report.time))
-          .json("untested", untested.finish())
+          .json("untested", string_list(report.untested))
           .json("otherRevisions", other_revisions_of(report))
           .finish();
-  head.pop_back();
+  head.pop_back();  // Its closing brace, since the rules follow.
   std::vector<std::string> rules;
   rules.reserve(report.results.size());
   for (const RuleResult& result : report.results) rules.push_back(to_json(report, result));
@@ -93,11 +94,9 @@ std::string json_report(const Report& report) {
 }
 
 std::string json_progress(const Progress& progress) {
-  wire::ArrayWriter running;
-  for (const std::string_view rule : progress.running) running.string(rule);
   ObjectWriter json;
   json.json("done", std::to_string(progress.done)).json("total", std::to_string(progress.total));
-  json.json("running", running.finish());
+  json.json("running", string_list(progress.running));
   if (!progress.revision.empty()) json.string("revision", progress.revision);
   return ObjectWriter().json("progress", json.finish()).finish() + "\n";
 }

@@ -11,17 +11,17 @@ namespace plugboard::conformance {
 namespace {
 
 // A test fails exactly where the checker's exit status would. A warning passes, and shows in the test's output.
-void describe(pugi::xml_node test, const Report& report, const RuleResult& result) {
+void add_outcome(pugi::xml_node test, const Report& report, const RuleResult& result) {
   const Verdict& verdict = result.verdict;
   const auto add = [&](const char* element, const std::string& message) {
     const pugi::xml_node node = test.append_child(element);
     set_attribute(node, "message", wire::printable(message));
     return node;
   };
-  const bool counts = report.is_failed_by(result);
+  const bool fails_run = report.is_failed_by(result);
   if (result.is_stale) {
     add("failure", stale_entry(*result.rule));
-  } else if (verdict.status == Status::fail && counts) {
+  } else if (verdict.status == Status::fail && fails_run) {
     add_text(add("failure", verdict.message), "\n" + failure_in_lines(report, result));
   } else if (verdict.status == Status::fail && !result.is_known) {
     add_text(test.append_child("system-out"),
@@ -31,7 +31,7 @@ void describe(pugi::xml_node test, const Report& report, const RuleResult& resul
     const bool cause_is_shown = std::ranges::any_of(report.results, [&](const RuleResult& each) {
       return each.rule == verdict.blocked_by && report.is_failed_by(each);
     });
-    add(counts && !cause_is_shown ? "error" : "skipped",
+    add(fails_run && !cause_is_shown ? "error" : "skipped",
         (verdict.status == Status::fail ? "in the baseline: " : "") + verdict.message);
   }
 }
@@ -54,7 +54,7 @@ void add_suite(pugi::xml_node all, const Report& report) {
     set_attribute(test, "classname", fmt::format("{}.{}", report.suite->name, to_string(result.rule->level)));
     set_attribute(test, "name", result.rule->id);
     set_attribute(test, "time", decimal_seconds(result.time));
-    describe(test, report, result);
+    add_outcome(test, report, result);
   }
   if (report.is_failed_by_untested()) {
     pugi::xml_node test = suite.append_child("testcase");

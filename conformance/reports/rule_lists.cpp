@@ -23,6 +23,33 @@ std::string level_link(const Suite& suite, const Rule& rule) {
                      revisions.empty() ? "" : "; " + revisions);
 }
 
+// Null unless the suite has a rule with the same id and requirement.
+const Rule* same_rule_in(const Suite& suite, const Rule& rule) {
+  const Rule* const other = suite.find(rule.id);
+  return other && other->requirement == rule.requirement ? other : nullptr;
+}
+
+// The head of a table with a column for each dialect.
+std::string head_of_shared_rules(const std::vector<const Suite*>& dialects) {
+  std::string titles = "| Rule | Requires that |";
+  std::string rulers = "|---|---|";
+  for (const Suite* suite : dialects) {
+    titles += fmt::format(" `{}` |", suite->name);
+    rulers += "---|";
+  }
+  return titles + "\n" + rulers;
+}
+
+// The rule's cells in those columns.
+std::string levels_in(const std::vector<const Suite*>& dialects, const Rule& rule) {
+  std::string cells;
+  for (const Suite* suite : dialects) {
+    const Rule* const same = same_rule_in(*suite, rule);
+    cells += same ? " " + level_link(*suite, *same) + " |" : " |";
+  }
+  return cells;
+}
+
 }  // namespace
 
 std::string terminal_rule_list(const std::vector<const Suite*>& suites) {
@@ -54,16 +81,9 @@ std::string markdown_rule_list(const std::vector<const Suite*>& suites) {
       "gives the usual causes and the fix.\n\n| Of | Rules |\n|---|---|\n";
   for (const Suite* suite : suites) text += fmt::format("| `{}` | {} |\n", suite->name, suite->rules.size());
 
-  const auto same_rule_in = [](const Suite& suite, const Rule& rule) {
-    const Rule* const other = suite.find(rule.id);
-    return other && other->requirement == rule.requirement ? other : nullptr;
-  };
   std::vector<const Suite*> dialects;
   std::ranges::copy_if(suites, std::back_inserter(dialects), [](const Suite* suite) { return suite->mock.empty(); });
-  std::string shared = "\n## Shared by dialects\n\n| Rule | Requires that |";
-  for (const Suite* suite : dialects) shared += fmt::format(" `{}` |", suite->name);
-  shared += "\n|---|---|";
-  for (std::size_t i = 0; i < dialects.size(); ++i) shared += "---|";
+  std::string shared = "\n## Shared by dialects\n\n" + head_of_shared_rules(dialects);
   std::string own;
   for (const Suite* suite : suites) {
     own += fmt::format("\n## `{}`\n\n| Rule | Requires that | Level |\n|---|---|---|\n", suite->name);
@@ -73,9 +93,7 @@ std::string markdown_rule_list(const std::vector<const Suite*>& suites) {
       if (std::ranges::count_if(dialects, has_same_rule) < 2) {
         own += fmt::format("{} {} |\n", row, level_link(*suite, rule));
       } else if (*std::ranges::find_if(dialects, has_same_rule) == suite) {
-        shared += "\n" + row;
-        for (const Suite* other : dialects)
-          shared += has_same_rule(other) ? " " + level_link(*other, *same_rule_in(*other, rule)) + " |" : " |";
+        shared += "\n" + row + levels_in(dialects, rule);
       }
     }
   }
