@@ -5,8 +5,8 @@ plugboard_library(conformance
           repair.cpp rule.cpp scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp watcher.cpp
           samples/pattern.cpp samples/samples.cpp samples/scalars.cpp samples/schema.cpp
           generated/fuzz.cpp generated/performance.cpp generated/replay.cpp generated/trial.cpp
-          run/attempt.cpp run/baseline.cpp run/judge.cpp run/revisions.cpp run/runner.cpp run/selection.cpp
-          run/untested.cpp
+          run/attempt.cpp run/baseline.cpp run/judge.cpp run/report.cpp run/revisions.cpp run/runner.cpp
+          run/selection.cpp run/untested.cpp
           reports/fault_place.cpp reports/github.cpp reports/html.cpp reports/json.cpp reports/junit.cpp
           reports/manual.cpp reports/markup.cpp reports/page_data.cpp reports/page_rows.cpp reports/rule_lists.cpp
           reports/survey.cpp reports/terminal.cpp reports/wording.cpp

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "plugboard/conformance/run/runner.hpp"
+#include "plugboard/conformance/run/report.hpp"
 
 // What the checker adds under GitHub Actions.
 namespace plugboard::conformance {

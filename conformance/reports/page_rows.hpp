@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "plugboard/conformance/run/runner.hpp"
+#include "plugboard/conformance/run/report.hpp"
 
 namespace plugboard::conformance {
 

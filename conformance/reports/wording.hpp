@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "plugboard/conformance/run/runner.hpp"
+#include "plugboard/conformance/run/report.hpp"
 
 // What the reports have in common. A plugin's bytes come out as valid UTF-8 with no control character.
 namespace plugboard::conformance {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "plugboard/conformance/run/runner.hpp"
+#include "plugboard/conformance/run/report.hpp"
 
 namespace plugboard::conformance {
 

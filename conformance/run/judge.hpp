@@ -3,7 +3,7 @@
 #include <map>
 
 #include "plugboard/conformance/run/attempt.hpp"
-#include "plugboard/conformance/run/runner.hpp"
+#include "plugboard/conformance/run/report.hpp"
 #include "plugboard/conformance/run/selection.hpp"
 
 namespace plugboard::conformance {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "plugboard/conformance/run/runner.hpp"
+#include "plugboard/conformance/run/report.hpp"
 #include "plugboard/conformance/subject.hpp"
 
 namespace plugboard::conformance {
