@@ -36,7 +36,7 @@ void Baseline::apply_to(Report& report) const {
   for (RuleResult& result : report.results) {
     const Status status = result.verdict.status;
     result.is_stale = status == Status::pass && lists(result.rule);
-    result.is_known = status == Status::fail ? lists(result.rule) : lists(result.verdict.blocked_by);
+    result.is_known = lists(status == Status::fail ? result.rule : result.verdict.blocked_by);
   }
 }
 

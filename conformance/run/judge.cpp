@@ -18,8 +18,7 @@ LogLines frames_of(const Verdict& verdict) {
   return frames;
 }
 
-}  // namespace
-
+// Why the options do not let a rule with these needs run.
 std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
   const bool may_exercise = bench.options.exercise;
   const bool has_calls = bench.options.calls && !bench.options.calls->empty();
@@ -33,6 +32,8 @@ std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
     return "a tool may do harm, and needs --calls or --exercise";
   return std::nullopt;
 }
+
+}  // namespace
 
 void Judge::take(const Rule& rule, Attempt made) {
   for (Observation& seen : made.normal_findings) {
@@ -141,14 +142,17 @@ const Rule* Judge::same_cause_as(const Rule& rule, const Verdict& failure) const
 Verdict Judge::verdict_on(const Rule& rule) const {
   const auto seen = findings_.find(rule.id);
   const Attempt* const made = attempt_of(rule);
-  if (seen == findings_.end() && !made) return obstacle_to(rule).value_or(pass());
-  Verdict verdict = seen == findings_.end() ? made->verdict : failure_from(seen->second.observation);
+  const bool has_finding = seen != findings_.end();
+  if (!has_finding && !made) return obstacle_to(rule).value_or(pass());
+  Verdict verdict = has_finding ? failure_from(seen->second.observation) : made->verdict;
   if (verdict.status != Status::fail) return verdict;
 
-  const Rule* const found = seen == findings_.end() ? bench_.suite.find(made->finding_code) : nullptr;
-  if (found && found != &rule &&
-      (findings_.contains(found->id) || (attempt_of(*found) && bench_.ledger->has(found->id))))
-    return made->passed_otherwise ? pass() : blocked(rule, *found);
+  // If a finding of another rule decided the conversation, and that rule fails too, it is reported only there.
+  const Rule* const other = has_finding ? nullptr : bench_.suite.find(made->finding_code);
+  const bool other_has_failed =
+      other && other != &rule &&
+      (findings_.contains(other->id) || (attempt_of(*other) && bench_.ledger->has(other->id)));
+  if (other_has_failed) return made->passed_otherwise ? pass() : blocked(rule, *other);
   const Rule* const cause = same_cause_as(rule, verdict);
   return cause ? blocked(rule, *cause) : verdict;
 }

@@ -8,9 +8,6 @@
 
 namespace plugboard::conformance {
 
-// Why the options do not let a rule with these needs run.
-std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench);
-
 // Weighs the conversations so far against each other, so that each fault is reported, and only once.
 class Judge {
  public:
@@ -19,6 +16,7 @@ class Judge {
   void take(const Rule& rule, Attempt made);
   // Null if it has had no conversation.
   [[nodiscard]] const Attempt* attempt_of(const Rule& rule) const;
+  // Whether each rule that is asked for has a finding, so that no further conversation can change the report.
   [[nodiscard]] bool has_all_failed() const;
   // Why the rule is not run, or its silence means nothing.
   [[nodiscard]] std::optional<Verdict> obstacle_to(const Rule& rule) const;

@@ -45,14 +45,21 @@ void keep_what_differs(Suite& suite, const RevisionList& checked) {
 
 // One quick call of each tool shows what its results are like in another revision.
 CheckOptions options_for_others(const Bench& first) {
+  constexpr auto kQuickCall = std::chrono::seconds(2);
   CheckOptions options = first.options;
   options.exercise = false;
   options.calls.emplace();
   for (const auto& [name, tool] : first.ledger->tools()) {
-    if (tool.good_call && !tool.is_broken && tool.good_call_time < std::chrono::seconds(2))
+    if (tool.good_call && !tool.is_broken && tool.good_call_time < kQuickCall)
       options.calls->push_back({name, tool.good_call->params});
   }
   return options;
+}
+
+void add_failures(std::set<std::string_view>& ids, const Report& report) {
+  for (const RuleResult& result : report.results) {
+    if (result.verdict.status == Status::fail) ids.insert(result.rule->id);
+  }
 }
 
 Report run_copy(Suite copy, const Bench& bench, const CheckOptions& options, std::shared_ptr<Ledger> ledger,
@@ -67,7 +74,7 @@ Report run_copy(Suite copy, const Bench& bench, const CheckOptions& options, std
 
 Suite suite_in_chosen_revision(const Bench& bench) {
   if (bench.suite.revisions.known.empty()) return bench.suite;
-  return bench.suite.in_revision(revisions_to_check(bench, false).front());
+  return bench.suite.in_revision(revisions_to_check(bench, /*wants_others=*/false).front());
 }
 
 Report check_revisions(const Bench& bench, const ProgressHandler& on_progress) {
@@ -78,11 +85,8 @@ Report check_revisions(const Bench& bench, const ProgressHandler& on_progress) {
   Report report = run_copy(bench.suite.in_revision(all.front()), bench, options, bench.ledger, on_progress);
   if (!wants_others) return report;
 
-  std::set<std::string_view> shown;
-  const auto is_news = [&](const RuleResult& result) {
-    return result.verdict.status == Status::fail && shown.insert(result.rule->id).second;
-  };
-  std::ranges::for_each(report.results, is_news);
+  std::set<std::string_view> failed;
+  add_failures(failed, report);
   CheckOptions for_others = options_for_others(bench);
   for_others.shards = 1;
   for (auto revision = all.begin() + 1; revision < all.end(); ++revision) {
@@ -90,7 +94,10 @@ Report check_revisions(const Bench& bench, const ProgressHandler& on_progress) {
     keep_what_differs(suite, {all.begin(), revision});
     try {
       Report other = run_copy(std::move(suite), bench, for_others, std::make_shared<Ledger>(), on_progress);
-      std::erase_if(other.results, std::not_fn(is_news));
+      std::erase_if(other.results, [&](const RuleResult& result) {
+        return result.verdict.status != Status::fail || failed.contains(result.rule->id);
+      });
+      add_failures(failed, other);
       other.untested.clear();
       report.other_revisions.push_back(std::move(other));
     } catch (const CannotRun& reason) {

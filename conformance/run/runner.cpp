@@ -20,7 +20,8 @@ class Run {
   Run(const Bench& bench, const ProgressHandler& on_progress) : bench_(bench), on_progress_(on_progress) {}
 
   Report report() {
-    while (!judge_.has_all_failed() && run_next_batch()) {
+    while (!judge_.has_all_failed()) {
+      if (!run_next_batch()) break;
     }
     collect_idle_conversation();
     Report report{&bench_.suite, bench_.target.manifest.id, judge_.results()};
@@ -66,7 +67,7 @@ class Run {
   }
 
   void report_progress(const std::function<void()>& step) {
-    const std::lock_guard lock(progress_);
+    const std::lock_guard lock(progress_mutex_);
     step();
     if (on_progress_) on_progress_({done_, total_, running_, bench_.suite.revision});
   }
@@ -84,7 +85,7 @@ class Run {
   }
 
   void collect_idle_conversation() {
-    if (idle_attempt_.valid()) settle(*idle_rule_, idle_attempt_.get(), true);
+    if (idle_attempt_.valid()) settle(*idle_rule_, idle_attempt_.get(), /*was_concurrent=*/true);
   }
 
   void settle(const Rule& rule, Attempt made, bool was_concurrent) {
@@ -126,7 +127,7 @@ class Run {
   std::set<const Rule*> waiting_ = selection_.conversations();
   std::optional<std::string> bad_start_;  // Why the plugin no longer starts as it did.
   bool has_judged_any_ = false;
-  std::mutex progress_;
+  std::mutex progress_mutex_;
   std::vector<std::string_view> running_;
   std::atomic<std::size_t> done_ = 0;
   std::size_t total_ = waiting_.size();

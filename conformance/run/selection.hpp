@@ -13,7 +13,6 @@ class Selection {
   Selection(const Suite& suite, const CheckOptions& options);
 
   [[nodiscard]] bool is_named(const Rule& rule) const;
-  [[nodiscard]] bool is_in_shard(const Rule& rule) const;
   [[nodiscard]] bool has(const Rule& rule) const { return is_named(rule) && is_in_shard(rule); }
   // The rules whose conversations it takes to judge those.
   [[nodiscard]] std::set<const Rule*> conversations() const;
@@ -21,6 +20,7 @@ class Selection {
   [[nodiscard]] bool comes_before(const Rule& earlier, const Rule& rule) const;
 
  private:
+  [[nodiscard]] bool is_in_shard(const Rule& rule) const;
   void add_with_prerequisites(const Rule* rule, std::set<const Rule*>& needed) const;
 
   const Suite& suite_;

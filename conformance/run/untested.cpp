@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "plugboard/conformance/run/judge.hpp"
-
 namespace plugboard::conformance {
 namespace {
 
