@@ -5,7 +5,7 @@
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 
-#include "plugboard/conformance/generated/performance.hpp"
+#include "plugboard/conformance/generated/plan.hpp"
 #include "plugboard/conformance/rules/table.hpp"
 #include "plugboard/conformance/run/revisions.hpp"
 #include "plugboard/conformance/run/untested.hpp"
@@ -35,7 +35,7 @@ rc::Gen<Plan> any_plan() {
 
 std::optional<FailedTrial> attempt(const Bench& bench, const Plan& plan) {
   return run_trial(bench, [&](Probe& plugin) {
-    perform(plugin, plan);
+    play_plan(plugin, plan);
     plugin.stop_politely();
     plugin.finish();
   });

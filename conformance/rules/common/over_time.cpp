@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "plugboard/conformance/generated/performance.hpp"
+#include "plugboard/conformance/generated/plan.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 
@@ -84,7 +84,7 @@ Verdict serves_after_calls(Probe& plugin) {
 Verdict survives_generated_moves(Probe& plugin) {
   constexpr std::size_t kMoves = 30;
   try {
-    perform(plugin, plan_from_seed(plugin.options().seed, kMoves));
+    play_plan(plugin, plan_from_seed(plugin.options().seed, kMoves));
   } catch (Interrupted& interrupted) {
     if (const Message* const open = plugin.oldest_unanswered(); open && interrupted.verdict.ending != Ending::none)
       interrupted.verdict.message += "; the oldest open request is " + wire::printable(open->payload, 300);

@@ -1,4 +1,4 @@
-#include "plugboard/conformance/generated/performance.hpp"
+#include "plugboard/conformance/generated/plan.hpp"
 
 #include <algorithm>
 #include <random>
@@ -10,13 +10,13 @@ namespace {
 
 enum class Delivery { whole, split, joined_with_next, in_many_pieces };
 
-class Performance {
+class PlanPlayer {
  public:
-  explicit Performance(Probe& plugin)
+  explicit PlanPlayer(Probe& plugin)
       : plugin_(plugin), patience_(plugin.options().exercise ? kTurnPatience : kAgentPatience) {}
-  Performance(const Performance&) = delete;
-  Performance& operator=(const Performance&) = delete;
-  ~Performance() {
+  PlanPlayer(const PlanPlayer&) = delete;
+  PlanPlayer& operator=(const PlanPlayer&) = delete;
+  ~PlanPlayer() {
     plugin_.deliver_with([&plugin = plugin_](std::string bytes) { plugin.write(std::move(bytes)); });
   }
 
@@ -80,6 +80,6 @@ Plan plan_from_seed(std::int64_t seed, std::size_t moves) {
   return plan;
 }
 
-void perform(Probe& plugin, const Plan& plan) { Performance(plugin).play(plan); }
+void play_plan(Probe& plugin, const Plan& plan) { PlanPlayer(plugin).play(plan); }
 
 }  // namespace plugboard::conformance

@@ -28,6 +28,6 @@ using Plan = std::vector<Move>;
 Plan plan_from_seed(std::int64_t seed, std::size_t moves);
 
 // Opens the plugin, makes the moves, and waits for every answer. Throws Interrupted.
-void perform(Probe& plugin, const Plan& plan);
+void play_plan(Probe& plugin, const Plan& plan);
 
 }  // namespace plugboard::conformance
