@@ -20,8 +20,9 @@ constexpr auto kUsualTime = 20s;
 constexpr auto kShrinkingTime = 60s;
 constexpr int kMostMoves = 60;
 
+// Over the whole range from the first run on, where RapidCheck would start with small values.
 rc::Gen<std::uint32_t> below(std::uint32_t limit) {
-  return rc::gen::resize(100, rc::gen::inRange<std::uint32_t>(0, limit));
+  return rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::uint32_t>(0, limit));
 }
 
 rc::Gen<Plan> any_plan() {
@@ -33,7 +34,7 @@ rc::Gen<Plan> any_plan() {
                                      set(&Move::cut, oneOf(below(8), below(400))), set(&Move::overlaps)));
 }
 
-std::optional<FailedTrial> attempt(const Bench& bench, const Plan& plan) {
+std::optional<FailedTrial> try_plan(const Bench& bench, const Plan& plan) {
   return run_trial(bench, [&](Probe& plugin) {
     play_plan(plugin, plan);
     plugin.stop_politely();
@@ -57,13 +58,14 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   Duration slowest_success = 50ms;
   auto deadline = fuzz_options.runs ? Clock::time_point::max() : Clock::now() + kUsualTime;
   std::exception_ptr cannot_run;  // RapidCheck would take it for a failure to shrink.
+  // False for the first plan that fails, and from then on for each that fails the same rule.
   const auto property = [&] {
     const Plan plan = *any_plan();
     const auto started = Clock::now();
     if (cannot_run || started > deadline) return true;
     if (fuzz_options.on_progress) fuzz_options.on_progress(report.conversations, report.failure.has_value());
     try {
-      auto failure = attempt(report.failure ? shrinking_bench : bench, plan);
+      auto failure = try_plan(report.failure ? shrinking_bench : bench, plan);
       if (report.failure) {
         if (!failure || failure->rule != report.failure->rule) return true;
       } else {
@@ -73,7 +75,8 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
           return true;
         }
         report.failure = std::move(failure);
-        report.moves = report.moves_before_shrinking = plan.size();
+        report.moves_before_shrinking = plan.size();
+        report.moves = plan.size();
         shrinking_options.timeout = std::min(options.timeout, 2 * slowest_success);
         deadline = Clock::now() + kShrinkingTime;
       }
@@ -97,7 +100,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   report.unused_replies = unused_reverse_replies(bench);
   if (!report.failure) return report;
 
-  if (auto confirmed = attempt(bench, smallest)) {
+  if (auto confirmed = try_plan(bench, smallest)) {
     report.failure = std::move(confirmed);
     report.moves = smallest.size();
   }

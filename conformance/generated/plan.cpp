@@ -10,6 +10,24 @@ namespace {
 
 enum class Delivery { whole, split, joined_with_next, in_many_pieces };
 
+std::vector<std::string> pieces_of(std::string bytes, Delivery delivery, std::size_t cut) {
+  constexpr std::size_t kMostPieces = 16;
+  std::vector<std::string> pieces;
+  const auto cut_off = [&](std::size_t size) {
+    pieces.push_back(bytes.substr(0, size));
+    bytes.erase(0, size);
+  };
+  if (delivery == Delivery::split) {
+    const std::size_t size = 1 + cut % std::max<std::size_t>(bytes.size(), 1);
+    if (bytes.size() > size) cut_off(size);
+  } else if (delivery == Delivery::in_many_pieces) {
+    const std::size_t size = 1 + cut + bytes.size() / kMostPieces;
+    while (bytes.size() > size) cut_off(size);
+  }
+  pieces.push_back(std::move(bytes));
+  return pieces;
+}
+
 class PlanPlayer {
  public:
   explicit PlanPlayer(Probe& plugin)
@@ -36,7 +54,7 @@ class PlanPlayer {
     }
     move_ = {};
     may_join_ = false;
-    deliver("");
+    deliver("");  // Writes what is still held.
     plugin_.await_all(patience_);
   }
 
@@ -47,15 +65,7 @@ class PlanPlayer {
       held_ += bytes;
       return;
     }
-    std::vector<std::string> pieces;
-    const std::size_t piece_size = delivery == Delivery::split ? 1 + move_.cut % std::max<std::size_t>(bytes.size(), 1)
-                                                               : 1 + move_.cut + bytes.size() / 16;
-    while (bytes.size() > piece_size &&
-           (delivery == Delivery::in_many_pieces || (delivery == Delivery::split && pieces.empty()))) {
-      pieces.push_back(bytes.substr(0, piece_size));
-      bytes.erase(0, piece_size);
-    }
-    pieces.push_back(std::move(bytes));
+    std::vector<std::string> pieces = pieces_of(std::move(bytes), delivery, move_.cut);
     pieces.front().insert(0, std::exchange(held_, {}));
     if (!pieces.front().empty()) plugin_.write_pieces(pieces, patience_);
   }
@@ -63,7 +73,7 @@ class PlanPlayer {
   Probe& plugin_;
   int patience_;
   Move move_;
-  std::string held_;
+  std::string held_;  // To be written with the next message.
   bool may_join_ = false;
 };
 
@@ -74,8 +84,12 @@ Plan plan_from_seed(std::int64_t seed, std::size_t moves) {
   const auto roll = [&](std::uint32_t limit) { return static_cast<std::uint32_t>(random() % limit); };
   Plan plan(moves);
   for (Move& move : plan) {
-    move = {roll(Move::kKinds),      roll(Move::kSeeds), roll(Move::kSizes),
-            roll(Move::kDeliveries), roll(64),           roll(4) == 0};
+    move = {.kind = roll(Move::kKinds),
+            .seed = roll(Move::kSeeds),
+            .size = roll(Move::kSizes),
+            .delivery = roll(Move::kDeliveries),
+            .cut = roll(64),
+            .overlaps = roll(4) == 0};
   }
   return plan;
 }

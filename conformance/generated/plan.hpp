@@ -16,9 +16,11 @@ struct Move {
   static constexpr std::uint32_t kSizes = 64;
   static constexpr std::uint32_t kDeliveries = 4;
 
+  // These three make its Dice.
   std::uint32_t kind = 0;
   std::uint32_t seed = 0;
   std::uint32_t size = 0;
+  // Whether its bytes are written whole, in pieces or with the next, and where they are cut.
   std::uint32_t delivery = 0;
   std::uint32_t cut = 0;
   bool overlaps = false;  // The next is made before this one's answer is in.
