@@ -1,14 +1,12 @@
 #include "plugboard/conformance/generated/replay.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/generated/valid_part.hpp"
 #include "plugboard/conformance/rules/table.hpp"
-#include "plugboard/dialects/executa/dialect.hpp"
-#include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -27,87 +25,6 @@ JsonView session_in(const Envelope& response) {
   const JsonView result = innermost(response).result;
   return result["response"].present() ? result["response"]["sessionId"] : result["sessionId"];
 }
-
-// A transcript without what no real host would send, and without what the plugin made of that. How a plugin takes a
-// host's mistakes is a `should`, and the rules try it.
-class ValidPart {
- public:
-  explicit ValidPart(const transcript::Transcript& recorded) : dialect_(*recorded.dialect) {
-    for (const Entry& entry : recorded.entries) {
-      if (entry.from == Side::host) {
-        take_hosts(entry);
-      } else if (entry.from == Side::log || !is_reaction(entry)) {
-        entries.push_back(entry);
-      }
-    }
-  }
-
-  std::vector<Entry> entries;
-  std::size_t mistakes = 0;
-
- private:
-  [[nodiscard]] bool is_valid_call(const Envelope& message) const {
-    const rpc::Protocol& protocol = dialect_.protocol;
-    const auto validate = protocol.validate_sent ? protocol.validate_sent : protocol.validate;
-    if (validate(message, message.kind())) return false;
-    const Envelope inner = innermost(message);
-    if (wire::check_plain_jsonrpc(inner) || inner.id.is_null()) return false;
-    // Only Ora's own params may be any value.
-    const bool is_structured = !inner.params.present() || inner.params.is_object() || inner.params.is_array();
-    if (!is_structured && (!has_header(protocol.framing) || transcript::carried_by(message))) return false;
-    if (inner.kind() == MessageKind::request && open_.contains(transcript::pairing_key(message))) return false;
-    if (message.kind() == MessageKind::notification) {
-      // These hosts send no other notification, so it is a request that lacks its id.
-      const bool has_tools = &dialect_ == &dialects::executa::dialect() || &dialect_ == &dialects::webcodex::dialect();
-      return !has_tools || message.method.equals("agent/session.frame");
-    }
-    // The id must be one that a response may repeat.
-    const Entry echo{Side::plugin, Entry::Kind::message, wire::encode_result(message.id.raw(), "{}")};
-    return !protocol.validate(echo.envelope(), MessageKind::response);
-  }
-
-  void take_hosts(const Entry& entry) {
-    Envelope message;
-    const bool is_readable = !wire::parse_envelope(entry.data, dialect_.protocol.json, message);
-    const Envelope inner = innermost(message);
-    // A response stays whatever it is like, since the plugin waits for it.
-    const bool is_response = !inner.method.present() && (inner.result.present() || inner.error.present());
-    if (entry.kind == Entry::Kind::end ||
-        (entry.kind == Entry::Kind::message && is_readable && (is_response || is_valid_call(message)))) {
-      if (inner.kind() == MessageKind::request) open_[transcript::pairing_key(message)] = mistakes;
-      last_hosts_ = entries.size();
-      entries.push_back(entry);
-      return;
-    }
-    ++mistakes;
-    if (inner.id.has_value()) mistaken_ids_.insert(transcript::pairing_key(message));
-    if (last_hosts_ && !entry.joins_next) entries[*last_hosts_].joins_next = false;
-  }
-
-  bool is_reaction(const Entry& entry) {
-    if (entry.kind == Entry::Kind::end) return survived_ < mistakes;
-    const Envelope message = entry.envelope();
-    const bool is_batch = entry.kind == Entry::Kind::bytes && entry.data.starts_with("[{");
-    if (!is_batch && (entry.kind != Entry::Kind::message || innermost(message).method.present())) return false;
-    const std::string key = transcript::pairing_key(message);
-    if (const auto request = open_.extract(key)) {
-      survived_ = std::max(survived_, request.mapped());
-      return false;
-    }
-    const auto mistaken = mistaken_ids_.find(key);
-    if (reactions_ == mistakes || (innermost(message).id.has_value() && mistaken == mistaken_ids_.end())) return false;
-    if (mistaken != mistaken_ids_.end()) mistaken_ids_.erase(mistaken);
-    ++reactions_;
-    return true;
-  }
-
-  const dialects::Dialect& dialect_;
-  std::map<std::string, std::size_t> open_;  // Valid requests by pairing key, each with the mistakes before it.
-  std::multiset<std::string> mistaken_ids_;
-  std::optional<std::size_t> last_hosts_;  // In `entries`.
-  std::size_t reactions_ = 0;              // Each mistake excuses one response.
-  std::size_t survived_ = 0;               // The mistakes after which it has still answered a request.
-};
 
 class HostPlayer {
  public:
@@ -216,15 +133,15 @@ std::optional<FailedTrial> replay(const transcript::Transcript& recorded, const 
   if (target.manifest.dialect != recorded.dialect)
     throw CannotRun(fmt::format("the transcript is in the {} dialect", recorded.dialect->name));
   const Bench bench{target, suite_for(*recorded.dialect), options, std::make_shared<const process::Guardian>()};
-  return run_trial(bench, [&](Probe& plugin) { HostPlayer(plugin).play(ValidPart(recorded).entries); });
+  return run_trial(bench, [&](Probe& plugin) { HostPlayer(plugin).play(valid_part_of(recorded).entries); });
 }
 
 std::optional<FailedTrial> validate(const transcript::Transcript& recorded, const CheckOptions& options) {
   const Target nothing{dialects::manifest_for_command(*recorded.dialect, {"transcript"})};
   return run_trial({nothing, suite_for(*recorded.dialect), options, nullptr},
-                   [&](Probe& plugin) { read_through(plugin, ValidPart(recorded).entries); });
+                   [&](Probe& plugin) { read_through(plugin, valid_part_of(recorded).entries); });
 }
 
-std::size_t count_host_mistakes(const transcript::Transcript& recorded) { return ValidPart(recorded).mistakes; }
+std::size_t count_host_mistakes(const transcript::Transcript& recorded) { return valid_part_of(recorded).mistakes; }
 
 }  // namespace plugboard::conformance
