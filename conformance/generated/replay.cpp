@@ -60,7 +60,8 @@ class HostPlayer {
         plugin_.wait_until([&] { return live.size() > requests_heard_; },
                            fmt::format("asking for {}, as it did in the transcript", describe(innermost(heard).method)),
                            kTurnPatience);
-        request_ids_[key] = innermost(*live[requests_heard_++]).id.raw();
+        request_ids_[key] = innermost(*live[requests_heard_]).id.raw();
+        ++requests_heard_;
       }
     }
   }
@@ -86,8 +87,7 @@ class HostPlayer {
       start = split;
     }
     pieces.push_back(bytes.substr(start));
-    pieces.front() = std::move(held_.append(pieces.front()));
-    held_.clear();
+    pieces.front().insert(0, std::exchange(held_, {}));
     if (entry.joins_next) {
       held_ = std::move(pieces.back());
       pieces.pop_back();
@@ -112,14 +112,14 @@ void read_through(Probe& plugin, const std::vector<Entry>& entries) {
     if (entry.from == Side::host) {
       host_has_left |= entry.kind == Entry::Kind::end;
       if (entry.kind == Entry::Kind::message) plugin.note(Side::host, plugin.frame(entry.data));
-    } else if (entry.kind != Entry::Kind::end && entry.from == Side::log) {
-      plugin.on_log(entry.data);
-    } else if (entry.kind != Entry::Kind::end) {
-      plugin.on_output(entry.bytes(plugin.protocol().framing));
-    } else {
+    } else if (entry.kind == Entry::Kind::end) {
       plugin.on_exit({entry.exit_code, entry.signal});
       // A host that stops its plugin cannot expect the open calls to be answered.
-      if (!host_has_left && entry.exit_code.value_or(0) != 0) plugin.await_all(1);
+      if (!host_has_left && entry.exit_code.value_or(0) != 0) plugin.await_all(/*patience=*/1);
+    } else if (entry.from == Side::log) {
+      plugin.on_log(entry.data);
+    } else {
+      plugin.on_output(entry.bytes(plugin.protocol().framing));
     }
     plugin.check_unbroken();
   }
