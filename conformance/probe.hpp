@@ -51,6 +51,8 @@ class Probe final : public Subject {
   // Provokes, and from now on puts a response that answers no request in `strays`, in place of a finding.
   void collect_strays();
   [[nodiscard]] const std::vector<const Message*>& strays() const { return strays_; }
+  // A plugin that cannot read a request, or alters its id, answers with a stray.
+  [[nodiscard]] bool has_reply_or_stray(const std::string& id) const { return reply_so_far(id) || !strays_.empty(); }
 
   // Ids and params are JSON.
   std::string next_id() { return protocol().id_json(next_id_++); }
@@ -150,6 +152,11 @@ class Probe final : public Subject {
     const Message* reply = nullptr;
     bool was_answered_in_text = false;  // That may have been a log of the answer, which then follows.
     bool needs_answer = true;
+
+    // Any other error may be how a plugin gives up a call at the end of its input.
+    [[nodiscard]] bool is_really_answered() const {
+      return reply && (reply->result.present() || reply->is_error(wire::error_codes::kMethodNotFound));
+    }
   };
 
   void start();

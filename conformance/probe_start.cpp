@@ -99,10 +99,7 @@ void Probe::look_for_unflushed_greeting(const std::function<bool()>& is_over) {
   poll_until([&] { return is_over() || second.wait_for_exit(std::chrono::milliseconds(1)); },
              Clock::now() - launched_ + kSuspiciousSilence);
 
-  const auto is_answered = [](const auto& entry) {
-    const Message* const reply = entry.second.reply;
-    return reply && (reply->result.present() || reply->is_error(wire::error_codes::kMethodNotFound));
-  };
+  const auto is_answered = [](const auto& entry) { return entry.second.is_really_answered(); };
   if (!second.exit_ || !second.has_spoken_ || !std::ranges::all_of(second.requests_, is_answered)) return;
   if (run_until(is_over, kLastMoment) || is_busy()) return;
   break_off({kUnflushed, "its first message comes only when its stdin is closed"}, "");

@@ -199,11 +199,7 @@ void Probe::explain_silence(const Request& request, Duration waited) {
   if (!decoder_.unfinished().empty()) message += "; its output stops at " + wire::quote(decoder_.unfinished());
   Verdict failure = breakdown(message);
   failure.about = request.sent->as_culprit();
-  // Any other error may be how it gives up a call at the end of its input.
-  const auto is_answered = [&] {
-    return request.reply &&
-           (request.reply->result.present() || request.reply->is_error(wire::error_codes::kMethodNotFound));
-  };
+  const auto is_answered = [&] { return request.is_really_answered(); };
   // The end of input also wakes a handler that waits for an answer from its host.
   if (!input_unread && requests_received_.empty()) look_for_unflushed_output(is_answered, "answering " + method);
   check_unbroken();

@@ -8,8 +8,7 @@ Verdict echoes(Probe& plugin, const std::string& id) {
   plugin.open();
   plugin.collect_strays();
   plugin.write(plugin.frame(wire::encode_request(id, plugin.idle_method(), "{}")));
-  plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); },
-                    "answering the request with the id " + id);
+  plugin.wait_until([&] { return plugin.has_reply_or_stray(id); }, "answering the request with the id " + id);
   if (plugin.strays().empty()) return pass();
   const Message& reply = *plugin.strays().front();
   return fail("it answered the id " + id + " under the id " + describe(reply.id), reply.evidence(reply.id));

@@ -77,7 +77,7 @@ Verdict answers_line(Probe& plugin, std::string_view params, std::string_view li
   std::string line = plugin.frame(wire::encode_request(id, plugin.idle_method(), params));
   plugin.write(line.replace(line.size() - 1, 1, line_end));
   plugin.collect_strays();
-  plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, "answering");
+  plugin.wait_until([&] { return plugin.has_reply_or_stray(id); }, "answering");
   return plugin.reply_so_far(id) ? pass() : fail("it could not read the request", plugin.strays().front()->evidence());
 }
 

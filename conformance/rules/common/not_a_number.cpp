@@ -20,7 +20,7 @@ Verdict refuses_not_a_number(Probe& plugin, wire::JsonView tools,
       [&](const std::string& bytes) { plugin.write(boost::replace_all_copy(bytes, kPlaceholder, "NaN")); });
   for (SafeCall& call : calls) {
     const std::string id = send(call);
-    plugin.happens_within([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, plugin.exit_patience());
+    plugin.happens_within([&] { return plugin.has_reply_or_stray(id); }, plugin.exit_patience());
     plugin.discard_provoked_findings();
     const Message* const reply = plugin.reply_so_far(id);
     // Its parser does not take the line, so no other tool will see one either.

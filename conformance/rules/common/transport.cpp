@@ -13,7 +13,7 @@ namespace {
 void await_understood(Probe& plugin, const std::string& id, const std::string& how, int patience = 1) {
   try {
     if (!plugin.idle_is_shutdown()) {
-      plugin.wait_until([&] { return plugin.reply_so_far(id) || !plugin.strays().empty(); }, "answering", patience);
+      plugin.wait_until([&] { return plugin.has_reply_or_stray(id); }, "answering", patience);
       if (!plugin.strays().empty())
         throw Interrupted{
             fail("it could not read that", plugin.strays().front()->evidence(), {signs::kRequestNotRead})};
