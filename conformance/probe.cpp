@@ -21,7 +21,7 @@ Probe::Probe(const Bench& bench)
       decoder_(protocol().framing, protocol().max_message_bytes),
       transcript_{&bench.suite.dialect},
       tap_(protocol(), redactor(), [this](transcript::Entry entry) { keep_entry(std::move(entry)); }) {
-  // It takes a wait to find that out, so it is done only once.
+  // It takes a wait to find that a plugin ends no lines, so only one conversation does that.
   if (ledger().has(kLineEnded)) read_again_by_braces("");
   // So that no other rule fails because two of its messages share a read.
   if (ledger().has(kJoinedInput)) deliver_ = [this](std::string bytes) { write_pieces({std::move(bytes)}); };
@@ -40,7 +40,9 @@ void Probe::start() {
 }
 
 void Probe::open() {
-  if (!std::exchange(is_open_, true)) set_up([this] { conversation_->open(*this); });
+  if (is_open_) return;
+  is_open_ = true;
+  set_up([this] { conversation_->open(*this); });
 }
 
 void Probe::collect_strays() {
@@ -49,9 +51,9 @@ void Probe::collect_strays() {
 }
 
 void Probe::set_up(const std::function<void()>& steps) {
-  opening_ = true;
+  is_setting_up_ = true;
   steps();
-  opening_ = false;
+  is_setting_up_ = false;
 }
 
 Verdict Probe::start_over(const std::function<Verdict(Probe&)>& converse) {

@@ -88,7 +88,7 @@ class Probe final : public Subject {
 
   // The answer to a request that was given to `frame`, by its transcript::pairing_key.
   const Message& reply_by_key(const std::string& key, int patience = 1);
-  // The two below then leave it out. It has been cancelled, or stays open on purpose.
+  // For a request that has been cancelled, or stays open on purpose. `oldest_unanswered` and `await_all` leave it out.
   void expect_no_answer(wire::JsonView id);
   // Null if there is none.
   [[nodiscard]] const Message* oldest_unanswered() const;
@@ -111,6 +111,7 @@ class Probe final : public Subject {
   void set_speaker(Speaker speaker) { speaker_ = speaker; }
   [[nodiscard]] bool speaks_for_host() const { return speaker_ == Speaker::rule; }
   [[nodiscard]] bool is_offline() const { return speaker_ == Speaker::offline_transcript; }
+  // These take what passes through the pipes. Offline, the reader of the transcript calls them.
   void note(transcript::Side side, std::string_view bytes);
   void on_output(std::string_view bytes);
   void on_log(std::string_view bytes);
@@ -133,7 +134,7 @@ class Probe final : public Subject {
   [[nodiscard]] bool is_busy() const;
   // For an exit or a silence: a failure with how the process stands now, and with its stderr.
   [[nodiscard]] Verdict breakdown(const std::string& message) const;
-  // What may explain one: a request that was refused, and the line of its stderr that tells most.
+  // What may explain a breakdown: a request that was refused, and the line of its stderr that tells most.
   [[nodiscard]] std::string quote_log() const;
   // After an answer: its stderr since the last request, if that has a traceback.
   std::vector<std::string> traceback_of_request();
@@ -143,7 +144,7 @@ class Probe final : public Subject {
 
   // Records a finding that ends the conversation.
   void break_off(wire::Finding finding, const Message& message, wire::JsonView part);
-  [[nodiscard]] bool is_opening() const override { return opening_ || !has_spoken_; }
+  [[nodiscard]] bool is_opening() const override { return is_setting_up_ || !has_spoken_; }
 
  private:
   struct Request {
@@ -169,7 +170,7 @@ class Probe final : public Subject {
   void on_frame(const wire::Frame& frame, std::string_view following);
   void on_message(std::string payload);
   void on_response(const Message& response);
-  bool is_set_aside(const wire::Frame& frame);
+  bool try_set_aside(const wire::Frame& frame);
   void on_bad_frame(const wire::Frame& frame, const wire::Finding& finding, std::string_view following);
   void on_stray_text(const wire::Finding& finding, std::string_view text);
   bool go_on_with_repaired(const wire::Frame& frame, wire::Finding finding);
@@ -188,6 +189,7 @@ class Probe final : public Subject {
   // Waiting, in probe_waiting.cpp.
   bool run_until(const std::function<bool()>& done, Duration limit);
   bool poll_until(const std::function<bool()>& done, Duration limit);
+  void look_into_silence(const std::function<bool()>& is_over);
   bool await(const std::function<bool()>& done, Duration limit);
   [[nodiscard]] std::size_t unread_input() const {
     return process_->input().queued_bytes() + process_->input().unread_bytes();
@@ -244,7 +246,7 @@ class Probe final : public Subject {
   bool has_started_ = false;
   bool has_spoken_ = false;
   bool is_open_ = false;
-  bool opening_ = false;
+  bool is_setting_up_ = false;
 };
 
 }  // namespace plugboard::conformance

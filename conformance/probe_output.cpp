@@ -55,7 +55,7 @@ void Probe::decode(std::string_view bytes) {
       record({{kLineFeedOnly, "a line ends with CR LF"},
               excerpt(std::string(frame.payload) + "\r\n", frame.payload.size())});
     }
-    if (!is_set_aside(frame)) on_frame(frame, bytes);
+    if (!try_set_aside(frame)) on_frame(frame, bytes);
     if (kept_bytes_ > kMaxKeptBytes)
       broken_ = {fail(fmt::format("it floods its stdout: over {} bytes", kMaxKeptBytes))};
   }
@@ -68,7 +68,8 @@ void Probe::read_again_by_braces(std::string bytes) {
   reads_by_braces_ = true;
 }
 
-bool Probe::is_set_aside(const wire::Frame& frame) {
+// Takes an empty line, or a stray while those are collected. False for any other frame.
+bool Probe::try_set_aside(const wire::Frame& frame) {
   if (!has_header(protocol().framing) && !JsonView(frame.payload).present()) {
     const Culprit line{Culprit::Kind::line_of_plugin, std::string(frame.payload)};
     if (!reads_by_braces_) record({.finding = {kNoBlankLines, "it wrote an empty line"}, .about = line});
@@ -110,7 +111,7 @@ bool Probe::go_on_with_repaired(const wire::Frame& frame, wire::Finding finding)
       continue;
     }
     for (Observation& fault : faults) record(std::move(fault));
-    if (!is_set_aside({payload})) on_message(std::move(payload));
+    if (!try_set_aside({payload})) on_message(std::move(payload));
     return true;
   }
   return false;
@@ -147,7 +148,7 @@ void Probe::on_frame(const wire::Frame& frame, std::string_view following) {
   const JsonView batch = conversation_->allows_batches() ? wire::view_if_valid(frame.payload) : JsonView();
   if (batch.raw().starts_with('[') && is_meant_as_message(frame.payload)) {
     for (const JsonView element : batch.elements()) {
-      if (!is_set_aside({element.raw()})) on_frame({element.raw()}, "");
+      if (!try_set_aside({element.raw()})) on_frame({element.raw()}, "");
     }
     return;
   }
@@ -159,7 +160,8 @@ void Probe::on_frame(const wire::Frame& frame, std::string_view following) {
 }
 
 void Probe::on_message(std::string payload) {
-  if (!std::exchange(has_spoken_, true)) {
+  if (!has_spoken_) {
+    has_spoken_ = true;
     ledger().note_start(Clock::now() - launched_);
     if (stray_text_) record(*stray_text_);
   }

@@ -40,8 +40,8 @@ void Probe::await_start(Duration limit) {
   const bool is_first = !ledger().first_start();
   const Duration allowance = start_allowance(limit);
   const auto deadline = Clock::now() + allowance;
-  if (!poll_until(is_over, std::min<Duration>(allowance, kSuspiciousSilence)) && is_first && options().on_notice &&
-      allowance > kSuspiciousSilence) {
+  const bool is_slow = !poll_until(is_over, std::min<Duration>(allowance, kSuspiciousSilence));
+  if (is_slow && is_first && options().on_notice && allowance > kSuspiciousSilence) {
     options().on_notice(redactor().text(fmt::format("waiting for {} to start, for up to {:g} s{}", target().manifest.id,
                                                     to_seconds(allowance), quote_log())));
   }

@@ -37,7 +37,7 @@ bool Probe::happens_within(const std::function<bool()>& done, Duration limit) {
   return done();
 }
 
-// Then more waiting cannot help. One that has called its host may be waiting for what that sets going.
+// If so, more waiting cannot help. A plugin that has called its host may be waiting for what that sets going.
 bool Probe::only_waits_for_input() {
   const auto is_blocked = [this] {
     return requests_received_.empty() && unread_input() == 0 &&
@@ -57,6 +57,22 @@ std::string Probe::describe_wait(Duration limit) {
                      has_spoken_ ? "" : ", which you can raise if it is still starting");
 }
 
+// What is awaited may have been written with no line end or a wrong length, or may be stuck in a buffer.
+void Probe::look_into_silence(const std::function<bool()>& is_over) {
+  const std::string unfinished(decoder_.unfinished());
+  const auto finding = diagnose_unfinished_frame(protocol().framing, unfinished);
+  if (!finding) {
+    if (!has_spoken_) look_for_unflushed_greeting(is_over);
+  } else if (finding->code == kLineEnded) {
+    record({*finding, excerpt(unfinished, finding->offset)});
+    ledger().note(kLineEnded);
+    read_again_by_braces(unfinished);
+    decode("");
+  } else {
+    break_off(*finding, unfinished);
+  }
+}
+
 // For what the plugin owes. True if that came, or the conversation is over.
 bool Probe::await(const std::function<bool()>& done, Duration limit) {
   const auto is_over = [&] { return done() || broken_ || exit_; };
@@ -64,19 +80,7 @@ bool Probe::await(const std::function<bool()>& done, Duration limit) {
   // The start of a plugin that speaks first cannot be told from its silence.
   if (!has_started_ && !has_spoken_) limit += 2 * ledger().first_start().value_or(0s);
   const auto deadline = Clock::now() + limit;
-  if (!run_until(is_over, std::min<Duration>(limit, kSuspiciousSilence))) {
-    const std::string unfinished(decoder_.unfinished());
-    if (const auto finding = diagnose_unfinished_frame(protocol().framing, unfinished); !finding) {
-      if (!has_spoken_) look_for_unflushed_greeting(is_over);
-    } else if (finding->code == kLineEnded) {
-      record({*finding, excerpt(unfinished, finding->offset)});
-      ledger().note(kLineEnded);
-      read_again_by_braces(unfinished);
-      decode("");
-    } else {
-      break_off(*finding, unfinished);
-    }
-  }
+  if (!run_until(is_over, std::min<Duration>(limit, kSuspiciousSilence))) look_into_silence(is_over);
   while (!is_over() && Clock::now() < deadline && !only_waits_for_input())
     run_until(is_over, std::min<Duration>(deadline - Clock::now(), kSuspiciousSilence));
   if (!has_spoken_ && !broken_) refuse_if_it_cannot_start();
@@ -221,11 +225,13 @@ std::optional<process::ExitStatus> Probe::wait_for_exit(Duration limit) {
 }
 
 std::vector<std::string> Probe::survivors() {
-  std::vector<std::string> left;
   const auto deadline = Clock::now() + exit_patience();
+  std::vector<std::string> left = process_->child().others_in_group();
   // Processes that are not our children give no event when they end.
-  while (!(left = process_->child().others_in_group()).empty() && Clock::now() < deadline)
+  while (!left.empty() && Clock::now() < deadline) {
     run_until([] { return false; }, 10ms);
+    left = process_->child().others_in_group();
+  }
   return left;
 }
 
@@ -239,9 +245,10 @@ Ending Probe::ending() const {
 
 Verdict Probe::breakdown(const std::string& message) const {
   // A plugin may give up its handshake for want of something, but must outlive a call that fails.
-  if (const auto lack =
-          opening_ && exit_ ? machine_trouble(final_output_in(relevant_lines(log_since_answer_))) : std::nullopt)
-    return gap(fmt::format("it needs {}{}", *lack, quote_log()));
+  if (is_setting_up_ && exit_) {
+    const auto lack = machine_trouble(final_output_in(relevant_lines(log_since_answer_)));
+    if (lack) return gap(fmt::format("it needs {}{}", *lack, quote_log()));
+  }
   const bool wrote_text = !has_spoken_ && !early_output_.empty() && (stray_text_ || exit_);
   Verdict verdict =
       fail(message + (wrote_text ? "; on stdout it wrote " + wire::quote(early_output_, 300) : "") + quote_log());
@@ -261,9 +268,9 @@ std::vector<std::string> Probe::traceback_of_request() {
 }
 
 std::string Probe::quote_log() const {
-  return (last_refusal_.empty() ? ""
-                                : "; a request of its own had been refused with " + wire::quote(last_refusal_, 200)) +
-         quote_headline(relevant_lines(log_since_answer_));
+  std::string text;
+  if (!last_refusal_.empty()) text = "; a request of its own had been refused with " + wire::quote(last_refusal_, 200);
+  return text + quote_headline(relevant_lines(log_since_answer_));
 }
 
 }  // namespace plugboard::conformance
