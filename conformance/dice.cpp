@@ -15,6 +15,7 @@ std::size_t bound(JsonView schema, std::string_view keyword, std::size_t otherwi
   return value && *value >= 0 ? static_cast<std::size_t>(*value) : otherwise;
 }
 
+// Thrown for a schema that no sample fits.
 struct NoValue {};
 
 // Random values would seldom fit such a schema.
@@ -78,7 +79,7 @@ std::string Dice::object_for(JsonView schema) {
 std::string Dice::value_for(JsonView schema) {
   // Small ones, as a number is often a count of things to make or of seconds to wait.
   constexpr const char* kNumbers[] = {"0", "1", "-1", "7", "0.5", "-1e3"};
-  constexpr std::size_t kIntegers = 4;
+  constexpr std::size_t kIntegers = 4;  // They come first.
   const JsonView type = schema["type"];
   if (is_constrained(schema)) {
     const Samples samples = samples_for(schema);
@@ -86,8 +87,8 @@ std::string Dice::value_for(JsonView schema) {
     return samples[size_ == 0 ? 0 : below(samples.size())];
   }
   if (type.equals("object")) return object_for(schema);
-  if (type.equals("integer") || type.equals("number"))
-    return kNumbers[below(std::min(size_ + 1, type.equals("integer") ? kIntegers : std::size(kNumbers)))];
+  if (type.equals("integer")) return kNumbers[below(std::min(size_ + 1, kIntegers))];
+  if (type.equals("number")) return kNumbers[below(std::min(size_ + 1, std::size(kNumbers)))];
   if (type.equals("boolean")) return below(2) == 0 ? "false" : "true";
   if (type.equals("null")) return "null";
   if (!type.equals("array")) return any_text(bound(schema, "minLength", 0), bound(schema, "maxLength", SIZE_MAX));
@@ -99,7 +100,8 @@ std::string Dice::value_for(JsonView schema) {
 }
 
 const SafeCall* Dice::safe_call(const CheckOptions& options) {
-  return options.calls && !options.calls->empty() ? &(*options.calls)[move(options.calls->size())] : nullptr;
+  if (!options.calls || options.calls->empty()) return nullptr;
+  return &(*options.calls)[move(options.calls->size())];
 }
 
 std::optional<SafeCall> Dice::tool_call(const CheckOptions& options, JsonView tools) {

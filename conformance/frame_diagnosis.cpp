@@ -30,6 +30,16 @@ wire::Finding wrong_length(std::size_t announced, std::string_view json) {
       std::nullopt, std::string(hint.sign)};
 }
 
+// Without backslashes and with hex digits in lower case, so that an escape reads the same however it was written.
+std::string with_escapes_flattened(std::string_view json) {
+  std::string text;
+  for (const char byte : json) {
+    if (byte == '\\') continue;
+    text += byte >= 'A' && byte <= 'F' ? static_cast<char>(byte - 'A' + 'a') : byte;
+  }
+  return text;
+}
+
 }  // namespace
 
 bool is_meant_as_message(std::string_view text) {
@@ -41,7 +51,8 @@ std::optional<wire::Finding> diagnose_short_text(std::string_view bytes) {
   if (start == 0 || start >= wire::kFrameHeaderBytes || bytes.size() <= start + wire::kFrameHeaderBytes)
     return std::nullopt;
   const std::string_view from_type = bytes.substr(start + wire::kFrameHeaderBytes - 1);
-  if (from_type[0] < 1 || from_type[0] > 3 || from_type[1] != '{') return std::nullopt;
+  const bool has_frame_type = from_type[0] >= 1 && from_type[0] <= 3;
+  if (!has_frame_type || from_type[1] != '{') return std::nullopt;
   return wire::Finding{wire::findings::kTextOnStdout,
                        "where a frame's length should be, there is text: " + wire::quote(bytes.substr(0, start))};
 }
@@ -63,10 +74,10 @@ wire::Finding diagnose_bad_line(const wire::Finding& finding, std::string_view l
   };
   if (finding.code == wire::findings::kByteOrderMark) return finding;
   if (text.starts_with("Content-Length")) return stray("a header, though this dialect has only lines");
-  if (!text.starts_with('{'))
-    return (text.starts_with("[{") || text.starts_with("\"{")) && is_meant_as_message(text)
-               ? finding
-               : stray("text that is no message");
+  if (!text.starts_with('{')) {
+    const bool is_batch_or_quoted = text.starts_with("[{") || text.starts_with("\"{");
+    return is_batch_or_quoted && is_meant_as_message(text) ? finding : stray("text that is no message");
+  }
   if (finding.code == wire::findings::kBadVersion) {
     const auto [version, id, method, params, result, error] =
         wire::JsonView(line).pick("jsonrpc", "id", "method", "params", "result", "error");
@@ -116,10 +127,7 @@ std::optional<wire::Finding> diagnose_garbled_text(std::string_view response) {
                                                             {"\ufffd\ufffdance-\ufffd", kAscii},
                                                             {"ufffdufffdance-ufffd", kAscii}};
   if (!boost::contains(response, "ance")) return std::nullopt;
-  std::string text;
-  for (const char byte : response) {
-    if (byte != '\\') text += byte >= 'A' && byte <= 'F' ? static_cast<char>(byte - 'A' + 'a') : byte;
-  }
+  const std::string text = with_escapes_flattened(response);
   for (const auto& [garbled, how] : kGarbled) {
     if (!boost::contains(text, garbled)) continue;
     const std::size_t at = response.find("ance-");

@@ -17,6 +17,7 @@ inline constexpr std::string_view kWrappedTwice = "jsonrpc/response/not-wrapped"
 inline constexpr std::string_view kLineFeedOnly = "framing/no-crlf";
 inline constexpr std::string_view kNoBlankLines = "framing/no-blank-lines";
 
+// Whether text that may be invalid looks like an attempt at JSON-RPC.
 bool is_meant_as_message(std::string_view text);
 // Text that is too short to fill a length runs into the header of the next frame. `bytes` start with that length.
 std::optional<wire::Finding> diagnose_short_text(std::string_view bytes);

@@ -10,7 +10,7 @@
 
 namespace plugboard::conformance {
 
-// A call of this length can be cancelled while it works.
+// A call that takes this long can be cancelled while it works.
 inline constexpr Duration kLastingTime = std::chrono::milliseconds(500);
 
 // How the calls of one of the plugin's tools, or of its own methods, have gone.

@@ -93,7 +93,8 @@ LogLines relevant_lines(const process::LogRing& log) {
   lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(wanted));
   if (lines.size() > kMostLines) {
     const std::string gap = fmt::format("  ... ({} more lines)", lines.size() - kMostLines);
-    lines.insert(lines.erase(lines.begin() + kMostLines / 2, lines.end() - kMostLines / 2), gap);
+    const auto middle = lines.erase(lines.begin() + kMostLines / 2, lines.end() - kMostLines / 2);
+    lines.insert(middle, gap);
   }
   return lines;
 }

@@ -17,9 +17,9 @@ LogLines relevant_lines(const process::LogRing& log);
 std::span<const std::string> traceback_in(const LogLines& lines);
 // The error of a traceback, or else the last few lines.
 std::string final_output_in(const LogLines& lines);
-// "; its stderr says: " and the one line that tells most. Empty if there is none.
-std::string quote_headline(const LogLines& lines);
-// The line that it quotes.
+// The one line that tells most. Empty if there is none.
 std::string headline_of(const LogLines& lines);
+// "; its stderr says: " and that line. Empty if there is none.
+std::string quote_headline(const LogLines& lines);
 
 }  // namespace plugboard::conformance

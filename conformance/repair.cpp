@@ -22,7 +22,7 @@ std::string with_finite_numbers(std::string_view text) {
       token = word;
       replacement = "null";
     }
-    is_in_string ^= token == "\"";
+    if (token == "\"") is_in_string = !is_in_string;
     mended += replacement;
     text.remove_prefix(token.size());
   }

@@ -3,7 +3,12 @@
 namespace plugboard::conformance {
 
 std::string_view to_string(Level level) {
-  return level == Level::must ? "must" : level == Level::should ? "should" : "info";
+  switch (level) {
+    case Level::must: return "must";
+    case Level::should: return "should";
+    case Level::info: break;
+  }
+  return "info";
 }
 
 std::string_view to_string(Status status) {

@@ -86,7 +86,7 @@ struct RevisionTraits {
   DialectTraits (*traits_in)(std::string_view revision) = nullptr;
 };
 
-// The rules for one kind of program: a dialect's plugins, hosts, or ACP clients.
+// The rules for one kind of program: a dialect's plugins, hosts, ACP clients or MCP clients.
 struct Suite {
   const dialects::Dialect& dialect;
   std::vector<Rule> rules;

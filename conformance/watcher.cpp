@@ -47,8 +47,10 @@ bool is_among(const fs::path& file, const std::vector<fs::path>& files) {
 template <typename ByPath>
 std::optional<fs::path> first_difference(const ByPath& before, const ByPath& after) {
   const auto [old_entry, new_entry] = std::ranges::mismatch(before, after);
-  if (old_entry == before.end()) return new_entry == after.end() ? std::nullopt : std::optional(new_entry->first);
-  return new_entry == after.end() ? old_entry->first : std::min(old_entry->first, new_entry->first);
+  if (old_entry == before.end() && new_entry == after.end()) return std::nullopt;
+  if (old_entry == before.end()) return new_entry->first;
+  if (new_entry == after.end()) return old_entry->first;
+  return std::min(old_entry->first, new_entry->first);
 }
 
 }  // namespace
