@@ -34,18 +34,31 @@ struct Property {
   bool is_choice;  // Such as an action, which decides what the other members mean.
 };
 
-// `varied` has `value`. Each other property that is required, or all, has its plainest.
-std::string object_of(const std::vector<Property>& properties, bool has_all, const Property* varied = nullptr,
+enum class Members { required, all };
+
+// `varied` has `value`. Each other one of `members` has its plainest.
+std::string object_of(const std::vector<Property>& properties, Members members, const Property* varied = nullptr,
                       std::string_view value = {}) {
   wire::ObjectWriter object;
   for (const Property& property : properties) {
     if (&property == varied) {
       object.json(property.name, value);
-    } else if (property.is_required || (has_all && !property.samples.empty())) {
+    } else if (property.is_required || (members == Members::all && !property.samples.empty())) {
       object.json(property.name, property.samples.front());
     }
   }
   return object.finish();
+}
+
+enum class Elements { repeated, distinct };
+
+// It starts with `items[first]`. It is empty if it cannot have `count` such elements.
+std::string array_of(const Samples& items, std::size_t count, Elements elements, std::size_t first = 0) {
+  const bool are_distinct = elements == Elements::distinct;
+  if (count > kLongestArray || (are_distinct && count > items.size())) return "[]";
+  wire::ArrayWriter array;
+  for (std::size_t i = 0; i < count; ++i) array.json(items[are_distinct ? (first + i) % items.size() : first]);
+  return array.finish();
 }
 
 class Sampler {
@@ -91,18 +104,12 @@ class Sampler {
 
   Samples arrays(const Schema& schema, int depth) {
     const Samples items = samples(schema.child(schema["items"]), depth + 1);
-    const std::size_t least = std::max<std::size_t>(schema.count("minItems", 0), 1);
-    const auto array_of = [&](std::size_t count, std::size_t first, bool repeats_one) {
-      wire::ArrayWriter array;
-      if (count > kLongestArray || (!repeats_one && count > items.size())) return array.finish();
-      for (std::size_t i = 0; i < count; ++i) array.json(items[(first + (repeats_one ? 0 : i)) % items.size()]);
-      return array.finish();
-    };
     if (items.empty()) return {"[]"};
-    const bool may_repeat = !schema["uniqueItems"].is_true();
-    Samples all{array_of(least, 0, may_repeat), "[]", array_of(least + 1, 0, false)};
-    for (std::size_t first = 1; first < items.size(); ++first) all.push_back(array_of(least, first, may_repeat));
-    all.push_back(array_of(schema.count("maxItems", 0), 0, may_repeat));
+    const std::size_t least = std::max<std::size_t>(schema.count("minItems", 0), 1);
+    const Elements usual = schema["uniqueItems"].is_true() ? Elements::distinct : Elements::repeated;
+    Samples all{array_of(items, least, usual), "[]", array_of(items, least + 1, Elements::distinct)};
+    for (std::size_t first = 1; first < items.size(); ++first) all.push_back(array_of(items, least, usual, first));
+    all.push_back(array_of(items, schema.count("maxItems", 0), usual));
     return all;
   }
 
@@ -133,18 +140,18 @@ class Sampler {
 
   Samples objects(const Schema& schema, int depth) {
     const std::vector<Property> properties = properties_of(schema, depth);
-    std::vector<Samples> variations;
     for (const Property& property : properties) {
       if (property.is_required && property.samples.empty()) return {};
     }
+    std::vector<Samples> variations;
     for (const Property& property : properties) {
       Samples& list = variations.emplace_back();
       for (const std::string& value : property.samples) {
-        list.push_back(object_of(properties, false, &property, value));
-        if (property.is_choice) list.push_back(object_of(properties, true, &property, value));
+        list.push_back(object_of(properties, Members::required, &property, value));
+        if (property.is_choice) list.push_back(object_of(properties, Members::all, &property, value));
       }
     }
-    Samples all{object_of(properties, false), object_of(properties, true)};
+    Samples all{object_of(properties, Members::required), object_of(properties, Members::all)};
     std::ranges::move(interleaved(variations), std::back_inserter(all));
     // A nested object with no stated members is a free map.
     if (properties.empty() && depth > 0 && schema["additionalProperties"].raw() != "false") {

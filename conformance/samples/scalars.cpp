@@ -137,10 +137,12 @@ Samples number_samples(const Schema& schema, bool only_integers) {
 bool fits_bounds(const Schema& schema, JsonView value) {
   if (!has_type(value, schema["type"])) return false;
   if (value.is_number()) return is_in_range(schema, value.number().value_or(0));
-  if (!value.is_string() && !value.is_array()) return true;
-  const std::size_t size = value.is_string() ? wire::count_characters(value.string()) : value.elements().size();
-  return size >= schema.count(value.is_string() ? "minLength" : "minItems", 0) &&
-         size <= schema.count(value.is_string() ? "maxLength" : "maxItems", SIZE_MAX);
+  const auto is_within = [&](std::size_t size, std::string_view least, std::string_view most) {
+    return size >= schema.count(least, 0) && size <= schema.count(most, SIZE_MAX);
+  };
+  if (value.is_string()) return is_within(wire::count_characters(value.string()), "minLength", "maxLength");
+  if (value.is_array()) return is_within(value.elements().size(), "minItems", "maxItems");
+  return true;
 }
 
 }  // namespace plugboard::conformance
