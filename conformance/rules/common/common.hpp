@@ -17,7 +17,7 @@ inline constexpr std::string_view kUnknownMethodAnswered = "jsonrpc/unknown-meth
 struct Milestones {
   std::string_view has_spoken;                             // The plugin has sent a valid message.
   std::string_view is_open;                                // It serves calls.
-  std::string_view exits;                                  // It exits when its host takes leave.
+  std::string_view exits;                                  // It exits when its host asks it to.
   std::string_view answers_idle = kUnknownMethodAnswered;  // It answers the suite's idle method.
 };
 

@@ -21,10 +21,12 @@ bool finds_spare_method(Probe& plugin) {
         const auto status = fresh.wait_for_exit(fresh.exit_patience());
         return expect(status && status->code == 0, "");
       }
-      // Twice, since it must also go on serving.
-      return expect(fresh.answers_within(fresh.request(method, "{}"), fresh.options().timeout) &&
-                        fresh.answers_within(fresh.request(method, "{}"), fresh.options().timeout),
-                    "");
+      const auto is_answered = [&] {
+        return fresh.answers_within(fresh.request(method, "{}"), fresh.options().timeout);
+      };
+      if (!is_answered()) return fail("");
+      // A second time, since it must also go on serving.
+      return expect(is_answered(), "");
     });
     if (verdict.status != Status::pass) continue;
     plugin.ledger().set_spare_method(method);
@@ -216,7 +218,7 @@ Rules jsonrpc_rules(const Milestones& after) {
        .usual_cause = "requests that come while one is being handled are dropped, or concurrent writes interleave",
        .fix = "queue the requests, and let one writer send each message whole",
        .broken_by = "drops-a-request",
-       .after = "framing/joined-input",
+       .after = kJoinedInput,
        .check = answers_all_in_flight},
       {.id = kCallsAnswered,
        .level = Level::must,

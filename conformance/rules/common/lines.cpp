@@ -75,7 +75,8 @@ Verdict answers_line(Probe& plugin, std::string_view params, std::string_view li
   plugin.open();
   const std::string id = plugin.next_id();
   std::string line = plugin.frame(wire::encode_request(id, plugin.idle_method(), params));
-  plugin.write(line.replace(line.size() - 1, 1, line_end));
+  line.replace(line.size() - 1, 1, line_end);
+  plugin.write(std::move(line));
   plugin.collect_strays();
   plugin.wait_until([&] { return plugin.has_reply_or_stray(id); }, "answering");
   return plugin.reply_so_far(id) ? pass() : fail("it could not read the request", plugin.strays().front()->evidence());

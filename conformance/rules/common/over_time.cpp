@@ -21,7 +21,8 @@ bool stays_busy(Probe& plugin, Duration time) {
   constexpr auto kBetweenLooks = 50ms;
   std::int64_t rests = 0;
   for (std::int64_t looks = 0; looks < time / kBetweenLooks; ++looks) {
-    if (!plugin.is_busy() && ++rests > 1 + looks / 10) return false;
+    if (!plugin.is_busy()) ++rests;
+    if (rests > 1 + looks / 10) return false;
     leave_alone(plugin, kBetweenLooks);
   }
   return true;

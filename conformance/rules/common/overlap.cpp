@@ -23,6 +23,8 @@ std::string_view manner_of(Overlap overlap) {
   }
 }
 
+std::string unquoted(wire::JsonView id) { return id.is_string() ? id.string() : std::string(id.raw()); }
+
 // A plugin that has its answer in a buffer may give up on it and answer the call all the same. What gives it away is
 // that it rests for far longer than the call has ever taken, and moves as soon as another message comes.
 bool rests_until_next_message(Probe& plugin, const WaitingCall& waiting, const SafeCall& other) {
@@ -37,10 +39,7 @@ bool rests_until_next_message(Probe& plugin, const WaitingCall& waiting, const S
 // Sends a second request while the plugin waits for the answer to a reverse call.
 Verdict survives_overlap_of(Probe& plugin, const WaitingCall& waiting, Overlap overlap) {
   auto& conversation = plugin.conversation<CallingBack>();
-  const wire::JsonView own_id = waiting.reverse_call->id;
-  const std::string id = overlap != Overlap::same_id ? plugin.next_id()
-                         : own_id.is_string()        ? own_id.string()
-                                                     : std::string(own_id.raw());
+  const std::string id = overlap == Overlap::same_id ? unquoted(waiting.reverse_call->id) : plugin.next_id();
   if (!plugin.protocol().id_number(wire::JsonView(id)))
     throw Interrupted{skip("the ids of its reverse calls are no integers, so they never equal a host's")};
 

@@ -23,6 +23,8 @@ void append(Faults& faults, const Faults& more) {
   }
 }
 
+std::string_view inside_brackets(std::string_view type) { return type.substr(1, type.size() - 2); }
+
 // As JavaScript's atob reads it: with any white space, and with or without padding.
 bool is_base64(std::string text) {
   std::erase_if(text, wire::is_json_space);
@@ -64,16 +66,15 @@ Faults Shapes::check_type(std::string_view type, const Place& place) const {
   }
   if (type.starts_with('[')) {
     Faults faults = place.expect(value.is_array(), "an array");
-    std::size_t index = 0;
-    for (const JsonView element : value.elements())
-      append(faults,
-             check_type(type.substr(1, type.size() - 2), {element, fmt::format("{}[{}]", place.name, index++)}));
+    const std::vector<JsonView> elements = value.elements();
+    for (std::size_t i = 0; i < elements.size(); ++i)
+      append(faults, check_type(inside_brackets(type), {elements[i], fmt::format("{}[{}]", place.name, i)}));
     return faults;
   }
   if (type.starts_with('{')) {
     Faults faults = place.expect(value.is_object(), "an object");
     for (const auto& [key, member] : value.members())
-      append(faults, check_type(type.substr(1, type.size() - 2), {member, place.name_of(key.string())}));
+      append(faults, check_type(inside_brackets(type), {member, place.name_of(key.string())}));
     return faults;
   }
   if (type == "path" && value.is_string() && !value.string().starts_with('/')) {
@@ -117,10 +118,10 @@ Faults Shapes::check_members(JsonView shape, const Place& place) const {
   Faults faults;
   for (const auto& [key, type] : shape.members()) {
     std::string name = key.string();
-    if (name == "$open") continue;
-    const char mark = name.back();
-    if (mark == '?') name.pop_back();
-    if (mark != '~' && (mark != '?' || place.value[name].present())) append(faults, check(type, place.member(name)));
+    if (name == "$open" || name.ends_with('~')) continue;
+    const bool is_optional = name.ends_with('?');
+    if (is_optional) name.pop_back();
+    if (!is_optional || place.value[name].present()) append(faults, check(type, place.member(name)));
   }
   if (shape["$open"].present()) return faults;
   for (const auto& [key, value] : place.value.members()) {

@@ -48,7 +48,8 @@ void note_success(ToolRecord& tool, const SafeCall& call, Duration took) {
 
 // A schema may give 200 calls. A slow tool gets the first two, which have the fewest and the most arguments, and then
 // only as many as its share of the time allows. One that waits for what the machine lacks has a smaller share.
-bool is_left_out(Probe& plugin, const SafeCall& call) {
+// True if this call is left out, which the ledger then counts.
+bool leave_out_if_slow(Probe& plugin, const SafeCall& call) {
   bool has_had_its_time = false;
   plugin.ledger().change_tool(call.method, [&](ToolRecord& tool) {
     const bool is_in_vain = !tool.good_call && machine_trouble(tool.trouble);
@@ -108,7 +109,8 @@ class CallRound {
     }
     constexpr std::size_t kMostInFull = 4;
     std::vector<std::string> others;
-    while (std::exchange(has_broken_one_, false) && has_calls_left()) {
+    while (has_broken_one_ && advance_to_next_call()) {
+      has_broken_one_ = false;
       const Verdict verdict = plugin.start_over([this](Probe& fresh) { return go_on(fresh); });
       if (!has_broken_one_ || verdict.ending == Ending::none) continue;
       // A finding is reported by its own rule.
@@ -124,17 +126,18 @@ class CallRound {
   }
 
  private:
-  bool has_calls_left() {
+  // Skips the calls of broken tools. False if no other is left.
+  bool advance_to_next_call() {
     while (next_ < calls_.size() && broken_.contains(calls_[next_].method)) ++next_;
     return next_ < calls_.size();
   }
 
   Verdict go_on(Probe& plugin) {
     plugin.open();
-    for (; has_calls_left(); ++next_) {
+    for (; advance_to_next_call(); ++next_) {
       const SafeCall& call = calls_[next_];
       try {
-        if (!is_left_out(plugin, call)) make_and_note(plugin, call);
+        if (!leave_out_if_slow(plugin, call)) make_and_note(plugin, call);
         // An exit just after an answer must not be put down to the next tool.
         const bool is_last = next_ + 1 == calls_.size() || calls_[next_ + 1].method != call.method;
         if (is_last && !plugin.idle_is_shutdown()) plugin.round_trip();
@@ -231,7 +234,8 @@ std::optional<std::string> listed_answer(const Probe& plugin, const Message& req
     if (!request.method.equals(reply.method)) continue;
     if (!reply.params.empty() && find_difference(request.params, JsonView(reply.params), "params")) continue;
     plugin.ledger().note(reply.method);
-    return (reply.is_error ? wire::encode_error : wire::encode_result)(request.id.raw(), reply.json);
+    if (reply.is_error) return wire::encode_error(request.id.raw(), reply.json);
+    return wire::encode_result(request.id.raw(), reply.json);
   }
   return std::nullopt;
 }

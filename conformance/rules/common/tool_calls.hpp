@@ -33,7 +33,7 @@ std::vector<SafeCall> allowed_calls(Probe& plugin, wire::JsonView tools);
 Verdict make_allowed_calls(Probe& plugin);
 // A call that has succeeded, once for each parameter of one of these types, with `value` for that. It is JSON.
 std::vector<SafeCall> good_calls_with(const Probe& plugin, wire::JsonView tools, Ids types, std::string_view value);
-// `the tool "name" with {...}`, or the method.
+// Such as `the call of "name" with {...}`.
 std::string describe_call(const SafeCall& call);
 
 // The answer that --reverse has for a request of the plugin's, as a whole response.

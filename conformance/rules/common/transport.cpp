@@ -59,27 +59,29 @@ Verdict takes_largest_input(Probe& plugin) {
   const std::size_t size = std::max(plugin.conversation<Conversation>().largest_request(plugin), padded(0).size());
   plugin.collect_strays();
   plugin.write(plugin.frame(padded(size - padded(0).size())));
-  await_understood(plugin, id, fmt::format("a request of {} bytes", size), 3);
+  await_understood(plugin, id, fmt::format("a request of {} bytes", size), /*patience=*/3);
   return pass();
 }
 
+enum class Cut { none, inside_character };
+
 // Null where the sign that it was understood is the exit.
-const Message* echo(Probe& plugin, bool splits_character) {
+const Message* echo(Probe& plugin, Cut cut) {
   const SafeCall request = plugin.conversation<Conversation>().echo_request(plugin, kNonAscii);
   plugin.provoke();
   const std::string id = plugin.next_id();
   const bool is_shutdown = plugin.idle_is_shutdown();
   const std::string bytes = plugin.frame(is_shutdown ? plugin.idle_message(id, request.params)
                                                      : wire::encode_request(id, request.method, request.params));
-  const std::size_t cut = splits_character ? bytes.find("😀") + 2 : bytes.size();
-  plugin.write_pieces({bytes.substr(0, cut), bytes.substr(cut)});
+  const std::size_t at = cut == Cut::inside_character ? bytes.find("😀") + 2 : bytes.size();
+  plugin.write_pieces({bytes.substr(0, at), bytes.substr(at)});
   if (!is_shutdown) return &plugin.reply_to(id);
   plugin.await_idle(id);
   return nullptr;
 }
 
 Verdict keeps_non_ascii_text(Probe& plugin) {
-  echo(plugin, false);
+  echo(plugin, Cut::none);
   return pass();
 }
 
@@ -87,8 +89,8 @@ Verdict joins_split_character(Probe& plugin) {
   const auto is_intact = [](const Message* reply) {
     return reply->error["message"].string().find(kNonAscii) != std::string::npos;
   };
-  const Message* const reply = echo(plugin, true);
-  if (!reply || is_intact(reply) || !is_intact(echo(plugin, false))) return pass();
+  const Message* const reply = echo(plugin, Cut::inside_character);
+  if (!reply || is_intact(reply) || !is_intact(echo(plugin, Cut::none))) return pass();
   return fail("it repeats a text that comes whole, but garbles the same text when a read ends inside 😀",
               reply->evidence(reply->error["message"]));
 }
