@@ -26,7 +26,7 @@ Verdict keeps_params_legal(HostProbe& host, std::string_view params) {
 Verdict passes_error_on(HostProbe& host) {
   const std::string instance = host.start(doing(R"({"fail": "no luck"})"));
   const auto failed = host.invoke(instance, "go");
-  if (failed.call->body.find("no luck") == std::string::npos) return failed.expect(false);
+  if (failed.call->body.find("no luck") == std::string::npos) return failed.failure();
   return host.still_serves(instance);
 }
 
@@ -43,7 +43,7 @@ Verdict overlaps_calls(HostProbe& host) {
       host.start(doing(R"([{"add": {"calls": 1}}, {"wait": {"state.calls": 2}}, {"reply": "${params.n}"}])"));
   const auto first = host.begin_invoke(instance, "go", R"({"n":1})");
   const auto second = host.invoke(instance, "go", R"({"n":2})");
-  if (second.json()["result"].integer() != 2) return second.expect(false);
+  if (second.json()["result"].integer() != 2) return second.failure();
   return host.finish(first).expect(first.json()["result"].integer() == 1);
 }
 

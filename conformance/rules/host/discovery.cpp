@@ -75,7 +75,7 @@ Verdict replies_compactly(HostProbe& host) {
 Verdict blames_the_caller(HostProbe& host) {
   for (const auto& refused : {host.request("", R"({"id":"no-such-plugin"})"), host.request("", "{"),
                               host.invoke("/no-such-instance", "echo")}) {
-    if (!is_refusal(refused)) return refused.expect(false);
+    if (!is_refusal(refused)) return refused.failure();
   }
   return pass();
 }

@@ -19,7 +19,7 @@ Verdict reaps(HostProbe& host) {
       host.start(HostProbe::Mock{R"({"on": [{"method": "go", "exit": 1}, {"method": "pid", "reply": "${pid}"}]})"});
   const auto told = host.invoke(instance, "pid");
   const auto pid = static_cast<int>(told.json()["result"].integer().value_or(0));
-  if (pid == 0) return told.expect(false);
+  if (pid == 0) return told.failure();
   host.invoke(instance, "go");
   return expect(host.poll_until([&] { return !process::is_listed(pid, "plugboard-mock"); }, host.options().timeout),
                 "a plugin that had exited stayed in the process table");

@@ -12,8 +12,7 @@ using wire::JsonView;
 
 JsonView HostProbe::Exchange::json() const { return wire::view_if_valid(call->body); }
 
-Verdict HostProbe::Exchange::expect(bool holds) const {
-  if (holds) return pass();
+Verdict HostProbe::Exchange::failure() const {
   if (call->status == 0) return fail(fmt::format("it gave no answer to {}: {}", what, call->error));
   return fail(fmt::format("it answered {} with {} {}", what, call->status, wire::printable(call->body, 400)));
 }
@@ -69,7 +68,7 @@ HostProbe::Exchange HostProbe::finish(Exchange exchange, int patience) {
   wait_until([&] { return call.is_over; }, "finishing its answer to " + exchange.what, patience);
   note(Side::plugin, fmt::format("{} {}{}", call.status, call.body, call.error));
   std::erase_if(unfinished_, [&](const Exchange& each) { return each.call == exchange.call; });
-  if (call.status == 0) throw Interrupted{exchange.expect(false)};
+  if (call.status == 0) throw Interrupted{exchange.failure()};
   return exchange;
 }
 
@@ -79,13 +78,13 @@ HostProbe::Exchange HostProbe::request(const std::string& path, const Body& body
 
 HostProbe::Exchange HostProbe::succeed(const std::string& path, const Body& body) {
   Exchange exchange = request(path, body);
-  if (!exchange.succeeded()) throw Interrupted{exchange.expect(false)};
+  if (!exchange.succeeded()) throw Interrupted{exchange.failure()};
   return exchange;
 }
 
 std::string HostProbe::start(const std::string& id) {
   const Exchange started = succeed("", wire::ObjectWriter().string("id", id).finish());
-  if (!started.json()["instanceId"].is_string()) throw Interrupted{started.expect(false)};
+  if (!started.json()["instanceId"].is_string()) throw Interrupted{started.failure()};
   return "/" + started.json()["instanceId"].string();
 }
 

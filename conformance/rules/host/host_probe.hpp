@@ -21,8 +21,9 @@ class HostProbe final : public DriverProbe {
     [[nodiscard]] bool succeeded() const { return call->status == 200; }
     // Absent if the body is not JSON.
     [[nodiscard]] wire::JsonView json() const;
-    // Passes if `holds`, and otherwise says how it was answered.
-    [[nodiscard]] Verdict expect(bool holds) const;
+    // It says how the request was answered.
+    [[nodiscard]] Verdict failure() const;
+    [[nodiscard]] Verdict expect(bool holds) const { return holds ? pass() : failure(); }
   };
 
   using Body = std::optional<std::string>;

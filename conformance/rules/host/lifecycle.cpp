@@ -86,7 +86,7 @@ Verdict refuses_ambiguous_prefix(HostProbe& host) {
 Verdict stops(HostProbe& host) {
   const std::string instance = host.start(Mock());
   const auto stopped = host.succeed(instance + "/stop", "");
-  if (!stopped.json()["status"].equals("stopped")) return stopped.expect(false);
+  if (!stopped.json()["status"].equals("stopped")) return stopped.failure();
   const auto listed = host.succeed("");
   return listed.expect(!is_listed_as_running(listed, instance));
 }

@@ -43,7 +43,7 @@ Verdict writes_whole_frames(HostProbe& host) {
     open.emplace(filling, host.begin_invoke(instance, "echo", bulky_params(filling)));
   for (const auto& [filling, call] : open) {
     const std::string sent = bulky_params(filling);
-    if (!same_value(host.finish(call).json()["result"], wire::JsonView(sent))) return call.expect(false);
+    if (!same_value(host.finish(call).json()["result"], wire::JsonView(sent))) return call.failure();
   }
   return pass();
 }
