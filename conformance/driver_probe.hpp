@@ -21,6 +21,9 @@ class DriverProbe : public Subject {
   void signal(int number) const { process_->child().signal_alone(number); }
 
  protected:
+  // How many timeouts the program gets to start.
+  static constexpr int kStartPatience = 3;
+
   // Starts the target's command, with each key of `placeholders` in it replaced.
   void launch(std::vector<std::string> command, const std::map<std::string, std::string>& placeholders,
               const process::Environment& variables = {});

@@ -52,18 +52,18 @@ void audit(Subject& client, const Message& message, const Messages& from_client,
   if (method == "initialize" && !message.params["clientInfo"].has_value()) {
     client.observe({findings::kNoInfo, R"(its initialize has no "clientInfo")"}, message, message.params);
   }
-  const auto has_said = [&](std::string_view member, wire::JsonView value) {
+  const auto agent_has_given = [&](std::string_view member, wire::JsonView value) {
     return std::ranges::any_of(from_agent, [&](const Message* each) {
       return value.present() ? same_value(each->result[member], value) : each->result[member].present();
     });
   };
-  if (method.starts_with("session/") && !has_said("protocolVersion", {})) {
+  if (method.starts_with("session/") && !agent_has_given("protocolVersion", {})) {
     client.observe(
         {findings::kTooEarly, fmt::format("it sent {} before initialize had been answered", wire::quote(method))},
         message, message.method);
   }
   const wire::JsonView session = message.params["sessionId"];
-  if (method == "session/prompt" && session.is_string() && !has_said("sessionId", session)) {
+  if (method == "session/prompt" && session.is_string() && !agent_has_given("sessionId", session)) {
     client.observe({findings::kUnknownSession,
                     fmt::format("it prompts the session {}, which the agent never gave it", describe(session))},
                    message, session);

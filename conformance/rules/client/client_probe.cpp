@@ -6,7 +6,6 @@
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/rules/client/audit.hpp"
-#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -54,7 +53,7 @@ bool ClientProbe::happens_within(const std::function<bool()>& done, Duration lim
 }
 
 void ClientProbe::wait_until(const std::function<bool()>& done, const std::string& what) {
-  const Duration limit = options().timeout * (is_opening() ? 3 : 1);
+  const Duration limit = options().timeout * (is_opening() ? kStartPatience : 1);
   if (happens_within(done, limit)) return;
   Interrupted interrupted = gave_up(what, limit);
   // The agent refuses such messages, and the client may have stopped at that.
@@ -96,16 +95,18 @@ const Message* ClientProbe::answer(std::string_view id) const {
 }
 
 transcript::Transcript ClientProbe::transcript() {
+  constexpr std::size_t kLargestShown = 64 * 1024;
   if (is_launched()) catch_up();
   transcript::Transcript shown = transcript_;
-  std::erase_if(shown.entries, [](const Entry& entry) { return entry.data.size() > 64 * 1024; });
+  std::erase_if(shown.entries, [](const Entry& entry) { return entry.data.size() > kLargestShown; });
   return shown;
 }
 
 void ClientProbe::catch_up() {
   std::error_code not_yet;
   const std::uintmax_t size = std::filesystem::file_size(scratch() / "agent.jsonl", not_yet);
-  if (not_yet || std::exchange(bytes_read_, size) == size) return;
+  if (not_yet || size == bytes_read_) return;
+  bytes_read_ = size;
   const std::size_t known = transcript_.entries.size();
   transcript_ = recording("agent").value_or(transcript_);
   for (const Entry& entry : std::span(transcript_.entries).subspan(known)) take(entry);

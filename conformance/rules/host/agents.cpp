@@ -32,7 +32,7 @@ Verdict forwards(HostProbe& host) {
 }
 
 HostProbe::Exchange prompt(HostProbe& host, std::string_view text, std::string script = "{}") {
-  const std::string instance = host.start(HostProbe::Mock{std::move(script), "", kAgent.manifest});
+  const std::string instance = host.start(HostProbe::Mock{.script = std::move(script), .manifest = kAgent.manifest});
   new_session(host, instance);
   return host.begin(instance + "/prompt",
                     wire::ObjectWriter().string("agentSessionId", "session-1").string("text", text).finish());
@@ -98,12 +98,12 @@ Verdict keeps_line_separator(HostProbe& host) {
 // Each turn begins with an update that belongs to the one before.
 Verdict keeps_turns_apart(HostProbe& host) {
   const std::string instance = host.start(HostProbe::Mock{
-      R"({"on": [{"method": "acp/forward", "params": {"message": {"method": "session/prompt"}}, "do": [
+      .script = R"({"on": [{"method": "acp/forward", "params": {"message": {"method": "session/prompt"}}, "do": [
         {"if": {"state.earlier": {"$type": "string"}}, "then": {"notify": "acp/event", "with": {
           "agentSessionId": "session-1", "requestId": "${state.earlier}", "event": {"type": "session_update", "update":
             {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "belated"}}}}}},
         {"set": {"earlier": "${id}"}}, "next"]}]})",
-      "", kAgent.manifest});
+      .manifest = kAgent.manifest});
   new_session(host, instance);
   const std::string body = R"({"agentSessionId":"session-1","text":"hi"})";
   host.succeed(instance + "/prompt", body);

@@ -49,21 +49,16 @@ Verdict overlaps_calls(HostProbe& host) {
 
 Verdict isolates_plugins(HostProbe& host) {
   host.add("other", {});
-  const std::string stuck = host.start(Mock{doing(R"("hang")").script, "", "", true});
+  const std::string stuck = host.start(Mock{.script = doing(R"("hang")").script, .is_recorded = true});
   const std::string other = host.start("other");
   const auto open = host.begin_invoke(stuck, "go");
-  host.poll_until(
-      [&] {
-        return host.recording("mock")
-                   .value_or(transcript::Transcript{&host.bench().suite.dialect})
-                   .text()
-                   .find(R"("go")") != std::string::npos;
-      },
-      host.options().timeout);
-  const Verdict served = host.still_serves(other);
-  return served.status == Status::pass
-             ? expect(!open.call->is_over, "the other plugin was served only once the stuck call had ended")
-             : served;
+  const auto has_reached_plugin = [&] {
+    const auto recorded = host.recording("mock");
+    return recorded && recorded->text().find(R"("go")") != std::string::npos;
+  };
+  host.poll_until(has_reached_plugin, host.options().timeout);
+  if (Verdict served = host.still_serves(other); served.status != Status::pass) return served;
+  return expect(!open.call->is_over, "the other plugin was served only once the stuck call had ended");
 }
 
 Verdict takes_quick_replies(HostProbe& host) {

@@ -42,7 +42,7 @@ void HostProbe::launch_server() {
       call = HttpCall::send(loop(), *port_, "GET", "/api/plugins", "", {});
     return call->status != 0;
   };
-  const Duration limit = 3 * options().timeout;
+  const Duration limit = kStartPatience * options().timeout;
   poll_until([&] { return is_listening() || exit(); }, limit);
   if (call->status == 0) throw gave_up("answering on the port in ORA_PORT", limit);
   is_listening_ = true;
@@ -108,7 +108,8 @@ Verdict HostProbe::still_serves(const std::string& instance) {
 }
 
 void HostProbe::note(Side side, std::string text) {
-  text.resize(std::min<std::size_t>(text.size(), 4096));
+  constexpr std::size_t kLongestEntry = 4096;
+  text.resize(std::min(text.size(), kLongestEntry));
   entries_.push_back(
       {side, transcript::Entry::Kind::bytes, redactor().text(std::move(text)), to_seconds(Clock::now() - started_)});
   trace(entries_.back());

@@ -22,10 +22,13 @@ struct Connection {
   http::response_parser<http::string_body> parser = {};
   HttpCall* call = nullptr;
 
-  // False if there is no going on.
-  [[nodiscard]] bool survives(error_code error) const {
-    if (call && error) std::tie(call->is_over, call->error) = std::pair(true, error.message());
-    return call && !error;
+  // An error ends the call. False then, and if the call has been dropped.
+  [[nodiscard]] bool goes_on_after(error_code error) const {
+    if (!call) return false;
+    if (!error) return true;
+    call->is_over = true;
+    call->error = error.message();
+    return false;
   }
 };
 
@@ -44,7 +47,7 @@ struct OpenCall final : HttpCall {
 
 void read_on(const std::shared_ptr<Connection>& connection) {
   const std::function<void(error_code, std::size_t)> on_read = [connection](error_code error, std::size_t /*bytes*/) {
-    if (!connection->survives(error)) return;
+    if (!connection->goes_on_after(error)) return;
     HttpCall& call = *connection->call;
     auto& response = connection->parser.get();
     if (connection->parser.is_header_done()) {
@@ -73,7 +76,7 @@ std::shared_ptr<HttpCall> HttpCall::send(EventLoop& loop, std::uint16_t port, st
   request.body() = std::move(body);
   request.prepare_payload();
   connection->socket.async_connect({boost::asio::ip::address_v4::loopback(), port}, [connection](error_code error) {
-    if (!connection->survives(error)) return;
+    if (!connection->goes_on_after(error)) return;
     // A server may answer before it has read all, so the reading does not wait for the writing.
     http::async_write(connection->socket, connection->request,
                       [connection](error_code /*error*/, std::size_t /*bytes*/) {});

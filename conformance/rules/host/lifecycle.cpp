@@ -76,7 +76,12 @@ Verdict refuses_ambiguous_prefix(HostProbe& host) {
   std::set<std::string> prefixes;
   std::string prefix;
   // Ids are printable, so two soon share a first character.
-  while (prefixes.insert(prefix = ids.insert(host.start("mock")).first->substr(0, 2)).second) {
+  while (true) {
+    const std::string instance = host.start("mock");
+    ids.insert(instance);
+    prefix = instance.substr(0, 2);  // With the slash.
+    if (prefixes.contains(prefix)) break;
+    prefixes.insert(prefix);
   }
   if (ids.contains(prefix)) return skip("the shared prefix is an instance's whole id");
   const auto echoed = host.invoke(prefix, "echo");
@@ -91,14 +96,14 @@ Verdict stops(HostProbe& host) {
   return listed.expect(!is_listed_as_running(listed, instance));
 }
 
-Verdict is_gone(HostProbe& host, std::string_view what, std::string_view after) {
+Verdict expect_gone(HostProbe& host, std::string_view what, std::string_view after) {
   return expect(host.poll_until([&] { return !host.is_mock_running("mock"); }, host.options().timeout),
                 fmt::format("{} was still running {:g} s after {}", what, to_seconds(host.options().timeout), after));
 }
 
-Verdict takes_leave(HostProbe& host) {
+Verdict stops_politely(HostProbe& host) {
   host.succeed(host.start(Mock{.is_recorded = true}) + "/stop", "");
-  if (Verdict gone = is_gone(host, "the plugin", "/stop was answered"); gone.status != Status::pass) return gone;
+  if (Verdict gone = expect_gone(host, "the plugin", "/stop was answered"); gone.status != Status::pass) return gone;
   std::vector<std::string> methods;
   const transcript::Transcript recorded = host.recording("mock").value_or(transcript::Transcript{});
   for (const transcript::Entry& entry : recorded.entries) {
@@ -111,14 +116,14 @@ Verdict takes_leave(HostProbe& host) {
 
 Verdict stop_ends(HostProbe& host, const Mock& mock, std::string_view what) {
   host.finish(host.begin(host.start(mock) + "/stop", ""), kDeadlinePatience);
-  return is_gone(host, what, "/stop was answered");
+  return expect_gone(host, what, "/stop was answered");
 }
 
-Verdict takes_plugins_along(HostProbe& host, int signal, std::string_view name) {
+Verdict ends_plugins_on(HostProbe& host, int signal, std::string_view name) {
   host.start(kStubborn);
   host.signal(signal);
   host.wait_until([&] { return host.exit().has_value(); }, fmt::format("exiting on {}", name), kDeadlinePatience);
-  return is_gone(host, "a plugin", fmt::format("its host had ended by {}", name));
+  return expect_gone(host, "a plugin", fmt::format("its host had ended by {}", name));
 }
 
 }  // namespace
@@ -213,7 +218,7 @@ common::Rules lifecycle_rules() {
        .fix = "send both, and kill only if it does not exit",
        .broken_by = "kills-at-once",
        .after = kStops,
-       .check = takes_leave},
+       .check = stops_politely},
       {.id = "host/stop/ends-stubborn-plugin",
        .level = Level::must,
        .requirement = "a stop ends a plugin that ignores $/deactivate, $/exit, the end of stdin and SIGTERM",
@@ -238,7 +243,7 @@ common::Rules lifecycle_rules() {
        .fix = "stop every instance first",
        .broken_by = "orphans-on-sigterm",
        .after = kStarts,
-       .check = [](HostProbe& host) { return takes_plugins_along(host, SIGTERM, "SIGTERM"); }},
+       .check = [](HostProbe& host) { return ends_plugins_on(host, SIGTERM, "SIGTERM"); }},
       {.id = "host/exit/on-sigkill",
        .level = Level::should,
        .requirement = "when the host is killed, its plugins end too",
@@ -246,7 +251,7 @@ common::Rules lifecycle_rules() {
        .fix = "have a small process kill their groups when its pipe from the host closes",
        .broken_by = "orphans-on-sigkill",
        .after = kStarts,
-       .check = [](HostProbe& host) { return takes_plugins_along(host, process::signals::kKill, "SIGKILL"); }},
+       .check = [](HostProbe& host) { return ends_plugins_on(host, process::signals::kKill, "SIGKILL"); }},
   };
 }
 

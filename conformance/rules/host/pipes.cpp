@@ -31,6 +31,7 @@ Verdict joins_split_character(HostProbe& host) {
   return answered.expect(answered.json()["result"].equals("é"));
 }
 
+constexpr int kContentTooLarge = 413;
 constexpr const char* kRefusesBulk = "the host refuses a request of a megabyte";
 
 // More than a pipe or a socket holds.
@@ -57,14 +58,15 @@ Verdict reads_while_writing(HostProbe& host) {
   host.invoke(instance, "sync");
   const auto stuck = host.begin_invoke(instance, "echo", bulky_params('x'));
   host.finish(open);
-  return stuck.call->status == 413 ? skip(kRefusesBulk) : open.expect(open.json()["result"].equals("done"));
+  return stuck.call->status == kContentTooLarge ? skip(kRefusesBulk)
+                                                : open.expect(open.json()["result"].equals("done"));
 }
 
 Verdict deadline_covers_write(HostProbe& host) {
   const std::string instance = host.start(doing(R"("stop-reading")"));
   host.invoke(instance, "go");
   const auto stuck = host.finish(host.begin_invoke(instance, "echo", bulky_params('x')), kDeadlinePatience);
-  return stuck.call->status == 413 ? skip(kRefusesBulk) : stuck.expect(!stuck.succeeded());
+  return stuck.call->status == kContentTooLarge ? skip(kRefusesBulk) : stuck.expect(!stuck.succeeded());
 }
 
 }  // namespace
