@@ -1,7 +1,5 @@
 #include "plugboard/conformance/probe.hpp"
 
-#include <fmt/core.h>
-
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/process/process_table.hpp"
 

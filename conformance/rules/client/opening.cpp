@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/client/audit.hpp"

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/common/common.hpp"
