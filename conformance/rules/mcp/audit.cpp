@@ -91,7 +91,7 @@ bool asks_for(JsonView filter, const Message& notification) {
   }
   // An update may be of a part of the resource.
   const std::string uri = notification.params["uri"].string();
-  return notification.method.equals("notifications/resources/updated") &&
+  return notification.method.equals(spec::kResourceUpdated) &&
          std::ranges::any_of(filter["resourceSubscriptions"].elements(),
                              [&](JsonView each) { return uri.starts_with(each.string()); });
 }
@@ -159,9 +159,8 @@ void Audit::on_answer(Probe& server, const Message& request, const Message& resp
   if (request.method.equals(spec::kInitialize)) {
     if (!result.present()) return;
     const JsonView named = result["protocolVersion"];
-    const auto* const known = std::ranges::find(spec::revisions::kNewestFirst, named.string());
     has_handshake_ = true;
-    revision_ = spec::is_legacy(named.string()) ? *known : spec::revisions::kLastLegacy;
+    revision_ = spec::revision_for_offer(named.string());
     take_capabilities(server, result["capabilities"]);
     if (named.is_string() && !spec::is_legacy(named.string()) && !server.is_provoked()) {
       Audited{server, response, revision_}.observe(
@@ -220,7 +219,7 @@ void Audit::audit_result(Probe& server, const Audited& response, const Message& 
 void Audit::audit_cache_fields(const Audited& response, const Message& request) {
   const std::string method = request.method.string();
   constexpr std::string_view kCacheable[] = {spec::kDiscover,  spec::kListTools,           "prompts/list",
-                                             "resources/list", "resources/templates/list", "resources/read"};
+                                             "resources/list", "resources/templates/list", spec::kReadResource};
   if (std::ranges::count(kCacheable, method) == 0) return;
   const JsonView result = response.message.result;
   const auto [ttl, scope] = result.pick("ttlMs", "cacheScope");
@@ -260,8 +259,8 @@ void Audit::on_notification(Probe& server, const Message& notification) {
   heard_.insert(method);
   audited.check_shape(method + " params", notification.params);
   if (method == spec::kProgress) return audit_progress(audited);
-  if (method == "notifications/message") return audit_log(audited);
-  if (method.ends_with("/list_changed") || method == "notifications/resources/updated") audit_change(audited);
+  if (method == spec::kLogMessage) return audit_log(audited);
+  if (method.ends_with("/list_changed") || method == spec::kResourceUpdated) audit_change(audited);
   if (!audited.is_modern()) return;
   if (method != spec::kCancelled) return audit_subscription(audited);
   const auto cancelled = requests_.find(key_of_id(notification.params["requestId"]));
@@ -326,7 +325,7 @@ void Audit::audit_subscription(const Audited& notification) {
   const Message& message = notification.message;
   const std::string method = message.method.string();
   const JsonView tag = message.params["_meta"][spec::meta::kSubscription];
-  const bool is_change = method.ends_with("/list_changed") || method == "notifications/resources/updated";
+  const bool is_change = method.ends_with("/list_changed") || method == spec::kResourceUpdated;
   if (!is_change && method != spec::kAcknowledged) return;
   const auto wrong = [&](std::string_view problem) {
     notification.observe(findings::kUnaskedChange, fmt::format("it sent {} {}", wire::quote(method), problem),

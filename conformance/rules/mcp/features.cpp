@@ -47,7 +47,7 @@ Verdict reads_resources(Probe& server) {
     if (!resource["uri"].is_string() || resource["size"].number() > kLargestRead) continue;
     const std::string params = ObjectWriter().json("uri", resource["uri"].raw()).finish();
     verdict = finds_method("the read of " + describe(resource["uri"]),
-                           opened(server).call_in_rounds(server, "resources/read", params));
+                           opened(server).call_in_rounds(server, spec::kReadResource, params));
     if (verdict.status != Status::pass) break;
   }
   return verdict;
@@ -71,7 +71,7 @@ Verdict names_resources_by_uri(Probe& server) {
 Verdict refuses_missing_resource(Probe& server) {
   server.open();
   server.provoke();
-  const Message& reply = server.call("resources/read", R"({"uri":"plugboard://no-such-resource"})");
+  const Message& reply = server.call(spec::kReadResource, R"({"uri":"plugboard://no-such-resource"})");
   server.discard_provoked_findings();
   const bool has_legacy_code = !is_modern(server) && reply.is_error(spec::error_codes::kNoSuchResource);
   return expect_answer(has_legacy_code || reply.is_error(wire::error_codes::kInvalidParams),
@@ -84,10 +84,9 @@ Verdict takes_subscription(Probe& server) {
   const std::vector<JsonView> resources = some_of(server, kResources);
   if (resources.empty()) return skip("it lists no resource");
   const std::string params = ObjectWriter().json("uri", resources.front()["uri"].raw()).finish();
-  Verdict verdict = finds_method("resources/subscribe", server.call("resources/subscribe", params));
-  return verdict.status == Status::pass
-             ? finds_method("resources/unsubscribe", server.call("resources/unsubscribe", params))
-             : verdict;
+  Verdict verdict = finds_method(spec::kSubscribe, server.call(spec::kSubscribe, params));
+  return verdict.status == Status::pass ? finds_method(spec::kUnsubscribe, server.call(spec::kUnsubscribe, params))
+                                        : verdict;
 }
 
 std::vector<std::string> required_arguments(JsonView prompt) {
@@ -107,7 +106,7 @@ Verdict gives_prompts(Probe& server) {
     const std::string params =
         ObjectWriter().json("name", prompt["name"].raw()).json("arguments", arguments.finish()).finish();
     verdict = finds_method("prompts/get of " + describe(prompt["name"]),
-                           opened(server).call_in_rounds(server, "prompts/get", params));
+                           opened(server).call_in_rounds(server, spec::kGetPrompt, params));
     if (verdict.status != Status::pass) break;
   }
   return verdict;
@@ -116,7 +115,7 @@ Verdict gives_prompts(Probe& server) {
 Verdict refuses_missing_argument(Probe& server) {
   for (const JsonView prompt : some_of(server, kPrompts)) {
     if (required_arguments(prompt).empty()) continue;
-    return refuses_params(server, "prompts/get",
+    return refuses_params(server, spec::kGetPrompt,
                           ObjectWriter().json("name", prompt["name"].raw()).json("arguments", "{}").finish(),
                           fmt::format("prompts/get of {} with no arguments", describe(prompt["name"])));
   }
@@ -150,12 +149,11 @@ Verdict completes_arguments(Probe& server) {
   if (requests.empty()) return skip("no prompt or template has an argument");
   const bool is_declared = opened(server).declares("completions");
   for (const std::string& params : requests) {
-    const std::string id = server.request("completion/complete", params);
+    const std::string id = server.request(spec::kComplete, params);
     // How it takes a method that it lacks is another rule's matter.
     if (!is_declared && !server.answers_within(id, server.exit_patience())) break;
     const Message& reply = server.reply_to(id);
-    if (is_declared && reply.is_error(wire::error_codes::kMethodNotFound))
-      return finds_method("completion/complete", reply);
+    if (is_declared && reply.is_error(wire::error_codes::kMethodNotFound)) return finds_method(spec::kComplete, reply);
     if (is_declared || reply.result["completion"]["values"].elements().empty()) continue;
     if (server.bench().suite.revision >= spec::revisions::kWithBatches)
       server.observe({findings::kExtrasDeclared, R"(it completes arguments, but does not declare "completions")"},
@@ -167,7 +165,7 @@ Verdict completes_arguments(Probe& server) {
 
 // In the modern era the level is part of any request.
 std::pair<std::string_view, std::string> request_with_level(const Probe& server, std::string_view level) {
-  if (!is_modern(server)) return {"logging/setLevel", ObjectWriter().string("level", level).finish()};
+  if (!is_modern(server)) return {spec::kSetLevel, ObjectWriter().string("level", level).finish()};
   const std::string meta = ObjectWriter().string(spec::meta::kLogLevel, level).finish();
   return {server.ledger().has(occasions::kTools) ? spec::kListTools : spec::kDiscover,
           spec::with_meta(JsonView(modern_params()), JsonView(meta))};
@@ -249,7 +247,7 @@ common::Rules feature_rules() {
         .after = kGetAnswered,
         .check =
             [](Probe& server) {
-              return refuses_params(server, "prompts/get", R"({"name":"plugboard_no_such_prompt"})",
+              return refuses_params(server, spec::kGetPrompt, R"({"name":"plugboard_no_such_prompt"})",
                                     "an unknown prompt");
             }},
        {.id = "prompts/get/missing-argument",

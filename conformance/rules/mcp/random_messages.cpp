@@ -27,14 +27,15 @@ void McpConversation::send_random_message(Probe& server, Dice& dice) {
     // It may cross the answer.
     cancel(server.request(server.idle_method(), "{}"));
   } else if (move == Move::read && declares("resources")) {
-    server.request("resources/read", fmt::format(R"({{"uri":"plugboard://no-such-resource/{}"}})", dice.below(1000)));
+    server.request(spec::kReadResource,
+                   fmt::format(R"({{"uri":"plugboard://no-such-resource/{}"}})", dice.below(1000)));
   } else if (move == Move::prompt && declares("prompts")) {
-    server.request("prompts/get", text_as("name"));
+    server.request(spec::kGetPrompt, text_as("name"));
   } else if (move == Move::listen_or_set_level && is_modern(server)) {
     const std::string id = server.request(spec::kListen, R"({"notifications":{"toolsListChanged":true}})");
     if (dice.below(2) == 0) cancel(id);
   } else if (move == Move::listen_or_set_level && declares("logging")) {
-    server.request("logging/setLevel", dice.below(2) == 0 ? R"({"level":"debug"})" : R"({"level":"error"})");
+    server.request(spec::kSetLevel, dice.below(2) == 0 ? R"({"level":"debug"})" : R"({"level":"error"})");
   } else {
     server.request(server.idle_method(), "{}");
   }

@@ -7,6 +7,7 @@
 
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/schema/validator.hpp"
+#include "plugboard/wire/json_string.hpp"
 
 namespace plugboard::conformance::mcp {
 namespace {
@@ -80,7 +81,7 @@ bool is_told_in(const std::string& text, JsonView data) {
     return std::ranges::all_of(data.members(),
                                [&](const wire::JsonMember& each) { return is_told_in(text, each.value); });
   if (!data.is_string() && !data.is_number()) return true;
-  const std::string_view spelt = data.is_string() ? data.raw().substr(1, data.raw().size() - 2) : data.raw();
+  const std::string_view spelt = data.is_string() ? wire::string_body(data.raw()) : data.raw();
   return text.find(spelt) != std::string::npos || (data.is_string() && text.find(data.string()) != std::string::npos);
 }
 
