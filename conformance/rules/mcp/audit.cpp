@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/conformance/rules/mcp/question_audit.hpp"
 #include "plugboard/conformance/rules/mcp/tool_audit.hpp"
 
 namespace plugboard::conformance::mcp {
@@ -12,8 +13,6 @@ namespace {
 using wire::JsonView;
 
 bool is_modern_request(const Message& request) { return request.params["_meta"][spec::meta::kVersion].present(); }
-
-std::string key_of_id(JsonView id) { return transcript::pairing_key({.id = id}); }
 
 void audit_error(const Audited& response) {
   const auto [code, data] = response.message.error.pick("code", "data");
@@ -28,39 +27,6 @@ void audit_error(const Audited& response) {
         findings::kShape,
         "in the error -32021, " + must_be("data.requiredCapabilities", "an object", data["requiredCapabilities"]),
         response.message.error);
-  }
-}
-
-void audit_question(const Audited& carrier, JsonView capabilities, const std::string& method, JsonView params) {
-  carrier.subject.saw(occasions::kQuestion);
-  carrier.check_shape(method + " params", params);
-  if (const std::string missing = missing_capability(capabilities, method, params); !missing.empty()) {
-    carrier.observe(findings::kUndeclaredQuestion,
-                    fmt::format("it asks for {}, though the client did not declare {}", method, missing), {});
-  }
-}
-
-void audit_input_required(const Audited& response, const Message& request) {
-  response.subject.saw(occasions::kInputRequired);
-  const JsonView result = response.message.result;
-  const auto wrong = [&](std::string problem, JsonView part) {
-    response.observe(findings::kInputRequired, std::move(problem), part);
-  };
-  const std::string method = request.method.string();
-  if (!spec::may_ask_for_input(method))
-    return wrong(fmt::format("it answered {} with input_required", wire::quote(method)), result);
-  const auto [questions, state] = result.pick("inputRequests", "requestState");
-  if (!questions.present() && !state.present())
-    return wrong(R"(its input_required has neither "inputRequests" nor "requestState")", result);
-  if (questions.present() && !questions.is_object())
-    return wrong(must_be("inputRequests", "an object", questions), questions);
-  if (state.present() && !state.is_string()) return wrong(must_be("requestState", "a string", state), state);
-  for (const auto& [key, question] : questions.members()) {
-    const std::string asked = question["method"].string();
-    if (std::ranges::count(spec::kQuestions, asked, &spec::Question::method) == 0)
-      return wrong(fmt::format("its input request {} has the method {}", describe(key), describe(question["method"])),
-                   question);
-    audit_question(response, request.params["_meta"][spec::meta::kCapabilities], asked, question["params"]);
   }
 }
 
@@ -83,30 +49,7 @@ void audit_blocks(const Audited& response) {
   }
 }
 
-// Whether a subscription's filter asks for this notification.
-bool asks_for(JsonView filter, const Message& notification) {
-  for (const std::string list : {"tools", "prompts", "resources"}) {
-    if (notification.method.equals(fmt::format("notifications/{}/list_changed", list)))
-      return filter[list + "ListChanged"].is_true();
-  }
-  // An update may be of a part of the resource.
-  const std::string uri = notification.params["uri"].string();
-  return notification.method.equals(spec::kResourceUpdated) &&
-         std::ranges::any_of(filter["resourceSubscriptions"].elements(),
-                             [&](JsonView each) { return uri.starts_with(each.string()); });
-}
-
 }  // namespace
-
-std::string missing_capability(JsonView capabilities, const std::string& method, JsonView params) {
-  const auto* const question = std::ranges::find(spec::kQuestions, method, &spec::Question::method);
-  if (question == spec::kQuestions.end()) return "";
-  const JsonView declared = capabilities[question->capability];
-  if (!declared.is_object()) return std::string(question->capability);
-  if (params["mode"].equals("url") && !declared["url"].present()) return "elicitation.url";
-  if (params["tools"].has_value() && !declared["tools"].present()) return "sampling.tools";
-  return "";
-}
 
 std::string_view Audit::revision_in(const Probe& server) const {
   if (!revision_.empty()) return revision_;
@@ -251,97 +194,6 @@ void Audit::on_request(Probe& server, const Message& request) {
                     fmt::format("it sent {} before {}", wire::quote(method), spec::kInitialized), request.method);
   }
   audit_question(audited, client_capabilities_, method, request.params);
-}
-
-void Audit::on_notification(Probe& server, const Message& notification) {
-  const Audited audited{server, notification, revision_in(server)};
-  const std::string method = notification.method.string();
-  heard_.insert(method);
-  audited.check_shape(method + " params", notification.params);
-  if (method == spec::kProgress) return audit_progress(audited);
-  if (method == spec::kLogMessage) return audit_log(audited);
-  if (method.ends_with("/list_changed") || method == spec::kResourceUpdated) audit_change(audited);
-  if (!audited.is_modern()) return;
-  if (method != spec::kCancelled) return audit_subscription(audited);
-  const auto cancelled = requests_.find(key_of_id(notification.params["requestId"]));
-  if (cancelled == requests_.end() || !cancelled->second.sent->method.equals(spec::kListen))
-    audited.observe(findings::kModernRequest, "it cancelled something that is no subscription", notification.params);
-}
-
-void Audit::audit_progress(const Audited& notification) {
-  notification.subject.saw(occasions::kProgress);
-  const auto [token, progress] = notification.message.params.pick(spec::meta::kProgressToken, "progress");
-  if (!token.has_value()) return;
-  const auto found = by_token_.find(key_of_id(token));
-  if (found == by_token_.end()) {
-    return notification.observe(findings::kProgress,
-                                fmt::format("its progress has the token {}, which no request had", describe(token)),
-                                token, signs::kUnknownToken);
-  }
-  Request& request = *found->second;
-  request.latest = &notification.message;
-  if (request.is_cancelled) return;
-  const std::string subject =
-      describe(request.sent->params["name"].present() ? request.sent->params["name"] : request.sent->method);
-  if (request.is_answered)
-    return notification.observe(findings::kProgress, fmt::format("progress of {} came after its response", subject),
-                                token, signs::kAfterResponse);
-  const std::optional<double> earlier = std::exchange(request.progress, progress.number());
-  if (earlier && request.progress && *request.progress <= *earlier) {
-    notification.observe(findings::kProgress,
-                         fmt::format("the progress of {} went from {} to {}", subject, *earlier, *request.progress),
-                         progress);
-  }
-}
-
-void Audit::audit_log(const Audited& notification) const {
-  // The Python SDK logs bad input in this way, which is all that it does about it.
-  if (notification.subject.is_provoked()) return;
-  if (server_capabilities_.present() && !server_capabilities_["logging"].is_object())
-    notification.observe(findings::kExtrasDeclared, R"(it sent a log message, but does not declare "logging")",
-                         notification.message.method);
-  const bool was_asked = std::ranges::any_of(requests_, [](const auto& entry) {
-    return !entry.second.is_answered && entry.second.sent->params["_meta"][spec::meta::kLogLevel].present();
-  });
-  if (!was_asked)
-    notification.observe(findings::kUnaskedLog, "it sent a log message, though no open request has a logLevel",
-                         notification.message.method);
-}
-
-void Audit::audit_change(const Audited& notification) const {
-  notification.subject.saw(occasions::kChange);
-  const std::string method = notification.message.method.string();
-  const std::string_view rest = std::string_view(method).substr(method.find('/') + 1);
-  const std::string_view feature = rest.substr(0, rest.find('/'));
-  const std::string_view flag = rest.ends_with("updated") ? "subscribe" : "listChanged";
-  if (!server_capabilities_.present() || server_capabilities_[feature][flag].is_true()) return;
-  notification.observe(findings::kExtrasDeclared,
-                       fmt::format(R"(it sent {}, but does not declare "{}.{}")", wire::quote(method),
-                                   wire::printable(feature, 40), flag),
-                       notification.message.method);
-}
-
-void Audit::audit_subscription(const Audited& notification) {
-  const Message& message = notification.message;
-  const std::string method = message.method.string();
-  const JsonView tag = message.params["_meta"][spec::meta::kSubscription];
-  const bool is_change = method.ends_with("/list_changed") || method == spec::kResourceUpdated;
-  if (!is_change && method != spec::kAcknowledged) return;
-  const auto wrong = [&](std::string_view problem) {
-    notification.observe(findings::kUnaskedChange, fmt::format("it sent {} {}", wire::quote(method), problem),
-                         tag.present() ? tag : message.method);
-  };
-  const auto found = requests_.find(key_of_id(tag));
-  if (found == requests_.end() || !found->second.sent->method.equals(spec::kListen))
-    return wrong(tag.present() ? "with a subscriptionId that is no subscription's" : "with no subscriptionId");
-  Request& subscription = found->second;
-  if (!is_change) {
-    subscription.latest = &message;
-  } else if (!subscription.latest) {
-    wrong("before it had acknowledged the subscription");
-  } else if (!asks_for(subscription.sent->params["notifications"], message)) {
-    wrong("on a subscription that did not ask for it");
-  }
 }
 
 }  // namespace plugboard::conformance::mcp

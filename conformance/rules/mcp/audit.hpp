@@ -41,10 +41,12 @@ class Audit {
     bool is_cancelled = false;
   };
 
+  static std::string key_of_id(wire::JsonView id) { return transcript::pairing_key({.id = id}); }
   [[nodiscard]] std::string_view revision_in(const Probe& server) const;
   void take_capabilities(Probe& server, wire::JsonView capabilities);
   void audit_result(Probe& server, const Audited& response, const Message& request);
   void audit_cache_fields(const Audited& response, const Message& request);
+  // In notification_audit.cpp.
   void audit_progress(const Audited& notification);
   void audit_log(const Audited& notification) const;
   void audit_change(const Audited& notification) const;
@@ -64,8 +66,5 @@ class Audit {
   bool has_handshake_ = false;
   bool is_initialized_ = false;
 };
-
-// What the client's capabilities lack for this question of a server's. Empty if nothing.
-std::string missing_capability(wire::JsonView capabilities, const std::string& method, wire::JsonView params);
 
 }  // namespace plugboard::conformance::mcp

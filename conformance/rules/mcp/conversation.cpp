@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
+#include "plugboard/conformance/rules/mcp/question_audit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::mcp {
