@@ -12,12 +12,15 @@ namespace {
 
 using wire::JsonView;
 
+constexpr std::size_t kMostCompletions = 100;
+
 bool is_modern_request(const Message& request) { return request.params["_meta"][spec::meta::kVersion].present(); }
 
 void audit_error(const Audited& response) {
   const auto [code, data] = response.message.error.pick("code", "data");
   const std::int64_t number = code.integer().value_or(0);
-  if (number == spec::error_codes::kNoSuchResource || (number <= -32023 && number >= -32099)) {
+  const bool is_reserved = number >= -32099 && number <= -32023;
+  if (number == spec::error_codes::kNoSuchResource || is_reserved) {
     response.observe(findings::kRetiredCode,
                      fmt::format("it sent the error code {}, which this revision does not define", number), code);
   }
@@ -65,7 +68,8 @@ void Audit::on_said(Probe& server, const Message& message) {
     if (cancelled != requests_.end()) cancelled->second.is_cancelled = true;
   }
   if (message.kind() != wire::MessageKind::request) return;
-  Request& request = requests_[key_of_id(message.id)] = {&message};
+  Request& request = requests_[key_of_id(message.id)];
+  request = {&message};
   if (const JsonView token = message.params["_meta"][spec::meta::kProgressToken]; token.has_value())
     by_token_[key_of_id(token)] = &request;
   if (message.method.equals(spec::kListen)) server.expect_no_answer(message.id);
@@ -88,6 +92,18 @@ void Audit::take_capabilities(Probe& server, JsonView capabilities) {
   }
 }
 
+void Audit::take_handshake(Probe& server, const Message& request, const Message& response) {
+  const JsonView named = response.result["protocolVersion"];
+  has_handshake_ = true;
+  revision_ = spec::revision_for_offer(named.string());
+  take_capabilities(server, response.result["capabilities"]);
+  if (!named.is_string() || spec::is_legacy(named.string()) || server.is_provoked()) return;
+  Audited{server, response, revision_}.observe(
+      findings::kUnknownRevision,
+      fmt::format("it answered the offer of {} with {}", describe(request.params["protocolVersion"]), describe(named)),
+      named);
+}
+
 void Audit::on_answer(Probe& server, const Message& request, const Message& response) {
   Request& state = requests_.at(key_of_id(request.id));
   state.is_answered = true;
@@ -101,22 +117,12 @@ void Audit::on_answer(Probe& server, const Message& request, const Message& resp
   }
   if (request.method.equals(spec::kInitialize)) {
     if (!result.present()) return;
-    const JsonView named = result["protocolVersion"];
-    has_handshake_ = true;
-    revision_ = spec::revision_for_offer(named.string());
-    take_capabilities(server, result["capabilities"]);
-    if (named.is_string() && !spec::is_legacy(named.string()) && !server.is_provoked()) {
-      Audited{server, response, revision_}.observe(
-          findings::kUnknownRevision,
-          fmt::format("it answered the offer of {} with {}", describe(request.params["protocolVersion"]),
-                      describe(named)),
-          named);
-    }
+    take_handshake(server, request, response);
   }
-  // Such a request is a mistake of the client's.
+  // Asking a modern server without the modern "_meta" is the client's mistake, so the answer is not judged.
   if (!is_modern_request(request) && revision_in(server) == spec::revisions::kModern) return;
-  const Audited audited{server, response,
-                        is_modern_request(request) && !has_handshake_ ? spec::revisions::kModern : revision_in(server)};
+  const bool is_modern_exchange = is_modern_request(request) && !has_handshake_;
+  const Audited audited{server, response, is_modern_exchange ? spec::revisions::kModern : revision_in(server)};
   if (result.present()) return audit_result(server, audited, request);
   audit_error(audited);
   const std::string tool = request.params["name"].string();
@@ -145,11 +151,13 @@ void Audit::audit_result(Probe& server, const Audited& response, const Message& 
   }
   response.check_shape(method + " result", result);
   audit_blocks(response);
-  if (const std::size_t values = result["completion"]["values"].elements().size(); values > 100)
+  if (const std::size_t values = result["completion"]["values"].elements().size(); values > kMostCompletions)
     response.observe(findings::kLongCompletion, fmt::format("a completion has {} values", values), result);
 
-  if (method == spec::kCallTool && output_schemas_.contains(request.params["name"].string()))
-    audit_call_result(response, request.params["name"].string(), output_schemas_.at(request.params["name"].string()));
+  if (method == spec::kCallTool) {
+    const std::string tool = request.params["name"].string();
+    if (output_schemas_.contains(tool)) audit_call_result(response, tool, output_schemas_.at(tool));
+  }
   if (method != spec::kListTools) return;
   if (!request.params["cursor"].present()) listed_.clear();
   for (const JsonView tool : result["tools"].elements()) output_schemas_[tool["name"].string()] = tool["outputSchema"];

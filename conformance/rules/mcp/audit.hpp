@@ -44,6 +44,7 @@ class Audit {
   static std::string key_of_id(wire::JsonView id) { return transcript::pairing_key({.id = id}); }
   [[nodiscard]] std::string_view revision_in(const Probe& server) const;
   void take_capabilities(Probe& server, wire::JsonView capabilities);
+  void take_handshake(Probe& server, const Message& request, const Message& response);
   void audit_result(Probe& server, const Audited& response, const Message& request);
   void audit_cache_fields(const Audited& response, const Message& request);
   // In notification_audit.cpp.

@@ -58,8 +58,8 @@ void Audit::audit_progress(const Audited& notification) {
   Request& request = *found->second;
   request.latest = &notification.message;
   if (request.is_cancelled) return;
-  const std::string subject =
-      describe(request.sent->params["name"].present() ? request.sent->params["name"] : request.sent->method);
+  const JsonView name = request.sent->params["name"];
+  const std::string subject = describe(name.present() ? name : request.sent->method);
   if (request.is_answered)
     return notification.observe(findings::kProgress, fmt::format("progress of {} came after its response", subject),
                                 token, signs::kAfterResponse);
@@ -88,6 +88,7 @@ void Audit::audit_log(const Audited& notification) const {
 void Audit::audit_change(const Audited& notification) const {
   notification.subject.saw(occasions::kChange);
   const std::string method = notification.message.method.string();
+  // The method is notifications/FEATURE/list_changed, or notifications/resources/updated.
   const std::string_view rest = std::string_view(method).substr(method.find('/') + 1);
   const std::string_view feature = rest.substr(0, rest.find('/'));
   const std::string_view flag = rest.ends_with("updated") ? "subscribe" : "listChanged";
@@ -113,7 +114,7 @@ void Audit::audit_subscription(const Audited& notification) {
     return wrong(tag.present() ? "with a subscriptionId that is no subscription's" : "with no subscriptionId");
   Request& subscription = found->second;
   if (!is_change) {
-    subscription.latest = &message;
+    subscription.latest = &message;  // The acknowledgement.
   } else if (!subscription.latest) {
     wrong("before it had acknowledged the subscription");
   } else if (!asks_for(subscription.sent->params["notifications"], message)) {
