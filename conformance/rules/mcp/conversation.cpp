@@ -47,6 +47,14 @@ std::string modern_params(std::string_view revision) {
   return spec::with_meta({}, JsonView(spec::modern_meta("{}", revision)));
 }
 
+Verdict refuses_params(Probe& server, std::string_view method, const std::string& params, std::string_view what) {
+  server.open();
+  server.provoke();
+  const Message& reply = server.call(method, params);
+  server.discard_provoked_findings();
+  return expect_answer(reply.is_error(wire::error_codes::kInvalidParams), what, reply);
+}
+
 std::string McpConversation::capabilities(const Probe& server) const {
   if (!offered_.empty()) return offered_;
   ObjectWriter listed;
