@@ -84,7 +84,7 @@ Verdict refuses_unknown_tool(Probe& server) {
   server.discard_provoked_findings();
   Verdict verdict =
       expect_answer(reply.is_error(wire::error_codes::kInvalidParams), "the call of an unknown tool", reply);
-  if (reply.result["isError"].is_true()) verdict.signs.insert(signs::kToolError);
+  if (is_tool_error(reply)) verdict.signs.insert(signs::kToolError);
   return verdict;
 }
 
@@ -93,7 +93,7 @@ Verdict refuses_nameless_call(Probe& server) {
   server.provoke();
   const Message& reply = server.call(spec::kCallTool, "{}");
   server.discard_provoked_findings();
-  return expect_answer(reply.error.present() || reply.result["isError"].is_true(), "tools/call with no name", reply);
+  return expect_answer(reply.error.present() || is_tool_error(reply), "tools/call with no name", reply);
 }
 
 }  // namespace

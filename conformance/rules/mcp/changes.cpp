@@ -36,7 +36,7 @@ Verdict acknowledges_subscription(Probe& server) {
       if (key.equals(list + "ListChanged") || (!granted.is_true() && granted.elements().empty())) continue;
       return fail(fmt::format("it granted {}, which was not asked for", describe(key)), first.evidence(key));
     }
-    server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
+    send_cancel(server, id);
     server.round_trip();
     return pass();
   }

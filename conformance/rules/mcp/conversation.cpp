@@ -47,6 +47,10 @@ std::string modern_params(std::string_view revision) {
   return spec::with_meta({}, JsonView(spec::modern_meta("{}", revision)));
 }
 
+void send_cancel(Probe& server, const std::string& id) {
+  server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
+}
+
 Verdict refuses_params(Probe& server, std::string_view method, const std::string& params, std::string_view what) {
   server.open();
   server.provoke();
@@ -195,8 +199,7 @@ const Message& McpConversation::make_call(Probe& server, const SafeCall& call) {
 }
 
 bool McpConversation::has_succeeded(const Message& reply) const {
-  return reply.result.present() && !reply.result["isError"].is_true() &&
-         !reply.result["resultType"].equals("input_required");
+  return reply.result.present() && !is_tool_error(reply) && !reply.result["resultType"].equals("input_required");
 }
 
 void McpConversation::on_request_or_notification(Probe& server, const Message& message) {

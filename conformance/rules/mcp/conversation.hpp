@@ -78,6 +78,7 @@ McpConversation& opened(Probe& server);
 inline bool is_modern(const Probe& server) { return is_modern(server.bench().suite.revision); }
 // The params of a modern request that has nothing else.
 std::string modern_params(std::string_view revision = spec::revisions::kModern);
+void send_cancel(Probe& server, const std::string& id);
 // Passes if the request, which is wrong on purpose, gets the error -32602. `what` names it in the failure.
 Verdict refuses_params(Probe& server, std::string_view method, const std::string& params, std::string_view what);
 

@@ -4,6 +4,11 @@
 
 namespace plugboard::conformance::mcp {
 
+bool has_empty_result(const Message& reply) {
+  const std::size_t allowed = reply.result["_meta"].present() ? 1 : 0;
+  return reply.result.present() && reply.result.members().size() == allowed;
+}
+
 void Audited::observe(std::string_view code, std::string problem, wire::JsonView part, std::string sign) const {
   const Suite& suite = subject.bench().suite;
   const Rule* const rule = suite.find(code);

@@ -17,6 +17,10 @@ inline constexpr Revisions kModern{.since = spec::revisions::kModern};
 
 inline bool is_modern(std::string_view revision) { return revision == spec::revisions::kModern; }
 
+inline bool is_tool_error(const Message& reply) { return reply.result["isError"].is_true(); }
+// An empty result may still have a "_meta".
+bool has_empty_result(const Message& reply);
+
 // The ids of the rules that watch.
 namespace findings {
 inline constexpr std::string_view kUnknownRevision = "initialize/known-revision";

@@ -39,8 +39,7 @@ Verdict negotiates_revision(Probe& server) {
 Verdict answers_ping(Probe& server) {
   server.open();
   const Message& reply = server.call(spec::kPing, "{}");
-  const std::size_t allowed = reply.result["_meta"].present() ? 1 : 0;
-  return expect_answer(reply.result.present() && reply.result.members().size() == allowed, "ping", reply);
+  return expect_answer(has_empty_result(reply), "ping", reply);
 }
 
 Verdict answers_early_ping(Probe& server) {

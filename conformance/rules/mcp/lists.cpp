@@ -51,12 +51,8 @@ Verdict declares_what_it_offers(Probe& server) {
 }
 
 Verdict refuses_bad_cursor(Probe& server) {
-  server.open();
-  server.provoke();
-  const Message& reply = server.call(spec::kListTools, R"({"cursor":"plugboard-no-such-cursor"})");
-  server.discard_provoked_findings();
-  return expect_answer(reply.is_error(wire::error_codes::kInvalidParams), "tools/list with a cursor that it never gave",
-                       reply);
+  return refuses_params(server, spec::kListTools, R"({"cursor":"plugboard-no-such-cursor"})",
+                        "tools/list with a cursor that it never gave");
 }
 
 // Resources are left out, as they may be files that come and go.

@@ -32,7 +32,7 @@ Verdict falls_silent_on_cancel(Probe& server) {
   const auto started = Clock::now();
   const std::string id = client.send_call(server, *tool.lasting_call);
   server.happens_within([&] { return client.audit.latest_for(id) != nullptr; }, kCrossingTime / 2);
-  server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
+  send_cancel(server, id);
   // Its answer shows that the cancel has been read.
   server.reply_to(server.request(server.idle_method(), "{}"), kCallPatience);
   server.happens_within([&] { return server.reply_so_far(id) != nullptr; }, kCrossingTime);
@@ -65,7 +65,7 @@ Verdict serves_after_cancel(Probe& server) {
     try {
       const std::string id = opened(server).send_call(server, call);
       server.answers_within(id, kTimeToBegin);
-      server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
+      send_cancel(server, id);
       // The first answer may overtake the end of the handler.
       server.reply_to(server.request(server.idle_method(), "{}"), kCallPatience);
       server.round_trip();

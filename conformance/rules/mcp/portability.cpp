@@ -57,10 +57,9 @@ JsonView boolean_property(JsonView schema) {
 }
 
 JsonView odd_property_name(JsonView schema) {
-  constexpr std::string_view kAllowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
+  constexpr std::size_t kLongestName = 64;
   for (const auto& [key, property] : schema["properties"].members()) {
-    const std::string name = key.string();
-    if (name.empty() || name.size() > 64 || name.find_first_not_of(kAllowed) != std::string::npos) return key;
+    if (!is_plain_name(key.string(), kLongestName)) return key;
   }
   return {};
 }

@@ -10,7 +10,7 @@ void McpConversation::send_random_message(Probe& server, Dice& dice) {
   enum class Move { idle, call, list, cancelled_call, late_cancel, read, prompt, listen_or_set_level, count };
   const auto move = static_cast<Move>(dice.move(static_cast<std::size_t>(Move::count)));
   const auto cancel = [&](const std::string& id) {
-    if (server.options().seeks_races) server.notify(spec::kCancelled, spec::cancel_params(id, "no longer needed"));
+    if (server.options().seeks_races) send_cancel(server, id);
   };
   const auto text_as = [&](std::string_view key) { return wire::ObjectWriter().json(key, dice.any_text()).finish(); };
 

@@ -15,6 +15,7 @@ namespace {
 using wire::JsonView;
 
 constexpr schema::TimeLimit kSchemaTime(2000);
+constexpr std::size_t kLongestToolName = 128;
 
 // The first tool with each kind of fault is described, and the others are counted.
 class FaultyTools {
@@ -68,11 +69,6 @@ void audit_schema(const Audited& page, JsonView tool, const std::string& member,
   faults.add(findings::kSchemaInvalid, tool, judgement.message, judgement.part_of(schema));
 }
 
-bool is_tool_name(const std::string& name) {
-  constexpr std::string_view kAllowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
-  return !name.empty() && name.size() <= 128 && name.find_first_not_of(kAllowed) == std::string::npos;
-}
-
 // Whether a model that reads only the text learns every value of the data.
 bool is_told_in(const std::string& text, JsonView data) {
   if (data.is_array())
@@ -106,6 +102,11 @@ void audit_text_of_data(const Audited& response, const std::string& tool) {
 
 }  // namespace
 
+bool is_plain_name(const std::string& name, std::size_t longest) {
+  constexpr std::string_view kAllowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
+  return !name.empty() && name.size() <= longest && name.find_first_not_of(kAllowed) == std::string::npos;
+}
+
 void audit_tool_page(const Audited& page, const std::vector<JsonView>& earlier) {
   FaultyTools faults;
   std::set<std::string> names;
@@ -113,7 +114,7 @@ void audit_tool_page(const Audited& page, const std::vector<JsonView>& earlier) 
   for (const JsonView tool : page.message.result["tools"].elements()) {
     const auto [name, description, output] = tool.pick("name", "description", "outputSchema");
     if (!name.is_string()) continue;
-    if (!is_tool_name(name.string()))
+    if (!is_plain_name(name.string(), kLongestToolName))
       faults.add(findings::kToolName, tool, "the name is not 1 to 128 of A-Z a-z 0-9 _ . -", name);
     if (!names.insert(name.string()).second)
       faults.add(findings::kToolNameTwice, tool, "the name is that of an earlier tool", name);
@@ -128,13 +129,13 @@ void audit_tool_page(const Audited& page, const std::vector<JsonView>& earlier) 
 void audit_call_result(const Audited& response, const std::string& tool, JsonView output_schema) {
   response.subject.saw(common::kToolResult);
   const JsonView result = response.message.result;
-  const auto [data, is_error] = result.pick("structuredContent", "isError");
+  const JsonView data = result["structuredContent"];
   if (data.present() && !data.is_object() && !response.is_modern()) {
     return response.observe(findings::kShape,
                             "in tools/call, " + must_be("result.structuredContent", "an object", data), data,
                             data.is_null() ? signs::kNull : "");
   }
-  if (is_error.is_true()) return;
+  if (is_tool_error(response.message)) return;
   if (data.present()) audit_text_of_data(response, tool);
   if (!output_schema.is_object()) return;
   if (!data.present()) {

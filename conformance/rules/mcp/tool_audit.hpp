@@ -8,6 +8,9 @@
 // What a server says of its tools, and what they give.
 namespace plugboard::conformance::mcp {
 
+// Whether it is 1 to `longest` of A-Z a-z 0-9 _ . -
+bool is_plain_name(const std::string& name, std::size_t longest);
+
 // `earlier` has the tools of the pages before this one.
 void audit_tool_page(const Audited& page, const std::vector<wire::JsonView>& earlier);
 // What is legal, and yet refused by some client or model. In portability.cpp.

@@ -22,8 +22,7 @@ const Message& answer_to(McpClientProbe& client, std::string_view method) {
 
 Verdict answers_ping(McpClientProbe& client) {
   const Message& reply = answer_to(client, spec::kPing);
-  const std::size_t allowed = reply.result["_meta"].present() ? 1 : 0;
-  return expect_answer(reply.result.present() && reply.result.members().size() == allowed, "ping", reply);
+  return expect_answer(mcp::has_empty_result(reply), "ping", reply);
 }
 
 Verdict refuses_unknown_method(McpClientProbe& client) {
