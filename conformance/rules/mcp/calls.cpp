@@ -13,9 +13,10 @@ namespace {
 using wire::JsonView;
 
 constexpr std::string_view kInputValidated = "tools/input/validated";
+constexpr Duration kQuickCallTime = std::chrono::seconds(2);
 
 // `arguments` with another value for one of them, or without it if `value` is empty.
-std::string changed(JsonView arguments, const std::string& name, std::string_view value) {
+std::string with_argument(JsonView arguments, const std::string& name, std::string_view value) {
   wire::ObjectWriter object;
   for (const auto& [key, other] : arguments.members())
     object.json(key.string(), key.equals(name) ? value : other.raw());
@@ -30,16 +31,17 @@ std::vector<SafeCall> calls_with_wrong_arguments(Probe& server) {
   for (const JsonView tool : opened(server).tools(server).elements()) {
     const auto good = std::ranges::find(good_calls, tool["name"].string(), &SafeCall::method);
     if (good == good_calls.end()) continue;
+    const JsonView sound(good->params);
     const JsonView schema = tool["inputSchema"];
     const schema::Validator validator(schema);
     std::vector<std::string> spoilt;
     for (const JsonView required : schema["required"].elements()) {
       const std::string name = required.string();
-      const JsonView value = JsonView(good->params)[name];
+      const JsonView value = sound[name];
       // One with a default is optional in all but name.
-      if (!schema["properties"][name]["default"].present()) spoilt.push_back(changed(JsonView(good->params), name, ""));
-      if (value.is_number()) spoilt.push_back(changed(JsonView(good->params), name, R"("seven")"));
-      if (value.is_array() || value.is_object()) spoilt.push_back(changed(JsonView(good->params), name, "7"));
+      if (!schema["properties"][name]["default"].present()) spoilt.push_back(with_argument(sound, name, ""));
+      if (value.is_number()) spoilt.push_back(with_argument(sound, name, R"("seven")"));
+      if (value.is_array() || value.is_object()) spoilt.push_back(with_argument(sound, name, "7"));
     }
     std::erase_if(spoilt, [&](const std::string& arguments) {
       return !validator.check(JsonView(arguments), "arguments", std::chrono::seconds(1)).is_mismatch();
@@ -101,8 +103,7 @@ Verdict refuses_nameless_call(Probe& server) {
 std::vector<SafeCall> quick_good_calls(const Probe& server) {
   std::vector<SafeCall> calls;
   for (const auto& [name, tool] : server.ledger().tools()) {
-    if (tool.good_call && !tool.is_broken && tool.good_call_time < std::chrono::seconds(2))
-      calls.push_back(*tool.good_call);
+    if (tool.good_call && !tool.is_broken && tool.good_call_time < kQuickCallTime) calls.push_back(*tool.good_call);
   }
   return calls;
 }
@@ -112,7 +113,7 @@ std::vector<SafeCall> quick_first_calls(Probe& server) {
   for (SafeCall& call : opened(server).allowed_calls(server)) {
     const ToolRecord tool = server.ledger().tools().at(call.method);
     const bool is_taken = std::ranges::count(calls, call.method, &SafeCall::method) > 0;
-    const bool is_quick = tool.longest_call < std::chrono::seconds(2);
+    const bool is_quick = tool.longest_call < kQuickCallTime;
     if (!is_taken && !tool.is_broken && is_quick) calls.push_back(std::move(call));
   }
   return calls;

@@ -90,9 +90,10 @@ void McpConversation::open(Probe& server) {
 
 // The "_meta" goes in as text, since some rules are about the spelling of a request.
 std::string McpConversation::completed(std::string payload) const {
+  if (meta_.empty()) return payload;
   wire::Envelope request;
-  if (meta_.empty() || wire::parse_envelope(payload, {}, request) || request.kind() != wire::MessageKind::request)
-    return payload;
+  const bool is_valid = !wire::parse_envelope(payload, {}, request);
+  if (!is_valid || request.kind() != wire::MessageKind::request) return payload;
   if (!request.params.is_object() || request.params["_meta"].present()) return payload;
   const std::string member = fmt::format(R"("_meta":{}{})", meta_, request.params.members().empty() ? "" : ",");
   const auto inside = static_cast<std::size_t>(request.params.raw().data() - payload.data()) + 1;
@@ -136,8 +137,9 @@ JsonView McpConversation::tools(Probe& server) {
 }
 
 std::string McpConversation::call_params(const SafeCall& call) {
-  // Clients use both kinds.
-  const std::string token = ++tokens_ % 2 == 0 ? std::to_string(1000 + tokens_) : fmt::format(R"("token-{}")", tokens_);
+  ++tokens_;
+  // Clients use both numbers and strings.
+  const std::string token = tokens_ % 2 == 0 ? std::to_string(1000 + tokens_) : fmt::format(R"("token-{}")", tokens_);
   const std::string params = ObjectWriter()
                                  .string("name", call.method)
                                  .json("arguments", call.params)
@@ -171,8 +173,8 @@ std::string McpConversation::with_input(Probe& server, JsonView params, JsonView
 const Message& McpConversation::call_in_rounds(Probe& server, std::string_view method, const std::string& params) {
   constexpr int kMostRounds = 10;
   const Message* reply = &server.call(method, params, kCallPatience);
-  for (int round = 1; round < kMostRounds && is_modern(server) && reply->result["resultType"].equals("input_required");
-       ++round) {
+  for (int round = 1; round < kMostRounds; ++round) {
+    if (!is_modern(server) || !reply->result["resultType"].equals("input_required")) break;
     const std::string again = with_input(server, JsonView(params), reply->result);
     if (again.empty()) break;
     reply = &server.call(method, again, kCallPatience);

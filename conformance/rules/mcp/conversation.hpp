@@ -44,7 +44,7 @@ class McpConversation final : public PairingConversation {
   std::string send_call(Probe& server, const SafeCall& call);
   // Repeats the request for as long as the answer asks for input that the client has offered.
   const Message& call_in_rounds(Probe& server, std::string_view method, const std::string& params);
-  // `params` again, with the answers to an input_required result.
+  // `params` again, with the answers to an input_required result. Empty if the client refuses a question.
   std::string with_input(Probe& server, wire::JsonView params, wire::JsonView result) const;
 
   [[nodiscard]] std::string completed(std::string payload) const override;

@@ -73,6 +73,8 @@ Verdict answers_batch(Probe& server) {
   server.open();
   server.round_trip();
   const std::string ids[] = {server.next_id(), server.next_id()};
+  // Each is framed alone, so that the probe awaits its answer. Their line feeds then give way to the comma and the
+  // bracket.
   std::string batch =
       "[" + server.frame(server.idle_message(ids[0])) + server.frame(server.idle_message(ids[1])) + "\n";
   batch[batch.find('\n')] = ',';

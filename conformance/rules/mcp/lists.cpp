@@ -42,10 +42,12 @@ Verdict declares_what_it_offers(Probe& server) {
     // How it takes a method that it lacks is another rule's matter.
     const bool is_answered = server.answers_within(id, server.exit_patience());
     server.discard_provoked_findings();
-    const std::size_t count = is_answered ? server.reply_so_far(id)->result[which->member].elements().size() : 0;
-    if (count > 0)
-      return about(*server.reply_so_far(id), fail(fmt::format(R"({} lists {}, but its capabilities lack "{}")",
-                                                              which->method, count, which->feature)));
+    if (!is_answered) continue;
+    const Message& reply = *server.reply_so_far(id);
+    const std::size_t count = reply.result[which->member].elements().size();
+    if (count == 0) continue;
+    return about(reply, fail(fmt::format(R"({} lists {}, but its capabilities lack "{}")", which->method, count,
+                                         which->feature)));
   }
   return pass();
 }

@@ -28,7 +28,8 @@ Verdict refuses_future_revision(Probe& server, std::string_view method) {
 Verdict refuses_first_request_of_future(Probe& server) {
   server.provoke();
   Verdict probed = refuses_future_revision(server, spec::kDiscover);
-  return probed.status == Status::pass ? refuses_future_revision(server, plain_method(server)) : probed;
+  if (probed.status != Status::pass) return probed;
+  return refuses_future_revision(server, plain_method(server));
 }
 
 Verdict refuses_later_request_of_future(Probe& server) {

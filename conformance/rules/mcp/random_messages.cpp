@@ -1,3 +1,5 @@
+#include <array>
+
 #include <fmt/core.h>
 
 #include "plugboard/conformance/dice.hpp"
@@ -12,7 +14,6 @@ void McpConversation::send_random_message(Probe& server, Dice& dice) {
   const auto cancel = [&](const std::string& id) {
     if (server.options().seeks_races) send_cancel(server, id);
   };
-  const auto text_as = [&](std::string_view key) { return wire::ObjectWriter().json(key, dice.any_text()).finish(); };
 
   if (move == Move::call || move == Move::cancelled_call) {
     const auto call = dice.tool_call(server.options(), wire::JsonView(tools_));
@@ -21,7 +22,8 @@ void McpConversation::send_random_message(Probe& server, Dice& dice) {
     const std::string id = call ? send_call(server, *call) : server.request(server.idle_method(), "{}");
     if (move == Move::cancelled_call) cancel(id);
   } else if (move == Move::list) {
-    const List& which = *std::array{&kTools, &kPrompts, &kResources, &kTemplates}[dice.below(4)];
+    constexpr std::array kLists{kTools, kPrompts, kResources, kTemplates};
+    const List& which = kLists[dice.below(kLists.size())];
     server.request(declares(which.feature) ? which.method : server.idle_method(), "{}");
   } else if (move == Move::late_cancel) {
     // It may cross the answer.
@@ -30,7 +32,7 @@ void McpConversation::send_random_message(Probe& server, Dice& dice) {
     server.request(spec::kReadResource,
                    fmt::format(R"({{"uri":"plugboard://no-such-resource/{}"}})", dice.below(1000)));
   } else if (move == Move::prompt && declares("prompts")) {
-    server.request(spec::kGetPrompt, text_as("name"));
+    server.request(spec::kGetPrompt, wire::ObjectWriter().json("name", dice.any_text()).finish());
   } else if (move == Move::listen_or_set_level && is_modern(server)) {
     const std::string id = server.request(spec::kListen, R"({"notifications":{"toolsListChanged":true}})");
     if (dice.below(2) == 0) cancel(id);

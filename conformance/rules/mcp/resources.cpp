@@ -57,8 +57,8 @@ Verdict takes_subscription(Probe& server) {
   if (resources.empty()) return skip("it lists no resource");
   const std::string params = ObjectWriter().json("uri", resources.front()["uri"].raw()).finish();
   Verdict verdict = finds_method(spec::kSubscribe, server.call(spec::kSubscribe, params));
-  return verdict.status == Status::pass ? finds_method(spec::kUnsubscribe, server.call(spec::kUnsubscribe, params))
-                                        : verdict;
+  if (verdict.status != Status::pass) return verdict;
+  return finds_method(spec::kUnsubscribe, server.call(spec::kUnsubscribe, params));
 }
 
 }  // namespace

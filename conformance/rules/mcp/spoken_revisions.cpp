@@ -60,10 +60,12 @@ class RevisionSearch {
     try {
       const Message& reply = server.call(spec::kInitialize, spec::initialize_params(offer, "{}"), kStartPatience);
       const std::string named = reply.result["protocolVersion"].string();
-      const auto* const known = std::ranges::find(spec::revisions::kNewestFirst, named);
-      if (spec::is_legacy(named) && std::ranges::count(spoken_, named) == 0) spoken_.push_back(*known);
-      // It would have named any newer one that it speaks.
-      if (spec::is_legacy(named)) next_offer_ = std::min(next_offer_, *known);
+      if (spec::is_legacy(named)) {
+        const std::string_view known = *std::ranges::find(spec::revisions::kNewestFirst, named);
+        if (std::ranges::count(spoken_, known) == 0) spoken_.push_back(known);
+        // It would have named any newer one that it speaks.
+        next_offer_ = std::min(next_offer_, known);
+      }
       refuses_handshake_as_modern_ |= spec::has_modern(reply.error["data"]["supported"]);
       if (reply.is_error(wire::error_codes::kMethodNotFound) || refuses_handshake_as_modern_)
         give_up_on_handshake(server);
