@@ -171,8 +171,7 @@ common::Rules call_rules() {
             "a call that lacks a required argument, or has one of the wrong type, is answered and does not succeed",
         .usual_cause = "the schema is only listed, and nothing holds the arguments to it",
         .fix = "check them first, since a model makes them up (TypeScript: registerTool with a Zod schema; Python: "
-               "@mcp.tool() on a typed "
-               "function); if one is optional, take it out of required",
+               "@mcp.tool() on a typed function); if one is optional, take it out of required",
         .broken_by = "trusts-arguments",
         .after = kCallAnswered,
         .check = validates_input,

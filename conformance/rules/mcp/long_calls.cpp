@@ -125,8 +125,7 @@ common::Rules long_call_rules() {
         .follows_from = {kSurvivesCancel},
         .causes = {{signs::kWorkGoesOn, "the work goes on", "ignores-cancel",
                     "stop it, and send nothing more (TypeScript: watch the AbortSignal in the handler's second "
-                    "argument; Python: let the "
-                    "cancellation pass through, and do not block the loop)"},
+                    "argument; Python: let the cancellation pass through, and do not block the loop)"},
                    {signs::kError, "the cancel is confirmed with an answer, as in version 1 of the Python SDK",
                     "answers-cancel", "send nothing; the client has forgotten the id"}},
         .must_since = spec::revisions::kModern},

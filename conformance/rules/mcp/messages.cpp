@@ -49,14 +49,12 @@ common::Rules message_rules() {
             "each result, request and notification has the members that MCP defines for it, with their types",
         .usual_cause = "a member is missing or misnamed",
         .fix = "put right what the message names (TypeScript: let tsc check it against the SDK's types; Python: return "
-               "the classes of "
-               "mcp.types)",
+               "the classes of mcp.types)",
         .broken_by = "no-server-version",
         .after = kStartAnswered,
         .causes = {{signs::kNull, "the serialiser writes null for a value that is not set", "null-description",
                     "leave the member out, since clients on the TypeScript SDK refuse the whole message (TypeScript: "
-                    "undefined in place of "
-                    "null; Python: model_dump(exclude_none=True); Go: omitempty)"}}},
+                    "undefined in place of null; Python: model_dump(exclude_none=True); Go: omitempty)"}}},
        {.id = "messages/meta-ignored",
         .level = Level::must,
         .requirement = "a request is served whatever else its _meta has",

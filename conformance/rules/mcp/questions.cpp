@@ -113,8 +113,7 @@ common::Rules question_rules() {
         .requirement = "the server asks only for what the client has declared",
         .cause = "the client's capabilities are not looked at",
         .fix = "look first, and do without or fail the call; from 2026-07-28 with -32021 (TypeScript: "
-               "getClientCapabilities(); Python: "
-               "ctx.session.check_client_capability())",
+               "getClientCapabilities(); Python: ctx.session.check_client_capability())",
         .broken_by = "asks-any-client",
         .after = kKeepsServing,
         .occasion = occasions::kQuestion,

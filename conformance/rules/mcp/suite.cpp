@@ -42,8 +42,7 @@ common::Rules shared_rules() {
       "versions crash on one)";
   common::find(shared, "jsonrpc/unknown-method/code").fix =
       "use -32601 when the method is not found (the TypeScript SDK does; version 1 of the Python SDK sends -32602, "
-      "which "
-      "clients put up with)";
+      "which clients put up with)";
   common::find(shared, common::kExitsAtEof).fix =
       R"(exit at the end of input (TypeScript: process.stdin.on("end", () => process.exit(0)), or unref() your timers; )"
       "Python: make your threads daemons)";
