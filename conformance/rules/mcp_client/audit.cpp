@@ -17,7 +17,11 @@ const Message* last_of(const Messages& messages, const std::function<bool(const 
   return found == messages.rend() ? nullptr : *found;
 }
 
-const Message* with_method(const Messages& messages, std::string_view method) {
+bool has_any(const Messages& messages, const std::function<bool(const Message&)>& is_wanted) {
+  return last_of(messages, is_wanted) != nullptr;
+}
+
+const Message* last_with_method(const Messages& messages, std::string_view method) {
   return last_of(messages, [&](const Message& each) { return each.method.equals(method); });
 }
 
@@ -28,7 +32,7 @@ const Message* request_with_id(const Messages& messages, JsonView id) {
 }
 
 bool is_answered(const Message& request, const Messages& answers) {
-  return last_of(answers, [&](const Message& each) {
+  return has_any(answers, [&](const Message& each) {
     return !each.method.present() && each.number > request.number && same_value(each.id, request.id);
   });
 }
@@ -51,9 +55,9 @@ class MessageAudit {
     if (method_ == spec::kCancelled) return audit_cancel();
     if (message_.kind() == wire::MessageKind::notification) return;
     audit_id_and_token();
-    const bool has_handshake = with_method(connection_.from_client, spec::kInitialize) != nullptr;
+    const bool has_handshake = last_with_method(connection_.from_client, spec::kInitialize) != nullptr;
     const bool was_modern =
-        last_of(connection_.from_client, means_to_be_modern) && !has_handshake && revision_was_discovered();
+        has_any(connection_.from_client, means_to_be_modern) && !has_handshake && has_had_modern_result();
     if (method_ == spec::kInitialize) return client_.saw(occasions::kHandshake);
     if (!has_handshake && (means_to_be_modern(message_) || was_modern)) return audit_modern_request();
     if (method_ != spec::kPing) audit_legacy_request();
@@ -68,8 +72,13 @@ class MessageAudit {
     mcp::Audited{client_, message_, spec::revisions::kLastLegacy}.check_shape(shape, value, findings::kShape);
   }
 
-  [[nodiscard]] bool revision_was_discovered() const {
-    return last_of(connection_.from_server, [](const Message& each) { return each.result["resultType"].present(); });
+  [[nodiscard]] bool has_had_modern_result() const {
+    return has_any(connection_.from_server, [](const Message& each) { return each.result["resultType"].present(); });
+  }
+
+  [[nodiscard]] bool is_cancelled(const Message& request) const {
+    return has_any(connection_.from_client,
+                   [&](const Message& each) { return same_value(each.params["requestId"], request.id); });
   }
 
   void audit_response() const {
@@ -96,11 +105,9 @@ class MessageAudit {
     client_.saw(occasions::kToken);
     const auto has_live_token = [&](const Message& each) {
       return same_value(each.params["_meta"][spec::meta::kProgressToken], token) &&
-             !is_answered(each, connection_.from_server) &&
-             !last_of(connection_.from_client,
-                      [&](const Message& cancel) { return same_value(cancel.params["requestId"], each.id); });
+             !is_answered(each, connection_.from_server) && !is_cancelled(each);
     };
-    if (last_of(connection_.from_client, has_live_token))
+    if (has_any(connection_.from_client, has_live_token))
       observe(findings::kTokenReused, fmt::format("two open requests have the progress token {}", describe(token)),
               token);
   }
@@ -121,7 +128,7 @@ class MessageAudit {
   }
 
   void audit_legacy_request() const {
-    const Message* const initialize = with_method(connection_.from_client, spec::kInitialize);
+    const Message* const initialize = last_with_method(connection_.from_client, spec::kInitialize);
     if (!initialize)
       return observe(findings::kNotFirst, fmt::format("it sent {} before initialize", wire::quote(method_)),
                      message_.method);
@@ -129,7 +136,7 @@ class MessageAudit {
       return observe(findings::kTooEarly,
                      fmt::format("it sent {} before initialize had been answered", wire::quote(method_)),
                      message_.method);
-    if (!with_method(connection_.from_client, spec::kInitialized) && !revision_of(connection_).empty())
+    if (!last_with_method(connection_.from_client, spec::kInitialized) && !revision_of(connection_).empty())
       observe(findings::kNotInitialized,
               fmt::format("it sent {} with no {} before it", wire::quote(method_), spec::kInitialized),
               message_.method);

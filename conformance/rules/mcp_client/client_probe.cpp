@@ -124,21 +124,21 @@ void McpClientProbe::take(Connection& connection, const Entry& entry) {
   constexpr std::size_t kLargestShown = 16 * 1024;
   trace(entry);
   if (entry.data.size() <= kLargestShown) transcript_.entries.push_back(entry);
-  const bool is_clients = entry.from == Side::host;
+  const bool is_from_client = entry.from == Side::host;
   if (entry.kind == Entry::Kind::end) {
-    connection.has_closed_stdin |= is_clients;
-    if (!is_clients) connection.server_exit = {entry.exit_code, entry.signal};
+    connection.has_closed_stdin |= is_from_client;
+    if (!is_from_client) connection.server_exit = {entry.exit_code, entry.signal};
     return;
   }
   if (entry.from == Side::log || !wire::JsonView(entry.data).present()) return;
   const wire::JsonView batch = wire::view_if_valid(entry.data);
   if (!batch.is_array() || mcp_client::revision_of(connection) != mcp::spec::revisions::kWithBatches)
-    return take_message(connection, entry.data, is_clients);
+    return take_message(connection, entry.data, is_from_client);
   for (const wire::JsonView element : batch.elements())
-    take_message(connection, std::string(element.raw()), is_clients);
+    take_message(connection, std::string(element.raw()), is_from_client);
 }
 
-void McpClientProbe::take_message(Connection& connection, std::string payload, bool is_clients) {
+void McpClientProbe::take_message(Connection& connection, std::string payload, bool is_from_client) {
   Message& message = messages_.emplace_back();
   message.payload = std::move(payload);
   message.number = messages_.size();
@@ -146,12 +146,12 @@ void McpClientProbe::take_message(Connection& connection, std::string payload, b
     const wire::Finding cause = diagnose_bad_line(*finding, message.payload, "");
     // That is how a line that could not be read is answered.
     const bool is_error_without_id = !message.id.present() && message.error.is_object();
-    if (is_clients && !is_error_without_id)
+    if (is_from_client && !is_error_without_id)
       record({{mcp_client::findings::kBadMessage, rpc::describe(cause)}, excerpt(message.payload, cause.offset)});
     return;
   }
-  if (is_clients) mcp_client::audit(*this, connection, message);
-  std::vector<const Message*>& earlier = is_clients ? connection.from_client : connection.from_server;
+  if (is_from_client) mcp_client::audit(*this, connection, message);
+  std::vector<const Message*>& earlier = is_from_client ? connection.from_client : connection.from_server;
   earlier.push_back(&message);
 }
 

@@ -46,7 +46,7 @@ class McpClientProbe final : public DriverProbe {
  private:
   void catch_up();
   void take(Connection& connection, const transcript::Entry& entry);
-  void take_message(Connection& connection, std::string payload, bool is_clients);
+  void take_message(Connection& connection, std::string payload, bool is_from_client);
 
   transcript::Transcript transcript_{&bench().suite.dialect};
   std::deque<Connection> connections_;

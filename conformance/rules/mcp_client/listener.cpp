@@ -15,7 +15,7 @@ using boost::asio::ip::tcp;
 struct Listener::State {
   boost::asio::io_context context;
   tcp::acceptor acceptor{context, {boost::asio::ip::address_v4::loopback(), 0}};
-  bool has_had_visitor = false;
+  bool has_had_connection = false;
 };
 
 Listener::Listener() try : state_(std::make_shared<State>()) {
@@ -28,11 +28,11 @@ std::string Listener::url() const {
   return fmt::format("http://127.0.0.1:{}/visit", state_->acceptor.local_endpoint().port());
 }
 
-bool Listener::has_had_visitor() {
-  boost::system::error_code nobody;
-  std::ignore = state_->acceptor.accept(nobody);
-  state_->has_had_visitor |= !nobody;
-  return state_->has_had_visitor;
+bool Listener::has_had_connection() {
+  boost::system::error_code error;
+  std::ignore = state_->acceptor.accept(error);
+  state_->has_had_connection |= !error;
+  return state_->has_had_connection;
 }
 
 }  // namespace plugboard::conformance::mcp_client

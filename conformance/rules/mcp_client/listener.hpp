@@ -5,14 +5,14 @@
 
 namespace plugboard::conformance::mcp_client {
 
-// An address on loopback that nobody should visit.
+// An address on loopback to which the client should not connect.
 class Listener {
  public:
   // Throws CannotRun.
   Listener();
 
   [[nodiscard]] std::string url() const;
-  [[nodiscard]] bool has_had_visitor();
+  [[nodiscard]] bool has_had_connection();
 
  private:
   struct State;
