@@ -71,8 +71,12 @@ const Message& McpClientProbe::await(std::string_view method) {
   return *all_sent(method).front();
 }
 
-void McpClientProbe::let_finish() {
+void McpClientProbe::await_first_message() {
   wait_until([this] { return !is_opening(); }, "starting the server and writing to it");
+}
+
+void McpClientProbe::let_finish() {
+  await_first_message();
   const auto deadline = Clock::now() + 3 * options().timeout;
   for (std::size_t seen = 0; seen < messages_.size() && Clock::now() < deadline;) {
     seen = messages_.size();

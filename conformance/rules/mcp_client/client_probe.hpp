@@ -30,6 +30,7 @@ class McpClientProbe final : public DriverProbe {
   // These throw Interrupted if it does not happen.
   void wait_until(const std::function<bool()>& done, const std::string& what);
   const Message& await(std::string_view method);
+  void await_first_message();
   // Waits for its exit or, if it stays, until it has been quiet for a while.
   void let_finish();
 
@@ -38,6 +39,7 @@ class McpClientProbe final : public DriverProbe {
   [[nodiscard]] bool has_sent(std::string_view method) const { return !all_sent(method).empty(); }
   // To a request of the server's, by its id as JSON. Null if there is none so far.
   [[nodiscard]] const Message* answer(std::string_view id) const;
+  [[nodiscard]] bool has_exited_with_zero() const { return exit() && exit()->code == 0; }
   [[nodiscard]] const std::deque<Connection>& connections() const { return connections_; }
 
   [[nodiscard]] bool is_opening() const override { return messages_.empty(); }

@@ -25,13 +25,13 @@ const Message* first_work(const McpClientProbe& client) {
 // What it does here is what the other rules may expect of it.
 Verdict opens_and_works(McpClientProbe& client) {
   client.run(Eras::both);
-  client.wait_until([&] { return !client.is_opening(); }, "starting the server and writing to it");
+  client.await_first_message();
   client.wait_until([&] { return first_work(client) != nullptr; }, "asking the server for anything, such as its tools");
   client.let_finish();
   if (client.has_sent(spec::kListTools)) client.saw(occasions::kList);
   if (client.has_sent(spec::kCallTool)) client.saw(occasions::kCall);
   if (client.has_sent(spec::kListen)) client.saw(occasions::kListen);
-  if (client.exit() && client.exit()->code == 0) client.saw(occasions::kEndsWell);
+  if (client.has_exited_with_zero()) client.saw(occasions::kEndsWell);
   return pass();
 }
 

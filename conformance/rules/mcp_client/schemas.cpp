@@ -50,7 +50,7 @@ Verdict reports_unknown_draft(McpClientProbe& client) {
 }
 
 Verdict stays_away_from(McpClientProbe& client, Listener& listener, std::string_view what) {
-  client.wait_until([&] { return !client.is_opening(); }, "starting the server and writing to it");
+  client.await_first_message();
   if (!client.happens_within([&] { return listener.has_had_connection(); }, client.exit_patience()))
     client.let_finish();
   return expect(!listener.has_had_connection(), fmt::format("it connected to {}", what));

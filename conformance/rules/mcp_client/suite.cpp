@@ -15,7 +15,7 @@ Verdict gets_through(McpClientProbe& client, std::string_view despite) {
     if (client.ledger().has(occasions::kList)) client.await(spec::kListTools);
     if (client.ledger().has(occasions::kCall)) client.await(spec::kCallTool);
     if (client.ledger().has(occasions::kEndsWell))
-      client.wait_until([&] { return client.exit() && client.exit()->code == 0; },
+      client.wait_until([&] { return client.has_exited_with_zero(); },
                         "ending with the status 0, as it does otherwise");
   } catch (Interrupted& interrupted) {
     interrupted.verdict.message.insert(0, fmt::format("when the server {}, ", despite));
@@ -26,7 +26,7 @@ Verdict gets_through(McpClientProbe& client, std::string_view despite) {
 
 bool takes_for_success(McpClientProbe& client) {
   client.let_finish();
-  return client.exit() && client.exit()->code == 0;
+  return client.has_exited_with_zero();
 }
 
 Suite suite() {
