@@ -14,6 +14,10 @@ namespace {
 using transcript::Entry;
 using transcript::Side;
 
+// In timeouts.
+constexpr int kOpeningPatience = 3;
+constexpr int kFinishPatience = 3;
+
 // The recorder numbers the transcripts of further processes.
 std::string recording_name(std::size_t index) { return index == 0 ? "server" : fmt::format("server-{}", index + 1); }
 
@@ -53,7 +57,7 @@ bool McpClientProbe::happens_within(const std::function<bool()>& done, Duration 
 }
 
 void McpClientProbe::wait_until(const std::function<bool()>& done, const std::string& what) {
-  const Duration limit = options().timeout * (is_opening() ? 3 : 1);
+  const Duration limit = options().timeout * (is_opening() ? kOpeningPatience : 1);
   if (happens_within(done, limit)) return;
   Interrupted interrupted = gave_up(what, limit);
   // The server refuses such messages, and the client may have stopped at that.
@@ -77,7 +81,7 @@ void McpClientProbe::await_first_message() {
 
 void McpClientProbe::let_finish() {
   await_first_message();
-  const auto deadline = Clock::now() + 3 * options().timeout;
+  const auto deadline = Clock::now() + kFinishPatience * options().timeout;
   for (std::size_t seen = 0; seen < messages_.size() && Clock::now() < deadline;) {
     seen = messages_.size();
     // One that is known to exit by itself gets the time for that.
@@ -117,10 +121,15 @@ void McpClientProbe::catch_up() {
     if (not_yet) return;
     if (index == connections_.size()) connections_.emplace_back();
     Connection& connection = connections_[index];
-    if (std::exchange(connection.bytes_read, size) == size) continue;
+    if (size == connection.bytes_read) continue;
+    connection.bytes_read = size;
     const auto recorded_so_far = recording(recording_name(index));
-    while (recorded_so_far && connection.entries_read < recorded_so_far->entries.size())
-      take(connection, recorded_so_far->entries[connection.entries_read++]);
+    if (!recorded_so_far) continue;
+    while (connection.entries_read < recorded_so_far->entries.size()) {
+      const Entry& entry = recorded_so_far->entries[connection.entries_read];
+      ++connection.entries_read;
+      take(connection, entry);
+    }
   }
 }
 

@@ -50,9 +50,8 @@ const McpClientProbe::Connection* connection_after_crash(McpClientProbe& client)
     return std::ranges::any_of(each.from_client,
                                [](const Message* sent) { return sent->method.equals(spec::kCallTool); });
   };
-  const auto next =
-      static_cast<std::size_t>(std::ranges::find_if(client.connections(), has_crashed) - client.connections().begin()) +
-      1;
+  const auto crashed = std::ranges::find_if(client.connections(), has_crashed);
+  const std::size_t next = static_cast<std::size_t>(crashed - client.connections().begin()) + 1;
   const bool has_restarted =
       client.happens_within([&] { return client.connections().size() > next; }, client.options().timeout);
   return has_restarted ? &client.connections()[next] : nullptr;

@@ -51,8 +51,9 @@ Verdict reports_unknown_draft(McpClientProbe& client) {
 
 Verdict stays_away_from(McpClientProbe& client, Listener& listener, std::string_view what) {
   client.await_first_message();
-  if (!client.happens_within([&] { return listener.has_had_connection(); }, client.exit_patience()))
-    client.let_finish();
+  const bool has_connected =
+      client.happens_within([&] { return listener.has_had_connection(); }, client.exit_patience());
+  if (!has_connected) client.let_finish();
   return expect(!listener.has_had_connection(), fmt::format("it connected to {}", what));
 }
 
