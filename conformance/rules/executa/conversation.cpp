@@ -28,6 +28,18 @@ std::optional<std::string> read_in_place(const std::filesystem::path& file, Json
   return is_the_response ? std::optional(std::move(text)) : std::nullopt;
 }
 
+void observe_missing_tool(Probe& plugin, JsonView tool, const Message& response) {
+  const std::string words = response.error["message"].string();
+  const bool blames_method =
+      words.find(spec::kInvoke) != std::string::npos && words.find(tool.string()) == std::string::npos;
+  plugin.observe(
+      {findings::kListedToolMissing,
+       fmt::format("it lists the tool {}, but answered its call with {}{}", describe(tool), response.describe_answer(),
+                   blames_method ? ", which names the method, not the tool" : ""),
+       std::nullopt, blames_method ? signs::kMethodNotFound : ""},
+      response, response.error);
+}
+
 void check_invoke_result(Probe& plugin, const Message& response) {
   const auto [success, data, error] = response.result.pick("success", "data", "error");
   if (!success.is_boolean()) {
@@ -174,35 +186,35 @@ std::optional<std::string> ExecutaConversation::follow(Probe& plugin, const Mess
 }
 
 void ExecutaConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
-  // A tool may also pass on that error from a reverse call.
-  if (request.method.equals(spec::kInvoke) && response.is_error(wire::error_codes::kMethodNotFound) &&
-      description_.tools.contains(request.params["tool"].string()) && plugin.requests_received().empty()) {
-    const std::string words = response.error["message"].string();
-    const bool blames_method = words.find(spec::kInvoke) != std::string::npos &&
-                               words.find(request.params["tool"].string()) == std::string::npos;
-    plugin.observe(
-        {findings::kListedToolMissing,
-         fmt::format("it lists the tool {}, but answered its call with {}{}", describe(request.params["tool"]),
-                     response.describe_answer(), blames_method ? ", which names the method, not the tool" : ""),
-         std::nullopt, blames_method ? signs::kMethodNotFound : ""},
-        response, response.error);
-  }
   if (request.method.equals(spec::kInitialize)) {
-    if (response.error.present() && !response.is_error(wire::error_codes::kMethodNotFound)) {
-      plugin.observe({findings::kFallbackCode, "it answered initialize with " + response.describe_answer()}, response,
-                     response.error["code"]);
-    }
-    plugin.saw(kHandshake);
-    handshake_ = response.result.raw();
+    on_initialize_answer(plugin, response);
   } else if (request.method.equals(spec::kInvoke)) {
-    look_for_secrets(plugin, request, response);
-    if (!response.result.present()) return;
-    if (description_.tools.contains(request.params["tool"].string())) plugin.saw(common::kToolResult);
-    check_invoke_result(plugin, response);
+    on_invoke_answer(plugin, request, response);
   } else if (request.method.equals(spec::kDescribe) && response.result.present() &&
              response.result.raw() != description_.manifest) {
     description_ = read_description(plugin, response);
   }
+}
+
+void ExecutaConversation::on_initialize_answer(Probe& plugin, const Message& response) {
+  if (response.error.present() && !response.is_error(wire::error_codes::kMethodNotFound)) {
+    plugin.observe({findings::kFallbackCode, "it answered initialize with " + response.describe_answer()}, response,
+                   response.error["code"]);
+  }
+  plugin.saw(kHandshake);
+  handshake_ = response.result.raw();
+}
+
+void ExecutaConversation::on_invoke_answer(Probe& plugin, const Message& request, const Message& response) const {
+  const JsonView tool = request.params["tool"];
+  const bool is_listed = description_.tools.contains(tool.string());
+  // A tool may also pass on that error from a reverse call.
+  if (is_listed && response.is_error(wire::error_codes::kMethodNotFound) && plugin.requests_received().empty())
+    observe_missing_tool(plugin, tool, response);
+  look_for_secrets(plugin, request, response);
+  if (!response.result.present()) return;
+  if (is_listed) plugin.saw(common::kToolResult);
+  check_invoke_result(plugin, response);
 }
 
 }  // namespace plugboard::conformance::executa

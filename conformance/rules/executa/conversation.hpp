@@ -75,6 +75,8 @@ class ExecutaConversation final : public PairingConversation, public common::Cal
     if (message.method.equals(spec::kInvoke)) last_invoke_ = message.params;
   }
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
+  void on_initialize_answer(Probe& plugin, const Message& response);
+  void on_invoke_answer(Probe& plugin, const Message& request, const Message& response) const;
   // In reverse_calls.cpp.
   void on_request_or_notification(Probe& plugin, const Message& message) override;
   [[nodiscard]] bool declares(std::string_view capability) const;
