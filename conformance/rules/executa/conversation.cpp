@@ -23,9 +23,9 @@ std::optional<std::string> read_in_place(const std::filesystem::path& file, Json
     return std::nullopt;
   std::string text = dialects::read_file(file, spec::kMaxResponseFileBytes);
   wire::Envelope inside;
-  const bool is_the_response = !wire::parse_envelope(text, {}, inside) && !wire::check_plain_jsonrpc(inside) &&
-                               !inside.method.present() && same_value(inside.id, id);
-  return is_the_response ? std::optional(std::move(text)) : std::nullopt;
+  const bool is_valid = !wire::parse_envelope(text, {}, inside) && !wire::check_plain_jsonrpc(inside);
+  if (!is_valid || inside.method.present() || !same_value(inside.id, id)) return std::nullopt;
+  return text;
 }
 
 void observe_missing_tool(Probe& plugin, JsonView tool, const Message& response) {
@@ -93,12 +93,14 @@ std::vector<SafeCall> one_call_of_each(Probe& plugin) {
 
 // A host goes on as version 1 after a silence.
 void ExecutaConversation::open(Probe& plugin) {
-  if (!plugin.ledger().has(kInitializeAnswered)) plugin.call(spec::kInitialize, spec::initialize_params(true));
+  if (!plugin.ledger().has(kInitializeAnswered))
+    plugin.call(spec::kInitialize, spec::initialize_params(/*offers_sampling=*/true));
 }
 
 void ExecutaConversation::warm_up(Probe& plugin) {
-  if (!plugin.ledger().has(kDescribeAnswered) && !std::exchange(has_described_, true))
-    plugin.succeed(spec::kDescribe, "{}");
+  if (plugin.ledger().has(kDescribeAnswered) || has_described_) return;
+  has_described_ = true;
+  plugin.succeed(spec::kDescribe, "{}");
 }
 
 void ExecutaConversation::send_random_message(Probe& plugin, Dice& dice) {
@@ -108,8 +110,11 @@ void ExecutaConversation::send_random_message(Probe& plugin, Dice& dice) {
     case 2: plugin.request(kUnknownMethod, dice.any_object()); return;
     default: break;
   }
-  if (const auto call = dice.tool_call(plugin.options(), tools()))
-    plugin.request(spec::kInvoke, invoke_params(*call, dice.below(4) == 0 ? "" : full_context(plugin, *call)));
+  const auto call = dice.tool_call(plugin.options(), tools());
+  if (!call) return;
+  const bool has_context = dice.below(4) != 0;
+  const std::string context = has_context ? full_context(plugin, *call) : "";
+  plugin.request(spec::kInvoke, invoke_params(*call, context));
 }
 
 std::vector<SafeCall> ExecutaConversation::allowed_calls(Probe& plugin) {

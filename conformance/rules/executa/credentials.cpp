@@ -27,7 +27,8 @@ Verdict keeps_secrets_out_of_log(Probe& plugin) {
   return pass();
 }
 
-// It is sent all the same, as a host would send it. But a misspelt one leaves the tool with a canary.
+// An undeclared credential is sent all the same, as a host would send it. But a misspelt one leaves the tool with a
+// canary.
 void mention_undeclared_credentials(Probe& plugin, JsonView manifest) {
   const std::vector<JsonView> declared = manifest["credentials"].elements();
   for (const auto& given : plugin.options().credentials) {
@@ -64,7 +65,8 @@ std::string ExecutaConversation::full_context(Probe& plugin, const SafeCall& cal
 
   wire::ObjectWriter context;
   if (!values.empty()) context.json("credentials", credentials.finish());
-  context.string("invoke_id", fmt::format("{:032x}", ++invokes_));
+  ++invokes_;
+  context.string("invoke_id", fmt::format("{:032x}", invokes_));
   if (!is_v2()) return context.finish();
   for (const std::string name : {"sampling_token", "storage_token"}) {
     context.string(name, "plugboard-canary-" + name);

@@ -32,11 +32,11 @@ std::vector<wire::Finding> advice_on(JsonView manifest) {
           !parameter["items_type"].is_string()) {
         advice.push_back({findings::kUntypedItems, which + " is an array of no stated type"});
       }
-      const auto is_this = [&](JsonView credential) {
+      const auto is_secret_of_that_name = [&](JsonView credential) {
         return credential["sensitive"].raw() != "false" &&
                boost::iequals(credential["name"].string(), parameter["name"].string());
       };
-      if (std::ranges::any_of(credentials.elements(), is_this))
+      if (std::ranges::any_of(credentials.elements(), is_secret_of_that_name))
         advice.push_back({findings::kCredentialParameter, which + " is also declared as a credential"});
     }
   }

@@ -14,6 +14,11 @@ namespace {
 
 using wire::JsonView;
 
+bool is_known_reverse_method(std::string_view method) {
+  const dialects::ReverseAnswer refusal = spec::refusal_of(method, /*negotiated=*/true);
+  return JsonView(refusal.json)["code"].integer() != wire::error_codes::kMethodNotFound;
+}
+
 bool is_from_arguments(JsonView value, JsonView arguments) {
   return std::ranges::any_of(arguments.members(),
                              [&](const wire::JsonMember& each) { return each.value.string() == value.string(); });
@@ -25,7 +30,10 @@ void ExecutaConversation::on_request_or_notification(Probe& plugin, const Messag
   if (message.kind() != wire::MessageKind::request) return;
   plugin.saw(kReverseCall);
   check_reverse_call(plugin, message);
-  if (std::exchange(leaves_next_open, false)) return;
+  if (leaves_next_open) {
+    leaves_next_open = false;
+    return;
+  }
   const std::string answer = answer_to(plugin, message);
   watch_for(plugin, "the access_token from its host", JsonView(answer)["result"]["access_token"].string());
   plugin.answer(answer);
@@ -83,13 +91,13 @@ void ExecutaConversation::check_reverse_call(Probe& plugin, const Message& reque
   };
   if (!is_v2())
     observe(findings::kNotNegotiated, R"( without having answered initialize with "protocolVersion": "2.0")");
-  if (JsonView(spec::refusal_of(method, true).json)["code"].integer() == wire::error_codes::kMethodNotFound) {
-    return observe(findings::kUnknownReverse, ", which no host has");
-  }
+  if (!is_known_reverse_method(method)) return observe(findings::kUnknownReverse, ", which no host has");
   // What it makes of arguments that are wrong on purpose is not held against it.
-  if (const auto problem = plugin.is_provoked() ? std::nullopt : check_reverse_params(method, request.params))
-    plugin.observe({findings::kReverseParams, fmt::format("in its call of {}, {}", wire::quote(method), *problem)},
-                   request, request.params);
+  if (!plugin.is_provoked()) {
+    if (const auto problem = check_reverse_params(method, request.params))
+      plugin.observe({findings::kReverseParams, fmt::format("in its call of {}, {}", wire::quote(method), *problem)},
+                     request, request.params);
+  }
   if (method.starts_with("storage/") || method.starts_with("files/")) check_storage_scope(plugin, request);
   if (!is_v2()) return;
   const std::string_view key = spec::capability_for(method);

@@ -19,7 +19,9 @@ struct Parameter {
 };
 using Parameters = std::vector<Parameter>;
 
-Parameter may_have(std::string_view name, JsonKind kind = JsonKind::string) { return {name, kind, false}; }
+Parameter may_have(std::string_view name, JsonKind kind = JsonKind::string) {
+  return {.name = name, .kind = kind, .is_required = false};
+}
 
 const std::map<std::string_view, Parameters>& parameters_by_method() {
   static const Parameters listing{may_have("scope"), may_have("prefix"), may_have("cursor"),
@@ -80,8 +82,9 @@ std::optional<std::string> check_sampling(JsonView params) {
   for (const JsonView message : all) {
     const auto [role, content] = message.pick("role", "content");
     if (!role.is_string()) return wire::must_be("messages[].role", "a string", role);
-    if (!(content.is_object() || content.is_array()) ||
-        (content["type"].equals("text") && !content["text"].is_string()))
+    const bool is_structured = content.is_object() || content.is_array();
+    const bool lacks_its_text = content["type"].equals("text") && !content["text"].is_string();
+    if (!is_structured || lacks_its_text)
       return wire::must_be("messages[].content", R"({"type": "text", "text": "..."})", content);
   }
   if (context.has_value() && !context.equals("none")) return wire::must_be("includeContext", R"("none")", context);
@@ -95,8 +98,8 @@ std::optional<std::string> check_reverse_params(std::string_view method, JsonVie
   const std::string mode = params["mode"].has_value() ? params["mode"].string() : "inline";
   const auto found = parameters_by_method().find(is_upload ? fmt::format("{} {}", method, mode) : std::string(method));
   if (found == parameters_by_method().end()) {
-    return is_upload ? std::optional(wire::must_be("mode", "inline, negotiate or confirm", params["mode"]))
-                     : std::nullopt;
+    if (is_upload) return wire::must_be("mode", "inline, negotiate or confirm", params["mode"]);
+    return std::nullopt;
   }
   for (const auto& [name, kind, is_required] : found->second) {
     const JsonView value = params[name];
@@ -104,7 +107,8 @@ std::optional<std::string> check_reverse_params(std::string_view method, JsonVie
     if (!fits && (is_required || value.has_value()))
       return wire::must_be(name, kind ? describe(*kind) : "given", value);
   }
-  return method == "sampling/createMessage" ? check_sampling(params) : std::nullopt;
+  if (method == "sampling/createMessage") return check_sampling(params);
+  return std::nullopt;
 }
 
 bool allows_user_scope(JsonView manifest, std::string_view method) {

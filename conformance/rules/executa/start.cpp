@@ -37,7 +37,8 @@ Verdict answers_in_time(Probe& plugin) {
   const double limit = to_seconds(*spec::dialect().timeouts.start);
   const auto started = Clock::now();
   const std::string id = plugin.next_id();
-  plugin.write_pieces({plugin.frame(wire::encode_request(id, spec::kInitialize, spec::initialize_params(true)))});
+  plugin.write_pieces(
+      {plugin.frame(wire::encode_request(id, spec::kInitialize, spec::initialize_params(/*offers_sampling=*/true)))});
   const double starting = to_seconds(Clock::now() - started);
   plugin.reply_to(id);
   const double total = to_seconds(Clock::now() - started);
