@@ -53,7 +53,10 @@ void AcpConversation::on_request_or_notification(Probe& plugin, const Message& m
 }
 
 void AcpConversation::on_permission_request(Probe& plugin, const Message& request) {
-  if (permissions == Permissions::left_open) return open_permissions.push_back(&request);
+  if (permissions == Permissions::left_open) {
+    open_permissions.push_back(&request);
+    return;
+  }
   const bool may_edit = permissions != Permissions::rejected && is_edit_in_scratch(plugin, request.params["toolCall"]);
   if (!may_edit) return plugin.answer(refusal_for_agent(request));
   // An agent may take this for a yes, so it too is given only for an edit that would do no harm.
@@ -72,9 +75,10 @@ void AcpConversation::on_permission_request(Probe& plugin, const Message& reques
 
 std::string AcpConversation::serve_terminal(const Message& request) {
   if (request.method.equals("terminal/create")) {
-    return wire::ObjectWriter()
-        .string("terminalId", *open_terminals.insert(fmt::format("terminal-{}", ++terminals_)).first)
-        .finish();
+    ++terminals_;
+    const std::string id = fmt::format("terminal-{}", terminals_);
+    open_terminals.insert(id);
+    return wire::ObjectWriter().string("terminalId", id).finish();
   }
   if (request.method.equals("terminal/release")) open_terminals.erase(request.params["terminalId"].string());
   if (request.method.equals("terminal/output")) return R"({"output":"","truncated":false,"exitStatus":{"exitCode":0}})";

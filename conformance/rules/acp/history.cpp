@@ -75,7 +75,8 @@ Verdict opens_no_unknown_session(Probe& plugin) {
   if (plugin.options().exercise) plugin.reply_to(prompt(plugin, known, kShortPrompt), kTurnPatience);
   plugin.provoke();
   for (const std::string_view method : {"session/load", "session/resume"}) {
-    if (!(method == "session/load" ? can_load : can_resume)) continue;
+    const bool is_advertised = method == "session/load" ? can_load : can_resume;
+    if (!is_advertised) continue;
     const std::size_t earlier = agent.updates.size();
     const Message& reply = plugin.call(method, session_params(plugin, kNoSuchSession), kAgentPatience);
     if (reply.error.present()) continue;

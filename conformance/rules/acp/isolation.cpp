@@ -54,8 +54,8 @@ std::string turn_beside(Probe& plugin, const std::string& active, const std::str
 Verdict keeps_updates_apart(Probe& plugin) {
   AcpConversation& agent = open(plugin);
   const auto [one, other] = two_sessions(plugin);
-  const std::string one_alone = turn_beside(plugin, one, other, false);
-  const std::string other_alone = turn_beside(plugin, other, one, one_alone.empty());
+  const std::string one_alone = turn_beside(plugin, one, other, /*idle_may_be_late=*/false);
+  const std::string other_alone = turn_beside(plugin, other, one, /*idle_may_be_late=*/one_alone.empty());
   if (one_alone.empty() || other_alone.empty()) return gap("the agent's turns have no text to follow");
 
   // An agent that keeps one current session sends the rest of the first turn to the session of the second.

@@ -64,10 +64,11 @@ Verdict lists(Probe& plugin) {
 
 Verdict filters_list(Probe& plugin) {
   stored_session(plugin);
-  const auto found = list(plugin, std::filesystem::path(plugin.write_file("unused/note.txt", "")).parent_path());
-  return found.empty() ? pass()
-                       : plugin.about_last_answer(
-                             fail("its list for a new folder has the session " + describe(found.front()["sessionId"])));
+  const std::filesystem::path file = plugin.write_file("unused/note.txt", "");
+  const std::vector<JsonView> found = list(plugin, file.parent_path());
+  if (found.empty()) return pass();
+  return plugin.about_last_answer(
+      fail("its list for a new folder has the session " + describe(found.front()["sessionId"])));
 }
 
 Verdict refuses_bad_cursor(Probe& plugin) {
@@ -108,12 +109,13 @@ void require_listed(Probe& plugin, const std::string& session, bool is_archived,
     const JsonView entry = entry_of(plugin, session, view);
     const bool belongs = view == "include" || (view == "only") == is_archived;
     const std::string place = view.empty() ? "the plain list" : fmt::format(R"(the list with "archived": "{}")", view);
-    require_pass(plugin.about_last_answer(
-        expect(entry.present() == belongs,
-               fmt::format("{}, a session is {} {}", when, belongs ? "missing from" : "in", place))));
-    require_pass(plugin.about_last_answer(
-        expect(!belongs || entry["archived"].raw() == (is_archived ? "true" : "false"),
-               fmt::format(R"({}, a session's "archived" is {})", when, describe(entry["archived"])))));
+    if (entry.present() != belongs)
+      throw Interrupted{plugin.about_last_answer(
+          fail(fmt::format("{}, a session is {} {}", when, belongs ? "missing from" : "in", place)))};
+    const JsonView flag = entry["archived"];
+    if (belongs && flag.raw() != (is_archived ? "true" : "false"))
+      throw Interrupted{
+          plugin.about_last_answer(fail(fmt::format(R"({}, a session's "archived" is {})", when, describe(flag))))};
   }
 }
 
@@ -132,9 +134,10 @@ Verdict archives(Probe& plugin) {
   close_session(plugin, session);
   if (plugin.call("session/delete", only_session(session), kAgentPatience).error.present()) return pass();
   // One that is still in the plain list is for the rule on deleting.
-  return expect(entry_of(plugin, session).present() ||
-                    !(entry_of(plugin, session, "only").present() || entry_of(plugin, session, "include").present()),
-                "a deleted session is listed as archived");
+  if (entry_of(plugin, session).present()) return pass();
+  const bool is_archived =
+      entry_of(plugin, session, "only").present() || entry_of(plugin, session, "include").present();
+  return expect(!is_archived, "a deleted session is listed as archived");
 }
 
 Verdict refuses_bad_archiving(Probe& plugin) {

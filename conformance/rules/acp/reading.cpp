@@ -9,8 +9,8 @@ using wire::JsonView;
 bool has_capability(JsonView capabilities, std::string_view dotted_path) {
   const std::string_view key = dotted_path.substr(0, dotted_path.find('.'));
   const JsonView value = capabilities[key];
-  return key == dotted_path ? value.is_true() || value.is_object()
-                            : has_capability(value, dotted_path.substr(key.size() + 1));
+  if (key == dotted_path) return value.is_true() || value.is_object();
+  return has_capability(value, dotted_path.substr(key.size() + 1));
 }
 
 bool is_turn_content(JsonView update) {

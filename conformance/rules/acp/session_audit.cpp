@@ -66,8 +66,11 @@ void SessionAudit::on_answer(Subject& agent, const Message& request, const Messa
 void SessionAudit::on_created(Subject& agent, const Message& response) {
   --creating_;
   const JsonView id = response.result["sessionId"];
-  // What came ahead may be of the session that failed to open.
-  if (!id.is_string()) return ahead_of_answer_.clear();
+  if (!id.is_string()) {
+    // What came ahead may be of the session that failed to open.
+    ahead_of_answer_.clear();
+    return;
+  }
   sessions_.try_emplace(id.string());
   if (const auto early = ahead_of_answer_.extract(id.string())) {
     const Message& message = *early.mapped();
@@ -110,7 +113,7 @@ void SessionAudit::on_request_or_notification(Subject& agent, const Message& mes
     ahead_of_answer_.emplace(id, &message);
   }
   Session& session = sessions_[id];
-  subagents_.on_request_or_notification(agent, message, {is_clients, loading_ > 0});
+  subagents_.on_request_or_notification(agent, message, {.is_clients = is_clients, .is_replay = loading_ > 0});
   if (message.method.equals("session/update")) return on_update(agent, message, session);
   if (!message.method.equals("session/request_permission")) return;
   session.calls.try_emplace(message.params["toolCall"]["toolCallId"].string(), ToolCall{&message});
@@ -137,7 +140,7 @@ void SessionAudit::on_tool_update(Subject& agent, const Message& message, Sessio
   const auto [entry, is_new] = session.calls.try_emplace(id.string(), ToolCall{&message});
   ToolCall& call = entry->second;
   const bool announces = update.equals("tool_call");
-  if (announces && std::exchange(call.is_announced, true)) {
+  if (announces && call.is_announced) {
     agent.observe({findings::kToolCallTwice, fmt::format("two tool_call updates have the id {}", describe(id))},
                   message, id);
   }
@@ -146,6 +149,7 @@ void SessionAudit::on_tool_update(Subject& agent, const Message& message, Sessio
                    fmt::format("it updates the tool call {}, which it never announced", describe(id))},
                   message, id);
   }
+  if (announces) call.is_announced = true;
   if (kind.is_string()) call.kind = kind.string();
   if (status.is_string()) call.status = status.string();
   if (status.is_string() || announces) call.last_status = &message;

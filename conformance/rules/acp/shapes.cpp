@@ -8,6 +8,12 @@ const common::Shapes& shapes() {
   return all;
 }
 
+std::string_view code_for(ShapeFault::Kind kind, const ShapeCodes& codes) {
+  if (kind == ShapeFault::Kind::mismatch) return codes.mismatch;
+  if (kind == ShapeFault::Kind::custom_member) return codes.custom_member;
+  return codes.relative_path;
+}
+
 }  // namespace
 
 bool has_shape(const std::string& shape) { return shapes().has(shape); }
@@ -17,12 +23,8 @@ std::vector<ShapeFault> check_shape(const std::string& shape, wire::JsonView val
 }
 
 void observe_faults(Subject& subject, const Message& message, const std::vector<ShapeFault>& faults, ShapeCodes codes) {
-  for (const ShapeFault& fault : faults) {
-    const std::string_view code = fault.kind == ShapeFault::Kind::mismatch        ? codes.mismatch
-                                  : fault.kind == ShapeFault::Kind::custom_member ? codes.custom_member
-                                                                                  : codes.relative_path;
-    subject.observe({code, fault.message}, message, fault.place);
-  }
+  for (const ShapeFault& fault : faults)
+    subject.observe({code_for(fault.kind, codes), fault.message}, message, fault.place);
 }
 
 }  // namespace plugboard::conformance::acp
