@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/conformance/rules/acp/negotiation.hpp"
 #include "plugboard/conformance/rules/acp/shapes.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 
@@ -45,9 +46,18 @@ std::optional<MessageKind> kind_of_method(const std::string& method) {
 }
 
 bool is_reserved_and_undefined(std::int64_t code) {
-  // -32022 is how the official SDK refuses a version.
-  static const std::set<std::int64_t> defined{-32700, -32600, -32601, -32602, -32603, -32800, -32000, -32002, -32022};
-  return ((code >= -32768 && code <= -32000) || (code >= -32899 && code <= -32800)) && !defined.contains(code);
+  namespace codes = wire::error_codes;
+  static const std::set<std::int64_t> defined{codes::kParseError,
+                                              codes::kInvalidRequest,
+                                              codes::kMethodNotFound,
+                                              codes::kInvalidParams,
+                                              codes::kInternalError,
+                                              codes::kCancelled,
+                                              dialects::acp::kAuthenticationNeeded,
+                                              dialects::acp::kResourceNotFound,
+                                              kUnsupportedVersion};
+  const bool is_reserved = (code >= -32768 && code <= -32000) || (code >= -32899 && code <= -32800);
+  return is_reserved && !defined.contains(code);
 }
 
 void check_error(Subject& agent, const Message& request, const Message& response) {

@@ -24,7 +24,7 @@ void AcpConversation::open(Probe& plugin) {
 void AcpConversation::get_ready_for_work(Probe& plugin) { create_session(plugin, session_params(plugin)); }
 
 void AcpConversation::send_random_message(Probe& plugin, Dice& dice) {
-  const dialects::AgentRequest request = agent_.choose(plugin, dice);
+  const dialects::AgentRequest request = moves_.choose(plugin, dice);
   if (request.method == "session/cancel") return plugin.notify(request.method, request.params);
   plugin.request(request.method, request.params);
 }
@@ -32,8 +32,8 @@ void AcpConversation::send_random_message(Probe& plugin, Dice& dice) {
 void AcpConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
   heard.push_back(&response);
   audit_.on_answer(plugin, request, response);
-  agent_.on_answer(request.whole, response.result);
-  if (request.method.equals("initialize")) initialized_ = response.result;
+  moves_.on_answer(request.whole, response.result);
+  if (request.method.equals("initialize")) initialize_result_ = response.result;
 }
 
 void AcpConversation::on_request_or_notification(Probe& plugin, const Message& message) {

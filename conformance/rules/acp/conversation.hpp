@@ -20,9 +20,9 @@ class AcpConversation final : public PairingConversation {
   void send_random_message(Probe& plugin, Dice& dice) override;
 
   [[nodiscard]] bool agent_has(std::string_view capability) const {
-    return has_capability(initialized_["agentCapabilities"], capability);
+    return has_capability(initialize_result_["agentCapabilities"], capability);
   }
-  [[nodiscard]] bool names_a_login() const { return !initialized_["authMethods"].elements().empty(); }
+  [[nodiscard]] bool names_a_login() const { return !initialize_result_["authMethods"].elements().empty(); }
   [[nodiscard]] const SessionAudit& sessions() const { return audit_.sessions(); }
 
   // These two are for a rule to set before it opens. A terminal runs nothing, and a write reaches no file.
@@ -44,8 +44,8 @@ class AcpConversation final : public PairingConversation {
   [[nodiscard]] bool is_edit_in_scratch(Probe& plugin, wire::JsonView tool_call) const;
 
   Audit audit_;
-  AgentMoves agent_;
-  wire::JsonView initialized_;
+  AgentMoves moves_;
+  wire::JsonView initialize_result_;
   int terminals_ = 0;
 };
 

@@ -26,7 +26,7 @@ bool has_written_file(Probe& plugin) {
 bool may_have_written(const ToolCall& call, const Message& refused) {
   const bool only_looks = call.kind == "read" || call.kind == "search" || call.kind == "think";
   if (call.refused_request || call.status != "completed" || only_looks) return false;
-  return call.first_word->number > refused.number || call.last_status->number < refused.number;
+  return call.first_mention->number > refused.number || call.last_status->number < refused.number;
 }
 
 }  // namespace

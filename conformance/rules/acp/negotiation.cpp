@@ -10,8 +10,6 @@
 namespace plugboard::conformance::acp {
 namespace {
 
-constexpr int kUnsupportedVersion = -32022;
-
 // A second process is asked, since a connection has one initialize.
 std::optional<std::int64_t> highest_version(Probe& plugin) {
   std::optional<std::int64_t> highest;

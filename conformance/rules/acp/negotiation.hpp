@@ -5,6 +5,8 @@
 namespace plugboard::conformance::acp {
 
 inline constexpr int kImpossibleVersion = 65535;
+// The error with which the official SDK refuses a version.
+inline constexpr int kUnsupportedVersion = -32022;
 
 // The answer to an initialize that offers kImpossibleVersion.
 const Message& offer_impossible_version(Probe& plugin);

@@ -29,16 +29,16 @@ void observe_unknown_session(Subject& agent, const Message& message) {
 void SessionAudit::on_said(const Message& message) {
   if (!message.method.present()) return on_permission_answered(message);
   const std::string session = message.params["sessionId"].string();
-  if (asks_for_new_session(message)) ++creating_;
+  if (asks_for_new_session(message)) ++open_creations_;
   if (message.method.equals("session/prompt")) {
     sessions_[session].turn = Session::Turn::open;
-    ++prompting_;
+    ++open_prompts_;
   }
   // A load repeats what was said before.
   if (message.method.equals("session/load")) {
     sessions_[session] = {};
     subagents_.forget_children_of(session);
-    ++loading_;
+    ++open_loads_;
   }
   if (message.method.equals("session/resume")) sessions_[session].turn = Session::Turn::none;
 }
@@ -60,11 +60,11 @@ void SessionAudit::on_permission_answered(const Message& answer) {
 void SessionAudit::on_answer(Subject& agent, const Message& request, const Message& response) {
   if (asks_for_new_session(request)) on_created(agent, response);
   if (request.method.equals("session/prompt")) on_turn_ended(agent, request, response);
-  if (request.method.equals("session/load")) --loading_;
+  if (request.method.equals("session/load")) --open_loads_;
 }
 
 void SessionAudit::on_created(Subject& agent, const Message& response) {
-  --creating_;
+  --open_creations_;
   const JsonView id = response.result["sessionId"];
   if (!id.is_string()) {
     // What came ahead may be of the session that failed to open.
@@ -80,12 +80,12 @@ void SessionAudit::on_created(Subject& agent, const Message& response) {
                                kind.present() ? "the update " + describe(kind) : message.method.string())},
                   message, message.params["sessionId"]);
   }
-  if (creating_ > 0) return;
+  if (open_creations_ > 0) return;
   for (const auto& [session, message] : std::exchange(ahead_of_answer_, {})) observe_unknown_session(agent, *message);
 }
 
 void SessionAudit::on_turn_ended(Subject& agent, const Message& request, const Message& response) {
-  --prompting_;
+  --open_prompts_;
   Session& session = sessions_[request.params["sessionId"].string()];
   const JsonView reason = response.result["stopReason"];
   session.turn = reason.equals("cancelled") ? Session::Turn::cancelled : Session::Turn::ended;
@@ -105,15 +105,16 @@ void SessionAudit::on_request_or_notification(Subject& agent, const Message& mes
   const JsonView named = message.params["sessionId"];
   if (!named.is_string()) return;
   const std::string id = named.string();
-  const auto is_clients = [this](const std::string& each) {
+  const auto is_opened_by_client = [this](const std::string& each) {
     return sessions_.contains(each) && !subagents_.has_ever_had(each);
   };
-  if (!is_clients(id) && !subagents_.children().contains(id)) {
-    if (creating_ == 0) return observe_unknown_session(agent, message);
+  if (!is_opened_by_client(id) && !subagents_.children().contains(id)) {
+    if (open_creations_ == 0) return observe_unknown_session(agent, message);
     ahead_of_answer_.emplace(id, &message);
   }
   Session& session = sessions_[id];
-  subagents_.on_request_or_notification(agent, message, {.is_clients = is_clients, .is_replay = loading_ > 0});
+  subagents_.on_request_or_notification(agent, message,
+                                        {.is_opened_by_client = is_opened_by_client, .is_replay = open_loads_ > 0});
   if (message.method.equals("session/update")) return on_update(agent, message, session);
   if (!message.method.equals("session/request_permission")) return;
   session.calls.try_emplace(message.params["toolCall"]["toolCallId"].string(), ToolCall{&message});
@@ -125,7 +126,7 @@ void SessionAudit::on_update(Subject& agent, const Message& message, Session& se
   const JsonView kind = update["sessionUpdate"];
   const bool is_over = session.turn == Session::Turn::ended || session.turn == Session::Turn::cancelled;
   // During a turn of another session it may be that one's, which a rule of its own finds out.
-  if (is_turn_content(update) && is_over && prompting_ == 0) {
+  if (is_turn_content(update) && is_over && open_prompts_ == 0) {
     agent.observe({session.turn == Session::Turn::cancelled ? findings::kAfterCancel : findings::kAfterTurn,
                    fmt::format("the update {} came after the answer to its prompt", describe(kind))},
                   message, update);

@@ -10,7 +10,7 @@ namespace plugboard::conformance::acp {
 
 // What has been said of a tool call.
 struct ToolCall {
-  const Message* first_word = nullptr;       // An update, or a request for permission.
+  const Message* first_mention = nullptr;    // An update, or a request for permission.
   const Message* last_status = nullptr;      // The update that gave it its status, if only by default.
   const Message* refused_request = nullptr;  // The request for permission that the client did not grant.
   std::string kind = {};
@@ -47,9 +47,9 @@ class SessionAudit {
   std::map<std::string, const Message*> open_permissions_;  // By id.
   // While session/new is open, an unknown id may be that of the new session. This has the first message of each.
   std::map<std::string, const Message*> ahead_of_answer_;
-  int creating_ = 0;
-  int loading_ = 0;
-  int prompting_ = 0;
+  int open_creations_ = 0;
+  int open_loads_ = 0;
+  int open_prompts_ = 0;
 };
 
 }  // namespace plugboard::conformance::acp

@@ -54,7 +54,7 @@ void SubagentAudit::on_request_or_notification(Subject& agent, const Message& me
 void SubagentAudit::check_known(Subject& agent, const Message& message, JsonView session,
                                 const Context& context) const {
   if (!session.is_string() || context.is_replay) return;
-  if (context.is_clients(session.string()) || children_.contains(session.string())) return;
+  if (context.is_opened_by_client(session.string()) || children_.contains(session.string())) return;
   agent.observe({findings::kChildUnannounced,
                  fmt::format("it names the session {}, which no subagent_update has announced", describe(session))},
                 message, session);
@@ -64,15 +64,15 @@ void SubagentAudit::on_announcement(Subject& agent, const Message& message, cons
   const std::string parent = message.params["sessionId"].string();
   const auto [id, state, capabilities] = message.params["update"].pick("sessionId", "state", "capabilities");
   if (!id.is_string()) return;
-  const auto object = [&, named = id](std::string_view problem) {
+  const auto observe_wrong_child = [&, named = id](std::string_view problem) {
     agent.observe({findings::kChildParent, fmt::format("it makes the session {} {}", describe(named), problem)},
                   message, named);
   };
-  if (id.equals(parent)) return object("its own child");
-  if (context.is_clients(id.string())) return object("a child, though the client opened it");
+  if (id.equals(parent)) return observe_wrong_child("its own child");
+  if (context.is_opened_by_client(id.string())) return observe_wrong_child("a child, though the client opened it");
   Child& child = children_.try_emplace(id.string(), Child{parent}).first->second;
   ever_announced_.insert(id.string());
-  if (child.parent != parent) return object("the child of a second parent");
+  if (child.parent != parent) return observe_wrong_child("the child of a second parent");
   if (state.present()) child.state = state;
   if (capabilities.present()) child.can_be_cancelled = has_capability(capabilities, "cancel");
 }
@@ -83,8 +83,8 @@ void SubagentAudit::on_message(Subject& agent, const Message& message) {
   View& view = views_[{session, update["messageId"].string()}];
   patch(view.sender, update["senderSessionId"]);
   patch(view.recipient, update["recipientSessionId"]);
-  patch(view.senders_id, update["senderMessageId"]);
-  patch(view.recipients_id, update["recipientMessageId"]);
+  patch(view.sender_message_id, update["senderMessageId"]);
+  patch(view.recipient_message_id, update["recipientMessageId"]);
   if (view.began_unaddressed && !(view.sender.empty() && view.recipient.empty())) {
     agent.observe({findings::kMessageEndsLate, "a message's participants came only after its first chunk"}, message,
                   update);
@@ -102,11 +102,11 @@ void SubagentAudit::on_message(Subject& agent, const Message& message) {
 
 void SubagentAudit::check_other_view(Subject& agent, const Message& message, const View& view) const {
   const JsonView own_id = message.params["update"]["messageId"];
-  const bool is_outgoing = !view.recipients_id.empty() && !message.params["sessionId"].equals(view.recipient);
-  const auto other = views_.find(is_outgoing ? std::pair(view.recipient, view.recipients_id)
-                                             : std::pair(view.sender, view.senders_id));
+  const bool is_outgoing = !view.recipient_message_id.empty() && !message.params["sessionId"].equals(view.recipient);
+  const auto other = views_.find(is_outgoing ? std::pair(view.recipient, view.recipient_message_id)
+                                             : std::pair(view.sender, view.sender_message_id));
   if (other == views_.end() || &other->second == &view) return;
-  const std::string& named_back = is_outgoing ? other->second.senders_id : other->second.recipients_id;
+  const std::string& named_back = is_outgoing ? other->second.sender_message_id : other->second.recipient_message_id;
   if (named_back.empty() || own_id.equals(named_back)) return;
   agent.observe({findings::kMessageEnds, fmt::format("the other view of the message {} points back to {}",
                                                      describe(own_id), wire::quote(named_back, 80))},

@@ -23,8 +23,8 @@ class SubagentAudit {
     [[nodiscard]] bool is_running() const { return state["state"].equals("running"); }
   };
   struct Context {
-    std::function<bool(const std::string&)> is_clients;  // Whether the client opened this session.
-    bool is_replay = false;                              // A replay may name sessions that are gone.
+    std::function<bool(const std::string&)> is_opened_by_client;  // Takes a session's id.
+    bool is_replay = false;                                       // A replay may name sessions that are gone.
   };
 
   void on_request_or_notification(Subject& agent, const Message& message, const Context& context);
@@ -37,7 +37,7 @@ class SubagentAudit {
  private:
   // A message between two sessions, as one of them shows it. What is not known is empty.
   struct View {
-    std::string sender, recipient, senders_id, recipients_id;
+    std::string sender, recipient, sender_message_id, recipient_message_id;
     bool began_unaddressed = false;
   };
 

@@ -34,7 +34,7 @@ void OraConversation::stop_politely(Probe& plugin) {
 
 void OraConversation::send_random_message(Probe& plugin, Dice& dice) {
   if (dice.move(3) != 0 && has_agent_) {
-    carry(plugin, agent_.choose(plugin, dice));
+    carry(plugin, moves_.choose(plugin, dice));
     return;
   }
   const std::vector<std::string> own = page_methods(plugin);
@@ -141,7 +141,7 @@ void OraConversation::on_answer(Probe& plugin, const Message& request, const Mes
   if (!is_allowed(plugin, response)) return;
   const wire::Envelope asked = transcript::innermost(request);
   const wire::JsonView result = transcript::innermost(response).result;
-  agent_.on_answer(asked.whole, result);
+  moves_.on_answer(asked.whole, result);
   if (transcript::carried_by(request) && result.present()) {
     for (const acp::ShapeFault& fault : acp::check_shape(asked.method.string() + " result", result)) {
       if (fault.kind == acp::ShapeFault::Kind::mismatch)

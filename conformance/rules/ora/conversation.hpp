@@ -69,7 +69,7 @@ class OraConversation final : public PairingConversation, public common::Calling
 
   std::optional<spec::Registration> registration_;
   std::shared_ptr<spec::ChildProcesses> children_;
-  AgentMoves agent_;
+  AgentMoves moves_;
   std::uint64_t carried_ = 0;
   bool has_agent_ = false;
   bool lacks_program_ = false;  // A spawn has been answered with program_not_found.

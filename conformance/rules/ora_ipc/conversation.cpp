@@ -71,7 +71,7 @@ void OraIpcConversation::send_random_message(Probe& plugin, Dice& dice) {
       return;
     default: break;
   }
-  const dialects::AgentRequest request = agent_.choose(plugin, dice);
+  const dialects::AgentRequest request = moves_.choose(plugin, dice);
   if (request.method == "session/cancel") {
     plugin.request(spec::kCancel, spec::session_params(request.session_id));
   } else {
@@ -120,7 +120,7 @@ void OraIpcConversation::on_response(Probe& plugin, const Message& response, Sen
 void OraIpcConversation::on_forward_response(Probe& plugin, const Message& response, const Sent& sent) {
   const auto [session, answer] = response.result.pick("agentSessionId", "response");
   const JsonView asked = sent.request->params["agentSessionId"];
-  agent_.on_answer(sent.request->params["message"], answer);
+  moves_.on_answer(sent.request->params["message"], answer);
   if (response.result.present() && !answer.present()) {
     plugin.observe({findings::kForwardShape, R"(the result of acp/forward has no "response")"}, response,
                    response.result);

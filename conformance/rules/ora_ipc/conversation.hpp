@@ -55,7 +55,7 @@ class OraIpcConversation final : public Conversation {
   void on_event(Probe& plugin, const Message& message);
 
   std::map<std::string, Sent> sent_;  // By id.
-  AgentMoves agent_;
+  AgentMoves moves_;
 };
 
 std::string initialize_params(Probe& plugin, std::string_view session_id = kSessionId,
