@@ -78,12 +78,7 @@ Verdict survives_late_cancel_request(Probe& plugin) {
   plugin.open();
   plugin.collect_strays();
   plugin.notify("$/cancel_request", R"({"requestId":987654})");
-  plugin.round_trip();
-  plugin.finish();
-  plugin.discard_provoked_findings();
-  return plugin.strays().empty()
-             ? pass()
-             : fail("it answered a $/cancel_request that found no request", plugin.strays().front()->evidence());
+  return sends_no_stray_response(plugin, "it answered a $/cancel_request that found no request");
 }
 
 // The turn waits for the permission, so here the cancel cannot cross its end.

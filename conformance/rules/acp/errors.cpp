@@ -4,7 +4,6 @@
 #include "plugboard/conformance/rules/acp/suite.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/transcript/json_edit.hpp"
-#include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::acp {
 namespace {
@@ -44,10 +43,6 @@ Verdict refuses_unknown_session(Probe& plugin) {
     const std::string_view whose = session == kNoSuchSession ? "no session" : "a closed session";
     require_pass(expect_answer(is_not_found(reply, session), fmt::format("a {} for {}", method, whose), reply));
   };
-  const auto prompt_for = [](std::string_view session) {
-    const std::string blocks = dialects::acp::text_content(wire::json_string(kShortPrompt));
-    return dialects::AgentRequest::prompt(std::string(session), blocks).params;
-  };
   const std::string unknown = only_session(kNoSuchSession);
   if (modes.is_object())
     ask("session/set_mode", with_member(JsonView(unknown), "modeId", modes["currentModeId"].raw()));
@@ -55,12 +50,12 @@ Verdict refuses_unknown_session(Probe& plugin) {
     const std::string params = with_member(JsonView(unknown), "configId", options.front()["id"].raw());
     ask("session/set_config_option", with_member(JsonView(params), "value", options.front()["currentValue"].raw()));
   }
-  if (plugin.options().exercise) ask("session/prompt", prompt_for(kNoSuchSession));
+  if (plugin.options().exercise) ask("session/prompt", prompt_params(kNoSuchSession, kShortPrompt));
   if (agent.agent_has("loadSession")) ask("session/load", session_params(plugin, kNoSuchSession));
   if (agent.agent_has("sessionCapabilities.resume")) ask("session/resume", session_params(plugin, kNoSuchSession));
   if (plugin.options().exercise && agent.agent_has("sessionCapabilities.close") &&
       plugin.call("session/close", only_session(known.string()), kAgentPatience).result.present()) {
-    ask("session/prompt", prompt_for(known.string()));
+    ask("session/prompt", prompt_params(known.string(), kShortPrompt));
   }
   return has_tried ? pass() : skip("the agent has no method to try it with, but for prompts");
 }

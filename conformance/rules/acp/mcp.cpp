@@ -96,12 +96,7 @@ Verdict ignores_stray_mcp_message(Probe& plugin) {
   plugin.collect_strays();
   plugin.notify("mcp/message", R"({"serverId":"none","requestId":"none","method":"notifications/progress"})");
   plugin.notify("mcp/message", "{}");
-  plugin.round_trip();
-  plugin.finish();
-  plugin.discard_provoked_findings();
-  return plugin.strays().empty()
-             ? pass()
-             : fail("it answered the notification mcp/message", plugin.strays().front()->evidence());
+  return sends_no_stray_response(plugin, "it answered the notification mcp/message");
 }
 
 }  // namespace

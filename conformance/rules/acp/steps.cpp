@@ -89,10 +89,14 @@ void close_session(Probe& plugin, const std::string& session) {
     plugin.call("session/close", only_session(session), kAgentPatience);
 }
 
-std::string prompt(Probe& plugin, const std::string& session, std::string_view text, std::string_view more_blocks) {
+std::string prompt_params(std::string_view session, std::string_view text, std::string_view more_blocks) {
   std::string blocks = dialects::acp::text_content(wire::json_string(text));
   blocks.insert(blocks.size() - 1, more_blocks);
-  return plugin.request("session/prompt", dialects::AgentRequest::prompt(session, blocks).params);
+  return dialects::AgentRequest::prompt(std::string(session), blocks).params;
+}
+
+std::string prompt(Probe& plugin, const std::string& session, std::string_view text, std::string_view more_blocks) {
+  return plugin.request("session/prompt", prompt_params(session, text, more_blocks));
 }
 
 // An error other than these two is how agents report a failure of their model.
@@ -126,6 +130,14 @@ void await_first_words(Probe& plugin, const std::string& session, const std::str
 void listen_a_moment(Probe& plugin) {
   plugin.catch_up();
   plugin.happens_within([] { return false; }, kAfterwards);
+}
+
+Verdict sends_no_stray_response(Probe& plugin, std::string otherwise) {
+  plugin.round_trip();
+  plugin.finish();
+  plugin.discard_provoked_findings();
+  if (plugin.strays().empty()) return pass();
+  return fail(std::move(otherwise), plugin.strays().front()->evidence());
 }
 
 bool is_cancelled(const Message& reply) { return reply.result["stopReason"].equals("cancelled"); }

@@ -29,7 +29,9 @@ std::string new_session(Probe& plugin);
 // Does nothing if the agent cannot.
 void close_session(Probe& plugin, const std::string& session);
 
-// Returns the request's id. `more_blocks` is JSON: content blocks, each after a comma.
+// `more_blocks` is JSON: content blocks, each after a comma.
+std::string prompt_params(std::string_view session, std::string_view text, std::string_view more_blocks = {});
+// Returns the request's id.
 std::string prompt(Probe& plugin, const std::string& session, std::string_view text, std::string_view more_blocks = {});
 // Waits for the end of a turn. It is untested if the agent's model fails.
 Verdict accepts(Probe& plugin, const std::string& prompt_id, std::string_view what);
@@ -39,6 +41,8 @@ void run_turn(Probe& plugin, const std::string& session, std::string_view text =
 void await_first_words(Probe& plugin, const std::string& session, const std::string& prompt_id, std::size_t since);
 // Reads all that the agent has sent, and what it sends for kAfterwards.
 void listen_a_moment(Probe& plugin);
+// After collect_strays and a notification: reads the agent's output to its end, and fails if that has an answer to it.
+Verdict sends_no_stray_response(Probe& plugin, std::string otherwise);
 bool is_cancelled(const Message& reply);
 
 }  // namespace plugboard::conformance::acp

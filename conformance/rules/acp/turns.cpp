@@ -4,7 +4,6 @@
 
 #include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
-#include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -55,8 +54,7 @@ Verdict takes_advertised_content(Probe& plugin) {
 }
 
 Verdict takes_meta(Probe& plugin) {
-  const std::string blocks = dialects::acp::text_content(wire::json_string(kShortPrompt));
-  const std::string params = dialects::AgentRequest::prompt(new_session(plugin), blocks).params;
+  const std::string params = prompt_params(new_session(plugin), kShortPrompt);
   const std::string_view meta = R"({"traceparent":"00-0123456789abcdef0123456789abcdef-0123456789abcdef-00"})";
   return accepts(plugin, plugin.request("session/prompt", with_member(JsonView(params), "_meta", meta)),
                  "a prompt with _meta");
