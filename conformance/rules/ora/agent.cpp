@@ -86,19 +86,21 @@ Verdict starts_again(Probe& plugin) {
 }
 
 const Message& ask_for_models(Probe& plugin) {
-  const auto& methods = start(plugin).registration().methods;
-  if (!methods.contains(spec::kAgentDiscover) && !methods.contains(spec::kOldAgentListModels))
-    require_method(open_agent(plugin), spec::kAgentListModels);
+  constexpr int kPatience = 2 * kAgentPatience;
+  const OraConversation& conversation = start(plugin);
+  const auto& methods = conversation.registration().methods;
   wire::ObjectWriter params;
   params.string("cwd", plugin.scratch().string());
   if (!methods.contains(spec::kAgentDiscover)) {
-    return plugin.succeed(methods.contains(spec::kAgentListModels) ? spec::kAgentListModels : spec::kOldAgentListModels,
-                          params.finish(), 2 * kAgentPatience);
+    if (!methods.contains(spec::kOldAgentListModels)) require_method(conversation, spec::kAgentListModels);
+    const std::string_view method =
+        methods.contains(spec::kAgentListModels) ? spec::kAgentListModels : spec::kOldAgentListModels;
+    return plugin.succeed(method, params.finish(), kPatience);
   }
-  const auto deadline = std::chrono::system_clock::now() + 2 * kAgentPatience * plugin.options().timeout;
+  const auto deadline = std::chrono::system_clock::now() + kPatience * plugin.options().timeout;
   params.boolean("includeCommands", false)
       .integer("deadline", deadline.time_since_epoch() / std::chrono::milliseconds(1));
-  return plugin.succeed(spec::kAgentDiscover, params.finish(), 2 * kAgentPatience);
+  return plugin.succeed(spec::kAgentDiscover, params.finish(), kPatience);
 }
 
 Verdict lists_models(Probe& plugin) {

@@ -25,15 +25,15 @@ void OraConversation::warm_up(Probe& plugin) {
 }
 
 void OraConversation::stop_politely(Probe& plugin) {
-  if (has_agent_)
-    plugin.happens_within(
-        [&, id = plugin.request(spec::kAgentStop, "{}")] { return plugin.reply_so_far(id) != nullptr; },
-        plugin.exit_patience());
+  if (has_started_agent_) {
+    const std::string id = plugin.request(spec::kAgentStop, "{}");
+    plugin.happens_within([&] { return plugin.reply_so_far(id) != nullptr; }, plugin.exit_patience());
+  }
   plugin.notify(spec::kShutdown);
 }
 
 void OraConversation::send_random_message(Probe& plugin, Dice& dice) {
-  if (dice.move(3) != 0 && has_agent_) {
+  if (dice.move(3) != 0 && has_started_agent_) {
     carry(plugin, moves_.choose(plugin, dice));
     return;
   }
@@ -97,13 +97,17 @@ wire::Envelope OraConversation::ask_agent(Probe& plugin, const dialects::AgentRe
 }
 
 std::string OraConversation::carry(Probe& plugin, const dialects::AgentRequest& request) {
-  const std::string id = request.method == "session/cancel" ? "" : std::to_string(++carried_);
+  std::string id;  // None for the one notification.
+  if (request.method != "session/cancel") {
+    ++carried_;
+    id = std::to_string(carried_);
+  }
   const std::string inner = wire::encode_request(id, request.method, request.params);
   plugin.notify(spec::kAgentAcp, inner);
   return transcript::carried_pairing_key({.id = wire::JsonView(id)});
 }
 
-bool OraConversation::is_allowed(Probe& plugin, const Message& message) const {
+bool OraConversation::admit(Probe& plugin, const Message& message) const {
   const std::string method = message.method.string();
   if (!registration_) {
     plugin.observe(
@@ -120,25 +124,30 @@ bool OraConversation::is_allowed(Probe& plugin, const Message& message) const {
                    message, message.method);
   }
   if (method != spec::kAgentAcp) return true;
+  return admit_carried(plugin, message);
+}
+
+bool OraConversation::admit_carried(Probe& plugin, const Message& message) const {
   plugin.saw(kCarriedMessage);
   const auto inner = transcript::carried_by(message);
   if (!inner) {
     plugin.observe({findings::kInnerNotObject, "the params of an agent/acp are " + describe(message.params)}, message,
                    message.params);
-  } else if (!has_agent_) {
+    return false;
+  }
+  if (!has_started_agent_) {
     plugin.observe({findings::kInnerTooEarly, "it sent agent/acp before it had answered agent/start"}, message,
                    message.method);
-  } else if (const auto finding = spec::inner_protocol().validate(*inner, std::nullopt)) {
-    plugin.observe({findings::kInnerMalformed, "inside agent/acp, " + finding->message}, message, message.params);
-    return finding->code == wire::findings::kBadVersion;
-  } else {
-    return true;
+    return false;
   }
-  return false;
+  const auto finding = spec::inner_protocol().validate(*inner, std::nullopt);
+  if (!finding) return true;
+  plugin.observe({findings::kInnerMalformed, "inside agent/acp, " + finding->message}, message, message.params);
+  return finding->code == wire::findings::kBadVersion;
 }
 
 void OraConversation::on_answer(Probe& plugin, const Message& request, const Message& response) {
-  if (!is_allowed(plugin, response)) return;
+  if (!admit(plugin, response)) return;
   const wire::Envelope asked = transcript::innermost(request);
   const wire::JsonView result = transcript::innermost(response).result;
   moves_.on_answer(asked.whole, result);
@@ -148,12 +157,15 @@ void OraConversation::on_answer(Probe& plugin, const Message& request, const Mes
         plugin.observe({findings::kInnerMalformed, fault.message}, response, fault.place);
     }
   }
-  if (!request.method.equals(spec::kAgentStart)) return;
-  has_agent_ = result.present();
-  if (auto finding = has_agent_ ? spec::check_agent_start_result(result) : std::nullopt)
-    plugin.observe(std::move(*finding), response, result);
-  if (!has_agent_ && lacks_program_ && !response.is_error(spec::kAgentNotInstalled) &&
-      !response.is_error(spec::kAgentCannotRun)) {
+  if (request.method.equals(spec::kAgentStart)) on_start_answer(plugin, response, result);
+}
+
+void OraConversation::on_start_answer(Probe& plugin, const Message& response, wire::JsonView result) {
+  has_started_agent_ = result.present();
+  if (has_started_agent_) {
+    if (auto finding = spec::check_agent_start_result(result)) plugin.observe(std::move(*finding), response, result);
+  } else if (lacks_program_ && !response.is_error(spec::kAgentNotInstalled) &&
+             !response.is_error(spec::kAgentCannotRun)) {
     plugin.observe(
         {findings::kMissingProgramCode, "told that its program was not found, it gave " + response.describe_answer()},
         response, response.error["code"]);
@@ -162,10 +174,15 @@ void OraConversation::on_answer(Probe& plugin, const Message& request, const Mes
 
 void OraConversation::on_request_or_notification(Probe& plugin, const Message& message) {
   if (message.method.equals(spec::kRegister)) return on_register(plugin, message);
-  if (!is_allowed(plugin, message) || transcript::innermost(message).kind() != wire::MessageKind::request) return;
+  if (!admit(plugin, message) || transcript::innermost(message).kind() != wire::MessageKind::request) return;
   if (const auto inner = transcript::carried_by(message))
     return plugin.answer(wire::encode_notification(spec::kAgentAcp, refusal_for_agent(*inner)));
-  if (plugin.speaks_for_host() && !std::exchange(leaves_next_open, false)) plugin.answer(answer_to(plugin, message));
+  if (!plugin.speaks_for_host()) return;
+  if (leaves_next_open) {
+    leaves_next_open = false;
+    return;
+  }
+  plugin.answer(answer_to(plugin, message));
 }
 
 void OraConversation::on_register(Probe& plugin, const Message& message) {
@@ -179,14 +196,16 @@ void OraConversation::on_register(Probe& plugin, const Message& message) {
   registration_.emplace();
   for (const wire::JsonView name : message.params["methods"].elements()) registration_->methods.insert(name.string());
   for (const wire::JsonView name : message.params["emits"].elements()) registration_->emits.insert(name.string());
+  // This enters them in the ledger, so that the report names those that were left out.
   for (const std::string& method : page_methods(plugin)) plugin.ledger().change_tool(method, [](ToolRecord&) {});
   if (const auto read = spec::Registration::read(message.params); std::holds_alternative<wire::Finding>(read))
     return plugin.observe(std::get<wire::Finding>(read), message, message.params);
   const dialects::Manifest& manifest = plugin.target().manifest;
-  if (auto finding = registration_->check_contract(manifest.kind, false))
+  if (auto finding = registration_->check_contract(manifest.kind, /*accepts_old_names=*/false))
     plugin.observe(std::move(*finding), message, message.params);
-  for (const std::string& method :
-       manifest.settings_as<spec::Settings>().workbench_methods.value_or(decltype(spec::Registration::methods)())) {
+  const auto listed = manifest.settings_as<spec::Settings>().workbench_methods;
+  if (!listed) return;
+  for (const std::string& method : *listed) {
     if (registration_->methods.contains(method)) continue;
     plugin.observe({findings::kUnregistered,
                     fmt::format("the manifest lists {}, which it does not register", wire::quote(method))},

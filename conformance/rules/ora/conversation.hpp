@@ -59,9 +59,11 @@ class OraConversation final : public PairingConversation, public common::Calling
   [[nodiscard]] std::string params_for(const Probe& plugin, std::string_view input) const;
   // Returns what pairs it with its answer.
   std::string carry(Probe& plugin, const dialects::AgentRequest& request);
-  // False if the message has ended the conversation, or is one that a host discards.
-  bool is_allowed(Probe& plugin, const Message& message) const;
+  // These record what is wrong with a message of the plugin's, and say whether to act on it all the same.
+  bool admit(Probe& plugin, const Message& message) const;
+  bool admit_carried(Probe& plugin, const Message& message) const;
   void on_answer(Probe& plugin, const Message& request, const Message& response) override;
+  void on_start_answer(Probe& plugin, const Message& response, wire::JsonView result);
   void on_request_or_notification(Probe& plugin, const Message& message) override;
   void on_register(Probe& plugin, const Message& message);
   // In requests.cpp.
@@ -71,7 +73,7 @@ class OraConversation final : public PairingConversation, public common::Calling
   std::shared_ptr<spec::ChildProcesses> children_;
   AgentMoves moves_;
   std::uint64_t carried_ = 0;
-  bool has_agent_ = false;
+  bool has_started_agent_ = false;
   bool lacks_program_ = false;  // A spawn has been answered with program_not_found.
 };
 

@@ -24,6 +24,22 @@ bool has_foreign_member(const Message& request) {
          });
 }
 
+std::shared_ptr<spec::ChildProcesses> make_child_processes(Probe& plugin) {
+  const dialects::Manifest& manifest = plugin.target().manifest;
+  // It tells of no unread bytes, so the children's output is never held back.
+  const auto notify = [&plugin](std::string_view method, std::string_view params) -> std::size_t {
+    plugin.answer(wire::encode_notification(method, params));
+    return 0;
+  };
+  return std::make_shared<spec::ChildProcesses>(
+      spec::ChildProcesses::Owner{.loop = plugin.loop(),
+                                  .guardian = plugin.bench().guardian,
+                                  .package = manifest.folder,
+                                  .command = [&manifest] { return command_for(manifest); },
+                                  .notify = notify,
+                                  .when_drained = nullptr});
+}
+
 void judge_request(Probe& plugin, const Message& request, wire::JsonView refusal, bool has_real_input) {
   const std::string method = describe(request.method);
   if (refusal["code"].integer() == wire::error_codes::kMethodNotFound) {
@@ -41,11 +57,15 @@ void judge_request(Probe& plugin, const Message& request, wire::JsonView refusal
 
 std::string OraConversation::answer_to(Probe& plugin, const Message& request) {
   plugin.saw(kHostRequest);
-  if (auto listed = refuses_requests ? std::nullopt : common::listed_answer(plugin, request)) return std::move(*listed);
+  if (!refuses_requests) {
+    if (auto listed = common::listed_answer(plugin, request)) return std::move(*listed);
+  }
   const dialects::ReverseAnswer answer = serve(plugin, request);
   lacks_program_ |= wire::JsonView(answer.json)["data"]["kind"].equals("program_not_found");
-  if (registration_ && !plugin.is_provoked())
-    judge_request(plugin, request, wire::JsonView(answer.json), is_agent(plugin) || !plugin.options().exercise);
+  if (registration_ && !plugin.is_provoked()) {
+    const bool has_real_input = is_agent(plugin) || !plugin.options().exercise;
+    judge_request(plugin, request, wire::JsonView(answer.json), has_real_input);
+  }
   return answer.to(request.id.raw());
 }
 
@@ -54,18 +74,11 @@ dialects::ReverseAnswer OraConversation::serve(Probe& plugin, const Message& req
   if (refuses_requests)
     return spec::host_error(method == "ora/childprocess/spawn" ? "program_not_found" : "io", "refused by the checker");
   if (spec::is_storage_method(method)) return spec::serve_storage(plugin.scratch(), method, request.params);
-  if (!children_ && registration_ && is_agent(plugin)) {
-    const dialects::Manifest& manifest = plugin.target().manifest;
-    children_ = std::make_shared<spec::ChildProcesses>(spec::ChildProcesses::Owner{
-        plugin.loop(), plugin.bench().guardian, manifest.folder, [&manifest] { return command_for(manifest); },
-        [&plugin](std::string_view name, std::string_view params) {
-          plugin.answer(wire::encode_notification(name, params));
-          return 0;
-        },
-        nullptr});
+  if (!children_ && registration_ && is_agent(plugin)) children_ = make_child_processes(plugin);
+  if (children_) {
+    if (auto answer = children_->serve(method, request.params)) return std::move(*answer);
   }
-  return (children_ ? children_->serve(method, request.params) : std::nullopt)
-      .value_or(dialects::ReverseAnswer{wire::method_not_found(method), true});
+  return {.json = wire::method_not_found(method), .is_error = true};
 }
 
 common::Rules request_rules() {
