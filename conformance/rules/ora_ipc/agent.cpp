@@ -14,8 +14,8 @@ constexpr std::string_view kPassesErrors = "agent/forward/passes-errors";
 Verdict connects(Probe& plugin) {
   plugin.open();
   const bool ignores_unknown = plugin.ledger().has(common::kUnknownMethodAnswered);
-  const auto unknown_code =
-      ignores_unknown ? wire::error_codes::kMethodNotFound : plugin.call(kUnknownMethod, "{}").error["code"].integer();
+  std::optional<std::int64_t> unknown_code = wire::error_codes::kMethodNotFound;
+  if (!ignores_unknown) unknown_code = plugin.call(kUnknownMethod, "{}").error["code"].integer();
   const std::string id = plugin.request(spec::kConnect, "{}");
   if (ignores_unknown && !plugin.answers_within(id, plugin.options().timeout))
     plugin.require(common::kUnknownMethodAnswered);

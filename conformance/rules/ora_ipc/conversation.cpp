@@ -7,8 +7,27 @@
 #include "plugboard/dialects/ora_ipc/protocol.hpp"
 
 namespace plugboard::conformance::ora_ipc {
+namespace {
 
 using wire::JsonView;
+
+// The checker never lets an agent act. A request with no id cannot be answered, so its turn is cancelled.
+void refuse_permission(Probe& plugin, const Message& event, const std::string& session,
+                       const dialects::PermissionRequest& request) {
+  plugin.saw(kPermissionRequest);
+  if (request.permission_id.empty()) {
+    plugin.observe({findings::kPermissionId, R"(a permission_request has no "permissionId")"}, event,
+                   event.params["event"]);
+    plugin.answer(wire::encode_request(plugin.next_id(), spec::kCancel, spec::session_params(session)));
+    return;
+  }
+  const std::string outcome =
+      dialects::acp::choose_outcome(JsonView(request.permission), dialects::acp::Decision::reject);
+  const std::string params = spec::permission_params(session, request.permission_id, outcome);
+  plugin.answer(wire::encode_request(plugin.next_id(), spec::kPermission, params));
+}
+
+}  // namespace
 
 std::string initialize_params(Probe& plugin, std::string_view session_id, int wire_version) {
   return spec::initialize_params(plugin.target().manifest, session_id, plugin.scratch(), wire_version);
@@ -82,7 +101,8 @@ void OraIpcConversation::send_random_message(Probe& plugin, Dice& dice) {
 void OraIpcConversation::on_sent(Probe& /*plugin*/, const Message& message) {
   if (message.kind() != wire::MessageKind::request) return;
   const auto request = dialects::AgentRequest::from_json(message.params);
-  sent_[message.id.string()] = {&message, message.method.equals(spec::kForward) && request && request->opens_turn()};
+  const bool opens_turn = message.method.equals(spec::kForward) && request && request->opens_turn();
+  sent_[message.id.string()] = {.request = &message, .opens_turn = opens_turn};
 }
 
 void OraIpcConversation::on_received(Probe& plugin, const Message& message) {
@@ -100,7 +120,7 @@ void OraIpcConversation::on_received(Probe& plugin, const Message& message) {
 }
 
 void OraIpcConversation::on_response(Probe& plugin, const Message& response, Sent& sent) {
-  sent.answered = true;
+  sent.is_answered = true;
   const JsonView method = sent.request->method;
   const JsonView result = response.result;
   if (method.equals(spec::kForward)) return on_forward_response(plugin, response, sent);
@@ -169,26 +189,14 @@ void OraIpcConversation::on_event(Probe& plugin, const Message& message) {
                    message, session);
   }
   // A last event that trails the response has been reported already, as missing.
-  if (turn.last_event || (turn.answered && !dialects::ends_turn(event))) {
+  if (turn.last_event || (turn.is_answered && !dialects::ends_turn(event))) {
     return plugin.observe({findings::kEventAfterEnd, "it sent an event for a turn that had ended"}, message, json);
   }
   turn.has_events = true;
   if (dialects::ends_turn(event)) turn.last_event = &message;
 
-  const auto* request = std::get_if<dialects::PermissionRequest>(&event);
-  if (!request) return;
-  plugin.saw(kPermissionRequest);
-  if (request->permission_id.empty()) {
-    plugin.observe({findings::kPermissionId, R"(a permission_request has no "permissionId")"}, message, json);
-    plugin.answer(wire::encode_request(plugin.next_id(), spec::kCancel, spec::session_params(asked.string())));
-  } else {
-    // The checker never lets an agent act.
-    plugin.answer(wire::encode_request(
-        plugin.next_id(), spec::kPermission,
-        spec::permission_params(
-            asked.string(), request->permission_id,
-            dialects::acp::choose_outcome(JsonView(request->permission), dialects::acp::Decision::reject))));
-  }
+  if (const auto* request = std::get_if<dialects::PermissionRequest>(&event))
+    refuse_permission(plugin, message, asked.string(), *request);
 }
 
 }  // namespace plugboard::conformance::ora_ipc

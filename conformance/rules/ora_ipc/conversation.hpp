@@ -12,9 +12,9 @@ namespace plugboard::conformance::ora_ipc {
 
 namespace spec = dialects::ora_ipc;
 
-// What only a whole conversation shows.
 inline constexpr std::string_view kSessionId = "plugboard-check-session";
 
+// What only a whole conversation shows.
 namespace findings {
 inline constexpr std::string_view kOwnIds = "jsonrpc/id/plugin-prefix";
 inline constexpr std::string_view kDeactivateResult = "lifecycle/deactivate/result-null";
@@ -47,7 +47,7 @@ class OraIpcConversation final : public Conversation {
     bool opens_turn = false;
     const Message* last_event = nullptr;
     bool has_events = false;
-    bool answered = false;
+    bool is_answered = false;
   };
 
   void on_response(Probe& plugin, const Message& response, Sent& sent);

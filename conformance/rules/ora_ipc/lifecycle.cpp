@@ -60,7 +60,7 @@ Verdict exits_before_activation(Probe& plugin) {
 }
 
 // Null if it refused, by an error or by exiting.
-const Message* accepted(Probe& plugin, std::string_view method, std::string_view params) {
+const Message* reply_if_accepted(Probe& plugin, std::string_view method, std::string_view params) {
   plugin.provoke();
   const Message* const reply = plugin.reply_unless_gone(plugin.request(method, params));
   plugin.discard_provoked_findings();
@@ -68,33 +68,36 @@ const Message* accepted(Probe& plugin, std::string_view method, std::string_view
 }
 
 Verdict does_not_claim_other_version(Probe& plugin) {
-  const Message* const reply = accepted(plugin, spec::kInitialize, initialize_params(plugin, kSessionId, 99));
-  if (!reply || reply->result["wireVersion"].integer() != 99) return pass();
-  return about(*reply, fail("offered wireVersion 99, it agreed to it"));
+  constexpr int kNoSuchVersion = 99;
+  const Message* const reply =
+      reply_if_accepted(plugin, spec::kInitialize, initialize_params(plugin, kSessionId, kNoSuchVersion));
+  if (!reply || reply->result["wireVersion"].integer() != kNoSuchVersion) return pass();
+  return about(*reply, fail(fmt::format("offered wireVersion {}, it agreed to it", kNoSuchVersion)));
 }
 
 Verdict refuses_early_activate(Probe& plugin) {
-  const Message* const reply = accepted(plugin, spec::kActivate, spec::reason_params(spec::reasons::kManualStart));
+  const Message* const reply =
+      reply_if_accepted(plugin, spec::kActivate, spec::reason_params(spec::reasons::kManualStart));
   return reply ? about(*reply, fail("it accepted $/activate as the first message")) : pass();
 }
 
 Verdict refuses_second_initialize(Probe& plugin) {
   plugin.open();
-  const Message* const reply = accepted(plugin, spec::kInitialize, initialize_params(plugin));
+  const Message* const reply = reply_if_accepted(plugin, spec::kInitialize, initialize_params(plugin));
   return reply ? about(*reply, fail("it accepted a second $/initialize")) : pass();
 }
 
 Verdict answers_before_activation(Probe& plugin) {
   plugin.require(common::kUnknownMethodAnswered);
   plugin.set_up([&] { initialize(plugin); });
-  accepted(plugin, kUnknownMethod, "{}");
+  reply_if_accepted(plugin, kUnknownMethod, "{}");
   return pass();
 }
 
 Verdict answers_after_deactivation(Probe& plugin) {
   plugin.require(common::kUnknownMethodAnswered);
   deactivates_for(plugin, spec::reasons::kManualStop);
-  accepted(plugin, kUnknownMethod, "{}");
+  reply_if_accepted(plugin, kUnknownMethod, "{}");
   return pass();
 }
 
