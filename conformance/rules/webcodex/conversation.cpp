@@ -10,8 +10,48 @@
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::webcodex {
+namespace {
 
 using wire::JsonView;
+
+// The most bytes that arguments within this schema can have, up to `limit`.
+std::size_t largest_value(JsonView schema, std::size_t limit) {
+  constexpr std::size_t kLongestScalar = 32;
+  constexpr std::size_t kLongestEscape = 6;
+  const auto [type, choices, constant, properties] = schema.pick("type", "enum", "const", "properties");
+  const auto most = [&](std::string_view keyword) {
+    const std::optional<std::int64_t> stated = schema[keyword].integer();
+    return stated ? std::min(limit, static_cast<std::size_t>(*stated)) : limit;
+  };
+  std::size_t size = limit;
+  if (choices.present() || constant.present()) {
+    size = choices.raw_or(constant.raw()).size();
+  } else if (type.equals("string")) {
+    size = 2 + kLongestEscape * most("maxLength");
+  } else if (type.equals("array")) {
+    size = 2 + most("maxItems") * (largest_value(schema["items"], limit) + 1);
+  } else if (type.equals("object") && schema["additionalProperties"].raw() == "false") {
+    size = 2;
+    for (const auto& [name, member] : properties.members())
+      size += name.raw().size() + 2 + largest_value(member, limit);
+  } else if (type.is_string() && !type.equals("object")) {
+    size = kLongestScalar;
+  }
+  return std::min(size, limit);
+}
+
+bool fits_early_runners(JsonView result) {
+  constexpr std::size_t kMostTextBytes = 64 * 1024;
+  constexpr std::size_t kMostStructuredBytes = 128 * 1024;
+  constexpr std::size_t kMostResultBytes = 256 * 1024;
+  const auto [content, structured] = result.pick("content", "structuredContent");
+  const auto has_short_text = [](JsonView item) { return item["text"].string().size() <= kMostTextBytes; };
+  return std::ranges::all_of(content.elements(), has_short_text) &&
+         wire::compact(structured.raw()).size() <= kMostStructuredBytes &&
+         wire::compact(result.raw()).size() <= kMostResultBytes;
+}
+
+}  // namespace
 
 std::string call_params(const SafeCall& call) {
   return wire::ObjectWriter().json("arguments", call.params).string("name", call.method).finish();
@@ -46,7 +86,9 @@ std::vector<SafeCall> WebCodexConversation::allowed_calls(Probe& plugin) {
   std::vector<SafeCall> sendable;
   std::size_t seen = 0;
   for (SafeCall& call : common::allowed_calls(plugin, tools())) {
-    const bool is_listed = seen++ < listed;
+    // Those of --calls come first.
+    const bool is_listed = seen < listed;
+    ++seen;
     if (!catalogue().has(call.method)) continue;
     const auto refusal = refusal_of(call);
     if (refusal && is_listed)
@@ -76,15 +118,17 @@ void WebCodexConversation::on_answer(Probe& plugin, const Message& request, cons
   if (request.method.equals(spec::kCallTool) && catalogue().has(tool)) return on_result(plugin, tool, response);
   if (!response.result.present()) return;
   // The Runner asks once, so only the first answer counts.
-  if (request.method.equals(spec::kListTools) && !std::exchange(has_listed_, true)) return on_list(plugin, response);
+  if (request.method.equals(spec::kListTools) && !has_listed_) return on_list(plugin, response);
   if (!request.method.equals(spec::kInitialize)) return;
   auto finding = spec::check_initialize_result(response.result);
   if (!finding) return;
-  if (response.result["protocolVersion"].string().starts_with("20")) finding->detail = signs::kDateAsVersion;
+  const bool is_date = response.result["protocolVersion"].string().starts_with("20");
+  if (is_date) finding->detail = signs::kDateAsVersion;
   plugin.observe(std::move(*finding), response, response.result);
 }
 
 void WebCodexConversation::on_list(Probe& plugin, const Message& response) {
+  has_listed_ = true;
   listing_ = read_listing(plugin, response);
   common::declare_tools(plugin, tools());
   for (const JsonView tool : response.result["tools"].elements()) {
@@ -107,13 +151,8 @@ void WebCodexConversation::on_result(Probe& plugin, const std::string& tool, con
   plugin.saw(common::kToolResult);
   if (const auto finding = catalogue().check_result(tool, response.result))
     return observe(finding->code, finding->message);
-  const auto [content, structured] = response.result.pick("content", "structuredContent");
-  const bool has_long_text =
-      std::ranges::any_of(content.elements(), [](JsonView item) { return item["text"].string().size() > 64 * 1024; });
-  if (has_long_text || wire::compact(structured.raw()).size() > 128 * 1024 ||
-      wire::compact(response.result.raw()).size() > 256 * 1024) {
+  if (!fits_early_runners(response.result))
     observe(findings::kEarlyLimits, fmt::format("the result has {} bytes", response.result.raw().size()));
-  }
 }
 
 }  // namespace plugboard::conformance::webcodex

@@ -84,7 +84,9 @@ Listing read_faulty_listing(Probe& plugin, const Message& response) {
       common::declare_uncallable(plugin, name, "the Runner would not admit it");
     }
   }
-  if (const auto admitted = admit(all); admitted.index() == 1) report(plugin, response, std::get<1>(admitted));
+  // What is left is wrong with the list as a whole.
+  const auto admitted = admit(all);
+  if (const auto* const rejection = std::get_if<spec::Rejection>(&admitted)) report(plugin, response, *rejection);
   for (const auto& [code, rejection] : rejections) report(plugin, response, rejection);
   return {std::get<spec::Catalogue>(admit(kept)), callable.finish()};
 }
@@ -96,30 +98,6 @@ Listing read_listing(Probe& plugin, const Message& response) {
   if (const auto* catalogue = std::get_if<spec::Catalogue>(&admitted)) return {*catalogue, catalogue->json()};
   report(plugin, response, std::get<spec::Rejection>(admitted));
   return read_faulty_listing(plugin, response);
-}
-
-std::size_t largest_value(JsonView schema, std::size_t limit) {
-  constexpr std::size_t kLongestScalar = 32;
-  constexpr std::size_t kLongestEscape = 6;
-  const auto [type, choices, constant, properties] = schema.pick("type", "enum", "const", "properties");
-  const auto most = [&](std::string_view keyword) {
-    return std::min(limit, static_cast<std::size_t>(schema[keyword].integer().value_or(-1)));
-  };
-  std::size_t size = limit;
-  if (choices.present() || constant.present()) {
-    size = choices.raw_or(constant.raw()).size();
-  } else if (type.equals("string")) {
-    size = 2 + kLongestEscape * most("maxLength");
-  } else if (type.equals("array")) {
-    size = 2 + most("maxItems") * (largest_value(schema["items"], limit) + 1);
-  } else if (type.equals("object") && schema["additionalProperties"].raw() == "false") {
-    size = 2;
-    for (const auto& [name, member] : properties.members())
-      size += name.raw().size() + 2 + largest_value(member, limit);
-  } else if (type.is_string() && !type.equals("object")) {
-    size = kLongestScalar;
-  }
-  return std::min(size, limit);
 }
 
 }  // namespace plugboard::conformance::webcodex

@@ -14,7 +14,4 @@ struct Listing {
 // The Runner stops at the first fault. This records one of each kind.
 Listing read_listing(Probe& plugin, const Message& response);
 
-// The most bytes that arguments within this schema can have, up to `limit`.
-std::size_t largest_value(wire::JsonView schema, std::size_t limit);
-
 }  // namespace plugboard::conformance::webcodex
