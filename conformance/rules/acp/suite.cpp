@@ -15,14 +15,14 @@ Suite suite() {
                      "host-error/survives-null-params", "host-error/stray-response", "host-error/crlf",
                      common::kExitsAtEof, "process/exit-status-zero", "process/no-orphans"});
   common::set_level(shared, Level::should, {"json/reads-deep-nesting", "jsonrpc/params/optional"});
-  return {dialects::acp::dialect(),
-          common::joined({shared, handshake_rules(), session_rules(), mcp_rules(), list_rules(), setting_rules(),
-                          error_rules(), turn_rules(), history_rules(), permission_rules(), cancel_rules(),
-                          isolation_rules(), subagent_rules(), traffic_rules()}),
-          []() -> std::unique_ptr<Conversation> { return std::make_unique<AcpConversation>(); },
-          {.method_with_params = "session/new",
-           .largest_request = 1024 * 1024,
-           .spare_methods = {"session/set_mode", "session/new", "initialize"}}};
+  return {.dialect = dialects::acp::dialect(),
+          .rules = common::joined({shared, handshake_rules(), session_rules(), mcp_rules(), list_rules(),
+                                   setting_rules(), error_rules(), turn_rules(), history_rules(), permission_rules(),
+                                   cancel_rules(), isolation_rules(), subagent_rules(), traffic_rules()}),
+          .make_conversation = []() -> std::unique_ptr<Conversation> { return std::make_unique<AcpConversation>(); },
+          .traits = {.method_with_params = "session/new",
+                     .largest_request = 1024 * 1024,
+                     .spare_methods = {"session/set_mode", "session/new", "initialize"}}};
 }
 
 }  // namespace plugboard::conformance::acp

@@ -22,17 +22,18 @@ Suite suite() {
   common::find(shared, "process/no-orphans").informed_by = {kDescribeAnswered};
   common::Rules overlap = common::overlap_rules(kInvokeAnswered);
   for (Rule& rule : overlap) rule.informed_by = {kUnknownToolAnswered};
-  return {dialects::executa::dialect(),
-          common::joined({shared, start_rules(), describe_rules(), invoke_rules(), wrong_argument_rules(),
-                          credential_rules(), reverse_rules(), overlap}),
-          []() -> std::unique_ptr<Conversation> { return std::make_unique<ExecutaConversation>(); },
-          {.method_with_params = spec::kInvoke,
-           .largest_request = 1024 * 1024,
-           .exit_patience = *spec::dialect().timeouts.stop,
-           .spare_methods = {spec::kDescribe},
-           .query = spec::kDescribe,
-           .carries_credentials = true,
-           .exception_finding = findings::kException}};
+  return {
+      .dialect = dialects::executa::dialect(),
+      .rules = common::joined({shared, start_rules(), describe_rules(), invoke_rules(), wrong_argument_rules(),
+                               credential_rules(), reverse_rules(), overlap}),
+      .make_conversation = []() -> std::unique_ptr<Conversation> { return std::make_unique<ExecutaConversation>(); },
+      .traits = {.method_with_params = spec::kInvoke,
+                 .largest_request = 1024 * 1024,
+                 .exit_patience = *spec::dialect().timeouts.stop,
+                 .spare_methods = {spec::kDescribe},
+                 .query = spec::kDescribe,
+                 .carries_credentials = true,
+                 .exception_finding = findings::kException}};
 }
 
 }  // namespace plugboard::conformance::executa

@@ -19,12 +19,12 @@ Suite suite() {
   common::find(shared, common::kCallsAnswered).needs = Needs::calls_or_exercise;
   common::find(shared, common::kCallsAnswered).requirement =
       "each call of the plugin's own methods is answered, and the plugin goes on serving";
-  return {dialects::ora::dialect(),
-          common::joined({shared, registration_rules(), agent_rules(), request_rules()}),
-          []() -> std::unique_ptr<Conversation> { return std::make_unique<OraConversation>(); },
-          {.exit_patience = *spec::dialect().timeouts.stop,
-           .spare_methods = {spec::kAgentStop},
-           .shutdown_method = spec::kShutdown}};
+  return {.dialect = dialects::ora::dialect(),
+          .rules = common::joined({shared, registration_rules(), agent_rules(), request_rules()}),
+          .make_conversation = []() -> std::unique_ptr<Conversation> { return std::make_unique<OraConversation>(); },
+          .traits = {.exit_patience = *spec::dialect().timeouts.stop,
+                     .spare_methods = {spec::kAgentStop},
+                     .shutdown_method = spec::kShutdown}};
 }
 
 }  // namespace plugboard::conformance::ora

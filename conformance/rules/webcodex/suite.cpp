@@ -23,13 +23,14 @@ Suite suite() {
   common::set_level(shared, Level::should, {common::kUnknownMethodAnswered});
   common::find(shared, common::kCallsExpected).after = kCallAnswered;
   common::find(shared, common::kIdleAfterCalls).after = kCallAnswered;
-  return {dialects::webcodex::dialect(),
-          common::joined({shared, start_rules(), catalogue_rules(), call_rules()}),
-          []() -> std::unique_ptr<Conversation> { return std::make_unique<WebCodexConversation>(); },
-          {.idle_method = spec::kListTools,
-           .method_with_params = spec::kCallTool,
-           .spare_methods = {spec::kListTools},
-           .exception_finding = findings::kFailureAsError}};
+  return {
+      .dialect = dialects::webcodex::dialect(),
+      .rules = common::joined({shared, start_rules(), catalogue_rules(), call_rules()}),
+      .make_conversation = []() -> std::unique_ptr<Conversation> { return std::make_unique<WebCodexConversation>(); },
+      .traits = {.idle_method = spec::kListTools,
+                 .method_with_params = spec::kCallTool,
+                 .spare_methods = {spec::kListTools},
+                 .exception_finding = findings::kFailureAsError}};
 }
 
 }  // namespace plugboard::conformance::webcodex
