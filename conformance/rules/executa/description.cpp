@@ -1,7 +1,5 @@
 #include "plugboard/conformance/rules/executa/description.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/common/tool_calls.hpp"

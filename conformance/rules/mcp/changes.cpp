@@ -2,7 +2,6 @@
 
 #include "plugboard/conformance/rules/mcp/conversation.hpp"
 #include "plugboard/conformance/rules/mcp/suite.hpp"
-#include "plugboard/wire/json_writer.hpp"
 
 // Lists that change, and the subscriptions through which a modern server says so.
 namespace plugboard::conformance::mcp {

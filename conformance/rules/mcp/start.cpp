@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "plugboard/conformance/rules/mcp/conversation.hpp"
 #include "plugboard/conformance/rules/mcp/suite.hpp"

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/mcp_client/suite.hpp"
-#include "plugboard/wire/json_writer.hpp"
 
 // Pages, the types of results, and calls that take several rounds.
 namespace plugboard::conformance::mcp_client {

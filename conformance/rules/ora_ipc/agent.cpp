@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "plugboard/conformance/rules/ora_ipc/conversation.hpp"
 #include "plugboard/conformance/rules/ora_ipc/suite.hpp"
