@@ -1,7 +1,7 @@
 plugboard_dialect_sources(dialect_sources @id@/*.cpp)
 plugboard_library(dialects
-  SOURCES agent.cpp command_name.cpp config.cpp config_toml.cpp driver.cpp first_start.cpp manifest.cpp pairing.cpp
-          plugboard_toml.cpp reverse_calls.cpp table.cpp tools.cpp turn_owner.cpp turn_owner_over_agent.cpp
+  SOURCES agent.cpp command_name.cpp config.cpp config_toml.cpp driver.cpp failures.cpp first_start.cpp manifest.cpp
+          pairing.cpp plugboard_toml.cpp reverse_calls.cpp table.cpp tools.cpp turn_owner.cpp turn_owner_over_agent.cpp
           turn_permissions.cpp ${dialect_sources}
   PUBLIC plugboard_rpc
   PRIVATE plugboard_schema Boost::url nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

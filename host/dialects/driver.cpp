@@ -1,8 +1,7 @@
 #include "plugboard/dialects/driver.hpp"
 
-#include <fmt/core.h>
-
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/dialects/failures.hpp"
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/rpc/redactor.hpp"
 
@@ -121,8 +120,7 @@ ReplyHandler Driver::checked(std::function<std::optional<Failure>(wire::JsonView
 }
 
 Failure Driver::bad_handshake(const wire::Finding& finding, std::string_view code) const {
-  return {FailureKind::plugin, std::string(code),
-          fmt::format("{} failed its handshake: {}", context_.process.name, finding.message), Outcome::completed};
+  return handshake_failure(context_.process.name, code, finding.message);
 }
 
 }  // namespace plugboard::dialects

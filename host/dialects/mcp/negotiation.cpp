@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/dialects/failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::dialects::mcp {
@@ -117,8 +118,7 @@ void Negotiation::finish(Result<Agreement> outcome) {
 }
 
 Failure Negotiation::failed(std::string_view code, std::string_view problem) const {
-  return {FailureKind::plugin, std::string(code),
-          fmt::format("{} failed its handshake: {}", connection_->peer(), problem), Outcome::completed};
+  return handshake_failure(connection_->peer(), code, problem);
 }
 
 Failure Negotiation::no_common_revision(JsonView theirs) const {

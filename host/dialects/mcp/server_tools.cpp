@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/dialects/failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::dialects::mcp {
@@ -80,16 +81,13 @@ std::optional<Failure> ServerTools::obstacle_to(const ToolCall& call, Tool* tool
   }
   auto mismatch = tool->input.find_mismatch(JsonView(call.arguments), "arguments", warner_for(call.tool));
   if (!mismatch) return std::nullopt;
-  return refusal(FailureKind::bad_request, "plugin_arguments_schema_invalid", std::move(*mismatch));
+  return arguments_mismatch(std::move(*mismatch));
 }
 
 std::optional<Failure> ServerTools::fault_in(const wire::JsonMembers& result, const std::string& name,
                                              Tool& tool) const {
   const auto invalid = [&](std::string_view code, std::string_view fault) {
-    return Failure{
-        FailureKind::plugin, std::string(code),
-        fmt::format("{} gave an invalid result for {}: {}", requests_->connection().peer(), wire::quote(name), fault),
-        Outcome::completed};
+    return invalid_tool_result(requests_->connection().peer(), name, code, fault);
   };
   // Only a caller that has declared capabilities of its own gets this.
   if (requests_->agreement().is_modern() && result["resultType"].equals("input_required")) return std::nullopt;
@@ -100,7 +98,7 @@ std::optional<Failure> ServerTools::fault_in(const wire::JsonMembers& result, co
                             ? tool.output.find_mismatch(structured, "structuredContent", warner_for(name))
                             : R"(the tool has an "outputSchema", but the result has no "structuredContent")";
   if (!mismatch) return std::nullopt;
-  return invalid("plugin_output_schema_violation", *mismatch);
+  return invalid(kOutputSchemaViolation, *mismatch);
 }
 
 std::function<void(const std::string&)> ServerTools::warner_for(const std::string& tool) const {

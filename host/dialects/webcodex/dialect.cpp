@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "plugboard/dialects/driver.hpp"
+#include "plugboard/dialects/failures.hpp"
 #include "plugboard/dialects/webcodex/catalogue.hpp"
 #include "plugboard/dialects/webcodex/json_limits.hpp"
 #include "plugboard/dialects/webcodex/protocol.hpp"
@@ -129,8 +130,7 @@ class WebCodexDriver final : public Driver, private Tools {
     if (!catalogue_.has(request.tool))
       return refuse(std::move(on_reply), unknown_tool(name, request.tool, JsonView(catalogue())));
     if (auto mismatch = catalogue_.check_arguments(request.tool, JsonView(request.arguments))) {
-      return refuse(std::move(on_reply),
-                    refusal(FailureKind::bad_request, "plugin_arguments_schema_invalid", std::move(*mismatch)));
+      return refuse(std::move(on_reply), arguments_mismatch(std::move(*mismatch)));
     }
     if (connection().calls_in_flight() > 0) {
       return refuse(std::move(on_reply), refusal(FailureKind::busy, failure_codes::kBusy,
@@ -150,12 +150,9 @@ class WebCodexDriver final : public Driver, private Tools {
     }
     const auto finding = catalogue_.check_result(tool, JsonView(reply->result));
     if (!finding) return reply;
-    const Failure failure{
-        FailureKind::plugin,
-        finding->code == findings::kOutputSchema ? "plugin_output_schema_violation"
-                                                 : std::string(failure_codes::kInvalidResult),
-        fmt::format("{} gave an invalid result for {}: {}", connection().peer(), wire::quote(tool), finding->message),
-        Outcome::completed};
+    const std::string_view code =
+        finding->code == findings::kOutputSchema ? kOutputSchemaViolation : failure_codes::kInvalidResult;
+    const Failure failure = invalid_tool_result(connection().peer(), tool, code, finding->message);
     connection().close(failure);
     return failure;
   }
