@@ -1,5 +1,6 @@
 #include "plugboard/dialects/reverse_calls.hpp"
 
+#include "plugboard/dialects/respond.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 
 namespace plugboard::dialects {
@@ -8,13 +9,19 @@ ReverseAnswer ReverseAnswer::error(std::int64_t code, std::string_view message, 
   return {wire::error_object(code, message, data), true};
 }
 
+void respond_with(rpc::Connection& connection, std::string_view id, const ReverseAnswer& answer) {
+  if (answer.is_error) {
+    connection.respond_error(id, answer.json);
+  } else {
+    connection.respond(id, answer.json);
+  }
+}
+
 ReverseResponder responder_for(const std::shared_ptr<rpc::Peer>& peer, const wire::Envelope& request) {
-  const auto unanswered = std::make_shared<std::string>(request.id.raw());
-  return while_alive(std::weak_ptr(peer), [unanswered](rpc::Peer& alive, const ReverseAnswer& answer) {
-    const std::string id = std::exchange(*unanswered, "");
-    if (id.empty()) return;
-    if (answer.is_error) return alive.connection().respond_error(id, answer.json);
-    alive.connection().respond(id, answer.json);
+  const auto unanswered_id = std::make_shared<std::string>(request.id.raw());
+  return while_alive(std::weak_ptr(peer), [unanswered_id](rpc::Peer& alive, const ReverseAnswer& answer) {
+    const std::string id = std::exchange(*unanswered_id, "");
+    if (!id.empty()) respond_with(alive.connection(), id, answer);
   });
 }
 

@@ -5,6 +5,7 @@
 #include "plugboard/dialects/acp/client_services.hpp"
 #include "plugboard/dialects/acp/login.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/dialects/respond.hpp"
 #include "plugboard/dialects/turn.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -142,16 +143,15 @@ void Client::on_damaged_notification(const wire::Envelope& partial, const Failur
 void Client::on_request(const wire::Envelope& request) {
   const std::string method = request.method.string();
   if (const auto services = services_; services && services->offers(method)) {
+    // Not `responder_for`, which needs a process: under Ora the connection runs inside another.
     const auto respond = [id = std::string(request.id.raw())](Client& self, const ReverseAnswer& answer) {
-      if (answer.is_error) return self.connection_->respond_error(id, answer.json);
-      self.connection_->respond(id, answer.json);
+      respond_with(*self.connection_, id, answer);
     };
     return services->serve(method, request.params, while_alive(weak_from_this(), respond));
   }
   if (method != kRequestPermission) return connection_->respond_error(request.id.raw(), wire::method_not_found(method));
-  receive_permission(
-      request.params["sessionId"].string(),
-      {std::string(request.id.raw()), std::string(request.params.is_object() ? request.params.raw() : "{}")});
+  const std::string_view permission = request.params.is_object() ? request.params.raw() : "{}";
+  receive_permission(request.params["sessionId"].string(), {std::string(request.id.raw()), std::string(permission)});
 }
 
 }  // namespace plugboard::dialects::acp
