@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/dialects/variable_name.hpp"
 #include "plugboard/process/diagnosis.hpp"
 
 namespace plugboard::dialects {
@@ -148,7 +149,7 @@ bool is_semantic_version(const std::string& text) {
 process::Environment read_environment(const Config& table) {
   process::Environment environment;
   for (const auto& [name, value] : table.members()) {
-    if (name.empty() || name.find_first_of({'=', '\0'}) != std::string::npos) value.fail("is not a variable's name");
+    if (!is_variable_name(name)) value.fail("is not a variable's name");
     // Checked first, since Config's own error would quote what may be a secret.
     if (!value.json().is_string()) value.fail("must be a string");
     environment[name] = value.argument();

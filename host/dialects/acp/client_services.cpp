@@ -6,6 +6,7 @@
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/acp/request_error.hpp"
+#include "plugboard/dialects/variable_name.hpp"
 #include "plugboard/process/shell.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -68,8 +69,7 @@ void add_variables(JsonView variables, process::Environment& environment) {
   if (variables.has_value() && !variables.is_array()) throw RequestError(must_be("env", "an array", variables));
   for (const JsonView variable : variables.elements()) {
     const std::string name = argument_from("env[].name", variable["name"]);
-    if (name.empty() || name.find('=') != std::string::npos)
-      throw RequestError(must_be("env[].name", "a variable's name", variable["name"]));
+    if (!is_variable_name(name)) throw RequestError(must_be("env[].name", "a variable's name", variable["name"]));
     environment[name] = argument_from("env[].value", variable["value"]);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/dialects/mcp/settings.hpp"
+#include "plugboard/dialects/variable_name.hpp"
 
 namespace plugboard::dialects::mcp {
 namespace {
@@ -35,7 +36,7 @@ process::Environment read_variables(const Config& entry, const Variables& variab
     if (const auto value = process::variable(name.c_str())) environment[name] = *value;
   }
   for (const auto& [name, value] : first_of(entry, {"env", "environment"}).members()) {
-    if (name.empty() || name.find_first_of({'=', '\0'}) != std::string::npos) value.fail("is not a variable's name");
+    if (!is_variable_name(name)) value.fail("is not a variable's name");
     // VS Code takes numbers too.
     const bool is_scalar = value.json().is_number() || value.json().is_boolean();
     if (value) environment[name] = is_scalar ? std::string(value.json().raw()) : variables.expand(value);

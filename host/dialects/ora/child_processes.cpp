@@ -9,6 +9,7 @@
 #include "plugboard/dialects/manifest.hpp"
 #include "plugboard/dialects/ora/paths.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
+#include "plugboard/dialects/variable_name.hpp"
 #include "plugboard/process/subprocess.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/encodings.hpp"
@@ -63,8 +64,8 @@ std::optional<ReverseAnswer> read_options(JsonView params, process::Command& com
   if (cwd.has_value()) command.cwd /= cwd.string();
   for (const auto& [key, value] : env.members()) {
     const std::string name = key.string();
-    if (!is_argument(key) || !is_argument(value) || name.empty() || name.find('=') != std::string::npos ||
-        boost::istarts_with(name, "ORA_MCP_") || boost::istarts_with(name, "ORA_SKILL_")) {
+    const bool is_reserved = boost::istarts_with(name, "ORA_MCP_") || boost::istarts_with(name, "ORA_SKILL_");
+    if (!is_variable_name(name) || is_reserved || !is_argument(value)) {
       return invalid_params(fmt::format(R"("env" cannot set {})", describe(key)));
     }
     command.environment[name] = value.string();
