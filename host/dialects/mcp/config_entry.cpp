@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugboard/dialects/mcp/dialect.hpp"
+#include "plugboard/dialects/mcp/env_file.hpp"
 #include "plugboard/dialects/mcp/settings.hpp"
 #include "plugboard/dialects/variable_name.hpp"
 

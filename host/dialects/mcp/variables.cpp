@@ -1,9 +1,7 @@
 #include "plugboard/dialects/mcp/variables.hpp"
 
 #include <cctype>
-#include <sstream>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
@@ -11,23 +9,12 @@ namespace plugboard::dialects::mcp {
 namespace {
 
 constexpr std::string_view kNameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-constexpr std::size_t kNowhere = std::string_view::npos;
 
+// Unlike `process::variable`, this takes an empty variable as set.
 std::optional<std::string> from_environment(const std::string& name) {
   const process::Environment environment = process::own_environment();
   const auto found = environment.find(name);
   return found == environment.end() ? std::nullopt : std::optional(found->second);
-}
-
-bool has_open_quote(const std::string& text) {
-  return (text.starts_with('"') || text.starts_with('\'')) && text.rfind(text.front()) == 0;
-}
-
-std::string env_file_value(const std::string& text) {
-  const std::size_t closing = text.starts_with('"') || text.starts_with('\'') ? text.rfind(text.front()) : 0;
-  if (closing == 0) return boost::trim_copy(text.substr(0, text.find(" #")));
-  const std::string inside = text.substr(1, closing - 1);
-  return text.starts_with('"') ? boost::replace_all_copy(inside, "\\n", "\n") : inside;
 }
 
 }  // namespace
@@ -35,7 +22,7 @@ std::string env_file_value(const std::string& text) {
 std::string input_named(const std::string& name, const std::optional<std::string>& fallback) {
   std::string variable = "PLUGBOARD_INPUT_";
   for (const char each : name)
-    variable += kNameCharacters.find(each) == kNowhere ? '_' : static_cast<char>(std::toupper(each));
+    variable += kNameCharacters.find(each) == std::string::npos ? '_' : static_cast<char>(std::toupper(each));
   if (auto given = from_environment(variable)) return std::move(*given);
   if (fallback) return *fallback;
   throw MissingInput{
@@ -58,7 +45,7 @@ std::optional<std::string> Variables::value_of(const std::string& reference) con
   if (reference == "userHome") return from_environment("HOME");
   if (reference == "pathSeparator" || reference == "/") return "/";
   const std::size_t dash = reference.find(":-");
-  if (dash == kNowhere) return from_environment(reference);
+  if (dash == std::string::npos) return from_environment(reference);
   return process::variable(reference.substr(0, dash).c_str()).value_or(reference.substr(dash + 2));
 }
 
@@ -66,8 +53,8 @@ std::string Variables::expand_for_open_code(std::string_view text) const {
   std::string expanded;
   while (!text.empty()) {
     const bool is_reference = text.starts_with("{env:") || text.starts_with("{file:");
-    const std::size_t end = is_reference ? text.find('}') : kNowhere;
-    if (end == kNowhere) {
+    const std::size_t end = is_reference ? text.find('}') : std::string::npos;
+    if (end == std::string::npos) {
       expanded += text.front();
       text.remove_prefix(1);
       continue;
@@ -106,29 +93,6 @@ std::string Variables::expand(const Config& value) const {
     text.remove_prefix(taken);
   }
   return expanded;
-}
-
-process::Environment read_env_file(const std::filesystem::path& file) {
-  if (!has_file(file)) throw ConfigError(file, "there is no such file");
-  std::istringstream lines{std::string(wire::without_byte_order_mark(read_file(file, kMaxConfigBytes)))};
-  process::Environment environment;
-  std::size_t number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
-    boost::trim(line);
-    if (line.empty() || line.starts_with('#')) continue;
-    if (line.starts_with("export ")) line.erase(0, line.find(' '));
-    const std::size_t equals = line.find('=');
-    if (equals == kNowhere || line.find('\0') != kNowhere)
-      throw ConfigError(file, "a line must be NAME=VALUE, in UTF-8", wire::TextPosition{number, 1});
-    std::string value = boost::trim_copy(line.substr(equals + 1));
-    const wire::TextPosition start{number, equals + 2};
-    for (std::string next; has_open_quote(value); ++number) {
-      if (!std::getline(lines, next)) throw ConfigError(file, "a quote is never closed", start);
-      value += '\n' + boost::trim_right_copy(next);
-    }
-    environment[boost::trim_copy(line.substr(0, equals))] = env_file_value(value);
-  }
-  return environment;
 }
 
 }  // namespace plugboard::dialects::mcp

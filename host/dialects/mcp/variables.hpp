@@ -40,7 +40,4 @@ struct Variables {
   [[nodiscard]] std::string expand_for_open_code(std::string_view text) const;
 };
 
-// Lines of NAME=VALUE, as in a .env file.
-process::Environment read_env_file(const std::filesystem::path& file);
-
 }  // namespace plugboard::dialects::mcp
