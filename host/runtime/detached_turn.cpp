@@ -23,12 +23,10 @@ void DetachedTurn::add(TurnEvent event) {
   }
 }
 
-bool DetachedTurn::drop_oldest() {
-  if (events_.empty() || &events_.front() == ending()) return false;
+void DetachedTurn::drop_oldest() {
   set_bytes(bytes() - kept_bytes(events_.front()));
   events_.pop_front();
   ++dropped_;
-  return true;
 }
 
 void DetachedTurn::set_bytes(std::size_t bytes) {

@@ -47,8 +47,9 @@ class DetachedTurn {
   friend class TurnArchive;
 
   void add(TurnEvent event);
-  // False if there is none that may go.
-  bool drop_oldest();
+  // The event that ends the turn is never dropped.
+  [[nodiscard]] bool can_drop_oldest() const { return !events_.empty() && &events_.front() != ending(); }
+  void drop_oldest();
   void set_bytes(std::size_t bytes);
   [[nodiscard]] std::size_t bytes() const { return of_memory_.bytes(); }
 

@@ -36,25 +36,34 @@ void TurnArchive::add(const TurnPtr& turn, TurnEvent event) {
   expire();
 }
 
+// Drops the events of ended turns first, from the oldest turn on, and then those of the largest open one.
 void TurnArchive::make_room() {
-  while (share_->used() > share_->limit()) {
-    if (ended_.empty()) {
-      const auto droppable_bytes = [](const TurnPtr& turn) {
-        return turn->events_.size() > (turn->ending() ? 1 : 0) ? turn->bytes() : 0;
-      };
-      if (!std::ranges::max(open_, {}, droppable_bytes)->drop_oldest()) return;
-      continue;
+  const auto is_over_limit = [this] { return share_->used() > share_->limit(); };
+  while (is_over_limit() && !ended_.empty()) {
+    // A turn is emptied before it is forgotten, or a reader would keep its events alive.
+    DetachedTurn& oldest = *ended_.front().turn;
+    if (oldest.can_drop_oldest()) {
+      oldest.drop_oldest();
+    } else {
+      ended_.pop_front();
     }
-    // A reader would else keep its events alive.
-    if (!ended_.front().turn->drop_oldest()) ended_.pop_front();
+  }
+  const auto droppable_bytes = [](const TurnPtr& turn) { return turn->can_drop_oldest() ? turn->bytes() : 0; };
+  while (is_over_limit()) {
+    const TurnPtr largest = std::ranges::max(open_, {}, droppable_bytes);
+    if (!largest->can_drop_oldest()) return;
+    largest->drop_oldest();
   }
 }
 
 void TurnArchive::expire() {
   while (!ended_.empty() && (ended_.size() > limits_.max_ended || ended_.front().expiry <= Clock::now()))
     ended_.pop_front();
-  if (ended_.empty()) return expiry_timer_.cancel();
-  expiry_timer_.start(ended_.front().expiry - Clock::now(), [this] { expire(); });
+  if (ended_.empty()) {
+    expiry_timer_.cancel();
+  } else {
+    expiry_timer_.start(ended_.front().expiry - Clock::now(), [this] { expire(); });
+  }
 }
 
 void TurnArchive::forget(const TurnPtr& turn) {
