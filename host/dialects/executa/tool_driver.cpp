@@ -17,6 +17,7 @@ using wire::JsonView;
 using wire::ObjectWriter;
 
 constexpr auto kHealthTimeout = std::chrono::seconds(3);
+constexpr std::size_t kInvokeIdLength = 32;
 
 std::vector<fs::path> usual_file_folders(const DriverContext& context) {
   const process::Environment environment = context.command().environment;
@@ -115,9 +116,11 @@ std::string ToolDriver::call_context(const ToolCall& request, rpc::Deadline dead
   const auto all = credentials_for(context().manifest->id, catalogue_.credentials, JsonView(request.credentials));
   for (const auto& [name, json] : all) credentials.json(name, json);
   const auto expiry = std::chrono::system_clock::now().time_since_epoch() + deadline.length;
+  ++invokes_;
+  const std::string digest = wire::sha256(fmt::format("{} {} {}", context().session_id, pid(), invokes_));
   return ObjectWriter()
       .json("credentials", all.empty() ? "" : credentials.finish())
-      .string("invoke_id", wire::sha256(fmt::format("{} {} {}", context().session_id, pid(), ++invokes_)).substr(0, 32))
+      .string("invoke_id", std::string_view(digest).substr(0, kInvokeIdLength))
       .string("plugin_name", context().manifest->id)
       .integer("deadline_ms", expiry / std::chrono::milliseconds(1))
       .finish();

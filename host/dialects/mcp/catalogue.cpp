@@ -49,8 +49,10 @@ std::optional<std::string> ToolSchema::find_mismatch(JsonView value, std::string
   if (!validator_) validator_.emplace(JsonView(json_));
   schema::Judgement judgement = validator_->check(value, name, kTimeLimit);
   if (judgement.is_mismatch()) return std::move(judgement.message);
-  if (judgement.is_unchecked() && !std::exchange(has_warned_, true))
+  if (judgement.is_unchecked() && !has_warned_) {
+    has_warned_ = true;
     on_unchecked(fmt::format("{} went unchecked: {}", name, judgement.message));
+  }
   return std::nullopt;
 }
 

@@ -94,7 +94,8 @@ class ClientFile {
     for (const auto& [name, entry] : entries.members()) ++yet_to_come[name];
     for (const auto& [name, entry] : entries.members()) {
       // Of two members with one name, a client's JSON parser keeps the last.
-      if (--yet_to_come[name] > 0) continue;
+      --yet_to_come[name];
+      if (yet_to_come[name] > 0) continue;
       try {
         Manifest server = make_server(
             name, root_.file(), [&, &read = entry](Manifest& manifest) { read_entry(read, variables, manifest); });

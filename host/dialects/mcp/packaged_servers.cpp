@@ -66,7 +66,8 @@ void read_package(const Config& package, Manifest& manifest) {
         fmt::format("its package is of the type {}, which has to be installed by hand", wire::quote(type));
     return;
   }
-  Words& command = manifest.command = registry->runner;
+  manifest.command = registry->runner;
+  Words& command = manifest.command;
   const std::string hint = package["runtimeHint"].string_or(command.front());
   if (hint != command.front() && type == "oci") command.front() = hint;
   if (hint != command.front()) command = {hint};
@@ -110,7 +111,8 @@ void read_bundle(const Config& root, Manifest& manifest) {
                               {"DOWNLOADS", home + "/Downloads"}}};
   std::map<std::string, Words> inputs;  // By the whole of a reference to one.
   for (const auto& [key, option] : root["user_config"].members()) {
-    const Words& values = inputs["${user_config." + key + "}"] = bundle_values(key, option, variables);
+    const Words values = bundle_values(key, option, variables);
+    inputs["${user_config." + key + "}"] = values;
     variables.own["user_config." + key] = boost::join(values, ":");
   }
   const Config usual = root["server"]["mcp_config"];

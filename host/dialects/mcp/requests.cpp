@@ -67,8 +67,10 @@ std::optional<rpc::Connection::CallId> Requests::send(std::string_view method, c
   request->token = own_token.raw();
   std::string meta = meta_;
   if (!own_token.present() && (method == kCallTool || (options.handle && options.handle->on_progress))) {
-    request->token.append(R"("plugboard-)").append(std::to_string(++tokens_made_)) += '"';
+    ++tokens_made_;
+    request->token.append(R"("plugboard-)").append(std::to_string(tokens_made_)).push_back('"');
     meta = ObjectWriter().verbatim(meta::kProgressToken, request->token).finish();
+    // The two objects are joined as text, which spares each call a scan.
     if (!meta_.empty()) meta.replace(meta.size() - 1, 1, ",").append(meta_, 1);
   }
   if (!request->token.empty()) by_token_.emplace(request->token, options.handle);
@@ -83,7 +85,8 @@ std::optional<rpc::Connection::CallId> Requests::send(std::string_view method, c
 
 std::optional<rpc::Connection::CallId> Requests::send_round(const RequestPtr& request, std::string_view params) {
   rpc::CallOptions options = request->options;
-  if (request->rounds++ > 0) options.deadline->length = request->time_left();
+  if (request->rounds > 0) options.deadline->length = request->time_left();
+  ++request->rounds;
   request->id = connection_->call_with(
       options, request->method, params,
       [self = shared_from_this(), request](Result<Reply> reply) { self->on_answer(request, std::move(reply)); });
@@ -183,7 +186,8 @@ void Requests::end(const RequestPtr& request, Result<Reply> outcome) {
   if (!request->on_reply) return;
   by_token_.erase(request->token);
   if (request->timer) request->timer->cancel();
-  if (std::erase(gathering_, request) > 0 && request->options.handle) request->options.handle->on_cancel(nullptr);
+  const bool was_gathering = std::erase(gathering_, request) > 0;
+  if (was_gathering && request->options.handle) request->options.handle->on_cancel(nullptr);
   std::exchange(request->on_reply, nullptr)(std::move(outcome));
 }
 

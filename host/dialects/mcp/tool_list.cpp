@@ -28,7 +28,12 @@ void ToolList::read_first(DoneHandler done) {
 }
 
 void ToolList::mark_stale() {
-  if (std::exchange(is_stale_, true) || reading_) return;
+  if (is_stale_) return;
+  is_stale_ = true;
+  if (!reading_) schedule_read();
+}
+
+void ToolList::schedule_read() {
   const Duration delay = std::max<Duration>(last_read_ + pause_ - Clock::now(), Duration::zero());
   timer_.start(delay, while_alive(weak_from_this(), &ToolList::read));
 }
@@ -84,7 +89,7 @@ void ToolList::finish(std::optional<Failure> failure) {
   if (has_changed) catalogue_ = std::move(ended.catalogue);
   pause_ = has_changed ? kShortestPause : std::clamp(2 * pause_, kShortestPause, kLongestPause);
   last_read_ = Clock::now();
-  if (std::exchange(is_stale_, false)) mark_stale();
+  if (is_stale_) schedule_read();
 
   if (on_first_read_) return std::exchange(on_first_read_, nullptr)(std::move(failure));
   if (has_changed) owner_.on_changed();

@@ -37,6 +37,7 @@ class ToolList : public std::enable_shared_from_this<ToolList> {
     Clock::time_point started = Clock::now();
   };
 
+  void schedule_read();
   void read();
   void ask_for_page(std::string_view params);
   void take_page(wire::JsonView page);

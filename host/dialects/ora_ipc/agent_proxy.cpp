@@ -100,7 +100,8 @@ void AgentProxy::send_answer(const OpenPermission& permission, std::string_view 
 
 bool AgentProxy::deliver(const wire::Envelope& notification) {
   if (notification.method.equals(kEvent)) return deliver_event(notification.params);
-  if (notification.method.equals(kTunnel) && !std::exchange(is_own_tunnel_, true)) {
+  if (notification.method.equals(kTunnel) && !is_own_tunnel_) {
+    is_own_tunnel_ = true;
     control(kSubscribe, "{}", ignore_reply);
     return true;
   }

@@ -202,7 +202,9 @@ std::optional<Finding> Catalogue::check_result(const std::string& tool, JsonView
   if (const auto problem = check_members(result, {"content", "structuredContent", "isError"}))
     return misshapen("the result " + *problem);
   if (!member(result, "content").is_array()) return misshapen(R"(the result must have an array "content")");
-  if (!result.emplace("isError", false).first->is_boolean()) return misshapen(R"("isError" must be true or false)");
+  // The default counts towards the result's size below.
+  if (!result.contains("isError")) result["isError"] = false;
+  if (!result["isError"].is_boolean()) return misshapen(R"("isError" must be true or false)");
   if (auto finding = check_content(result["content"])) return finding;
 
   if (member(result, "structuredContent").is_null()) result.erase("structuredContent");
