@@ -18,6 +18,8 @@ using wire::ObjectWriter;
 constexpr std::size_t kMaxKeyBytes = 1024;
 constexpr std::int64_t kDefaultPage = 100;
 constexpr std::int64_t kMaxPage = 1000;
+constexpr std::size_t kEtagLength = 32;
+constexpr double kMaxLifetimeSeconds = 1e12;  // So that the expiry, in milliseconds, cannot overflow.
 
 ReverseAnswer error(int code, std::string_view symbol, std::string_view message) {
   return ReverseAnswer::error(code, message, ObjectWriter().string("errorCode", symbol).finish());
@@ -56,15 +58,18 @@ ReverseAnswer set_key(StorageScope& scope, const std::string& key, JsonView para
     return error(-32024, "STORAGE_QUOTA_EXCEEDED", fmt::format("a scope may hold {} keys", StorageScope::kMaxKeys));
 
   const std::int64_t generation = JsonView(old)["generation"].integer().value_or(0) + 1;
-  const std::string etag = wire::sha256(fmt::format("{} {} {}", generation, now_in_ms(), value)).substr(0, 32);
+  const std::string etag = wire::sha256(fmt::format("{} {} {}", generation, now_in_ms(), value)).substr(0, kEtagLength);
   ObjectWriter record;
   record.integer("version", StorageScope::kFormatVersion)
       .string("key", key)
       .string("etag", etag)
       .integer("generation", generation);
-  if (lifetime > 0)
-    record.integer("expires_at", now_in_ms() + static_cast<std::int64_t>(std::min(lifetime, 1e12) * 1000));
-  scope.write(key, record.json("value", value).finish(), old.empty());
+  if (lifetime > 0) {
+    const auto lifetime_ms = static_cast<std::int64_t>(std::min(lifetime, kMaxLifetimeSeconds) * 1000);
+    record.integer("expires_at", now_in_ms() + lifetime_ms);
+  }
+  record.json("value", value);
+  scope.write(key, record.finish(), /*is_new=*/old.empty());
   return {ObjectWriter()
               .string("etag", etag)
               .integer("generation", generation)
@@ -99,8 +104,11 @@ ReverseAnswer list_keys(StorageScope& scope, JsonView params) {
   bool has_more = false;
   for (const auto& [key, item] : by_key) {
     if (!key.starts_with(prefix.string()) || key <= cursor.string()) continue;
-    has_more = room-- == 0;
-    if (has_more) break;
+    if (room == 0) {
+      has_more = true;
+      break;
+    }
+    --room;
     items.json(item);
     last_key = key;
   }
@@ -113,7 +121,8 @@ ReverseAnswer list_keys(StorageScope& scope, JsonView params) {
 ReverseAnswer act_on(StorageScope& scope, std::string_view method, const std::string& key, JsonView params) {
   if (method == "storage/get") return get_key(scope, key);
   if (method == "storage/set") return set_key(scope, key, params);
-  return method == "storage/delete" ? delete_key(scope, key, params) : list_keys(scope, params);
+  if (method == "storage/delete") return delete_key(scope, key, params);
+  return list_keys(scope, params);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <mutex>
+#include <type_traits>
 
 #include <fmt/core.h>
 
@@ -16,16 +17,17 @@ namespace {
 using process::FileError;
 using wire::JsonView;
 
-std::mutex censuses_mutex;
+std::mutex cached_counts_mutex;
 
 std::int64_t expiry_of(std::string_view record) { return JsonView(record)["expires_at"].integer().value_or(INT64_MAX); }
 
-template <typename Read>
-auto unless_absent(const Read& read) -> decltype(read()) {
+// Gives an empty result if the file or folder is not there.
+template <typename Action>
+std::invoke_result_t<Action> unless_absent(const Action& action) {
   try {
-    return read();
+    return action();
   } catch (const FileError& failure) {
-    if (failure.kind == FileError::Kind::not_found) return {};
+    if (failure.kind == FileError::Kind::not_found) return std::invoke_result_t<Action>();
     throw;
   }
 }
@@ -47,7 +49,7 @@ std::string StorageScope::read_file(const std::string& file) {
     record = folder_.read(path_of(file), 2 * kMaxValueBytes);
   } catch (const FileError& failure) {
     if (failure.kind == FileError::Kind::io) throw;
-    if (failure.kind != FileError::Kind::not_found) pass_over(file, failure.what());
+    if (failure.kind != FileError::Kind::not_found) skip_file(file, failure.what());
     return "";
   }
   const auto [version, key, etag, value] = wire::view_if_valid(record).pick("version", "key", "etag", "value");
@@ -56,31 +58,31 @@ std::string StorageScope::read_file(const std::string& file) {
   if (is_of_this_key && version.integer() > kFormatVersion)
     throw FileError(FileError::Kind::io, fmt::format("storage/{}/{} is from a newer host", name_, file));
   if (version.integer() != kFormatVersion || !etag.is_string() || !value.present() || !is_of_this_key) {
-    pass_over(file, "it is damaged, or no record");
+    skip_file(file, "it is damaged, or no record");
     return "";
   }
   if (expiry_of(record) > now_in_ms()) return record;
-  remove(key.string(), true);
+  remove(key.string(), /*exists=*/true);
   return "";
 }
 
 void StorageScope::write(const std::string& key, std::string_view record, bool is_new) {
   // What stands in its place may be a folder.
-  if (is_new && passed_over_ > 0) remove(key, false);
-  auto census = known_census();
+  if (is_new && skipped_files_ > 0) remove(key, /*exists=*/false);
+  auto count = cached_count();
   folder_.write(path_of(wire::sha256(key)), record);
-  if (!census) return;
-  census->most_records += is_new ? 1 : 0;
-  census->exact_until = std::min(census->exact_until, expiry_of(record));
-  keep(census);
+  if (!count) return;
+  if (is_new) ++count->at_most;
+  count->exact_until = std::min(count->exact_until, expiry_of(record));
+  cache(count);
 }
 
 void StorageScope::remove(const std::string& key, bool exists) {
-  if (!exists && passed_over_ == 0) return;
-  auto census = known_census();
-  unless_absent([&] { return folder_.remove(path_of(wire::sha256(key))), true; });
-  if (census && exists && census->most_records > 0) --census->most_records;
-  keep(census);
+  if (!exists && skipped_files_ == 0) return;
+  auto count = cached_count();
+  unless_absent([&] { folder_.remove(path_of(wire::sha256(key))); });
+  if (count && exists && count->at_most > 0) --count->at_most;
+  cache(count);
 }
 
 void StorageScope::for_each_record(const std::function<void(std::string_view record)>& on_record) {
@@ -89,24 +91,24 @@ void StorageScope::for_each_record(const std::function<void(std::string_view rec
     try {
       record = read_file(file);
     } catch (const FileError& failure) {
-      pass_over(file, failure.what());
+      skip_file(file, failure.what());
     }
     if (!record.empty()) on_record(record);
   }
 }
 
 bool StorageScope::is_full() {
-  auto census = known_census();
-  if (!census) census = Census{"", files().size()};
-  if (census->most_records >= kMaxKeys && census->exact_until <= now_in_ms()) {
-    census = Census{"", 0, INT64_MAX};
+  auto count = cached_count();
+  if (!count) count = RecordCount{.at_most = files().size()};
+  if (count->at_most >= kMaxKeys && count->exact_until <= now_in_ms()) {
+    count = RecordCount{.exact_until = INT64_MAX};
     for_each_record([&](std::string_view record) {
-      ++census->most_records;
-      census->exact_until = std::min(census->exact_until, expiry_of(record));
+      ++count->at_most;
+      count->exact_until = std::min(count->exact_until, expiry_of(record));
     });
   }
-  keep(census);
-  return census->most_records >= kMaxKeys;
+  cache(count);
+  return count->at_most >= kMaxKeys;
 }
 
 std::vector<std::string> StorageScope::files() const {
@@ -117,29 +119,30 @@ std::string StorageScope::stamp() const {
   return unless_absent([this] { return folder_.stamp({"storage", name_}); });
 }
 
-std::optional<StorageScope::Census> StorageScope::known_census() const {
+std::optional<StorageScope::RecordCount> StorageScope::cached_count() const {
   const std::string now = stamp();
-  const std::lock_guard lock(censuses_mutex);
-  const auto found = censuses_.find(path_);
-  if (found == censuses_.end() || found->second.stamp != now) return std::nullopt;
+  const std::lock_guard lock(cached_counts_mutex);
+  const auto found = cached_counts_.find(path_);
+  if (found == cached_counts_.end() || found->second.stamp != now) return std::nullopt;
   return found->second;
 }
 
-void StorageScope::keep(std::optional<Census> census) const {
-  if (!census) return;
-  census->stamp = stamp();
-  const std::lock_guard lock(censuses_mutex);
-  censuses_.insert_or_assign(path_, std::move(*census));
+void StorageScope::cache(std::optional<RecordCount> count) const {
+  if (!count) return;
+  count->stamp = stamp();
+  const std::lock_guard lock(cached_counts_mutex);
+  cached_counts_.insert_or_assign(path_, std::move(*count));
 }
 
-void StorageScope::pass_over(const std::string& file, std::string_view why) {
-  if (passed_over_++ == 0) first_passed_over_ = wire::printable(fmt::format("{}: {}", (path_ / file).string(), why));
+void StorageScope::skip_file(const std::string& file, std::string_view why) {
+  if (skipped_files_ == 0) first_skipped_ = wire::printable(fmt::format("{}: {}", (path_ / file).string(), why));
+  ++skipped_files_;
 }
 
 std::string StorageScope::warning() const {
-  if (passed_over_ == 0) return "";
-  return fmt::format("storage skipped {}{}", first_passed_over_,
-                     passed_over_ > 1 ? fmt::format("; and {} more files", passed_over_ - 1) : "");
+  if (skipped_files_ == 0) return "";
+  return fmt::format("storage skipped {}{}", first_skipped_,
+                     skipped_files_ > 1 ? fmt::format("; and {} more files", skipped_files_ - 1) : "");
 }
 
 }  // namespace plugboard::dialects::executa

@@ -27,19 +27,19 @@ class StorageScope {
   [[nodiscard]] std::string read(const std::string& key);
   // After a `read` of that key, which says whether it is new.
   void write(const std::string& key, std::string_view record, bool is_new);
-  // Also a damaged one.
+  // After a `read` too, which says whether it exists. A damaged record is removed as well.
   void remove(const std::string& key, bool exists);
   void for_each_record(const std::function<void(std::string_view record)>& on_record);
   [[nodiscard]] bool is_full();
 
-  // Of the files that were passed over, if any.
+  // Names the files that were skipped. Empty if there were none.
   [[nodiscard]] std::string warning() const;
 
  private:
   // What is known of a scope without listing it, for as long as its folder has this stamp.
-  struct Census {
-    std::string stamp;
-    std::size_t most_records;
+  struct RecordCount {
+    std::string stamp = {};
+    std::size_t at_most = 0;       // It may include files that are damaged or expired.
     std::int64_t exact_until = 0;  // When the first of them expires, if all have been read.
   };
 
@@ -47,18 +47,18 @@ class StorageScope {
     return {"storage", name_, file};
   }
   [[nodiscard]] std::string read_file(const std::string& file);
-  void pass_over(const std::string& file, std::string_view why);
+  void skip_file(const std::string& file, std::string_view why);
   [[nodiscard]] std::vector<std::string> files() const;
   [[nodiscard]] std::string stamp() const;
-  [[nodiscard]] std::optional<Census> known_census() const;
-  void keep(std::optional<Census> census) const;
+  [[nodiscard]] std::optional<RecordCount> cached_count() const;
+  void cache(std::optional<RecordCount> count) const;
 
-  static inline std::map<std::filesystem::path, Census> censuses_;  // By a scope's folder, for all threads.
+  static inline std::map<std::filesystem::path, RecordCount> cached_counts_;  // By a scope's folder, for all threads.
   process::ConfinedFolder folder_;
   std::string name_;
   std::filesystem::path path_;
-  std::size_t passed_over_ = 0;
-  std::string first_passed_over_;
+  std::size_t skipped_files_ = 0;
+  std::string first_skipped_;
 };
 
 }  // namespace plugboard::dialects::executa
