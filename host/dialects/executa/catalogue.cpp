@@ -45,17 +45,18 @@ void check_tool(JsonView tool, const std::string& place, std::vector<Finding>& f
     check_parameter(parameter, fmt::format("{}.parameters[{}]", place, index++), faults);
 }
 
+std::string schema_of_items(JsonView parameter) {
+  const auto [items, items_type] = parameter.pick("items", "items_type");
+  if (items.is_object()) return std::string(items.raw());
+  return ObjectWriter().string("type", items_type.is_string() ? items_type.string() : "string").finish();
+}
+
 std::string schema_of_parameter(JsonView parameter) {
   ObjectWriter schema;
   for (const std::string_view key : {"type", "description", "enum", "default"}) {
     if (parameter[key].has_value()) schema.json(key, parameter[key].raw());
   }
-  if (const auto [type, items, items_type] = parameter.pick("type", "items", "items_type"); type.equals("array")) {
-    schema.json("items",
-                items.is_object()
-                    ? std::string(items.raw())
-                    : ObjectWriter().string("type", items_type.is_string() ? items_type.string() : "string").finish());
-  }
+  if (parameter["type"].equals("array")) schema.json("items", schema_of_items(parameter));
   return schema.finish();
 }
 
@@ -105,8 +106,9 @@ std::string Tool::with_defaults(JsonView arguments) const {
   }
   // Spliced as text, so that the caller's keys are not rewritten.
   std::string filled = wire::compact(arguments.raw());
-  const std::string added = missing.finish();
-  if (filled == "{}" || added == "{}") return filled == "{}" ? added : filled;
+  std::string added = missing.finish();
+  if (filled == "{}") return added;
+  if (added == "{}") return filled;
   filled.back() = ',';
   return filled.append(added, 1);
 }

@@ -14,12 +14,15 @@ std::string credential_variable(std::string_view plugin_id, std::string_view nam
   std::string variable = "PLUGBOARD_CREDENTIAL_";
   for (std::size_t at = 0; at < plugin_id.size(); ++at) {
     const char c = plugin_id[at];
-    if (c == '-' && at > 0 && at + 1 < plugin_id.size() && plugin_id[at - 1] != '-') {
+    const bool is_inner = at > 0 && at + 1 < plugin_id.size();
+    if (c == '-' && is_inner && plugin_id[at - 1] != '-') {
       variable += '_';
     } else if (c >= 'a' && c <= 'z') {
       variable += static_cast<char>(c - 'a' + 'A');
+    } else if (wire::is_digit(c)) {
+      variable += c;
     } else {
-      variable += wire::is_digit(c) ? std::string(1, c) : fmt::format("x{:02X}", static_cast<unsigned char>(c));
+      variable += fmt::format("x{:02X}", static_cast<unsigned char>(c));
     }
   }
   return variable.append("__").append(name);

@@ -95,7 +95,9 @@ class ExecutaDriver final : public ToolDriver {
         return serve_storage(folder, method, params);
       });
     }
-    if (!is_v2_ || !pass_to_embedder(request)) responder_for(shared_peer(), request)(refusal_of(method, is_v2_));
+    if (is_v2_ && pass_to_embedder(request)) return;
+    const ReverseResponder respond = responder_for(shared_peer(), request);
+    respond(refusal_of(method, is_v2_));
   }
 
   DiskQueue disk_{context().loop, context().on_warning};

@@ -54,11 +54,10 @@ Result<Reply> collect(const FilePointer& pointer, const std::vector<fs::path>& a
     const ConfinedFolder folder(location->root);
     const std::string bytes = folder.read(location->path, kMaxResponseFileBytes);
     wire::Envelope response;
+    auto finding = wire::parse_envelope(bytes, protocol().json, response);
+    if (!finding) finding = wire::check_plain_jsonrpc(response);
     // The finding's words are left out, as they would quote a file that may not be the plugin's to read.
-    if (wire::parse_envelope(bytes, protocol().json, response) || wire::check_plain_jsonrpc(response) ||
-        response.method.present()) {
-      return refused("it does not hold a valid JSON-RPC response");
-    }
+    if (finding || response.method.present()) return refused("it does not hold a valid JSON-RPC response");
     if (response.id.raw() != pointer.request_id)
       return refused("it holds the response to another id than " + pointer.request_id);
     try {

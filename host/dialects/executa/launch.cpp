@@ -76,7 +76,7 @@ Manifest project_manifest(ProjectType type, const std::string& id, const fs::pat
   return manifest;
 }
 
-// The first file that is there decides, and a fault in it does not pass the turn to the next.
+// The first file that is there decides, even if it has a fault.
 std::optional<Manifest> read_project(const fs::path& folder) {
   if (const fs::path file = folder / "pyproject.toml"; has_file(file)) {
     const auto script = first_python_script(folder);

@@ -57,13 +57,18 @@ class OneShotDriver final : public ToolDriver {
     const std::shared_ptr<rpc::Peer>& own = *peers_.insert(*started).first;
     own->connection().call_with(options, method, params,
                                 [self = shared(this), own, on_reply = std::move(on_reply)](Result<Reply> reply) {
-                                  std::vector<rpc::StopStage> stages = self->usual_stop_stages();
-                                  if (!reply && reply.failure().outcome != Outcome::completed)
-                                    stages.erase(stages.begin());
-                                  own->stop(std::move(stages), [self, own] { self->peers_.erase(own); });
+                                  self->stop_after(reply, own);
                                   on_reply(std::move(reply));
                                 });
     own->close_stdin();
+  }
+
+  void stop_after(const Result<Reply>& reply, const std::shared_ptr<rpc::Peer>& own) {
+    std::vector<rpc::StopStage> stages = usual_stop_stages();
+    // One that has not answered gets no time to exit by itself.
+    const bool has_answered = reply || reply.failure().outcome == Outcome::completed;
+    if (!has_answered) stages.erase(stages.begin());
+    own->stop(std::move(stages), [self = shared(this), own] { self->peers_.erase(own); });
   }
 
   void stop_all(const std::vector<rpc::StopStage>& stages, std::function<void()> on_stopped) {
