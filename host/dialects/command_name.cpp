@@ -20,18 +20,23 @@ bool runs_other_programs(const std::string& word) {
       R"((python|pypy|ruby|perl|php|lua)[\d.]*|node(js)?|deno|bunx?|npx|npm|pnpm|yarn|tsx|)"
       R"(uvx?|pipx|poetry|go|cargo|java|dotnet|(ba|da|z)?sh|env|run|exec|dlx)");
   const std::string name = fs::path(word).filename();
-  return name.size() < 16 && std::regex_match(name, launcher);
+  // std::regex recurses once for each character, and no launcher has a longer name.
+  constexpr std::size_t kMaxLauncherBytes = 15;
+  return name.size() <= kMaxLauncherBytes && std::regex_match(name, launcher);
 }
 
-}  // namespace
-
-std::string name_of_command(const std::vector<std::string>& command) {
+bool is_file(const std::string& word) {
   std::error_code unreadable;
-  const auto is_file = [&](const std::string& word) { return fs::is_regular_file(word, unreadable); };
-  const auto is_plain_word = [&](const std::string& word) {
-    return is_file(word) ||
-           (!word.empty() && !word.starts_with('-') && word.find_first_of(" =\n") == std::string::npos);
-  };
+  return fs::is_regular_file(word, unreadable);
+}
+
+// A file, or else a word that is no option, assignment or inline script.
+bool is_plain_word(const std::string& word) {
+  return is_file(word) || (!word.empty() && !word.starts_with('-') && word.find_first_of(" =\n") == std::string::npos);
+}
+
+// The words of a command that may name what it runs.
+std::vector<std::string> possible_names(const std::vector<std::string>& command) {
   std::vector<std::string> words;
   std::ranges::copy_if(command, std::back_inserter(words), is_plain_word);
   std::erase_if(words, runs_other_programs);
@@ -43,13 +48,21 @@ std::string name_of_command(const std::vector<std::string>& command) {
   std::vector<std::string> pieces;
   boost::split(pieces, command.back(), boost::is_any_of(" ;|&()'\""));
   std::ranges::copy_if(pieces, std::back_inserter(words),
-                       [&](const std::string& piece) { return is_file(piece) && !runs_other_programs(piece); });
+                       [](const std::string& piece) { return is_file(piece) && !runs_other_programs(piece); });
+  return words;
+}
+
+}  // namespace
+
+std::string name_of_command(const std::vector<std::string>& command) {
   std::string program = fs::path(command.front()).filename();
   if (!runs_other_programs(program)) return program;
+  const std::vector<std::string> words = possible_names(command);
   if (words.empty()) return command.size() > 1 ? fmt::format("inline {} script", program) : program;
   // An option's value may come first.
   const auto script = std::ranges::find_if(words, is_file);
   const std::string& word = script == words.end() ? words.front() : *script;
+  std::error_code unreadable;
   return fs::exists(word, unreadable) ? fs::canonical(word, unreadable).filename().string() : word;
 }
 

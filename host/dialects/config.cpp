@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using wire::JsonKind;
 using wire::JsonView;
 
-std::string placed(std::string_view cause, std::optional<wire::TextPosition> position) {
+std::string with_position(std::string_view cause, std::optional<wire::TextPosition> position) {
   return position ? fmt::format("line {}, column {}: {}", position->line, position->column, cause) : std::string(cause);
 }
 
@@ -26,33 +26,47 @@ wire::TextPosition position_in(std::string_view text, std::size_t offset, std::s
   return position;
 }
 
+// Of the comment that `text` starts with. 0 if there is none, or it is never closed.
+std::size_t comment_length(std::string_view text) {
+  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
+  if (!text.starts_with("/*")) return 0;
+  const std::size_t closing = text.find("*/", 2);
+  return closing == std::string_view::npos ? 0 : closing + 2;
+}
+
 // Overwrites comments and trailing commas with spaces, so that every position stays what it was.
 void blank_out_comments(std::string& text) {
-  std::size_t comma = std::string::npos;
+  std::size_t comma = std::string::npos;  // The last token, if that is a comma after a value.
   char previous = '\0';
   for (std::size_t at = 0; at < text.size();) {
     const std::string_view rest = std::string_view(text).substr(at);
-    if (rest.starts_with("//") || (rest.starts_with("/*") && rest.find("*/", 2) != std::string_view::npos)) {
-      const std::size_t end = at + (rest[1] == '/' ? std::min(rest.find('\n'), rest.size()) : rest.find("*/", 2) + 2);
-      for (; at < end; ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
+    if (const std::size_t length = comment_length(rest); length > 0) {
+      for (const std::size_t end = at + length; at < end; ++at) {
+        if (text[at] != '\n') text[at] = ' ';
+      }
       continue;
     }
     const char c = rest.front();
     if (!wire::is_json_space(c)) {
       if ((c == '}' || c == ']') && comma != std::string::npos) text[comma] = ' ';
-      comma = c == ',' && previous != '[' && previous != '{' ? at : std::string::npos;
+      const bool is_comma_after_value = c == ',' && previous != '[' && previous != '{';
+      comma = is_comma_after_value ? at : std::string::npos;
       previous = c;
     }
-    at += c == '"' ? wire::skip_string(rest.data(), rest.data() + rest.size()) - rest.data() : 1;
+    if (c == '"') {
+      at += wire::skip_string(rest.data(), rest.data() + rest.size()) - rest.data();
+    } else {
+      ++at;
+    }
   }
 }
 
 }  // namespace
 
 ConfigError::ConfigError(const fs::path& path, std::string_view cause, std::optional<wire::TextPosition> position)
-    : std::runtime_error(fmt::format("{}: {}", wire::printable(path.string()), placed(cause, position))),
+    : std::runtime_error(fmt::format("{}: {}", wire::printable(path.string()), with_position(cause, position))),
       file(path),
-      message(placed(cause, position)) {}
+      message(with_position(cause, position)) {}
 
 std::string read_file(const fs::path& file, std::size_t max_bytes) {
   std::ifstream stream(file, std::ios::binary);
@@ -75,7 +89,7 @@ Config Config::load(const fs::path& file, Syntax syntax) {
 }
 
 Config Config::parse(std::string text, Syntax syntax, const fs::path& file) {
-  return read(std::move(text), syntax, file, 0, wire::JsonRules().max_depth);
+  return read(std::move(text), syntax, file, /*lines_before=*/0, wire::JsonRules().max_depth);
 }
 
 Config Config::parse_line(std::string text, std::size_t line, int max_depth, const fs::path& file) {

@@ -42,7 +42,8 @@ void allow_for_first_start(Manifest& manifest) {
   const std::vector<std::string> words = words_in(manifest.command);
   for (const auto& [program, verb, work] : kLaunchers) {
     const auto named = std::ranges::find(words, program);
-    if (named == words.end() || (!verb.empty() && std::find(named, words.end(), verb) == words.end())) continue;
+    if (named == words.end()) continue;
+    if (!verb.empty() && std::find(named, words.end(), verb) == words.end()) continue;
     manifest.timeouts.start = kFirstStartTime;
     manifest.slow_start = fmt::format("{} may be {}", program, work);
     return;

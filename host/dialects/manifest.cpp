@@ -71,7 +71,8 @@ std::optional<Manifest> read_manifest(const fs::path& folder) {
   // The folder's own name may matter, which "." and "name/" hide.
   const fs::path named = (absolute / "").lexically_normal().parent_path();
   for (const Dialect* dialect : all_dialects()) {
-    if (auto inferred = dialect->read_bare_folder ? dialect->read_bare_folder(named) : std::nullopt) {
+    if (!dialect->read_bare_folder) continue;
+    if (auto inferred = dialect->read_bare_folder(named)) {
       inferred->is_inferred = true;
       return inferred;
     }
@@ -143,7 +144,8 @@ bool is_semantic_version(const std::string& text) {
   static const std::regex form(R"((0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-(0|[1-9]\d*|\d*[A-Za-z-][0-9A-Za-z-]*))"
                                R"((\.(0|[1-9]\d*|\d*[A-Za-z-][0-9A-Za-z-]*))*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)");
   // std::regex recurses once for each character.
-  return text.size() <= 256 && std::regex_match(text, form);
+  constexpr std::size_t kMaxVersionBytes = 256;
+  return text.size() <= kMaxVersionBytes && std::regex_match(text, form);
 }
 
 process::Environment read_environment(const Config& table) {

@@ -49,7 +49,7 @@ class ClientFile {
     // VS Code's settings.json has its map there, as OpenCode has its servers and Gemini CLI its options.
     const Config vs_code = mcp["servers"] && !mcp["servers"]["type"].json().is_string() ? mcp : root_;
     const bool is_of_gemini = root_.file().filename() == "settings.json";
-    add_projects(true);
+    add_projects(Projects::current);
     if (root_["mcpServers"]) {
       add_all(root_["mcpServers"], variables(is_of_gemini ? Spelling::braces_and_bare : Spelling::braces));
     } else if (root_["mcp_servers"]) {
@@ -61,11 +61,13 @@ class ClientFile {
     } else if (!root_["projects"]) {
       root_.fail(R"(lists no MCP servers: it has none of "mcpServers", "servers", "mcp" and "mcp_servers")");
     }
-    add_projects(false);
+    add_projects(Projects::others);
     return std::move(servers_);
   }
 
  private:
+  enum class Projects { current, others };
+
   [[nodiscard]] Variables variables(Spelling spelling) const {
     return {spelling, workspace_of(root_.file()), root_.file().parent_path()};
   }
@@ -78,9 +80,10 @@ class ClientFile {
   }
 
   // Claude Code's. Those of the project that we are in come before the user's own, and those of others after.
-  void add_projects(bool are_current) {
+  void add_projects(Projects wanted) {
     for (const auto& [folder, project] : root_["projects"].members()) {
-      if (lies_inside(fs::current_path(), folder) != are_current || !project.json().is_object()) continue;
+      const Projects group = lies_inside(fs::current_path(), folder) ? Projects::current : Projects::others;
+      if (group != wanted || !project.json().is_object()) continue;
       const std::size_t first = servers_.size();
       add_all(project["mcpServers"], {Spelling::braces, folder});
       if (std::error_code unreadable; fs::is_directory(folder, unreadable)) continue;

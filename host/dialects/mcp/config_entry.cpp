@@ -92,7 +92,8 @@ void read_entry(const Config& entry, const Variables& variables, Manifest& manif
   entry.expect(wire::JsonKind::object);
   if (!entry["enabled"].boolean_or(true) || entry["disabled"].boolean_or(false)) manifest.disabled = "it is disabled";
   const std::string type = entry["type"].string_or("stdio");
-  if ((type != "stdio" && type != "local") || (!entry["command"] && first_of(entry, {"url", "httpUrl", "serverUrl"}))) {
+  const bool has_only_url = !entry["command"] && first_of(entry, {"url", "httpUrl", "serverUrl"});
+  if ((type != "stdio" && type != "local") || has_only_url) {
     manifest.dormant = kIsRemote;
     return;
   }
@@ -105,7 +106,8 @@ void read_entry(const Config& entry, const Variables& variables, Manifest& manif
   if (entry["cwd"]) manifest.cwd = (variables.workspace / variables.expand(entry["cwd"])).lexically_normal();
   manifest.command = read_command(entry, variables);
   const std::string& program = manifest.command.front();
-  if (program.find(' ') < program.find('/') && !has_file(manifest.cwd / program))
+  const bool has_space_before_slash = program.find(' ') < program.find('/');
+  if (has_space_before_slash && !has_file(manifest.cwd / program))
     entry["command"].fail(R"(has a space, but no shell splits it; put all that follows the program in "args")");
   manifest.environment = read_variables(entry, variables);
   manifest.timeouts = read_entry_timeouts(entry);

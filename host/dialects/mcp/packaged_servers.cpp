@@ -44,8 +44,9 @@ void add_registry_arguments(const Config& arguments, Words& command) {
     const bool is_named = argument["type"].string_or("positional") == "named";
     const std::string name = is_named ? argument["name"].argument() : argument["valueHint"].string_or("argument");
     const auto value = registry_value(argument, boost::replace_first_copy(name, "--", ""));
-    if (value && is_named) command.push_back(name);
-    if (value) command.push_back(*value);
+    if (!value) continue;
+    if (is_named) command.push_back(name);
+    command.push_back(*value);
   }
 }
 
@@ -69,15 +70,20 @@ void read_package(const Config& package, Manifest& manifest) {
   manifest.command = registry->runner;
   Words& command = manifest.command;
   const std::string hint = package["runtimeHint"].string_or(command.front());
-  if (hint != command.front() && type == "oci") command.front() = hint;
-  if (hint != command.front()) command = {hint};
+  // Another container engine takes Docker's arguments. Any other runner gets none of the usual one's.
+  if (type == "oci") {
+    command.front() = hint;
+  } else if (hint != command.front()) {
+    command = {hint};
+  }
   add_registry_arguments(package["runtimeArguments"], command);
   for (const Config& variable : package["environmentVariables"].elements()) {
     const std::string name = variable["name"].argument();
-    const auto value =
-        process::variable(name.c_str()) ? process::variable(name.c_str()) : registry_value(variable, name);
-    if (value) manifest.environment[name] = *value;
-    if (value && type == "oci") command.insert(command.end(), {"--env", name});
+    auto value = process::variable(name.c_str());
+    if (!value) value = registry_value(variable, name);
+    if (!value) continue;
+    manifest.environment[name] = *value;
+    if (type == "oci") command.insert(command.end(), {"--env", name});
   }
   command.push_back(package["identifier"].argument());
   if (package["version"] && !registry->before_version.empty())

@@ -49,9 +49,10 @@ Manifest read_package(const fs::path& folder) {
   expect_folder("identifier", manifest.id, folder.parent_path());
   expect_folder("version", manifest.version, folder);
   // The namespace becomes part of the id, and so must be fit for one.
-  const std::string space = begin_manifest(dialect(), folder.parent_path().parent_path().filename().string(), file).id;
+  const std::string plugin_namespace =
+      begin_manifest(dialect(), folder.parent_path().parent_path().filename().string(), file).id;
   manifest.short_id = manifest.id;
-  manifest.id = space + "/" + manifest.short_id;
+  manifest.id = plugin_namespace + "/" + manifest.short_id;
   return manifest;
 }
 
@@ -61,8 +62,8 @@ std::vector<Manifest> read_installed(const fs::path& plugins_dir, std::vector<Co
   std::vector<Manifest> plugins;
   const fs::path installed = fs::absolute(plugins_dir) / "installed";
   if (std::error_code unreadable; !fs::is_directory(installed, unreadable)) return plugins;
-  for (const fs::path& space : list_folders(installed, problems)) {
-    for (const fs::path& plugin : list_folders(space, problems)) {
+  for (const fs::path& plugin_namespace : list_folders(installed, problems)) {
+    for (const fs::path& plugin : list_folders(plugin_namespace, problems)) {
       std::vector<fs::path> versions = list_folders(plugin, problems);
       std::erase_if(versions, [](const fs::path& each) { return !is_semantic_version(each.filename().string()); });
       if (versions.empty()) continue;

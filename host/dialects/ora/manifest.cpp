@@ -48,6 +48,7 @@ void check_description(const Config& root) {
 }
 
 void check_sections(const Config& root, const std::string& kind) {
+  // A value that is ignored here is read only so that a wrong one throws.
   if (root["resolver"]) std::ignore = root["resolver"].integer(1, 1);
   if (root["targets"]) root["targets"].fail("belongs in a marketplace listing, not inside a package");
   if (root["artifact"] && kind != "agent" && kind != "hook")
