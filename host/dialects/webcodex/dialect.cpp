@@ -139,11 +139,11 @@ class WebCodexDriver final : public Driver, private Tools {
     connection().call_with({context().call_deadline, request.handle}, kCallTool,
                            ObjectWriter().json("arguments", request.arguments).string("name", request.tool).finish(),
                            [self = shared(this), tool = request.tool, on_reply = std::move(on_reply)](
-                               Result<Reply> reply) { on_reply(self->judged(tool, std::move(reply))); });
+                               Result<Reply> reply) { on_reply(self->check_reply(tool, std::move(reply))); });
   }
 
-  // Retires the plugin unless it is known to be in step with us.
-  Result<Reply> judged(const std::string& tool, Result<Reply> reply) {
+  // Closes the connection if the outcome is unknown or the result is invalid, as its next reply could not be trusted.
+  Result<Reply> check_reply(const std::string& tool, Result<Reply> reply) {
     if (!reply) {
       if (reply.failure().outcome == Outcome::outcome_unknown) connection().close(reply.failure());
       return reply;

@@ -10,6 +10,14 @@ namespace plugboard::dialects::webcodex {
 namespace {
 
 constexpr std::size_t kMaxProviders = 8;
+constexpr std::size_t kMaxProviderIdBytes = 64;
+constexpr std::size_t kMaxProviderNameBytes = 128;
+constexpr std::size_t kMaxProgramBytes = 1024;
+constexpr std::size_t kMaxCwdBytes = 4096;
+constexpr std::size_t kMaxArguments = 64;
+constexpr std::size_t kMaxArgumentBytes = 4096;
+constexpr std::size_t kMaxAllArgumentsBytes = 16 * 1024;
+constexpr std::int64_t kMaxTimeoutSeconds = 120;
 constexpr auto kInitScriptTime = std::chrono::seconds(30);
 constexpr std::array<std::string_view, 5> kRunnerSecrets{"WEBCODEX_TOKEN", "WEBCODEX_AGENT_TOKEN",
                                                          "WEBCODEX_USER_TOKEN", "WEBCODEX_PAT", "AUTHORIZATION"};
@@ -23,7 +31,7 @@ void remove_secrets(process::Environment& environment) {
   for (const std::string_view name : kRunnerSecrets) environment.erase(std::string(name));
 }
 
-std::string bounded(const Config& value, std::size_t max_bytes) {
+std::string read_bounded_text(const Config& value, std::size_t max_bytes) {
   std::string text = value.argument();
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) value.fail("must not be blank");
   if (text.size() > max_bytes) value.fail(fmt::format("must be at most {} bytes", max_bytes));
@@ -31,18 +39,23 @@ std::string bounded(const Config& value, std::size_t max_bytes) {
 }
 
 std::optional<Duration> read_timeout(const Config& value) {
-  return value ? std::optional<Duration>(std::chrono::seconds(value.integer(1, 120))) : std::nullopt;
+  return value ? std::optional<Duration>(std::chrono::seconds(value.integer(1, kMaxTimeoutSeconds))) : std::nullopt;
 }
 
 std::vector<std::string> read_command(const Config& provider) {
-  std::vector<std::string> command{bounded(provider["command"], 1024)};
+  std::vector<std::string> command{read_bounded_text(provider["command"], kMaxProgramBytes)};
   const Config args = provider["args"];
   std::size_t total_bytes = 0;
   for (const Config& argument : args.elements()) {
-    total_bytes += command.emplace_back(argument.argument()).size();
-    if (command.back().size() > 4096) argument.fail("must be at most 4096 bytes");
+    std::string text = argument.argument();
+    if (text.size() > kMaxArgumentBytes) argument.fail(fmt::format("must be at most {} bytes", kMaxArgumentBytes));
+    total_bytes += text.size();
+    command.push_back(std::move(text));
   }
-  if (command.size() > 1 + 64 || total_bytes > 16 * 1024) args.fail("must be at most 64 strings, and 16 KiB together");
+  if (command.size() > 1 + kMaxArguments || total_bytes > kMaxAllArgumentsBytes) {
+    args.fail(
+        fmt::format("must be at most {} strings, and {} KiB together", kMaxArguments, kMaxAllArgumentsBytes / 1024));
+  }
   return command;
 }
 
@@ -63,8 +76,10 @@ void run_after_init_script(Manifest& manifest, const Config& shell, const Config
 
 void apply_shell(Manifest& manifest, const Config& shell, const Config& own_profile) {
   const Config mode = shell["environment_mode"];
-  manifest.settings = Settings{mode && mode.choice({"inherit", "isolated"}) == 1,
-                               shell["path_prepend"] ? shell["path_prepend"].arguments() : std::vector<std::string>()};
+  Settings settings;
+  if (mode) settings.isolated = mode.choice({"inherit", "isolated"}) == 1;
+  if (shell["path_prepend"]) settings.path_prepend = shell["path_prepend"].arguments();
+  manifest.settings = std::move(settings);
   manifest.environment = read_environment(shell["env"]);
   if (const Config name = own_profile ? own_profile : shell["default_profile"]) {
     const Config profile = shell["profiles"][name.string()];
@@ -77,15 +92,15 @@ void apply_shell(Manifest& manifest, const Config& shell, const Config& own_prof
 
 Manifest read_provider(const Config& root, const Config& provider) {
   Manifest manifest = begin_manifest(dialect(), provider["id"]);
-  if (manifest.id.size() > 64 ||
+  if (manifest.id.size() > kMaxProviderIdBytes ||
       manifest.id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") != std::string::npos) {
-    provider["id"].fail("must be 1 to 64 of a-z 0-9 _ - .");
+    provider["id"].fail(fmt::format("must be 1 to {} of a-z 0-9 _ - .", kMaxProviderIdBytes));
   }
-  manifest.display_name = bounded(provider["name"], 128);
-  if (const auto problem = check_text(manifest.display_name, 1, 128)) provider["name"].fail(*problem);
+  manifest.display_name = read_bounded_text(provider["name"], kMaxProviderNameBytes);
+  if (const auto problem = check_text(manifest.display_name, 1, kMaxProviderNameBytes)) provider["name"].fail(*problem);
   manifest.command = read_command(provider);
-  manifest.cwd =
-      provider["cwd"] ? std::filesystem::path(bounded(provider["cwd"], 4096)) : std::filesystem::current_path();
+  manifest.cwd = provider["cwd"] ? std::filesystem::path(read_bounded_text(provider["cwd"], kMaxCwdBytes))
+                                 : std::filesystem::current_path();
   if (!manifest.cwd.is_absolute()) provider["cwd"].fail("must be an absolute path");
   manifest.entry = entry_of(manifest);
 
@@ -104,8 +119,9 @@ std::vector<Manifest> read_runner_toml(const std::filesystem::path& file, std::v
   std::vector<Manifest> providers;
   std::size_t count = 0;
   for (const Config& provider : root["plugins"]["providers"].elements()) {
+    ++count;
     try {
-      if (++count > kMaxProviders)
+      if (count > kMaxProviders)
         provider.fail(fmt::format("is past the Runner's limit of {} providers", kMaxProviders));
       providers.push_back(read_provider(root, provider));
     } catch (const ConfigError& problem) {

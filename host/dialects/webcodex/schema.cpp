@@ -37,11 +37,11 @@ const std::map<std::string, std::string, std::less<>> kKeywords{{"type", ""},
                                                                 {"maxItems", "array"},
                                                                 {"items", "array"}};
 
-class Admission {
+class SchemaChecker {
  public:
-  explicit Admission(SchemaRole role) : role_(role) {}
+  explicit SchemaChecker(SchemaRole role) : role_(role) {}
 
-  [[nodiscard]] std::optional<Finding> node(const json& schema, const std::string& place) const {
+  [[nodiscard]] std::optional<Finding> check_node(const json& schema, const std::string& place) const {
     if (!schema.is_object()) return invalid(place, "must be an object");
     for (const auto& [keyword, value] : schema.items()) {
       if (kKeywords.contains(keyword)) continue;
@@ -82,7 +82,7 @@ class Admission {
  private:
   [[nodiscard]] std::optional<Finding> check_keyword(const std::string& keyword, const json& value,
                                                      const std::string& place) const {
-    if (keyword == "items") return node(value, place);
+    if (keyword == "items") return check_node(value, place);
     if (keyword == "properties" || keyword == "required" || keyword == "enum")
       return check_entries(keyword, value, place);
     if (keyword == "additionalProperties" && !value.is_boolean()) return invalid(place, "must be true or false");
@@ -93,25 +93,23 @@ class Admission {
     }
     if (!keyword.starts_with("min") && !keyword.starts_with("max")) return std::nullopt;
     if (!value.is_number_unsigned()) return invalid(place, "must be a whole number from 0 up");
-    const std::size_t most = keyword.ends_with("Items")   ? kMaxItems
-                             : role_ == SchemaRole::input ? kMaxDefinitionBytes
-                                                          : kMaxResultBytes;
+    const std::size_t max_length = role_ == SchemaRole::input ? kMaxDefinitionBytes : kMaxResultBytes;
+    const std::size_t most = keyword.ends_with("Items") ? kMaxItems : max_length;
     if (value.get<std::uint64_t>() <= most) return std::nullopt;
     return Finding{findings::kSchemaBounds, fmt::format("{} is over the limit of {}", place, most)};
   }
 
   [[nodiscard]] std::optional<Finding> check_entries(const std::string& keyword, const json& value,
                                                      const std::string& place) const {
-    if (keyword == "properties" ? !value.is_object() : !value.is_array()) {
-      return invalid(place, keyword == "properties" ? "must be an object" : "must be an array");
-    }
+    if (keyword == "properties" && !value.is_object()) return invalid(place, "must be an object");
+    if (keyword != "properties" && !value.is_array()) return invalid(place, "must be an array");
     if (value.size() > kMaxEntries)
       return Finding{findings::kSchemaBounds, fmt::format("{} has more than {} entries", place, kMaxEntries)};
     if (keyword == "enum") return value.empty() ? std::optional(invalid(place, "must not be empty")) : std::nullopt;
     std::set<std::string> required;
     for (const auto& [name, entry] : value.items()) {
       if (keyword == "properties") {
-        if (auto finding = node(entry, member_of(place, name))) return finding;
+        if (auto finding = check_node(entry, member_of(place, name))) return finding;
       } else if (!entry.is_string() || !required.insert(entry.get<std::string>()).second) {
         return invalid(place, "must hold different strings");
       }
@@ -128,9 +126,9 @@ std::optional<Finding> check_schema(const json& schema, SchemaRole role) {
   const std::string name = role == SchemaRole::input ? "inputSchema" : "outputSchema";
   if (const auto problem = check_json_limits(schema, kMaxDefinitionBytes))
     return Finding{findings::kSchemaBounds, name + " " + *problem};
-  const Admission admission(role);
-  if (auto finding = admission.node(schema, name)) return finding;
-  return schema["type"] == "object" ? std::nullopt : std::optional(admission.invalid(name + ".type", "must be object"));
+  const SchemaChecker checker(role);
+  if (auto finding = checker.check_node(schema, name)) return finding;
+  return schema["type"] == "object" ? std::nullopt : std::optional(checker.invalid(name + ".type", "must be object"));
 }
 
 std::vector<wire::JsonView> find_foreign_keywords(wire::JsonView schema) {
