@@ -96,12 +96,13 @@ void Driver::kill_now() {
 }
 
 std::optional<std::string> Driver::open_question() const {
+  constexpr std::size_t kMaxQuotedBytes = 300;
   const std::string logged = context_.process.log->unfinished_line();
   if (const auto question = process::unfinished_question(logged))
-    return "its stderr ends with " + wire::quote(*question, 300);
+    return "its stderr ends with " + wire::quote(*question, kMaxQuotedBytes);
   const auto question = peer_ ? process::unfinished_question(connection().unfinished_input()) : std::nullopt;
   if (!question) return std::nullopt;
-  return "its stdout ends with " + wire::quote(*question, 300);
+  return "its stdout ends with " + wire::quote(*question, kMaxQuotedBytes);
 }
 
 Failure Driver::with_log(Failure failure) const {

@@ -6,9 +6,10 @@
 namespace plugboard::dialects {
 
 std::optional<wire::Envelope> carried_by(const wire::Envelope& message) {
+  if (!message.method.equals(ora::kAgentAcp)) return std::nullopt;
   wire::Envelope inner;
-  if (!message.method.equals(ora::kAgentAcp) || wire::parse_envelope(message.params.raw(), {.max_depth = 256}, inner))
-    return std::nullopt;
+  const auto finding = wire::parse_envelope(message.params.raw(), {.max_depth = 256}, inner);
+  if (finding) return std::nullopt;
   return inner;
 }
 

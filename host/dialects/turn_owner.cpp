@@ -96,10 +96,11 @@ void TurnOwner::begin(const std::shared_ptr<Turn>& turn) {
   std::erase(cancelled_sessions_, turn->session_id);
   const AgentRequest request = std::move(turn->request);
   turn->waiting_request = {};
-  turn->call = send_request(
-      request,
-      {.deadline = forward_deadline(request, call_deadline_), .is_checked_at_once = bool(turn->caller.on_begun)},
-      [self = weak_owner().lock(), turn](Result<Reply> reply) { self->on_answer(*turn, std::move(reply)); });
+  const rpc::CallOptions options{.deadline = forward_deadline(request, call_deadline_),
+                                 .is_checked_at_once = turn->caller.on_begun != nullptr};
+  turn->call = send_request(request, options, [self = weak_owner().lock(), turn](Result<Reply> reply) {
+    self->on_answer(*turn, std::move(reply));
+  });
   if (turn->call) turns_by_call_[*turn->call] = turn;
   // A request that was refused at once has had its failure posted by now, ahead of this.
   if (turn->caller.on_begun)

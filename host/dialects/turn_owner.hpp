@@ -85,7 +85,7 @@ class TurnOwner : public Agent {
   virtual std::optional<rpc::Connection::CallId> send_request(const AgentRequest& request,
                                                               const rpc::CallOptions& options,
                                                               ReplyHandler on_reply) = 0;
-  // Or says that the host has given up on the turn, so that the session is free whatever the agent does.
+  // `give_up` also says that the host has ended the turn, so that the session is free whatever the agent does.
   enum class Cancel { ask, give_up };
   virtual void send_cancel(const std::string& session_id, Cancel kind, ReplyHandler on_reply) = 0;
   virtual void send_answer(const OpenPermission& permission, std::string_view outcome, ReplyHandler on_reply) = 0;

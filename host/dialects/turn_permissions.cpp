@@ -30,7 +30,8 @@ std::optional<PermissionRequest> TurnOwner::open_permission(const std::string& s
     return std::nullopt;
   };
   // Work that goes on after a cancel must not be allowed, even by a policy that allows all else.
-  if ((turn && turn->state == Turn::State::cancelled) || std::ranges::count(cancelled_sessions_, session_id) > 0)
+  const bool is_turn_cancelled = turn && turn->state == Turn::State::cancelled;
+  if (is_turn_cancelled || std::ranges::count(cancelled_sessions_, session_id) > 0)
     return decide_now(kCancelledOutcome, "cancelled");
   if (settings_.permissions != PermissionPolicy::ask) {
     const auto decision =

@@ -22,6 +22,7 @@ constexpr std::size_t kMaxTerminals = 64;
 constexpr std::size_t kMaxWaitingForExit = 64;
 constexpr std::size_t kMaxFileBacklog = 256;
 
+constexpr std::string_view kResumeSession = "session/resume";
 constexpr std::string_view kReadFile = "fs/read_text_file";
 constexpr std::string_view kWriteFile = "fs/write_text_file";
 constexpr std::string_view kCreateTerminal = "terminal/create";
@@ -80,7 +81,7 @@ ClientServices::ClientServices(EventLoop& loop, Offer offer, Client::Launcher la
     : loop_(loop), offer_(offer), launcher_(std::move(launcher)), disk_(loop) {}
 
 ReplyHandler ClientServices::follow(std::string_view method, std::string_view params, ReplyHandler on_reply) {
-  if (method == kNewSession || method == kLoadSession || method == "session/resume" || method == "session/fork")
+  if (method == kNewSession || method == kLoadSession || method == kResumeSession || method == "session/fork")
     return follow_opening(method, wire::view_if_valid(params), std::move(on_reply));
   if (method == "session/close" || method == "session/delete")
     return follow_closing(wire::view_if_valid(params)["sessionId"].string(), std::move(on_reply));
@@ -88,17 +89,17 @@ ReplyHandler ClientServices::follow(std::string_view method, std::string_view pa
 }
 
 ReplyHandler ClientServices::follow_opening(std::string_view method, JsonView params, ReplyHandler on_reply) {
-  const bool keeps_id = method == kLoadSession || method == "session/resume";
+  const bool keeps_id = method == kLoadSession || method == kResumeSession;
   const std::string known_id = keeps_id ? params["sessionId"].string() : "";
   Folders folders = folders_in(params);
   // An agent may read files while it loads. A session that is open keeps its folders until the agent has agreed.
-  const bool is_on_trial = keeps_id && !sessions_.contains(known_id);
-  if (is_on_trial) open_session(known_id, folders);
-  return [weak = weak_from_this(), keeps_id, known_id, is_on_trial, folders = std::move(folders),
+  const bool is_provisional = keeps_id && !sessions_.contains(known_id);
+  if (is_provisional) open_session(known_id, folders);
+  return [weak = weak_from_this(), keeps_id, known_id, is_provisional, folders = std::move(folders),
           on_reply = std::move(on_reply)](Result<Reply> reply) {
     if (const auto self = weak.lock()) {
       if (reply) self->open_session(keeps_id ? known_id : JsonView(reply->result)["sessionId"].string(), folders);
-      if (!reply && is_on_trial) self->end_session(known_id);
+      if (!reply && is_provisional) self->end_session(known_id);
     }
     on_reply(std::move(reply));
   };
@@ -117,7 +118,8 @@ ReplyHandler ClientServices::follow_closing(const std::string& session_id, Reply
 }
 
 void ClientServices::open_session(const std::string& id, Folders folders) {
-  if (id.empty() || check_session_id(id)) return;
+  const bool is_too_long = check_session_id(id).has_value();
+  if (id.empty() || is_too_long) return;
   std::size_t bytes = 0;
   for (const std::filesystem::path& folder : folders) bytes += folder.string().size();
   if (bytes > kMaxFoldersBytes) folders.clear();
@@ -226,7 +228,8 @@ std::string ClientServices::create_terminal(JsonView params) {
       std::min(count_from("outputByteLimit", byte_limit, SIZE_MAX), Terminal::kMaxOutputBytes);
   auto terminal = std::make_shared<Terminal>(loop_, Terminal::Limits{output_bytes, offer_.terminal_timeout});
   terminal->start(command, launcher_.guardian);
-  const std::string id = fmt::format("terminal-{}", ++terminals_created_);
+  ++terminals_created_;
+  const std::string id = fmt::format("terminal-{}", terminals_created_);
   terminals_[id] = {session.string(), std::move(terminal)};
   return wire::ObjectWriter().string("terminalId", id).finish();
 }

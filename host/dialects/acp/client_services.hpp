@@ -59,7 +59,8 @@ class ClientServices : public std::enable_shared_from_this<ClientServices> {
   std::uint64_t uses_ = 0;
   std::map<std::string, OwnedTerminal> terminals_;
   std::uint64_t terminals_created_ = 0;
-  // The first is at the disk. They go one at a time, so that no results pile up.
+  // The first is at the disk. They go one at a time, so that no results pile up. A DiskQueue would not do: it
+  // pauses the output of a process when it falls behind, and a Client has only a connection.
   std::deque<FileRequest> file_requests_;
   process::Worker disk_;
 };

@@ -5,6 +5,7 @@
 
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/acp/request_error.hpp"
+#include "plugboard/dialects/manifest.hpp"
 #include "plugboard/process/confined_folder.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
@@ -42,9 +43,8 @@ Place locate(const Folders& folders, std::string_view name, wire::JsonView value
   for (const fs::path& folder : folders) {
     quoted_folders.push_back(wire::quote(folder.string(), kMaxPathBytes));
     place.root = fs::weakly_canonical(folder, error);
-    const fs::path inner = target.lexically_relative(place.root);
-    if (error || inner.empty() || *inner.begin() == "..") continue;
-    for (const fs::path& step : inner) {
+    if (error || !lies_inside(target, place.root)) continue;
+    for (const fs::path& step : target.lexically_relative(place.root)) {
       if (!step.empty() && step != ".") place.names.push_back(step.string());
     }
     return place;
@@ -56,13 +56,17 @@ Place locate(const Folders& folders, std::string_view name, wire::JsonView value
 RequestError error_for(std::string_view action, const Place& place, const FileError& error) {
   const std::string message = fmt::format("cannot {} {}: {}", action, place.quoted, wire::printable(error.what()));
   if (error.kind == FileError::Kind::not_found) return {kResourceNotFound, message};
-  return error.kind == FileError::Kind::io ? RequestError(wire::error_codes::kInternalError, message)
-                                           : RequestError(message);
+  if (error.kind == FileError::Kind::io) return {wire::error_codes::kInternalError, message};
+  return {wire::error_codes::kInvalidParams, message};
 }
 
 std::size_t size_of_first_lines(std::string_view text, std::size_t count) {
   std::size_t size = 0;
-  for (; count > 0 && size < text.size(); --count) size = std::min(text.find('\n', size), text.size() - 1) + 1;
+  for (std::size_t line = 0; line < count; ++line) {
+    const std::size_t line_end = text.find('\n', size);
+    if (line_end == std::string_view::npos) return text.size();
+    size = line_end + 1;
+  }
   return size;
 }
 

@@ -21,9 +21,10 @@ std::string_view from_first_whole_character(std::string_view text) {
 }
 
 std::string_view to_last_whole_character(std::string_view text) {
-  const std::string_view tail =
-      from_first_whole_character(text.substr(text.size() - std::min(text.size(), kMaxContinuationBytes)));
-  return text.substr(0, text.size() - tail.size() + wire::find_invalid_utf8(tail).value_or(tail.size()));
+  const std::size_t tail_bytes = std::min(text.size(), kMaxContinuationBytes);
+  const std::string_view tail = from_first_whole_character(text.substr(text.size() - tail_bytes));
+  if (const auto unfinished = wire::find_invalid_utf8(tail)) text.remove_suffix(tail.size() - *unfinished);
+  return text;
 }
 
 }  // namespace

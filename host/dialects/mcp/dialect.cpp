@@ -49,7 +49,9 @@ class McpDriver final : public Driver {
   }
   [[nodiscard]] std::size_t calls_in_flight() const override {
     const std::size_t all = Driver::calls_in_flight();
-    return all > 0 && subscription_ && subscription_->is_open() ? all - 1 : all;
+    // The subscription is an open request on the connection, but no caller's.
+    const bool is_listening = subscription_ && subscription_->is_open();
+    return all > 0 && is_listening ? all - 1 : all;
   }
 
   void stop(StopReason reason, std::function<void()> on_stopped) override {

@@ -27,6 +27,14 @@ std::optional<wire::Finding> validate(const wire::Envelope& message, std::option
   return std::nullopt;
 }
 
+rpc::Protocol with_validator(rpc::Protocol::Validator validator) {
+  return {.framing = wire::Framing::lines,
+          .max_message_bytes = kMaxLineBytes,
+          .json = {},
+          .validate = validator,
+          .bad_message = rpc::Protocol::BadMessage::is_skipped};
+}
+
 bool lists(JsonView list, std::string_view revision) {
   return std::ranges::any_of(list.elements(), [&](JsonView each) { return each.equals(revision); });
 }
@@ -66,20 +74,12 @@ const std::string& own_info() {
 }
 
 const rpc::Protocol& client_protocol() {
-  static const rpc::Protocol protocol{.framing = wire::Framing::lines,
-                                      .max_message_bytes = kMaxLineBytes,
-                                      .json = {},
-                                      .validate = validate,
-                                      .bad_message = rpc::Protocol::BadMessage::is_skipped};
+  static const rpc::Protocol protocol = with_validator(validate);
   return protocol;
 }
 
 const rpc::Protocol& server_protocol() {
-  static const rpc::Protocol protocol{.framing = wire::Framing::lines,
-                                      .max_message_bytes = kMaxLineBytes,
-                                      .json = {},
-                                      .validate = wire::check_plain_jsonrpc,
-                                      .bad_message = rpc::Protocol::BadMessage::is_skipped};
+  static const rpc::Protocol protocol = with_validator(wire::check_plain_jsonrpc);
   return protocol;
 }
 

@@ -92,6 +92,7 @@ std::optional<Failure> ServerTools::fault_in(const wire::JsonMembers& result, co
   // Only a caller that has declared capabilities of its own gets this.
   if (requests_->agreement().is_modern() && result["resultType"].equals("input_required")) return std::nullopt;
   if (const auto fault = find_fault_in_result(result)) return invalid(failure_codes::kInvalidResult, *fault);
+  // Not `reports_failure`, which would walk the result again.
   if (!tool.output.is_declared() || result["isError"].is_true()) return std::nullopt;
   const JsonView structured = result["structuredContent"];
   const auto mismatch = structured.present()

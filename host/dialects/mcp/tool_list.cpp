@@ -67,17 +67,20 @@ void ToolList::ask_for_page(std::string_view params) {
 }
 
 void ToolList::take_page(wire::JsonView page) {
-  auto fault = reading_->catalogue.add_page(page, settings_);
+  if (const auto fault = reading_->catalogue.add_page(page, settings_)) return reject(*fault);
   const wire::JsonView cursor = page["nextCursor"];
   // Legacy servers send an empty one after their last page, and their clients stop there.
   const bool is_last = !cursor.is_string() || (cursor.equals("") && !requests_->agreement().is_modern());
-  if (!fault && is_last) return finish(std::nullopt);
-  if (!fault && !reading_->cursors.emplace(cursor.raw()).second)
-    fault = fmt::format("it gives the cursor {} a second time", describe(cursor));
-  if (!fault && reading_->cursors.size() == kMaxPages) fault = fmt::format("it has over {} pages", kMaxPages);
-  if (!fault) return ask_for_page(wire::ObjectWriter().json("cursor", cursor.raw()).finish());
+  if (is_last) return finish(std::nullopt);
+  const bool is_new = reading_->cursors.emplace(cursor.raw()).second;
+  if (!is_new) return reject(fmt::format("it gives the cursor {} a second time", describe(cursor)));
+  if (reading_->cursors.size() == kMaxPages) return reject(fmt::format("it has over {} pages", kMaxPages));
+  ask_for_page(wire::ObjectWriter().json("cursor", cursor.raw()).finish());
+}
+
+void ToolList::reject(std::string_view fault) {
   finish(Failure{FailureKind::plugin, std::string(failure_codes::kBadCatalogue),
-                 fmt::format("{} gave an invalid list of tools: {}", requests_->connection().peer(), *fault),
+                 fmt::format("{} gave an invalid list of tools: {}", requests_->connection().peer(), fault),
                  Outcome::completed});
 }
 

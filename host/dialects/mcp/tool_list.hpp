@@ -41,6 +41,7 @@ class ToolList : public std::enable_shared_from_this<ToolList> {
   void read();
   void ask_for_page(std::string_view params);
   void take_page(wire::JsonView page);
+  void reject(std::string_view fault);
   void finish(std::optional<Failure> failure);
 
   std::shared_ptr<Requests> requests_;

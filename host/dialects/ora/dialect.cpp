@@ -109,7 +109,7 @@ class OraDriver final : public Driver {
 
     const std::string& kind = context().manifest->kind;
     auto broken = registration_->check_contract(kind, settings_.old_names);
-    if (broken && !registration_->check_contract(kind, true))
+    if (broken && !registration_->check_contract(kind, /*accepts_old_names=*/true))
       broken->message += ", or set old_names under [ora] in a plugboard.toml";
     if (registration_->is_agent(kind)) {
       client_ = std::make_shared<acp::Client>(context().loop, context().call_deadline, context().on_notification);

@@ -17,7 +17,8 @@ std::optional<wire::Finding> validate_inner(const wire::Envelope& message,
   const bool is_update = message.method.equals(acp::kUpdate);
   if (!is_update && !message.method.equals(acp::kRequestPermission)) return std::nullopt;
   const auto [session, update, options] = message.params.pick("sessionId", "update", "options");
-  if (session.is_string() && (is_update ? update.is_object() : options.is_array())) return std::nullopt;
+  const bool has_payload = is_update ? update.is_object() : options.is_array();
+  if (session.is_string() && has_payload) return std::nullopt;
   return finding_at(message, message.params, wire::findings::kBadParams,
                     fmt::format(R"(the params of {} must have "sessionId" and "{}")", message.method.string(),
                                 is_update ? "update" : "options"));
@@ -41,7 +42,7 @@ InnerAcp::InnerAcp(EventLoop& loop, std::shared_ptr<rpc::Connection> outer, rpc:
       inner_(loop, inner_protocol(), *this, "the agent of " + outer_->peer(), std::move(handlers), limits) {}
 
 process::Outbox::Ticket InnerAcp::push(std::string line) {
-  line.pop_back();
+  line.pop_back();  // The line feed.
   const auto ticket = outer_->queue_notification(kAgentAcp, line);
   return ticket ? *ticket : kNeverSent;
 }

@@ -10,7 +10,8 @@ namespace {
 std::optional<wire::Finding> validate(const wire::Envelope& message, std::optional<wire::MessageKind> /*framed_as*/) {
   if (auto finding = wire::check_plain_jsonrpc(message)) return finding;
   const bool is_response = message.kind() == wire::MessageKind::response;
-  if (is_response ? host_protocol().id_number(message.id).has_value() : !message.id.is_null()) return std::nullopt;
+  const bool has_valid_id = is_response ? host_protocol().id_number(message.id).has_value() : !message.id.is_null();
+  if (has_valid_id) return std::nullopt;
   return finding_at(message, message.id, wire::findings::kBadId,
                     fmt::format(R"("id" must be {}, but is {})",
                                 is_response ? "the request's integer" : "a number or a string", describe(message.id)));

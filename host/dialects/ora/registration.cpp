@@ -55,8 +55,9 @@ std::optional<Finding> Registration::check_agent_contract(bool accepts_old_names
     if (!methods.contains(method)) return lacking(fmt::format("register {}", method));
   }
   const bool has_old_name = methods.contains(kOldAgentListModels);
-  if (!methods.contains(kAgentDiscover) && !methods.contains(kAgentListModels) &&
-      !(has_old_name && accepts_old_names)) {
+  const bool lists_models =
+      methods.contains(kAgentDiscover) || methods.contains(kAgentListModels) || (has_old_name && accepts_old_names);
+  if (!lists_models) {
     return lacking(
         fmt::format("register {} or {}{}", kAgentDiscover, kAgentListModels,
                     has_old_name ? "; Ora no longer takes agent/listModels, so update the plugin's SDK" : ""),

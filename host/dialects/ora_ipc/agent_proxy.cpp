@@ -56,9 +56,9 @@ bool AgentProxy::wants_login(const Failure& failure) const {
 }
 
 void AgentProxy::explain_login(Result<Reply> reply, ReplyHandler on_reply) {
-  const bool is_wish = !reply && wants_login(reply.failure());
-  if (is_wish && connected_) return on_reply(acp::as_login_failure(reply.failure(), wire::JsonView(*connected_)));
-  if (!is_wish && held_for_connect_.empty()) return on_reply(std::move(reply));
+  const bool needs_login = !reply && wants_login(reply.failure());
+  if (needs_login && connected_) return on_reply(acp::as_login_failure(reply.failure(), wire::JsonView(*connected_)));
+  if (!needs_login && held_for_connect_.empty()) return on_reply(std::move(reply));
   held_for_connect_.emplace_back(std::move(reply), std::move(on_reply));
   if (held_for_connect_.size() > 1) return;
   control(kConnect, "{}", [self = shared_from_this()](const Result<Reply>& connected) {

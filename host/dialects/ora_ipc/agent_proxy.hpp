@@ -35,7 +35,7 @@ class AgentProxy final : public TurnOwner, public std::enable_shared_from_this<A
   void control(std::string_view method, std::string_view params, ReplyHandler on_reply);
   Failure read_error(Failure failure);
   [[nodiscard]] bool wants_login(const Failure& failure) const;
-  // Passes a reply on, with a wish for a login made `auth_required`. It may have to wait for the ways to log in.
+  // Passes a reply on, as `auth_required` if it asks for a login. It may have to wait for the ways to log in.
   void explain_login(Result<Reply> reply, ReplyHandler on_reply);
   void on_agent_ended(wire::JsonView error);
 

@@ -61,8 +61,8 @@ class OraIpcDriver final : public Driver {
       const auto own_id = agent_->find_permission(session.string(), id.string());
       if (own_id) return agent_->answer_permission(session.string(), *own_id, outcome.raw(), std::move(on_reply));
     }
-    connection().call_with({context().call_deadline, handle, method == kPermission}, method, params,
-                           std::move(on_reply));
+    connection().call_with({.deadline = context().call_deadline, .handle = handle, .is_control = method == kPermission},
+                           method, params, std::move(on_reply));
   }
 
  private:
