@@ -73,7 +73,7 @@ void Generation::initialize(DoneHandler done) {
     if (failure) failure = self->explain_start(std::move(*failure));
     done(self->end_start_step(std::move(failure)));
   };
-  const std::filesystem::path storage = services_.options->data_dir / "plugin-data" / manifest_->id;
+  const std::filesystem::path storage = plugin_data_dir(*services_.options) / manifest_->id;
   std::error_code error;
   std::filesystem::create_directories(storage, error);
   driver_ = manifest_->dialect->make_driver(driver_context(storage));

@@ -11,6 +11,8 @@
 namespace plugboard::runtime {
 
 Duration call_timeout_of(const dialects::Manifest& manifest, const HostOptions& options);
+// Each plugin has its storage in here, under its id.
+inline std::filesystem::path plugin_data_dir(const HostOptions& options) { return options.data_dir / "plugin-data"; }
 
 // One process of a plugin, from its start until it is reaped: its driver, its agent's sessions and its open calls.
 // An instance gets a new one at each restart and reload.

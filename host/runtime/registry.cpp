@@ -1,6 +1,7 @@
 #include "plugboard/runtime/registry.hpp"
 
 #include <algorithm>
+#include <variant>
 
 #include <fmt/core.h>
 
@@ -13,13 +14,17 @@ Registry::Registry(EventLoop& loop, std::shared_ptr<const HostOptions> options)
     : loop_(loop), options_(std::move(options)) {}
 
 void Registry::remove_old_drafts() {
-  const std::filesystem::path storage = options_->data_dir / "plugin-data";
+  const std::filesystem::path storage = plugin_data_dir(*options_);
   if (std::error_code absent; !std::filesystem::exists(storage, absent)) return;
+  const auto remove_drafts = [storage] {
+    process::ConfinedFolder(storage).remove_drafts();
+    return std::monostate();  // A worker's job must have a result.
+  };
   // A folder that cannot be read fails the start that needs it, which says why.
   const auto end =
       while_alive(weak_from_this(), [](Registry& self, const auto& /*outcome*/) { self.draft_remover_.reset(); });
-  draft_remover_.emplace(loop_).run([storage] { return process::ConfinedFolder(storage).remove_drafts(), true; }, end,
-                                    end);
+  draft_remover_.emplace(loop_);
+  draft_remover_->run(remove_drafts, end, end);
 }
 
 Instance::Services Registry::services() {
@@ -38,8 +43,9 @@ std::optional<Failure> Registry::obstacle_to_start(const dialects::Manifest& man
   return std::nullopt;
 }
 
-std::size_t Registry::count_free_places() const {
-  return options_->max_instances - std::min(options_->max_instances, instances_.size() - failed_.size());
+std::size_t Registry::count_free_slots() const {
+  const std::size_t taken = instances_.size() - failed_.size();
+  return options_->max_instances - std::min(options_->max_instances, taken);
 }
 
 Failure Registry::too_many_instances() const {
@@ -51,7 +57,7 @@ void Registry::start(dialects::Manifest manifest, Activation activation, Instanc
                      const std::shared_ptr<CallHandle>& handle) {
   if (auto obstacle = obstacle_to_start(manifest))
     return fail_later(loop_, std::move(on_started), std::move(*obstacle));
-  if (count_free_places() == 0) return fail_later(loop_, std::move(on_started), too_many_instances());
+  if (count_free_slots() == 0) return fail_later(loop_, std::move(on_started), too_many_instances());
   const auto instance = std::make_shared<Instance>(services(), std::move(manifest));
   instances_.emplace(instance->id(), Entry{instance, starts_++});
   keep_guardian_if_needed();
@@ -73,7 +79,7 @@ void Registry::start(dialects::Manifest manifest, Activation activation, Instanc
 void Registry::admit(Instance& instance) {
   const auto entry = instances_.find(instance.id());
   if (entry == instances_.end()) return;
-  entry->second.listed = true;
+  entry->second.is_listed = true;
   by_plugin_[{instance.manifest().id, entry->second.order}] = instance.id();
   instance.adopt_restart_policy();
   log({LogLevel::info, "started", fmt::format("started, pid {}", instance.pid()), instance.manifest().id,
@@ -90,29 +96,29 @@ void Registry::unlist(const Instance& instance) {
 void Registry::on_state_change(Instance& instance) {
   const State state = instance.state();
   const auto entry = instances_.find(instance.id());
-  const bool listed = entry != instances_.end() && entry->second.listed;
-  LogEntry news{LogLevel::debug, to_string(state), std::string(to_string(state)), instance.manifest().id,
-                instance.id()};
+  const bool is_listed = entry != instances_.end() && entry->second.is_listed;
+  LogEntry log_entry{LogLevel::debug, to_string(state), std::string(to_string(state)), instance.manifest().id,
+                     instance.id()};
   if (state == State::failed || state == State::restarting || state == State::idle) {
-    news.level = state == State::failed ? LogLevel::error : LogLevel::warning;
-    news.message += ": " + instance.failure()->message;
-  } else if (listed && (state == State::stopped || state == State::reloaded)) {
-    news.level = LogLevel::info;
+    log_entry.level = state == State::failed ? LogLevel::error : LogLevel::warning;
+    log_entry.message += ": " + instance.failure()->message;
+  } else if (is_listed && (state == State::stopped || state == State::reloaded)) {
+    log_entry.level = LogLevel::info;
   }
-  log(news);
+  log(log_entry);
   if (state == State::restarting) ++restarts_[instance.manifest().id];
-  std::erase_if(failed_, [&](const auto& failed) { return failed.first == instance.id(); });
+  std::erase_if(failed_, [&](const FailedInstance& failed) { return failed.id == instance.id(); });
   if (state == State::stopped) unlist(instance);
   keep_guardian_if_needed();
   if (state != State::failed) return;
-  failed_.emplace_back(instance.id(), Clock::now() + options_->failed_instance_retention);
+  failed_.push_back({instance.id(), Clock::now() + options_->failed_instance_retention});
   forget_old_failures();
 }
 
 void Registry::forget_old_failures() {
   constexpr std::size_t kMaxFailedListed = 256;
-  while (!failed_.empty() && (failed_.size() > kMaxFailedListed || failed_.front().second <= Clock::now())) {
-    const auto entry = instances_.find(failed_.front().first);
+  while (!failed_.empty() && (failed_.size() > kMaxFailedListed || failed_.front().expiry <= Clock::now())) {
+    const auto entry = instances_.find(failed_.front().id);
     failed_.pop_front();
     if (entry == instances_.end()) continue;
     const std::shared_ptr<Instance> forgotten = entry->second.instance;
@@ -123,22 +129,25 @@ void Registry::forget_old_failures() {
   }
   keep_guardian_if_needed();
   if (failed_.empty()) return;
-  failed_timer_.start(failed_.front().second - Clock::now(),
+  failed_timer_.start(failed_.front().expiry - Clock::now(),
                       while_alive(weak_from_this(), &Registry::forget_old_failures));
 }
 
 void Registry::keep_guardian_if_needed() {
-  if (instances_.empty()) return guardian_keeper_.reset();
+  if (instances_.empty()) {
+    guardian_keeper_.reset();
+    return;
+  }
   if (guardian_keeper_) return;
-  guardian_keeper_.emplace(loop_, guardian_, while_alive(weak_from_this(), [](Registry& self, std::string news) {
-                             self.log({LogLevel::warning, "guardian", std::move(news)});
+  guardian_keeper_.emplace(loop_, guardian_, while_alive(weak_from_this(), [](Registry& self, std::string warning) {
+                             self.log({LogLevel::warning, "guardian", std::move(warning)});
                            }));
 }
 
 Registry::Instances Registry::listed() const {
   std::map<std::uint64_t, std::shared_ptr<Instance>> by_age;
   for (const auto& [id, entry] : instances_) {
-    if (entry.listed) by_age.emplace(entry.order, entry.instance);
+    if (entry.is_listed) by_age.emplace(entry.order, entry.instance);
   }
   Instances all;
   all.reserve(by_age.size());
@@ -150,7 +159,7 @@ Registry::Instances Registry::with_prefix(std::string_view prefix) const {
   Instances found;
   for (auto entry = instances_.lower_bound(prefix);
        found.size() < 2 && entry != instances_.end() && entry->first.starts_with(prefix); ++entry) {
-    if (entry->second.listed) found.push_back(entry->second.instance);
+    if (entry->second.is_listed) found.push_back(entry->second.instance);
   }
   return found;
 }

@@ -42,13 +42,17 @@ class Registry : public std::enable_shared_from_this<Registry> {
   struct Entry {
     std::shared_ptr<Instance> instance;
     std::uint64_t order;
-    bool listed = false;  // Its start has succeeded.
+    bool is_listed = false;  // Its start has succeeded.
+  };
+  struct FailedInstance {
+    std::string id;
+    Clock::time_point expiry;  // When it is forgotten.
   };
   using Candidates = std::vector<std::shared_ptr<Generation>>;
 
   [[nodiscard]] Instance::Services services();
   [[nodiscard]] std::optional<Failure> obstacle_to_start(const dialects::Manifest& manifest) const;
-  [[nodiscard]] std::size_t count_free_places() const;
+  [[nodiscard]] std::size_t count_free_slots() const;
   [[nodiscard]] Failure too_many_instances() const;
   void admit(Instance& instance);
   void unlist(const Instance& instance);
@@ -57,11 +61,13 @@ class Registry : public std::enable_shared_from_this<Registry> {
   void keep_guardian_if_needed();
   void pass_traffic_on(const std::string& instance_id, rpc::Traffic traffic) const;
 
+  // A trial is a check or a reload. A plugin has one at a time.
   [[nodiscard]] std::optional<Failure> begin_trial(const dialects::Manifest& manifest, std::string_view busy_code);
   void start_candidates(dialects::Manifest manifest, const std::vector<std::string>& instance_ids, DoneHandler done);
   Result<Instances> swap_in(Candidates& candidates, const Instances& targets);
   // Stops the candidates that are left.
   void end_trial(const std::string& plugin_id, std::function<void()> then);
+  // The generations that reloads have replaced, and that still have calls open.
   [[nodiscard]] std::size_t count_busy_replaced() const;
 
   EventLoop& loop_;
@@ -73,7 +79,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   std::optional<process::Worker> draft_remover_;
   std::map<std::string, Entry, std::less<>> instances_;
   std::map<std::pair<std::string, std::uint64_t>, std::string> by_plugin_;  // Listed ids, by plugin and order.
-  std::deque<std::pair<std::string, Clock::time_point>> failed_;  // Each with the time at which it is forgotten.
+  std::deque<FailedInstance> failed_;                                       // Oldest first.
   process::Timer failed_timer_{loop_};
   std::map<std::string, Candidates> trials_;  // By plugin id.
   std::map<std::string, std::uint64_t> restarts_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include <fmt/core.h>
 
@@ -10,13 +11,13 @@
 namespace plugboard::runtime {
 namespace {
 
-// A failed instance has given up its place under max-instances, and needs one to come back.
-Registry::Instances those_that_fit(const Registry::Instances& targets, std::size_t free_places) {
+// A failed instance has given up its slot under max-instances, and needs one to come back.
+Registry::Instances those_that_fit(const Registry::Instances& targets, std::size_t free_slots) {
   Registry::Instances fitting;
   for (const auto& target : targets) {
     if (target->state() == State::failed) {
-      if (free_places == 0) continue;
-      --free_places;
+      if (free_slots == 0) continue;
+      --free_slots;
     }
     fitting.push_back(target);
   }
@@ -27,7 +28,8 @@ Registry::Instances those_that_fit(const Registry::Instances& targets, std::size
 
 std::optional<Failure> Registry::begin_trial(const dialects::Manifest& manifest, std::string_view busy_code) {
   if (auto obstacle = obstacle_to_start(manifest)) return obstacle;
-  if (trials_.try_emplace(manifest.id).second) return std::nullopt;
+  const bool has_begun = trials_.try_emplace(manifest.id).second;
+  if (has_begun) return std::nullopt;
   return refusal(FailureKind::busy, busy_code,
                  fmt::format("a check or reload of {} is under way", wire::quote(manifest.id)));
 }
@@ -47,7 +49,8 @@ void Registry::start_candidates(dialects::Manifest manifest, const std::vector<s
       }
       count_down();
     };
-    const auto candidate = trials_[shared->id].emplace_back(std::make_shared<Generation>(services(), shared, id));
+    const auto candidate = std::make_shared<Generation>(services(), shared, id);
+    trials_[shared->id].push_back(candidate);
     candidate->initialize([candidate, on_started](const std::optional<Failure>& failure) {
       if (failure) return on_started(failure);
       candidate->activate(dialects::ActivateReason::manual_start, on_started);
@@ -95,7 +98,7 @@ void Registry::reload(dialects::Manifest manifest, Instances targets, ReloadHand
   std::erase_if(targets, [&](const auto& each) {
     return each->manifest().id != manifest.id || each->state() == State::stopping;
   });
-  targets = those_that_fit(targets, count_free_places());
+  targets = those_that_fit(targets, count_free_slots());
   if (targets.empty()) {
     return start(std::move(manifest), Activation::at_start, [finish](const Result<std::shared_ptr<Instance>>& started) {
       if (!started) return finish(started.failure());
@@ -123,7 +126,7 @@ Result<Registry::Instances> Registry::swap_in(Candidates& candidates, const Inst
   for (std::size_t i = 0; i < targets.size(); ++i) {
     // A target may have been stopped, or forgotten as long failed, while the candidates started.
     if (!instances_.contains(targets[i]->id()) || targets[i]->state() == State::stopping) continue;
-    if (targets[i]->state() == State::failed && count_free_places() == 0) {
+    if (targets[i]->state() == State::failed && count_free_slots() == 0) {
       why_none = too_many_instances();
       continue;
     }
@@ -138,7 +141,7 @@ Result<Registry::Instances> Registry::swap_in(Candidates& candidates, const Inst
 std::size_t Registry::count_busy_replaced() const {
   std::size_t count = 0;
   for (const auto& [id, entry] : instances_)
-    count += std::ranges::count(entry.instance->replaced_, false, &Generation::is_idle);
+    count += std::ranges::count_if(entry.instance->replaced_, std::not_fn(&Generation::is_idle));
   return count;
 }
 
