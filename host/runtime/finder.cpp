@@ -44,6 +44,19 @@ std::optional<dialects::Manifest> read_known_folder(const std::filesystem::path&
   return std::nullopt;
 }
 
+// The first that names the plugin, or else the first of all. There must be one.
+const Problem& likeliest_problem(const std::vector<Problem>& problems, const std::string& id,
+                                 const std::filesystem::path& plugins_dir) {
+  for (const Problem& problem : problems) {
+    // In a file that lists several, the path of a member names its entry.
+    const bool is_in_its_entry = problem.message.find("." + id + ".") != std::string::npos;
+    const bool is_in_its_folder =
+        problem.path.string().find("/" + id + "/", plugins_dir.string().size()) != std::string::npos;
+    if (is_in_its_entry || is_in_its_folder) return problem;
+  }
+  return problems.front();
+}
+
 Failure host_is_gone() {
   return refusal(FailureKind::wrong_state, failure_codes::kStopping, "the host is shutting down");
 }
@@ -145,15 +158,9 @@ Result<dialects::Manifest> Finder::choose(const Scan& found, const std::string& 
     message += wire::suggest(plugin_id, ids);
   }
   if (!found.problems.empty()) {
-    auto likeliest = std::ranges::find_if(found.problems, [&](const Problem& problem) {
-      // In a file that lists several, the path of a member names its entry.
-      if (problem.message.find("." + plugin_id + ".") != std::string::npos) return true;
-      return problem.path.string().find("/" + plugin_id + "/", options_->plugins_dir().string().size()) !=
-             std::string::npos;
-    });
-    if (likeliest == found.problems.end()) likeliest = found.problems.begin();
+    const Problem& likeliest = likeliest_problem(found.problems, plugin_id, options_->plugins_dir());
     message += fmt::format("; {} of the manifests there could not be used, such as {}: {}", found.problems.size(),
-                           wire::printable(likeliest->path.string()), likeliest->message);
+                           wire::printable(likeliest.path.string()), likeliest.message);
   }
   return refusal(FailureKind::not_found, failure_codes::kUnknownPlugin, std::move(message));
 }
