@@ -91,8 +91,9 @@ void Finder::remember(const Scan& found) {
   }
   full_ids_.clear();
   for (const dialects::Manifest& plugin : found.plugins) {
-    if (!plugin.short_id.empty() && !full_ids_.emplace(plugin.short_id, plugin.id).second)
-      full_ids_[plugin.short_id].reset();
+    if (plugin.short_id.empty()) continue;
+    const auto [entry, is_first] = full_ids_.emplace(plugin.short_id, plugin.id);
+    if (!is_first) entry->second.reset();
   }
   for (const dialects::Manifest& plugin : found.plugins) full_ids_[plugin.id] = plugin.id;
 }
@@ -134,7 +135,7 @@ std::shared_ptr<Finder::FolderRead> Finder::reader_of(const std::string& subject
   const auto same = std::ranges::find(folder_reads_, subject, &FolderRead::subject);
   if (same != folder_reads_.end()) return *same;
   // Each has a thread, so of those that are idle only the one to be used is kept.
-  const auto idle = std::ranges::find(folder_reads_, true, &FolderRead::is_idle);
+  const auto idle = std::ranges::find_if(folder_reads_, &FolderRead::is_idle);
   const auto reader = idle == folder_reads_.end() ? std::make_shared<FolderRead>(loop_) : *idle;
   std::erase_if(folder_reads_, std::mem_fn(&FolderRead::is_idle));
   return folder_reads_.emplace_back(reader);

@@ -167,7 +167,8 @@ void Generation::when_idle(std::function<void()> on_idle) {
 void Generation::stop(dialects::StopReason reason, std::function<void()> on_stopped) {
   if (stop_ == Stop::done || !driver_) return process::post(services_.loop, std::move(on_stopped));
   on_stopped_.push_back(std::move(on_stopped));
-  if (std::exchange(stop_, Stop::under_way) == Stop::under_way) return;
+  if (stop_ == Stop::under_way) return;
+  stop_ = Stop::under_way;
   start_timer_.cancel();
   const auto finish = [self = shared_from_this()] { self->finish_stop(); };
   if (failure_) return driver_->kill(finish);

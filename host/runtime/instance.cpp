@@ -26,7 +26,8 @@ const dialects::Manifest& Instance::manifest() const { return current_->manifest
 std::vector<std::string> Instance::logs() const { return current_->log().last_lines(); }
 
 int Instance::pid() const {
-  return current_->driver() && !current_->failure() && state_ != State::stopped ? current_->driver()->pid() : 0;
+  const bool has_process = current_->driver() && !current_->failure() && state_ != State::stopped;
+  return has_process ? current_->driver()->pid() : 0;
 }
 
 std::string Instance::agreed_terms() const { return current_->driver() ? current_->driver()->agreed_terms() : ""; }
@@ -89,7 +90,7 @@ void Instance::publish_if_tools_changed() {
 void Instance::on_failed(Generation& generation) {
   if (&generation != current_.get() || is_ending()) return;
   const Failure& why = *generation.failure();
-  failure_is_news_ = state_ == State::running && !why.outcome && generation.is_idle();
+  is_failure_unreported_ = state_ == State::running && !why.outcome && generation.is_idle();
   failure_ = why;
   failure_->outcome.reset();
   refuse_waiting(failure_->with(Outcome::not_started));
@@ -120,7 +121,8 @@ void Instance::restart_after(Duration delay) {
 }
 
 void Instance::replace_generation(std::shared_ptr<Generation> next) {
-  const std::shared_ptr<Generation> old = replaced_.emplace_back(std::exchange(current_, std::move(next)));
+  const std::shared_ptr<Generation> old = std::exchange(current_, std::move(next));
+  replaced_.push_back(old);
   const auto forget = while_alive(
       weak_from_this(), [gone = std::weak_ptr(old)](Instance& self) { std::erase(self.replaced_, gone.lock()); });
   old->when_idle(

@@ -155,7 +155,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   std::vector<std::shared_ptr<Generation>> replaced_;  // By a reload, and not yet stopped.
   State state_ = State::starting;
   std::optional<Failure> failure_;
-  bool failure_is_news_ = false;  // No caller has been told of it yet.
+  bool is_failure_unreported_ = false;  // No caller has been told of it yet.
   bool has_agent_ = false;
   std::optional<std::size_t> tools_hash_;                  // Of the catalogue that it last had.
   std::optional<dialects::RestartPolicy> restart_policy_;  // Set once the host lists it.

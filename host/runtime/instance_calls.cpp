@@ -88,7 +88,10 @@ Failure Instance::unavailable() {
                    fmt::format("{} is {}", current_->name(), to_string(state_)));
   }
   // What went wrong while it was idle is the answer to the next call.
-  if (std::exchange(failure_is_news_, false)) return failure_->with(Outcome::not_started);
+  if (is_failure_unreported_) {
+    is_failure_unreported_ = false;
+    return failure_->with(Outcome::not_started);
+  }
   return refusal(FailureKind::wrong_state, failure_codes::kUnavailable,
                  "the instance has failed; reload it or start a new one. " + failure_->message);
 }
@@ -100,7 +103,7 @@ Failure Instance::lacks(std::string_view what) const {
 }
 
 void Instance::activate(DoneHandler done) {
-  when_running(ActivateReason::manual_start, nullptr, 0,
+  when_running(ActivateReason::manual_start, nullptr, /*bytes=*/0,
                [&loop = services_.loop, done = std::move(done)](const std::optional<Failure>& failure) {
                  process::post(loop, [done, failure] { done(failure); });
                });
@@ -148,10 +151,11 @@ std::optional<std::vector<std::string>> Instance::credential_names() const {
 }
 
 void Instance::call_tool(dialects::ToolCall call, ReplyHandler on_reply) {
-  if (auto refused = has_tools() ? current_->driver()->tools()->check(call) : lacks("tools")) {
+  if (!has_tools()) return fail_later(services_.loop, std::move(on_reply), lacks("tools"));
+  dialects::Tools& plugin_tools = *current_->driver()->tools();
+  if (auto refused = plugin_tools.check(call))
     return fail_later(services_.loop, std::move(on_reply), std::move(*refused));
-  }
-  if (state_ == State::running) return current_->driver()->tools()->call(call, current_->track(std::move(on_reply)));
+  if (state_ == State::running) return plugin_tools.call(call, current_->track(std::move(on_reply)));
   const auto handle = call.handle;
   const std::size_t bytes = call.tool.size() + call.arguments.size() + call.credentials.size() + call.extras.size();
   when_running(ActivateReason::lazy_invocation, handle, bytes,
@@ -179,7 +183,8 @@ void Instance::with_agent(const std::shared_ptr<CallHandle>& handle, std::size_t
 }
 
 void Instance::connect(ReplyHandler on_reply) {
-  with_agent(nullptr, 0, on_reply, [on_reply](Generation& agent) { agent.sessions()->connect(agent.track(on_reply)); });
+  with_agent(nullptr, /*bytes=*/0, on_reply,
+             [on_reply](Generation& agent) { agent.sessions()->connect(agent.track(on_reply)); });
 }
 
 void Instance::forward(AgentRequest request, ReplyHandler on_reply, std::shared_ptr<CallHandle> handle) {
@@ -217,7 +222,7 @@ void Instance::with_agent_of(const std::string& agent_session_id, std::size_t by
 
 // NOLINTBEGIN(performance-unnecessary-value-param): the signatures are released.
 void Instance::cancel(std::string agent_session_id, ReplyHandler on_reply) {
-  with_agent_of(agent_session_id, 0, std::move(on_reply),
+  with_agent_of(agent_session_id, /*bytes=*/0, std::move(on_reply),
                 [agent_session_id](AgentSessions& sessions, ReplyHandler reply) {
                   sessions.cancel(agent_session_id, std::move(reply));
                 });

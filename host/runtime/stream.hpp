@@ -49,7 +49,7 @@ class Stream {
     if (first_) return std::exchange(first_, std::nullopt);
     cut_off_unless_next_fits();
     std::optional<Event> event = cursor_->next();
-    if (behind_ && !is_too_far_behind(almost(limits_.max_bytes), almost(kSmallBytes))) release();
+    if (is_behind_ && !is_too_far_behind(almost(limits_.max_bytes), almost(kSmallBytes))) release();
     return event;
   }
   // How many events were dropped just before the one that `next` will give. Each gap is told once.
@@ -85,6 +85,7 @@ class Stream {
   [[nodiscard]] bool is_too_far_behind(std::size_t limit, std::size_t limit_if_memory_is_short) const {
     return cursor_->unread_bytes() > (budget_->is_short() ? std::min(limit, limit_if_memory_is_short) : limit);
   }
+  [[nodiscard]] bool is_over_budget() const { return budget_->used() > budget_->limit(); }
   [[nodiscard]] bool has_unread() const { return first_ || cursor_->unread_bytes() > 0; }
   void follow(std::shared_ptr<Log> log) {
     log->count_against(budget_);
@@ -93,10 +94,10 @@ class Stream {
   void on_change() {
     if (cursor_->log().has_ended()) {
       release();
-    } else if (is_too_far_behind(limits_.max_bytes, kSmallBytes) && !std::exchange(behind_, true)) {
+    } else if (is_too_far_behind(limits_.max_bytes, kSmallBytes) && !is_behind_) {
+      is_behind_ = true;
       if (producer_.hold) hold_ = producer_.hold();
-      const bool is_overdrawn = budget_->used() > budget_->limit();
-      stall_timer_.start(is_overdrawn ? Duration::zero() : limits_.patience, [this] { lose_patience(); });
+      stall_timer_.start(is_over_budget() ? Duration::zero() : limits_.patience, [this] { on_stall_timeout(); });
     }
     wake();
   }
@@ -104,11 +105,11 @@ class Stream {
     if (on_ready_) process::post(loop_, std::exchange(on_ready_, nullptr));
   }
   void release() {
-    behind_ = false;
+    is_behind_ = false;
     hold_ = nullptr;
     stall_timer_.cancel();
   }
-  void lose_patience() {
+  void on_stall_timeout() {
     if (cursor_->unread_bytes() > almost(limits_.max_bytes)) return cut_off(reader_too_slow(limits_));
     if (budget_->is_short()) return cut_off(no_room_for_stream(*budget_));
     release();
@@ -117,8 +118,8 @@ class Stream {
   void cut_off_unless_next_fits() {
     const std::size_t bytes = cursor_->next_bytes();
     if (bytes <= kSmallBytes) return;
-    if (cursor_->log().has_several_readers() ? !budget_->has_room_for(bytes) : budget_->used() > budget_->limit())
-      cut_off(no_room_for_stream(*budget_));
+    const bool fits = cursor_->log().has_several_readers() ? budget_->has_room_for(bytes) : !is_over_budget();
+    if (!fits) cut_off(no_room_for_stream(*budget_));
   }
   // What it has not read moves to a log of its own, so that the shared one need not keep all that follows. Unless
   // memory is plentiful, it becomes a gap.
@@ -128,7 +129,8 @@ class Stream {
     const auto own = std::make_shared<Log>(shared->number());
     cursor_ = std::make_unique<typename Log::Cursor>(own, [] {});
     own->count_against(budget_);
-    if (budget_->used() + shared->unread_bytes() > budget_->limit() / 4) own->skip(shared->drop_unread());
+    const bool is_memory_plentiful = budget_->used() + shared->unread_bytes() <= budget_->limit() / 4;
+    if (!is_memory_plentiful) own->skip(shared->drop_unread());
     while (shared->unread_bytes() > 0) {
       own->skip(shared->take_gap());
       const std::size_t bytes = shared->next_bytes();
@@ -152,7 +154,7 @@ class Stream {
   process::Hold hold_;
   process::Timer stall_timer_;
   std::function<void()> on_ready_;
-  bool behind_ = false;
+  bool is_behind_ = false;
   std::unique_ptr<typename Log::Cursor> cursor_;
 };
 
