@@ -24,7 +24,7 @@ class Finder : public std::enable_shared_from_this<Finder> {
   Result<dialects::Manifest> find(const std::string& plugin_id);
   void find(const std::string& plugin_id, FindHandler on_found);
   [[nodiscard]] Result<dialects::Manifest> choose(const Scan& found, const std::string& plugin_id) const;
-  // Ends those that wait, before returning.
+  // Fails the scans and finds that are waiting, before it returns.
   void give_up();
   // As of the last scan: the id of the one plugin that has this id or short id.
   [[nodiscard]] std::optional<std::string> full_id_of(std::string_view name) const;

@@ -3,7 +3,7 @@
 #include "plugboard/runtime/generation.hpp"
 #include "plugboard/runtime/turn_archive.hpp"
 
-// What a client needs that was not there when a turn began.
+// Detached turns and waiting permission requests: what lets a client join a turn after it has begun.
 namespace plugboard::runtime {
 
 void Instance::detach(dialects::AgentRequest request, DetachHandler on_begun, ReplyHandler on_end) {
@@ -22,7 +22,8 @@ void Instance::detach(dialects::AgentRequest request, DetachHandler on_begun, Re
                agent.sessions()->submit(
                    std::move(request),
                    {.on_reply = agent.track(on_end), .on_event = keep, .turn_id = turn->facts().id});
-               // Not `on_begun`, which would wait for a cancelled turn to end. A refusal has been posted ahead of this.
+               // Not TurnCaller::on_begun, which would wait for a cancelled turn to end. A refusal has been posted
+               // ahead of this.
                process::post(loop, [archive, turn, on_begun] {
                  const auto* const error = std::get_if<Error>(turn->ending());
                  if (!error || error->failure.outcome != Outcome::not_started) return on_begun(turn);

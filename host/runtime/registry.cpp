@@ -123,7 +123,7 @@ void Registry::forget_old_failures() {
     if (entry == instances_.end()) continue;
     const std::shared_ptr<Instance> forgotten = entry->second.instance;
     unlist(*forgotten);
-    // Nobody could stop them any more.
+    // Once it is unlisted, nobody could stop the processes that its reloads replaced.
     forgotten->kill_replaced();
     turns_->forget_ended_of(forgotten->id());
   }

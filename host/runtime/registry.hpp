@@ -26,7 +26,7 @@ class Registry : public std::enable_shared_from_this<Registry> {
   void reload(dialects::Manifest manifest, Instances targets, ReloadHandler on_reloaded);
   void shut_down(std::function<void()> on_stopped);
   void kill_now();
-  // Those that a killed host has left in the plugins' storage. It does not wait for that.
+  // Removes, in the background, the half-written files that a killed host has left in the plugins' storage.
   void remove_old_drafts();
   void log(const LogEntry& entry) const;
 

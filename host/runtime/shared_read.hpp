@@ -28,7 +28,7 @@ class SharedRead : public std::enable_shared_from_this<SharedRead<Value>> {
     next_.push_back(std::move(on_read));
     if (is_idle()) begin();
   }
-  // Before returning.
+  // Fails all who wait, before it returns.
   void fail_all(const Failure& why) {
     tell(std::exchange(current_, {}), why);
     tell(std::exchange(next_, {}), why);
