@@ -12,7 +12,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 
-#include "plugboard/http/patience.hpp"
+#include "plugboard/http/client_timeout.hpp"
 #include "plugboard/http/request_parser.hpp"
 #include "plugboard/http/response_head.hpp"
 #include "plugboard/http/session.hpp"
@@ -57,7 +57,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   // Asio asks this before each write, for the most to write.
   auto while_client_reads() {
     return [this](error_code error, std::size_t /*written*/) -> std::size_t {
-      patience_.expect_progress();
+      timeout_.expect_progress();
       return error ? 0 : 4 * kReadBytes;
     };
   }
@@ -94,7 +94,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   boost::beast::flat_buffer buffer_;
   std::shared_ptr<process::MemoryBudget> budget_;
   process::Claim held_;  // The buffer for a body, or what is being sent.
-  Patience patience_;
+  ClientTimeout timeout_;
   const RequestParser* awaited_request_ = nullptr;  // Until its first bytes have been seen.
   std::size_t in_transit_ = 0;
   boost::asio::basic_waitable_timer<Clock, boost::asio::wait_traits<Clock>, Executor> wake_;  // Cancelled to wake.

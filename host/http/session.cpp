@@ -63,7 +63,7 @@ BeastSession::BeastSession(Socket socket, std::shared_ptr<const ServerOptions> o
       service_(std::move(service)),
       budget_(process::MemoryBudget::of(loop())),
       held_(budget_),
-      patience_(loop(), options_->client_timeout, {[this] { return look_at_client(); }, [this] { close(); }}),
+      timeout_(loop(), options_->client_timeout, {[this] { return look_at_client(); }, [this] { close(); }}),
       wake_(socket_.get_executor(), Clock::time_point::max()) {}
 
 BeastSession::Task<void> BeastSession::run(std::optional<Response> turn_away) {
@@ -82,7 +82,7 @@ void BeastSession::finish() {
 void BeastSession::close() {
   error_code ignored;
   std::ignore = socket_.close(ignored);
-  patience_.end();
+  timeout_.end();
   wake_.cancel();
   response_.reset();
   if (on_client_gone_) process::call_guarded(loop(), std::exchange(on_client_gone_, nullptr));
@@ -141,7 +141,7 @@ BeastSession::Task<void> BeastSession::serve_requests() {
 
 void BeastSession::await_request(const RequestParser& parser) {
   busy_ = false;
-  patience_.expect_progress();
+  timeout_.expect_progress();
   awaited_request_ = &parser;
 }
 
@@ -163,7 +163,7 @@ BeastSession::Task<error_code> BeastSession::read_body(RequestParser* parser) {
   error_code error;
   for (std::size_t due = 0; !error && !parser->is_done();) {
     if (parser->body_bytes() >= due) {
-      patience_.expect_progress();
+      timeout_.expect_progress();
       due = parser->body_bytes() + kProgressBytes;
     }
     // Beast reads no more at a time than the buffer has room for.
@@ -197,7 +197,7 @@ BeastSession::Task<void> BeastSession::refuse(Response response) {
 }
 
 void BeastSession::handle(Request request) {
-  patience_.suspend();
+  timeout_.suspend();
   const auto responder = std::make_shared<RequestResponder>(weak_from_this());
   process::call_guarded(loop(), [&] {
     try {
@@ -211,7 +211,7 @@ void BeastSession::handle(Request request) {
     }
   });
   is_waiting_ = !response_;
-  if (is_waiting_ && socket_.is_open()) patience_.look_soon();
+  if (is_waiting_ && socket_.is_open()) timeout_.look_soon();
 }
 
 bool BeastSession::must_wait_for_response() {
@@ -219,7 +219,7 @@ bool BeastSession::must_wait_for_response() {
   is_waiting_ = !response_ && socket_.is_open();
   if (!is_waiting_) return false;
   // A call has a deadline of its own, while a turn lasts until its client leaves.
-  if (input_ended_ && on_client_gone_) patience_.expect_progress();
+  if (input_ended_ && on_client_gone_) timeout_.expect_progress();
   probe_client("H");
   return true;
 }

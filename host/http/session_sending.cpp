@@ -40,7 +40,7 @@ BeastSession::Task<error_code> BeastSession::send_rest(Unsent unsent) {
 
 BeastSession::Task<error_code> BeastSession::send_stream(Response response, bool keep_alive) {
   const std::string head = make_head(response, keep_alive);
-  patience_.expect_progress();
+  timeout_.expect_progress();
   const auto unsent_head = asio::buffer(head) + sent_ahead_;
   auto [error, bytes] = co_await asio::async_write(socket_, unsent_head, kAsResult);
   watch_client();
@@ -53,8 +53,8 @@ BeastSession::Task<error_code> BeastSession::send_stream(Response response, bool
       continue;
     }
     held_.set(0);
-    patience_.suspend();
-    if (input_ended_) patience_.expect_progress();
+    timeout_.suspend();
+    if (input_ended_) timeout_.expect_progress();
     // A chunk's size may start with a zero.
     probe_client(version_ >= 11 ? "0" : response.stream->filler());
     response.stream->when_ready(while_alive(weak_from_this(), [](BeastSession& self) { self.wake_.cancel(); }));

@@ -10,15 +10,15 @@ namespace plugboard::http {
 
 // How long a connection waits for its client. Only times are noted, so that a request costs no timer operation: a
 // watchdog looks at them when it wakes.
-class Patience {
+class ClientTimeout {
  public:
   struct Handlers {
     // At each look: whether the client has done something that has not been noted.
     std::function<bool()> sees_progress;
-    std::function<void()> on_lost;
+    std::function<void()> on_expired;
   };
 
-  Patience(EventLoop& loop, Duration limit, Handlers handlers);
+  ClientTimeout(EventLoop& loop, Duration limit, Handlers handlers);
 
   // The client has the whole limit from now.
   void expect_progress() { deadline_ = process::end_of_wait(limit_); }
