@@ -80,7 +80,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   Task<error_code> send_rest(Unsent unsent);
   Task<error_code> send_stream(Response response, bool keep_alive);
   Task<error_code> wait_for_more(std::string_view keep_alive);
-  Task<error_code> send_piece(std::string piece, bool last);
+  Task<error_code> send_piece(std::string piece, bool is_last);
 
   // session_watching.cpp: noticing meanwhile that the client has gone or stalled.
   void watch_client();
@@ -96,22 +96,22 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   process::Claim held_;  // The buffer for a body, or what is being sent.
   ClientTimeout timeout_;
   const RequestParser* awaited_request_ = nullptr;  // Until its first bytes have been seen.
-  std::size_t in_transit_ = 0;
+  std::size_t in_transit_ = 0;                      // Bytes that the client had not acknowledged at the last look.
   boost::asio::basic_waitable_timer<Clock, boost::asio::wait_traits<Clock>, Executor> wake_;  // Cancelled to wake.
   std::optional<Response> response_;
   std::function<void()> on_client_gone_;
-  unsigned version_ = 11;
+  unsigned version_ = kHttp11;
   std::string_view reading_origin_;
-  std::uint64_t watches_ended_ = 0;
-  std::size_t sent_ahead_ = 0;  // By the probe, of a head that is still to come.
+  std::uint64_t watches_ended_ = 0;  // By it, the handler of a cancelled watch knows that it is stale.
+  std::size_t sent_ahead_ = 0;       // By the probe, of a head that is still to come.
   bool wants_only_head_ = false;
   bool is_waiting_ = false;  // For a handler's answer.
   bool is_request_lost_ = false;
-  bool watching_ = false;
-  bool input_ended_ = false;
-  bool probed_ = false;
-  bool busy_ = false;
-  bool finishing_ = false;
+  bool is_watching_ = false;
+  bool has_input_ended_ = false;
+  bool has_probed_ = false;
+  bool is_busy_ = false;  // With a request.
+  bool is_finishing_ = false;
 };
 
 }  // namespace plugboard::http

@@ -20,12 +20,13 @@ constexpr auto kAllocationFailed = errc::not_enough_memory;
 }  // namespace
 
 error_code CountedBody::reader::append(std::string_view bytes) {
+  constexpr std::size_t kGrowthFactor = 8;
   const std::size_t arrived = body_.bytes.size() + bytes.size();
   if (!body_.memory.try_set(arrived)) return make_error_code(kOverBudget);
   try {
     // Growing in a few long strides saves copies, and a mere head still reserves nothing.
     if (body_.bytes.capacity() < arrived && arrived <= announced_)
-      body_.bytes.reserve(std::min(announced_, 8 * arrived));
+      body_.bytes.reserve(std::min(announced_, kGrowthFactor * arrived));
     body_.bytes += bytes;
   } catch (const std::bad_alloc&) {
     return make_error_code(kAllocationFailed);

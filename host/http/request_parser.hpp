@@ -8,6 +8,7 @@
 #include <boost/beast/http/parser.hpp>
 
 #include "plugboard/http/exchange.hpp"
+#include "plugboard/http/response_head.hpp"
 #include "plugboard/process/memory_budget.hpp"
 
 namespace plugboard::http {
@@ -80,7 +81,7 @@ class RequestParser : public boost::beast::http::request_parser<CountedBody> {
                      boost::system::error_code& error) override;
 
   Request head_;
-  unsigned version_ = 11;
+  unsigned version_ = kHttp11;
   bool expects_continue_ = false;
   std::optional<std::string> unsupported_coding_;
   std::size_t max_body_bytes_;

@@ -36,13 +36,14 @@ bool may_have_body(const Response& response) { return response.status != 204 && 
 
 // Written directly, as Beast's serializer costs a tenth of a small call.
 std::string head_for(const Response& response, unsigned version, bool keep_alive) {
-  const bool is_old = version < 11;
+  const bool is_http10 = version < kHttp11;
   const std::string_view reason =
       boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(response.status));
+  constexpr std::size_t kUsualHeadBytes = 256;
   std::string head;
   // The session puts a small body behind it.
-  head.reserve(256 + std::min(response.body.size(), kLargestBodyInHead));
-  head += is_old ? "HTTP/1.0 "sv : "HTTP/1.1 "sv;
+  head.reserve(kUsualHeadBytes + std::min(response.body.size(), kLargestBodyInHead));
+  head += is_http10 ? "HTTP/1.0 "sv : "HTTP/1.1 "sv;
   head.append(std::to_string(response.status)).append(" "sv).append(reason);
   const auto add = [&head](std::string_view name, std::string_view value) {
     head.append("\r\n"sv).append(name).append(": "sv).append(value);
@@ -51,11 +52,12 @@ std::string head_for(const Response& response, unsigned version, bool keep_alive
   if (std::ranges::none_of(response.headers, is_date)) head.append("\r\nDate: "sv).append(date_now());
   head.append("\r\nContent-Type: "sv).append(response.content_type).append("\r\nX-Content-Type-Options: nosniff"sv);
   for (const auto& [name, value] : response.headers) add(name, value);
-  if (keep_alive == is_old) add("Connection", keep_alive ? "keep-alive" : "close");
+  if (is_http10 && keep_alive) add("Connection", "keep-alive");
+  if (!is_http10 && !keep_alive) add("Connection", "close");
   if (response.stream) add("Cache-Control", "no-store");
   if (may_have_body(response)) {
     if (!response.stream) head.append("\r\nContent-Length: "sv).append(std::to_string(response.body.size()));
-    if (response.stream && !is_old) add("Transfer-Encoding", "chunked");
+    if (response.stream && !is_http10) add("Transfer-Encoding", "chunked");
   }
   head.append("\r\n\r\n"sv);
   return head;

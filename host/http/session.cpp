@@ -49,7 +49,7 @@ class BeastSession::RequestResponder final : public Responder {
     session_.reset();
   }
   void when_client_gone(std::function<void()> on_gone) override {
-    if (const auto session = session_.lock()) return session->when_client_gone(std::move(on_gone));
+    if (const auto session = session_.lock()) session->when_client_gone(std::move(on_gone));
   }
 
  private:
@@ -75,8 +75,8 @@ BeastSession::Task<void> BeastSession::run(std::optional<Response> turn_away) {
 }
 
 void BeastSession::finish() {
-  finishing_ = true;
-  if (!busy_) close();
+  is_finishing_ = true;
+  if (!is_busy_) close();
 }
 
 void BeastSession::close() {
@@ -90,7 +90,7 @@ void BeastSession::close() {
 
 // One coroutine for all, since its frame is too large for Asio to reuse.
 BeastSession::Task<void> BeastSession::serve_requests() {
-  for (bool keep_alive = true; keep_alive && !finishing_;) {
+  for (bool keep_alive = true; keep_alive && !is_finishing_;) {
     RequestParser parser(options_->max_body_bytes, budget_);
     await_request(parser);
     // The other clients go first. By then this one's next request has often come, which spares a read in vain.
@@ -113,6 +113,7 @@ BeastSession::Task<void> BeastSession::serve_requests() {
       if (error) refusal = parser.answer_to(error);
     }
     if (refusal) {
+      // This frees what has come of the body, since a refusal may linger.
       parser.take_body();
       co_await refuse(std::move(*refusal));
     }
@@ -124,9 +125,9 @@ BeastSession::Task<void> BeastSession::serve_requests() {
     if (!response_) co_return;
 
     Response response = *std::exchange(response_, std::nullopt);
-    keep_alive = parser.keep_alive() && !finishing_;
+    keep_alive = parser.keep_alive() && !is_finishing_;
     if (response.stream && sends_body(response)) {
-      keep_alive = keep_alive && version_ >= 11;
+      keep_alive = keep_alive && version_ >= kHttp11;
       error = co_await send_stream(std::move(response), keep_alive);
     } else {
       Unsent unsent = begin_sending(std::move(response), keep_alive);
@@ -140,15 +141,15 @@ BeastSession::Task<void> BeastSession::serve_requests() {
 }
 
 void BeastSession::await_request(const RequestParser& parser) {
-  busy_ = false;
+  is_busy_ = false;
   timeout_.expect_progress();
   awaited_request_ = &parser;
 }
 
 Request BeastSession::take_head(RequestParser& parser, error_code error) {
   awaited_request_ = nullptr;
-  busy_ = true;
-  version_ = error ? 11 : parser.version();
+  is_busy_ = true;
+  version_ = error ? kHttp11 : parser.version();
   Request request = parser.take_head();
   wants_only_head_ = request.method == "HEAD";
   reading_origin_ = service_->reading_origin(request);
@@ -156,7 +157,7 @@ Request BeastSession::take_head(RequestParser& parser, error_code error) {
 }
 
 BeastSession::Task<error_code> BeastSession::read_body(RequestParser* parser) {
-  if (version_ >= 11 && parser->expects_continue()) {
+  if (version_ >= kHttp11 && parser->expects_continue()) {
     const auto go_on = asio::buffer(kContinue);
     co_await asio::async_write(socket_, go_on, kAsResult);
   }
@@ -183,14 +184,14 @@ BeastSession::Task<error_code> BeastSession::read_body(RequestParser* parser) {
 
 // Closing with input unread would reset the connection, and a client still sending would never see the answer.
 BeastSession::Task<void> BeastSession::refuse(Response response) {
-  Unsent unsent = begin_sending(std::move(response), false);
+  Unsent unsent = begin_sending(std::move(response), /*keep_alive=*/false);
   error_code error = co_await send_rest(std::move(unsent));
   if (!error) std::ignore = socket_.shutdown(Socket::shutdown_send, error);
-  busy_ = false;
+  is_busy_ = false;
   // What is read is dropped, so one place serves every connection.
   thread_local std::string dropped(kReadBytes, '\0');
   const auto space = asio::buffer(dropped);
-  while (!error && !finishing_) {
+  while (!error && !is_finishing_) {
     const auto [read_error, bytes] = co_await socket_.async_read_some(space, kAsResult);
     error = read_error;
   }
@@ -206,7 +207,7 @@ void BeastSession::handle(Request request) {
       responder->respond(error_response(rpc::allocation_failed_for("the request").with(Outcome::outcome_unknown)));
     } catch (...) {
       responder->respond(internal_error("the route's handler failed"));
-      finishing_ = true;
+      is_finishing_ = true;
       throw;
     }
   });
@@ -219,7 +220,8 @@ bool BeastSession::must_wait_for_response() {
   is_waiting_ = !response_ && socket_.is_open();
   if (!is_waiting_) return false;
   // A call has a deadline of its own, while a turn lasts until its client leaves.
-  if (input_ended_ && on_client_gone_) timeout_.expect_progress();
+  if (has_input_ended_ && on_client_gone_) timeout_.expect_progress();
+  // Every response begins with this, in "HTTP/1.x".
   probe_client("H");
   return true;
 }

@@ -54,9 +54,9 @@ BeastSession::Task<error_code> BeastSession::send_stream(Response response, bool
     }
     held_.set(0);
     timeout_.suspend();
-    if (input_ended_) timeout_.expect_progress();
+    if (has_input_ended_) timeout_.expect_progress();
     // A chunk's size may start with a zero.
-    probe_client(version_ >= 11 ? "0" : response.stream->filler());
+    probe_client(version_ >= kHttp11 ? "0" : response.stream->filler());
     response.stream->when_ready(while_alive(weak_from_this(), [](BeastSession& self) { self.wake_.cancel(); }));
     error = co_await wait_for_more(response.stream->keep_alive());
   }
@@ -71,13 +71,13 @@ BeastSession::Task<error_code> BeastSession::wait_for_more(std::string_view keep
   if (!socket_.is_open()) co_return asio::error::connection_aborted;
   if (woken) co_return error_code();
   std::string piece(keep_alive);
-  co_return co_await send_piece(std::move(piece), false);
+  co_return co_await send_piece(std::move(piece), /*is_last=*/false);
 }
 
-BeastSession::Task<error_code> BeastSession::send_piece(std::string piece, bool last) {
-  if (version_ >= 11) {
+BeastSession::Task<error_code> BeastSession::send_piece(std::string piece, bool is_last) {
+  if (version_ >= kHttp11) {
     if (!piece.empty()) piece = boost::beast::buffers_to_string(beast::make_chunk(asio::buffer(piece)));
-    if (last) piece += boost::beast::buffers_to_string(beast::make_chunk_last());
+    if (is_last) piece += boost::beast::buffers_to_string(beast::make_chunk_last());
   }
   held_.set(piece.size());
   const auto condition = while_client_reads();

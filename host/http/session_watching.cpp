@@ -7,14 +7,16 @@ namespace asio = boost::asio;
 
 // A disconnect shows only to a reader, and a quiet turn may write nothing for a long time.
 void BeastSession::watch_client() {
-  if (input_ended_ || std::exchange(watching_, true)) return;
+  if (has_input_ended_ || std::exchange(is_watching_, true)) return;
   socket_.async_wait(Socket::wait_read, [self = shared_from_this(), watch = watches_ended_](error_code error) {
     if (watch != self->watches_ended_) return;
-    self->watching_ = false;
-    if (!error)
-      self->buffer_.commit(self->socket_.read_some(self->buffer_.prepare(RequestParser::kMaxHeaderBytes), error));
+    self->is_watching_ = false;
+    if (!error) {
+      const auto space = self->buffer_.prepare(RequestParser::kMaxHeaderBytes);
+      self->buffer_.commit(self->socket_.read_some(space, error));
+    }
     if (error == asio::error::eof) {
-      self->input_ended_ = true;
+      self->has_input_ended_ = true;
       self->wake_.cancel();
     } else if (error && error != asio::error::would_block) {
       self->close();
@@ -28,7 +30,7 @@ void BeastSession::watch_client() {
 // has gone answers with a reset. `harmless` must fit in front of whatever comes next. If it leaves later, nothing
 // shows that, so a silence with no end of its own needs a limit from here on.
 void BeastSession::probe_client(std::string_view harmless) {
-  if (!input_ended_ || std::exchange(probed_, true)) return;
+  if (!has_input_ended_ || std::exchange(has_probed_, true)) return;
   socket_.async_wait(Socket::wait_error, while_alive(weak_from_this(), [](BeastSession& self, error_code error) {
                        if (error != asio::error::operation_aborted) self.close();
                      }));
@@ -37,7 +39,7 @@ void BeastSession::probe_client(std::string_view harmless) {
 }
 
 void BeastSession::stop_watching_client() {
-  if (!std::exchange(watching_, false)) return;
+  if (!std::exchange(is_watching_, false)) return;
   ++watches_ended_;
   error_code ignored;
   std::ignore = socket_.cancel(ignored);
@@ -50,7 +52,9 @@ bool BeastSession::look_at_client() {
   const bool has_begun = awaited_request_ && awaited_request_->got_some();
   if (has_begun) awaited_request_ = nullptr;
   const std::size_t in_transit = process::unacknowledged_bytes(socket_.native_handle());
-  return std::exchange(in_transit_, in_transit) > in_transit || has_begun;
+  const bool has_taken_bytes = in_transit < in_transit_;
+  in_transit_ = in_transit;
+  return has_taken_bytes || has_begun;
 }
 
 }  // namespace plugboard::http
