@@ -4,7 +4,6 @@
 
 #include <boost/url/grammar/ci_string.hpp>
 #include <fmt/core.h>
-#include <openssl/crypto.h>
 
 #include "plugboard/http/origins.hpp"
 #include "plugboard/http/tickets.hpp"
@@ -23,8 +22,10 @@ bool is_same_origin(std::string_view origin, const Authority& server) {
   return page && page->port == server.port && (page->host == server.host || (page->is_loopback && server.is_loopback));
 }
 
-bool is_secret(std::string_view given, std::string_view secret) {
-  return given.size() == secret.size() && ::CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
+bool names_this_server(const Guard& guard, const Authority& host) {
+  if (host.is_loopback || (guard.accepts_any_address && host.is_address)) return true;
+  return std::ranges::any_of(guard.allowed_hosts,
+                             [&](const std::string& name) { return ci_is_equal(name, host.host); });
 }
 
 std::string_view first_segment_of(std::string_view target) {
@@ -63,9 +64,7 @@ std::optional<Response> Guard::screen_addresses(const Request& request) const {
   const auto origin = request.header("Origin");
   // Only HTTP/1.0 may leave Host out, and no browser does.
   const auto host = parse_authority(named.value_or("localhost"));
-  const auto is_named = [&](const std::string& name) { return ci_is_equal(name, host->host); };
-  if (!host || !(host->is_loopback || (accepts_any_address && host->is_address) ||
-                 std::ranges::any_of(allowed_hosts, is_named))) {
+  if (!host || !names_this_server(*this, *host)) {
     return error_response(refusal(FailureKind::forbidden, "foreign_host",
                                   fmt::format("the Host header, {}, does not name this server (see allow-host)",
                                               wire::quote(named.value_or("")))));
@@ -79,7 +78,7 @@ std::optional<Response> Guard::screen_addresses(const Request& request) const {
     return error_response(refusal(FailureKind::forbidden, "foreign_origin",
                                   "a request from a page of another origin must name that origin, as fetch does"));
   }
-  own_host = named.value_or("localhost");
+  last_accepted_host = named.value_or("localhost");
   return std::nullopt;
 }
 
@@ -90,14 +89,14 @@ std::string_view Guard::allowed_origin_of(const Request& request) const {
 }
 
 std::optional<Response> Guard::screen(const Request& request) const {
-  if (request.header("Origin") || request.header("Sec-Fetch-Site") || request.header("Host") != own_host) {
+  if (request.header("Origin") || request.header("Sec-Fetch-Site") || request.header("Host") != last_accepted_host) {
     if (auto refused = screen_addresses(request)) return refused;
   }
-  if (!path_secret.empty() && !is_secret(first_segment_of(request.target), path_secret)) {
+  if (!path_secret.empty() && !equals_secret(first_segment_of(request.target), path_secret)) {
     return error_response(refusal(FailureKind::unauthorized, "unauthorized",
                                   "this address lacks the server's secret; use the whole one that it printed"));
   }
-  if (token.empty() || is_secret(bearer_token_of(request), token)) return std::nullopt;
+  if (token.empty() || equals_secret(bearer_token_of(request), token)) return std::nullopt;
   // No body is read for a client without the token.
   if (!has_body(request)) {
     if (has_health_route && only_reads(request) && path_of(request.target) == kHealthPath) return std::nullopt;

@@ -24,13 +24,14 @@ struct Guard {
   std::vector<std::string> allowed_origins = {};
   std::string path_secret = {};  // The first segment of every path, if it is set.
 
+  // The refusal, if the request may not pass.
   [[nodiscard]] std::optional<Response> screen(const Request& request) const;
   // Its Origin, if that is one of those allowed. Else empty.
   [[nodiscard]] std::string_view allowed_origin_of(const Request& request) const;
-  // The part of that which looks at Host and Origin.
+  // The part of `screen` that looks at Host and Origin.
   [[nodiscard]] std::optional<Response> screen_addresses(const Request& request) const;
 
-  mutable std::string own_host = "localhost";  // The last Host that passed, which need not be parsed again.
+  mutable std::string last_accepted_host = "localhost";  // That one need not be parsed again.
 };
 
 }  // namespace plugboard::http

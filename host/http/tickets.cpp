@@ -36,6 +36,10 @@ std::optional<std::string> signed_ticket(std::string_view token, std::string_vie
 
 }  // namespace
 
+bool equals_secret(std::string_view given, std::string_view secret) {
+  return given.size() == secret.size() && ::CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
+}
+
 std::optional<std::string> make_ticket(std::string_view token, std::string_view target, Clock::time_point now) {
   return signed_ticket(token, target, whole_seconds(now + kTicketLife));
 }
@@ -45,7 +49,7 @@ std::optional<std::string> check_ticket(std::string_view ticket, std::string_vie
   std::int64_t expiry = 0;
   std::from_chars(ticket.data(), ticket.data() + ticket.size(), expiry);
   const auto genuine = signed_ticket(token, target, expiry);
-  if (!genuine || genuine->size() != ticket.size() || CRYPTO_memcmp(genuine->data(), ticket.data(), ticket.size()) != 0)
+  if (!genuine || !equals_secret(ticket, *genuine))
     return "the ticket is not one that this run of the server gave for this path";
   if (whole_seconds(now) > expiry) return fmt::format("the ticket has expired: one lasts {} s", kTicketLife.count());
   return std::nullopt;

@@ -13,6 +13,9 @@ namespace plugboard::http {
 
 inline constexpr std::chrono::seconds kTicketLife{60};
 
+// Its time tells nothing of where the two differ.
+bool equals_secret(std::string_view given, std::string_view secret);
+
 // Nothing if `target` is no path. Its query does not count.
 std::optional<std::string> make_ticket(std::string_view token, std::string_view target, Clock::time_point now);
 // What is wrong with it, if anything.
