@@ -3,7 +3,7 @@
 #include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/resource_owners.hpp"
 #include "plugboard/gateway/results.hpp"
-#include "plugboard/process/side_thread.hpp"
+#include "plugboard/http/side_work.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 
 namespace plugboard::gateway {
@@ -24,17 +24,16 @@ void send_changed(Roster& roster, SharedPlugin& server, const RequestPtr& reques
                     });
 }
 
-void work_aside(Roster& roster, const PluginPtr& server, const RequestPtr& request, std::string result,
-                bool wraps_output) {
+void pass_large_result_on(Roster& roster, const PluginPtr& server, const RequestPtr& request, std::string result,
+                          bool wraps_output) {
   EventLoop& loop = server->context().loop();
   const auto kept = std::make_shared<const std::string>(std::move(result));
-  const auto memory = std::make_shared<process::Claim>(process::MemoryBudget::of(loop), kept->size());
+  process::Claim memory(process::MemoryBudget::of(loop), kept->size());
   const auto give_up = [request](const std::exception_ptr& /*no_memory*/) {
     fail_request(*request, rpc::allocation_failed_for("the result").with(Outcome::completed));
   };
-  const auto send = [weak = std::weak_ptr(server), request, kept, memory, wraps_output, give_up](
+  const auto send = [weak = std::weak_ptr(server), request, kept, wraps_output, give_up](
                         Roster& all, std::optional<std::string> response) {
-    memory->set(0);
     try {
       if (response) return request->send_response(std::move(*response));
       if (const PluginPtr alive = weak.lock()) return send_changed(all, *alive, request, *kept, wraps_output);
@@ -43,7 +42,8 @@ void work_aside(Roster& roster, const PluginPtr& server, const RequestPtr& reque
       give_up(std::current_exception());
     }
   };
-  process::side_thread_of(loop).run(
+  http::run_on_side_thread(
+      loop, std::move(memory),
       [form = request->form(), kept, wraps_output] { return plain_response(form, *kept, wraps_output); },
       while_alive(roster.weak_from_this(), send), give_up);
 }
@@ -55,7 +55,7 @@ void pass_result_on(Roster& roster, const PluginPtr& server, const RequestPtr& r
   // With no room it must not wait, and the request says so to the client.
   if (result.size() >= process::kLargeMessageBytes &&
       process::MemoryBudget::of(server->context().loop())->has_room_for(result.size()))
-    return work_aside(roster, server, request, std::move(result), wraps_output);
+    return pass_large_result_on(roster, server, request, std::move(result), wraps_output);
   if (auto response = plain_response(request->form(), result, wraps_output))
     return request->send_response(std::move(*response));
   send_changed(roster, *server, request, result, wraps_output);

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/dialect.hpp"
-#include "plugboard/process/side_thread.hpp"
+#include "plugboard/http/side_work.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -32,17 +32,15 @@ Response response_to(const Result<Reply>& reply, const std::string& instance_id)
   }
 }
 
-void respond_aside(EventLoop& loop, const std::shared_ptr<Responder>& responder, Reply reply,
-                   const std::string& instance_id) {
-  const auto memory = std::make_shared<process::Claim>(process::MemoryBudget::of(loop));
+void respond_with_large_reply(EventLoop& loop, const std::shared_ptr<Responder>& responder, Reply reply,
+                              const std::string& instance_id) {
+  process::Claim memory(process::MemoryBudget::of(loop));
   // With no room it must not wait, and the session says so to the client.
-  if (!memory->try_set(reply.result.size())) return responder->respond(response_to(std::move(reply), instance_id));
-  process::side_thread_of(loop).run(
+  if (!memory.try_set(reply.result.size())) return responder->respond(response_to(std::move(reply), instance_id));
+  run_on_side_thread(
+      loop, std::move(memory),
       [kept = Result<Reply>(std::move(reply)), instance_id] { return response_to(kept, instance_id); },
-      [responder, memory](Response response) {
-        memory->set(0);
-        responder->respond(std::move(response));
-      },
+      [responder](Response response) { responder->respond(std::move(response)); },
       [responder](const std::exception_ptr& /*no_memory*/) { responder->respond(no_memory_for_reply()); });
 }
 
@@ -91,7 +89,7 @@ ReplyHandler Call::pass_reply_on(Metrics::Kind kind) const {
           meter = metrics.begin(instance->manifest().id, kind)](Result<Reply>&& reply) {
     meter->end(reply);
     const bool is_large = reply && reply->result.size() >= process::kLargeMessageBytes;
-    if (is_large) return respond_aside(loop, responder, std::move(*reply), instance->id());
+    if (is_large) return respond_with_large_reply(loop, responder, std::move(*reply), instance->id());
     responder->respond(response_to(reply, instance->id()));
   };
 }

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "plugboard/http/exchange.hpp"
-#include "plugboard/process/memory_budget.hpp"
-#include "plugboard/process/side_thread.hpp"
+#include "plugboard/http/side_work.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 
 namespace plugboard::http {
@@ -17,20 +16,19 @@ void read_request(EventLoop& loop, Request&& request, const std::shared_ptr<Resp
                   Then then) {
   if (request.body.size() < process::kLargeMessageBytes) return then(request, responder, read(request));
   const auto kept = std::make_shared<const Request>(std::move(request));
-  const auto memory = std::make_shared<process::Claim>(process::MemoryBudget::of(loop), kept->body.size());
+  process::Claim memory(process::MemoryBudget::of(loop), kept->body.size());
   const auto refuse = [responder](Outcome outcome) {
     responder->respond(error_response(rpc::allocation_failed_for("the request").with(outcome)));
   };
-  const auto go_on = [kept, responder, memory, refuse, then = std::move(then)](auto&& reading) {
-    memory->set(0);
+  const auto go_on = [kept, responder, refuse, then = std::move(then)](auto&& reading) {
     try {
       then(*kept, responder, std::forward<decltype(reading)>(reading));
     } catch (const std::bad_alloc&) {
       refuse(Outcome::outcome_unknown);
     }
   };
-  process::side_thread_of(loop).run(
-      [kept, read = std::move(read)] { return read(*kept); }, go_on,
+  run_on_side_thread(
+      loop, std::move(memory), [kept, read = std::move(read)] { return read(*kept); }, go_on,
       [refuse](const std::exception_ptr& /*no_memory*/) { refuse(Outcome::not_started); });
 }
 
