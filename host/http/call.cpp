@@ -58,6 +58,14 @@ Result<Body> read_body(std::string_view text) {
                          : fmt::format("the body must be a JSON object, but is {}", describe(body.kind())));
 }
 
+bool ends_with_its_client(const runtime::Instance& instance, Metrics::Kind kind) {
+  return kind == Metrics::Kind::turn || instance.manifest().dialect->tells_of_cancel;
+}
+
+Metrics::Kind kind_of_call(const runtime::Instance& instance, std::string_view method, std::string_view params) {
+  return instance.opens_turn(method, params) ? Metrics::Kind::turn : Metrics::Kind::call;
+}
+
 bool Call::expect(std::string_view name, wire::JsonView value, wire::JsonKind kind) const {
   if (value.kind() == kind) return true;
   fail(invalid_request(must_be(name, describe(kind), value)));
@@ -78,7 +86,7 @@ Result<std::optional<std::uint64_t>> Call::resumed_position() const {
 }
 
 std::shared_ptr<CallHandle> Call::handle_for(Metrics::Kind kind) const {
-  if (kind != Metrics::Kind::turn && !instance->manifest().dialect->tells_of_cancel) return nullptr;
+  if (!ends_with_its_client(*instance, kind)) return nullptr;
   auto handle = std::make_shared<CallHandle>();
   responder->when_client_gone([handle] { handle->cancel(); });
   return handle;

@@ -125,7 +125,7 @@ void invoke(const Call& call) {
   if (!call.expect("method", method, JsonKind::string)) return;
   const std::string name = method.string();
   const std::string_view text = params.has_value() ? params.raw() : "";
-  const Metrics::Kind kind = call.instance->opens_turn(name, text) ? Metrics::Kind::turn : Metrics::Kind::call;
+  const Metrics::Kind kind = kind_of_call(*call.instance, name, text);
   call.instance->call_method(name, text, call.handle_for(kind), call.pass_reply_on(kind));
 }
 

@@ -1,6 +1,6 @@
 #include "plugboard/inspector/calls.hpp"
 
-#include "plugboard/dialects/dialect.hpp"
+#include "plugboard/http/call.hpp"
 #include "plugboard/http/streams.hpp"
 #include "plugboard/inspector/failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -49,8 +49,7 @@ http::Response make_call(EventLoop& loop, const std::shared_ptr<runtime::Instanc
 
   const auto handle = std::make_shared<CallHandle>();
   Lines::Producer producer;
-  // As in the REST API, any other call runs on. To give it up could cost the plugin its process.
-  if (instance->manifest().dialect->tells_of_cancel || instance->opens_turn(method.string(), params.raw()))
+  if (http::ends_with_its_client(*instance, http::kind_of_call(*instance, method.string(), params.raw())))
     producer.on_reader_gone = [handle] { handle->cancel(); };
   const auto lines = std::make_shared<Lines>(loop, runtime::StreamLimits(), std::move(producer));
   push_line(*lines, "firstRow", std::to_string(next_row));
