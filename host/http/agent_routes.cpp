@@ -74,16 +74,16 @@ void prompt(const Call& call) {
 
 void cancel(const Call& call) {
   const JsonView session = call.body["agentSessionId"];
-  if (call.expect("agentSessionId", session, JsonKind::string))
-    call.instance->cancel(session.string(), call.pass_reply_on());
+  if (!call.expect("agentSessionId", session, JsonKind::string)) return;
+  call.instance->cancel(session.string(), call.pass_reply_on());
 }
 
 void permission(const Call& call) {
   const auto [session, id, outcome] = call.body.pick("agentSessionId", "permissionId", "outcome");
-  if (call.expect("agentSessionId", session, JsonKind::string) && call.expect("permissionId", id, JsonKind::string) &&
-      call.expect("outcome", outcome, JsonKind::object)) {
-    call.instance->answer_permission(session.string(), id.string(), std::string(outcome.raw()), call.pass_reply_on());
-  }
+  if (!call.expect("agentSessionId", session, JsonKind::string)) return;
+  if (!call.expect("permissionId", id, JsonKind::string)) return;
+  if (!call.expect("outcome", outcome, JsonKind::object)) return;
+  call.instance->answer_permission(session.string(), id.string(), std::string(outcome.raw()), call.pass_reply_on());
 }
 
 void permissions(const Call& call) {

@@ -109,12 +109,13 @@ class Api : public std::enable_shared_from_this<Api> {
     const auto waiting =
         std::make_shared<std::optional<Waiting>>(Waiting{std::move(request), responder, process::Claim(budget, bytes)});
     responder->when_client_gone([waiting] { waiting->reset(); });
-    host_.when_autostarted(plugin_id, while_alive(weak_from_this(), [&route, waiting](Api& self) {
-                             auto kept = std::exchange(*waiting, std::nullopt);
-                             if (!kept) return;
-                             kept->memory.set(0);
-                             self.serve(route, std::move(kept->request), kept->responder);
-                           }));
+    const auto serve_if_wanted = [&route, waiting](Api& self) {
+      auto kept = std::exchange(*waiting, std::nullopt);
+      if (!kept) return;
+      kept->memory.set(0);
+      self.serve(route, std::move(kept->request), kept->responder);
+    };
+    host_.when_autostarted(plugin_id, while_alive(weak_from_this(), serve_if_wanted));
   }
 
   void point_out_unknown_members(const Route& route, Call& call, std::vector<std::string> names) {

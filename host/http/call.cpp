@@ -49,10 +49,12 @@ void respond_with_large_reply(EventLoop& loop, const std::shared_ptr<Responder>&
 Result<Body> read_body(std::string_view text) {
   text = wire::without_byte_order_mark(text);
   if (!wire::JsonView(text).present()) text = "{}";
-  const bool is_sound = !wire::scan(text, {.unique_keys = true});
-  const auto finding = is_sound ? std::nullopt : wire::scan(text, {.max_depth = kMaxBodyDepth});
+  // The stricter scan comes first, so that nearly every tool's arguments are spared one of their own.
+  auto finding = wire::scan(text, {.unique_keys = true});
+  const bool passes_as_arguments = !finding;
+  if (finding) finding = wire::scan(text, {.max_depth = kMaxBodyDepth});
   const wire::JsonView body(text);
-  if (!finding && body.is_object()) return Body{wire::JsonMembers(body), is_sound};
+  if (!finding && body.is_object()) return Body{wire::JsonMembers(body), passes_as_arguments};
   return refusal(FailureKind::bad_request, "invalid_body",
                  finding ? "the body cannot be read: " + rpc::describe(*finding)
                          : fmt::format("the body must be a JSON object, but is {}", describe(body.kind())));

@@ -12,7 +12,7 @@
 namespace plugboard::http {
 
 struct Body : wire::JsonMembers {
-  bool has_sound_arguments = false;  // All its members are known to pass the scan of a tool's arguments.
+  bool has_scanned_arguments = false;  // All its members are known to pass the scan of a tool's arguments.
 };
 
 // No body counts as an empty object. The content type is not looked at, since curl's default is wrong.

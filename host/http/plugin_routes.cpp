@@ -69,8 +69,9 @@ void start(const Call& call) {
 }
 
 void check(const Call& call) {
-  if (!call.expect("id", call.body["id"], JsonKind::string)) return;
-  call.host.check(call.body["id"].string(), [responder = call.responder](const Result<runtime::Admission>& admitted) {
+  const JsonView id = call.body["id"];
+  if (!call.expect("id", id, JsonKind::string)) return;
+  call.host.check(id.string(), [responder = call.responder](const Result<runtime::Admission>& admitted) {
     if (!admitted) return responder->respond(not_ready(admitted.failure()));
     responder->respond({.body = ObjectWriter()
                                     .string("pluginId", admitted->plugin_id)
@@ -82,19 +83,21 @@ void check(const Call& call) {
 }
 
 void reload(const Call& call) {
-  if (!call.expect("id", call.body["id"], JsonKind::string)) return;
-  call.host.reload(call.body["id"].string(),
-                   [responder = call.responder](const Result<std::vector<std::shared_ptr<Instance>>>& reloaded) {
-                     if (!reloaded) return responder->respond(not_ready(reloaded.failure()));
-                     wire::ArrayWriter ids;
-                     for (const auto& instance : *reloaded) ids.string(instance->id());
-                     responder->respond({.body = ObjectWriter()
-                                                     .string("instanceId", reloaded->back()->id())
-                                                     .json("instanceIds", ids.finish())
-                                                     .string("pluginId", reloaded->back()->manifest().id)
-                                                     .string("status", "reloaded")
-                                                     .finish()});
-                   });
+  const JsonView id = call.body["id"];
+  if (!call.expect("id", id, JsonKind::string)) return;
+  const auto on_reloaded = [responder =
+                                call.responder](const Result<std::vector<std::shared_ptr<Instance>>>& reloaded) {
+    if (!reloaded) return responder->respond(not_ready(reloaded.failure()));
+    wire::ArrayWriter ids;
+    for (const auto& instance : *reloaded) ids.string(instance->id());
+    responder->respond({.body = ObjectWriter()
+                                    .string("instanceId", reloaded->back()->id())
+                                    .json("instanceIds", ids.finish())
+                                    .string("pluginId", reloaded->back()->manifest().id)
+                                    .string("status", "reloaded")
+                                    .finish()});
+  };
+  call.host.reload(id.string(), on_reloaded);
 }
 
 void tools(const Call& call) {
@@ -106,9 +109,11 @@ void tools(const Call& call) {
 void call_tool(const Call& call) {
   const auto [tool, arguments, credentials] = call.body.pick("tool", "arguments", "credentials");
   if (!call.expect("tool", tool, JsonKind::string)) return;
-  call.instance->call_tool({tool.string(), std::string(arguments.has_value() ? arguments.raw() : "{}"),
-                            std::string(credentials.has_value() ? credentials.raw() : ""),
-                            call.handle_for(Metrics::Kind::call), "", call.body.has_sound_arguments},
+  call.instance->call_tool({.tool = tool.string(),
+                            .arguments = std::string(arguments.has_value() ? arguments.raw() : "{}"),
+                            .credentials = std::string(credentials.has_value() ? credentials.raw() : ""),
+                            .handle = call.handle_for(Metrics::Kind::call),
+                            .has_scanned_arguments = call.body.has_scanned_arguments},
                            call.pass_reply_on());
 }
 
@@ -134,10 +139,11 @@ void events(const Call& call) {
   if (!position) return call.fail(position.failure());
   const StreamFormat format = stream_format_for(call.request);
   std::shared_ptr<runtime::EventStream> stream;
-  // A subscriber would use up the events that nobody has heard.
-  if (call.request.method != "HEAD")
-    stream =
-        format == StreamFormat::ndjson && !*position ? call.instance->events() : call.instance->events_from(*position);
+  // HEAD gets none, since a subscriber would use up the events that nobody has heard.
+  if (call.request.method != "HEAD") {
+    const bool is_resumable = format == StreamFormat::server_sent_events || position->has_value();
+    stream = is_resumable ? call.instance->events_from(*position) : call.instance->events();
+  }
   call.responder->respond(stream_response(std::move(stream), format));
 }
 

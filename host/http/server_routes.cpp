@@ -14,8 +14,8 @@ void ticket(const Call& call) {
 }
 
 void health(const Call& call) {
-  const bool is_well = !call.host.is_shutting_down();
-  call.responder->respond({is_well ? 200 : 503, is_well ? R"({"status":"ok"})" : R"({"status":"stopping"})"});
+  if (call.host.is_shutting_down()) return call.responder->respond({503, R"({"status":"stopping"})"});
+  call.reply(R"({"status":"ok"})");
 }
 
 void show_metrics(const Call& call) {
