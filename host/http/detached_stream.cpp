@@ -24,7 +24,8 @@ class DetachedTurnBody final : public LineBody {
     }
     while (out.size() < kChunkBytes && has_unread()) {
       if (passed_ == turn_->count_events()) {
-        append(out, kEndLine, ++passed_);
+        ++passed_;
+        append(out, kEndLine, passed_);
         break;
       }
       std::string lines;
@@ -56,7 +57,7 @@ class DetachedTurnBody final : public LineBody {
   std::shared_ptr<process::MemoryBudget> budget_ = process::MemoryBudget::of(loop_);
   std::shared_ptr<runtime::DetachedTurn> turn_;
   std::shared_ptr<void> watch_;
-  std::uint64_t passed_;
+  std::uint64_t passed_;  // The lines that the client has had, or has lost.
   std::function<void()> on_ready_;
 };
 

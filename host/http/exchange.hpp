@@ -39,7 +39,7 @@ class BodySource {
   // What is sent after a silence of ServerOptions::keep_alive, if anything.
   [[nodiscard]] virtual std::string_view keep_alive() const { return ""; }
 };
-// That for server-sent events.
+// The `keep_alive` of server-sent events.
 inline constexpr std::string_view kEventStreamComment = ":\n\n";
 
 struct Response {

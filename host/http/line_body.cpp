@@ -21,7 +21,8 @@ void LineBody::append(std::string& out, std::string_view line, std::uint64_t id)
 void LineBody::append_counted(std::string& out, std::string_view lines, std::uint64_t& last_id) const {
   while (!lines.empty()) {
     const std::size_t size = lines.find('\n') + 1;
-    append(out, lines.substr(0, size), ++last_id);
+    ++last_id;
+    append(out, lines.substr(0, size), last_id);
     lines.remove_prefix(size);
   }
 }

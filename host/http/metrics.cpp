@@ -41,8 +41,9 @@ std::string gauges_of(const runtime::Host& host) {
     ++counts[fmt::format("{},{}", plugin, label("status", to_string(instance->state())))];
     const runtime::Backlog own = instance->backlog();
     runtime::Backlog& sum = backlogs[plugin];
-    sum = {sum.calls_in_flight + own.calls_in_flight, sum.calls_waiting + own.calls_waiting,
-           sum.queued_bytes + own.queued_bytes};
+    sum.calls_in_flight += own.calls_in_flight;
+    sum.calls_waiting += own.calls_waiting;
+    sum.queued_bytes += own.queued_bytes;
   }
   Family instances("instances", "gauge", "Instances that are listed.");
   Family in_flight("calls_in_flight", "gauge", "Requests to a plugin that are not yet answered.");
@@ -63,7 +64,8 @@ void add_histogram(Family& family, const std::string& labels, const Tally& tally
   std::uint64_t count = 0;
   for (std::size_t i = 0; i < tally.latencies.size(); ++i) {
     const std::string bound = i < kLatencyBounds.size() ? fmt::format("{}", kLatencyBounds[i]) : "+Inf";
-    family.add(fmt::format("{},{}", labels, label("le", bound)), count += tally.latencies[i], "_bucket");
+    count += tally.latencies[i];
+    family.add(fmt::format("{},{}", labels, label("le", bound)), count, "_bucket");
   }
   family.add(labels, tally.seconds, "_sum");
   family.add(labels, count, "_count");
@@ -74,6 +76,11 @@ void add_histogram(Family& family, const std::string& labels, const Tally& tally
 void Meter::fail(const Failure& failure) {
   if (tally_) ++tally_->errors[failure.code];
   count(failure.outcome.value_or(Outcome::not_started));
+}
+
+void Meter::end(const Result<Reply>& reply) {
+  if (!reply) return fail(reply.failure());
+  succeed();
 }
 
 void Meter::count(Outcome outcome) {

@@ -31,7 +31,7 @@ class Meter {
 
   void succeed() { count(Outcome::completed); }
   void fail(const Failure& failure);
-  void end(const Result<Reply>& reply) { reply ? succeed() : fail(reply.failure()); }
+  void end(const Result<Reply>& reply);
 
  private:
   void count(Outcome outcome);

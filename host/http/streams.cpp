@@ -34,12 +34,15 @@ class CountedStreamBody final : public LineBody {
   bool read(std::string& out) override {
     std::string lines;
     while (out.size() < kChunkBytes) {
-      if (const std::uint64_t dropped = events_->take_gap()) append(out, gap_line(dropped), lines_ += dropped);
+      if (const std::uint64_t dropped = events_->take_gap()) {
+        last_id_ += dropped;
+        append(out, gap_line(dropped), last_id_);
+      }
       const auto event = events_->next();
       if (!event) break;
       lines.clear();
       append_event_(lines, *event);
-      append_counted(out, lines, lines_);
+      append_counted(out, lines, last_id_);
     }
     return !events_->finished();
   }
@@ -49,7 +52,7 @@ class CountedStreamBody final : public LineBody {
  private:
   std::shared_ptr<runtime::Stream<Event>> events_;
   Appender append_event_;
-  std::uint64_t lines_ = 0;
+  std::uint64_t last_id_ = 0;
 };
 
 // The id of a line is the stream's position after it.
