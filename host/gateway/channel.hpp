@@ -18,6 +18,7 @@ class Channel {
   virtual bool send(std::string message) = 0;
   // `response` is empty if none is due. `error_code` is 0 unless it is an error.
   virtual void end(std::string response, int error_code) = 0;
+  void end_without_response() { end("", 0); }
 
   // Whether the message came with headers that must repeat parts of it.
   [[nodiscard]] virtual bool mirrors_arguments() const { return false; }

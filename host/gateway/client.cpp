@@ -64,7 +64,7 @@ std::string error_response(wire::JsonView id, std::string_view error, std::strin
 }
 
 void Client::refuse(Channel& channel, wire::JsonView id, std::string_view error) const {
-  const auto code = wire::JsonView(error)["code"].integer().value_or(wire::error_codes::kInternalError);
+  const auto code = code_of_error(wire::JsonView(error));
   channel.end(error_response(id, error, session.revision), static_cast<int>(code));
 }
 
@@ -75,7 +75,7 @@ void Client::receive(const Message& message, const std::shared_ptr<Channel>& cha
   if (message.kind() == wire::MessageKind::request) return receive_request(message, channel);
   if (message.kind() == wire::MessageKind::response) questions_.take_answer(message);
   if (message.method.equals(mcp::kCancelled)) take_cancel(message.members()["requestId"].raw());
-  channel->end("", 0);
+  channel->end_without_response();
 }
 
 bool Client::cancel(std::string_view id) {
@@ -127,8 +127,7 @@ void Client::receive_request(const Message& message, const std::shared_ptr<Chann
     const std::string why = rpc::no_room_for("the request", *budget).message;
     return refuse(*channel, message.id, wire::error_object(wire::error_codes::kInternalError, why));
   }
-  const std::string_view revision =
-      message.meta()[mcp::meta::kVersion].present() ? mcp::revisions::kModern : session.revision;
+  const std::string_view revision = message.names_its_revision() ? mcp::revisions::kModern : session.revision;
   const auto request = std::make_shared<Request>(shared_from_this(), message, revision, channel, std::move(memory));
   open_.emplace(request->id(), request);
   if (!context_->sole_client.expired()) note_offer(*request);
@@ -145,7 +144,7 @@ std::optional<std::string> Client::find_fault(const Message& request) const {
     return wire::error_object(wire::error_codes::kInternalError,
                               fmt::format("the limit of one client's open requests (max-calls) is {}", limit));
   }
-  if (request.meta()[mcp::meta::kVersion].present()) return find_fault_in_modern_meta(request.meta());
+  if (request.names_its_revision()) return find_fault_in_modern_meta(request.meta());
   const bool needs_session = !request.method.equals(mcp::kInitialize) && !request.method.equals(mcp::kPing);
   if (request.method.equals(mcp::kDiscover) || (needs_session && session.revision.empty()))
     return invalid_params("a request needs initialize before it, or the protocol's version in its _meta");
@@ -167,7 +166,7 @@ void Client::leave() {
   }
   questions_.give_up();
   session.listener.reset();
-  if (standing_channel) std::exchange(standing_channel, nullptr)->end("", 0);
+  if (standing_channel) std::exchange(standing_channel, nullptr)->end_without_response();
 }
 
 }  // namespace plugboard::gateway

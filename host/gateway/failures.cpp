@@ -26,6 +26,10 @@ Failure fit_to_share(const SharedPlugin& plugin, Failure failure) {
   return failure;
 }
 
+bool is_method_not_found(const Failure& failure) {
+  return wire::JsonView(failure.rpc)["code"].integer() == wire::error_codes::kMethodNotFound;
+}
+
 std::string explain(const Failure& failure) {
   const Outcome outcome = failure.outcome.value_or(Outcome::not_started);
   std::string text = fmt::format("{} [{}, {}]", failure.message, failure.code, to_string(outcome));

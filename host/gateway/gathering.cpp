@@ -57,8 +57,8 @@ class Paging : public std::enable_shared_from_this<Paging> {
   void take(const Result<Reply>& reply) {
     if (!reply) {
       // Many servers have resources, and no method for templates.
-      const bool lacks_it = wire::JsonView(reply.failure().rpc)["code"].integer() == wire::error_codes::kMethodNotFound;
-      return lacks_it ? on_read_(std::string("[]")) : on_read_(fit_to_share(*plugin_, reply.failure()));
+      if (is_method_not_found(reply.failure())) return on_read_(std::string("[]"));
+      return on_read_(fit_to_share(*plugin_, reply.failure()));
     }
     const auto [page, cursor] = wire::JsonView(reply->result).pick(kind_.member, "nextCursor");
     if (!page.is_array()) return fail(must_be(kind_.member, "an array", page));

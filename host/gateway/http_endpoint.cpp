@@ -15,7 +15,7 @@ constexpr std::string_view kVersionHeader = "MCP-Protocol-Version";
 constexpr std::string_view kSessionHeader = "Mcp-Session-Id";
 
 bool is_modern_message(const http::Request& request, const Message& message) {
-  if (message.meta()[mcp::meta::kVersion].present()) return true;
+  if (message.names_its_revision()) return true;
   return request.header(kVersionHeader) == mcp::revisions::kModern && !message.method.equals(mcp::kInitialize);
 }
 
@@ -98,7 +98,7 @@ void HttpEndpoint::post(const http::Request& request, const Message& message, co
 
 void HttpEndpoint::post_modern(const http::Request& request, const Message& message, const ChannelPtr& channel) {
   // No notification means anything here: a request is cancelled by closing its stream.
-  if (!channel->is_for_request) return channel->end("", 0);
+  if (!channel->is_for_request) return channel->end_without_response();
   const wire::JsonMembers& meta = message.meta();
   auto error = meta[mcp::meta::kVersion].is_string() ? find_fault_in_headers(request, message) : std::nullopt;
   // A later revision may have other headers.
@@ -156,7 +156,7 @@ void HttpEndpoint::open_standing_stream(const http::Request& request, const Chan
   if (!channel->accepted().stream)
     return channel->refuse_with(406, {}, invalid_message("Accept must have text/event-stream"));
   // The client may have lost the earlier one without our noticing.
-  if (const auto earlier = std::exchange(client->standing_channel, channel)) earlier->end("", 0);
+  if (const auto earlier = std::exchange(client->standing_channel, channel)) earlier->end_without_response();
   channel->when_client_gone(while_alive(std::weak_ptr(client), [](Client& gone) { gone.standing_channel.reset(); }));
   channel->open_stream();
   client->session.listener->send_what_waits();

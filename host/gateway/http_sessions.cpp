@@ -54,7 +54,7 @@ void HttpSessions::end_all() {
 void HttpSessions::end_standing_streams() {
   for (const auto& [id, entry] : entries_) {
     entry.client->questions().give_up();
-    if (entry.client->standing_channel) std::exchange(entry.client->standing_channel, nullptr)->end("", 0);
+    if (entry.client->standing_channel) std::exchange(entry.client->standing_channel, nullptr)->end_without_response();
   }
 }
 

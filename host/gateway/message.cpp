@@ -1,7 +1,5 @@
 #include "plugboard/gateway/message.hpp"
 
-#include "plugboard/dialects/mcp/protocol.hpp"
-
 namespace plugboard::gateway {
 
 Message read_message(std::string_view text) {
@@ -25,6 +23,10 @@ Message read_message(std::string_view text) {
 
 std::string invalid_message(std::string_view why) {
   return wire::error_object(wire::error_codes::kInvalidRequest, why);
+}
+
+std::int64_t code_of_error(wire::JsonView error) {
+  return error["code"].integer().value_or(wire::error_codes::kInternalError);
 }
 
 }  // namespace plugboard::gateway

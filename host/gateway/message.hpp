@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "plugboard/dialects/mcp/protocol.hpp"
 #include "plugboard/wire/envelope.hpp"
 #include "plugboard/wire/json_members.hpp"
 
@@ -30,6 +31,8 @@ struct Message : wire::Envelope {
 
   [[nodiscard]] const wire::JsonMembers& members() const { return kept->members; }
   [[nodiscard]] const wire::JsonMembers& meta() const { return kept->meta; }
+  // In its _meta, as every modern request does.
+  [[nodiscard]] bool names_its_revision() const { return meta()[dialects::mcp::meta::kVersion].present(); }
   // Its elements are then still to be read.
   [[nodiscard]] bool is_batch() const { return whole.is_array(); }
 };
@@ -39,5 +42,7 @@ Message read_message(std::string_view text);
 
 // The error object for a message that cannot be served as it came.
 std::string invalid_message(std::string_view why);
+// Of an error object. One without a code counts as an internal error.
+std::int64_t code_of_error(wire::JsonView error);
 
 }  // namespace plugboard::gateway

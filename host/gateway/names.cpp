@@ -8,7 +8,6 @@
 namespace plugboard::gateway {
 namespace {
 
-constexpr std::string_view kSeparator = "__";
 constexpr std::size_t kDigestLength = 6;
 
 bool is_safe_in_name(char c) {
@@ -19,7 +18,7 @@ bool is_safe_name(std::string_view name) { return !name.empty() && std::ranges::
 
 // The first "__" of a name must be where the plugin's part ends.
 bool is_safe_prefix(std::string_view id) {
-  return is_safe_name(id) && id.find(kSeparator) == std::string_view::npos && !id.ends_with('_');
+  return is_safe_name(id) && id.find(kPrefixSeparator) == std::string_view::npos && !id.ends_with('_');
 }
 
 // The digest keeps apart the names that differ only in what is replaced or cut off.
@@ -37,11 +36,11 @@ std::string made_safe(std::string_view name, std::size_t max_length) {
 
 Naming::Naming(std::string plugin_id, const Options& options) : plugin_id_(std::move(plugin_id)), options_(options) {
   if (options.bare_names) return;
-  const std::size_t room = options.max_name_length / 2 - kSeparator.size();
+  const std::size_t room = options.max_name_length / 2 - kPrefixSeparator.size();
   const bool is_safe = is_safe_prefix(plugin_id_);
   short_prefix_ = is_safe && plugin_id_.size() <= room ? plugin_id_ : made_safe(plugin_id_, room);
-  short_prefix_ += kSeparator;
-  plain_prefix_ = is_safe ? plugin_id_ + std::string(kSeparator) : short_prefix_;
+  short_prefix_ += kPrefixSeparator;
+  plain_prefix_ = is_safe ? plugin_id_ + std::string(kPrefixSeparator) : short_prefix_;
 }
 
 std::string Naming::offered_name(std::string_view own_name) const {
@@ -61,7 +60,7 @@ std::optional<std::string_view> Naming::without_prefix(std::string_view offered_
 bool Naming::matches(const std::string& glob, std::string_view own_name) const {
   const std::string own(own_name);
   return process::matches_glob(glob, own) || process::matches_glob(glob, offered_name(own)) ||
-         process::matches_glob(glob, plugin_id_ + std::string(kSeparator) + own);
+         process::matches_glob(glob, plugin_id_ + std::string(kPrefixSeparator) + own);
 }
 
 bool Naming::is_chosen(std::string_view own_name) const {

@@ -8,6 +8,7 @@
 
 namespace plugboard::gateway {
 
+inline constexpr std::string_view kPrefixSeparator = "__";
 inline constexpr std::size_t kShortestNameLimit = 32;
 inline constexpr std::size_t kLongestNameLimit = 128;
 

@@ -68,8 +68,7 @@ void complete_on(const PluginPtr& plugin, const RequestPtr& request, std::string
   const auto finish = [](const RequestPtr& asked, const Result<Reply>& reply) {
     if (reply) return asked->succeed(reply->result);
     // The gateway has declared the feature, whether or not this server has it.
-    if (JsonView(reply.failure().rpc)["code"].integer() == wire::error_codes::kMethodNotFound)
-      return asked->succeed(kNothing);
+    if (is_method_not_found(reply.failure())) return asked->succeed(kNothing);
     fail_request(*asked, reply.failure());
   };
   Relay::start(plugin, request, members_but(request->params(), {"ref"}).verbatim("ref", ref).finish(), finish);

@@ -54,7 +54,7 @@ void Request::send_response(std::string response) {
 }
 
 void Request::fail_with(std::string_view error) {
-  const auto code = wire::JsonView(error)["code"].integer().value_or(wire::error_codes::kInternalError);
+  const auto code = code_of_error(wire::JsonView(error));
   end(wire::encode_error(id(), wire::compact(error)), static_cast<int>(code));
 }
 

@@ -137,7 +137,7 @@ void Roster::warn_of_idle_globs() {
 
 PluginPtr Roster::owner_of(std::string_view offered_name) const {
   // Unless its id had to be changed, that is how the name starts.
-  const auto named = plugins_.find(std::string(offered_name.substr(0, offered_name.find("__"))));
+  const auto named = plugins_.find(std::string(offered_name.substr(0, offered_name.find(kPrefixSeparator))));
   if (named != plugins_.end() && named->second->naming().without_prefix(offered_name)) return named->second;
   for (const auto& [id, plugin] : plugins_) {
     if (plugin->naming().without_prefix(offered_name)) return plugin;

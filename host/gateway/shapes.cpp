@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/gateway/context.hpp"
+#include "plugboard/gateway/message.hpp"
 #include "plugboard/wire/envelope.hpp"
 
 namespace plugboard::gateway {
@@ -116,7 +117,7 @@ std::string tool_for(std::string_view revision, JsonView tool, std::string_view 
 std::string error_for(std::string_view revision, std::string_view method, JsonView error) {
   constexpr std::int64_t kFirstReserved = -32099;
   const bool is_modern = revision == mcp::revisions::kModern;
-  const std::int64_t own = error["code"].integer().value_or(wire::error_codes::kInternalError);
+  const std::int64_t own = code_of_error(error);
   std::int64_t code = own;
   if (own == mcp::error_codes::kNoSuchResource && is_modern) code = wire::error_codes::kInvalidParams;
   if (own == wire::error_codes::kInvalidParams && !is_modern && method == mcp::kReadResource)

@@ -32,7 +32,7 @@ std::string hint_for(const Roster& roster, const std::string& name) {
   std::vector<std::string_view> known;
   for (const PluginPtr& plugin : roster.all()) {
     for (const auto& [offered_name, tool] : plugin->tools().all()) {
-      if (name == tool->own_name || name == plugin->id() + "__" + tool->own_name)
+      if (name == tool->own_name || name == plugin->id() + std::string(kPrefixSeparator) + tool->own_name)
         return fmt::format(" (did you mean {}?)", wire::quote(offered_name));
       known.push_back(offered_name);
     }
