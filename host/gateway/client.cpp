@@ -10,8 +10,8 @@
 namespace plugboard::gateway {
 namespace {
 
-// Beside its own bytes.
-constexpr std::size_t kRequestBytes = 2048;
+// What an open request costs beside its own bytes.
+constexpr std::size_t kRequestOverheadBytes = 2048;
 
 // Gathers the responses to a batch, and sends them as one.
 class BatchChannel final : public Channel {
@@ -123,7 +123,7 @@ void Client::receive_request(const Message& message, const std::shared_ptr<Chann
   const auto budget = process::MemoryBudget::of(context_->loop());
   process::Claim memory(budget);
   if (!memory.try_set(message.whole.raw().size() + message.members().table_bytes() + message.meta().table_bytes() +
-                      kRequestBytes)) {
+                      kRequestOverheadBytes)) {
     const std::string why = rpc::no_room_for("the request", *budget).message;
     return refuse(*channel, message.id, wire::error_object(wire::error_codes::kInternalError, why));
   }

@@ -14,18 +14,18 @@ struct Method {
   std::string_view name;
   void (*serve)(const std::shared_ptr<Roster>&, const RequestPtr&);
   bool needs_mcp_server = true;
-  bool is_legacy = false;
+  bool is_legacy_only = false;
 };
-constexpr Method kMethods[] = {{mcp::kCallTool, call_tool, false},
-                               {mcp::kListTools, list_tools, false},
+constexpr Method kMethods[] = {{.name = mcp::kCallTool, .serve = call_tool, .needs_mcp_server = false},
+                               {.name = mcp::kListTools, .serve = list_tools, .needs_mcp_server = false},
                                {"prompts/list", list_prompts},
                                {mcp::kGetPrompt, get_prompt},
                                {mcp::kComplete, complete_argument},
                                {"resources/list", list_resources},
                                {"resources/templates/list", list_templates},
                                {mcp::kReadResource, read_resource},
-                               {mcp::kSubscribe, Listening::subscribe, true, true},
-                               {mcp::kUnsubscribe, Listening::unsubscribe, true, true}};
+                               {.name = mcp::kSubscribe, .serve = Listening::subscribe, .is_legacy_only = true},
+                               {.name = mcp::kUnsubscribe, .serve = Listening::unsubscribe, .is_legacy_only = true}};
 
 }  // namespace
 
@@ -71,12 +71,12 @@ void Gateway::serve(const RequestPtr& request) {
           wire::ObjectWriter().json("supportedVersions", versions).json("capabilities", capabilities()).finish());
     }
   } else {
-    if (name == mcp::kInitialize) return shake_hands(*request);
+    if (name == mcp::kInitialize) return initialize(*request);
     if (name == mcp::kPing) return request->succeed("{}");
     if (name == mcp::kSetLevel && roster_->may_have_mcp_servers()) return set_log_level(*request);
   }
   const Method* const method = std::ranges::find(kMethods, name, &Method::name);
-  if (method == std::end(kMethods) || (method->is_legacy && request->is_modern()) ||
+  if (method == std::end(kMethods) || (method->is_legacy_only && request->is_modern()) ||
       (method->needs_mcp_server && !roster_->may_have_mcp_servers()))
     return request->fail_with(wire::method_not_found(name));
   if (name.ends_with("/list") && request->params()["cursor"].has_value())
@@ -84,7 +84,7 @@ void Gateway::serve(const RequestPtr& request) {
   method->serve(roster_, request);
 }
 
-void Gateway::shake_hands(Request& request) {
+void Gateway::initialize(Request& request) {
   Session& session = request.client().session;
   const auto [offer, offered] = request.params().pick("protocolVersion", "capabilities");
   if (!session.revision.empty())

@@ -30,7 +30,7 @@ class Gateway {
 
  private:
   void serve(const RequestPtr& request);
-  void shake_hands(Request& request);
+  void initialize(Request& request);
   void set_log_level(Request& request) const;
   [[nodiscard]] std::string_view capabilities() const;
 

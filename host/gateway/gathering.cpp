@@ -58,7 +58,7 @@ class Paging : public std::enable_shared_from_this<Paging> {
     if (!reply) {
       // Many servers have resources, and no method for templates.
       if (is_method_not_found(reply.failure())) return on_read_(std::string("[]"));
-      return on_read_(fit_to_share(*plugin_, reply.failure()));
+      return on_read_(without_plugin_output(*plugin_, reply.failure()));
     }
     const auto [page, cursor] = wire::JsonView(reply->result).pick(kind_.member, "nextCursor");
     if (!page.is_array()) return fail(must_be(kind_.member, "an array", page));
@@ -89,9 +89,9 @@ class Paging : public std::enable_shared_from_this<Paging> {
 
 void read_nothing(const PluginPtr& /*plugin*/, const PartHandler& on_read) { on_read(std::string()); }
 
-void gather(const Context& context, const Plugins& plugins, Patience patience, const PartReader& read,
+void gather(const Context& context, const Plugins& plugins, WaitLimit limit, const PartReader& read,
             std::function<void(const std::vector<Part>&)> done) {
-  const bool has_deadline = patience == Patience::list_timeout;
+  const bool has_deadline = limit == WaitLimit::list_timeout;
   const auto gathering = std::make_shared<Gathering>(context.loop());
   gathering->awaited = plugins.size() + 1;
   gathering->done = std::move(done);
@@ -117,8 +117,8 @@ void gather(const Context& context, const Plugins& plugins, Patience patience, c
 void gather_list(const std::shared_ptr<Roster>& roster, Plugins (Roster::*which)() const, PartReader read,
                  std::function<void(Roster&, const std::vector<Part>&)> done) {
   roster->refresh([&all = *roster, which, read = std::move(read), done = std::move(done)] {
-    const Patience patience = all.all().size() > 1 ? Patience::list_timeout : Patience::whole_start;
-    gather(all.context(), (all.*which)(), patience, read, while_alive(all.weak_from_this(), done));
+    const WaitLimit limit = all.all().size() > 1 ? WaitLimit::list_timeout : WaitLimit::none;
+    gather(all.context(), (all.*which)(), limit, read, while_alive(all.weak_from_this(), done));
   });
 }
 

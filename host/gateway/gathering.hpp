@@ -20,12 +20,12 @@ using PartReader = std::function<void(const PluginPtr&, PartHandler)>;
 
 void read_nothing(const PluginPtr& plugin, const PartHandler& on_read);
 
-enum class Patience {
-  whole_start,
+enum class WaitLimit {
+  none,          // Each plugin has all the time that its start takes.
   list_timeout,  // A plugin that takes longer is left out, so that it does not hide the others.
 };
 // Starts the plugins and reads their parts, all at once. `done` may come at once.
-void gather(const Context& context, const Plugins& plugins, Patience patience, const PartReader& read,
+void gather(const Context& context, const Plugins& plugins, WaitLimit limit, const PartReader& read,
             std::function<void(const std::vector<Part>&)> done);
 // The same for a client's list, once the roster has looked for new plugins. `which` picks those that have parts.
 void gather_list(const std::shared_ptr<Roster>& roster, Plugins (Roster::*which)() const, PartReader read,

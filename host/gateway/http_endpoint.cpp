@@ -19,8 +19,8 @@ bool is_modern_message(const http::Request& request, const Message& message) {
   return request.header(kVersionHeader) == mcp::revisions::kModern && !message.method.equals(mcp::kInitialize);
 }
 
-// Without one there is nothing to get or delete, and the request is refused.
-bool has_session(const http::Request& request, HttpChannel& channel) {
+// Without one there is nothing to get or delete. False if the request has been refused.
+bool require_session_header(const http::Request& request, HttpChannel& channel) {
   if (request.header(kSessionHeader) && request.method != "HEAD") return true;
   channel.on_head = [](http::Headers& headers) { headers.emplace_back("Allow", "POST"); };
   channel.refuse_with(405, {},
@@ -85,14 +85,14 @@ void HttpEndpoint::post(const http::Request& request, const Message& message, co
   if (!channel->accepted().json && !channel->accepted().stream)
     return channel->refuse_with(406, {}, invalid_message("Accept must have application/json and text/event-stream"));
   if (message.is_batch()) {
-    if (const auto client = session_of(request, {}, *channel)) client->receive_batch(message.whole, channel);
+    if (const auto client = require_session(request, {}, *channel)) client->receive_batch(message.whole, channel);
     return;
   }
   if (message.fault) return channel->refuse_with(400, message.id, *message.fault);
   channel->is_for_request = message.kind() == wire::MessageKind::request;
   if (is_modern_message(request, message)) return post_modern(request, message, channel);
   if (channel->is_for_request && message.method.equals(mcp::kInitialize)) return open_session(message, channel);
-  if (const auto client = session_of(request, channel->is_for_request ? message.id : wire::JsonView(), *channel))
+  if (const auto client = require_session(request, channel->is_for_request ? message.id : wire::JsonView(), *channel))
     client->receive(message, channel);
 }
 
@@ -126,8 +126,8 @@ void HttpEndpoint::open_session(const Message& message, const ChannelPtr& channe
   if (client->session.revision.empty()) sessions_.end(*id);
 }
 
-std::shared_ptr<Client> HttpEndpoint::session_of(const http::Request& request, wire::JsonView id,
-                                                 HttpChannel& channel) {
+std::shared_ptr<Client> HttpEndpoint::require_session(const http::Request& request, wire::JsonView id,
+                                                      HttpChannel& channel) {
   const auto version = request.header(kVersionHeader);
   const auto session = request.header(kSessionHeader);
   if (version && !mcp::is_legacy(*version)) {
@@ -150,8 +150,8 @@ std::shared_ptr<Client> HttpEndpoint::session_of(const http::Request& request, w
 }
 
 void HttpEndpoint::open_standing_stream(const http::Request& request, const ChannelPtr& channel) {
-  if (!has_session(request, *channel)) return;
-  const auto client = session_of(request, {}, *channel);
+  if (!require_session_header(request, *channel)) return;
+  const auto client = require_session(request, {}, *channel);
   if (!client) return;
   if (!channel->accepted().stream)
     return channel->refuse_with(406, {}, invalid_message("Accept must have text/event-stream"));
@@ -163,7 +163,7 @@ void HttpEndpoint::open_standing_stream(const http::Request& request, const Chan
 }
 
 void HttpEndpoint::end_session(const http::Request& request, const ChannelPtr& channel) {
-  if (!has_session(request, *channel) || !session_of(request, {}, *channel)) return;
+  if (!require_session_header(request, *channel) || !require_session(request, {}, *channel)) return;
   sessions_.end(*request.header(kSessionHeader));
   channel->respond({200});
 }

@@ -33,7 +33,7 @@ class HttpEndpoint {
   void open_standing_stream(const http::Request& request, const ChannelPtr& channel);
   void end_session(const http::Request& request, const ChannelPtr& channel);
   // Null if the request has been refused.
-  std::shared_ptr<Client> session_of(const http::Request& request, wire::JsonView id, HttpChannel& channel);
+  std::shared_ptr<Client> require_session(const http::Request& request, wire::JsonView id, HttpChannel& channel);
 
   Gateway& gateway_;
   HttpSessions sessions_;

@@ -62,13 +62,14 @@ void HttpSessions::end_standing_streams() {
 bool HttpSessions::end_one_that_is_idle() {
   const auto unused = std::ranges::count_if(entries_, [](const auto& each) { return !each.second.has_worked; });
   const bool is_flood = 2 * static_cast<std::size_t>(unused) > entries_.size();
-  const auto worth = [is_flood](const Entry& entry) {
+  // The lowest goes first.
+  const auto priority = [is_flood](const Entry& entry) {
     return std::pair(is_flood && entry.has_worked, entry.last_used);
   };
   auto least = entries_.end();
   for (auto each = entries_.begin(); each != entries_.end(); ++each) {
-    if (!each->second.is_busy() && (least == entries_.end() || worth(each->second) < worth(least->second)))
-      least = each;
+    if (each->second.is_busy()) continue;
+    if (least == entries_.end() || priority(each->second) < priority(least->second)) least = each;
   }
   if (least == entries_.end()) return false;
   end(least->first);
@@ -76,6 +77,7 @@ bool HttpSessions::end_one_that_is_idle() {
 }
 
 void HttpSessions::end_expired() {
+  constexpr int kChecksPerTimeout = 10;
   const Duration timeout = context_.options.session_timeout;
   const auto now = Clock::now();
   for (auto next = entries_.begin(); next != entries_.end();) {
@@ -83,7 +85,7 @@ void HttpSessions::end_expired() {
     if (entry.is_busy()) entry.last_used = now;
     if (now - entry.last_used > timeout) end(id);
   }
-  if (!entries_.empty()) timer_.start(timeout / 10, [this] { end_expired(); });
+  if (!entries_.empty()) timer_.start(timeout / kChecksPerTimeout, [this] { end_expired(); });
 }
 
 }  // namespace plugboard::gateway

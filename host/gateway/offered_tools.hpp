@@ -31,7 +31,7 @@ class OfferedTools {
   [[nodiscard]] const ByName& all() const { return tools_; }
   // Null if there is none.
   [[nodiscard]] std::shared_ptr<OfferedTool> find(std::string_view offered_name) const;
-  // Those that are not offered too.
+  // Of all its tools, offered or not.
   [[nodiscard]] std::vector<std::string> own_names() const;
 
  private:

@@ -82,9 +82,9 @@ void Relay::pause() {
   wire::ObjectWriter questions;
   for (const auto& [key, carried] : carried_) questions.verbatim(key, carried.question);
   state_ = process::random_id();
-  const Duration patience = plugin_.context().options.question_timeout;
-  pause_timer_.emplace(plugin_.context().loop()).start(patience, while_alive(weak_from_this(), [patience](Relay& self) {
-                                                         self.drop_questions(unanswered_for(patience));
+  const Duration timeout = plugin_.context().options.question_timeout;
+  pause_timer_.emplace(plugin_.context().loop()).start(timeout, while_alive(weak_from_this(), [timeout](Relay& self) {
+                                                         self.drop_questions(unanswered_for(timeout));
                                                          self.on_cancelled();
                                                        }));
   request_->succeed(wire::ObjectWriter()

@@ -88,7 +88,7 @@ void locate_among(Roster& roster, const std::string& uri,
   const auto choose = [own_uri, on_located](Roster& all, const std::vector<Part>& parts) {
     on_located(all, choose_among(parts, own_uri));
   };
-  gather(roster.context(), servers, has_choice ? Patience::list_timeout : Patience::whole_start,
+  gather(roster.context(), servers, has_choice ? WaitLimit::list_timeout : WaitLimit::none,
          has_choice ? read_both_lists : read_nothing, while_alive(roster.weak_from_this(), choose));
 }
 
@@ -126,7 +126,7 @@ void with_offered_uris(Roster& roster, SharedPlugin& server, const std::string& 
     memory->set(0);
     convert(wire::JsonView(result), uri_mapper(all, *giver));
   };
-  gather(roster.context(), servers, Patience::list_timeout, read_both_lists,
+  gather(roster.context(), servers, WaitLimit::list_timeout, read_both_lists,
          while_alive(roster.weak_from_this(), then));
 }
 

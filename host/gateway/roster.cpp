@@ -16,7 +16,8 @@ namespace {
 constexpr const char* kAncestry = "PLUGBOARD_STARTED_FROM";
 
 std::string digest_of_file(const dialects::Manifest& plugin) {
-  return wire::sha256(plugin.file.string()).substr(0, 16);
+  constexpr std::size_t kDigits = 16;
+  return wire::sha256(plugin.file.string()).substr(0, kDigits);
 }
 
 dialects::Manifest with_ancestry(dialects::Manifest plugin) {
@@ -121,7 +122,7 @@ bool Roster::may_have_mcp_servers() const {
   return !is_fixed() || std::ranges::any_of(plugins_, [](const auto& each) { return each.second->speaks_mcp(); });
 }
 
-void Roster::warn_of_idle_globs() {
+void Roster::warn_of_unmatched_globs() {
   if (std::exchange(has_checked_globs_, true)) return;
   const auto check = [this](std::string_view option, const std::string& glob) {
     for (const auto& [id, plugin] : plugins_) {

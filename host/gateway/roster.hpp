@@ -30,16 +30,16 @@ class Roster : public std::enable_shared_from_this<Roster> {
   void refresh(std::function<void()> then);
   // The same, unless it has looked in the last second.
   void refresh_if_stale(std::function<void()> then);
-  // By id.
   // For a plugin that a scan has found. Null if it is not offered.
   PluginPtr find_or_add(const dialects::Manifest& manifest);
+  // Both are in the order of their ids.
   [[nodiscard]] Plugins all() const;
   [[nodiscard]] Plugins mcp_servers() const;
   // Whether there is an MCP server, or may be one later.
   [[nodiscard]] bool may_have_mcp_servers() const;
 
   // Once, when all tools are known: a mistyped glob would else offer what it was to hide.
-  void warn_of_idle_globs();
+  void warn_of_unmatched_globs();
 
   // The known plugin that has the prefix of this tool or prompt, or null.
   [[nodiscard]] PluginPtr owner_of(std::string_view offered_name) const;

@@ -14,6 +14,12 @@ namespace {
 using wire::JsonView;
 using wire::ObjectWriter;
 
+// The first revision with each of these.
+constexpr std::string_view kWithAudio = mcp::revisions::kWithBatches;
+constexpr std::string_view kWithAnnotations = mcp::revisions::kWithBatches;
+constexpr std::string_view kWithResourceLinks = mcp::revisions::kWithStructuredOutput;
+constexpr std::string_view kWithIcons = mcp::revisions::kLastLegacy;
+
 // A schema's references to its own parts, once it stands under "result".
 std::string with_moved_references(JsonView schema, int depth = 0) {
   constexpr int kMaxDepth = 64;
@@ -82,11 +88,11 @@ std::string text_block(std::string_view text) {
 
 std::string block_for(std::string_view revision, JsonView block, const UriMapper& offered_uri) {
   const auto [type, resource, name, uri] = block.pick("type", "resource", "name", "uri");
-  if (type.equals("audio") && revision < mcp::revisions::kWithBatches) return audio_as_resource(block);
+  if (type.equals("audio") && revision < kWithAudio) return audio_as_resource(block);
   if (type.equals("resource"))
     return members_but(block, {"resource"}).verbatim("resource", with_offered_uri(resource, offered_uri)).finish();
   if (!type.equals("resource_link")) return std::string(block.raw());
-  if (revision >= mcp::revisions::kWithStructuredOutput) return with_offered_uri(block, offered_uri);
+  if (revision >= kWithResourceLinks) return with_offered_uri(block, offered_uri);
   return text_block(fmt::format("The resource {} is at {}", name.string(), offered_uri(uri.string())));
 }
 
@@ -104,13 +110,13 @@ std::string tool_for(std::string_view revision, JsonView tool, std::string_view 
   // OpenAI refuses a schema without it.
   const bool has_properties = input["properties"].present();
   listed.json("inputSchema", has_properties ? input.raw() : members_but(input, {}).json("properties", "{}").finish());
-  if (revision >= mcp::revisions::kWithBatches) listed.json("annotations", annotations.raw());
+  if (revision >= kWithAnnotations) listed.json("annotations", annotations.raw());
   if (revision >= mcp::revisions::kWithStructuredOutput) {
     const bool is_wrapped = revision != mcp::revisions::kModern && needs_wrapping(output);
     listed.json("outputSchema", is_wrapped ? wrapped_schema(output) : output.raw());
     listed.json("title", title.raw()).json("_meta", meta.raw());
   }
-  if (revision >= mcp::revisions::kLastLegacy) listed.json("icons", icons.raw());
+  if (revision >= kWithIcons) listed.json("icons", icons.raw());
   return listed.finish();
 }
 

@@ -112,7 +112,11 @@ void call_on(const std::shared_ptr<Roster>& roster, const PluginPtr& plugin, con
                                                       std::string extras, const std::shared_ptr<CallHandle>& handle,
                                                       ReplyHandler on_reply) {
     std::string arguments = mended.empty() ? std::string(arguments_of(asked).raw()) : mended;
-    instance.call_tool({*own_name, std::move(arguments), "", handle, std::move(extras), asked.has_unique_keys()},
+    instance.call_tool({.tool = *own_name,
+                        .arguments = std::move(arguments),
+                        .handle = handle,
+                        .extras = std::move(extras),
+                        .has_scanned_arguments = asked.has_unique_keys()},
                        std::move(on_reply));
   };
   const auto finish = [&called = *plugin, wraps_output = tool && tool->wraps_output](
@@ -136,7 +140,7 @@ void list_tools(const std::shared_ptr<Roster>& roster, const RequestPtr& request
       for (const auto& [name, tool] : part.plugin->tools().all())
         tools.json(tool_for(request->revision(), JsonView(tool->definition), name));
     }
-    if (std::ranges::all_of(parts, [](const Part& part) { return bool(part.items); })) all.warn_of_idle_globs();
+    if (std::ranges::all_of(parts, [](const Part& part) { return bool(part.items); })) all.warn_of_unmatched_globs();
     answer_list(all, *request, "tools", tools.finish(), parts);
   };
   gather_list(roster, &Roster::all, read_nothing, answer);

@@ -58,7 +58,7 @@ void Traffic::route_question(const dialects::ReverseCall& question, dialects::Re
   const auto client = context_->sole_client.lock();
   if (client && client->session.revision.empty()) return route_to_call(question, std::move(respond));
   if (!client || !takes_question(wire::JsonView(client->session.capabilities), question.method))
-    return respond({wire::method_not_found(question.method), true});
+    return respond({.json = wire::method_not_found(question.method), .is_error = true});
   std::erase_if(asked_, [&](Questions::Id id) { return !client->questions().is_open(id); });
   asked_.push_back(
       client->questions().ask(client->standing_channel, question.method, question.params, counted(std::move(respond))));
