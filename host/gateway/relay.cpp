@@ -14,8 +14,10 @@ using wire::ObjectWriter;
 
 void Relay::start(const PluginPtr& plugin, RequestPtr request, Send send, Finish finish) {
   const std::string state = request->is_modern() && !plugin->is_modern() ? state_for_server(*request) : "";
-  if (state.empty())
-    return std::make_shared<Relay>(plugin, std::move(request), std::move(send), std::move(finish))->begin();
+  if (state.empty()) {
+    const auto relay = std::make_shared<Relay>(plugin, std::move(request), std::move(send), std::move(finish));
+    return relay->begin();
+  }
   // To start afresh would repeat the call.
   const std::shared_ptr<Relay> paused = plugin->traffic().find_paused(JsonView(state));
   if (!paused || paused->request_->method() != request->method())
@@ -39,22 +41,22 @@ Relay::Relay(const PluginPtr& plugin, RequestPtr request, Send send, Finish fini
 void Relay::begin() {
   if (!request_->is_open()) return;
   ticket_ = plugin_.traffic().add(shared_from_this());
-  attend(request_);
+  switch_to(request_);
   if (!plugin_.queue() && plugin_.check_started()) return send_first_round();
-  auto go = while_alive(weak_from_this(), [](Relay& self, const std::optional<Failure>& failure) {
+  auto on_started = while_alive(weak_from_this(), [](Relay& self, const std::optional<Failure>& failure) {
     if (failure) return self.end(*failure);
     self.send_first_round();
   });
-  if (!plugin_.queue()) return plugin_.when_started(std::move(go));
-  plugin_.queue()->join(weak_from_this(),
-                        while_alive(weak_from_this(), [go](Relay& self, Result<CallQueue::Turn> turn) {
-                          if (!turn) return self.end(turn.failure());
-                          self.turn_ = std::move(*turn);
-                          self.plugin_.when_started(go);
-                        }));
+  if (!plugin_.queue()) return plugin_.when_started(std::move(on_started));
+  const auto on_turn = [on_started](Relay& self, Result<CallQueue::Turn> turn) {
+    if (!turn) return self.end(turn.failure());
+    self.turn_ = std::move(*turn);
+    self.plugin_.when_started(on_started);
+  };
+  plugin_.queue()->join(weak_from_this(), while_alive(weak_from_this(), on_turn));
 }
 
-void Relay::attend(RequestPtr request) {
+void Relay::switch_to(RequestPtr request) {
   request_ = std::move(request);
   request_->on_cancel(while_alive(weak_from_this(), &Relay::on_cancelled));
   progress_.reset();
@@ -67,7 +69,7 @@ void Relay::send_first_round() {
 }
 
 void Relay::send_round(std::string_view answers) {
-  if (ticket_ == 0) return;
+  if (has_ended()) return;
   ++rounds_;
   handle_ = std::make_shared<CallHandle>();
   if (const JsonView token = request_->meta()[mcp::meta::kProgressToken]; token.is_string() || token.is_number()) {
@@ -78,7 +80,7 @@ void Relay::send_round(std::string_view answers) {
   if (plugin_.speaks_mcp()) {
     handle_->on_timeout = [weak = weak_from_this()] {
       const auto self = weak.lock();
-      return self ? self->time_for_questions() : std::nullopt;
+      return self ? self->extra_time_for_questions() : std::nullopt;
     };
     const std::string meta = meta_for_server();
     extras = ObjectWriter()
@@ -138,11 +140,11 @@ void Relay::tell_of_withheld_log() {
 }
 
 // The time that a person takes to answer is not the server's fault.
-std::optional<Duration> Relay::time_for_questions() {
+std::optional<Duration> Relay::extra_time_for_questions() {
   const Duration more = plugin_.call_timeout();
-  if (time_given_ > plugin_.context().options.question_timeout) return std::nullopt;
+  if (extra_time_given_ > plugin_.context().options.question_timeout) return std::nullopt;
   if (!plugin_.traffic().has_waited_since(Clock::now() - more)) return std::nullopt;
-  time_given_ += more;
+  extra_time_given_ += more;
   return more;
 }
 
@@ -150,9 +152,9 @@ void Relay::on_reply(Result<Reply>&& reply) {
   plugin_.catch_up();
   handle_.reset();
   if (meter_) meter_->end(reply);
-  const bool may_go_on = !reply && reply.failure().outcome == Outcome::outcome_unknown && !reply.failure().exit;
-  if (may_go_on) plugin_.traffic().withhold_logs_for(plugin_.call_timeout());
-  if (!state_.empty()) {
+  const bool may_still_run = !reply && reply.failure().outcome == Outcome::outcome_unknown && !reply.failure().exit;
+  if (may_still_run) plugin_.traffic().withhold_logs_for(plugin_.call_timeout());
+  if (is_paused()) {
     early_reply_bytes_ =
         process::Claim(process::MemoryBudget::of(plugin_.context().loop()), reply ? reply->result.size() : 0);
     early_reply_ = std::move(reply);
@@ -179,7 +181,10 @@ void Relay::on_reply(Result<Reply>&& reply) {
 void Relay::on_cancelled() {
   if (!handle_) return release();
   const bool is_sent = plugin_.instance() && plugin_.instance()->state() == runtime::State::running;
-  if (!plugin_.queue() || !is_sent) std::shared_ptr(handle_)->cancel();
+  if (plugin_.queue() && is_sent) return;
+  // A copy, since the cancel ends the call, and that resets `handle_`.
+  const std::shared_ptr<CallHandle> handle = handle_;
+  handle->cancel();
 }
 
 void Relay::end(Result<Reply>&& outcome) {
@@ -189,7 +194,7 @@ void Relay::end(Result<Reply>&& outcome) {
 }
 
 void Relay::release() {
-  if (ticket_ == 0) return;
+  if (has_ended()) return;
   const auto self = shared_from_this();
   static const dialects::ReverseAnswer ended = unanswerable("the call that it was for has ended");
   drop_questions(ended);

@@ -30,12 +30,12 @@ class Relay : public std::enable_shared_from_this<Relay> {
 
   // For Traffic.
   [[nodiscard]] const RequestPtr& request() const { return request_; }
-  // Only the first time.
+  // It does so only once.
   void tell_of_withheld_log();
   [[nodiscard]] bool can_carry(std::string_view method) const;
   // Puts a legacy server's question to a modern client. The call stays open until that comes back with the answer.
   void carry(const dialects::ReverseCall& question, dialects::ReverseResponder respond);
-  [[nodiscard]] bool is_paused_with(wire::JsonView state) const { return !state_.empty() && state.equals(state_); }
+  [[nodiscard]] bool is_paused_with(wire::JsonView state) const { return is_paused() && state.equals(pause_id_); }
 
  private:
   struct Carried {
@@ -43,13 +43,16 @@ class Relay : public std::enable_shared_from_this<Relay> {
     dialects::ReverseResponder respond;
   };
 
+  [[nodiscard]] bool has_ended() const { return ticket_ == 0; }
+  [[nodiscard]] bool is_paused() const { return !pause_id_.empty(); }
   void begin();
-  void attend(RequestPtr request);
+  // Makes this the request that gets the progress and the outcome, and whose cancel counts.
+  void switch_to(RequestPtr request);
   void send_first_round();
   void send_round(std::string_view answers);
   [[nodiscard]] std::string meta_for_server() const;
   void pass_progress(wire::JsonView report);
-  [[nodiscard]] std::optional<Duration> time_for_questions();
+  [[nodiscard]] std::optional<Duration> extra_time_for_questions();
   void on_reply(Result<Reply>&& reply);
   void on_cancelled();
   void end(Result<Reply>&& outcome);
@@ -68,13 +71,13 @@ class Relay : public std::enable_shared_from_this<Relay> {
   RequestPtr request_;
   Send send_;
   Finish finish_;
-  std::uint64_t ticket_ = 0;  // 0 after its end.
+  std::uint64_t ticket_ = 0;  // Its key in the Traffic. 0 after its end.
   CallQueue::Turn turn_;
   std::shared_ptr<CallHandle> handle_;  // While the plugin has the call.
   std::shared_ptr<http::Meter> meter_;  // Likewise, if there are metrics.
   std::optional<double> progress_;
   bool has_told_of_withheld_log_ = false;
-  Duration time_given_ = {};
+  Duration extra_time_given_ = {};
 
   int rounds_ = 0;
   std::vector<Questions::Id> asked_;
@@ -83,8 +86,8 @@ class Relay : public std::enable_shared_from_this<Relay> {
 
   std::map<std::string, Carried> carried_;
   int questions_carried_ = 0;
-  std::string state_;  // While it is paused.
-  std::optional<Result<Reply>> early_reply_;
+  std::string pause_id_;                      // While it is paused. The client comes back with it as "requestState".
+  std::optional<Result<Reply>> early_reply_;  // One that came during a pause.
   process::Claim early_reply_bytes_;
   std::optional<process::Timer> pause_timer_;
 };

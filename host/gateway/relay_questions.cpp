@@ -42,7 +42,7 @@ void Relay::ask_client(wire::JsonView result) {
     const auto take = [name = key.string()](Relay& self, const dialects::ReverseAnswer& answer) {
       self.take_answer(name, answer);
     };
-    if (ticket_ == 0) return;
+    if (has_ended()) return;
     asked_.push_back(request_->client().questions().ask(request_->channel(), question["method"].string(),
                                                         legacy_params_of(question),
                                                         while_alive(weak_from_this(), take)));
@@ -50,7 +50,7 @@ void Relay::ask_client(wire::JsonView result) {
 }
 
 void Relay::take_answer(const std::string& key, const dialects::ReverseAnswer& answer) {
-  if (ticket_ == 0 || handle_) return;
+  if (has_ended() || handle_) return;
   if (answer.is_error)
     return end(cannot_finish("its question got " + rpc::describe_error(wire::JsonView(answer.json))));
   answers_[key] = answer.json;
@@ -65,7 +65,7 @@ void Relay::take_answer(const std::string& key, const dialects::ReverseAnswer& a
 }
 
 bool Relay::can_carry(std::string_view method) const {
-  return mcp::may_ask_for_input(request_->method()) && handle_ && (request_->is_open() || !state_.empty()) &&
+  return mcp::may_ask_for_input(request_->method()) && handle_ && (request_->is_open() || is_paused()) &&
          carried_.size() < kMaxOpenQuestions && takes_question(request_->capabilities(), method);
 }
 
@@ -75,29 +75,31 @@ void Relay::carry(const dialects::ReverseCall& question, dialects::ReverseRespon
                                .json("params", question.params.empty() ? "{}" : question.params)
                                .finish();
   carried_[fmt::format("question-{}", ++questions_carried_)] = {json, std::move(respond)};
-  if (state_.empty()) pause();
+  if (!is_paused()) pause();
 }
 
 void Relay::pause() {
   wire::ObjectWriter questions;
   for (const auto& [key, carried] : carried_) questions.verbatim(key, carried.question);
-  state_ = process::random_id();
+  pause_id_ = process::random_id();
   const Duration timeout = plugin_.context().options.question_timeout;
-  pause_timer_.emplace(plugin_.context().loop()).start(timeout, while_alive(weak_from_this(), [timeout](Relay& self) {
-                                                         self.drop_questions(unanswered_for(timeout));
-                                                         self.on_cancelled();
-                                                       }));
+  const auto give_up = [timeout](Relay& self) {
+    self.drop_questions(unanswered_for(timeout));
+    self.on_cancelled();
+  };
+  pause_timer_.emplace(plugin_.context().loop());
+  pause_timer_->start(timeout, while_alive(weak_from_this(), give_up));
   request_->succeed(wire::ObjectWriter()
                         .string("resultType", "input_required")
                         .verbatim("inputRequests", questions.finish())
-                        .verbatim("requestState",
-                                  state_for_client(*request_, plugin_.id(), wire::JsonView(wire::json_string(state_))))
+                        .verbatim("requestState", state_for_client(*request_, plugin_.id(),
+                                                                   wire::JsonView(wire::json_string(pause_id_))))
                         .finish());
 }
 
 void Relay::resume(RequestPtr request) {
-  attend(std::move(request));
-  state_.clear();
+  switch_to(std::move(request));
+  pause_id_.clear();
   pause_timer_.reset();
   for (const auto& [key, answer] : request_->params()["inputResponses"].members()) {
     if (!answer.is_object()) continue;
@@ -109,7 +111,7 @@ void Relay::resume(RequestPtr request) {
 }
 
 void Relay::drop_questions(const dialects::ReverseAnswer& why) {
-  state_.clear();
+  pause_id_.clear();
   for (const Questions::Id id : std::exchange(asked_, {})) request_->client().questions().withdraw(id);
   for (const auto& [key, carried] : std::exchange(carried_, {})) carried.respond(why);
 }
