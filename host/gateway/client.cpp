@@ -92,6 +92,7 @@ void Client::take_cancel(std::string_view id) {
   if (cancel(id) || id.size() > kLongestKeptId) return;
   process::Worker& side_thread = process::side_thread_of(context_->loop());
   if (side_thread.backlog() == 0 || side_thread.backlog() >= kMostWaiting) return;
+  // An empty job, whose handler comes after those of all that is queued.
   side_thread.run(
       [] { return true; },
       while_alive(weak_from_this(), [kept = std::string(id)](Client& self, bool /*done*/) { self.cancel(kept); }));

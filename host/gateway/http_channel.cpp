@@ -16,6 +16,7 @@ int modern_status_for(int error_code) {
   return is_of_transport ? 400 : 200;
 }
 
+// Unlike in http::stream_format_for, a wildcard counts and a weight does not.
 Accepted accepted_by(const http::Request& request) {
   std::string accept(request.header("Accept").value_or("*/*"));
   for (char& letter : accept) letter = boost::urls::grammar::to_lower(letter);

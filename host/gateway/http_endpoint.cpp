@@ -99,12 +99,13 @@ void HttpEndpoint::post(const http::Request& request, const Message& message, co
 void HttpEndpoint::post_modern(const http::Request& request, const Message& message, const ChannelPtr& channel) {
   // No notification means anything here: a request is cancelled by closing its stream.
   if (!channel->is_for_request) return channel->end_without_response();
-  const wire::JsonMembers& meta = message.meta();
-  auto error = meta[mcp::meta::kVersion].is_string() ? find_fault_in_headers(request, message) : std::nullopt;
+  const wire::JsonView version = message.meta()[mcp::meta::kVersion];
+  auto error = version.is_string() ? find_fault_in_headers(request, message) : std::nullopt;
   // A later revision may have other headers.
-  const bool is_other_revision = !meta[mcp::meta::kVersion].equals(mcp::revisions::kModern) &&
-                                 request.header(kVersionHeader) == meta[mcp::meta::kVersion].string();
-  if (!error || is_other_revision) error = find_fault_in_modern_meta(meta);
+  const bool is_other_revision =
+      !version.equals(mcp::revisions::kModern) && request.header(kVersionHeader) == version.string();
+  // The client would find this fault too, but here it gets the status 400.
+  if (!error || is_other_revision) error = find_fault_in_modern_meta(message.meta());
   if (error) return channel->refuse_with(400, message.id, *error);
   const std::shared_ptr<Client> client = gateway_.new_client();
   channel->treat_as_modern(request);

@@ -22,6 +22,7 @@ std::string subscription_meta(const Request& request) {
 }  // namespace
 
 void Listening::add(const std::shared_ptr<Listener>& listener) {
+  // Only when the vector would grow, so that the cost of a sweep is spread.
   if (listeners_.size() == listeners_.capacity())
     std::erase_if(listeners_, [](const auto& each) { return each.expired(); });
   listeners_.push_back(listener);
@@ -66,9 +67,9 @@ void Listening::listen(const std::shared_ptr<Roster>& roster, const RequestPtr& 
   constexpr std::size_t kMaxFilterBytes = 1024 * 1024;
   if (filter.raw().size() > kMaxFilterBytes)
     return request->fail(wire::error_codes::kInvalidParams, R"(the limit of "notifications" is 1 MiB)");
-  const std::vector<wire::JsonView> uris = filter["resourceSubscriptions"].elements();
   if (!filter.is_object())
     return request->fail(wire::error_codes::kInvalidParams, must_be("notifications", "an object", filter));
+  const std::vector<wire::JsonView> uris = filter["resourceSubscriptions"].elements();
   if (uris.size() > kMaxWatchedResources) {
     return request->fail(wire::error_codes::kInvalidParams,
                          fmt::format("the limit of resources in one subscription is {}", kMaxWatchedResources));

@@ -70,8 +70,8 @@ void SharedPlugin::when_started(DoneHandler done) {
 
 dialects::Manifest SharedPlugin::manifest_to_start() {
   dialects::Manifest manifest = manifest_;
-  const auto client = context_->sole_client.lock();
   if (!speaks_mcp()) return manifest;
+  const auto client = context_->sole_client.lock();
   auto settings = manifest.settings_as<mcp::Settings>();
   settings.offered_capabilities = client ? client->offer() : "{}";
   settings.on_question = while_alive(
@@ -138,24 +138,30 @@ void SharedPlugin::wait_for_events() {
 }
 
 void SharedPlugin::catch_up() {
-  while (const auto event = events_ ? events_->next() : std::nullopt) {
+  while (events_) {
+    const auto event = events_->next();
+    if (!event) break;
     if (const auto* change = std::get_if<runtime::StateChange>(&*event)) on_state(*change);
     if (const auto* notification = std::get_if<runtime::Notification>(&*event)) on_notification(*notification);
   }
   if (!events_ || !events_->finished()) return;
   events_.reset();
   // The stream may have been cut off for want of memory, and changes missed.
-  process::post(context_->loop(), while_alive(weak_from_this(), [](SharedPlugin& self) {
-                  if (self.events_ || !self.waiting_.empty() || !self.has_live_instance()) return;
-                  self.note_missed();
-                  self.pid_ = 0;
-                  self.follow_events();
-                }));
+  const auto follow_again = [](SharedPlugin& self) {
+    if (self.events_ || !self.waiting_.empty() || !self.has_live_instance()) return;
+    self.note_missed();
+    self.pid_ = 0;
+    self.follow_events();
+  };
+  process::post(context_->loop(), while_alive(weak_from_this(), follow_again));
 }
 
 void SharedPlugin::on_state(const runtime::StateChange& change) {
   if (change.state == runtime::State::running && instance_->state() == runtime::State::running) {
-    if (std::exchange(pid_, instance_->pid()) != instance_->pid()) on_new_process();
+    if (pid_ != instance_->pid()) {
+      pid_ = instance_->pid();
+      on_new_process();
+    }
     read_tools();
   }
   if (change.state != runtime::State::running) traffic_.withdraw_questions();
@@ -188,7 +194,8 @@ void SharedPlugin::read_tools() {
   if (!catalogue) return;
   const bool was_read = std::exchange(has_read_tools_, true);
   const bool has_changed = tools_.update(std::move(*catalogue), naming_, *context_);
-  if (std::exchange(was_missed_, false) || (was_read && has_changed)) on_change_(*this, mcp::kToolsChanged, "");
+  const bool was_missed = std::exchange(was_missed_, false);
+  if (was_missed || (was_read && has_changed)) on_change_(*this, mcp::kToolsChanged, "");
 }
 
 void SharedPlugin::on_notification(const runtime::Notification& notification) {

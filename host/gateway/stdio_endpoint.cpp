@@ -76,8 +76,8 @@ void StdioEndpoint::receive(std::string_view line) {
   if (message.is_batch()) return client_->receive_batch(message.whole, output_);
   if (!message.fault) return client_->receive(message, output_);
   // The id of a damaged response is none of the client's.
-  client_->refuse(*output_, message.result.present() || message.error.present() ? wire::JsonView() : message.id,
-                  *message.fault);
+  const bool is_response = message.result.present() || message.error.present();
+  client_->refuse(*output_, is_response ? wire::JsonView() : message.id, *message.fault);
 }
 
 void StdioEndpoint::end_input() {

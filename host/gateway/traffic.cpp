@@ -31,21 +31,25 @@ std::shared_ptr<Relay> Traffic::find_paused(wire::JsonView state) const {
   return nullptr;
 }
 
+bool Traffic::has_one_client_at_most() const {
+  if (calls_.empty()) return true;
+  const Client& first = calls_.begin()->second->request()->client();
+  return std::ranges::all_of(calls_,
+                             [&first](const auto& each) { return &each.second->request()->client() == &first; });
+}
+
 void Traffic::route_log(wire::JsonView params, bool is_modern_server) const {
   const auto severity = severity_of(params["level"]);
-  const auto sole = context_->sole_client.lock();
   if (!severity) return;
+  const auto sole = context_->sole_client.lock();
   if (sole && !sole->session.revision.empty()) {
     if (sole->standing_channel && *severity >= sole->session.log_level.value_or(0))
       sole->standing_channel->send(wire::encode_notification(mcp::kLogMessage, wire::compact(params.raw())));
     return;
   }
-  const std::shared_ptr<Relay> newest = calls_.empty() ? nullptr : calls_.rbegin()->second;
   // A legacy server logs whenever it likes, and a modern one only during a request.
-  const bool is_certain = sole || (is_modern_server && Clock::now() >= logs_withheld_until_ &&
-                                   std::ranges::all_of(calls_, [&](const auto& each) {
-                                     return &each.second->request()->client() == &newest->request()->client();
-                                   }));
+  const bool is_certain =
+      sole || (is_modern_server && Clock::now() >= logs_withheld_until_ && has_one_client_at_most());
   for (const auto& [ticket, call] : std::views::reverse(calls_)) {
     const RequestPtr& request = call->request();
     if (!request->is_open() || !request->log_level() || *severity < request->log_level()) continue;

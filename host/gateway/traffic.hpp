@@ -43,6 +43,7 @@ class Traffic {
     Clock::time_point last_answer = {};
   };
 
+  [[nodiscard]] bool has_one_client_at_most() const;
   void route_to_call(const dialects::ReverseCall& question, dialects::ReverseResponder respond);
   dialects::ReverseResponder counted(dialects::ReverseResponder respond);
 

@@ -6,8 +6,11 @@ namespace plugboard::gateway {
 
 Watches::Watch Watches::add(const std::string& uri) {
   if (Watch known = watches_[uri].lock()) return known;
-  const Watch watch(
-      this, [self = shared_from_this(), uri](void* /*watches*/) mutable { std::exchange(self, nullptr)->remove(uri); });
+  // A deleter lasts as long as any weak pointer does, so this one lets go of `self` as it runs.
+  auto unsubscribe = [self = shared_from_this(), uri](void* /*watches*/) mutable {
+    std::exchange(self, nullptr)->remove(uri);
+  };
+  const Watch watch(this, std::move(unsubscribe));
   watches_[uri] = watch;
   tell_server(mcp::kSubscribe, uri);
   return watch;
@@ -51,6 +54,7 @@ void Watches::listen() {
     for (const auto& [uri, watch] : watches_) uris.string(uri);
     const std::string filter = wire::ObjectWriter().json("resourceSubscriptions", uris.finish()).finish();
     listening_ = std::make_shared<CallHandle>();
+    // It is meant to stay open, so each deadline is put off.
     listening_->on_timeout = [] { return std::optional<Duration>(std::chrono::hours(24)); };
     instance->call_method(mcp::kListen, wire::ObjectWriter().json("notifications", filter).finish(), listening_,
                           while_alive(weak_from_this(), [](Watches& self, const Result<Reply>& reply) {
