@@ -22,14 +22,14 @@ std::string describe_tool_result(const dialects::ToolResult& result) {
       .finish();
 }
 
-// With the instance of a tool, whose result that can read. Null for a method.
-ReplyHandler ending(const std::shared_ptr<Lines>& lines, std::shared_ptr<runtime::Instance> of_tool) {
-  return while_alive(std::weak_ptr(lines), [of_tool = std::move(of_tool), started = Clock::now()](
+// Ends the lines with the reply. `tool_owner` reads a tool's result, and is null for a method.
+ReplyHandler end_with_reply(const std::shared_ptr<Lines>& lines, std::shared_ptr<runtime::Instance> tool_owner) {
+  return while_alive(std::weak_ptr(lines), [tool_owner = std::move(tool_owner), started = Clock::now()](
                                                Lines& open, const Result<Reply>& reply) {
     if (reply) {
       wire::ObjectWriter json;
       json.json("seconds", std::to_string(to_seconds(Clock::now() - started))).json("result", reply->result);
-      if (of_tool) json.json("reading", describe_tool_result(of_tool->tool_result(reply->result)));
+      if (tool_owner) json.json("reading", describe_tool_result(tool_owner->tool_result(reply->result)));
       push_line(open, "reply", json.finish());
     } else {
       push_line(open, "failure", failure_json(reply.failure()));
@@ -58,9 +58,9 @@ http::Response make_call(EventLoop& loop, const std::shared_ptr<runtime::Instanc
     handle->on_progress = while_alive(std::weak_ptr(lines),
                                       [](Lines& open, std::string_view json) { push_line(open, "progress", json); });
     instance->call_tool({tool.string(), std::string(arguments.raw_or("{}")), std::string(credentials.raw()), handle},
-                        ending(lines, instance));
+                        end_with_reply(lines, instance));
   } else {
-    instance->call_method(method.string(), params.raw(), handle, ending(lines, nullptr));
+    instance->call_method(method.string(), params.raw(), handle, end_with_reply(lines, nullptr));
   }
   return http::stream_response(lines, http::StreamFormat::ndjson);
 }

@@ -17,7 +17,10 @@ void CheckRun::start(const process::Command& command, std::function<void()> on_e
   on_end_ = std::move(on_end);
   state_ = State::running;
   is_cancelled_ = false;
-  output_ = unfinished_line_ = progress_ = errors_ = "";
+  output_.clear();
+  unfinished_line_.clear();
+  progress_.clear();
+  errors_.clear();
   ++runs_;
   const std::weak_ptr self = weak_from_this();
   auto outcome = process::Subprocess::start(loop_, command, guardian_,

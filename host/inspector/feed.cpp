@@ -13,11 +13,16 @@ class Feed::Reader final : public http::LineBody {
 
   bool read(std::string& out) override {
     const auto& [plugin, check, traffic] = sources_;
-    if (std::exchange(plugin_version_, plugin.version()) != plugin.version()) add(out, "plugin", plugin.to_json());
-    if (std::exchange(check_version_, check.version()) != check.version()) add(out, "check", check.to_json());
+    if (plugin_version_ != plugin.version()) add(out, "plugin", plugin.to_json());
+    if (check_version_ != check.version()) add(out, "check", check.to_json());
+    plugin_version_ = plugin.version();
+    check_version_ = check.version();
     // The page tells from the numbers that rows are missing.
     next_row_ = std::max(next_row_, traffic.first_row());
-    while (out.size() < kChunkBytes && next_row_ < traffic.next_row()) add(out, "row", traffic.row(next_row_++));
+    while (out.size() < kChunkBytes && next_row_ < traffic.next_row()) {
+      add(out, "row", traffic.row(next_row_));
+      ++next_row_;
+    }
     return true;
   }
 

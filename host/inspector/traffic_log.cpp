@@ -1,7 +1,5 @@
 #include "plugboard/inspector/traffic_log.hpp"
 
-#include <cmath>
-
 #include <fmt/core.h>
 
 #include "plugboard/dialects/pairing.hpp"
@@ -41,14 +39,15 @@ void TrafficLog::note(std::string_view text) {
 }
 
 void TrafficLog::note_unfinished(rpc::Side side, std::string_view start) {
-  if (std::exchange(last_unfinished_[static_cast<std::size_t>(side)], start) == start) return;
+  std::string& last = last_unfinished_[static_cast<std::size_t>(side)];
+  if (last == start) return;
+  last = start;
   const std::string_view stream = side == rpc::Side::log ? "stderr" : "stdout";
   const bool is_in_frame = side == rpc::Side::plugin && has_header(dialect_->protocol.framing);
   note(fmt::format("Its {} has stopped {}: {}", stream, is_in_frame ? "inside a frame" : "with no line end", start));
 }
 
-// To the microsecond.
-double TrafficLog::now() const { return std::round(to_seconds(Clock::now() - started_) * 1e6) / 1e6; }
+double TrafficLog::now() const { return round_to_microseconds(to_seconds(Clock::now() - started_)); }
 
 void TrafficLog::keep_row(std::string json) {
   bytes_ += json.size();

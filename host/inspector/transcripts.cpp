@@ -16,12 +16,14 @@ std::string mark_of_loss(const std::string& what) {
 
 }  // namespace
 
+double round_to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
+
 void Transcripts::add(rpc::Traffic entry, const dialects::Dialect& dialect, std::uint64_t row) {
   std::shared_ptr<Process>& known = running_[entry.pid];
   if (!known) known = std::make_shared<Process>(Process{dialect, entry.seconds});
   std::shared_ptr<Process> process = known;
   if (entry.is_exit()) running_.erase(entry.pid);
-  entry.seconds = std::round((entry.seconds - process->start) * 1e6) / 1e6;
+  entry.seconds = round_to_microseconds(entry.seconds - process->start);
 
   Queue& queue = entry.from == rpc::Side::log ? stderr_ : messages_;
   queue.entries.push_back({std::move(entry), row, std::move(process)});
@@ -42,7 +44,8 @@ std::optional<std::string> Transcripts::text_at(std::uint64_t row) const {
   if (all.empty()) return std::nullopt;
   std::ranges::sort(all, {}, &Kept::row);
   const auto after = std::ranges::upper_bound(all, row, {}, &Kept::row);
-  const Process& process = *(after == all.begin() ? *after : *std::prev(after))->process;
+  const Kept* const nearest = after == all.begin() ? *after : *std::prev(after);
+  const Process& process = *nearest->process;
 
   std::string text =
       wire::ObjectWriter().integer("transcript", 1).string("dialect", process.dialect.name).finish() + '\n';

@@ -12,6 +12,8 @@
 
 namespace plugboard::inspector {
 
+double round_to_microseconds(double seconds);
+
 // The traffic in full, by process, since only the transcript of one can be replayed. Stderr has a limit of its own, so
 // that a flood of that costs no message.
 class Transcripts {

@@ -43,9 +43,10 @@ std::string describe_writes(const Traffic& entry) {
 
 // Without the codes that only colour a log in a terminal: ESC [ … m.
 std::string without_colours(std::string_view line) {
+  constexpr std::string_view kOpening = "\x1b[";
   std::string plain;
-  for (std::size_t start = 0; (start = line.find("\x1b[")) != std::string_view::npos;) {
-    const std::size_t end = std::min(line.find_first_not_of("0123456789;", start + 2), line.size() - 1);
+  for (std::size_t start = line.find(kOpening); start != std::string_view::npos; start = line.find(kOpening)) {
+    const std::size_t end = std::min(line.find_first_not_of("0123456789;", start + kOpening.size()), line.size() - 1);
     const bool is_colour = line[end] == 'm';
     plain += line.substr(0, is_colour ? start : end);
     line.remove_prefix(is_colour ? end + 1 : end);
@@ -99,7 +100,8 @@ bool TrafficRows::answers_nothing(const Traffic& entry) const {
 
 wire::ObjectWriter TrafficRows::begin_row(double seconds) {
   wire::ObjectWriter row;
-  row.integer("number", static_cast<std::int64_t>(count_++)).json("at", fmt::format("{}", seconds));
+  row.integer("number", static_cast<std::int64_t>(count_)).json("at", fmt::format("{}", seconds));
+  ++count_;
   return row;
 }
 
@@ -117,8 +119,8 @@ std::string TrafficRows::message_row(const Traffic& entry, const std::optional<F
   }
   if (const std::string writes = describe_writes(entry); !writes.empty()) row.string("writes", writes);
   // A fault's offset counts the white space, which otherwise would only show as escapes.
-  return finish_row(row, fault || entry.data.find('\n') == std::string::npos ? entry.data : wire::compact(entry.data),
-                    fault);
+  if (fault || entry.data.find('\n') == std::string::npos) return finish_row(row, entry.data, fault);
+  return finish_row(row, wire::compact(entry.data), fault);
 }
 
 std::string TrafficRows::text_row(const Traffic& entry, std::string_view kind, std::string_view text,
