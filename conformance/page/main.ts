@@ -22,7 +22,8 @@ function applyFilter(filter: Filter): void {
     return;
   }
   const showAll = button("Show all rules", () => filterBar.choose({ search: "" }));
-  const title = search ? `No rule${filter.labels ? " of this kind" : ""} matches “${search}”` : "No rule of this kind";
+  const subject = filter.labels ? "No rule of this kind" : "No rule";
+  const title = search ? `${subject} matches “${search}”` : "No rule of this kind";
   fill(outcome, h("div", "card", placeholder(title, showAll)));
 }
 
@@ -32,7 +33,8 @@ function followAddress(): void {
   for (const group of groups) {
     const card = group.cards.find(({ element }) => `#${element.id}` === location.hash);
     if (!card) continue;
-    group.element.open = card.element.open = true;
+    card.element.open = true;
+    group.element.open = true;
     card.element.querySelector("summary")?.focus();
     // Cards above it are still to be filled.
     requestAnimationFrame(() => setTimeout(() => card.element.scrollIntoView()));

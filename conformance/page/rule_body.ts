@@ -65,12 +65,10 @@ function clauseOf(rule: Rule, report: Report): Child {
 }
 
 function otherRevisionsOf(rule: Rule, report: Report): Child {
+  if (rule.label === "ALSO") return undefined;
   const failing = report.otherRevisions.filter(({ rules }) => rules.some(({ id }) => id === rule.id));
-  return (
-    rule.label !== "ALSO" &&
-    failing.length > 0 &&
-    failing.map(({ revision }) => [h("a", { href: `#${revision}/${rule.id}` }, revision), " "])
-  );
+  if (failing.length === 0) return undefined;
+  return failing.map(({ revision }) => [h("a", { href: `#${revision}/${rule.id}` }, revision), " "]);
 }
 
 // Nothing for a rule with no conversation.

@@ -28,16 +28,19 @@ export function failureOf(error: unknown): Failure {
 
 async function send(path: string, options: RequestInit): Promise<Response> {
   const response = await fetch(path, options);
-  if (!response.ok) throw new ApiError((parseJson(await response.text()) as unknown as { error: Failure }).error);
-  return response;
+  if (response.ok) return response;
+  const { error } = parseJson(await response.text()) as unknown as { error: Failure };
+  throw new ApiError(error);
 }
 
 export async function get<Reply>(path: string): Promise<Reply> {
-  return parseJson(await (await send(path, {})).text()) as Reply;
+  const response = await send(path, {});
+  return parseJson(await response.text()) as Reply;
 }
 
 export async function post<Reply>(path: string, body: object = {}): Promise<Reply> {
-  return parseJson(await (await send(path, { method: "POST", body: JSON.stringify(body) })).text()) as Reply;
+  const response = await send(path, { method: "POST", body: JSON.stringify(body) });
+  return parseJson(await response.text()) as Reply;
 }
 
 // Hands over the lines of a stream as they come, several at a time, until its end.
@@ -46,7 +49,8 @@ export async function readLines(
   onLines: (lines: string[]) => void,
   options: RequestInit = {},
 ): Promise<void> {
-  const reader = (await send(path, options)).body?.pipeThrough(new TextDecoderStream()).getReader();
+  const response = await send(path, options);
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
     const lines = piece.value.split("\n");

@@ -25,14 +25,9 @@ function outcomeOf({ state, run, reason }: Check): Child {
   if (state === "cancelled") return notice("plain", "You cancelled the check, so it has no report.");
   if (state === "failed")
     return notice("bad", h("p", {}, "The check could not run."), textBlock(reason?.trimEnd() ?? ""));
-  return (
-    state === "none" &&
-    h(
-      "div",
-      "card",
-      placeholder("No check yet", "Its report appears here, with the cause and the fix of each failure."),
-    )
-  );
+  if (state !== "none") return undefined;
+  const advice = "Its report appears here, with the cause and the fix of each failure.";
+  return h("div", "card", placeholder("No check yet", advice));
 }
 
 class Progress {
@@ -72,16 +67,15 @@ export function checkView(feed: Feed, credentials: Credentials): HTMLElement {
   feed.on("status", () => {
     const { check } = feed;
     const isRunning = check.state === "running";
-    Object.assign(run, {
-      textContent: isRunning ? "Cancel the check" : "Run the check",
-      className: isRunning ? "" : "primary",
-    });
+    run.textContent = isRunning ? "Cancel the check" : "Run the check";
+    run.className = isRunning ? "" : "primary";
     run.ariaDisabled = String(!isRunning && !feed.canRestart);
     download.hidden = check.state !== "done" || feed.connection !== "open";
     progress.element.hidden = !isRunning;
     progress.show(check);
-    if (shown !== `${check.run} ${check.state}`) fill(outcome, outcomeOf(check));
-    shown = `${check.run} ${check.state}`;
+    const latest = `${check.run} ${check.state}`;
+    if (shown !== latest) fill(outcome, outcomeOf(check));
+    shown = latest;
   });
   const settings = h(
     "div",

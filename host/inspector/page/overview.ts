@@ -11,7 +11,7 @@ import { failureNotice } from "./problems.ts";
 import { stderrCard } from "./stderr.ts";
 import type { LiveTraffic } from "./traffic.ts";
 
-function linkTo(view: string, text: string, isPrimary = false): HTMLElement {
+function linkTo(view: string, text: string, { isPrimary = false } = {}): HTMLElement {
   return h("a", { href: `#${view}`, className: isPrimary ? "button primary" : "button" }, text);
 }
 
@@ -33,9 +33,9 @@ function runningState({ pid, tools, isAgent, terms }: Instance): Child {
     h(
       "div",
       "actions",
-      tools && linkTo("tools", "Call a tool", true),
-      isAgent && linkTo("chat", "Chat with it", true),
-      linkTo("requests", "Send a request", !tools && !isAgent),
+      tools && linkTo("tools", "Call a tool", { isPrimary: true }),
+      isAgent && linkTo("chat", "Chat with it", { isPrimary: true }),
+      linkTo("requests", "Send a request", { isPrimary: !tools && !isAgent }),
       linkTo("check", "Check it"),
     ),
   ];
@@ -54,7 +54,7 @@ function stateOf({ state, instance, failure, waiting }: Plugin): Child {
     h("h2", {}, instance ? "It has failed" : "It could not be started"),
     failureNotice({ ...failure, outcome: undefined, stderr: undefined }),
     h("p", {}, "Mend it and press Restart. A check often names the cause, and how to fix it."),
-    h("div", "actions", linkTo("check", "Check it", true), linkTo("traffic", "See the traffic")),
+    h("div", "actions", linkTo("check", "Check it", { isPrimary: true }), linkTo("traffic", "See the traffic")),
   ];
 }
 

@@ -17,18 +17,22 @@ export function stderrCard(feed: Feed): HTMLElement {
 
   // It reads each row once.
   const catchUp = () => {
-    const isNewStart = firstRow !== (feed.plugin?.firstRow ?? 0);
+    const latestStart = feed.plugin?.firstRow ?? 0;
+    const isNewStart = firstRow !== latestStart;
     if (isNewStart) {
-      firstRow = nextRow = feed.plugin?.firstRow ?? 0;
+      firstRow = latestStart;
+      nextRow = latestStart;
       lines = [];
     }
     const rows = feed.traffic.rows.slice(feed.traffic.indexOf(nextRow));
-    nextRow = (rows.at(-1)?.number ?? nextRow - 1) + 1;
+    const last = rows.at(-1);
+    if (last) nextRow = last.number + 1;
     const logged = rows.filter((row) => row.from === "stderr").slice(-MAX_LINES);
     if (logged.length === 0 && !isNewStart) return;
     lines = [...lines, ...logged.map((row) => shortened(row.text, MAX_LINE_CHARACTERS))].slice(-MAX_LINES);
     fill(block, h("span", {}, lines.join("\n")));
-    [block.hidden, silence.hidden] = [lines.length === 0, lines.length > 0];
+    block.hidden = lines.length === 0;
+    silence.hidden = lines.length > 0;
   };
   feed.on("traffic", oncePerFrame(catchUp));
   return h("div", "card stack", h("h2", {}, "Stderr"), block, silence);

@@ -4,7 +4,10 @@ export type Child = Node | string | false | undefined | Child[];
 type Tags = HTMLElementTagNameMap;
 
 function nodesOf(children: Child[]): (Node | string)[] {
-  return children.flatMap((child) => (Array.isArray(child) ? nodesOf(child) : child ? [child] : []));
+  return children.flatMap((child) => {
+    if (Array.isArray(child)) return nodesOf(child);
+    return child ? [child] : [];
+  });
 }
 
 // These two would have the rest of a line, such as a command that asks for permission, read backwards.

@@ -6,6 +6,9 @@ import { failureNotice } from "../problems.ts";
 import { type Call, type Ending, type News, sendCall } from "./call.ts";
 import { resultOf } from "./result.ts";
 
+const GIST_CHARACTERS = 200;
+const PROGRESS_CHARACTERS = 300;
+
 export interface CallActions {
   repeat(): void;
   edit(): void;
@@ -15,12 +18,14 @@ export interface CallActions {
 // MCP's has these members. Any other is shown as it is.
 function progressOf(report: Json | undefined): Child {
   const { progress, total, message } = asObject(report);
-  const [done, all] = [Number(asText(progress)), Number(asText(total))];
+  const done = Number(asText(progress));
+  const all = Number(asText(total));
   const bar = h("progress", { ariaLabel: "Waiting for the answer" });
-  if (progress === undefined) return [bar, report !== undefined && h("p", "muted", shortened(asText(report), 300))];
+  if (progress === undefined)
+    return [bar, report !== undefined && h("p", "muted", shortened(asText(report), PROGRESS_CHARACTERS))];
   if (Number.isFinite(done) && Number.isFinite(all) && all > 0) Object.assign(bar, { max: all, value: done });
   const count = total === undefined ? asText(progress) : `${asText(progress)} of ${asText(total)}`;
-  return [bar, h("p", "muted", count, " ", shortened(asText(message), 300))];
+  return [bar, h("p", "muted", count, " ", shortened(asText(message), PROGRESS_CHARACTERS))];
 }
 
 // One call in the list of those that have been made.
@@ -38,7 +43,7 @@ export class CallCard {
 
   constructor(call: Call, actions: CallActions) {
     this.call = call;
-    const gist = h("code", "gist muted", shortened(call.input.replace(/\s+/g, " "), 200));
+    const gist = h("code", "gist muted", shortened(call.input.replace(/\s+/g, " "), GIST_CHARACTERS));
     fill(this.#summary, h("code", "name", call.name), gist, this.#status);
     this.#toTraffic = button("Show in the traffic", () => actions.showRequestFrom(this.#firstRow), "small");
     this.#toTraffic.hidden = true;
@@ -62,7 +67,8 @@ export class CallCard {
   }
 
   async run(body: string, tellsOfCancel: boolean): Promise<void> {
-    this.isOpenCall = this.element.open = true;
+    this.isOpenCall = true;
+    this.element.open = true;
     this.#show("Waiting…", "info", progressOf(undefined));
     const ending = await sendCall(body, this.#abort.signal, (news) => this.#showNews(news));
     this.isOpenCall = false;

@@ -4,6 +4,7 @@ import { searchBox } from "../../../pages/src/widgets.ts";
 import { shortened } from "../../../pages/src/wording.ts";
 
 const FEW_TOOLS = 8;
+const DESCRIPTION_CHARACTERS = 200;
 
 // The plugin's tools, of which one is chosen.
 export class ToolList {
@@ -23,7 +24,7 @@ export class ToolList {
   show(tools: JsonObject[]): void {
     this.#buttons = tools.map((tool) => {
       const name = asText(tool.name);
-      const about = h("span", "muted", shortened(asText(tool.description), 200));
+      const about = h("span", "muted", shortened(asText(tool.description), DESCRIPTION_CHARACTERS));
       return h(
         "button",
         { type: "button", value: name, onclick: () => this.#onChoice(name) },

@@ -58,8 +58,10 @@ export class ToolsView {
   #showTools(tools: JsonObject[]): void {
     const catalogue = JSON.stringify(tools);
     if (catalogue === this.#catalogue) return;
-    [this.#tools, this.#catalogue] = [tools, catalogue];
-    [this.#workbench.hidden, this.#noTools.hidden] = [tools.length === 0, tools.length > 0];
+    this.#tools = tools;
+    this.#catalogue = catalogue;
+    this.#workbench.hidden = tools.length === 0;
+    this.#noTools.hidden = tools.length > 0;
     this.#list.show(tools);
     this.#choose(tools.some(({ name }) => name === this.#chosen) ? this.#chosen : asText(tools[0]?.name));
   }

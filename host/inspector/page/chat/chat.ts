@@ -124,8 +124,13 @@ export class ChatView {
     this.#opening.hidden = !isEmpty;
     this.#sessions.hidden = isEmpty;
     this.#newChat.hidden = isEmpty || work !== undefined;
-    const status =
-      work === "working" && this.#questions.isWaiting ? "The agent waits for your answer." : work ? STATUSES[work] : "";
+    const status = this.#statusOf(work);
     if (this.#status.textContent !== status) this.#status.textContent = status;
+  }
+
+  #statusOf(work: Work | undefined): string {
+    if (!work) return "";
+    if (work === "working" && this.#questions.isWaiting) return "The agent waits for your answer.";
+    return STATUSES[work];
   }
 }

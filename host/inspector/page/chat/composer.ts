@@ -27,7 +27,8 @@ export class Composer {
     const hadFocus = this.element.contains(document.activeElement);
     this.#canSend = canSend;
     this.#send.ariaDisabled = String(!canSend);
-    [this.#send.hidden, this.#cancel.hidden] = [canCancel, !canCancel];
+    this.#send.hidden = canCancel;
+    this.#cancel.hidden = !canCancel;
     if (hadFocus && document.activeElement instanceof HTMLElement && document.activeElement.hidden) this.input.focus();
   }
 }

@@ -21,7 +21,7 @@ export class Questions {
   #answering: Answering;
   #permissions = new Map<string, HTMLElement>();
   #login?: HTMLElement;
-  #latestList = 0;
+  #latestList = 0; // Counts the requests for the list, so that the answer to an older one is dropped.
 
   constructor(answering: Answering) {
     this.#answering = answering;
@@ -50,7 +50,9 @@ export class Questions {
     }
     for (const request of waiting) {
       if (this.#permissions.has(request.permissionId)) continue;
-      this.#permissions.set(request.permissionId, this.element.appendChild(this.#permission(agent, request)));
+      const element = this.#permission(agent, request);
+      this.element.append(element);
+      this.#permissions.set(request.permissionId, element);
     }
   }
 

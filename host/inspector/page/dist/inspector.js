@@ -1,6 +1,10 @@
 // host/pages/src/dom.ts
 function nodesOf(children) {
-  return children.flatMap((child) => Array.isArray(child) ? nodesOf(child) : child ? [child] : []);
+  return children.flatMap((child) => {
+    if (Array.isArray(child))
+      return nodesOf(child);
+    return child ? [child] : [];
+  });
 }
 function withoutOverrides(text) {
   return text.replace(/[\u202d\u202e]/g, (override) => `\\u${override.charCodeAt(0).toString(16)}`);
@@ -239,18 +243,22 @@ function failureOf(error) {
 }
 async function send(path, options) {
   const response = await fetch(path, options);
-  if (!response.ok)
-    throw new ApiError(parseJson(await response.text()).error);
-  return response;
+  if (response.ok)
+    return response;
+  const { error } = parseJson(await response.text());
+  throw new ApiError(error);
 }
 async function get(path) {
-  return parseJson(await (await send(path, {})).text());
+  const response = await send(path, {});
+  return parseJson(await response.text());
 }
 async function post(path, body = {}) {
-  return parseJson(await (await send(path, { method: "POST", body: JSON.stringify(body) })).text());
+  const response = await send(path, { method: "POST", body: JSON.stringify(body) });
+  return parseJson(await response.text());
 }
 async function readLines(path, onLines, options = {}) {
-  const reader = (await send(path, options)).body?.pipeThrough(new TextDecoderStream).getReader();
+  const response = await send(path, options);
+  const reader = response.body?.pipeThrough(new TextDecoderStream).getReader();
   let unfinished = "";
   for (let piece = await reader?.read();piece && !piece.done; piece = await reader?.read()) {
     const lines = piece.value.split(`
@@ -402,16 +410,19 @@ function resultOf({ result, reading }) {
 }
 
 // host/inspector/page/calls/call_card.ts
+var GIST_CHARACTERS = 200;
+var PROGRESS_CHARACTERS = 300;
 function progressOf(report) {
   const { progress, total, message } = asObject(report);
-  const [done, all] = [Number(asText(progress)), Number(asText(total))];
+  const done = Number(asText(progress));
+  const all = Number(asText(total));
   const bar = h("progress", { ariaLabel: "Waiting for the answer" });
   if (progress === undefined)
-    return [bar, report !== undefined && h("p", "muted", shortened(asText(report), 300))];
+    return [bar, report !== undefined && h("p", "muted", shortened(asText(report), PROGRESS_CHARACTERS))];
   if (Number.isFinite(done) && Number.isFinite(all) && all > 0)
     Object.assign(bar, { max: all, value: done });
   const count = total === undefined ? asText(progress) : `${asText(progress)} of ${asText(total)}`;
-  return [bar, h("p", "muted", count, " ", shortened(asText(message), 300))];
+  return [bar, h("p", "muted", count, " ", shortened(asText(message), PROGRESS_CHARACTERS))];
 }
 
 class CallCard {
@@ -427,7 +438,7 @@ class CallCard {
   #firstRow = 0;
   constructor(call, actions) {
     this.call = call;
-    const gist = h("code", "gist muted", shortened(call.input.replace(/\s+/g, " "), 200));
+    const gist = h("code", "gist muted", shortened(call.input.replace(/\s+/g, " "), GIST_CHARACTERS));
     fill(this.#summary, h("code", "name", call.name), gist, this.#status);
     this.#toTraffic = button("Show in the traffic", () => actions.showRequestFrom(this.#firstRow), "small");
     this.#toTraffic.hidden = true;
@@ -441,7 +452,8 @@ class CallCard {
     this.#show("Earlier", "plain", h("p", "muted", "It was made before this page was loaded. The traffic has what became of it."));
   }
   async run(body, tellsOfCancel) {
-    this.isOpenCall = this.element.open = true;
+    this.isOpenCall = true;
+    this.element.open = true;
     this.#show("Waiting…", "info", progressOf(undefined));
     const ending = await sendCall(body, this.#abort.signal, (news) => this.#showNews(news));
     this.isOpenCall = false;
@@ -855,6 +867,7 @@ class ToolEditor {
 
 // host/inspector/page/calls/tool_list.ts
 var FEW_TOOLS = 8;
+var DESCRIPTION_CHARACTERS = 200;
 
 class ToolList {
   element;
@@ -871,7 +884,7 @@ class ToolList {
   show(tools) {
     this.#buttons = tools.map((tool) => {
       const name = asText(tool.name);
-      const about = h("span", "muted", shortened(asText(tool.description), 200));
+      const about = h("span", "muted", shortened(asText(tool.description), DESCRIPTION_CHARACTERS));
       return h("button", { type: "button", value: name, onclick: () => this.#onChoice(name) }, h("code", {}, name), about);
     });
     fill(this.#list, this.#buttons);
@@ -945,8 +958,10 @@ class ToolsView {
     const catalogue = JSON.stringify(tools);
     if (catalogue === this.#catalogue)
       return;
-    [this.#tools, this.#catalogue] = [tools, catalogue];
-    [this.#workbench.hidden, this.#noTools.hidden] = [tools.length === 0, tools.length > 0];
+    this.#tools = tools;
+    this.#catalogue = catalogue;
+    this.#workbench.hidden = tools.length === 0;
+    this.#noTools.hidden = tools.length > 0;
     this.#list.show(tools);
     this.#choose(tools.some(({ name }) => name === this.#chosen) ? this.#chosen : asText(tools[0]?.name));
   }
@@ -1038,7 +1053,8 @@ class Composer {
     const hadFocus = this.element.contains(document.activeElement);
     this.#canSend = canSend;
     this.#send.ariaDisabled = String(!canSend);
-    [this.#send.hidden, this.#cancel.hidden] = [canCancel, !canCancel];
+    this.#send.hidden = canCancel;
+    this.#cancel.hidden = !canCancel;
     if (hadFocus && document.activeElement instanceof HTMLElement && document.activeElement.hidden)
       this.input.focus();
   }
@@ -1128,7 +1144,9 @@ class Questions {
     for (const request of waiting) {
       if (this.#permissions.has(request.permissionId))
         continue;
-      this.#permissions.set(request.permissionId, this.element.appendChild(this.#permission(agent, request)));
+      const element = this.#permission(agent, request);
+      this.element.append(element);
+      this.#permissions.set(request.permissionId, element);
     }
   }
   showLogins(agent, failure) {
@@ -1440,9 +1458,16 @@ class ChatView {
     this.#opening.hidden = !isEmpty;
     this.#sessions.hidden = isEmpty;
     this.#newChat.hidden = isEmpty || work !== undefined;
-    const status = work === "working" && this.#questions.isWaiting ? "The agent waits for your answer." : work ? STATUSES[work] : "";
+    const status = this.#statusOf(work);
     if (this.#status.textContent !== status)
       this.#status.textContent = status;
+  }
+  #statusOf(work) {
+    if (!work)
+      return "";
+    if (work === "working" && this.#questions.isWaiting)
+      return "The agent waits for your answer.";
+    return STATUSES[work];
   }
 }
 
@@ -1465,7 +1490,10 @@ function outcomeOf({ state, run, reason }) {
     return notice("plain", "You cancelled the check, so it has no report.");
   if (state === "failed")
     return notice("bad", h("p", {}, "The check could not run."), textBlock(reason?.trimEnd() ?? ""));
-  return state === "none" && h("div", "card", placeholder("No check yet", "Its report appears here, with the cause and the fix of each failure."));
+  if (state !== "none")
+    return;
+  const advice = "Its report appears here, with the cause and the fix of each failure.";
+  return h("div", "card", placeholder("No check yet", advice));
 }
 
 class Progress {
@@ -1502,17 +1530,16 @@ function checkView(feed, credentials) {
   feed.on("status", () => {
     const { check } = feed;
     const isRunning = check.state === "running";
-    Object.assign(run, {
-      textContent: isRunning ? "Cancel the check" : "Run the check",
-      className: isRunning ? "" : "primary"
-    });
+    run.textContent = isRunning ? "Cancel the check" : "Run the check";
+    run.className = isRunning ? "" : "primary";
     run.ariaDisabled = String(!isRunning && !feed.canRestart);
     download.hidden = check.state !== "done" || feed.connection !== "open";
     progress.element.hidden = !isRunning;
     progress.show(check);
-    if (shown !== `${check.run} ${check.state}`)
+    const latest = `${check.run} ${check.state}`;
+    if (shown !== latest)
       fill(outcome, outcomeOf(check));
-    shown = `${check.run} ${check.state}`;
+    shown = latest;
   });
   const settings = h("div", "card stack", h("h2", {}, "Check it against its protocol"), h("p", "muted", "The checker starts the plugin afresh for each rule. This page's own process is stopped meanwhile, and then started again."), h("label", "tick", exercise, h("span", {}, h("strong", {}, "Also call its tools and send prompts"), " (", h("code", {}, "--exercise"), "). ", "The arguments are made up. A tool may change or delete things, and a prompt may cost money.")), h("div", "actions", run, download), problem);
   return h("div", "stack", settings, progress.element, outcome);
@@ -1549,7 +1576,8 @@ class Conversation {
   }
 }
 function firstIndexFrom(rows, number) {
-  let [low, high] = [0, rows.length];
+  let low = 0;
+  let high = rows.length;
   while (low < high) {
     const middle = low + high >> 1;
     if (rows[middle].number < number)
@@ -1684,27 +1712,32 @@ function stderrCard(feed) {
   let firstRow = -1;
   let nextRow = 0;
   const catchUp = () => {
-    const isNewStart = firstRow !== (feed.plugin?.firstRow ?? 0);
+    const latestStart = feed.plugin?.firstRow ?? 0;
+    const isNewStart = firstRow !== latestStart;
     if (isNewStart) {
-      firstRow = nextRow = feed.plugin?.firstRow ?? 0;
+      firstRow = latestStart;
+      nextRow = latestStart;
       lines = [];
     }
     const rows = feed.traffic.rows.slice(feed.traffic.indexOf(nextRow));
-    nextRow = (rows.at(-1)?.number ?? nextRow - 1) + 1;
+    const last = rows.at(-1);
+    if (last)
+      nextRow = last.number + 1;
     const logged = rows.filter((row) => row.from === "stderr").slice(-MAX_LINES);
     if (logged.length === 0 && !isNewStart)
       return;
     lines = [...lines, ...logged.map((row) => shortened(row.text, MAX_LINE_CHARACTERS))].slice(-MAX_LINES);
     fill(block, h("span", {}, lines.join(`
 `)));
-    [block.hidden, silence.hidden] = [lines.length === 0, lines.length > 0];
+    block.hidden = lines.length === 0;
+    silence.hidden = lines.length > 0;
   };
   feed.on("traffic", oncePerFrame(catchUp));
   return h("div", "card stack", h("h2", {}, "Stderr"), block, silence);
 }
 
 // host/inspector/page/overview.ts
-function linkTo(view, text, isPrimary = false) {
+function linkTo(view, text, { isPrimary = false } = {}) {
   return h("a", { href: `#${view}`, className: isPrimary ? "button primary" : "button" }, text);
 }
 function runningState({ pid, tools, isAgent, terms }) {
@@ -1718,7 +1751,7 @@ function runningState({ pid, tools, isAgent, terms }) {
         !tools && !isAgent && "methods of its own"
       ]
     ], ["Agreed on", terms && disclosure("", `Revision ${asText(terms.protocolVersion)}`, () => jsonBlock(terms))]),
-    h("div", "actions", tools && linkTo("tools", "Call a tool", true), isAgent && linkTo("chat", "Chat with it", true), linkTo("requests", "Send a request", !tools && !isAgent), linkTo("check", "Check it"))
+    h("div", "actions", tools && linkTo("tools", "Call a tool", { isPrimary: true }), isAgent && linkTo("chat", "Chat with it", { isPrimary: true }), linkTo("requests", "Send a request", { isPrimary: !tools && !isAgent }), linkTo("check", "Check it"))
   ];
 }
 function stateOf2({ state, instance, failure, waiting }) {
@@ -1736,7 +1769,7 @@ function stateOf2({ state, instance, failure, waiting }) {
     h("h2", {}, instance ? "It has failed" : "It could not be started"),
     failureNotice({ ...failure, outcome: undefined, stderr: undefined }),
     h("p", {}, "Mend it and press Restart. A check often names the cause, and how to fix it."),
-    h("div", "actions", linkTo("check", "Check it", true), linkTo("traffic", "See the traffic"))
+    h("div", "actions", linkTo("check", "Check it", { isPrimary: true }), linkTo("traffic", "See the traffic"))
   ];
 }
 function quotedWord(word) {
@@ -1925,7 +1958,8 @@ class RowList {
       this.isFollowing = false;
       this.#mustRevealSelected = true;
     }
-    [this.#selected, this.#partner] = [row, partner];
+    this.#selected = row;
+    this.#partner = partner;
     this.#drawSoon();
   }
   follow() {

@@ -41,7 +41,8 @@ export class Conversation {
 
 // Of the first row that has this number or a later one.
 export function firstIndexFrom(rows: Row[], number: number): number {
-  let [low, high] = [0, rows.length];
+  let low = 0;
+  let high = rows.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((rows[middle] as Row).number < number) low = middle + 1;

@@ -47,7 +47,8 @@ export class RowList {
       this.isFollowing = false;
       this.#mustRevealSelected = true;
     }
-    [this.#selected, this.#partner] = [row, partner];
+    this.#selected = row;
+    this.#partner = partner;
     this.#drawSoon();
   }
 
