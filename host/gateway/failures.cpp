@@ -8,7 +8,7 @@
 
 namespace plugboard::gateway {
 
-Failure without_plugin_output(const SharedPlugin& plugin, Failure failure) {
+Failure redacted_if_shared(const SharedPlugin& plugin, Failure failure) {
   const bool is_of_process = failure.kind == FailureKind::plugin || failure.kind == FailureKind::deadline ||
                              failure.kind == FailureKind::wrong_state;
   if (!plugin.context().sole_client.expired() || !is_of_process) return failure;

@@ -9,7 +9,7 @@ namespace plugboard::gateway {
 
 // A failure may quote its plugin's stdout or stderr, where others' calls have left their mark. If clients share the
 // plugin, that part goes to the host's log instead.
-Failure without_plugin_output(const SharedPlugin& plugin, Failure failure);
+Failure redacted_if_shared(const SharedPlugin& plugin, Failure failure);
 // Whether the server has answered that it has no such method.
 bool is_method_not_found(const Failure& failure);
 // Words for a client on a call that failed.

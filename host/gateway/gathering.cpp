@@ -58,7 +58,7 @@ class Paging : public std::enable_shared_from_this<Paging> {
     if (!reply) {
       // Many servers have resources, and no method for templates.
       if (is_method_not_found(reply.failure())) return on_read_(std::string("[]"));
-      return on_read_(without_plugin_output(*plugin_, reply.failure()));
+      return on_read_(redacted_if_shared(*plugin_, reply.failure()));
     }
     const auto [page, cursor] = wire::JsonView(reply->result).pick(kind_.member, "nextCursor");
     if (!page.is_array()) return fail(must_be(kind_.member, "an array", page));

@@ -163,7 +163,7 @@ void Relay::on_reply(Result<Reply>&& reply) {
   if (!reply) {
     // The earlier rounds may have had an effect.
     const bool was_started = rounds_ > 1 && reply.failure().outcome == Outcome::not_started;
-    const Failure failure = without_plugin_output(plugin_, reply.failure());
+    const Failure failure = redacted_if_shared(plugin_, reply.failure());
     return end(was_started ? failure.with(Outcome::outcome_unknown) : failure);
   }
   const JsonView type = plugin_.is_modern() ? JsonView(reply->result)["resultType"] : JsonView();
