@@ -2,14 +2,16 @@ function(plugboard_compile_settings target)
   # Designated initializers leave out the members whose defaults are wanted.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${PLUGBOARD_WERROR}>:-Werror>)
-  # From version 13, g++ suspects every function that returns a reference and is given a temporary.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-    target_compile_options(${target} PRIVATE -Wno-dangling-reference)
-    # At -O3, version 14 suspects the standard library's own variants.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+      # From version 13, g++ suspects every function that returns a reference and is given a temporary.
+      target_compile_options(${target} PRIVATE -Wno-dangling-reference)
+    else()
+      # At -O3, version 12 suspects the standard library's own strings.
+      target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-restrict>)
+    endif()
+    # At -O3, versions 12 and 14 suspect the standard library's own variants.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-maybe-uninitialized>)
-  elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # At -O3, version 12 suspects the standard library's own strings and variants.
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-restrict -Wno-maybe-uninitialized>)
   endif()
   # Most of a file's time goes into the standard headers, so those of one folder are compiled together.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PLUGBOARD_UNITY} UNITY_BUILD_MODE GROUP)
