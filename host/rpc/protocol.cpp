@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/wire/json_string.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -56,7 +57,7 @@ std::optional<std::uint64_t> Protocol::id_number(wire::JsonView id) const {
   if (id_prefix.empty()) return number_after(id_prefix, raw);
   if (!id.is_string()) return std::nullopt;
   // Nearly every id comes back as it was written, and then needs no decoding.
-  if (const auto number = number_after(id_prefix, raw.substr(1, raw.size() - 2))) return number;
+  if (const auto number = number_after(id_prefix, wire::string_body(raw))) return number;
   return number_after(id_prefix, id.string());
 }
 

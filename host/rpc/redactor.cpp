@@ -4,6 +4,7 @@
 
 #include "plugboard/rpc/secret_members.hpp"
 #include "plugboard/wire/byte_search.hpp"
+#include "plugboard/wire/json_string.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::rpc {
@@ -70,7 +71,7 @@ void Redactor::learn_from_message(JsonView json) {
 void Redactor::learn(JsonView secret) {
   if (secret.is_string()) {
     const std::string text = secret.string();
-    const std::string_view spelled = secret.raw().substr(1, secret.raw().size() - 2);
+    const std::string_view spelled = wire::string_body(secret.raw());
     log_->conceal(text);
     if (spelled != text) log_->conceal(std::string(spelled));
   } else if (secret.is_number()) {
