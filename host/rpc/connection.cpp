@@ -1,7 +1,6 @@
 #include "plugboard/rpc/connection.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/core.h>
 
@@ -10,7 +9,6 @@
 #include "plugboard/rpc/large_input.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/rpc/outgoing.hpp"
-#include "plugboard/wire/text.hpp"
 
 namespace plugboard::rpc {
 
@@ -154,7 +152,8 @@ void Connection::receive_all(std::string_view bytes, std::exception_ptr& first_t
     try {
       const bool is_in_decoder = !decoder_.unfinished().empty();
       event = decoder_.next(bytes);
-      if (const auto* const frame = std::get_if<wire::Frame>(&event); frame && is_in_decoder && goes_aside(*frame)) {
+      const auto* const frame = std::get_if<wire::Frame>(&event);
+      if (frame && is_in_decoder && should_scan_aside(*frame)) {
         fed_meanwhile_.insert(0, bytes);
         return scan_aside(*frame);
       }
@@ -173,7 +172,7 @@ void Connection::receive_all(std::string_view bytes, std::exception_ptr& first_t
   }
 }
 
-bool Connection::goes_aside(const wire::Frame& frame) const {
+bool Connection::should_scan_aside(const wire::Frame& frame) const {
   return frame.payload.size() >= process::kLargeMessageBytes && handlers_.hold_input && !input_has_ended_;
 }
 
@@ -201,8 +200,8 @@ void Connection::end_input() {
     large_input_->give_up_scan();
     feed({});
   }
-  const bool lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
-  if (lenient && wire::is_valid_json(decoder_.unfinished())) feed("\n");
+  const bool is_lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
+  if (is_lenient && wire::is_valid_json(decoder_.unfinished())) feed("\n");
 }
 
 void Connection::receive(const wire::Frame& frame) {
@@ -214,23 +213,11 @@ void Connection::receive(const wire::Frame& frame) {
 
 void Connection::receive_scanned(const wire::Frame& frame, const wire::Envelope& message,
                                  std::optional<wire::Finding>&& finding, std::string&& result) {
-  const bool is_lenient = protocol_.bad_message == Protocol::BadMessage::is_skipped;
   if (closed_) return;
   if (protocol_.speaks_only_when_asked && calls_.empty() && message.whole.present()) {
     finding = {wire::findings::kUnexpectedMessage, "it wrote while no request was pending: " + describe(message.whole)};
   }
-  if (finding) {
-    if (message.whole.is_array() && handlers_.on_batch && handlers_.on_batch(message.whole)) return;
-    if (handlers_.on_invalid_frame) {
-      // A message about it quotes only its start, and the place of the fault.
-      constexpr std::size_t kNearBytes = 2048;
-      const std::size_t fault = std::min(finding->offset.value_or(0), frame.payload.size());
-      handlers_.on_invalid_frame(frame.payload.substr(0, 2 * kNearBytes));
-      if (fault > kNearBytes) handlers_.on_invalid_frame(frame.payload.substr(fault - kNearBytes, 2 * kNearBytes));
-    }
-    if (is_lenient) return skip(frame, message, *finding);
-    return close(protocol_failure(peer_, *finding));
-  }
+  if (finding) return receive_invalid(frame, message, *finding);
   if (message.kind() == MessageKind::response) return receive_response(message, std::move(result));
   try {
     pass_on(message);
@@ -290,60 +277,6 @@ Failure Connection::explained(Failure failure) const {
   return handlers_.explain(std::move(failure));
 }
 
-void Connection::receive_stray(const wire::Envelope& response) {
-  const CallId id = protocol_.id_number(response.id).value_or(next_id_);
-  const bool issued = id < next_id_;
-  const std::string what = fmt::format("a reply with the id {}, which {}", describe(response.id),
-                                       issued ? "is no longer awaited" : "no request had");
-  if (protocol_.stray_reply == Protocol::BadMessage::ends_connection && std::erase(given_up_, id) == 0) {
-    return close(protocol_failure(
-        peer_, {issued ? wire::findings::kAnsweredTwice : wire::findings::kUnknownId, "it sent " + what}));
-  }
-  ++discarded_replies_;
-  if (!issued) last_unknown_id_ = describe(response.id);
-  discard(what);
-  if (!issued) suspect_reply(response.whole.raw(), {wire::findings::kUnknownId, "it sent " + what});
-}
-
-void Connection::skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding) {
-  discard(fmt::format("the stdout line {}: {}", wire::quote(frame.payload, 400), describe(finding)));
-  if (partial.kind() == MessageKind::notification && handlers_.on_damaged_notification) {
-    handlers_.on_damaged_notification(partial, protocol_failure(peer_, finding));
-  }
-  if (!partial.id.has_value() && handlers_.on_unreadable) return handlers_.on_unreadable(finding);
-  // Someone is waiting on a damaged request or response. A log line that is JSON by chance has no "jsonrpc".
-  if (!partial.id.has_value()) return suspect_reply(frame.payload, finding);
-  if (partial.method.present()) {
-    if (!partial.jsonrpc.present() && !handlers_.on_unreadable) return;
-    respond_error(partial.id.raw(), wire::error_object(wire::error_codes::kInvalidRequest, describe(finding)));
-  } else if (partial.jsonrpc.present() || partial.result.present() || partial.error.present()) {
-    if (const auto call = find_call(partial.id); call != calls_.end()) fail(call, protocol_failure(peer_, finding));
-  }
-}
-
-// The line may be a reply that is damaged before its id, or a log line that quotes one. So the call that it seems to
-// name is not failed at once, but gets only a moment more for a sound reply.
-void Connection::suspect_reply(std::string_view line, const wire::Finding& finding) {
-  constexpr auto kLastChance = std::chrono::seconds(1);
-  const auto has = [line](std::string_view key) { return line.find(key) != std::string_view::npos; };
-  if (!protocol_.id_prefix.empty() || !has("jsonrpc") || has(R"("method")") || !(has("result") || has("error"))) return;
-  for (const std::size_t key : {line.find(R"("id")"), line.rfind(R"("id")")}) {
-    const std::size_t digits = key == std::string_view::npos ? key : line.find_first_not_of(" :\"", key + 4);
-    CallId id = 0;
-    if (digits == std::string_view::npos ||
-        std::from_chars(&line[digits], line.data() + line.size(), id).ec != std::errc())
-      continue;
-    const auto call = find_call(id);
-    if (call == calls_.end()) continue;
-    (*call)->suspicion = std::make_unique<Failure>(protocol_failure(peer_, finding));
-    return set_deadline(**call, {kLastChance, ""});
-  }
-}
-
-void Connection::discard(std::string_view what) const {
-  if (handlers_.on_discarded) handlers_.on_discarded(what);
-}
-
 void Connection::close(Failure why) {
   if (closed_) return;
   // Set first, since explaining it may read the peer's log, and so run a handler.
@@ -388,50 +321,6 @@ void Connection::wake_at(Clock::time_point time) {
   if (time >= next_wake_) return;
   next_wake_ = time;
   timer_.start(time - Clock::now(), [this] { expire_calls(); });
-}
-
-void Connection::expire_calls() {
-  const auto owner = handlers_.keep_alive ? handlers_.keep_alive() : nullptr;
-  const auto now = Clock::now();
-  auto next = Clock::time_point::max();
-  next_wake_ = next;
-  std::vector<CallId> expired;
-  for (const auto& call : calls_) {
-    if (call->expiry <= now) {
-      expired.push_back(call->id);
-    } else {
-      next = std::min(next, call->expiry);
-    }
-  }
-  wake_at(next);
-  for (const CallId id : expired) expire(id);
-}
-
-void Connection::expire(CallId id) {
-  auto call = find_call(id);
-  if (call == calls_.end()) return;
-  std::optional<Duration> more_time;
-  if (const auto handle = (*call)->handle; handle && handle->on_timeout && !(*call)->suspicion) {
-    process::call_guarded(loop_, [&] { more_time = handle->on_timeout(); });
-    call = find_call(id);
-    if (call == calls_.end()) return;
-  }
-  if (!more_time) return fail(call, timeout(**call));
-  (*call)->deadline.length += *more_time;
-  (*call)->expiry = Clock::now() + *more_time;
-  wake_at((*call)->expiry);
-}
-
-Failure Connection::timeout(const Call& call) const {
-  if (call.suspicion) return *call.suspicion;
-  std::string message = fmt::format("{} did not answer {} within {:g} s ({})", peer_, wire::quote(call.method),
-                                    to_seconds(call.deadline.length), call.deadline.setting);
-  if (const std::string_view rest = decoder_.unfinished(); !rest.empty()) {
-    message += fmt::format("; its output stops in the middle of a message: {}", wire::quote(rest, 80));
-  } else if (!last_unknown_id_.empty()) {
-    message += fmt::format("; it has sent a reply with the id {}, which no request had", last_unknown_id_);
-  }
-  return {FailureKind::deadline, std::string(failure_codes::kTimeout), std::move(message)};
 }
 
 }  // namespace plugboard::rpc

@@ -136,6 +136,31 @@ class Connection {
   // By id. Most end in their order, for which a map would keep rebalancing.
   using Calls = std::deque<std::unique_ptr<Call>>;
 
+  // Open calls.
+  [[nodiscard]] std::optional<Failure> obstacle_to_call(const CallOptions& options) const;
+  Call& add_call(CallId id);
+  Calls::iterator find_call(CallId id);
+  Calls::iterator find_call(wire::JsonView id);
+  std::unique_ptr<Call> take(const Calls::iterator& call);
+  void keep_for_reuse(std::unique_ptr<Call> ended);
+  void fail(const Calls::iterator& call, const Failure& why);
+  void set_deadline(Call& call, Deadline deadline);
+  void wake_at(Clock::time_point time);
+
+  // Input.
+  void receive_all(std::string_view bytes, std::exception_ptr& first_thrown);
+  [[nodiscard]] bool should_scan_aside(const wire::Frame& frame) const;
+  void scan_aside(const wire::Frame& frame);
+  void receive_large();
+  // `result` is a copy of the message's, or empty.
+  void receive_scanned(const wire::Frame& frame, const wire::Envelope& message, std::optional<wire::Finding>&& finding,
+                       std::string&& result);
+  void pass_on(const wire::Envelope& message);
+  void receive_response(const wire::Envelope& response, std::string&& result);
+  [[nodiscard]] Result<Reply> read_reply(const Call& call, const wire::Envelope& response) const;
+  void drop_input_if_closed();
+
+  // In connection_sending.cpp.
   Result<process::Outbox::Ticket> send(Draft&& draft);
   Result<process::Outbox::Ticket> send_request(Draft&& draft);
   void prepare_aside(Draft&& draft, process::Outbox::Ticket place);
@@ -143,32 +168,17 @@ class Connection {
   [[nodiscard]] std::optional<Failure> obstacle_to_send(const Draft& draft) const;
   [[nodiscard]] bool has_room_for(wire::MessageKind kind, std::size_t bytes) const;
   void send_response(std::string_view id, std::string payload, std::string_view content);
-  void receive_all(std::string_view bytes, std::exception_ptr& first_thrown);
-  [[nodiscard]] bool goes_aside(const wire::Frame& frame) const;
-  void scan_aside(const wire::Frame& frame);
-  void receive_large();
-  // `result` is a copy of the message's, or empty.
-  void receive_scanned(const wire::Frame& frame, const wire::Envelope& message, std::optional<wire::Finding>&& finding,
-                       std::string&& result);
-  void drop_input_if_closed();
-  void pass_on(const wire::Envelope& message);
-  [[nodiscard]] Result<Reply> read_reply(const Call& call, const wire::Envelope& response) const;
-  void receive_response(const wire::Envelope& response, std::string&& result);
+
+  // In connection_bad_input.cpp.
+  void receive_invalid(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
   void receive_stray(const wire::Envelope& response);
   void skip(const wire::Frame& frame, const wire::Envelope& partial, const wire::Finding& finding);
   void suspect_reply(std::string_view line, const wire::Finding& finding);
-  void discard(std::string_view what) const;
-  Calls::iterator find_call(CallId id);
-  Calls::iterator find_call(wire::JsonView id);
-  [[nodiscard]] std::optional<Failure> obstacle_to_call(const CallOptions& options) const;
-  Call& add_call(CallId id);
-  void keep_for_reuse(std::unique_ptr<Call> ended);
-  std::unique_ptr<Call> take(const Calls::iterator& call);
-  void expire(CallId id);
-  void fail(const Calls::iterator& call, const Failure& why);
-  void set_deadline(Call& call, Deadline deadline);
-  void wake_at(Clock::time_point time);
+  void report_discarded(std::string_view what) const;
+
+  // In connection_timeouts.cpp.
   void expire_calls();
+  void expire(CallId id);
   [[nodiscard]] Failure timeout(const Call& call) const;
 
   EventLoop& loop_;
