@@ -14,13 +14,13 @@ TrafficTap::TrafficTap(const rpc::Protocol& protocol, Redactor& redactor, std::f
     : reader_(std::move(reader)),
       directions_{Direction{{protocol.framing, protocol.max_message_bytes}},
                   Direction{{protocol.framing, protocol.max_message_bytes}},
-                  Direction{.decoder = {protocol.framing, 0}, .lost = true}},
+                  Direction{.decoder = {protocol.framing, 0}, .is_unframed = true}},
       redactor_(redactor) {}
 
 void TrafficTap::wrote(Side side, std::string_view bytes) {
   if (side == Side::log) redactor_.log().append(bytes);
   if (!reader_) return;
-  if (directions_[static_cast<std::size_t>(side)].lost) return take_lines(side, bytes);
+  if (direction_of(side).is_unframed) return take_lines(side, bytes);
   take_messages(side, bytes);
 }
 
@@ -37,21 +37,20 @@ void TrafficTap::note(std::string_view line) {
 
 std::string TrafficTap::unfinished(Side side) {
   constexpr std::size_t kShownBytes = 4096;
-  const std::string_view start =
-      std::string_view(directions_[static_cast<std::size_t>(side)].pending).substr(0, kShownBytes);
+  const std::string_view start = std::string_view(direction_of(side).pending).substr(0, kShownBytes);
   redactor_.learn_from_text(start);
   return redactor_.excerpt(start);
 }
 
 void TrafficTap::take_messages(Side side, std::string_view bytes) {
-  Direction& direction = directions_[static_cast<std::size_t>(side)];
+  Direction& direction = direction_of(side);
   if (!direction.pending.empty() && !bytes.empty() && direction.splits.size() < kMaxSplits)
     direction.splits.push_back(direction.pending.size());
   while (!bytes.empty()) {
     const std::string_view before = bytes;
     const auto event = direction.decoder.next(bytes);
     if (std::holds_alternative<wire::Finding>(event)) {
-      direction.lost = true;
+      direction.is_unframed = true;
       return take_lines(side, before);
     }
     direction.pending += before.substr(0, before.size() - bytes.size());
@@ -59,7 +58,8 @@ void TrafficTap::take_messages(Side side, std::string_view bytes) {
     if (!frame) return;
     // A frame that its message would not give again is kept as bytes, so that a replay has the same fault.
     wire::Envelope message;
-    if (wire::parse_envelope(frame->payload, {}, message) || frame->kind.value_or(message.kind()) != message.kind()) {
+    const auto finding = wire::parse_envelope(frame->payload, {}, message);
+    if (finding || frame->kind.value_or(message.kind()) != message.kind()) {
       flush(side);
       continue;
     }
@@ -74,7 +74,7 @@ void TrafficTap::take_messages(Side side, std::string_view bytes) {
 
 // A line at a time, or all the lines of one secret, so that a secret that two reads share is still found.
 void TrafficTap::take_lines(Side side, std::string_view bytes) {
-  std::string& pending = directions_[static_cast<std::size_t>(side)].pending;
+  std::string& pending = direction_of(side).pending;
   const std::size_t whole_lines = bytes.rfind('\n') + 1;
   pending += bytes.substr(0, whole_lines);
   const bool is_ready = whole_lines > 0 && !redactor_.log().secrets().is_cut_by_end_of(pending);
@@ -84,7 +84,7 @@ void TrafficTap::take_lines(Side side, std::string_view bytes) {
 }
 
 void TrafficTap::flush(Side side) {
-  Direction& direction = directions_[static_cast<std::size_t>(side)];
+  Direction& direction = direction_of(side);
   direction.splits.clear();
   if (direction.pending.empty()) return;
   redactor_.learn_from_text(direction.pending);
@@ -94,7 +94,7 @@ void TrafficTap::flush(Side side) {
 // For a line too long to wait for. Its end stays, since a secret may have begun there.
 void TrafficTap::flush_all_but_end(Side side) {
   constexpr std::size_t kKeptBytes = 8 * 1024;
-  std::string& pending = directions_[static_cast<std::size_t>(side)].pending;
+  std::string& pending = direction_of(side).pending;
   redactor_.learn_from_text(pending);
   pending = redactor_.text(std::move(pending));
   std::string end = pending.substr(pending.size() - std::min(pending.size(), kKeptBytes));

@@ -35,9 +35,10 @@ class TrafficTap {
     wire::FrameDecoder decoder;
     std::string pending = {};  // All of it since the last entry.
     std::vector<std::size_t> splits = {};
-    bool lost = false;  // After a framing error, only lines can be told apart.
+    bool is_unframed = false;  // Only lines can be told apart: in stderr, and after a framing error.
   };
 
+  Direction& direction_of(Side side) { return directions_[static_cast<std::size_t>(side)]; }
   void take_messages(Side side, std::string_view bytes);
   void take_lines(Side side, std::string_view bytes);
   void flush(Side side);
