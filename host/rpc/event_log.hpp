@@ -72,8 +72,11 @@ class EventLog {
     void move_to(std::uint64_t number) {
       number_ = number;
       unread_bytes_ = 0;
-      for (index_ = log_->end_index(); index_ > log_->front_index_ && log_->at(index_ - 1).number >= number;)
-        unread_bytes_ += log_->at(--index_).bytes;
+      index_ = log_->end_index();
+      while (index_ > log_->front_index_ && log_->at(index_ - 1).number >= number) {
+        --index_;
+        unread_bytes_ += log_->at(index_).bytes;
+      }
     }
     // That of the first event that it has not passed.
     [[nodiscard]] std::uint64_t number() const { return number_; }
@@ -138,7 +141,8 @@ class EventLog {
     if (front_index_ < passed_index_) history_bytes_ -= entries_.front().bytes;
     kept_.set(kept_.bytes() - entries_.front().bytes);
     entries_.pop_front();
-    passed_index_ = std::max(passed_index_, ++front_index_);
+    ++front_index_;
+    passed_index_ = std::max(passed_index_, front_index_);
   }
   void drop_passed() {
     std::uint64_t slowest = end_index();

@@ -20,7 +20,7 @@ std::string_view content_of(const Draft& draft) {
 
 // Of most drafts only the content needs a scan.
 bool is_sound_request(const Draft& draft, wire::JsonRules rules) {
-  --rules.max_depth;
+  --rules.max_depth;  // The envelope is one level.
   return draft.own_id_bytes > 0 && (draft.content_bytes == 0 || !wire::scan(content_of(draft), rules));
 }
 
@@ -29,7 +29,8 @@ std::optional<wire::Finding> read_whole(const Draft& draft, wire::JsonRules rule
   const std::string_view content = content_of(draft);
   if (auto finding = wire::parse_envelope(draft.payload, rules, envelope)) return finding;
   // Text such as `{},"method":"other"` would make a valid message, but not the one that was meant.
-  return content_of(envelope).raw().size() == wire::JsonView(content).raw().size() ? std::nullopt : wire::scan(content);
+  if (content_of(envelope).raw().size() == wire::JsonView(content).raw().size()) return std::nullopt;
+  return wire::scan(content);
 }
 
 }  // namespace
@@ -40,7 +41,8 @@ Result<Outgoing> prepare(const Protocol& protocol, Draft&& draft, bool looks_for
   wire::Envelope envelope =
       is_sound ? wire::slice_own_request(draft.payload, draft.own_id_bytes, draft.content_bytes) : wire::Envelope();
   auto finding = is_sound ? std::nullopt : read_whole(draft, protocol.json, envelope);
-  if (!finding) finding = (protocol.validate_sent ? protocol.validate_sent : protocol.validate)(envelope, kind);
+  const Protocol::Validator validate = protocol.validate_sent ? protocol.validate_sent : protocol.validate;
+  if (!finding) finding = validate(envelope, kind);
   if (finding)
     return invalid_request(fmt::format("the dialect cannot carry this {}: {}", to_string(kind), finding->message));
 

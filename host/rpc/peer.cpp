@@ -17,7 +17,7 @@ constexpr auto kExitAfterPipeCloses = std::chrono::milliseconds(250);
 constexpr auto kPauseInOutput = std::chrono::seconds(1);
 
 // Any other error answers the call, and stderr has nothing to add.
-bool is_fault_of_its_own(wire::JsonView error) {
+bool is_internal_error(wire::JsonView error) {
   constexpr int kServerError = -32000;
   const auto code = error["code"].integer();
   return code == wire::error_codes::kInternalError || code == kServerError;
@@ -133,7 +133,7 @@ Failure Peer::explain(Failure failure) {
   const bool is_timeout = failure.kind == FailureKind::deadline;
   if (is_timeout && unfinished_->waits_for_room())
     failure.message += "; " + no_room_for("the rest of its output", unfinished_->budget()).message;
-  if (is_timeout || is_fault_of_its_own(wire::JsonView(failure.rpc))) {
+  if (is_timeout || is_internal_error(wire::JsonView(failure.rpc))) {
     catch_up_with_log();
     failure = with_log(std::move(failure), *options_.log);
   }
@@ -176,12 +176,13 @@ void Peer::log(std::string_view bytes) {
 
 void Peer::watch_for_pause() {
   if (!pause_timer_) return;
-  pause_timer_->start(kPauseInOutput, while_alive(weak_from_this(), [](Peer& self) {
-                        for (const Side side : {Side::plugin, Side::log}) {
-                          std::string start = self.tap_->unfinished(side);
-                          if (!start.empty()) self.options_.on_unfinished_output(side, std::move(start));
-                        }
-                      }));
+  const auto report_unfinished = [](Peer& self) {
+    for (const Side side : {Side::plugin, Side::log}) {
+      std::string start = self.tap_->unfinished(side);
+      if (!start.empty()) self.options_.on_unfinished_output(side, std::move(start));
+    }
+  };
+  pause_timer_->start(kPauseInOutput, while_alive(weak_from_this(), report_unfinished));
 }
 
 void Peer::pass_log_on(std::string_view bytes) const {
@@ -189,10 +190,10 @@ void Peer::pass_log_on(std::string_view bytes) const {
 }
 
 void Peer::expect_exit_soon(std::string_view code, std::string_view what_happened) {
-  if (stopping_ || std::exchange(exit_awaited_, true)) return;
-  timer_.start(kExitAfterPipeCloses, while_alive(weak_from_this(), [code, what_happened](Peer& self) {
-                 self.connection_->close(self.ending(code, what_happened));
-               }));
+  if (stopping_ || exit_awaited_) return;
+  exit_awaited_ = true;
+  const auto give_up = [code, what_happened](Peer& self) { self.connection_->close(self.ending(code, what_happened)); };
+  timer_.start(kExitAfterPipeCloses, while_alive(weak_from_this(), give_up));
 }
 
 void Peer::stop(std::vector<StopStage> stages, std::function<void()> on_stopped) {

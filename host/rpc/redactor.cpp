@@ -26,6 +26,12 @@ JsonView next_scalar(const char* from, const char* end) {
   return JsonView(rest.substr(0, rest.find_first_not_of("0123456789+-.eE")));
 }
 
+// A scalar whose text is shorter is not searched for secrets.
+std::size_t shortest_to_search(JsonView scalar, bool is_key) {
+  if (is_key) return kShortestSecretKey;
+  return scalar.is_string() ? 0 : kShortestLikelySecret;
+}
+
 }  // namespace
 
 void Redactor::keep_for_good(std::string_view value) {
@@ -109,9 +115,8 @@ std::string Redactor::hidden(JsonView json, const std::vector<SecretValue>& name
     }
     const char* const after = wire::skip_space(copied, end);
     const bool is_key = after != end && *after == ':';
-    const std::size_t shortest = is_key ? kShortestSecretKey : scalar.is_string() ? 0 : kShortestLikelySecret;
     const std::string original = text_of_scalar(scalar);
-    const std::string shown = original.size() < shortest ? original : text(original);
+    const std::string shown = original.size() < shortest_to_search(scalar, is_key) ? original : text(original);
     edited += shown == original ? std::string(scalar.raw()) : wire::json_string(shown);
   }
   return edited.append(copied, end);

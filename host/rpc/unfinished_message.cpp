@@ -35,8 +35,12 @@ void UnfinishedMessage::find_room() {
   if (try_to_count() || overdraft_) return;
   is_over_limit_ = true;
   overdraft_ = budget_->take_overdraft();
-  pause_ = overdraft_ ? nullptr : output_.hold();
-  if (!overdraft_) return timer_.start(kLookForRoomAgain, [this] { find_room(); });
+  if (!overdraft_) {
+    pause_ = output_.hold();
+    timer_.start(kLookForRoomAgain, [this] { find_room(); });
+    return;
+  }
+  pause_ = nullptr;
   timer_.start(kLongestOverdraft, [this] {
     if (!try_to_count()) std::exchange(on_overdue_, nullptr)();
   });

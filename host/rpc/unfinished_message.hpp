@@ -23,7 +23,9 @@ class UnfinishedMessage {
     claim_.set(0);
     const std::size_t size = feed();
     claim_.set(std::min(counted, size));
-    if (size < std::exchange(size_, size)) overdraft_ = nullptr;
+    // An overdraft is for one message, and that has ended if less is unfinished than before.
+    if (size < size_) overdraft_ = nullptr;
+    size_ = size;
     find_room();
   }
   void forget();
