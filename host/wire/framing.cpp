@@ -14,8 +14,8 @@ namespace {
 
 constexpr std::size_t kLengthBytes = 4;
 // A length that is too large is taken for little-endian if, read that way, it has the size of a first message.
-constexpr std::uint32_t kShortestGreeting = 65;
-constexpr std::uint32_t kLongestGreeting = 1023;
+constexpr std::uint32_t kShortestFirstMessage = 65;
+constexpr std::uint32_t kLongestFirstMessage = 1023;
 constexpr std::size_t kKeptBufferBytes = 16 * 1024;
 
 std::uint32_t read_length(std::string_view header) {
@@ -40,12 +40,9 @@ bool looks_like_text(std::string_view length) {
 }
 
 Finding stray_text(std::string_view start, std::string_view following) {
-  const std::string text = std::string(start).append(following.substr(0, 200));
-  const std::size_t line_end = text.find('\n');
-  return {
-      findings::kTextOnStdout,
-      fmt::format("where a frame's length should be, there is text: {}",
-                  quote(std::string_view(text).substr(0, line_end == std::string::npos ? line_end : line_end + 1)))};
+  std::string text = std::string(start).append(following.substr(0, 200));
+  if (const std::size_t line_end = text.find('\n'); line_end != std::string::npos) text.resize(line_end + 1);
+  return {findings::kTextOnStdout, fmt::format("where a frame's length should be, there is text: {}", quote(text))};
 }
 
 }  // namespace
@@ -74,10 +71,10 @@ FrameDecoder::Event FrameDecoder::next(std::string_view& input) {
     buffer_.clear();
     if (buffer_.capacity() > kKeptBufferBytes) buffer_.shrink_to_fit();
   }
-  if (dead_) input = {};
+  if (has_failed_) input = {};
   if (input.empty()) return NeedMore{};
   Event event = has_header(framing_) ? next_frame(input) : next_line(input);
-  dead_ = std::holds_alternative<Finding>(event);
+  has_failed_ = std::holds_alternative<Finding>(event);
   delivered_ = !std::holds_alternative<NeedMore>(event);
   return event;
 }
@@ -122,7 +119,7 @@ std::optional<Finding> FrameDecoder::check_header(std::string_view header, std::
   if (announced_payload(framing_, header) > max_payload_bytes_) {
     if (looks_like_text(header.substr(0, kLengthBytes))) return stray_text(header, following);
     const std::uint32_t reversed = __builtin_bswap32(length);
-    if (reversed >= kShortestGreeting && reversed <= kLongestGreeting) {
+    if (reversed >= kShortestFirstMessage && reversed <= kLongestFirstMessage) {
       return Finding{
           findings::kLengthByteOrder,
           fmt::format("a frame's length reads as {}, outside the size limit; it looks like {} written little-endian",
@@ -144,29 +141,40 @@ std::optional<Finding> FrameDecoder::check_header(std::string_view header, std::
                              type == '{' ? "; the type byte seems to be missing" : "")};
 }
 
-// The last byte of a value: the closing brace if it starts as an object does, and otherwise, as for a log line, the
-// line end.
+// A value ends at its closing brace if it starts as an object does, and otherwise, as a log line does, at the line end.
+[[gnu::always_inline]] inline bool FrameDecoder::ValueTracker::advance(char c) {
+  switch (in) {
+    case In::leading_space:
+      if (c == '{') {
+        in = In::opening;
+        depth = 1;
+      } else if (!is_json_space(c)) {
+        in = In::text;
+      }
+      return c == '\n';
+    case In::opening:
+      if (!is_json_space(c)) in = c == '"' ? In::string : In::text;
+      return c == '}';
+    case In::object:
+      if (c == '"') in = In::string;
+      if (c == '{') ++depth;
+      if (c == '}') --depth;
+      return depth == 0;
+    case In::string:
+      if (c == '"') in = In::object;
+      if (c == '\\') in = In::escape;
+      return c == '\n';
+    case In::escape: in = In::string; break;
+    case In::text: break;
+  }
+  return c == '\n';
+}
+
 std::size_t FrameDecoder::find_end_of_value(std::string_view input) {
-  using In = decltype(value_)::In;
-  auto& [in, depth] = value_;
   for (std::size_t at = 0; at < input.size(); ++at) {
-    const char c = input[at];
-    if (in == In::leading_space && c == '{') {
-      value_ = {In::opening, 1};
-      continue;
-    }
-    if (in == In::leading_space && !is_json_space(c)) in = In::text;
-    if (in == In::opening && !is_json_space(c)) in = c == '"' || c == '}' ? In::object : In::text;
-    const bool closes = in == In::object && c == '}' && --depth == 0;
-    if (closes || (c == '\n' && in != In::object && in != In::opening)) {
+    if (value_.advance(input[at])) {
       value_ = {};
       return at;
-    }
-    if (in == In::object && c == '{') ++depth;
-    if (in == In::escape || (in == In::object && c == '"')) {
-      in = In::string;
-    } else if (in == In::string && (c == '"' || c == '\\')) {
-      in = c == '"' ? In::object : In::escape;
     }
   }
   return std::string_view::npos;
@@ -174,14 +182,19 @@ std::size_t FrameDecoder::find_end_of_value(std::string_view input) {
 
 FrameDecoder::Event FrameDecoder::next_line(std::string_view& input) {
   const std::size_t line_end = framing_ == Framing::values ? find_end_of_value(input) : input.find('\n');
-  std::string_view line = input.substr(0, line_end == std::string_view::npos ? line_end : line_end + 1);
+  const bool is_complete = line_end != std::string_view::npos;
+  std::string_view line = is_complete ? input.substr(0, line_end + 1) : input;
   input.remove_prefix(line.size());
-  if (line_end != std::string_view::npos && line.ends_with('\n')) line.remove_suffix(1);
+  if (is_complete && line.ends_with('\n')) line.remove_suffix(1);
+  // One byte more may be the CR of a CRLF.
   if (buffer_.size() + line.size() > max_payload_bytes_ + 1) return too_large("a line");
-  if (line_end == std::string_view::npos || !buffer_.empty()) line = buffer_ += line;
+  if (!is_complete || !buffer_.empty()) {
+    buffer_ += line;
+    line = buffer_;
+  }
   if (line.ends_with('\r')) line.remove_suffix(1);
   if (line.size() > max_payload_bytes_) return too_large("a line");
-  if (line_end == std::string_view::npos) return NeedMore{};
+  if (!is_complete) return NeedMore{};
   return Frame{line};
 }
 

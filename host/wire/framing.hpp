@@ -53,6 +53,17 @@ class FrameDecoder {
   [[nodiscard]] std::string_view unfinished() const { return delivered_ ? std::string_view() : buffer_; }
 
  private:
+  // How far the current line or value has got, for Framing::values.
+  struct ValueTracker {
+    enum class In { leading_space, text, opening, object, string, escape };
+
+    // Takes the next byte. True if that is the value's last.
+    bool advance(char c);
+
+    In in = In::leading_space;
+    std::size_t depth = 0;
+  };
+
   Event next_frame(std::string_view& input);
   Event next_line(std::string_view& input);
   std::size_t find_end_of_value(std::string_view input);
@@ -64,12 +75,8 @@ class FrameDecoder {
   std::size_t max_payload_bytes_;
   std::string buffer_;
   bool delivered_ = false;  // The buffer holds the frame returned last.
-  bool dead_ = false;
-  // How far the current line or value has got, for Framing::values.
-  struct {
-    enum class In { leading_space, text, opening, object, string, escape } in = In::leading_space;
-    std::size_t depth = 0;
-  } value_;
+  bool has_failed_ = false;
+  ValueTracker value_;
 };
 
 }  // namespace plugboard::wire
