@@ -16,6 +16,11 @@ namespace {
 const unsigned char* bytes_of(std::string_view text) { return reinterpret_cast<const unsigned char*>(text.data()); }
 unsigned char* bytes_of(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
+int count_padding(std::string_view base64) {
+  if (base64.ends_with("==")) return 2;
+  return base64.ends_with('=') ? 1 : 0;
+}
+
 }  // namespace
 
 std::string to_base64(std::string_view bytes) {
@@ -27,7 +32,7 @@ std::string to_base64(std::string_view bytes) {
 std::optional<std::string> from_base64(std::string_view text) {
   std::string bytes(text.size() / 4 * 3 + 3, '\0');
   const int padded_size = ::EVP_DecodeBlock(bytes_of(bytes), bytes_of(text), static_cast<int>(text.size()));
-  const int padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
+  const int padding = count_padding(text);
   if (padded_size < padding) return std::nullopt;
   bytes.resize(padded_size - padding);
   // OpenSSL overlooks white space and misplaced padding.

@@ -24,12 +24,16 @@ constexpr std::string_view kBeforeParams = R"(,"params":)";
   text.reserve(kFixedBytes + id.size() + method.value_or("").size() + json.size());
   if (id.empty()) {
     text += kStart;
-  } else if (const JsonView plain(id); plain.is_array() || plain.is_object()) {
-    append_compact(text += kStartWithId, id);
+  } else if (const JsonView value(id); value.is_array() || value.is_object()) {
+    text += kStartWithId;
+    append_compact(text, id);
   } else {
-    text.append(kStartWithId).append(plain.raw());
+    text.append(kStartWithId).append(value.raw());
   }
-  if (method) append_json_string(text += kBeforeMethod, *method);
+  if (method) {
+    text += kBeforeMethod;
+    append_json_string(text, *method);
+  }
   if (!json.empty()) text.append(key).append(json);
   text += '}';
   return text;
@@ -38,7 +42,12 @@ constexpr std::string_view kBeforeParams = R"(,"params":)";
 }  // namespace
 
 std::string_view to_string(MessageKind kind) {
-  return kind == MessageKind::request ? "request" : kind == MessageKind::response ? "response" : "notification";
+  switch (kind) {
+    case MessageKind::request: return "request";
+    case MessageKind::response: return "response";
+    case MessageKind::notification: break;
+  }
+  return "notification";
 }
 
 MessageKind Envelope::kind() const {
@@ -92,7 +101,9 @@ std::optional<Finding> check_result_or_error(const Envelope& envelope) {
 
 std::optional<Finding> check_addressing(const Envelope& envelope) {
   const JsonView id = envelope.id;
-  if (id.has_value() ? !id.is_string() && !id.is_number() : !id.present() && !envelope.method.present()) {
+  const bool has_wrong_type = id.has_value() && !id.is_string() && !id.is_number();
+  const bool is_missing_from_response = !id.present() && !envelope.method.present();
+  if (has_wrong_type || is_missing_from_response) {
     return finding_at(envelope, id, findings::kBadId,
                       fmt::format(R"("id" must be a string or a number, but is {})", describe(id)));
   }

@@ -88,7 +88,8 @@ void append_members(std::string& out, const Tree::object_t& members) {
   for (const auto& [key, member] : members) {
     if (out.back() != '{') out += ',';
     append_json_string(out, key);
-    append_tree(out += ':', member);
+    out += ':';
+    append_tree(out, member);
   }
   out += '}';
 }

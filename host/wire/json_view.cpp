@@ -117,9 +117,10 @@ bool same_value(JsonView left, JsonView right) {
            unescape(string_body(right.raw()), LoneSurrogates::keep);
   }
   if (left.is_array()) return std::ranges::equal(left.elements(), right.elements(), same_value);
-  return left.is_object() && std::ranges::equal(by_key(left), by_key(right), [](const auto& a, const auto& b) {
-           return a.first == b.first && same_value(a.second, b.second);
-         });
+  const auto same_member = [](const auto& a, const auto& b) {
+    return a.first == b.first && same_value(a.second, b.second);
+  };
+  return left.is_object() && std::ranges::equal(by_key(left), by_key(right), same_member);
 }
 
 std::string describe(JsonView value) { return value.present() ? printable(value.raw(), 80) : "absent"; }

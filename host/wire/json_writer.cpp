@@ -126,14 +126,15 @@ std::string compact(std::string_view json) {
 std::string with_strings(JsonView json, const std::function<std::string(std::string)>& change) {
   std::string edited;
   std::string_view rest = json.raw();
-  for (std::size_t quote = 0; (quote = rest.find('"')) != std::string_view::npos;) {
+  for (std::size_t quote = rest.find('"'); quote != std::string_view::npos; quote = rest.find('"')) {
     const char* const end = rest.data() + rest.size();
     const JsonView token({rest.data() + quote, skip_string(rest.data() + quote, end)});
     edited += rest.substr(0, quote);
     rest.remove_prefix(quote + token.raw().size());
     const char* const next = skip_space(rest.data(), end);
     const std::string text = token.string();
-    const std::string changed = next != end && *next == ':' ? text : change(text);
+    const bool is_key = next != end && *next == ':';
+    const std::string changed = is_key ? text : change(text);
     edited += changed == text ? std::string(token.raw()) : json_string(changed);
   }
   return edited.append(rest);
@@ -142,7 +143,8 @@ std::string with_strings(JsonView json, const std::function<std::string(std::str
 std::string& ObjectWriter::begin_member(std::string_view key) {
   if (text_.size() > 1) text_ += ',';
   append_json_string(text_, key);
-  return text_ += ':';
+  text_ += ':';
+  return text_;
 }
 
 ObjectWriter& ObjectWriter::string(std::string_view key, std::string_view text) {
@@ -181,9 +183,15 @@ ObjectWriter& ObjectWriter::member(const JsonMember& copied) {
   return *this;
 }
 
-std::string ObjectWriter::finish() { return std::move(text_ += '}'); }
+std::string ObjectWriter::finish() {
+  text_ += '}';
+  return std::move(text_);
+}
 
-std::string& ArrayWriter::begin_element() { return text_.size() > 1 ? text_ += ',' : text_; }
+std::string& ArrayWriter::begin_element() {
+  if (text_.size() > 1) text_ += ',';
+  return text_;
+}
 
 ArrayWriter& ArrayWriter::string(std::string_view text) {
   append_json_string(begin_element(), text);
@@ -195,6 +203,9 @@ ArrayWriter& ArrayWriter::json(std::string_view json) {
   return *this;
 }
 
-std::string ArrayWriter::finish() { return std::move(text_ += ']'); }
+std::string ArrayWriter::finish() {
+  text_ += ']';
+  return std::move(text_);
+}
 
 }  // namespace plugboard::wire

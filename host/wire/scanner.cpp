@@ -77,11 +77,11 @@ class Scanner {
 
   std::optional<Finding> run() {
     const std::string_view text(begin_, end_);
-    const bool marked = text.starts_with(kByteOrderMark);
-    const char* at = value(begin_ + (marked ? kByteOrderMark.size() : 0), 0);
+    const bool has_byte_order_mark = text.starts_with(kByteOrderMark);
+    const char* at = value(begin_ + (has_byte_order_mark ? kByteOrderMark.size() : 0), 0);
     if (at) at = skip_space(at, end_);
     if (at && at != end_) expected("nothing more after the value", at);
-    if (marked) return Finding{findings::kByteOrderMark, "it starts with a byte order mark (EF BB BF)", 0};
+    if (has_byte_order_mark) return Finding{findings::kByteOrderMark, "it starts with a byte order mark (EF BB BF)", 0};
     if (!finding_ && (high_bits_ != 0 || !specials_.is_all_ascii())) {
       if (const auto offset = find_invalid_utf8(text)) {
         fail(findings::kBadUtf8, fmt::format("invalid UTF-8 (\\x{:02x})", static_cast<unsigned char>(text[*offset])),
@@ -105,8 +105,10 @@ class Scanner {
 
   [[gnu::always_inline]] const char* value(const char* at, int depth) {
     char first = peek(at);
-    if (first <= ' ') [[unlikely]]
-      first = peek(at = skip_space(at, end_));
+    if (first <= ' ') [[unlikely]] {
+      at = skip_space(at, end_);
+      first = peek(at);
+    }
     if (first == '"') return string(at);
     switch (first) {
       case '{': return depth < rules_.max_depth ? object(at, depth + 1) : too_deep(at);
@@ -178,6 +180,7 @@ class Scanner {
       case 'u': break;
       default: return expected("a valid escape", at);
     }
+    // Every surrogate starts with a D, in either case.
     if ((peek(at + 1) | 0x20) == 'd') may_be_unportable_ = true;
     for (int i = 0; i < 4; ++i) {
       if (!is_hex_digit(peek(++at))) return expected("four hex digits", at);
