@@ -9,6 +9,9 @@
 namespace plugboard::wire {
 namespace {
 
+constexpr unsigned kReplacementCharacter = 0xfffd;
+constexpr std::size_t kCodeUnitBytes = 6;  // \uXXXX
+
 struct Escape {
   unsigned code_point;
   std::size_t length;
@@ -27,6 +30,8 @@ constexpr auto kMeaningOfLetter = [] {
 }();
 
 bool is_surrogate(unsigned code_point) { return code_point >= 0xd800 && code_point <= 0xdfff; }
+bool is_high_surrogate(unsigned unit) { return unit >= 0xd800 && unit <= 0xdbff; }
+bool is_low_surrogate(unsigned unit) { return unit >= 0xdc00 && unit <= 0xdfff; }
 
 unsigned code_unit(std::string_view escape) {
   unsigned unit = 0;
@@ -37,18 +42,24 @@ unsigned code_unit(std::string_view escape) {
 
 Escape read_escape(std::string_view text) {
   // Cut short, which only text that nobody has scanned can be.
-  if (text.size() < (text.starts_with("\\u") ? 6 : 2)) return {0xfffd, text.size()};
+  if (text.size() < (text.starts_with("\\u") ? kCodeUnitBytes : 2)) return {kReplacementCharacter, text.size()};
   if (text[1] != 'u') return {static_cast<unsigned char>(kMeaningOfLetter[static_cast<unsigned char>(text[1])]), 2};
   const unsigned high = code_unit(text);
-  if (high >= 0xd800 && high <= 0xdbff && text.size() >= 12 && text.substr(6).starts_with("\\u")) {
-    const unsigned low = code_unit(text.substr(6));
-    if (low >= 0xdc00 && low <= 0xdfff) return {0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00), 12};
+  if (is_high_surrogate(high) && text.size() >= 2 * kCodeUnitBytes && text.substr(kCodeUnitBytes).starts_with("\\u")) {
+    const unsigned low = code_unit(text.substr(kCodeUnitBytes));
+    if (is_low_surrogate(low)) return {0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00), 2 * kCodeUnitBytes};
   }
-  return {high, 6};
+  return {high, kCodeUnitBytes};
+}
+
+int count_trailing_bytes(unsigned code_point) {
+  if (code_point < 0x80) return 0;
+  if (code_point < 0x800) return 1;
+  return code_point < 0x10000 ? 2 : 3;
 }
 
 char* put_utf8(char* out, unsigned code_point) {
-  const int trailing = code_point < 0x80 ? 0 : code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
+  const int trailing = count_trailing_bytes(code_point);
   *out++ = static_cast<char>(trailing == 0 ? code_point : (0xff80U >> trailing) | (code_point >> (6 * trailing)));
   for (int i = trailing - 1; i >= 0; --i) *out++ = static_cast<char>(0x80U | ((code_point >> (6 * i)) & 0x3fU));
   return out;
@@ -69,8 +80,8 @@ char* put_utf8(char* out, unsigned code_point) {
       continue;
     }
     const Escape escape = read_escape({next, end});
-    out =
-        put_utf8(out, lone == LoneSurrogates::replace && is_surrogate(escape.code_point) ? 0xfffd : escape.code_point);
+    const bool is_replaced = lone == LoneSurrogates::replace && is_surrogate(escape.code_point);
+    out = put_utf8(out, is_replaced ? kReplacementCharacter : escape.code_point);
     at = next + escape.length;
   }
   text.resize(static_cast<std::size_t>(std::copy(at, end, out) - text.data()));
