@@ -28,7 +28,7 @@ struct Budget {
   bool guess = true;  // For a pattern that cannot be matched.
   bool has_guessed = false;
 
-  void look_at_clock() const {
+  void check_deadline() const {
     if (std::chrono::steady_clock::now() > deadline) throw GaveUp{"it takes too long"};
   }
 };
@@ -47,9 +47,9 @@ struct regex : plugboard::schema::Pattern {
 
 inline bool regex_search(::std::string_view text, const regex& pattern) {
   using plugboard::schema::budget;
-  budget.look_at_clock();
+  budget.check_deadline();
   const auto is_found = pattern.is_found_in(text);
-  budget.has_guessed |= !is_found;
+  if (!is_found.has_value()) budget.has_guessed = true;
   return is_found.value_or(budget.guess);
 }
 
@@ -67,12 +67,13 @@ inline walk_result validator_base<plugboard::schema::Json>::validate(
     plugboard::schema::Json& patch) const {
   using namespace plugboard::schema;
   constexpr int kMaxDepth = 600;
-  budget.look_at_clock();
+  budget.check_deadline();
   if (const auto* const keyword = dynamic_cast<const keyword_validator<Json>*>(this)) {
     const std::string& name = keyword->keyword_name();
     if (name == "format" || name == "contentEncoding" || name == "contentMediaType") return walk_result::advance;
   }
-  if (++budget.depth > kMaxDepth) throw GaveUp{R"(its "$ref" loops, or nests too deep)"};
+  ++budget.depth;
+  if (budget.depth > kMaxDepth) throw GaveUp{R"(its "$ref" loops, or nests too deep)"};
   const walk_result result = do_validate(context, instance, instance_location, results, reporter, patch);
   --budget.depth;
   return result;
@@ -82,7 +83,7 @@ template <>
 inline bool unique_items_validator<plugboard::schema::Json>::array_has_unique_items(const plugboard::schema::Json& a) {
   const auto items = a.array_range();
   for (auto item = items.begin(); item != items.end(); ++item) {
-    plugboard::schema::budget.look_at_clock();
+    plugboard::schema::budget.check_deadline();
     if (std::find(items.begin(), item, *item) != item) return false;
   }
   return true;

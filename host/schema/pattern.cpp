@@ -20,7 +20,7 @@ std::string in_re2_syntax(std::string_view source) {
       translated.append("\\x{").append(source.substr(2, 4)).append("}");
       taken = 6;
     } else if (source.starts_with("\\s")) {
-      translated.append(is_in_class ? "" : "[").append(kSpaces).append(is_in_class ? "" : "]");
+      translated += is_in_class ? std::string(kSpaces) : "[" + std::string(kSpaces) + "]";
     } else if (source.starts_with("[^]") && !is_in_class) {
       translated += "(?s:.)";
       taken = 3;

@@ -56,8 +56,12 @@ bool PlainSchema::read_keyword(const std::string& keyword, JsonView value) {
       properties_[name.string()].schema = std::make_unique<PlainSchema>(property);
     return value.is_object();
   }
-  if (keyword == "additionalProperties" || keyword == "items") {
-    (keyword == "items" ? items_ : other_properties_) = std::make_unique<PlainSchema>(value);
+  if (keyword == "additionalProperties") {
+    other_properties_ = std::make_unique<PlainSchema>(value);
+    return true;
+  }
+  if (keyword == "items") {
+    items_ = std::make_unique<PlainSchema>(value);
     return true;
   }
   if (keyword == "anyOf") {
@@ -73,11 +77,16 @@ bool PlainSchema::read_bound(const std::string& keyword, double bound) {
     number_.least = std::max(number_.least, keyword == "minimum" ? bound : std::nextafter(bound, HUGE_VAL));
   } else if (keyword == "maximum" || keyword == "exclusiveMaximum") {
     number_.most = std::min(number_.most, keyword == "maximum" ? bound : std::nextafter(bound, -HUGE_VAL));
-  } else if (keyword == "minLength" || keyword == "maxLength") {
+  } else if (keyword == "minLength") {
     if (!length_) length_.emplace(Bounds());
-    (keyword == "minLength" ? length_->least : length_->most) = bound;
-  } else if (keyword == "minItems" || keyword == "maxItems") {
-    (keyword == "minItems" ? count_.least : count_.most) = bound;
+    length_->least = bound;
+  } else if (keyword == "maxLength") {
+    if (!length_) length_.emplace(Bounds());
+    length_->most = bound;
+  } else if (keyword == "minItems") {
+    count_.least = bound;
+  } else if (keyword == "maxItems") {
+    count_.most = bound;
   } else {
     return false;
   }

@@ -7,6 +7,7 @@
 #include "plugboard/schema/bounded_jsoncons.hpp"
 #include "plugboard/schema/plain_schema.hpp"
 #include "plugboard/wire/scanner.hpp"
+#include "plugboard/wire/schema.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::schema {
@@ -16,6 +17,9 @@ namespace jsonschema = jsoncons::jsonschema;
 using wire::JsonView;
 using Kind = Judgement::Kind;
 using CompiledSchema = jsonschema::json_schema<Json>;
+
+// A message of jsoncons's, which may quote any amount of the schema.
+std::string shortened(std::string_view message) { return wire::printable(message, 200); }
 
 // Not by jsoncons's parser, which refuses half of a surrogate pair.
 Json to_tree(JsonView value) {
@@ -78,7 +82,7 @@ CompiledSchema compile(JsonView schema) {
 
 std::string place_of(const jsonschema::validation_message& found, std::string_view name) {
   std::string place(name);
-  for (const std::string& step : found.instance_location()) place += "." + wire::printable(step, 80);
+  for (const std::string& step : found.instance_location()) place = wire::member_of(place, step);
   return place;
 }
 
@@ -88,7 +92,7 @@ std::string describe_mismatch(const jsonschema::validation_message& found, std::
   // jsoncons's own words for these quote the value.
   if (keyword == "pattern" || keyword == "enum" || keyword == "multipleOf")
     return fmt::format(R"({} does not fit its "{}")", place, keyword);
-  return fmt::format("{}: {}", place, wire::printable(found.message(), 200));
+  return fmt::format("{}: {}", place, shortened(found.message()));
 }
 
 std::optional<jsonschema::validation_message> first_failure(const CompiledSchema& schema, const Json& value) {
@@ -121,10 +125,11 @@ std::optional<Judgement> find_fault(const CompiledSchema& meta_schema, const Jso
   Judgement fault = mismatch_at(*failure, describe_mismatch(*failure, name));
   if (place.ends_with(".type") && failure->keyword() == "anyOf")
     fault.message = place + " must be string, number, integer, boolean, object, array or null, or a list of these";
+  // Without its first letter, the word fits both "properties" and "patternProperties".
   const bool is_map = place.ends_with("roperties") || place.ends_with(".$defs") || place.ends_with(".definitions");
   if (!is_map || failure->keyword() != "additionalProperties") return fault;
   for (const auto& member : jsoncons::jsonpointer::get(schema, failure->instance_location()).object_range()) {
-    auto inner = find_fault(meta_schema, member.value(), place + "." + wire::printable(member.key(), 80));
+    auto inner = find_fault(meta_schema, member.value(), wire::member_of(place, member.key()));
     if (!inner) continue;
     fault.path.emplace_back(member.key());
     inner->path.insert(inner->path.begin(), fault.path.begin(), fault.path.end());
@@ -150,7 +155,7 @@ Judgement judge(const CompiledSchema& schema, JsonView value, std::string_view n
   } catch (const GaveUp& gave_up) {
     return {Kind::unchecked, gave_up.reason};
   } catch (const std::exception& error) {
-    return {Kind::unchecked, wire::printable(error.what(), 200)};
+    return {Kind::unchecked, shortened(error.what())};
   }
 }
 
@@ -188,7 +193,7 @@ Validator::Validator(JsonView schema) {
   } catch (const Unsupported& unsupported) {
     obstacle_ = unsupported.reason;
   } catch (const std::exception& error) {
-    obstacle_ = "the schema is not valid: " + wire::printable(error.what(), 200);
+    obstacle_ = "the schema is not valid: " + shortened(error.what());
   }
 }
 
@@ -213,7 +218,7 @@ Judgement check_schema(JsonView schema, std::string_view name, TimeLimit limit) 
   } catch (const Unsupported& unsupported) {
     return {Kind::unchecked, unsupported.reason};
   } catch (const std::exception& error) {
-    return {Kind::mismatch, fmt::format("{}: {}", name, wire::printable(error.what(), 200))};
+    return {Kind::mismatch, fmt::format("{}: {}", name, shortened(error.what()))};
   }
 }
 
