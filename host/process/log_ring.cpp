@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
+#include "plugboard/process/secrets/span.hpp"
+
 namespace plugboard::process {
 namespace {
 
 // More is kept than is shown, so that what is shown does not start inside a secret that can no longer be recognised.
 constexpr std::size_t kMarginBytes = 8 * 1024;
-
-std::string_view last_bytes(std::string_view bytes, std::size_t count) {
-  return bytes.substr(bytes.size() - std::min(bytes.size(), count));
-}
 
 std::size_t size_of_last_lines(std::string_view bytes, std::size_t count) {
   std::size_t start = bytes.size();

@@ -52,11 +52,7 @@ void Redactor::learn_from_command(const std::vector<std::string>& words) {
   std::vector<std::string> parts;
   for (const std::string& word : words) {
     for (const process::Span secret : process::find_named_secrets(word)) keep_for_good(secret.in(word));
-    for (std::size_t end = 0, start = 0;
-         (start = word.find_first_not_of(process::kWhiteSpace, end)) != std::string::npos;) {
-      end = word.find_first_of(process::kWhiteSpace, start);
-      parts.push_back(word.substr(start, end - start));
-    }
+    for (const process::Span part : process::parts_of(word, process::kWhiteSpace)) parts.emplace_back(part.in(word));
   }
   for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
     const bool is_secret_option = parts[i].starts_with('-') && process::secrecy_of(parts[i]) >= Secrecy::likely;

@@ -65,7 +65,7 @@ class MemberSearch {
 // `text` is all that stands before a quote.
 [[gnu::noinline]] bool ends_with_secret_name(std::string_view text) {
   constexpr std::size_t kLongestName = 128;
-  const std::string_view last = text.substr(text.size() - std::min(text.size(), kLongestName + 1));
+  const std::string_view last = process::last_bytes(text, kLongestName + 1);
   const std::size_t opening = last.rfind('"');
   return opening != std::string_view::npos && process::secrecy_of(last.substr(opening + 1)) >= Secrecy::likely;
 }

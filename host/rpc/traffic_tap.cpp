@@ -97,7 +97,7 @@ void TrafficTap::flush_all_but_end(Side side) {
   std::string& pending = direction_of(side).pending;
   redactor_.learn_from_text(pending);
   pending = redactor_.text(std::move(pending));
-  std::string end = pending.substr(pending.size() - std::min(pending.size(), kKeptBytes));
+  std::string end(process::last_bytes(pending, kKeptBytes));
   pending.resize(pending.size() - end.size());
   flush(side);
   pending = std::move(end);

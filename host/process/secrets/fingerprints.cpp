@@ -50,15 +50,6 @@ void find_disguised(std::string_view text, std::size_t offset, const Search& sea
   }
 }
 
-Spans parts_of(std::string_view text, std::string_view separators) {
-  Spans parts;
-  for (std::size_t at = 0; (at = text.find_first_not_of(separators, at)) != std::string_view::npos;) {
-    parts.push_back({at, std::min(text.find_first_of(separators, at), text.size())});
-    at = parts.back().end;
-  }
-  return parts;
-}
-
 }  // namespace
 
 void Fingerprints::add(std::string_view secret) {
@@ -135,9 +126,9 @@ Spans Fingerprints::find_whole(std::string_view text) const {
 void Fingerprints::find_cut_short(std::string_view text, Spans& found) const {
   for (const std::string_view mark : {"...", "…"}) {
     std::size_t searched = 0;
-    for (std::size_t cut = 0; (cut = text.find(mark, cut)) != std::string_view::npos; searched = cut += mark.size()) {
-      std::string_view word = text.substr(searched, cut - searched);
-      word.remove_prefix(word.size() - std::min(word.size(), kLongestCutQuote));
+    for (std::size_t cut = text.find(mark); cut != std::string_view::npos; cut = text.find(mark, searched)) {
+      std::string_view word = last_bytes(text.substr(searched, cut - searched), kLongestCutQuote);
+      searched = cut + mark.size();
       word.remove_prefix(word.find_last_of(kWhiteSpace) + 1);
       if (word.size() < kStartBytes) continue;
       const std::size_t offset = cut - word.size();
