@@ -20,7 +20,7 @@ Spans find_secrets_in(std::string_view text, const Fingerprints* fingerprints, c
   return found;
 }
 
-std::string without(std::string_view text, Spans secrets) {
+std::string with_spans_redacted(std::string_view text, Spans secrets) {
   std::ranges::sort(secrets, {}, &Span::begin);
   std::string shown;
   std::size_t done = 0;
@@ -35,8 +35,11 @@ std::string without(std::string_view text, Spans secrets) {
 
 std::optional<std::string> Secrets::take_fingerprint(const std::string& secret) {
   if (secret.size() < kShortestSecret || kRedacted.find(secret) != std::string_view::npos) return std::nullopt;
-  if (fingerprints_.use_count() != 1)
-    fingerprints_ = fingerprints_ ? std::make_shared<Fingerprints>(*fingerprints_) : std::make_shared<Fingerprints>();
+  if (!fingerprints_) {
+    fingerprints_ = std::make_shared<Fingerprints>();
+  } else if (fingerprints_.use_count() > 1) {
+    fingerprints_ = std::make_shared<Fingerprints>(*fingerprints_);
+  }
   fingerprints_->add(secret);
   std::string kept = secret.substr(0, kLongestKept);
   if (std::count(secrets_.begin(), secrets_.begin() + lasting_, kept) > 0) return std::nullopt;
@@ -65,7 +68,7 @@ void Secrets::conceal_for_good(const std::string& secret) {
 std::string Secrets::redacted(std::string text) const {
   Spans found = find_secrets_in(text, fingerprints_.get(), secrets_);
   if (found.empty()) return text;
-  return without(text, std::move(found));
+  return with_spans_redacted(text, std::move(found));
 }
 
 std::string Secrets::redacted_excerpt(std::string_view text) const {
@@ -74,7 +77,7 @@ std::string Secrets::redacted_excerpt(std::string_view text) const {
     if (const std::size_t size = size_of_end_at_start(text, secret)) found.push_back({0, size});
     std::ranges::copy(find_unfinished(text, secret), std::back_inserter(found));
   }
-  return without(text, std::move(found));
+  return with_spans_redacted(text, std::move(found));
 }
 
 bool Secrets::is_cut_by_end_of(std::string_view text) const {

@@ -25,6 +25,7 @@ std::uint32_t first_four(const char* bytes) {
   return word;
 }
 
+// Knuth's multiplicative hash. Its top 12 bits are a place in `may_be_start_`.
 std::size_t slot_of(std::uint32_t word) { return (word * 2654435761U) >> 20; }
 
 // Adds what `search` finds in each other reading of the text, which starts at `offset`.
@@ -62,10 +63,12 @@ void Fingerprints::add(std::string_view secret) {
     shortest_late_word_ = std::min(shortest_late_word_, longest);
     return;
   }
+  const bool has_new_start = add_spelling(secret);
   // One that is longer than its hashed start may be new although that is known, and so may its lines.
-  if (!add_spelling(secret) && (secret.size() <= kHashedBytes || sizes_.size() >= kMaxKept)) return;
+  if (!has_new_start && (secret.size() <= kHashedBytes || sizes_.size() >= kMaxKept)) return;
   if (secret.size() > kStartBytes) sizes_.emplace(hash_of_start(secret), 0);
   add_spelling(PlainReading(head).text());
+  // An HTML form writes a space as "+".
   std::string in_a_form(head);
   std::ranges::replace(in_a_form, ' ', '+');
   add_spelling(PlainReading(in_a_form).text());
@@ -78,14 +81,16 @@ void Fingerprints::add(std::string_view secret) {
   }
 }
 
-// False if it is no news.
+// False if its hash is already known, with a size at least as great.
 bool Fingerprints::add_spelling(std::string_view spelling) {
   if (spelling.size() < kShortestSecret) return false;
   const std::string_view hashed = spelling.substr(0, kHashedBytes);
   may_be_start_.set(slot_of(first_four(hashed.data())));
   lengths_to_try_[first_four(hashed.data())] |= std::uint64_t{1} << (hashed.size() - 1);
   std::size_t& size = sizes_[hash_of(hashed)];
-  return std::exchange(size, std::max(size, spelling.size())) < spelling.size();
+  if (size >= spelling.size()) return false;
+  size = spelling.size();
+  return true;
 }
 
 void Fingerprints::find(std::string_view text, Spans& found) const {

@@ -32,8 +32,8 @@ bool ends_in_any(std::string_view name, std::initializer_list<std::string_view> 
   return std::ranges::any_of(endings, [name](std::string_view ending) { return ends_in(name, ending); });
 }
 
-// And not like a word of a sentence, or a path.
-bool looks_made_up(std::string_view word) {
+// Like a key or a token, and not like a word of a sentence or a path.
+bool looks_like_token(std::string_view word) {
   constexpr std::size_t kLongerThanWords = 16;
   if (word.size() < kShortestLikelySecret || word.find_first_of("/~-<") == 0 || word.starts_with("http")) return false;
   return word.size() >= kLongerThanWords || std::ranges::any_of(word, is_numeral);
@@ -73,11 +73,15 @@ class ValueReader {
     skip(">");
     skip(kWhiteSpace);
     skip_wrapper();
-    if (is_at_string()) return note(take_string(), 1);
-    if (is_at("[{")) return is_at_schema() ? void() : read_container();
-    const bool is_number = is_at("-0123456789");
-    const Span word = take_word();
-    if (is_number || looks_made_up(word.in(text_))) note(word, 1);
+    if (is_at_string()) {
+      note(take_string(), kAnyLength);
+    } else if (is_at("[{")) {
+      if (!is_at_schema()) read_container(kAnyLength);
+    } else {
+      const bool is_number = is_at("-0123456789");
+      const Span word = take_word();
+      if (is_number || looks_like_token(word.in(text_))) note(word, kAnyLength);
+    }
   }
 
   // After a bare name and a colon, as in prose too: "Unexpected token: end".
@@ -89,20 +93,24 @@ class ValueReader {
     const std::string_view first_word = take_word().in(text_);
     const bool has_scheme = first_word.size() <= 6 && ends_in_any(first_word, {"bearer", "basic", "token"});
     if (is_header && (has_scheme || first_word.find('=') != kNowhere)) take_until("\r\n\"'");
-    if (at_ > start + first_word.size() || looks_made_up(first_word)) note({start, at_}, kShortestLikelySecret);
+    if (at_ > start + first_word.size() || looks_like_token(first_word)) note({start, at_}, kShortestLikelySecret);
   }
 
   void read_assignment(bool is_in_query) {
-    if (!read_if_delimited()) note(is_in_query ? take_word() : take_until(" \t\r\n\"'\\"), kShortestLikelySecret);
+    if (read_if_delimited()) return;
+    const Span value = is_in_query ? take_word() : take_until(" \t\r\n\"'\\");
+    note(value, kShortestLikelySecret);
   }
 
   // After an option's name, or "Bearer".
   void read_argument() {
     if (read_if_delimited()) return;
-    if (const Span word = take_word(); looks_made_up(word.in(text_))) note(word, 1);
+    if (const Span word = take_word(); looks_like_token(word.in(text_))) note(word, kAnyLength);
   }
 
  private:
+  static constexpr std::size_t kAnyLength = 1;
+
   void note(Span value, std::size_t shortest) {
     if (value.size() >= shortest) found_.push_back(value);
   }
@@ -121,7 +129,9 @@ class ValueReader {
   void skip_wrapper() {
     const std::string_view start = text_.substr(at_, 16);
     const std::size_t letters = static_cast<std::size_t>(std::ranges::find_if_not(start, is_in_name) - start.begin());
-    const std::size_t size = start.substr(letters).starts_with('(') ? letters + 1 : letters == 1 ? 1 : 0;
+    const bool is_call = start.substr(letters).starts_with('(');
+    if (!is_call && letters != 1) return;
+    const std::size_t size = is_call ? letters + 1 : letters;
     if (size < start.size() && is_quote(start[size])) at_ += size;
   }
 
@@ -140,9 +150,14 @@ class ValueReader {
   Span take_string() {
     const std::size_t escapes = text_.find_first_not_of('\\', at_) - at_;
     const char quote = text_[at_ + escapes];
-    const std::size_t begin = at_ += escapes + 1;
+    at_ += escapes + 1;
+    const std::size_t begin = at_;
     for (std::size_t backslashes = 0; at_ < text_.size() && text_[at_] != '\n'; ++at_) {
-      if (text_[at_] == quote && backslashes % (2 * escapes + 2) == escapes) return {begin, at_++ - escapes};
+      if (text_[at_] == quote && backslashes % (2 * escapes + 2) == escapes) {
+        const std::size_t end = at_ - escapes;
+        ++at_;
+        return {begin, end};
+      }
       backslashes = text_[at_] == '\\' ? backslashes + 1 : 0;
     }
     return {begin, at_};
@@ -157,7 +172,7 @@ class ValueReader {
   }
 
   // Its strings and numbers, but not its keys.
-  void read_container(std::size_t shortest = 1) {
+  void read_container(std::size_t shortest) {
     constexpr std::size_t kLongest = 16 * 1024;
     const std::size_t last = std::min(text_.size(), at_ + kLongest);
     for (int depth = 0; at_ < last;) {
@@ -170,7 +185,8 @@ class ValueReader {
       } else if (is_at("\\")) {
         skip("\\");
       } else {
-        depth += static_cast<int>(is_at("[{")) - static_cast<int>(is_at("]}"));
+        if (is_at("[{")) ++depth;
+        if (is_at("]}")) --depth;
         ++at_;
         if (depth == 0) return;
       }
@@ -224,7 +240,8 @@ std::size_t find_after_separator(std::string_view text, std::size_t at, Secrecy 
   }
 
   const bool holds_credentials = name.text == "credentials" && (after.starts_with('{') || after.starts_with(" {"));
-  if (!is_secret && !holds_credentials && !(name.text == "value" && follows_secret_name(before, least))) return at + 1;
+  const bool is_value_of_secret = name.text == "value" && follows_secret_name(before, least);
+  if (!is_secret && !holds_credentials && !is_value_of_secret) return at + 1;
   if (name.is_quoted) {
     value.read_member();
   } else if (separator == '=' && text[at - 1] != ' ' && !after.starts_with(' ')) {

@@ -1,6 +1,7 @@
 #include "plugboard/process/secrets/pieces.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace plugboard::process {
 namespace {
@@ -27,35 +28,40 @@ struct Trail {
   enum class End { lost, whole, cut, unfinished } end = End::lost;
 };
 
+// The first start of `rest`, from `first_start` to `last_start`, that is all of it, or ends at "..." or with its line.
+std::optional<Span> first_piece(std::string_view text, std::size_t first_start, std::size_t last_start,
+                                std::string_view rest) {
+  for (std::size_t start = first_start; start <= last_start; ++start) {
+    const std::size_t size = count_same(text.substr(start), rest);
+    if (size == 0) continue;
+    const std::size_t end = start + size;
+    const bool is_cut = size >= kShortestSecret && text.substr(end).starts_with("...");
+    if (size == rest.size() || is_cut || next_line_after(text, end) != std::string_view::npos) return Span{start, end};
+  }
+  return std::nullopt;
+}
+
 // Follows a secret from `start` over the lines.
 Trail follow(std::string_view text, std::size_t start, std::string_view rest) {
   Trail trail;
   for (std::size_t last_start = start;;) {
-    std::size_t size = 0;
-    const auto is_piece = [&] {
-      size = count_same(text.substr(start), rest);
-      const bool is_cut = size >= kShortestSecret && text.substr(start + size).starts_with("...");
-      return size > 0 &&
-             (size == rest.size() || is_cut || next_line_after(text, start + size) != std::string_view::npos);
-    };
-    while (start <= last_start && !is_piece()) ++start;
-    if (start > last_start) return trail;
-
-    trail.pieces.push_back({start, start + size});
-    rest.remove_prefix(size);
-    start = next_line_after(text, start + size);
+    const std::optional<Span> piece = first_piece(text, start, last_start, rest);
+    if (!piece) return trail;
+    trail.pieces.push_back(*piece);
+    rest.remove_prefix(piece->size());
+    start = next_line_after(text, piece->end);
     if (rest.empty()) return {std::move(trail.pieces), Trail::End::whole};
     if (start == std::string_view::npos) return {std::move(trail.pieces), Trail::End::cut};
     if (start == text.size()) return {std::move(trail.pieces), Trail::End::unfinished};
-    last_start = start + std::min(text.substr(start, kLongestLinePrefix).find('\n'),
-                                  text.substr(start, kLongestLinePrefix).size());
+    const std::string_view prefix = text.substr(start, kLongestLinePrefix);
+    last_start = start + std::min(prefix.find('\n'), prefix.size());
   }
 }
 
 template <typename Handler>
 void for_each_trail(std::string_view text, std::string_view secret, Handler on_trail) {
   const std::string_view first_bytes = secret.substr(0, kShortestSecret);
-  for (std::size_t at = 0; (at = text.find(first_bytes, at)) != std::string_view::npos;) {
+  for (std::size_t at = text.find(first_bytes); at != std::string_view::npos; at = text.find(first_bytes, at)) {
     const std::size_t same = count_same(text.substr(at), secret);
     on_trail(follow(text, at, secret));
     // Half, since a secret that repeats itself may start again inside what has matched.

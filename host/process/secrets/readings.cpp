@@ -1,5 +1,6 @@
 #include "plugboard/process/secrets/readings.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <optional>
@@ -34,6 +35,16 @@ std::string in_utf8(char32_t code_point) {
 }
 
 std::size_t count_backslashes(std::string_view text) { return std::min(text.find_first_not_of('\\'), text.size()); }
+
+// In the backslash escape with this letter.
+std::size_t hex_digits_after(char letter) {
+  switch (letter) {
+    case 'x': return 2;
+    case 'u': return 4;
+    case 'U': return 8;
+    default: return 0;
+  }
+}
 
 constexpr std::array<std::uint8_t, 256> values_of(std::string_view alphabet, std::string_view other_alphabet) {
   std::array<std::uint8_t, 256> values{};
@@ -76,7 +87,7 @@ PlainReading::Escape PlainReading::Escape::of_backslash(std::string_view rest) {
   const char letter = rest[backslashes];
   const std::size_t at = backslashes + 1;
   if (letter == 'n' || letter == 'r' || letter == 't') return {at, ""};
-  const std::size_t digits = letter == 'x' ? 2 : letter == 'u' ? 4 : letter == 'U' ? 8 : 0;
+  const std::size_t digits = hex_digits_after(letter);
   const auto number = number_at(rest.substr(at), digits);
   if (!number) return {backslashes, ""};
   if (letter == 'x') return {at + digits, {static_cast<char>(*number)}};
@@ -110,9 +121,10 @@ PlainReading::PlainReading(std::string_view original) : text_(original), places_
 
 // In place, since no meaning is longer than its escape.
 void PlainReading::undo(std::string_view marks, Escape (*read_escape)(std::string_view rest)) {
+  const auto is_in_text = [this](char mark) { return text_.find(mark) != std::string::npos; };
+  if (std::ranges::none_of(marks, is_in_text)) return;
   std::array<bool, 256> is_mark{};
-  for (const char mark : marks) is_mark[static_cast<unsigned char>(mark)] = text_.find(mark) != std::string::npos;
-  if (is_mark == decltype(is_mark){}) return;
+  for (const char mark : marks) is_mark[static_cast<unsigned char>(mark)] = true;
   std::size_t kept = 0;
   for (std::size_t at = 0; at < text_.size();) {
     if (!is_mark[static_cast<unsigned char>(text_[at])]) {
