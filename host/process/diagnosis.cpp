@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/process/file_start.hpp"
+#include "plugboard/process/search_path.hpp"
 
 namespace plugboard::process {
 namespace {
@@ -22,7 +23,8 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 // As much of it as the kernel reads.
 std::string first_line_of(const fs::path& file) {
-  const std::string start = read_start_of(file, 255);
+  constexpr std::size_t kLongestShebang = 255;
+  const std::string start = read_start_of(file, kLongestShebang);
   return start.substr(0, start.find_first_of(std::string_view("\n\0", 2)));
 }
 
@@ -100,8 +102,8 @@ std::optional<std::string> find_script_fault(const Command& command, const fs::p
   // With -S, env itself takes the CR for white space.
   if (first_line.ends_with('\r') && first_line.find(" -S ") == std::string::npos) return std::string(kCrLfShebang);
 
-  const auto path = command.environment.find("PATH");
-  std::istringstream folders((path == command.environment.end() ? "/usr/bin:/bin" : path->second) + ":");
+  // With the ":", an empty last entry is read too. It means the working directory.
+  std::istringstream folders(search_path(command.environment) + ":");
   for (std::string folder; std::getline(folders, folder, ':');) {
     if (fs::exists(cwd / folder / *interpreter, unknown)) return std::nullopt;
   }

@@ -21,6 +21,7 @@
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/process/posix/descriptor_gap.hpp"
 #include "plugboard/process/posix/other_descriptors.hpp"
+#include "plugboard/process/search_path.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::process {
@@ -152,11 +153,12 @@ std::vector<const char*> for_exec(const std::vector<std::string>& texts) {
 fs::path find_program(const Command& command, const fs::path& cwd) {
   const std::string& name = command.argv.front();
   if (name.find('/') != std::string::npos) return (cwd / name).lexically_normal();
-  const auto path = command.environment.find("PATH");
   static const std::string own = own_folder();
-  const std::string folders = (path == command.environment.end() ? "/usr/bin:/bin" : path->second) + ':' + own + ':';
-  for (std::size_t start = 0, end = 0; (end = folders.find(':', start)) != std::string::npos; start = end + 1) {
+  const std::string folders = search_path(command.environment) + ':' + own + ':';
+  for (std::size_t start = 0; start < folders.size();) {
+    const std::size_t end = folders.find(':', start);
     const std::string file = end == start ? name : folders.substr(start, end - start).append("/").append(name);
+    start = end + 1;
     struct stat found{};
     if (::stat(file.c_str(), &found) == 0 && S_ISREG(found.st_mode) && ::access(file.c_str(), X_OK) == 0)
       return fs::absolute(file);
