@@ -1,6 +1,6 @@
 plugboard_library(process
-  SOURCES background_log.cpp capture.cpp diagnosis.cpp environment.cpp event_loop.cpp log_ring.cpp memory_budget.cpp
-          output.cpp pipes.cpp random_id.cpp secrets.cpp side_thread.cpp subprocess.cpp worker.cpp
+  SOURCES background_log.cpp capture.cpp diagnosis.cpp environment.cpp event_loop.cpp exit_status.cpp log_ring.cpp
+          memory_budget.cpp output.cpp pipes.cpp random_id.cpp secrets.cpp side_thread.cpp subprocess.cpp worker.cpp
           posix/blocking_stdio.cpp posix/browser.cpp posix/burst_tuner.cpp posix/child.cpp posix/coarse_clock.cpp
           posix/confined_folder.cpp posix/descriptor.cpp posix/descriptor_gap.cpp posix/exit_notice.cpp
           posix/file_start.cpp posix/glob.cpp posix/guardian.cpp posix/guardian_keeper.cpp posix/launcher.cpp

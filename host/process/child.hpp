@@ -14,7 +14,7 @@
 namespace plugboard::process {
 
 // A child process, and its process group if it leads one. Signals go only to a process that is not yet reaped, so
-// they cannot hit a stranger that has been given its id.
+// they cannot hit another that has been given its id.
 class Child {
  public:
   using ExitHandler = std::function<void(ExitStatus)>;
@@ -49,7 +49,7 @@ class Child {
   std::shared_ptr<const Guardian> guardian_;
   ExitHandler on_exit_;
   std::optional<Watch> exit_watch_;
-  std::optional<Pipe> tripwire_;  // Kills the group when it is closed.
+  std::optional<Pipe> kill_pipe_;  // Kills the group when it is closed.
   bool reaped_ = false;
 };
 

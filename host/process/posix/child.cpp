@@ -11,14 +11,13 @@
 #include "plugboard/process/posix/descriptor_gap.hpp"
 #include "plugboard/process/posix/exit_notice.hpp"
 #include "plugboard/process/process_table.hpp"
-#include "plugboard/process/signals.hpp"
 
 namespace plugboard::process {
 namespace {
 
 // When one end of a pipe closes, Linux signals the owner of the other. With both ends ours, it is the kernel that kills
 // the group at our death, even if the guardian has been killed along with us.
-std::optional<Pipe> lay_tripwire(int group) {
+std::optional<Pipe> make_kill_pipe(int group) {
   auto pipe = make_pipe();
   if (!pipe) return std::nullopt;
   pipe = Pipe{out_of_gap(std::move(pipe->read_end)), out_of_gap(std::move(pipe->write_end))};
@@ -32,13 +31,6 @@ std::optional<Pipe> lay_tripwire(int group) {
 
 }  // namespace
 
-std::string ExitStatus::describe() const {
-  if (code) return fmt::format("exited with status {}", *code);
-  if (!signal) return "ended";
-  const std::string name = signal_name(*signal);
-  return fmt::format("was killed by signal {}{}", *signal, name.starts_with("SIG") ? fmt::format(" ({})", name) : "");
-}
-
 std::variant<Child::Started, LaunchError> Child::start(EventLoop& loop, const Command& command,
                                                        std::shared_ptr<const Guardian> guardian, ExitHandler on_exit) {
   auto outcome = launch(command, guardian.get());
@@ -47,11 +39,11 @@ std::variant<Child::Started, LaunchError> Child::start(EventLoop& loop, const Co
   auto child = std::make_unique<Child>(pid, std::move(guardian), std::move(on_exit));
 
   const auto failure = [&] {
-    return LaunchError{false, fmt::format("cannot watch \"{}\": {}", command.argv.front(), std::strerror(errno))};
+    return LaunchError{.message = fmt::format("cannot watch \"{}\": {}", command.argv.front(), std::strerror(errno))};
   };
   if (child->guardian_) {
-    child->tripwire_ = lay_tripwire(pid);
-    if (!child->tripwire_) return failure();
+    child->kill_pipe_ = make_kill_pipe(pid);
+    if (!child->kill_pipe_) return failure();
   }
   Descriptor notice = out_of_gap(open_exit_notice(pid));
   if (!notice) return failure();
@@ -67,14 +59,16 @@ Child::Child(int pid, std::shared_ptr<const Guardian> guardian, ExitHandler on_e
 void Child::check_exit() {
   // WNOWAIT leaves a zombie, which keeps the group's id ours until the group has been killed.
   siginfo_t info{};
-  const bool known = ::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) == 0;
-  if (known && info.si_pid == 0) return exit_watch_->arm();
-  reaped_ = !known;  // Some other part of an embedding program has collected it.
-  if (reaped_ && guardian_) guardian_->forget(pid_);
+  const bool is_ours = ::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+  if (is_ours && info.si_pid == 0) return exit_watch_->arm();
   ExitStatus status;
-  if (known && info.si_code == CLD_EXITED) {
+  if (!is_ours) {
+    // Some other part of an embedding program has collected it.
+    reaped_ = true;
+    if (guardian_) guardian_->forget(pid_);
+  } else if (info.si_code == CLD_EXITED) {
     status.code = info.si_status;
-  } else if (known) {
+  } else {
     status.signal = info.si_status;
   }
   exit_watch_->close();
@@ -98,7 +92,7 @@ void Child::reap() {
   while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
   reaped_ = true;
-  tripwire_.reset();
+  kill_pipe_.reset();
   if (exit_watch_) exit_watch_->close();
 }
 

@@ -85,7 +85,11 @@ class VforkLauncher : public bp::posix::default_launcher {
     sigset_t before;
     ::sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid = shares_memory && should_leave_out_descriptors() ? spawn_without_descriptors() : spawn();
+    if (shares_memory && should_leave_out_descriptors()) {
+      pid = spawn_without_descriptors();
+    } else {
+      pid = spawn();
+    }
     int error = pid < 0 ? errno : 0;
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
@@ -140,7 +144,7 @@ class VforkLauncher : public bp::posix::default_launcher {
   const char* const* argv_;
   Setup& setup_;
   int report_ = -1;
-  volatile int child_error_ = -1;  // The child sets it.
+  volatile int child_error_ = -1;  // The child sets it, so it stays negative unless that shares our memory.
 };
 
 // Ends with a null.
@@ -169,22 +173,23 @@ fs::path find_program(const Command& command, const fs::path& cwd) {
 }  // namespace
 
 std::variant<Launched, LaunchError> launch(const Command& command, const Guardian* guardian) {
-  if (command.argv.empty() || command.argv.front().empty()) return LaunchError{true, "the command is empty"};
+  if (command.argv.empty() || command.argv.front().empty())
+    return LaunchError{.not_found = true, .message = "the command is empty"};
   const auto failure = [&](bool not_found, std::string_view cause) {
     return LaunchError{not_found, fmt::format("cannot start \"{}\": {}", command.argv.front(), cause)};
   };
   std::error_code unknown;
   const fs::path cwd = fs::absolute(command.cwd.empty() ? "." : command.cwd, unknown);
   const fs::path program = find_program(command, cwd);
-  if (program.empty()) return failure(true, explain_missing_program(command, cwd));
+  if (program.empty()) return failure(/*not_found=*/true, explain_missing_program(command, cwd));
   if (command.check_script) {
-    if (const auto fault = find_script_fault(command, program, cwd)) return failure(true, *fault);
+    if (const auto fault = find_script_fault(command, program, cwd)) return failure(/*not_found=*/true, *fault);
   }
 
   std::array<Pipe, 3> pipes;
   for (Pipe& pipe : pipes) {
     auto made = make_pipe();
-    if (!made) return failure(false, std::generic_category().message(errno));
+    if (!made) return failure(/*not_found=*/false, std::generic_category().message(errno));
     pipe = std::move(*made);
   }
   auto& [input, output, error] = pipes;
@@ -201,7 +206,8 @@ std::variant<Launched, LaunchError> launch(const Command& command, const Guardia
   }
   const std::vector<const char*> environment = for_exec(variables);
 
-  Setup setup{{input.read_end.get(), output.write_end.get(), (command.merges_errors ? output : error).write_end.get()},
+  const Pipe& for_stderr = command.merges_errors ? output : error;
+  Setup setup{{input.read_end.get(), output.write_end.get(), for_stderr.write_end.get()},
               std::max({input.read_end.get(), output.write_end.get(), error.write_end.get()}),
               bp::process_start_dir(cwd.native()),
               environment.data(),
