@@ -22,7 +22,7 @@ using Kind = FileError::Kind;
 constexpr int kFolderFlags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
 constexpr mode_t kPrivateFolder = 0700;
 constexpr mode_t kPrivateFile = 0600;
-constexpr int kMaxRemovedDepth = 256;
+constexpr int kMaxFolderDepth = 256;
 constexpr std::string_view kDraftPrefix = ".plugboard-draft-";
 
 [[noreturn]] void fail(const std::string& name) {
@@ -72,8 +72,7 @@ std::vector<std::string> names_in(const Descriptor& folder) {
 void remove_in(const Descriptor& folder, const std::string& name, int depth) {
   if (::unlinkat(folder.get(), name.c_str(), 0) == 0) return;
   if (errno != EISDIR) fail(name);
-  if (depth == kMaxRemovedDepth)
-    throw FileError(Kind::io, fmt::format("folders nest deeper than {}", kMaxRemovedDepth));
+  if (depth == kMaxFolderDepth) throw FileError(Kind::io, fmt::format("folders nest deeper than {}", kMaxFolderDepth));
   const Descriptor inner = open_in(folder, name, kFolderFlags);
   for (const std::string& child : names_in(inner)) remove_in(inner, child, depth + 1);
   if (::unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR) != 0) fail(name);
@@ -89,7 +88,7 @@ class Draft {
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
-  ~Draft() { ::unlinkat(folder_, name(), 0); }
+  ~Draft() { ::unlinkat(folder_.get(), name(), 0); }
 
   [[nodiscard]] const char* name() const { return name_.c_str(); }
   void take_over_rights(const struct stat& old, const std::string& meant_for) const {
@@ -98,13 +97,13 @@ class Draft {
       std::ignore = ::fchown(file_.get(), ::geteuid(), old.st_gid);
     if (::fchmod(file_.get(), old.st_mode & 0777) != 0) fail(meant_for);
   }
-  void replace(const Descriptor& folder, const std::string& file) const {
-    if (::renameat(folder_, name(), folder_, file.c_str()) != 0) fail(file);
-    sync(folder, file);
+  void replace(const std::string& file) const {
+    if (::renameat(folder_.get(), name(), folder_.get(), file.c_str()) != 0) fail(file);
+    sync(folder_, file);
   }
 
  private:
-  Draft(const Descriptor& folder, mode_t mode) : folder_(folder.get()) {
+  Draft(const Descriptor& folder, mode_t mode) : folder_(folder) {
     // Until it is locked, it may be removed as one that was left behind.
     do {
       name_ = std::string(kDraftPrefix) + random_id();
@@ -113,14 +112,19 @@ class Draft {
     } while (!status_in(folder, name_));
   }
 
-  int folder_;
+  const Descriptor& folder_;
   std::string name_;
   Descriptor file_;
 };
 
+void require_regular_file(const struct stat& status, const std::string& name) {
+  if (!S_ISREG(status.st_mode)) throw FileError(Kind::wrong_type, name + " is not a regular file");
+}
+
+// Nothing if the name is free. Throws if anything but a regular file has it.
 std::optional<struct stat> file_to_replace(const Descriptor& folder, const std::string& name) {
   const auto old = status_in(folder, name);
-  if (old && !S_ISREG(old->st_mode)) throw FileError(Kind::wrong_type, name + " is not a regular file");
+  if (old) require_regular_file(*old, name);
   return old;
 }
 
@@ -130,7 +134,7 @@ void remove_drafts_in(const Descriptor& folder, int depth) {
       if (name.starts_with(kDraftPrefix)) {
         const Descriptor draft = open_in(folder, name, O_WRONLY | O_NONBLOCK | O_NOCTTY);
         if (::flock(draft.get(), LOCK_EX | LOCK_NB) == 0) ::unlinkat(folder.get(), name.c_str(), 0);
-      } else if ((type == DT_DIR || type == DT_UNKNOWN) && depth < kMaxRemovedDepth) {
+      } else if ((type == DT_DIR || type == DT_UNKNOWN) && depth < kMaxFolderDepth) {
         remove_drafts_in(open_in(folder, name, kFolderFlags), depth + 1);
       }
     } catch (const FileError&) {
@@ -190,7 +194,7 @@ std::string ConfinedFolder::read(const Path& file, std::size_t max_bytes) const 
   const Descriptor opened = open_in(parent, file.back(), O_RDONLY | O_NONBLOCK | O_NOCTTY);
   struct stat status{};
   if (::fstat(opened.get(), &status) != 0) fail(file.back());
-  if (!S_ISREG(status.st_mode)) throw FileError(Kind::wrong_type, file.back() + " is not a regular file");
+  require_regular_file(status, file.back());
   if (std::cmp_greater(status.st_size, max_bytes)) {
     throw FileError(Kind::too_large, fmt::format("{} is over the limit of {} bytes", file.back(), max_bytes));
   }
@@ -207,7 +211,7 @@ std::string ConfinedFolder::read(const Path& file, std::size_t max_bytes) const 
 void ConfinedFolder::write(const Path& file, std::string_view bytes) const {
   const Descriptor parent = open_parent(file, kPrivateFolder);
   file_to_replace(parent, file.back());
-  Draft(parent, file.back(), bytes).replace(parent, file.back());
+  Draft(parent, file.back(), bytes).replace(file.back());
 }
 
 void ConfinedFolder::save_for_user(const Path& file, std::string_view bytes) const {
@@ -218,7 +222,7 @@ void ConfinedFolder::save_for_user(const Path& file, std::string_view bytes) con
     throw FileError(Kind::io, file.back() + " is read-only");
   const Draft draft(parent, file.back(), bytes, old ? kPrivateFile : 0666);
   if (old) draft.take_over_rights(*old, file.back());
-  draft.replace(parent, file.back());
+  draft.replace(file.back());
 }
 
 bool ConfinedFolder::create(const Path& file, std::string_view bytes) const {
@@ -238,9 +242,9 @@ std::vector<ConfinedFolder::Entry> ConfinedFolder::list(const Path& folder) cons
   for (std::string& name : names_in(opened)) {
     const auto status = name.starts_with(kDraftPrefix) ? std::nullopt : status_in(opened, name);
     if (status && S_ISDIR(status->st_mode)) {
-      entries.push_back({std::move(name), true});
+      entries.push_back({.name = std::move(name), .is_folder = true});
     } else if (status && S_ISREG(status->st_mode)) {
-      entries.push_back({std::move(name), false, static_cast<std::uint64_t>(status->st_size)});
+      entries.push_back({.name = std::move(name), .size = static_cast<std::uint64_t>(status->st_size)});
     }
   }
   return entries;

@@ -12,6 +12,15 @@
 #include "plugboard/process/interrupt.hpp"
 
 namespace plugboard::process {
+namespace {
+
+bool is_ignored(int signal) {
+  struct sigaction current{};
+  ::sigaction(signal, nullptr, &current);
+  return current.sa_handler == SIG_IGN;
+}
+
+}  // namespace
 
 static_assert(signals::kKill == SIGKILL);
 
@@ -33,9 +42,7 @@ struct StopSignals::State : std::enable_shared_from_this<State> {
 
 StopSignals::StopSignals(EventLoop& loop, std::function<void(int signal)> on_signal)
     : state_(std::make_shared<State>(loop, std::move(on_signal))) {
-  struct sigaction hangup{};
-  ::sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) state_->signals.add(SIGHUP);
+  if (!is_ignored(SIGHUP)) state_->signals.add(SIGHUP);
   state_->wait();
 }
 
@@ -64,9 +71,7 @@ void before_dying_of_interrupt(std::function<void()> clean_up) {
   sigset_t awaited;
   ::sigemptyset(&awaited);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction current{};
-    ::sigaction(signal, nullptr, &current);
-    if (current.sa_handler != SIG_IGN) ::sigaddset(&awaited, signal);
+    if (!is_ignored(signal)) ::sigaddset(&awaited, signal);
   }
   ::pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
   std::thread([awaited, clean_up = std::move(clean_up)] {
