@@ -31,23 +31,24 @@ struct BackgroundLog::State {
   }
 
   void write(const Line& line) {
-    if (!tell_of_gap() || !write_all(file.get(), line.text)) ++untold;
-    untold += line.dropped_after;
-    if (line.dropped_after > 0) tell_of_gap();
+    if (!report_gap() || !write_all(file.get(), line.text)) ++unreported_drops;
+    unreported_drops += line.dropped_after;
+    if (line.dropped_after > 0) report_gap();
   }
 
-  bool tell_of_gap() {
+  // False if some dropped lines are still not reported.
+  bool report_gap() {
     try {
-      if (untold > 0 && write_all(file.get(), gap_line(untold))) untold = 0;
+      if (unreported_drops > 0 && write_all(file.get(), gap_line(unreported_drops))) unreported_drops = 0;
     } catch (const std::bad_alloc&) {
       return false;
     }
-    return untold == 0;
+    return unreported_drops == 0;
   }
 
   Descriptor file;
   GapLine gap_line;
-  std::uint64_t untold = 0;  // Dropped lines. Only the log's thread touches this.
+  std::uint64_t unreported_drops = 0;  // Only the log's thread touches this.
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<Line> waiting;

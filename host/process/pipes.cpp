@@ -37,8 +37,10 @@ struct Reader::State {
     if (!shares_the_loop || bytes.size() < kSmallestRead) return on_data(bytes);
     const auto began = Clock::now();
     on_data(bytes);
+    // The next read may be at most 64 times this one.
+    constexpr double kFewestShares = 1.0 / 64;
     const double shares_taken = to_seconds(Clock::now() - began) / to_seconds(kShareOfTurn);
-    const double fitting = static_cast<double>(bytes.size()) / std::max(shares_taken, 1.0 / 64);
+    const double fitting = static_cast<double>(bytes.size()) / std::max(shares_taken, kFewestShares);
     end->limit_reads(std::max(static_cast<std::size_t>(fitting), kSmallestRead));
   }
 

@@ -12,10 +12,12 @@
 namespace plugboard::process {
 
 std::optional<std::size_t> read_stdin(std::span<char> buffer, std::optional<Duration> limit) {
+  constexpr std::int64_t kLongestPollMilliseconds = 3'600'000;
   pollfd input{STDIN_FILENO, POLLIN, 0};
   if (limit) {
     const std::int64_t left = std::chrono::ceil<std::chrono::milliseconds>(*limit).count();
-    if (::poll(&input, 1, static_cast<int>(std::clamp<std::int64_t>(left, 0, 3'600'000))) <= 0) return 0;
+    const auto milliseconds = static_cast<int>(std::clamp<std::int64_t>(left, 0, kLongestPollMilliseconds));
+    if (::poll(&input, 1, milliseconds) <= 0) return 0;
   }
   const ssize_t count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
   if (count > 0) return static_cast<std::size_t>(count);

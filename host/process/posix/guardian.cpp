@@ -102,11 +102,13 @@ void Guardian::end_process() {
   if (!socket_) return;
   // Unlike close, this also works while a fork of this process holds a copy of the socket.
   ::shutdown(socket_.get(), SHUT_WR);
-  for (bool has_ended = false; !has_ended;) {
+  for (;;) {
     int status = 0;
     const bool has_changed = ::waitpid(pid_, &status, WUNTRACED) > 0;
-    has_ended = has_changed ? !WIFSTOPPED(status) : errno != EINTR;
-    if (has_changed && !has_ended) ::kill(pid_, SIGCONT);
+    if (!has_changed && errno == EINTR) continue;
+    if (!has_changed || !WIFSTOPPED(status)) break;
+    // A stopped guardian would never see the end of its socket.
+    ::kill(pid_, SIGCONT);
   }
   socket_ = {};
 }

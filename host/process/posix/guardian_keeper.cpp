@@ -12,8 +12,9 @@ namespace {
 
 constexpr auto kTryAgain = std::chrono::seconds(1);
 constexpr auto kQuietTime = std::chrono::seconds(3);
+constexpr std::size_t kMostBytesWhenQuiet = 8 * 1024 * 1024;
 
-bool holds_much(EventLoop& loop) { return MemoryBudget::of(loop)->used() > 8 * 1024 * 1024; }
+bool uses_much_memory(EventLoop& loop) { return MemoryBudget::of(loop)->used() > kMostBytesWhenQuiet; }
 
 }  // namespace
 
@@ -36,7 +37,7 @@ void GuardianKeeper::watch() {
 
 // A fork keeps all the memory that we had, so one made under load gives way to one made without.
 void GuardianKeeper::renew_if_quiet() {
-  if (holds_much(loop_)) return next_try_.start(kQuietTime, [this] { renew_if_quiet(); });
+  if (uses_much_memory(loop_)) return next_try_.start(kQuietTime, [this] { renew_if_quiet(); });
   ::kill(guardian_->pid_, SIGKILL);
   try_to_replace();
 }
@@ -51,7 +52,7 @@ bool GuardianKeeper::try_to_replace() {
     on_news_(std::string("the guardian process has ended, and has no successor yet: ") + error.what());
     return false;
   }
-  guardian_->shares_much_memory_ = holds_much(loop_);
+  guardian_->shares_much_memory_ = uses_much_memory(loop_);
   watch();
   return true;
 }

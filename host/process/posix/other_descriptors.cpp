@@ -21,7 +21,9 @@ void for_each_descriptor_from(int first, void (*act)(int fd)) {
     return;
   }
   alignas(dirent64) char entries[4096];
-  for (ssize_t size = 0; (size = ::getdents64(listing, entries, sizeof entries)) > 0;) {
+  for (;;) {
+    const ssize_t size = ::getdents64(listing, entries, sizeof entries);
+    if (size <= 0) break;
     for (ssize_t at = 0; at < size;) {
       const auto* const entry = reinterpret_cast<const dirent64*>(entries + at);
       int fd = -1;
