@@ -104,7 +104,7 @@ void HttpEndpoint::post_modern(const http::Request& request, const Message& mess
   // A later revision may have other headers.
   const bool is_other_revision =
       !version.equals(mcp::revisions::kModern) && request.header(kVersionHeader) == version.string();
-  // The client would find this fault too, but here it gets the status 400.
+  // Client::receive would find this fault too, but here it gets the status 400.
   if (!error || is_other_revision) error = find_fault_in_modern_meta(message.meta());
   if (error) return channel->refuse_with(400, message.id, *error);
   const std::shared_ptr<Client> client = gateway_.new_client();
