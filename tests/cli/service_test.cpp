@@ -11,9 +11,7 @@ namespace {
 class Service : public Served {
  protected:
   Words with_settings(const std::string& toml, const Words& flags = {}) {
-    Words command{program("plugboard"), "serve", "--config", data.write("serve.toml", toml)};
-    command.insert(command.end(), flags.begin(), flags.end());
-    return command;
+    return concat({program("plugboard"), "serve", "--config", data.write("serve.toml", toml)}, flags);
   }
 };
 

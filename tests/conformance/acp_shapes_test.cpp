@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include "plugboard/conformance/rules/acp/shapes.hpp"
 #include "support/harness.hpp"
@@ -12,7 +11,7 @@ namespace {
 using conformance::acp::ShapeFault;
 
 Finished cases_from(const std::string& schema) {
-  return run({tool("tools/bun"), "--no-install", source_path("tests/conformance/acp-schema-cases.ts"), schema});
+  return run(typescript_command("tests/conformance/acp-schema-cases.ts", {schema}));
 }
 
 // The schema takes a terminal login with bad arguments for a login of the plain kind. A client does not.
@@ -25,8 +24,7 @@ TEST(AcpShapes, AcceptAllOfThePreview) {
   const Finished cases = cases_from("acp-current/schema/v1/schema.unstable.json");
   ASSERT_EQ(cases.status, 0) << cases.err;
   int compared = 0;
-  std::istringstream lines(cases.out);
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_of(cases.out)) {
     const auto [shape, value, mutated] = wire::JsonView(line).pick("shape", "value", "mutated");
     if (mutated.is_true()) continue;
     ++compared;
@@ -41,9 +39,10 @@ TEST(AcpShapes, AgreeWithTheOfficialSchema) {
   ASSERT_EQ(cases.status, 0) << cases.err;
   std::set<std::string> without_shape;
   std::map<bool, int> compared;
+  constexpr int kMostReported = 10;
   int disagreements = 0;
-  std::istringstream lines(cases.out);
-  for (std::string line; std::getline(lines, line) && disagreements < 10;) {
+  for (const std::string& line : lines_of(cases.out)) {
+    if (disagreements == kMostReported) break;
     const auto [shape, value, valid, mutated] = wire::JsonView(line).pick("shape", "value", "valid", "mutated");
     if (!conformance::acp::has_shape(shape.string())) without_shape.insert(shape.string());
     if (without_shape.contains(shape.string()) || (has_terminal_login(value) && valid.is_true() && mutated.is_true()))

@@ -14,8 +14,8 @@ class AcpChecker : public Checker {
 
   // The mock can neither write a file nor start a server.
   Finished check_real_agent(const std::string& habit, const std::string& rule) {
-    return check({"--exercise", "--only", rule, "--dialect", "acp", "--", tool("tools/bun"), "--no-install",
-                  source_path("tests/conformance/acp-agent.ts"), habit});
+    const Words agent = typescript_command("tests/conformance/acp-agent.ts", {habit});
+    return check(concat({"--exercise", "--only", rule, "--dialect", "acp", "--"}, agent));
   }
 };
 
@@ -92,10 +92,8 @@ TEST_F(AcpChecker, LogsInOnlyAsTheCallsSay) {
                                  "fail": {"code": -32000, "message": "no"}},)";
   const std::string login = locked + R"({"method": "authenticate", "do": [{"set": {"in": true}}, {"reply": {}}]})";
   const Words only{"--only", "session/new/answered"};
-  Words with_calls = only;
-  with_calls.insert(
-      with_calls.end(),
-      {"--calls", data.write("calls.json", R"([{"method": "authenticate", "params": {"methodId": "a"}}])")});
+  const std::string calls = data.write("calls.json", R"([{"method": "authenticate", "params": {"methodId": "a"}}])");
+  const Words with_calls = concat(only, {"--calls", calls});
   check_script(login, only);
   EXPECT_EQ(rules_with("skip"), Words{"session/new/answered"});
   check_script(login, with_calls);

@@ -9,7 +9,7 @@ namespace {
 class Interrupt : public ::testing::Test {
  protected:
   void expect_nothing_left(Words arguments) {
-    ASSERT_EQ(run({"mkfifo", fifo}).status, 0);
+    make_fifo(fifo);
     const TempFolder temporary;
     arguments.insert(arguments.begin(), program("plugboard-check"));
     Program checker(arguments, {{"TMPDIR", temporary.path()}, {"FIFO", fifo}});

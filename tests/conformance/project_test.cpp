@@ -23,7 +23,7 @@ class CheckerInProject : public Checker {
     Words commands;
     std::istringstream lines(output);
     for (std::string line; std::getline(lines >> std::ws, line);) {
-      if (line.starts_with("::") || line.find("##[") != std::string::npos) commands.push_back(line);
+      if (line.starts_with("::") || contains(line, "##[")) commands.push_back(line);
     }
     return commands;
   }

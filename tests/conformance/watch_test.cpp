@@ -94,8 +94,7 @@ class CheckerProgress : public CheckerWatch {
   Words on_terminal(const std::string& setup, const Words& arguments) const {
     make_fifo(folder + "/gate");
     write_plugin("if [ -p gate ]; then cat gate; rm gate; fi");
-    Words command{program("plugboard-check")};
-    command.insert(command.end(), arguments.begin(), arguments.end());
+    const Words command = concat({program("plugboard-check")}, arguments);
     return {"script", "-qec", setup + "; " + conformance::shell_command(command), "/dev/null"};
   }
   void open_gate() const { run({"sh", "-c", R"(: >"$0/gate")", folder}); }

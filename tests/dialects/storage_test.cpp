@@ -24,12 +24,7 @@ class StoredKeys : public Served {
     data.write(file_of(key), R"({"version":)" + std::to_string(version) + R"(,"key":")" + key +
                                  R"(","etag":"e","generation":1,"value":1})");
   }
-  Words listed_keys() {
-    const std::string items = at(ask("list").json, "items");
-    Words keys;
-    for (const wire::JsonView item : wire::JsonView(items).elements()) keys.push_back(item["key"].string());
-    return keys;
-  }
+  Words listed_keys() { return each_of(at(ask("list").json, "items"), "key"); }
 };
 
 TEST_F(StoredKeys, AFileThatIsDamagedOrForeignCostsOneRecordAndGivesAWarning) {

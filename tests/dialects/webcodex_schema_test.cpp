@@ -7,12 +7,6 @@ namespace {
 using namespace dialects::webcodex;
 using wire::JsonView;
 
-std::string repeated(const std::string& text, int count, const std::string& separator = "") {
-  std::string all = text;
-  for (int i = 1; i < count; ++i) all += separator + text;
-  return all;
-}
-
 std::string diagnosis(const std::string& list_result) {
   const auto admitted = Catalogue::admit(JsonView(list_result));
   const auto* rejection = std::get_if<Rejection>(&admitted);

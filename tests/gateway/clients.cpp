@@ -9,9 +9,7 @@ namespace plugboard::test {
 namespace {
 
 Words gateway_command(const DataFolder& data, const Words& arguments) {
-  Words argv{program("plugboard"), "mcp", "--data-dir", data.path(), "--log-level=warning"};
-  argv.insert(argv.end(), arguments.begin(), arguments.end());
-  return argv;
+  return concat({program("plugboard"), "mcp", "--data-dir", data.path(), "--log-level=warning"}, arguments);
 }
 
 }  // namespace
@@ -27,12 +25,6 @@ std::string Persona::handshake() const { return dialects::mcp::initialize_params
 
 std::string call_params(const std::string& tool, const std::string& arguments, const std::string& more) {
   return fmt::format(R"({{"name":{},"arguments":{}{}}})", wire::json_string(tool), arguments, more);
-}
-
-Words each_of(const std::string& list, const std::string& member) {
-  Words values;
-  for (const wire::JsonView item : wire::JsonView(list).elements()) values.push_back(item[member].string());
-  return values;
 }
 
 Words tool_names(const std::string& response) { return each_of(at(response, "result.tools"), "name"); }
@@ -63,7 +55,7 @@ int StdioClient::send(const std::string& method, const std::string& params) {
 std::string StdioClient::response_to(int id) {
   const std::string start = fmt::format(R"({{"jsonrpc":"2.0","id":{},")", id);
   // The gateway's own requests have ids too.
-  const auto has = [&](const std::string& member) { return gateway.out.find(start + member) != std::string::npos; };
+  const auto has = [&](const std::string& member) { return contains(gateway.out, start + member); };
   gateway.wait_until([&] { return has("result") || has("error"); }, start);
   return take(start + (has("result") ? "result" : "error"));
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "support/served.hpp"
@@ -22,8 +21,6 @@ struct Persona {
 
 // `more` are further members, each after a comma.
 std::string call_params(const std::string& tool, const std::string& arguments = "{}", const std::string& more = "");
-// One member of each item of a list, such as "name".
-Words each_of(const std::string& list, const std::string& member);
 Words tool_names(const std::string& response);
 // A tool's failure in brief: "code outcome".
 std::string failure_in(const std::string& response);

@@ -38,7 +38,7 @@ class GatewayFeatures : public Served {
     EXPECT_CONTAINS(WebClient(port).call(plugin + "__touch", R"({"uri":")" + uri + "\"}"), "result");
   }
   void wait_until_asked(const std::string& plugin, const std::string& part) {
-    wait_until([&] { return WebClient(port).call(plugin + "__asked").find(part) != std::string::npos; });
+    wait_until([&] { return contains(WebClient(port).call(plugin + "__asked"), part); });
   }
 };
 

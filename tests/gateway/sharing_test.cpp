@@ -168,7 +168,7 @@ TEST_F(GatewaySharing, TheQueueOfAWebCodexPluginHasALimit) {
   wait_for_calls(1);
   const WebClient client(port, {kLegacy});
   const HttpClient queued = client.send("tools/call", call_params("p__pid"));
-  wait_until([&] { return client.ask("ping").find("(max-calls)") != std::string::npos; });
+  wait_until([&] { return contains(client.ask("ping"), "(max-calls)"); });
   EXPECT_EQ(failure_in(WebClient(port).call("p__pid")), "plugin_provider_busy not_started");
 }
 

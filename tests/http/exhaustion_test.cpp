@@ -30,7 +30,7 @@ TEST_F(Exhaustion, OfDescriptorsFailsOnlyTheStartThatNeedsThem) {
     limit(Resource::descriptors, most);
     const Answer started = ask("", start);
     if (started.status == 200) break;
-    ASSERT_NE(started.body.find("Too many open files"), std::string::npos) << started.body;
+    ASSERT_TRUE(contains(started.body, "Too many open files")) << started.body;
     ASSERT_EQ(descriptors(), before);
     ASSERT_EQ(ask(invoke, R"({"method":"echo"})").status, 200);
   }

@@ -166,18 +166,9 @@ TEST_F(Credentials, OnACommandLineStayOutOfLogsReportsAndTranscripts) {
   const std::string failed = post("", R"({"id":"p"})").body;
 
   const auto file = [&](const std::string& name) { return (data.path() / name).string(); };
-  Words check{program("plugboard-check"),
-              "--dialect",
-              "executa",
-              "--json",
-              file("r.json"),
-              "--html",
-              file("r.html"),
-              "--junit",
-              file("r.xml"),
-              "--"};
-  Words record{program("plugboard-mock"), "record", "-o", file("t.jsonl"), "--"};
-  for (Words* const words : {&check, &record}) words->insert(words->end(), command.begin(), command.end());
+  const Words reports{"--json", file("r.json"), "--html", file("r.html"), "--junit", file("r.xml"), "--"};
+  const Words check = concat(concat({program("plugboard-check"), "--dialect", "executa"}, reports), command);
+  const Words record = concat({program("plugboard-mock"), "record", "-o", file("t.jsonl"), "--"}, command);
   run(record);
   for (Words mistaken : {check, record}) {
     std::erase(mistaken, "env");

@@ -41,8 +41,7 @@ class FieldFaults : public Served, public ::testing::WithParamInterface<std::str
     return begin(plugin(steps), "act", value).receive();
   }
   static void expect_echo(const Answer& answer, const std::string& value = R"("hello")") {
-    EXPECT_TRUE(answer.status == 200 && answer.body.find(R"("text":)" + value) != std::string::npos)
-        << answer.body.substr(0, 600);
+    EXPECT_TRUE(answer.status == 200 && contains(answer.body, R"("text":)" + value)) << answer.body.substr(0, 600);
   }
   static void expect_failure(const Answer& answer, const std::string& cause) {
     EXPECT_EQ(answer.status, 502);

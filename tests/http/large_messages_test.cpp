@@ -41,10 +41,12 @@ class LargeMessages : public ::testing::Test {
   void call(const InstancePtr& plugin, const std::string& method, const std::string& params,
             const std::shared_ptr<CallHandle>& handle = nullptr) {
     plugin->call_method(method, params, handle, [this](const Result<Reply>& reply) {
-      if (!reply) last_message = reply.failure().message;
-      ended.push_back(!reply ? reply.failure().code + " " + std::string(to_string(*reply.failure().outcome))
-                      : reply->result == kLargeObject ? "large"
-                                                      : reply->result);
+      if (reply) {
+        ended.push_back(reply->result == kLargeObject ? "large" : reply->result);
+      } else {
+        last_message = reply.failure().message;
+        ended.push_back(code_and_outcome(reply.failure()));
+      }
     });
   }
 

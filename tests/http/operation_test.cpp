@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <csignal>
 #include <set>
-#include <sstream>
+
+#include <fmt/core.h>
 
 #include "plugboard/http/api.hpp"
 #include "plugboard/wire/scanner.hpp"
@@ -88,14 +89,10 @@ TEST_F(Operation, TheJsonLogHasAnObjectOnEachLineAndNoSecret) {
        token);
   server->wait_for_error_output("\"failed\"");
   std::set<std::string> entries;
-  std::istringstream lines(server->err);
-  for (std::string line; std::getline(lines, line);) {
-    ASSERT_FALSE(wire::scan(line)) << line;
-    entries.insert(text_at(line, "level")
-                       .append(" ")
-                       .append(text_at(line, "event"))
-                       .append(" ")
-                       .append(text_at(line, "instanceId")));
+  for (const std::string& line : lines_of(server->err)) {
+    ASSERT_TRUE(wire::is_valid_json(line)) << line;
+    entries.insert(
+        fmt::format("{} {} {}", text_at(line, "level"), text_at(line, "event"), text_at(line, "instanceId")));
   }
   for (const std::string& entry :
        {std::string("info scanned "), "info started " + id, "debug running " + id, "error failed " + id})
@@ -120,9 +117,9 @@ TEST_F(Operation, TheOpenApiDescriptionHasExactlyTheRoutes) {
 }
 
 TEST(Soak, AShortOneLosesNoCall) {
-  const Finished soak =
-      run({tool("tools/bun"), "--no-install", source_path("tests/soak/main.ts"), "--program", program("plugboard"),
-           "--plugins=18", "--clients=12", "--calls=2000", "--calls-per-fault=50"});
+  const Words options{"--program",    program("plugboard"), "--plugins=18",
+                      "--clients=12", "--calls=2000",       "--calls-per-fault=50"};
+  const Finished soak = run(typescript_command("tests/soak/main.ts", options));
   EXPECT_EQ(soak.status, 0) << soak.out << soak.err;
   EXPECT_CONTAINS(soak.out, "outcome_unknown");
   EXPECT_CONTAINS(soak.out, " calls through /mcp");

@@ -26,12 +26,7 @@ class McpHost : public Served {
     return methods;
   }
 
-  Words tool_names(const std::string& instance) {
-    const std::string tools = at(get(instance + "/tools").body, "tools");
-    Words names;
-    for (const wire::JsonView tool : wire::JsonView(tools).elements()) names.push_back(tool["name"].string());
-    return names;
-  }
+  Words tool_names(const std::string& instance) { return each_of(at(get(instance + "/tools").body, "tools"), "name"); }
 
  private:
   int servers_ = 0;

@@ -18,9 +18,7 @@ INSTANTIATE_TEST_SUITE_P(, McpRecording, ::testing::Values("legacy-only", "moder
 
 TEST_P(McpRecording, IsRecognisedValidatedAndReplayedBothWays) {
   const Words mock{"plugboard-mock", "mcp", "--fault=more-tools", "--fault=" + GetParam()};
-  Words recorder{"plugboard-mock", "record", "-o", transcript, "--"};
-  recorder.insert(recorder.end(), mock.begin(), mock.end());
-  data.add("recorded", "mcp", recorder);
+  data.add("recorded", "mcp", concat({"plugboard-mock", "record", "-o", transcript, "--"}, mock));
   const Finished first = call("recorded", "count");
   EXPECT_CONTAINS(read_file(transcript).substr(0, 80), R"("dialect":"mcp")");
   EXPECT_LACKS(read_file(transcript), "redacted");

@@ -28,9 +28,7 @@ class Replay : public ::testing::Test {
   }
   void record(const Words& command, const std::string& input) const {
     std::filesystem::remove(file);
-    Words words{program("plugboard-mock"), "record", "--dialect", "executa", "-o", file, "--"};
-    words.insert(words.end(), command.begin(), command.end());
-    run(words, input);
+    run(concat({program("plugboard-mock"), "record", "--dialect", "executa", "-o", file, "--"}, command), input);
   }
 
   TempFolder folder;
@@ -128,14 +126,12 @@ TEST_F(Replay, TheCheckerDoesNotBlameAPluginForAHostsMistake) {
        {R"({"id":0,"method":"describe"})", R"({"jsonrpc":"2.0","id":null,"method":"describe"})",
         R"({"jsonrpc":"2.0","id":{},"method":"describe"})", R"({"jsonrpc":"2.0","id":0,"method":7})",
         R"({"jsonrpc":"2.0","id":1,"method":"health"})", R"({"jsonrpc":"2.0","id":0)", "[1]"}) {
+    std::string input = health + mistake;
+    input += "\n" + request(2, "health", "");
     for (const Words& plugin : {answering, crashing}) {
-      std::string input = health;
-      record(plugin, input.append(mistake).append("\n").append(request(2, "health", "")));
-      Words check{program("plugboard-check"), "replay", file};
-      EXPECT_EQ(run(check).status, 0) << mistake << read_file(file);
-      check.emplace_back("--");
-      check.insert(check.end(), plugin.begin(), plugin.end());
-      EXPECT_EQ(run(check).status, 0) << mistake;
+      record(plugin, input);
+      EXPECT_EQ(run({program("plugboard-check"), "replay", file}).status, 0) << mistake << read_file(file);
+      EXPECT_EQ(run(concat({program("plugboard-check"), "replay", file, "--"}, plugin)).status, 0) << mistake;
     }
   }
 }

@@ -12,9 +12,7 @@ using transcript::Transcript;
 class Transcripts : public Served {
  protected:
   [[nodiscard]] Words recording(const Words& command) const {
-    Words words{program("plugboard-mock"), "record", "-o", file, "--"};
-    words.insert(words.end(), command.begin(), command.end());
-    return words;
+    return concat({program("plugboard-mock"), "record", "-o", file, "--"}, command);
   }
 
   // The events of a turn that asks for permission, less the host's own ids.

@@ -86,7 +86,7 @@ struct OrcaSite {
     return lines;
   }
   size_t commands_with(const std::string& part) const {
-    return std::ranges::count_if(log(), [&](const std::string& line) { return line.find(part) != std::string::npos; });
+    return std::ranges::count_if(log(), [&](const std::string& line) { return contains(line, part); });
   }
   bool is_current() const { return environment.at("MOCK_ORCA_GENERATION") == "current"; }
 
@@ -126,7 +126,8 @@ class StalledCall {
 cd "${0%/*}"
 if [ ! -e began ]; then touch began; echo >started; read -r _ <go; fi
 exec "$MOCK" "$@")");
-    run({"mkfifo", folder_.path() / "started", folder_.path() / "go"});
+    make_fifo(folder_.path() / "started");
+    make_fifo(folder_.path() / "go");
     const std::string request = folder_.write("request", OrcaSite::request(tool, arguments));
     plugin_.emplace(Words{"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), request}, environment);
     run({"cat", folder_.path() / "started"});

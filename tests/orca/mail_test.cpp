@@ -12,9 +12,7 @@ struct OrcaMail : OrcaRunWithWorker {
   }
   static Words bodies(const std::string& reply) {
     EXPECT_EQ(at(reply, "ok"), "true") << reply;
-    Words found;
-    for (const wire::JsonView message : wire::JsonView(reply)["result"]["messages"].elements())
-      found.push_back(message["body"].string());
+    Words found = each_of(at(reply, "result.messages"), "body");
     EXPECT_EQ(at(reply, "result.count"), std::to_string(found.size()));
     return found;
   }

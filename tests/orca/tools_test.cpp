@@ -7,12 +7,6 @@ using OrcaTools = OrcaRun;
 
 constexpr const char* kUuid = "0123abcd-0000-4000-8000-0123456789AB";
 
-std::string repeated(const std::string& part, int times) {
-  std::string whole;
-  while (times-- > 0) whole += part;
-  return whole;
-}
-
 ON_BOTH_GENERATIONS(OrcaTools);
 
 TEST_P(OrcaTools, EachRunsItsCommand) {

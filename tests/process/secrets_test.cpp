@@ -137,8 +137,8 @@ TEST(Secrets, NoneShowsInAnyText) {
   const Secrets secrets = knowing(kKey);
   EXPECT_TRUE(rc::check([&] {
     const std::string text = *noise + kKey + *noise;
-    RC_ASSERT(secrets.redacted(text).find("abcdef") == std::string::npos);
-    RC_ASSERT(secrets.redacted_excerpt(text).find("abcdef") == std::string::npos);
+    RC_ASSERT(!contains(secrets.redacted(text), "abcdef"));
+    RC_ASSERT(!contains(secrets.redacted_excerpt(text), "abcdef"));
   }));
 }
 

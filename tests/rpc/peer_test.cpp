@@ -20,13 +20,11 @@ class PeerTest : public ::testing::Test {
 
   // Each result is logged as "method: result" or "method: code outcome".
   void call(const std::string& method, const std::string& params = "{}", Duration limit = kPatience) {
-    peer->connection().call(
-        method, params, rpc::Deadline{limit, "the-setting"}, [this, method](const Result<Reply>& reply) {
-          if (!reply) last_message = reply.failure().message;
-          ended.push_back(
-              method + ": " +
-              (reply ? reply->result : reply.failure().code + " " + std::string(to_string(*reply.failure().outcome))));
-        });
+    const auto note_ending = [this, method](const Result<Reply>& reply) {
+      if (!reply) last_message = reply.failure().message;
+      ended.push_back(method + ": " + (reply ? reply->result : code_and_outcome(reply.failure())));
+    };
+    peer->connection().call(method, params, rpc::Deadline{limit, "the-setting"}, note_ending);
   }
 
   const Words& wait_for(std::size_t calls) {

@@ -93,9 +93,7 @@ TEST_F(Discovery, NamesThePlaceAndCauseOfAFaultInToml) {
   EXPECT_CONTAINS(problem("plugboard.toml", start + "command = [x]"), "line 3, column 12: invalid TOML");
   EXPECT_CONTAINS(problem("plugboard.toml", "dialect = 'oraipc'"), R"(did you mean "ora-ipc")");
   EXPECT_CONTAINS(problem("plugboard.toml", start + "command = ['x']\ntimeouts.call = inf"), "number of seconds");
-  std::string deep_key;
-  for (int i = 0; i < 40'000; ++i) deep_key += "a.";
-  EXPECT_CONTAINS(problem("plugboard.toml", deep_key + "a = 1"), "more than 4096 dots");
+  EXPECT_CONTAINS(problem("plugboard.toml", repeated("a.", 40'000) + "a = 1"), "more than 4096 dots");
 }
 
 TEST_F(Discovery, RefusesAnIdOrMainThatLeavesTheFolder) {

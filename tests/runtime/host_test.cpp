@@ -198,7 +198,7 @@ class Handles : public Embedded, public ::testing::WithParamInterface<std::strin
     process::run_until(io, [&] { return !ends.empty(); }, kPatience);
     handle->cancel();
     EXPECT_EQ(ends.size(), 1);
-    return ends.at(0) ? "answered" : ends[0].failure().code + " " + std::string(to_string(*ends[0].failure().outcome));
+    return ends.at(0) ? "answered" : code_and_outcome(ends[0].failure());
   }
 
   std::shared_ptr<Instance> plugin;

@@ -71,13 +71,15 @@ class System {
     for (std::size_t i = 0; i < calls_.size(); ++i) {
       const std::string token = "<" + std::to_string(i) + ">";
       const Result<Reply>& end = calls_[i].front();
-      const bool arrived = record.find(token) != std::string::npos;
+      const bool arrived = contains(record, token);
       RC_ASSERT(calls_[i].size() == 1U);
       RC_ASSERT(record.find(token) == record.rfind(token));
-      if (end) RC_ASSERT(arrived && end->result.find(token) != std::string::npos);
-      if (!end)
+      if (end) {
+        RC_ASSERT(arrived && contains(end->result, token));
+      } else {
         RC_ASSERT(end.failure().outcome == Outcome::outcome_unknown ||
                   (end.failure().outcome == Outcome::not_started && !arrived));
+      }
     }
   }
 

@@ -23,9 +23,7 @@ class NewToolPlugin : public Checker, public ::testing::WithParamInterface<std::
   }
 
   Finished greet(const std::string& arguments, const Words& more = {}) const {
-    Words command{program("plugboard"), "call", "--data-dir", data.path(), folder, "greet", arguments};
-    command.insert(command.end(), more.begin(), more.end());
-    return run(command);
+    return run(concat({program("plugboard"), "call", "--data-dir", data.path(), folder, "greet", arguments}, more));
   }
 
   std::string dialect = GetParam().substr(0, GetParam().find('-'));

@@ -21,6 +21,13 @@ std::string json_array(const Words& words) {
   return array.finish();
 }
 
+wire::JsonView member_or_element(wire::JsonView parent, const std::string& key) {
+  if (!parent.is_array()) return parent[key];
+  const auto elements = parent.elements();
+  const std::size_t index = std::stoul(key);
+  return index < elements.size() ? elements[index] : wire::JsonView();
+}
+
 }  // namespace
 
 std::string program(const std::string& name) { return process::own_folder() / name; }
@@ -39,21 +46,48 @@ std::string read_file(const fs::path& file) {
 }
 
 std::string at(const std::string& json, const std::string& path) {
-  if (const auto finding = wire::scan(json, {.max_depth = 1024}))
-    throw std::runtime_error("not JSON: " + json.substr(0, 500));
+  if (wire::scan(json, {.max_depth = 1024}).has_value()) throw std::runtime_error("not JSON: " + json.substr(0, 500));
   wire::JsonView value(json);
   std::istringstream keys(path);
-  for (std::string key; std::getline(keys, key, '.');) {
-    const auto elements = value.elements();
-    value = !value.is_array()                   ? value[key]
-            : std::stoul(key) < elements.size() ? elements[std::stoul(key)]
-                                                : wire::JsonView();
-  }
+  for (std::string key; std::getline(keys, key, '.');) value = member_or_element(value, key);
   return std::string(value.raw());
 }
 
 std::string text_at(const std::string& json, const std::string& path) {
   return wire::JsonView(at(json, path)).string();
+}
+
+Words each_of(const std::string& list, const std::string& member) {
+  Words values;
+  for (const wire::JsonView item : wire::JsonView(list).elements()) values.push_back(item[member].string());
+  return values;
+}
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+Words lines_of(const std::string& text) {
+  Words lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::string repeated(const std::string& part, int count, const std::string& separator) {
+  std::string whole;
+  for (int i = 0; i < count; ++i) {
+    if (i > 0) whole += separator;
+    whole += part;
+  }
+  return whole;
+}
+
+Words concat(Words first, const Words& rest) {
+  first.insert(first.end(), rest.begin(), rest.end());
+  return first;
+}
+
+std::string code_and_outcome(const Failure& failure) {
+  return failure.code + " " + std::string(to_string(failure.outcome.value()));
 }
 
 // A space and an accent, so that every test has them in its paths.
@@ -127,11 +161,11 @@ void Program::wait_until(const std::function<bool()>& done, const std::string& w
 }
 
 void Program::wait_for_output(const std::string& part) {
-  wait_until([&] { return out.find(part) != std::string::npos; }, part);
+  wait_until([&] { return contains(out, part); }, part);
 }
 
 void Program::wait_for_error_output(const std::string& part) {
-  wait_until([&] { return err.find(part) != std::string::npos; }, part);
+  wait_until([&] { return contains(err, part); }, part);
 }
 
 process::ExitStatus Program::wait() {
@@ -152,11 +186,14 @@ Finished run(const Words& argv, const std::string& input, const process::Environ
   return {status.code.value_or(128 + status.signal.value_or(0)), running.out, running.err};
 }
 
+Words typescript_command(const std::string& relative, const Words& arguments) {
+  return concat({tool("tools/bun"), "--no-install", source_path(relative)}, arguments);
+}
+
 Words every_dialect(const Words& more) {
   Words names;
   for (const std::string_view name : dialects::dialect_names()) names.emplace_back(name);
-  names.insert(names.end(), more.begin(), more.end());
-  return names;
+  return concat(names, more);
 }
 
 bool dialect_has_tools(const std::string& name) {

@@ -9,6 +9,7 @@
 #include <gtest/gtest.h>
 
 #include "plugboard/process/subprocess.hpp"
+#include "plugboard/rpc/result.hpp"
 #include "plugboard/wire/json_view.hpp"
 
 #define EXPECT_CONTAINS(text, part) EXPECT_PRED_FORMAT2(::testing::IsSubstring, std::string(part), std::string(text))
@@ -36,6 +37,16 @@ std::string read_file(const std::filesystem::path& file);
 std::string at(const std::string& json, const std::string& path);
 // The same for a string, without its quotes.
 std::string text_at(const std::string& json, const std::string& path);
+// One string member of each item of a JSON list, such as "name".
+Words each_of(const std::string& list, const std::string& member);
+
+bool contains(std::string_view text, std::string_view part);
+// Without their line feeds.
+Words lines_of(const std::string& text);
+std::string repeated(const std::string& part, int count, const std::string& separator = "");
+Words concat(Words first, const Words& rest);
+// A failed call in brief: "code outcome".
+std::string code_and_outcome(const Failure& failure);
 
 class TempFolder {
  public:
@@ -100,6 +111,9 @@ struct Finished {
   std::string err;
 };
 Finished run(const Words& argv, const std::string& input = "", const process::Environment& extra = {});
+
+// The command that runs a TypeScript file of the source tree, under Bun.
+Words typescript_command(const std::string& relative, const Words& arguments = {});
 
 // From the table of dialects, and then `more`.
 Words every_dialect(const Words& more = {});

@@ -137,8 +137,8 @@ TEST_F(Pages, TheExampleChatOutlivesAReloadInABrowser) {
                 {}, "acp");
   const std::filesystem::path page =
       std::filesystem::path(program("plugboard")).parent_path() / "../share/plugboard/chat-page";
-  const Finished driven = run({tool("tools/bun"), "--no-install", source_path("tests/pages/chat.ts"), page,
-                               program("plugboard"), "serve", "--data-dir", data.path()});
+  const Finished driven =
+      run(typescript_command("tests/pages/chat.ts", {page, program("plugboard"), "serve", "--data-dir", data.path()}));
   EXPECT_EQ(driven.status, 0) << driven.err;
 }
 

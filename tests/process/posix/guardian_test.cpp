@@ -53,7 +53,7 @@ TEST_F(Guarded, AKilledGuardianGetsASuccessorThatKnowsEveryGroup) {
   for (const auto& entry : std::filesystem::directory_iterator("/proc/" + std::to_string(server->pid()) + "/fd")) {
     const std::string about =
         read_file(entry.path().parent_path().string() + "info/" + entry.path().filename().string());
-    if (about.find("flags:\t02020001") == std::string::npos) continue;
+    if (!contains(about, "flags:\t02020001")) continue;
     copies.emplace_back(::open(entry.path().c_str(), O_RDWR | O_CLOEXEC));
   }
   EXPECT_EQ(copies.size(), 1);

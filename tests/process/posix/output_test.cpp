@@ -108,12 +108,11 @@ TEST(BackgroundLog, DropsWhatItsReaderDoesNotTakeAndSaysHowMany) {
     for (int i = 0; i < kLines; ++i) log.add(std::string(1000, 'x') + "\n");
     taken = std::async(std::launch::async, [&] { return read_to_end(pipe->read_end); });
   }
-  std::istringstream lines(taken.get());
   int written = 0;
   int dropped = 0;
-  for (std::string line; std::getline(lines, line);) {
-    written += line.starts_with('x') ? 1 : 0;
-    dropped += line.starts_with("dropped ") ? std::stoi(line.substr(8)) : 0;
+  for (const std::string& line : lines_of(taken.get())) {
+    if (line.starts_with('x')) ++written;
+    if (line.starts_with("dropped ")) dropped += std::stoi(line.substr(line.find(' ')));
   }
   EXPECT_GT(dropped, 0);
   EXPECT_EQ(written + dropped, kLines);

@@ -36,7 +36,9 @@ void limit_process(int pid, Resource resource, std::uint64_t most) {
   ASSERT_EQ(::prlimit(pid, which, &now, nullptr), 0);
 }
 
-void make_fifo(const std::filesystem::path& path) { ::mkfifo(path.c_str(), 0600); }
+void make_fifo(const std::filesystem::path& path) {
+  ASSERT_TRUE(::mkfifo(path.c_str(), 0600) == 0 || std::filesystem::is_fifo(path)) << path;
+}
 
 bool is_root() { return ::geteuid() == 0; }
 
