@@ -1,3 +1,4 @@
+#include "mocks/lines.hpp"
 #include "plugboard/transcript/transcript.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "support/harness.hpp"
@@ -7,14 +8,8 @@ namespace {
 
 class Replay : public ::testing::Test {
  protected:
-  static std::string request(int id, const std::string& method, const std::string& params) {
-    return wire::encode_request(std::to_string(id), method, params) + "\n";
-  }
   static std::string invoke(int id, const std::string& tool, const std::string& arguments = "{}") {
-    return request(id, "invoke", R"({"tool":")" + tool + R"(","arguments":)" + arguments + "}");
-  }
-  static std::string result(int id, const std::string& json) {
-    return wire::encode_result(std::to_string(id), json) + "\n";
+    return request_line(id, "invoke", R"({"tool":")" + tool + R"(","arguments":)" + arguments + "}");
   }
 
   // Each message has ">" in front for the host, or "<" for the plugin.
@@ -42,18 +37,18 @@ TEST_F(Replay, AToolCallIsMatchedByItsToolAndArguments) {
   for (const auto& form : forms) {
     const auto call = [&](int id, const std::string& tool, const std::string& arguments) {
       const auto& [dialect, method, name_member] = form;
-      return request(id, method,
-                     wire::ObjectWriter().string(name_member, tool).verbatim("arguments", arguments).finish());
+      return request_line(id, method,
+                          wire::ObjectWriter().string(name_member, tool).verbatim("arguments", arguments).finish());
     };
-    write(std::get<0>(form), {">" + call(1, "a", R"({"x":1,"y":"é"})"), "<" + result(1, "1"),  //
-                              ">" + call(2, "b", "{}"), "<" + result(2, "2"),                  //
-                              ">" + call(3, "a", R"({"x":2})"), "<" + result(3, "3")});
+    write(std::get<0>(form), {">" + call(1, "a", R"({"x":1,"y":"é"})"), "<" + result_line(1, "1"),  //
+                              ">" + call(2, "b", "{}"), "<" + result_line(2, "2"),                  //
+                              ">" + call(3, "a", R"({"x":2})"), "<" + result_line(3, "3")});
     Program replay(mock);
     const std::pair<std::string, std::string> calls[] = {
-        {call(7, "a", R"({"x":2})"), result(7, "3")},
+        {call(7, "a", R"({"x":2})"), result_line(7, "3")},
         {call(8, "a", R"({"x":3})"), R"(no further call of the tool \"a\" with the arguments {\"x\":3})"},
-        {call(9, "b", "{}"), result(9, "2")},
-        {call(10, "a", R"({ "y": "\u00e9", "x": 1 })"), result(10, "1")}};
+        {call(9, "b", "{}"), result_line(9, "2")},
+        {call(10, "a", R"({ "y": "\u00e9", "x": 1 })"), result_line(10, "1")}};
     for (const auto& [sent, answer] : calls) {
       replay.write(sent);
       replay.wait_for_output(answer);
@@ -64,25 +59,27 @@ TEST_F(Replay, AToolCallIsMatchedByItsToolAndArguments) {
 }
 
 TEST_F(Replay, ACallIsNotHeldUpByOneThatOverlappedIt) {
-  write("executa", {">" + invoke(1, "a"), ">" + invoke(2, "b"), "<" + result(2, "2"), "<" + result(1, "1")});
+  write("executa", {">" + invoke(1, "a"), ">" + invoke(2, "b"), "<" + result_line(2, "2"), "<" + result_line(1, "1")});
   Program replay(mock);
   replay.write(invoke(5, "a"));
-  replay.wait_for_output(result(5, "1"));
-  EXPECT_EQ(replay.out, result(5, "1"));
+  replay.wait_for_output(result_line(5, "1"));
+  EXPECT_EQ(replay.out, result_line(5, "1"));
 }
 
 TEST_F(Replay, AReverseCallStaysWithItsToolCall) {
-  const std::string of_a = request(1, "storage/get", R"({"key":"a"})");
-  const std::string of_b = request(1, "storage/get", R"({"key":"b"})");
-  write("executa", {">" + invoke(1, "a"), "<" + of_a, ">" + result(1, "{}"), "<" + result(1, "1"),  //
-                    ">" + invoke(2, "b"), "<" + of_b, ">" + result(1, "{}"), "<" + result(2, "2")});
+  const std::string of_a = request_line(1, "storage/get", R"({"key":"a"})");
+  const std::string of_b = request_line(1, "storage/get", R"({"key":"b"})");
+  write("executa", {">" + invoke(1, "a"), "<" + of_a, ">" + result_line(1, "{}"), "<" + result_line(1, "1"),  //
+                    ">" + invoke(2, "b"), "<" + of_b, ">" + result_line(1, "{}"), "<" + result_line(2, "2")});
   Program replay(mock);
   std::string heard;
-  for (const auto& [sent, answer] : {std::pair{invoke(5, "b"), of_b}, std::pair{result(1, "{}"), result(5, "2")},
-                                     std::pair{invoke(6, "a"), of_a}, std::pair{result(1, "{}"), result(6, "1")}}) {
+  for (const auto& [sent, answer] :
+       {std::pair{invoke(5, "b"), of_b}, std::pair{result_line(1, "{}"), result_line(5, "2")},
+        std::pair{invoke(6, "a"), of_a}, std::pair{result_line(1, "{}"), result_line(6, "1")}}) {
     replay.write(sent);
     replay.wait_for_output(answer);
-    EXPECT_EQ(replay.out, heard += answer);
+    heard += answer;
+    EXPECT_EQ(replay.out, heard);
   }
 }
 
@@ -103,31 +100,31 @@ TEST_F(Replay, ACallWhoseSecretWasRedactedStillMatches) {
 
 TEST_F(Replay, AnotherMethodPrefersTheSameParamsAndElseTakesTheNext) {
   const auto prompt = [](int id, const std::string& text) {
-    return request(id, "session/prompt", R"({"sessionId":"s","prompt":")" + text + "\"}");
+    return request_line(id, "session/prompt", R"({"sessionId":"s","prompt":")" + text + "\"}");
   };
   const auto update = [](const std::string& text) {
     return wire::encode_notification("session/update", R"({"sessionId":"s","update":")" + text + "\"}") + "\n";
   };
-  write("acp", {">" + prompt(1, "a"), "<" + update("a"), "<" + result(1, "1"),  //
-                ">" + prompt(2, "b"), "<" + update("b"), "<" + result(2, "2")});
+  write("acp", {">" + prompt(1, "a"), "<" + update("a"), "<" + result_line(1, "1"),  //
+                ">" + prompt(2, "b"), "<" + update("b"), "<" + result_line(2, "2")});
   Program replay(mock);
   replay.write(prompt(5, "b"));
-  replay.wait_for_output(result(5, "2"));
+  replay.wait_for_output(result_line(5, "2"));
   replay.write(prompt(6, "other"));
-  replay.wait_for_output(result(6, "1"));
-  EXPECT_EQ(replay.out, update("b") + result(5, "2") + update("a") + result(6, "1"));
+  replay.wait_for_output(result_line(6, "1"));
+  EXPECT_EQ(replay.out, update("b") + result_line(5, "2") + update("a") + result_line(6, "1"));
 }
 
 TEST_F(Replay, TheCheckerDoesNotBlameAPluginForAHostsMistake) {
   const Words answering{"plugboard-mock", "executa"};
   const Words crashing{"plugboard-mock", "executa", folder.write("s.jsonc", R"({"badInput": {"exit": 1}})")};
-  const std::string health = request(1, "health", "");
+  const std::string health = request_line(1, "health", "");
   for (const std::string mistake :
        {R"({"id":0,"method":"describe"})", R"({"jsonrpc":"2.0","id":null,"method":"describe"})",
         R"({"jsonrpc":"2.0","id":{},"method":"describe"})", R"({"jsonrpc":"2.0","id":0,"method":7})",
         R"({"jsonrpc":"2.0","id":1,"method":"health"})", R"({"jsonrpc":"2.0","id":0)", "[1]"}) {
     std::string input = health + mistake;
-    input += "\n" + request(2, "health", "");
+    input += "\n" + request_line(2, "health", "");
     for (const Words& plugin : {answering, crashing}) {
       record(plugin, input);
       EXPECT_EQ(run({program("plugboard-check"), "replay", file}).status, 0) << mistake << read_file(file);
@@ -139,8 +136,8 @@ TEST_F(Replay, TheCheckerDoesNotBlameAPluginForAHostsMistake) {
 TEST_F(Replay, AHostsMistakeExcusesNothingElse) {
   const std::string mistake = R"(>{"id":0,"method":"describe"})";
   const std::string refusal = R"(<{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"invalid"}})";
-  for (const std::string& fault : {refusal, "<" + result(9, "{}")}) {
-    write("executa", {mistake, refusal, ">" + request(1, "health", ""), fault});
+  for (const std::string& fault : {refusal, "<" + result_line(9, "{}")}) {
+    write("executa", {mistake, refusal, ">" + request_line(1, "health", ""), fault});
     EXPECT_EQ(run({program("plugboard-check"), "replay", file}).status, 1) << fault;
   }
 }

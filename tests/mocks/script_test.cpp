@@ -1,14 +1,9 @@
+#include "mocks/lines.hpp"
 #include "plugboard/mocks/catalogue.hpp"
 #include "support/harness.hpp"
 
 namespace plugboard::test {
 namespace {
-
-std::string request(int id, const std::string& method, const std::string& params = "{}") {
-  return wire::encode_request(std::to_string(id), method, params) + "\n";
-}
-
-std::string reply(int id, const std::string& result) { return wire::encode_result(std::to_string(id), result) + "\n"; }
 
 class Scripts : public ::testing::Test {
  protected:
@@ -17,7 +12,7 @@ class Scripts : public ::testing::Test {
   }
   // The answer to one call of "go", handled by these steps.
   Finished go(const std::string& steps, const std::string& params = "{}") const {
-    return run(mock(R"({"on": [{"method": "go", "do": )" + steps + "}]}"), request(1, "go", params));
+    return run(mock(R"({"on": [{"method": "go", "do": )" + steps + "}]}"), request_line(1, "go", params));
   }
 
   TempFolder folder;
@@ -28,38 +23,44 @@ TEST_F(Scripts, MatchOnParamsAndReplyWithTheRequestsOwnBytes) {
       "\xef\xbb\xbf// A comment\r\n"
       R"({"on": [{"method": "add", "params": {"n": {"$above": 5}}, "fail": "too many: ${params.n}"},
                                         {"method": "add", "reply": {"id": "${params.id}"}}]})");
-  EXPECT_EQ(run(command, request(1, "add", R"({"n":1,"id":9007199254740993})") + request(2, "add", R"({"n":6})")).out,
-            reply(1, R"({"id":9007199254740993})") +
-                R"({"jsonrpc":"2.0","id":2,"error":{"code":-32603,"message":"too many: 6"}})" + "\n");
+  EXPECT_EQ(
+      run(command, request_line(1, "add", R"({"n":1,"id":9007199254740993})") + request_line(2, "add", R"({"n":6})"))
+          .out,
+      result_line(1, R"({"id":9007199254740993})") +
+          R"({"jsonrpc":"2.0","id":2,"error":{"code":-32603,"message":"too many: 6"}})" + "\n");
 }
 
 TEST_F(Scripts, KeepStateFromCallToCall) {
   const Words command = mock(R"({"state": {"seen": []}, "on": [
     {"method": "note", "times": 2, "do": [{"append": {"seen": "${params.n}"}}, {"reply": "${state.seen}"}]},
     {"method": "note", "reply": "full"}]})");
-  EXPECT_EQ(run(command, request(1, "note", R"({"n":1})") + request(2, "note", R"({"n":2})") + request(3, "note")).out,
-            reply(1, "[1]") + reply(2, "[1,2]") + reply(3, R"("full")"));
+  EXPECT_EQ(run(command,
+                request_line(1, "note", R"({"n":1})") + request_line(2, "note", R"({"n":2})") + request_line(3, "note"))
+                .out,
+            result_line(1, "[1]") + result_line(2, "[1,2]") + result_line(3, R"("full")"));
 }
 
 TEST_F(Scripts, BranchOnTheAnswerToAReverseCall) {
   const Words command = mock(R"({"on": [{"method": "go", "do": [{"call": "may-i"},
     {"if": {"answer.result": true}, "then": {"reply": "thanks"}, "else": {"reply": "sorry"}}]}]})");
   for (const auto& [answer, said] : {std::pair{"true", R"("thanks")"}, {"false", R"("sorry")"}}) {
-    EXPECT_EQ(run(command, request(7, "go") + reply(1, answer)).out, request(1, "may-i", "") + reply(7, said));
+    EXPECT_EQ(run(command, request_line(7, "go") + result_line(1, answer)).out,
+              request_line(1, "may-i", "") + result_line(7, said));
   }
 }
 
 TEST_F(Scripts, DeclareToolsInBothToolDialects) {
   const std::string script = R"({"tools": [{"name": "greet", "description": "Greets", "reply": "Hi ${params.who}"}]})";
-  EXPECT_EQ(text_at(run(mock(script, "webcodex"), request(1, "tools/list")).out, "result.tools.1.name"), "greet");
+  EXPECT_EQ(text_at(run(mock(script, "webcodex"), request_line(1, "tools/list")).out, "result.tools.1.name"), "greet");
   EXPECT_EQ(
-      text_at(run(mock(script, "executa"), request(1, "invoke", R"({"tool":"greet","arguments":{"who":"you"}})")).out,
-              "result.data"),
+      text_at(
+          run(mock(script, "executa"), request_line(1, "invoke", R"({"tool":"greet","arguments":{"who":"you"}})")).out,
+          "result.data"),
       "Hi you");
 }
 
 TEST_F(Scripts, SpoilAReplyOnCue) {
-  const std::string sound = reply(1, "1");
+  const std::string sound = result_line(1, "1");
   EXPECT_EQ(go(R"([{"damage": {"cut": 3}}, {"reply": 1}])").out, sound.substr(0, sound.size() - 3));
   EXPECT_EQ(go(R"([{"damage": {"copies": 2}}, {"reply": 1}])").out, sound + sound);
   EXPECT_EQ(go(R"([{"damage": {"split": 1}}, {"reply": 1}])").out, sound);
@@ -80,8 +81,8 @@ TEST_F(Scripts, ABrokenExpectationSaysWhatTheHostDid) {
   EXPECT_CONTAINS(wrong.err, R"(at "go": params.version should match 2, but is 1)");
 
   const Words once = mock(R"({"on": [{"method": "go", "expected": 1, "reply": 1}]})");
-  EXPECT_EQ(run(once, request(1, "go")).status, 0);
-  EXPECT_EQ(run(once, request(1, "go") + request(2, "go")).status, 3);
+  EXPECT_EQ(run(once, request_line(1, "go")).status, 0);
+  EXPECT_EQ(run(once, request_line(1, "go") + request_line(2, "go")).status, 3);
   EXPECT_CONTAINS(run(once).err, R"(it sent "go" 0 times, not 1)");
 }
 
