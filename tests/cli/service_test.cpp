@@ -28,7 +28,7 @@ TEST_F(Service, APluginStartsWithTheHostAndACallWaitsForIt) {
   begin_post("/slow/stop", "").close();
   EXPECT_EQ(call("/quick", "echo", R"({"text":"hi"})").status, 200);
   EXPECT_CONTAINS(invoke("/manual", "echo").body, "start the plugin first");
-  wait_for_metric("connections", [](std::size_t count) { return count == 3; });
+  wait_for_metric("connections", 3);
 
   data.write("opened", "");
   data.write("gate", "\n");
@@ -77,8 +77,8 @@ TEST_F(Service, TheGatewaySharesTheInstanceThatStartsWithTheHost) {
 TEST_F(Service, AHostCanStopWhileAPluginStartsWithIt) {
   data.add("stuck", "ora-ipc", {"sleep", "600"}, "autostart = true\n[timeouts]\nstop = 0.01");
   HttpClient waiting = begin_post("/stuck/invoke", R"({"method":"echo"})");
-  wait_for_metric("connections", [](std::size_t count) { return count == 2; });
-  TearDown();
+  wait_for_metric("connections", 2);
+  stop_server();
   EXPECT_LACKS(server->err, "did not start");
   server.reset();
 }

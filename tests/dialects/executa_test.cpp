@@ -67,7 +67,7 @@ TEST_F(Executa, RefusesAManifestThatTheOfficialHostDrops) {
        "tools[0].parameters[0].description must be a string"}};
   for (const auto& [manifest, cause] : cases) {
     data.add_mock("p", R"({"on": [{"method": "describe", "reply": )" + manifest + "}]}", {}, "executa");
-    EXPECT_CONTAINS(post("", R"({"id":"p"})").body, cause);
+    EXPECT_CONTAINS(try_start("p").body, cause);
   }
 }
 
@@ -162,7 +162,7 @@ TEST_F(Executa, RunsOneShotAndPrettyPluginsWhenTheManifestAsks) {
                                              wire::json_string(script) + R"(], "plugboard": )" + settings + "}");
   };
   install(R"({"pretty": true})");
-  EXPECT_CONTAINS(post("", R"({"id":"p"})").body, "set one_shot");
+  EXPECT_CONTAINS(try_start("p").body, "set one_shot");
   install(R"({"pretty": true, "one_shot": true})");
   const std::string plugin = start("p");
   for (const char* arguments : {R"({"text":"a"})", R"({"text":"b"})"})
@@ -176,7 +176,7 @@ TEST_F(Executa, StorageOutlivesTheHostAndIsPerPluginAndScope) {
             R"({"value":null,"exists":false,"etag":null})");
   const std::string etag =
       at(ask(plugin, "storage/set", R"({"key":"../k","scope":"user","value":[1e999]})"), "result.etag");
-  TearDown();
+  stop_server();
   serve();
   plugin = start_mock();
   EXPECT_EQ(at(ask(plugin, "storage/get", R"({"key":"../k","scope":"user"})"), "result"),

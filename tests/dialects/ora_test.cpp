@@ -25,7 +25,7 @@ class Ora : public Served {
 
   std::string start_error(const std::string& script, const std::string& more_toml = "") {
     data.add_mock("p", script, {}, "ora", more_toml);
-    return text_at(post("", R"({"id":"p"})").body, "error.message");
+    return text_at(try_start("p").body, "error.message");
   }
 
   // The result, or "code kind".

@@ -82,7 +82,7 @@ TEST_F(WebCodex, AHostThatIsStoppingStartsNothing) {
   HttpClient open = begin_endless_call(plugin);
   server->signal(SIGTERM);
   EXPECT_EQ(summary(open.receive()), "502 plugin_manager_stopping outcome_unknown");
-  EXPECT_EQ(summary(post("", R"({"id":"p1"})")), "409 plugin_manager_stopping not_started");
+  EXPECT_EQ(summary(try_start("p1")), "409 plugin_manager_stopping not_started");
   EXPECT_EQ(summary(invoke(lingering, "echo")), "409 plugin_manager_stopping not_started");
 }
 

@@ -103,7 +103,7 @@ TEST_F(GatewayOverHttp, ALegacyClientNeedsItsSession) {
 TEST_F(GatewayOverHttp, AnIdleSessionExpires) {
   serve({"--mcp", "--session-timeout=0.01"});
   const WebClient client(port, {kLegacy});
-  wait_for_metric("memory_bytes", [](std::size_t bytes) { return bytes == 0; });
+  wait_for_metric("memory_bytes", 0);
   EXPECT_FALSE(is_alive(client));
 }
 

@@ -26,9 +26,7 @@ class GatewaySharing : public Served {
  protected:
   std::string pid_from(const std::string& response) { return at(response, "result.structuredContent.pid"); }
   Words running() { return each_of(at(get("").body, "running"), "pluginId"); }
-  void wait_for_calls(std::size_t count) {
-    wait_for_metric("calls_in_flight", [count](std::size_t open) { return open == count; });
-  }
+  void wait_for_calls(std::size_t count) { wait_for_metric("calls_in_flight", count); }
   std::string rest_of(HttpClient& stream) {
     std::string all;
     for (const std::string& line : stream.remaining_lines()) all += line;
@@ -47,7 +45,7 @@ TEST_F(GatewaySharing, OneProcessServesAllAndStartsWhenItIsNeeded) {
   HttpClient second = legacy.send("tools/call", call_params("used__pid"));
   EXPECT_EQ(pid_from(first.receive().body), pid_from(second.receive().body));
   EXPECT_EQ(running(), Words{"used"});
-  wait_for_metric("calls_total", [](std::size_t calls) { return calls == 2; });
+  wait_for_metric("calls_total", 2);
 }
 
 TEST_F(GatewaySharing, ACrashFailsItsCallOnceAndTheNextWorks) {
@@ -68,7 +66,7 @@ TEST_F(GatewaySharing, ACrashFailsItsCallOnceAndTheNextWorks) {
   }
   server->wait_for_error_output("of another call");
   EXPECT_EQ(running(), dialects);
-  wait_for_metric("restarts_total", [](std::size_t restarts) { return restarts == 2; });
+  wait_for_metric("restarts_total", 2);
 }
 
 TEST_F(GatewaySharing, TheOnlyClientSeesAllOfTheCause) {
@@ -82,7 +80,7 @@ TEST_F(GatewaySharing, APluginThatHasUsedUpItsRestartsRests) {
   const WebClient client(port);
   for (int crash = 0; crash < 2; ++crash) EXPECT_EQ(failure_in(client.call("p__crash")), "plugin_eof outcome_unknown");
   EXPECT_CONTAINS(client.call("p__pid"), "keeps failing");
-  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 200);
+  EXPECT_EQ(reload("p").status, 200);
   EXPECT_NE(pid_from(client.call("p__pid")), "");
 }
 
@@ -220,12 +218,12 @@ TEST_F(GatewaySharing, AClientThatLeavesCancelsItsCallAndFreesWhatItHeld) {
     HttpClient call = client.open("tools/call", call_params(plugin + "__work", "{}", kWithToken));
     call.close();
     if (revision == kLegacy) {
-      wait_for_metric("connections", [](std::size_t open) { return open == 1; });
+      wait_for_metric("connections", 1);
       wait_for_calls(1);
       EXPECT_EQ(client.end_session(), 200);
     }
     EXPECT_CONTAINS(WebClient(port).call(plugin + "__cancels"), "the caller has cancelled");
-    wait_for_metric("memory_bytes", [](std::size_t bytes) { return bytes == 0; });
+    wait_for_metric("memory_bytes", 0);
   }
 }
 

@@ -31,11 +31,10 @@ class Agents : public Served, public ::testing::WithParamInterface<std::string> 
   }
 
   HttpClient say(const std::string& text) { return prompt(agent, session, text); }
-  Answer cancel() { return post(agent + "/cancel", R"({"agentSessionId":")" + session + "\"}"); }
+  Answer cancel() { return cancel_turn(agent, session); }
 
   Answer answer(const std::string& permission_id, const std::string& option) {
-    return post(agent + "/permission", R"({"agentSessionId":")" + session + R"(","permissionId":")" + permission_id +
-                                           R"(","outcome":{"outcome":"selected","optionId":")" + option + "\"}}");
+    return answer_permission(agent, session, permission_id, option);
   }
 
   std::string forward_body(const std::string& method, const std::string& more_params) {
@@ -199,7 +198,7 @@ TEST_P(Agents, AnUpdateAfterTheAnswerGoesToTheInstancesEvents) {
 
 TEST_P(Agents, APolicyChoosesByKindAndLeavesARecord) {
   for (const std::string policy : {"allow", "reject"}) {
-    TearDown();
+    stop_server();
     serve({"--permissions", policy});
     open();
     EXPECT_EQ(spoken(say("/permission").remaining_lines()), "permission: " + policy);
@@ -286,7 +285,7 @@ TEST_P(Agents, CancelsAndPermissionAnswersPassAtTheLimitOfCalls) {
   HttpClient asking = say("/permission");
   const std::string id = text_at(asking.line_with("permission_request"), "data.permissionId");
   EXPECT_EQ(post(agent + "/forward", R"({"message":{"method":"echo"}})").status, 429);
-  EXPECT_EQ(post(agent + "/cancel", R"({"agentSessionId":"idle"})").status, 200);
+  EXPECT_EQ(cancel_turn(agent, "idle").status, 200);
   EXPECT_EQ(post(agent + "/forward", R"({"message":{"method":"session/cancel","params":{"sessionId":"idle"}}})").status,
             200);
   EXPECT_EQ(answer(id, "allow").status, 200);
@@ -338,7 +337,7 @@ TEST_P(Agents, APermissionRequestAfterItsTurnIsPutToTheUserOrThePolicy) {
   EXPECT_EQ(answer(text_at(asked, "event.permissionId"), "reject").status, 200);
   EXPECT_EQ(awaited_state(), R"("reject")");
 
-  TearDown();
+  stop_server();
   serve({"--permissions", "allow"});
   open(script);
   say("x").remaining_lines();

@@ -163,7 +163,7 @@ TEST_F(Credentials, OnACommandLineStayOutOfLogsReportsAndTranscripts) {
   const Words command{"env", "API_TOKEN=" + kCredential, "sh", "-c",
                       "echo got $API_TOKEN; echo got $API_TOKEN >&2; exit 1"};
   data.add("p", "executa", command);
-  const std::string failed = post("", R"({"id":"p"})").body;
+  const std::string failed = try_start("p").body;
 
   const auto file = [&](const std::string& name) { return (data.path() / name).string(); };
   const Words reports{"--json", file("r.json"), "--html", file("r.html"), "--junit", file("r.xml"), "--"};

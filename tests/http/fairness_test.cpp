@@ -15,8 +15,8 @@ TEST_F(Fairness, ClientsThatHaveGoneFreeTheirConnectionsAndOneThatOnlyStoppedSen
   HttpClient patient = begin_post(p + "/invoke", R"({"method":"wait"})");
   patient.stop_sending();
   for (int i = 0; i < 20; ++i) begin_post(p + "/invoke", R"({"method":"wait"})").close();
-  wait_for_metric("calls_in_flight", [](std::size_t count) { return count == 21; });
-  wait_for_metric("connections", [](std::size_t count) { return count == 2; });
+  wait_for_metric("calls_in_flight", 21);
+  wait_for_metric("connections", 2);
   invoke(p, "go");
   EXPECT_EQ(text_at(patient.receive().body, "result"), "done");
 }

@@ -178,7 +178,7 @@ TEST_P(FieldFaults, TheStartDeadlineIsThePluginsOwn) {
   // The tunnel shakes hands without its agent, and has an option of its own for that.
   data.add("outer", "ora-ipc",
            {"plugboard-tunnel", "--start-timeout=0.25", "--", "plugboard-mock", "acp", "--fault=silent"});
-  const Answer answer = is({"tunnel"}) ? post(start("outer") + "/connect") : post("", R"({"id":"own"})");
+  const Answer answer = is({"tunnel"}) ? post(start("outer") + "/connect") : try_start("own");
   EXPECT_EQ(answer.status, 504);
   EXPECT_CONTAINS(answer.body, "within 0.25 s");
 }

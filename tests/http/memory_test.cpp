@@ -113,7 +113,7 @@ TEST_F(Memory, CountsCallsThatWaitForARestart) {
   send_signal(pid_of(p), SIGKILL);
   states.line_with("restarting");
   HttpClient waiting = begin_post(p + "/invoke", padded_call(10 * kMegabyte));
-  wait_for_metric("calls_waiting", [](std::size_t count) { return count == 1; });
+  wait_for_metric("calls_waiting", 1);
   expect_refusal(post(p + "/invoke", padded_call(6 * kMegabyte)), "not_started");
   post(p + "/stop");
   wait_until_given_back();

@@ -19,12 +19,12 @@ TEST_F(Plugins, ScanGivesTypedMetadataAndProblems) {
   EXPECT_EQ(at(scan.body, "plugins"), plugins);
   EXPECT_EQ(text_at(scan.body, "problems.0.path"), broken);
   EXPECT_EQ(get("").body, R"({"running":[],"available":)" + plugins + "}");
-  EXPECT_CONTAINS(post("", R"({"id":"c"})").body, "line 1, column 2");
+  EXPECT_CONTAINS(try_start("c").body, "line 1, column 2");
 }
 
 TEST_F(Plugins, StartInvokeAndStop) {
   data.add_mock("p");
-  const Answer started = post("", R"({"id":"p"})");
+  const Answer started = try_start("p");
   const std::string id = text_at(started.body, "instanceId");
   EXPECT_EQ(started.body, R"({"instanceId":")" + id + R"(","sessionId":)" + at(started.body, "sessionId") +
                               R"(,"pluginId":"p","status":"started"})");
@@ -41,7 +41,7 @@ TEST_F(Plugins, StartInvokeAndStop) {
 TEST_F(Plugins, AreToldTheirRealIdAndAStorageFolderThatExists) {
   data.add_mock("p", R"({"on": [{"method": "$/initialize", "do": [{"set": {"told": "${params}"}}, "next"]},
                                 {"method": "told", "reply": "${state.told}"}]})");
-  const Answer started = post("", R"({"id":"p"})");
+  const Answer started = try_start("p");
   const std::string told = at(invoke("/" + text_at(started.body, "instanceId"), "told").body, "result");
   EXPECT_EQ(at(told, "sessionId"), at(started.body, "sessionId"));
   EXPECT_EQ(at(told, "plugin"), R"({"id":"p","version":"0.0.0"})");
@@ -53,8 +53,8 @@ TEST_F(Plugins, AreToldTheirRealIdAndAStorageFolderThatExists) {
 TEST_F(Plugins, ALazyOneIsActivatedOnceByItsFirstCallOrOnRequest) {
   data.add_mock("p", R"({"on": [{"method": "$/activate", "do": [{"append": {"reasons": "${params.reason}"}}, "next"]},
                                 {"method": "reasons", "reply": "${state.reasons}"}]})");
-  const std::string by_call = start("p", true);
-  const std::string by_request = start("p", true);
+  const std::string by_call = start_lazily("p");
+  const std::string by_request = start_lazily("p");
   EXPECT_EQ(text_at(listed(by_call), "status"), "initialized");
 
   HttpClient first = begin_post(by_call + "/invoke", R"({"method":"reasons"})");
@@ -68,7 +68,7 @@ TEST_F(Plugins, ALazyOneIsActivatedOnceByItsFirstCallOrOnRequest) {
 
 TEST_F(Plugins, ACallWhoseLazyActivationFailsIsNotStarted) {
   data.add_mock("p", "", {"activate-fails"});
-  const std::string plugin = start("p", true);
+  const std::string plugin = start_lazily("p");
   EXPECT_EQ(summary(invoke(plugin, "echo")), "502 plugin_rpc_error not_started");
   EXPECT_EQ(text_at(listed(plugin), "status"), "failed");
 }
@@ -111,7 +111,7 @@ TEST_F(Plugins, ABadBodyIsNamed) {
             R"("method" must be a string, but is absent)");
   EXPECT_EQ(post(plugin + "/invoke", "\xef\xbb\xbf{\r\n\"method\": \"echo\"}\r\n").status, 200);
   EXPECT_EQ(post("", R"({"id":"p","lazy":"yes"})").status, 400);
-  EXPECT_EQ(summary(post("", R"({"id":"q"})")), "404 plugin_not_found not_started");
+  EXPECT_EQ(summary(try_start("q")), "404 plugin_not_found not_started");
 }
 
 TEST_F(Plugins, ThePluginsOwnErrorIsPassedOn) {
@@ -172,14 +172,14 @@ TEST_F(Plugins, AFailedStartNamesItsCauseAndHarmsNoOtherPlugin) {
   const std::string sound = start("sound");
   for (const auto& [fault, cause] : cases) {
     data.add_mock(fault, "", {fault});
-    const Answer answer = post("", R"({"id":")" + fault + "\"}");
+    const Answer answer = try_start(fault);
     EXPECT_EQ(answer.status, 502) << fault;
     EXPECT_CONTAINS(text_at(answer.body, "error.message"), cause);
   }
   data.add("missing", "ora-ipc", {"no-such-program"});
-  EXPECT_EQ(summary(post("", R"({"id":"missing"})")), "502 plugin_executable_unavailable not_started");
+  EXPECT_EQ(summary(try_start("missing")), "502 plugin_executable_unavailable not_started");
   data.add_mock("silent", "", {"silent"}, "ora-ipc", "timeouts.start = 0.05");
-  EXPECT_EQ(summary(post("", R"({"id":"silent"})")), "504 plugin_timeout outcome_unknown");
+  EXPECT_EQ(summary(try_start("silent")), "504 plugin_timeout outcome_unknown");
   EXPECT_EQ(at(get("").body, "running.1"), "");
   EXPECT_EQ(invoke(sound, "echo").status, 200);
 }
@@ -211,7 +211,7 @@ TEST_F(Plugins, AnAmbiguousPrefixPicksNoInstanceAndInstancesHaveALimit) {
     if (!prefixes.insert(prefix).second) shared = prefix;
   }
   EXPECT_EQ(summary(invoke(shared, "echo")), "409 ambiguous_instance not_started");
-  const Answer refused = post("", R"({"id":"p"})");
+  const Answer refused = try_start("p");
   EXPECT_EQ(refused.status, 429);
   EXPECT_CONTAINS(refused.body, "max-instances");
 }
@@ -225,7 +225,7 @@ TEST_F(Plugins, InheritTheEnvironmentLessTheHostsOwnVariables) {
   EXPECT_CONTAINS(seen, "OWN=yes");
   EXPECT_LACKS(seen, "hidden");
 
-  TearDown();
+  stop_server();
   serve({"--inherit-env", "PATH,KEPT"}, {{"SHARED", "yes"}, {"KEPT", "yes"}});
   const std::string cut_down = logs(start("p"));
   EXPECT_CONTAINS(cut_down, "KEPT=yes");
@@ -240,7 +240,7 @@ TEST_F(Plugins, AScriptMainRunsUnderBun) {
              "const runtime: string = process.versions.bun ? 'under Bun' : 'other';\n"
              "console.error(runtime); process.exit(5);");
   serve({}, {{"ORA_BUN_PATH", bun}, {"DO_NOT_TRACK", "1"}});
-  EXPECT_CONTAINS(post("", R"({"id":"p"})").body, "exited with status 5; its last stderr lines: under Bun");
+  EXPECT_CONTAINS(try_start("p").body, "exited with status 5; its last stderr lines: under Bun");
 }
 
 using Events = Served;

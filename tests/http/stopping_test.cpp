@@ -33,7 +33,7 @@ TEST_F(Stopping, GoesThroughEveryStageInOrder) {
 
 TEST_F(Stopping, ALazyPluginIsNotDeactivated) {
   const std::string stages = add_stubborn_plugin();
-  EXPECT_EQ(post(start("p", true) + "/stop").status, 200);
+  EXPECT_EQ(post(start_lazily("p") + "/stop").status, 200);
   EXPECT_EQ(read_file(stages), "exit\neof\nterm\n");
 }
 

@@ -87,7 +87,7 @@ TEST_P(Supervision, ACallInFlightEndsOnItsOldProcess) {
   in_flight.receive();
 
   install(2);
-  EXPECT_EQ("/" + text_at(post("/reload", R"({"id":"p"})").body, "instanceId"), plugin);
+  EXPECT_EQ("/" + text_at(reload("p").body, "instanceId"), plugin);
   EXPECT_CONTAINS(use(plugin, "which").body, R"("version":2)");
   send_signal(old_pid, SIGCONT);
   EXPECT_CONTAINS(in_flight.receive().body, R"("version":1)");
@@ -97,10 +97,10 @@ TEST_P(Supervision, ACallInFlightEndsOnItsOldProcess) {
 
 TEST_P(Supervision, AReloadStartsAnInstanceIfThereIsNoneAndRevivesAFailedOne) {
   install(1, {}, "restart.max = 0");
-  const std::string plugin = "/" + text_at(post("/reload", R"({"id":"p"})").body, "instanceId");
+  const std::string plugin = "/" + text_at(reload("p").body, "instanceId");
   use(plugin, "die");
   EXPECT_EQ(text_at(listed(plugin), "status"), "failed");
-  EXPECT_EQ(post("/reload", R"({"id":")" + plugin.substr(1, 8) + "\"}").status, 200);
+  EXPECT_EQ(reload(plugin.substr(1, 8)).status, 200);
   EXPECT_EQ(use(plugin, "which").status, 200);
 }
 
@@ -122,9 +122,9 @@ TEST_F(Reload, ATurnOnTheOldProcessCanStillBeCancelled) {
   HttpClient turn = prompt(agent, session, "/wait");
   turn.line_with("waiting");
   HttpClient watcher = events(agent);
-  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 200);
+  EXPECT_EQ(reload("p").status, 200);
   watcher.line_with("reloaded");
-  post(agent + "/cancel", R"({"agentSessionId":")" + session + "\"}");
+  cancel_turn(agent, session);
   EXPECT_EQ(text_at(turn.line_with("completed"), "data.stopReason"), "cancelled");
 }
 
@@ -137,11 +137,11 @@ TEST_F(Reload, TheOldProcessIsStillHeardAfterTheNewOneHasFailed) {
       begin_post(agent + "/forward", R"({"message":{"method":"session/prompt","params":{"sessionId":")" + session +
                                          R"(","prompt":[{"type":"text","text":"/wait"}]}}})");
   watcher.line_with("waiting");
-  post("/reload", R"({"id":"p"})");
+  reload("p");
   new_session(agent);  // The new process gives its first session the id that is busy on the old one.
   prompt(agent, new_session(agent), "/crash").remaining_lines();
   EXPECT_EQ(text_at(watcher.remaining_lines().back(), "status"), "failed");
-  post(agent + "/cancel", R"({"agentSessionId":")" + session + "\"}");
+  cancel_turn(agent, session);
   forwarded.receive();
   EXPECT_EQ(text_at(events(agent).line_with("completed"), "event.stopReason"), "cancelled");
 }
@@ -152,7 +152,7 @@ TEST_F(Reload, AStopAlsoEndsTheProcessThatWasReplaced) {
   const int old_pid = pid_of(agent);
   HttpClient turn = prompt(agent, new_session(agent), "/wait");
   turn.line_with("waiting");
-  post("/reload", R"({"id":"p"})");
+  reload("p");
   EXPECT_EQ(post(agent + "/stop").status, 200);
   EXPECT_FALSE(is_running(old_pid));
   EXPECT_EQ(text_at(turn.remaining_lines().back(), "error.reason"), "plugin_manager_stopping");
@@ -165,7 +165,7 @@ TEST_F(Reload, OnlyOneTrialOfAPluginRunsAtATime) {
   first.send("POST", "/api/plugins/check", R"({"id":"p"})");
   first.receive();
   get("/scan");
-  EXPECT_EQ(summary(post("/reload", R"({"id":"p"})")), "429 plugin_reload_busy not_started");
+  EXPECT_EQ(summary(reload("p")), "429 plugin_reload_busy not_started");
   EXPECT_EQ(summary(post("/check", R"({"id":"p"})")), "429 plugin_check_busy not_started");
 }
 
@@ -175,11 +175,11 @@ TEST_F(Reload, WorksUpToTheLimitOfInstancesAgainAndAgain) {
   const Words plugins{start("p"), start("p"), start("p")};
   for (int round = 0; round < 3; ++round) {
     const int old_pid = pid_of(plugins.back());
-    EXPECT_EQ(wire::JsonView(at(post("/reload", R"({"id":"p"})").body, "instanceIds")).elements().size(), 3);
+    EXPECT_EQ(wire::JsonView(at(reload("p").body, "instanceIds")).elements().size(), 3);
     EXPECT_NE(pid_of(plugins.back()), old_pid);
   }
   EXPECT_EQ(post("/check", R"({"id":"p"})").status, 200);
-  EXPECT_EQ(summary(post("", R"({"id":"p"})")), "429 too_many_instances not_started");
+  EXPECT_EQ(summary(try_start("p")), "429 too_many_instances not_started");
 }
 
 TEST_F(Reload, RevivesNoMoreFailedInstancesThanThereIsRoomFor) {
@@ -189,9 +189,9 @@ TEST_F(Reload, RevivesNoMoreFailedInstancesThanThereIsRoomFor) {
   for (int failed = 0; failed < 3; ++failed) post(start("p") + "/invoke", R"({"method":"die"})");
   start("other");
   const std::string second = start("other");
-  EXPECT_EQ(summary(post("/reload", R"({"id":"p"})")), "429 too_many_instances not_started");
+  EXPECT_EQ(summary(reload("p")), "429 too_many_instances not_started");
   post(second + "/stop");
-  EXPECT_EQ(wire::JsonView(at(post("/reload", R"({"id":"p"})").body, "instanceIds")).elements().size(), 1);
+  EXPECT_EQ(wire::JsonView(at(reload("p").body, "instanceIds")).elements().size(), 1);
 }
 
 TEST_F(Reload, BoundsTheOldProcessesThatStillHaveWork) {
@@ -201,11 +201,11 @@ TEST_F(Reload, BoundsTheOldProcessesThatStillHaveWork) {
   const std::string session = new_session(agent);
   HttpClient turn = prompt(agent, session, "/wait");
   turn.line_with("waiting");
-  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 200);
-  EXPECT_EQ(summary(post("/reload", R"({"id":"p"})")), "429 too_many_instances not_started");
-  post(agent + "/cancel", R"({"agentSessionId":")" + session + "\"}");
+  EXPECT_EQ(reload("p").status, 200);
+  EXPECT_EQ(summary(reload("p")), "429 too_many_instances not_started");
+  cancel_turn(agent, session);
   turn.remaining_lines();
-  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 200);
+  EXPECT_EQ(reload("p").status, 200);
 }
 
 TEST_F(Reload, LosesNoNotificationOfEitherProcess) {
@@ -220,9 +220,9 @@ TEST_F(Reload, LosesNoNotificationOfEitherProcess) {
   HttpClient watcher = events(plugin);
   watcher.line_with("old $/initialize");
   install("broken", {"wrong-version"});
-  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 502);
+  EXPECT_EQ(reload("p").status, 502);
   install("new", {});
-  EXPECT_EQ(post("/reload", R"({"id":"p"})").status, 200);
+  EXPECT_EQ(reload("p").status, 200);
   EXPECT_CONTAINS(*watcher.next_line(), "reloaded");
   EXPECT_CONTAINS(*watcher.next_line(), "running");
   EXPECT_CONTAINS(*watcher.next_line(), "new $/initialize");
@@ -236,9 +236,9 @@ TEST_F(Reload, SaysSoOnlyIfTheToolsHaveChanged) {
   install("old");
   const std::string plugin = start("p");
   HttpClient watcher = events(plugin);
-  post("/reload", R"({"id":"p"})");
+  reload("p");
   install("new");
-  post("/reload", R"({"id":"p"})");
+  reload("p");
   EXPECT_CONTAINS(get(plugin + "/tools").body, R"("name":"new")");
   post(plugin + "/stop");
   Words seen;

@@ -12,7 +12,6 @@ class McpHost : public Served {
     data.add_mock(id, script, faults, "mcp", more_toml);
     return id;
   }
-  Answer try_start(const std::string& id) { return post("", R"({"id":")" + id + "\"}"); }
 
   // The methods that the host sends to open a server and list its tools.
   std::string opening_of(const std::string& id) {

@@ -1,4 +1,3 @@
-#include "plugboard/wire/json_writer.hpp"
 #include "support/served.hpp"
 
 namespace plugboard::test {
@@ -65,7 +64,7 @@ TEST_F(Tunnel, AnswersEveryRequestOfTheAgent) {
 
   HttpClient turn = prompt(agent, session, "ask");
   turn.line_with("permission_request");
-  post(agent + "/cancel", R"({"agentSessionId":")" + session + "\"}");
+  cancel_turn(agent, session);
   EXPECT_EQ(spoken(turn.remaining_lines()), "cancelled");
 }
 
@@ -116,13 +115,7 @@ TEST_F(Tunnel, CarriesTheExampleAgentOfTheAcpSdk) {
 
   HttpClient turn = prompt(agent, session, "Hello");
   const std::string id = text_at(turn.line_with("permission_request"), "data.permissionId");
-  const Answer answered =
-      post(agent + "/permission", wire::ObjectWriter()
-                                      .string("agentSessionId", session)
-                                      .string("permissionId", id)
-                                      .json("outcome", R"({"outcome":"selected","optionId":"allow"})")
-                                      .finish());
-  EXPECT_EQ(answered.status, 200);
+  EXPECT_EQ(answer_permission(agent, session, id, "allow").status, 200);
   EXPECT_EQ(text_at(turn.line_with("tool_call_update"), "data.update.status"), "completed");
   EXPECT_EQ(text_at(turn.line_with("stopReason"), "data.stopReason"), "end_turn");
 }

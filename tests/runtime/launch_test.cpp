@@ -223,11 +223,11 @@ TEST_F(Starting, AnInstalledOraPluginGoesByItsIdOrByAnIdentifierThatIsUnique) {
   data.write("plugins/installed/official/helper/1.0.0/orax.toml",
              "identifier = 'helper'\nkind = 'agent'\nversion = '1.0.0'\ndescription = 'D'\n");
   serve({}, environment());
-  EXPECT_EQ(text_at(post("", R"({"id":"helper"})").body, "pluginId"), "official/helper");
+  EXPECT_EQ(text_at(try_start("helper").body, "pluginId"), "official/helper");
   EXPECT_TRUE(std::filesystem::is_directory(data.path() / "plugin-data/official/helper"));
   install_ora("other/helper/1.0.0", "helper", "1.0.0");
-  EXPECT_EQ(summary(post("", R"({"id":"helper"})")), "400 ambiguous_plugin not_started");
-  EXPECT_EQ(post("/reload", R"({"id":"official/helper"})").status, 200);
+  EXPECT_EQ(summary(try_start("helper")), "400 ambiguous_plugin not_started");
+  EXPECT_EQ(reload("official/helper").status, 200);
   EXPECT_EQ(plugboard({"call", "official/helper", "echo", "[1]"}).out, "[1]\n");
 
   data.add_mock("other");

@@ -75,7 +75,7 @@ TEST_F(CppSdk, HasTheContextOfOraIpc) {
   EXPECT_EQ(at(stream.line_with("progress"), "params"), R"({"done":1})");
 
   data.add("failing", "ora-ipc", {program("awkward-plugin")}, "[env]\nFAIL_ACTIVATION = '1'");
-  EXPECT_CONTAINS(post("", R"({"id":"failing"})").body, "no database");
+  EXPECT_CONTAINS(try_start("failing").body, "no database");
 }
 
 TEST_F(CppSdk, AsksTheHost) {

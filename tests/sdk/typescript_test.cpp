@@ -42,7 +42,7 @@ TEST_P(PackedSdk, ServesAnAwkwardPluginSoundly) {
   EXPECT_EQ(read_file(data.path() / "plugins/logged/log"),
             "stray banner\nstray write\nstray bytes\nstray child\n[plugin:info] aborted\ndeactivated\n[plugin:info] "
             "disposed second\n[plugin:info] disposed first\n");
-  EXPECT_CONTAINS(post("", R"({"id":"failing"})").body, "no database");
+  EXPECT_CONTAINS(try_start("failing").body, "no database");
 }
 
 TEST_P(PackedSdk, TunnelsAnAgentWithNoneOfUpstreamsFaults) {
@@ -64,14 +64,12 @@ TEST_P(PackedSdk, TunnelsAnAgentWithNoneOfUpstreamsFaults) {
       exact);
 
   HttpClient asking = prompt(agent, session, "/permission");
-  const std::string id = at(asking.line_with("permission_request"), "data.permissionId");
-  post(agent + "/permission",
-       R"({"agentSessionId":"session-1","outcome":{"outcome":"selected","optionId":"allow"},"permissionId":)" + id +
-           "}");
+  const std::string id = text_at(asking.line_with("permission_request"), "data.permissionId");
+  answer_permission(agent, "session-1", id, "allow");
   EXPECT_EQ(spoken(asking.remaining_lines()), "permission: allow");
   HttpClient waiting = prompt(agent, session, "/wait");
   waiting.line_with("waiting");
-  post(agent + "/cancel", R"({"agentSessionId":"session-1"})");
+  cancel_turn(agent, "session-1");
   EXPECT_CONTAINS(waiting.remaining_lines().at(0), "cancelled");
   EXPECT_EQ(prompt(agent, session, "/stream 3000").remaining_lines().size(), 3002);
   EXPECT_EQ(at(prompt(agent, session, "/fail").remaining_lines().back(), "error.code"), "-32042");

@@ -2,21 +2,29 @@
 
 #include <algorithm>
 #include <csignal>
-#include <sstream>
 
 #include "plugboard/wire/json_writer.hpp"
 #include "support/described.hpp"
 
 namespace plugboard::test {
+namespace {
+
+std::size_t sum_of_samples(const std::string& metrics, const std::string& name) {
+  std::size_t sum = 0;
+  for (const std::string& line : lines_of(metrics)) {
+    if (line.substr(0, line.find_first_of("{ ")) == name) sum += std::stoull(line.substr(line.rfind(' ')));
+  }
+  return sum;
+}
+
+}  // namespace
 
 using wire::ObjectWriter;
 
 void Served::serve(const Words& options, const process::Environment& environment) {
-  Words argv{program("plugboard"), "serve", "--data-dir", data.path(), "--port", "0"};
+  Words argv = concat(launcher, {program("plugboard"), "serve", "--data-dir", data.path(), "--port", "0"});
   if (std::ranges::count(options, "--log-level") == 0) argv.emplace_back("--log-level=warning");
-  argv.insert(argv.end(), options.begin(), options.end());
-  argv.insert(argv.begin(), launcher.begin(), launcher.end());
-  launch(argv, environment);
+  launch(concat(argv, options), environment);
 }
 
 void Served::launch(const Words& argv, const process::Environment& environment) {
@@ -25,11 +33,13 @@ void Served::launch(const Words& argv, const process::Environment& environment) 
   port = static_cast<std::uint16_t>(std::stoi(server->out.substr(server->out.rfind(':') + 1)));
 }
 
-void Served::TearDown() {
+void Served::stop_server() {
   if (!server) return;
   server->signal(SIGTERM);
   EXPECT_EQ(server->wait().code, 0) << server->err;
 }
+
+void Served::TearDown() { stop_server(); }
 
 HttpClient Served::connect() {
   if (!server) serve();
@@ -72,6 +82,14 @@ std::string Served::start(const std::string& plugin_id, bool lazy) {
   return "/" + text_at(started.body, "instanceId");
 }
 
+Answer Served::try_start(const std::string& plugin_id) {
+  return post("", ObjectWriter().string("id", plugin_id).finish());
+}
+
+Answer Served::reload(const std::string& plugin_id) {
+  return post("/reload", ObjectWriter().string("id", plugin_id).finish());
+}
+
 Answer Served::invoke(const std::string& instance, const std::string& method, const std::string& params) {
   return post(instance + "/invoke", R"({"method":)" + wire::json_string(method) + R"(,"params":)" + params + "}");
 }
@@ -95,24 +113,26 @@ int Served::pid_of(const std::string& instance) { return std::stoi(at(listed(ins
 std::string Served::logs(const std::string& instance) { return at(get(instance + "/logs").body, "lines"); }
 
 void Served::wait_until(const std::function<bool()>& holds) {
-  for (const auto deadline = Clock::now() + kPatience; !holds(); get("/none")) {
+  const auto deadline = Clock::now() + kPatience;
+  while (!holds()) {
     if (Clock::now() > deadline) throw std::runtime_error("waited in vain");
+    get("/none");  // A round trip paces the loop, with no sleep.
   }
 }
 
 void Served::wait_for_metric(const std::string& name, const std::function<bool(std::size_t)>& holds) {
   HttpClient client = connect();
-  for (const auto deadline = Clock::now() + kPatience;;) {
+  const auto deadline = Clock::now() + kPatience;
+  while (true) {
     client.send("GET", "/metrics");
-    std::istringstream lines(client.receive().body);
-    std::size_t sum = 0;
-    for (std::string line; std::getline(lines, line);) {
-      if (line.substr(0, line.find_first_of("{ ")) == "plugboard_" + name)
-        sum += std::stoull(line.substr(line.rfind(' ')));
-    }
+    const std::size_t sum = sum_of_samples(client.receive().body, "plugboard_" + name);
     if (holds(sum)) return;
     if (Clock::now() > deadline) throw std::runtime_error(name + " stays at " + std::to_string(sum));
   }
+}
+
+void Served::wait_for_metric(const std::string& name, std::size_t expected) {
+  wait_for_metric(name, [expected](std::size_t sum) { return sum == expected; });
 }
 
 std::string Served::new_session(const std::string& instance) {
@@ -130,6 +150,18 @@ HttpClient Served::prompt(const std::string& instance, const std::string& sessio
   EXPECT_EQ(head.status, 200);
   EXPECT_EQ(head.headers.at("Content-Type"), "application/x-ndjson");
   return client;
+}
+
+Answer Served::cancel_turn(const std::string& instance, const std::string& session) {
+  return post(instance + "/cancel", ObjectWriter().string("agentSessionId", session).finish());
+}
+
+Answer Served::answer_permission(const std::string& instance, const std::string& session,
+                                 const std::string& permission_id, const std::string& option_id) {
+  const std::string outcome = ObjectWriter().string("outcome", "selected").string("optionId", option_id).finish();
+  ObjectWriter body;
+  body.string("agentSessionId", session).string("permissionId", permission_id).json("outcome", outcome);
+  return post(instance + "/permission", body.finish());
 }
 
 std::string spoken(const std::vector<std::string>& lines) {

@@ -15,6 +15,8 @@ class Served : public ::testing::Test {
   void serve(const Words& options = {}, const process::Environment& environment = {});
   // The same with a whole command of the test's own.
   void launch(const Words& argv, const process::Environment& environment = {});
+  // It must exit cleanly. Another may then be started.
+  void stop_server();
   void TearDown() override;
 
   HttpClient connect();
@@ -31,6 +33,10 @@ class Served : public ::testing::Test {
 
   // Returns "/<instance id>", for the start of a path.
   std::string start(const std::string& plugin_id, bool lazy = false);
+  std::string start_lazily(const std::string& plugin_id) { return start(plugin_id, /*lazy=*/true); }
+  // For a start that may fail.
+  Answer try_start(const std::string& plugin_id);
+  Answer reload(const std::string& plugin_id);
   Answer invoke(const std::string& instance, const std::string& method, const std::string& params = "{}");
   Answer call(const std::string& instance, const std::string& tool, const std::string& arguments = "{}");
   HttpClient events(const std::string& instance);
@@ -43,11 +49,15 @@ class Served : public ::testing::Test {
   std::string new_session(const std::string& instance);
   // With its head already read.
   HttpClient prompt(const std::string& instance, const std::string& session, const std::string& text);
+  Answer cancel_turn(const std::string& instance, const std::string& session);
+  Answer answer_permission(const std::string& instance, const std::string& session, const std::string& permission_id,
+                           const std::string& option_id);
 
   // Asks the server for something again and again until this holds. Throws if it never does.
   void wait_until(const std::function<bool()>& holds);
   // The same for the sum of a metric's samples, by its name after "plugboard_".
   void wait_for_metric(const std::string& name, const std::function<bool(std::size_t)>& holds);
+  void wait_for_metric(const std::string& name, std::size_t expected);
 
   DataFolder data;
   Words launcher;  // What stands in front of the server's command.

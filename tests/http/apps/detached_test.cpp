@@ -31,13 +31,10 @@ class DetachedTurns : public Served {
     read(turn);
     return turn;
   }
-  void cancel() { post("/agent/cancel", R"({"agentSessionId":")" + session + "\"}"); }
+  void cancel() { cancel_turn("/agent", session); }
   void allow(const std::string& waiting) {
-    EXPECT_EQ(post("/agent/permission", R"({"outcome":{"outcome":"selected","optionId":"allow"},"agentSessionId":)" +
-                                            at(waiting, "agentSessionId") + R"(,"permissionId":)" +
-                                            at(waiting, "permissionId") + "}")
-                  .status,
-              200);
+    const std::string its_session = text_at(waiting, "agentSessionId");
+    EXPECT_EQ(answer_permission("/agent", its_session, text_at(waiting, "permissionId"), "allow").status, 200);
   }
 
   std::string session;
@@ -154,7 +151,7 @@ TEST_F(DetachedTurns, GoOnThroughAReloadAndEndWithAStop) {
   open();
   const std::string turn = detach("/permission");
   begin_get(turn).line_with("permission_request");
-  post("/reload", R"({"id":"agent"})");
+  reload("agent");
   allow(at(get("/agent/permissions").body, "permissions.0"));
   EXPECT_EQ(spoken(read(turn)), "permission: allow");
 
@@ -163,7 +160,7 @@ TEST_F(DetachedTurns, GoOnThroughAReloadAndEndWithAStop) {
   waiting.line_with("waiting");
   post("/agent/stop");
   EXPECT_EQ(text_at(waiting.remaining_lines().back(), "type"), "error");
-  wait_for_metric("memory_bytes", [](std::size_t bytes) { return bytes == 0; });
+  wait_for_metric("memory_bytes", 0);
 }
 
 TEST_F(DetachedTurns, PastTheirLimitTheOldestLinesBecomeAGap) {

@@ -85,7 +85,7 @@ TEST_F(ServerSentEvents, AReaderThatComesBackGetsJustWhatItHasMissed) {
   const SentEvent last = next_event(lost);
   next_event(lost);
   lost.close();
-  post("/reload", R"({"id":"p"})");
+  reload("p");
   tell(3);
   other.line_with(R"("n":3)");
   other.close();
