@@ -1,5 +1,4 @@
 #include <regex>
-#include <sstream>
 
 #include <boost/algorithm/string.hpp>
 
@@ -35,7 +34,8 @@ TEST_F(Service, APluginStartsWithTheHostAndACallWaitsForIt) {
   EXPECT_EQ(reloading.receive().status, 200);
   EXPECT_EQ(at(early.receive().body, "result"), R"({"n":1})");
   const std::string running = get("").body;
-  EXPECT_EQ(text_at(running, "running.0.status") + text_at(running, "running.1.status"), "runningrunning");
+  EXPECT_EQ(text_at(running, "running.0.status"), "running");
+  EXPECT_EQ(text_at(running, "running.1.status"), "running");
   EXPECT_EQ(at(running, "running.2"), "");
 }
 
@@ -187,7 +187,10 @@ TEST_F(Service, EveryFlagOfServeCanBeASetting) {
   launch(with_settings(toml), {{"MARK", "inherited"}});
   const Headers with_token{{"Authorization", "Bearer t"}};
   std::string log;
-  wait_until([&] { return (log = get("/p/logs", with_token).body).find("mark=") != std::string::npos; });
+  wait_until([&] {
+    log = get("/p/logs", with_token).body;
+    return contains(log, "mark=");
+  });
   EXPECT_CONTAINS(log, "mark=.");
   EXPECT_EQ(exchange("GET", "/mcp", "", with_token).status, 405);
 }
@@ -225,6 +228,12 @@ TEST_F(Service, AStartThatFailsIsAJsonLineToo) {
   EXPECT_EQ(text_at(refused.err, "event"), "cannot_serve");
 }
 
+std::pair<std::string, std::string> split_assignment(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) return {text, ""};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
 // As systemd would, with the test's folder as the home, and the program where pip puts it.
 TEST_F(Service, TheUnitsCommandsServeWithNoSettingsFile) {
   std::filesystem::create_directories(data.path() / ".local/bin");
@@ -232,21 +241,24 @@ TEST_F(Service, TheUnitsCommandsServeWithNoSettingsFile) {
   data.write(".local/share/plugboard-host/plugins/p/plugboard.toml",
              "id = 'p'\ndialect = 'ora-ipc'\nautostart = true\ncommand = ['plugboard-mock', 'ora-ipc']");
   process::Environment environment{{"ORA_PORT", "0"}};
-  std::istringstream unit(read_file(source_path("ci/packages/plugboard.service")));
+  const std::string home = data.path();
   Words command;
-  for (std::string key, value; std::getline(unit, value);) {
-    key = value.substr(0, value.find('='));
+  for (std::string line : lines_of(read_file(source_path("ci/packages/plugboard.service")))) {
+    boost::replace_all(line, "%E", "%h/.config");
+    const auto [key, value] = split_assignment(line);
     Words words;
-    for (std::string& word :
-         boost::split(words, value.substr(std::min(value.size(), key.size() + 1)), boost::is_space()))
-      word = boost::replace_all_copy(boost::replace_all_copy(word, "%E", "%h/.config"), "%h", data.path().string());
-    if (key == "Environment")
-      environment[words[0].substr(0, words[0].find('='))] = words[0].substr(words[0].find('=') + 1);
-    if (key == "ConfigurationDirectory") std::filesystem::create_directories(data.path() / ".config" / words[0]);
-    if (key == "ExecStartPre") {
+    boost::split(words, value, boost::is_space());
+    for (std::string& word : words) boost::replace_all(word, "%h", home);
+    if (key == "Environment") {
+      const auto [name, setting] = split_assignment(words[0]);
+      environment[name] = setting;
+    } else if (key == "ConfigurationDirectory") {
+      std::filesystem::create_directories(data.path() / ".config" / words[0]);
+    } else if (key == "ExecStartPre") {
       EXPECT_EQ(run(words, "", environment).status, 0);
+    } else if (key == "ExecStart") {
+      command = words;
     }
-    if (key == "ExecStart") command = words;
   }
   launch(command, environment);
   EXPECT_EQ(invoke("/p", "echo").status, 200);

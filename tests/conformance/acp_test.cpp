@@ -51,6 +51,7 @@ TEST_F(AcpChecker, PutsACancelThatIsLostOnlyOnceDownToTheRuleOnCancels) {
                                                               {"method": "session/cancel", "do": []}]})");
   // With one job the rules run in their order, so the last start is that of the second rule.
   const std::string starts = data.path() / "starts";
+  // Gives the number of starts. With 0, none of them is deaf.
   const auto check_with = [&](std::size_t deaf_at) {
     std::filesystem::remove(starts);
     const std::string script =
@@ -60,7 +61,8 @@ TEST_F(AcpChecker, PutsACancelThatIsLostOnlyOnceDownToTheRuleOnCancels) {
            script});
     return read_file(starts).size();
   };
-  check_with(check_with(0));
+  const std::size_t last_start = check_with(0);
+  check_with(last_start);
   EXPECT_EQ(rules_with("fail"), Words{"cancel/stop-reason"});
   EXPECT_EQ(rules_with("blocked"), Words{"cancel/session-goes-on"});
 }

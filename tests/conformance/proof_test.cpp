@@ -18,11 +18,16 @@ using namespace conformance;
 // A mock starts no program, so acp_test.cpp has an agent of its own that passes this rule.
 constexpr std::string_view kBeyondTheMock = "mcp/server-connected";
 
+// What the mock's "echo" gives.
+std::string expected_of_echo(const Suite& suite) {
+  if (suite.name == "executa") return R"({"success":true})";
+  if (suite.name == "webcodex") return R"({"isError":false})";
+  if (suite.name == "mcp") return R"({"structuredContent":{}})";
+  return "{}";
+}
+
 CheckOptions options_for(const Suite& suite, const Words& only, Duration timeout) {
-  const std::string expect = suite.name == "executa"    ? R"({"success":true})"
-                             : suite.name == "webcodex" ? R"({"isError":false})"
-                             : suite.name == "mcp"      ? R"({"structuredContent":{}})"
-                                                        : "{}";
+  const std::string expect = expected_of_echo(suite);
   // Only these rules' faults need time, and they end the wait themselves.
   const bool needs_time = only == Words{"idle/keeps-serving"} || only == Words{"idle/after-calls"};
   const Duration idle = needs_time ? CheckOptions().idle : 10ms;
@@ -30,7 +35,7 @@ CheckOptions options_for(const Suite& suite, const Words& only, Duration timeout
       .timeout = timeout, .exercise = true, .calls = {{{"echo", "{}", expect}}}, .only = only, .jobs = 4, .idle = idle};
 }
 
-// They take a second, and each fault has the tools that it needs.
+// The tools of "more-tools" take a second to check, and a fault brings those that it needs.
 bool needs_more_tools(const Suite& suite, const Words& faults, const Words& only) {
   if (!faults.empty()) return false;
   const Rule* rule = only.empty() ? nullptr : suite.find(only.front());

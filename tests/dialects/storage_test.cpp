@@ -20,7 +20,7 @@ class StoredKeys : public Served {
     return dialects::executa::serve_storage(data.path(), "storage/" + action, wire::JsonView(params));
   }
   static std::string file_of(const std::string& key) { return "storage/app/" + wire::sha256(key); }
-  void lay_down(const std::string& key, int version = 1) const {
+  void write_record(const std::string& key, int version = 1) const {
     data.write(file_of(key), R"({"version":)" + std::to_string(version) + R"(,"key":")" + key +
                                  R"(","etag":"e","generation":1,"value":1})");
   }
@@ -28,7 +28,7 @@ class StoredKeys : public Served {
 };
 
 TEST_F(StoredKeys, AFileThatIsDamagedOrForeignCostsOneRecordAndGivesAWarning) {
-  lay_down("sound");
+  write_record("sound");
   data.write(file_of("empty"), "");
   data.write(file_of("huge"), std::string(1'000'000, ' '));
   data.write(file_of("folder") + "/inside", "");
@@ -50,8 +50,8 @@ TEST_F(StoredKeys, AFileThatIsDamagedOrForeignCostsOneRecordAndGivesAWarning) {
 }
 
 TEST_F(StoredKeys, ARecordOfANewerHostIsLeftAsItIs) {
-  lay_down("new", 2);
-  lay_down("old");
+  write_record("new", 2);
+  write_record("old");
   for (const std::string action : {"get", "set", "delete"})
     EXPECT_CONTAINS(ask(action, "new").json, "from a newer host");
   EXPECT_EQ(listed_keys(), Words{"old"});
@@ -59,7 +59,7 @@ TEST_F(StoredKeys, ARecordOfANewerHostIsLeftAsItIs) {
 }
 
 TEST_F(StoredKeys, TheQuotaIsExactAndTheRecordsAreReadForItOnlyOnce) {
-  for (std::size_t i = 0; i < StorageScope::kMaxKeys - 2; ++i) lay_down(std::to_string(i));
+  for (std::size_t i = 0; i < StorageScope::kMaxKeys - 2; ++i) write_record(std::to_string(i));
   data.write("storage/app/foreign", "");
   EXPECT_EQ(ask("set", "a").warning, "");
   // The foreign file has made it look full, so all are read. A warning shows that.

@@ -24,12 +24,12 @@ class WebCodex : public Served {
 
   std::string state_of(const std::string& plugin) { return text_at(listed(plugin), "status"); }
 
-  // The tool has been called once this returns. It answers when the plugin is killed, that is, never.
-  HttpClient begin_endless_call(std::string& plugin) {
-    plugin = start_acting(R"({"log": "called"}, "hang")");
+  std::string start_hanging() { return start_acting(R"({"log": "called"}, "hang")"); }
+
+  // Of a plugin from start_hanging. The tool has been called once this returns, and never answers.
+  HttpClient begin_endless_call(const std::string& plugin) {
     HttpClient open = begin_post(plugin + "/call", R"({"tool":"act"})");
-    while (logs(plugin) == "[]") {
-    }
+    wait_until([&] { return logs(plugin) != "[]"; });
     return open;
   }
 
@@ -66,7 +66,7 @@ TEST_F(WebCodex, ABadRequestIsNotStartedAndRetiresNothing) {
 }
 
 TEST_F(WebCodex, ASecondCallIsBusyAndAStopLeavesTheFirstUnknown) {
-  std::string plugin;
+  const std::string plugin = start_hanging();
   HttpClient open = begin_endless_call(plugin);
   EXPECT_EQ(summary(call(plugin, "echo")), "429 plugin_provider_busy not_started");
   EXPECT_EQ(state_of(plugin), "running");
@@ -78,7 +78,7 @@ TEST_F(WebCodex, ASecondCallIsBusyAndAStopLeavesTheFirstUnknown) {
 TEST_F(WebCodex, AHostThatIsStoppingStartsNothing) {
   data.add_mock("lingers", "", {"ignores-exit", "outlives-stdin"}, "ora-ipc", "timeouts.stop = 60");
   const std::string lingering = start("lingers");
-  std::string plugin;
+  const std::string plugin = start_hanging();
   HttpClient open = begin_endless_call(plugin);
   server->signal(SIGTERM);
   EXPECT_EQ(summary(open.receive()), "502 plugin_manager_stopping outcome_unknown");

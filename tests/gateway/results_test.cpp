@@ -39,7 +39,7 @@ TEST_F(GatewayResults, DataThatIsNoObjectIsWrappedInTheLegacyEra) {
   EXPECT_EQ(at(call(kLegacy, "t"), "result.structuredContent"), R"({"result":[1,2]})");
 }
 
-TEST_F(GatewayResults, SoIsItsSchemaWithItsReferences) {
+TEST_F(GatewayResults, TheSchemaOfWrappedDataIsWrappedWithItsReferences) {
   add("mcp", R"({"name": "a", "reply": {"content": [], "structuredContent": {"n": 1}},
                  "outputSchema": {"anyOf": [{"$ref": "#/$defs/n"}], "$defs": {"n": {"type": "object"}}}})");
   StdioClient client(data, {}, {kLegacy});

@@ -74,7 +74,7 @@ TEST_F(GatewaySharing, TheOnlyClientSeesAllOfTheCause) {
   EXPECT_CONTAINS(StdioClient(data, {}).call("crash"), "its last stderr lines: of another call");
 }
 
-TEST_F(GatewaySharing, APluginThatHasUsedUpItsRestartsRests) {
+TEST_F(GatewaySharing, APluginThatHasUsedUpItsRestartsStaysDownUntilAReload) {
   data.add_mock("p", kWorker, {}, "mcp", "restart = {max = 1, delay = 0.001}");
   serve({"--mcp"});
   const WebClient client(port);
@@ -91,7 +91,8 @@ TEST_F(GatewaySharing, AnInstanceThatTheOperatorStopsComesBack) {
   const std::string before = pid_from(client.call("p__pid"));
   post("/" + text_at(get("").body, "running.0.instanceId") + "/stop");
   const std::string after = pid_from(client.call("p__pid"));
-  EXPECT_TRUE(!after.empty() && after != before);
+  EXPECT_NE(after, "");
+  EXPECT_NE(after, before);
 }
 
 TEST_F(GatewaySharing, ABrokenOrSlowPluginHidesNoOther) {
@@ -281,7 +282,7 @@ TEST_F(GatewaySharing, TheListThatStartsAMendedPluginHasIt) {
   });
 }
 
-TEST_F(GatewaySharing, ACallThatFallsWithAnothersTimeoutSaysSo) {
+TEST_F(GatewaySharing, ACallThatAnothersTimeoutEndsSaysSo) {
   data.add_mock(
       "p",
       R"({"tools": [{"name": "patient", "timeout": 600, "do": "hang"}, {"name": "hasty", "timeout": 0.01, "do": "hang"}]})",

@@ -100,12 +100,16 @@ TEST_F(GatewayOnStdio, DoesNotStartItselfWithoutEnd) {
 
 TEST_F(GatewayOnStdio, StopsItsPluginsAtTheEndOfItsInputOrOnASignal) {
   data.add_mock("p", kTellsItsPid, {}, "mcp");
-  for (const int signal : {0, SIGINT, SIGTERM}) {
+  constexpr int kNoSignal = 0;
+  for (const int signal : {kNoSignal, SIGINT, SIGTERM}) {
     StdioClient client(data, {});
     const int open = client.send("tools/call", call_params("hang"));
     const int pid = std::stoi(at(client.call("pid"), "result.structuredContent.pid"));
-    if (signal == 0) client.gateway.close_stdin();
-    if (signal != 0) client.gateway.signal(signal);
+    if (signal == kNoSignal) {
+      client.gateway.close_stdin();
+    } else {
+      client.gateway.signal(signal);
+    }
     EXPECT_EQ(client.gateway.wait().code, 0);
     EXPECT_FALSE(is_running(pid));
     EXPECT_EQ(failure_in(client.response_to(open)), "plugin_manager_stopping outcome_unknown");

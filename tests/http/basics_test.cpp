@@ -8,7 +8,7 @@ namespace {
 class HttpBasics : public Served {
  protected:
   // All that the server sends for it. `rest` is more headers, the empty line and the body.
-  std::string exchange(const std::string& request_line, const std::string& rest = "\r\n") {
+  std::string exchange_raw(const std::string& request_line, const std::string& rest = "\r\n") {
     HttpClient client = connect();
     client.send_raw(request_line + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n" + rest);
     return client.read_to_end();
@@ -18,19 +18,19 @@ class HttpBasics : public Served {
 TEST_F(HttpBasics, HeadGivesTheHeadOfAGetAndUsesUpNoEvent) {
   data.add_mock("p", R"({"on": [{"method": "tell", "notify": "news"}]})");
   const std::string p = start("p");
-  const std::string head = exchange("HEAD /healthz");
+  const std::string head = exchange_raw("HEAD /healthz");
   EXPECT_CONTAINS(head, "HTTP/1.1 200");
   EXPECT_TRUE(head.ends_with("Content-Length: 15\r\n\r\n")) << head;
-  EXPECT_CONTAINS(exchange("HEAD /api/plugins" + p + "/stop"), "HTTP/1.1 405");
+  EXPECT_CONTAINS(exchange_raw("HEAD /api/plugins" + p + "/stop"), "HTTP/1.1 405");
 
   invoke(p, "tell");
-  EXPECT_CONTAINS(exchange("HEAD /api/plugins" + p + "/events"), "application/x-ndjson");
+  EXPECT_CONTAINS(exchange_raw("HEAD /api/plugins" + p + "/events"), "application/x-ndjson");
   events(p).line_with("news");
 }
 
 TEST_F(HttpBasics, EveryResponseHasADate) {
   for (const std::string line : {"GET /healthz", "GET /nowhere", "nonsense"}) {
-    EXPECT_THAT(exchange(line),
+    EXPECT_THAT(exchange_raw(line),
                 ::testing::ContainsRegex("\r\nDate: [A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} GMT\r\n"));
   }
 }
@@ -38,9 +38,9 @@ TEST_F(HttpBasics, EveryResponseHasADate) {
 TEST_F(HttpBasics, AnyQueryIsIgnored) {
   serve({"--token", "t0ken"});
   for (const std::string query : {"?", "?probe=1", "?a[]=%zz|"}) {
-    EXPECT_CONTAINS(exchange("GET /healthz" + query), "HTTP/1.1 200");
-    EXPECT_CONTAINS(exchange("GET /api/plugins" + query, "Authorization: Bearer t0ken\r\n\r\n"), "HTTP/1.1 200");
-    EXPECT_CONTAINS(exchange("GET /metrics" + query + "/healthz"), "HTTP/1.1 401");
+    EXPECT_CONTAINS(exchange_raw("GET /healthz" + query), "HTTP/1.1 200");
+    EXPECT_CONTAINS(exchange_raw("GET /api/plugins" + query, "Authorization: Bearer t0ken\r\n\r\n"), "HTTP/1.1 200");
+    EXPECT_CONTAINS(exchange_raw("GET /metrics" + query + "/healthz"), "HTTP/1.1 401");
   }
 }
 
@@ -58,7 +58,8 @@ TEST_F(HttpBasics, NoBodyIsReadWithoutTheToken) {
   serve({"--token", "t0ken"});
   for (const std::string line : {"POST /api/plugins", "GET /healthz"}) {
     for (const std::string body : {"Content-Length: 31000000", "Transfer-Encoding: chunked"})
-      EXPECT_TRUE(exchange(line, "Expect: 100-continue\r\n" + body + "\r\n\r\n").starts_with("HTTP/1.1 401")) << line;
+      EXPECT_TRUE(exchange_raw(line, "Expect: 100-continue\r\n" + body + "\r\n\r\n").starts_with("HTTP/1.1 401"))
+          << line;
   }
 }
 

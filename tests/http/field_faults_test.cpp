@@ -1,32 +1,38 @@
 #include <algorithm>
 #include <csignal>
 
-#include "plugboard/wire/json_writer.hpp"
+#include <boost/algorithm/string/replace.hpp>
+
 #include "support/served.hpp"
 
 // What goes wrong in the field, met in every dialect and behind the tunnel.
 namespace plugboard::test {
 namespace {
 
+int number_after(const std::string& label, const std::string& text) {
+  return std::stoi(text.substr(text.find(label) + label.size()));
+}
+
 class FieldFaults : public Served, public ::testing::WithParamInterface<std::string> {
  protected:
-  static bool is(const Words& kinds) { return std::ranges::count(kinds, GetParam()) > 0; }
+  static bool is_one_of(const Words& kinds) { return std::ranges::count(kinds, GetParam()) > 0; }
+  static bool is_tunnelled() { return GetParam() == "tunnel"; }
   static bool has_tools() { return dialect_has_tools(GetParam()); }
-  static bool is_framed() { return is({"ora-ipc", "ora"}); }
-  static bool is_ended_at_timeout() { return is({"webcodex", "executa"}); }
-  static bool skips_bad_lines() { return is({"executa", "acp", "tunnel", "mcp"}); }
+  static bool is_framed() { return is_one_of({"ora-ipc", "ora"}); }
+  static bool is_ended_at_timeout() { return is_one_of({"webcodex", "executa"}); }
+  static bool skips_bad_lines() { return is_one_of({"executa", "acp", "tunnel", "mcp"}); }
 
   // Starts a plugin whose "act" does `steps`, and whose "say" only answers. "ECHO" is the step that answers.
-  std::string plugin(const std::string& steps, const std::string& more_toml = "") {
+  std::string start_acting(const std::string& steps, const std::string& more_toml = "") {
     const std::string echo = R"({"reply": {"text": "${params.text}"}})";
     std::string script = has_tools()
                              ? R"({"tools": [{"name": "say", "do": ECHO}, {"name": "act", "do": [)" + steps + "]}]}"
                              : R"({"on": [{"method": "say", "do": ECHO}, {"method": "act", "do": [)" + steps + "]}]}";
-    for (std::size_t at = 0; (at = script.find("ECHO")) != std::string::npos;) script.replace(at, 4, echo);
+    boost::replace_all(script, "ECHO", echo);
     const std::string id = "p" + std::to_string(plugins_++);
-    Words command{"plugboard-mock", is({"tunnel"}) ? "acp" : GetParam(), data.write(id + ".jsonc", script)};
-    if (is({"tunnel"})) command.insert(command.begin(), {"plugboard-tunnel", "--"});
-    data.add(id, is({"tunnel"}) ? "ora-ipc" : GetParam(), command, (has_tools() ? "" : "kind = 'agent'\n") + more_toml);
+    Words command{"plugboard-mock", is_tunnelled() ? "acp" : GetParam(), data.write(id + ".jsonc", script)};
+    if (is_tunnelled()) command.insert(command.begin(), {"plugboard-tunnel", "--"});
+    data.add(id, is_tunnelled() ? "ora-ipc" : GetParam(), command, (has_tools() ? "" : "kind = 'agent'\n") + more_toml);
     return start(id);
   }
 
@@ -38,7 +44,7 @@ class FieldFaults : public Served, public ::testing::WithParamInterface<std::str
                        : begin_post(instance + "/forward", R"({"message":)" + message + "}");
   }
   Answer act(const std::string& steps, const std::string& value = R"("hello")") {
-    return begin(plugin(steps), "act", value).receive();
+    return begin(start_acting(steps), "act", value).receive();
   }
   static void expect_echo(const Answer& answer, const std::string& value = R"("hello")") {
     EXPECT_TRUE(answer.status == 200 && contains(answer.body, R"("text":)" + value)) << answer.body.substr(0, 600);
@@ -64,8 +70,11 @@ INSTANTIATE_TEST_SUITE_P(, FieldFaults, ::testing::ValuesIn(every_dialect({"tunn
 
 TEST_P(FieldFaults, ALogLineOnStdoutIsSkippedOrQuoted) {
   const Answer answer = act(R"({"raw": "Loading...\n"}, ECHO)");
-  if (skips_bad_lines()) return expect_echo(answer);
-  expect_failure(answer, "Load");
+  if (skips_bad_lines()) {
+    expect_echo(answer);
+  } else {
+    expect_failure(answer, "Load");
+  }
 }
 
 TEST_P(FieldFaults, AByteOrderMarkIsNeverDroppedInSilence) {
@@ -81,7 +90,11 @@ TEST_P(FieldFaults, TextArrivesWholeHoweverItIsSplit) {
 
 TEST_P(FieldFaults, ALoneSurrogatePassesUnlessTheDialectsOwnHostRefusesIt) {
   const Answer answer = act(R"({"damage": {"replace": ["\"hello\"", "\"\\ud83d\""]}}, ECHO)");
-  is({"ora", "webcodex"}) ? expect_failure(answer, "surrogate") : expect_echo(answer, R"("\ud83d")");
+  if (is_one_of({"ora", "webcodex"})) {
+    expect_failure(answer, "surrogate");
+  } else {
+    expect_echo(answer, R"("\ud83d")");
+  }
 }
 
 TEST_P(FieldFaults, InvalidUtf8FailsItsCallWithItsOffset) {
@@ -101,8 +114,9 @@ TEST_P(FieldFaults, AReplyBeforeTheExitIsDelivered) { expect_echo(act(R"(ECHO, {
 
 TEST_P(FieldFaults, OutputWithNoEndFailsOnlyItsPlugin) {
   cap_memory();
-  const std::string other = plugin("ECHO");
-  HttpClient flooded = begin(plugin(R"({"repeat": 1000, "do": {"raw": {"repeat": 1000000, "text": "x"}}})"), "act");
+  const std::string other = start_acting("ECHO");
+  HttpClient flooded =
+      begin(start_acting(R"({"repeat": 1000, "do": {"raw": {"repeat": 1000000, "text": "x"}}})"), "act");
   expect_echo(begin(other, "say").receive());
   EXPECT_EQ(flooded.receive().status, 502);
   expect_echo(begin(other, "say").receive());
@@ -110,43 +124,46 @@ TEST_P(FieldFaults, OutputWithNoEndFailsOnlyItsPlugin) {
 
 TEST_P(FieldFaults, StderrIsDrainedIntoABoundedLog) {
   cap_memory();
-  const std::string instance = plugin(R"({"repeat": 200, "do": {"log": {"repeat": 100000, "text": "x"}}}, ECHO)");
+  const std::string instance = start_acting(R"({"repeat": 200, "do": {"log": {"repeat": 100000, "text": "x"}}}, ECHO)");
   expect_echo(begin(instance, "act").receive());
   EXPECT_LT(logs(instance).size(), 70'000);
 }
 
 TEST_P(FieldFaults, ADescendantThatHoldsThePipeGoesWithItsPlugin) {
-  const std::string instance = plugin(R"("leave-child", {"log": "child=${state.child}"}, {"exit": 3})");
+  const std::string instance = start_acting(R"("leave-child", {"log": "child=${state.child}"}, {"exit": 3})");
   const Answer answer = begin(instance, "act").receive();
   expect_failure(answer, "status 3");
   // Behind the tunnel, the group is the tunnel's.
-  if (is({"tunnel"})) post(instance + "/stop");
-  EXPECT_TRUE(ends(std::stoi(answer.body.substr(answer.body.find("child=") + 6))));
+  if (is_tunnelled()) post(instance + "/stop");
+  EXPECT_TRUE(ends(number_after("child=", answer.body)));
 }
 
 TEST_P(FieldFaults, NothingOutlivesAKilledHost) {
-  const std::string instance = plugin(
+  const std::string instance = start_acting(
       R"("leave-child", "ignore-sigterm", "stop-reading", {"reply": {"text": "pid=${pid} child=${state.child}"}})");
   const std::string body = begin(instance, "act").receive().body;
   const int leader = pid_of(instance);
   server->signal(SIGKILL);
   EXPECT_TRUE(ends(leader));
-  EXPECT_TRUE(ends(std::stoi(body.substr(body.find("pid=") + 4))));
-  EXPECT_TRUE(ends(std::stoi(body.substr(body.find("child=") + 6))));
+  EXPECT_TRUE(ends(number_after("pid=", body)));
+  EXPECT_TRUE(ends(number_after("child=", body)));
   server.reset();
 }
 
 TEST_P(FieldFaults, ASlowCallFailsAloneWhereTheDialectAllows) {
-  const std::string instance = plugin(R"("hang")", "timeouts = {start = 60, call = 2}\nrestart = {max = 0}");
+  const std::string instance = start_acting(R"("hang")", "timeouts = {start = 60, call = 2}\nrestart = {max = 0}");
   EXPECT_EQ(summary(begin(instance, "act").receive()), "504 plugin_timeout outcome_unknown");
   const Answer next = begin(instance, "say").receive();
-  if (!is_ended_at_timeout()) return expect_echo(next);
-  EXPECT_EQ(text_at(next.body, "error.outcome"), "not_started");
+  if (is_ended_at_timeout()) {
+    EXPECT_EQ(text_at(next.body, "error.outcome"), "not_started");
+  } else {
+    expect_echo(next);
+  }
 }
 
 TEST_P(FieldFaults, ALateReplyIsDroppedOrItsProcessIsGone) {
   const std::string instance =
-      plugin(R"({"damage": {"late": true}}, ECHO)", "timeouts = {start = 60, call = 2}\nrestart = {max = 0}");
+      start_acting(R"({"damage": {"late": true}}, ECHO)", "timeouts = {start = 60, call = 2}\nrestart = {max = 0}");
   const int pid = pid_of(instance);
   EXPECT_EQ(begin(instance, "act", R"("late")").receive().status, 504);
   if (is_ended_at_timeout()) {
@@ -159,10 +176,12 @@ TEST_P(FieldFaults, ALateReplyIsDroppedOrItsProcessIsGone) {
 }
 
 TEST_P(FieldFaults, LargeCallsThatOverlapNeitherBlockNorMix) {
-  const std::string instance = plugin("ECHO");
+  const std::string instance = start_acting("ECHO");
   // Its dialect takes one call at a time, of at most 64 KiB.
-  const std::string fillings = is({"webcodex"}) ? "a" : "abcdef";
-  const auto value = [](char filling) { return '"' + std::string(is({"webcodex"}) ? 60'000 : 300'000, filling) + '"'; };
+  const std::string fillings = is_one_of({"webcodex"}) ? "a" : "abcdef";
+  const auto value = [](char filling) {
+    return '"' + std::string(is_one_of({"webcodex"}) ? 60'000 : 300'000, filling) + '"';
+  };
   std::vector<HttpClient> open;
   for (const char filling : fillings) open.push_back(begin(instance, "say", value(filling)));
   for (std::size_t i = 0; i < open.size(); ++i) expect_echo(open[i].receive(), value(fillings[i]));
@@ -170,22 +189,22 @@ TEST_P(FieldFaults, LargeCallsThatOverlapNeitherBlockNorMix) {
 
 TEST_P(FieldFaults, AProcessIsReapedBeforeItsExitIsReported) {
   const std::string body = act(R"({"log": "pid=${pid}"}, {"exit": 3})").body;
-  EXPECT_FALSE(std::filesystem::exists("/proc/" + std::to_string(std::stoi(body.substr(body.find("pid=") + 4)))));
+  EXPECT_FALSE(std::filesystem::exists("/proc/" + std::to_string(number_after("pid=", body))));
 }
 
 TEST_P(FieldFaults, TheStartDeadlineIsThePluginsOwn) {
-  data.add("own", is({"tunnel"}) ? "acp" : GetParam(), {"sleep", "600"}, "timeouts.start = 0.25");
+  data.add("own", is_tunnelled() ? "acp" : GetParam(), {"sleep", "600"}, "timeouts.start = 0.25");
   // The tunnel shakes hands without its agent, and has an option of its own for that.
   data.add("outer", "ora-ipc",
            {"plugboard-tunnel", "--start-timeout=0.25", "--", "plugboard-mock", "acp", "--fault=silent"});
-  const Answer answer = is({"tunnel"}) ? post(start("outer") + "/connect") : try_start("own");
+  const Answer answer = is_tunnelled() ? post(start("outer") + "/connect") : try_start("own");
   EXPECT_EQ(answer.status, 504);
   EXPECT_CONTAINS(answer.body, "within 0.25 s");
 }
 
 TEST_P(FieldFaults, ARefusedRequestNeverReachesThePlugin) {
   serve({"--max-body-bytes", "100000"});
-  const std::string instance = plugin(R"({"exit": 1})");
+  const std::string instance = start_acting(R"({"exit": 1})");
   EXPECT_EQ(begin(instance, "act", '"' + std::string(200'000, 'x') + '"').receive().status, 413);
   for (const std::string& value :
        {std::string(200, '[') + std::string(200, ']'), std::string("\"\xe9\""), std::string("}")})

@@ -34,7 +34,11 @@ class LargeMessages : public ::testing::Test {
   // Until the result is dropped.
   std::promise<void> occupy_side_thread() {
     std::promise<void> release;
-    side.run([released = release.get_future().share()] { return released.wait(), true; }, [](bool) {});
+    const auto block = [released = release.get_future().share()] {
+      released.wait();
+      return true;
+    };
+    side.run(block, [](bool) {});
     return release;
   }
 
@@ -77,7 +81,7 @@ TEST_F(LargeMessages, ALargeRequestHoldsUpOnlyLaterOnesToItsOwnPlugin) {
   EXPECT_GT(plugin->backlog().queued_bytes, kLargeObject.size());
   busy = {};
   EXPECT_EQ(await_calls(3), (Words{R"({"to":"other"})", "large", R"({"to":"p"})"}));
-  EXPECT_EQ(process::MemoryBudget::of(*loop)->used() / process::kLargeMessageBytes, 0);
+  EXPECT_LT(process::MemoryBudget::of(*loop)->used(), process::kLargeMessageBytes);
 }
 
 TEST_F(LargeMessages, OneThatIsCancelledOrInvalidIsNotStartedAndLetsTheNextOneGo) {

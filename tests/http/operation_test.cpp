@@ -38,10 +38,8 @@ TEST_F(Operation, HealthNeedsNoTokenAndTellsOfAShutdown) {
   EXPECT_EQ(fetch("/metrics").status, 401);
   EXPECT_EQ(fetch("/healthz/../metrics").status, 401);
 
-  HttpClient stream = connect();
-  stream.send("GET", "/api/plugins/" + text_at(post("", R"({"id":"slow"})", token).body, "instanceId") + "/events", "",
-              token);
-  stream.receive_head();
+  const std::string id = text_at(post("", R"({"id":"slow"})", token).body, "instanceId");
+  HttpClient stream = begin_get("/" + id + "/events", token);
   server->signal(SIGTERM);
   stream.line_with("leaving");
   EXPECT_EQ(fetch("/healthz").status, 503);
@@ -73,7 +71,7 @@ TEST_F(Operation, MetricsCountEachCallOnceByItsOutcome) {
   EXPECT_EQ(sample("calls_in_flight{plugin='p'}"), "1");
   const HttpClient stuck =
       begin_post(p + "/invoke", R"({"method":"echo","params":{"text":")" + std::string(4'000'000, 'x') + "\"}}");
-  while (sample("calls_in_flight{plugin='p'}") == "1") continue;
+  wait_until([&] { return sample("calls_in_flight{plugin='p'}") != "1"; });
   EXPECT_GT(std::stoi(sample("queued_bytes{plugin='p'}")), 2'000'000);
   send_signal(pid_of(p), SIGKILL);
 }

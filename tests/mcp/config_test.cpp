@@ -27,9 +27,10 @@ class McpConfig : public Checker {
   std::string started(const std::string& config, const std::string& name = "s",
                       const process::Environment& variables = {}) {
     const Finished finished = plugboard("call", config, {"--trace", name}, variables);
-    const std::size_t start = finished.err.find("started: ");
-    if (finished.status != 0 || start == std::string::npos) return finished.err;
-    const std::string line = finished.err.substr(start + 9, finished.err.find(".\n", start) - start - 9);
+    const std::string label = "started: ";
+    if (finished.status != 0 || !contains(finished.err, label)) return finished.err;
+    const std::string rest = finished.err.substr(finished.err.find(label) + label.size());
+    const std::string line = rest.substr(0, rest.find(".\n"));
     return boost::replace_all_copy(line, data.path().string(), "~");
   }
 

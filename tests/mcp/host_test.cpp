@@ -1,3 +1,5 @@
+#include <regex>
+
 #include <fmt/core.h>
 
 #include "support/served.hpp"
@@ -17,11 +19,11 @@ class McpHost : public Served {
   std::string opening_of(const std::string& id) {
     const Finished finished = run({program("plugboard"), "call", "--trace", "--data-dir", data.path(), id});
     EXPECT_EQ(finished.status, 0) << finished.err;
+    const std::regex method(R"re("method":"([^"]*))re");
+    const std::string& trace = finished.err;
     std::string methods;
-    for (std::size_t at = 0; (at = finished.err.find(R"("method":")", at)) != std::string::npos;) {
-      at += 10;
-      methods += finished.err.substr(at, finished.err.find('"', at) - at) + " ";
-    }
+    for (std::sregex_token_iterator each(trace.begin(), trace.end(), method, 1), end; each != end; ++each)
+      methods += each->str() + " ";
     return methods;
   }
 

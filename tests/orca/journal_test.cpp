@@ -129,13 +129,12 @@ TEST_P(OrcaJournal, OrcasRefusalIsRemembered) {
 
 TEST_P(OrcaJournal, CopiesOfThePluginLaunchOnceBetweenThem) {
   constexpr int kIntents = 20;
-  std::vector<std::unique_ptr<Program>> copies;
   std::string requests;
   for (int i = 0; i < kIntents; ++i) requests += request("start_worker", launch(std::to_string(i)));
   const std::string file = folder.write("requests", requests);
-  copies.reserve(4);
-  while (copies.size() < 4)
-    copies.emplace_back(new Program({"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), file}, environment));
+  const Words command{"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), file};
+  std::vector<std::unique_ptr<Program>> copies(4);
+  for (auto& copy : copies) copy = std::make_unique<Program>(command, environment);
   for (const auto& copy : copies) EXPECT_EQ(copy->wait().code, 0) << copy->err;
   EXPECT_EQ(count("workers"), kIntents);
 }
@@ -168,7 +167,8 @@ TEST_P(OrcaKills, NoIntentLaunchesTwice) {
       const std::string victim = random() % 3 ? "plugboard-orca" : "plugboard-mock-orca";
       const size_t step = 1 + random() % (site.is_current() ? 30 : 40);
       trace += ", " + victim + " at " + std::to_string(step);
-      tries.emplace_back(site.call_with_kill("start_worker", OrcaSite::launch(), victim, step))->wait();
+      tries.push_back(site.call_with_kill("start_worker", OrcaSite::launch(), victim, step));
+      tries.back()->wait();
     }
     SCOPED_TRACE(trace);
     const std::string before = fs::exists(site.record) ? text_at(read_file(site.record), "status") : "none";

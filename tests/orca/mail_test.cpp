@@ -168,7 +168,10 @@ TEST_P(OrcaMail, ANewCoordinatorGetsWhatTheOldOneLeft) {
 
 TEST_P(OrcaMail, ADeliveryOverTheLimitsComesWholeInParts) {
   Words sent;
-  for (char letter = 'a'; letter <= 'l'; ++letter) post(sent.emplace_back(100'000, letter));
+  for (char letter = 'a'; letter <= 'l'; ++letter) {
+    sent.emplace_back(100'000, letter);
+    post(sent.back());
+  }
   Words got;
   std::string sizes;
   std::string part = receive();

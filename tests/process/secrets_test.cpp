@@ -54,8 +54,10 @@ TEST(Secrets, AreHiddenInBase64AtAnyOffsetAndInEitherAlphabet) {
   for (const std::string user : {"", "a:", "ab:", "abc:"}) {
     std::string encoded = wire::to_base64(user + secret);
     for (const bool is_for_urls : {false, true}) {
-      if (is_for_urls) std::ranges::replace(encoded, '+', '-');
-      if (is_for_urls) std::ranges::replace(encoded, '/', '_');
+      if (is_for_urls) {
+        std::ranges::replace(encoded, '+', '-');
+        std::ranges::replace(encoded, '/', '_');
+      }
       const std::string shown = secrets.redacted("Basic " + encoded.substr(0, 20) + "\n" + encoded.substr(20));
       EXPECT_CONTAINS(shown, "[redacted]");
       EXPECT_LE(shown.size(), std::string("Basic YWJjO[redacted]==").size()) << shown;

@@ -39,8 +39,9 @@ class Embedded : public ::testing::Test {
 
   template <typename Event>
   Event next(Stream<Event>& stream) {
-    for (;; io.run_one()) {
+    while (true) {
       if (auto event = stream.next()) return std::move(*event);
+      io.run_one();
     }
   }
 
@@ -181,15 +182,16 @@ TEST_F(Embedded, APluginGetsAnErrorWhenTheHandlerOfItsRequestThrows) {
 class Handles : public Embedded, public ::testing::WithParamInterface<std::string> {
  protected:
   void open(const std::string& steps, const std::string& more_toml = "") {
-    const bool has_tools = dialect_has_tools(GetParam());
-    data.add_mock(
-        "p", (has_tools ? R"({"tools": [{"name")" : R"({"on": [{"method")") + (R"(: "work", "do": )" + steps) + "}]}",
-        {}, GetParam(), more_toml);
+    const std::string opening = dialect_has_tools(GetParam()) ? R"({"tools": [{"name")" : R"({"on": [{"method")";
+    data.add_mock("p", opening + R"(: "work", "do": )" + steps + "}]}", {}, GetParam(), more_toml);
     plugin = start("p");
   }
   void work(const ReplyHandler& done) {
-    if (plugin->has_tools()) return plugin->call_tool({.tool = "work", .handle = handle}, done);
-    plugin->call_method("work", "{}", handle, done);
+    if (plugin->has_tools()) {
+      plugin->call_tool({.tool = "work", .handle = handle}, done);
+    } else {
+      plugin->call_method("work", "{}", handle, done);
+    }
   }
   std::string ending(const std::function<void()>& meanwhile) {
     std::vector<Result<Reply>> ends;

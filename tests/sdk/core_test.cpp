@@ -97,7 +97,7 @@ TEST_F(CppSdkCore, Runs64AtOnceAndKeepsTheirThreads) {
 
 TEST_F(CppSdkCore, KeepsTheOrderOfCallsThatRunOneAtATime) {
   std::vector<int> order;
-  add("note", [&](sdk::Call& call) { return order.emplace_back(call.get<int>("n")); }, true);
+  add("note", [&](sdk::Call& call) { return order.emplace_back(call.get<int>("n")); }, /*one_at_a_time=*/true);
   for (int n = 0; n < 200; ++n) call("note", sdk::Json{{"n", n}}.dump());
   run_until_idle();
   EXPECT_EQ(order.size(), 200);

@@ -16,9 +16,8 @@ class CppSdk : public Served, public ::testing::WithParamInterface<std::string> 
     return start(dialect);
   }
   HttpClient begin(const std::string& plugin, const std::string& tool, const std::string& arguments = "{}") {
-    return begin_post(plugin + (has_tools_ ? "/call" : "/invoke"),
-                      (has_tools_ ? R"({"arguments":)" : R"({"params":)") + arguments +
-                          (has_tools_ ? R"(,"tool":")" : R"(,"method":")") + tool + "\"}");
+    if (has_tools_) return begin_post(plugin + "/call", R"({"arguments":)" + arguments + R"(,"tool":")" + tool + "\"}");
+    return begin_post(plugin + "/invoke", R"({"params":)" + arguments + R"(,"method":")" + tool + "\"}");
   }
   Answer use(const std::string& plugin, const std::string& tool, const std::string& arguments = "{}") {
     return begin(plugin, tool, arguments).receive();

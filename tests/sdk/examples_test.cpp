@@ -10,14 +10,14 @@ class Examples : public Checker, public ::testing::WithParamInterface<std::strin
  protected:
   static fs::path shipped(const std::string& name) { return program("../share/plugboard/plugins") + "/" + name; }
 
-  void expect_flawless(Words target, const std::string& calls = "[]", int runs = 15) {
+  void expect_flawless(Words target, const std::string& calls = "[]") {
     target.insert(target.begin(), {"--exercise", "--calls", data.write("calls.json", calls)});
     const Finished checked = check(target, bun);
     EXPECT_EQ(rules_with("fail"), Words{}) << checked.out;
     EXPECT_EQ(rules_with("blocked"), Words{});
     EXPECT_GT(rules_with("pass").size(), 50);
-    target.insert(target.begin(), {program("plugboard-check"), "fuzz", "--runs", std::to_string(runs), "-o",
-                                   data.path() / "fuzz.jsonl"});
+    target.insert(target.begin(),
+                  {program("plugboard-check"), "fuzz", "--runs", "15", "-o", data.path() / "fuzz.jsonl"});
     const Finished fuzzed = run(target, "", bun);
     EXPECT_EQ(fuzzed.status, 0) << fuzzed.out;
   }

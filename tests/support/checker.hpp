@@ -11,7 +11,7 @@ namespace plugboard::test {
 class Checker : public ::testing::Test {
  protected:
   Finished check(Words arguments, const process::Environment& environment = {}) {
-    // The default would add seconds to every test.
+    // The default of --idle would add seconds to every test.
     const bool is_of_plugin = arguments.empty() || (arguments.front() != "host" && arguments.front() != "client");
     if (is_of_plugin && std::ranges::count(arguments, "--idle") == 0)
       arguments.insert(arguments.begin(), {"--idle", "0.01"});

@@ -33,9 +33,10 @@ std::string with_definitions(wire::JsonView schema) {
   const std::regex reference(R"(#/\$defs/(\w+))");
   std::string text = "{\"allOf\":[" + std::string(schema.raw()) + R"(],"$defs":{"":{})";
   std::smatch found;
-  for (std::size_t from = 0;
-       std::regex_search(text.cbegin() + static_cast<std::ptrdiff_t>(from), text.cend(), found, reference);) {
-    from += static_cast<std::size_t>(found.position() + found.length());
+  std::ptrdiff_t searched = 0;
+  // The text grows, so the references in each definition are found too.
+  while (std::regex_search(text.cbegin() + searched, text.cend(), found, reference)) {
+    searched += found.position() + found.length();
     const std::string name = found[1];
     const std::string start = ",\n\"" + name + "\":";
     if (text.find(start) == std::string::npos)
@@ -48,9 +49,10 @@ std::string with_definitions(wire::JsonView schema) {
 
 void expect_as_described(const std::string& method, const std::string& target, const Answer& answer) {
   constexpr std::size_t kMaxCheckedBytes = 64 * 1024;
+  constexpr std::size_t kMaxCheckedTargetBytes = 1024;
   const auto type = answer.headers.find("Content-Type");
   if (type == answer.headers.end() || type->second != "application/json" || target == "/mcp") return;
-  if (answer.body.empty() || answer.body.size() > kMaxCheckedBytes || target.size() > 1024) return;
+  if (answer.body.empty() || answer.body.size() > kMaxCheckedBytes || target.size() > kMaxCheckedTargetBytes) return;
   const std::string request = method + " " + target + ": " + answer.body;
 
   const wire::JsonView operation = described_operation(method, target);
@@ -58,10 +60,9 @@ void expect_as_described(const std::string& method, const std::string& target, c
   const bool is_for_any_request = std::ranges::count(std::vector{400, 401, 403, 413, 429, 500, 501}, answer.status) > 0;
   EXPECT_TRUE(response.present() || is_for_any_request || (!operation.present() && answer.status != 200))
       << "the status " << answer.status << " is not described for " << request;
-  const wire::JsonView schema =
-      (response["content"].present()
-           ? response
-           : api_description()["components"]["responses"]["failure"])["content"]["application/json"]["schema"];
+  const wire::JsonView failure = api_description()["components"]["responses"]["failure"];
+  const wire::JsonView content = response["content"].present() ? response["content"] : failure["content"];
+  const wire::JsonView schema = content["application/json"]["schema"];
 
   static std::map<std::string_view, schema::Validator> validators;
   if (!validators.contains(schema.raw()))

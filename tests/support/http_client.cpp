@@ -60,11 +60,12 @@ Answer HttpClient::receive() {
 
 std::optional<std::string> HttpClient::next_line() {
   const std::string& body = state_->parser->get().body();
-  std::size_t end = 0;
-  for (std::size_t searched = state_->body_taken; (end = body.find('\n', searched)) == std::string::npos;) {
+  std::size_t end = body.find('\n', state_->body_taken);
+  while (end == std::string::npos) {
     if (state_->parser->is_done()) return std::nullopt;
-    searched = body.size();
+    const std::size_t searched = body.size();
     beast::read_some(state_->socket, state_->buffer, *state_->parser);
+    end = body.find('\n', searched);
   }
   const std::size_t start = std::exchange(state_->body_taken, end + 1);
   return body.substr(start, end - start);

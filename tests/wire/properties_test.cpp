@@ -63,17 +63,25 @@ Strings any_split(std::string_view bytes) {
   return chunks;
 }
 
+MessageKind any_kind() { return static_cast<MessageKind>(1 + below(3)); }
+
 Framing any_framing() { return static_cast<Framing>(below(4)); }
 
 RC_GTEST_PROP(WireProperty, AnySplitOfAStreamGivesTheSameMessages, ()) {
   const Framing framing = any_framing();
   std::string stream;
   for (std::size_t left = below(6); left > 0; --left) {
-    stream += encode_frame(framing, static_cast<MessageKind>(1 + below(3)), compact(any_json()));
+    stream += encode_frame(framing, any_kind(), compact(any_json()));
   }
   stream = damaged(stream);
   const std::size_t limit = 1 + below(200);
   RC_ASSERT(decode(framing, any_split(stream), limit) == decode(framing, {stream}, limit));
+}
+
+std::string encode_as(MessageKind kind, const std::string& id, const std::string& method, const std::string& value) {
+  if (kind == MessageKind::request) return encode_request(id, method, value);
+  if (kind == MessageKind::response) return encode_result(id, value);
+  return encode_notification(method, value);
 }
 
 RC_GTEST_PROP(WireProperty, EncodeThenDecodeIsTheIdentity, ()) {
@@ -81,10 +89,8 @@ RC_GTEST_PROP(WireProperty, EncodeThenDecodeIsTheIdentity, ()) {
   const std::string id = any_string();
   const std::string method = JsonView(any_string()).string();
   const std::string value = compact(any_json());
-  const auto kind = static_cast<MessageKind>(1 + below(3));
-  const std::string payload = kind == MessageKind::request    ? encode_request(id, method, value)
-                              : kind == MessageKind::response ? encode_result(id, value)
-                                                              : encode_notification(method, value);
+  const auto kind = any_kind();
+  const std::string payload = encode_as(kind, id, method, value);
 
   Strings log = decode(framing, any_split(encode_frame(framing, kind, payload)), 1 << 20);
   if (framing == Framing::values) std::erase(log, ":");  // The line end after a value reads as a blank line.
@@ -101,11 +107,11 @@ RC_GTEST_PROP(WireProperty, EncodeThenDecodeIsTheIdentity, ()) {
 // The differences are those that docs/architecture.md lists.
 RC_GTEST_PROP(WireProperty, TheScannerAgreesWithNlohmann, ()) {
   const std::string text = damaged(any_json());
-  const bool ours = !scan(text);
+  const bool is_accepted = is_valid_json(text);
   if (text.find('\0') != std::string::npos) {
-    RC_ASSERT(!ours);
+    RC_ASSERT(!is_accepted);
   } else {
-    RC_ASSERT(nlohmann::json::accept(text) == (ours && !find_unportable(text)));
+    RC_ASSERT(nlohmann::json::accept(text) == (is_accepted && !find_unportable(text)));
   }
 }
 

@@ -68,15 +68,19 @@ class ClientServices : public Served {
     ask("terminal/wait_for_exit", terminal);
     return at(ask("terminal/output", terminal), "result");
   }
-  // The pid of a child of the command.
-  int start_family(std::string* terminal = nullptr) {
-    const std::string created = create("sleep 600 & echo $!; wait");
-    if (terminal) *terminal = created;
+  // Its command has a child that sleeps.
+  std::string create_with_child() { return create("sleep 600 & echo $!; wait"); }
+  // Gives the child's pid.
+  int await_child(const std::string& terminal) {
     std::string output;
-    wait_until([&] { return (output = text_at(ask("terminal/output", created), "result.output")).ends_with('\n'); });
+    wait_until([&] {
+      output = text_at(ask("terminal/output", terminal), "result.output");
+      return output.ends_with('\n');
+    });
     EXPECT_TRUE(is_running(std::stoi(output)));
     return std::stoi(output);
   }
+  int start_child_in_terminal() { return await_child(create_with_child()); }
 
   std::string session;
 };
@@ -114,10 +118,10 @@ TEST_P(ClientServicesByWay, ServeATurn) {
 
 TEST_P(ClientServicesByWay, TerminalsDieWithTheirSessionAlone) {
   open_all();
-  const int spared = start_family();
+  const int spared = start_child_in_terminal();
   for (const std::string method : {"session/close", "session/delete"}) {
     session = open_session();
-    const int pid = start_family();
+    const int pid = start_child_in_terminal();
     forward(method, R"({"sessionId":)" + session + "}");
     EXPECT_TRUE(ends(pid));
     EXPECT_EQ(at(read("work/file"), "error.code"), "-32002");
@@ -129,14 +133,14 @@ TEST_P(ClientServicesByWay, TerminalsDieWithTheirSessionAlone) {
 
 TEST_P(ClientServicesByWay, TerminalsDieWithTheirAgent) {
   open_all();
-  const int pid = start_family();
+  const int pid = start_child_in_terminal();
   forward("_die");
   EXPECT_TRUE(ends(pid));
 }
 
 TEST_P(ClientServicesByWay, TerminalsDieWithTheHost) {
   open_all();
-  const int pid = start_family();
+  const int pid = start_child_in_terminal();
   server->signal(SIGKILL);
   EXPECT_TRUE(ends(pid));
   server.reset();
@@ -284,19 +288,23 @@ TEST_F(ClientServices, OutputLosesItsStartAtACharactersBoundary) {
 
   const std::string halfway = create(R"(printf 'a\342\202'; sleep 600)");
   std::string output;
-  wait_until([&] { return !text_at(output = at(ask("terminal/output", halfway), "result"), "output").empty(); });
+  wait_until([&] {
+    output = at(ask("terminal/output", halfway), "result");
+    return !text_at(output, "output").empty();
+  });
   EXPECT_EQ(output, R"({"output":"a","truncated":false})");
 }
 
 TEST_F(ClientServices, AKillKeepsTheTerminalAndAReleaseFreesIt) {
   open();
-  std::string terminal;
-  const int killed = start_family(&terminal);
+  std::string terminal = create_with_child();
+  const int killed = await_child(terminal);
   EXPECT_EQ(at(ask("terminal/kill", terminal), "result"), "{}");
   EXPECT_TRUE(ends(killed));
   EXPECT_EQ(text_at(ask("terminal/wait_for_exit", terminal), "result.signal"), "SIGKILL");
 
-  const int released = start_family(&terminal);
+  terminal = create_with_child();
+  const int released = await_child(terminal);
   const std::string owner = std::exchange(session, open_session());
   EXPECT_EQ(at(ask("terminal/release", terminal), "error.code"), "-32002");
   session = owner;

@@ -99,7 +99,8 @@ TEST_F(ServerSentEvents, AReaderThatComesBackGetsJustWhatItHasMissed) {
   for (const std::string number : {"2", "3", "4"}) {
     const SentEvent event = next_event(back);
     EXPECT_EQ(at(event.data, "params.n"), number);
-    EXPECT_LT(std::exchange(id, std::stoull(event.id)), std::stoull(event.id));
+    EXPECT_LT(id, std::stoull(event.id));
+    id = std::stoull(event.id);
   }
 
   HttpClient newcomer = events("/p");

@@ -161,9 +161,12 @@ TEST(Worker, IsNotWaitedForWhileItsJobBlocks) {
   std::promise<void> release;
   {
     Worker worker(*loop);
-    worker.run(
-        [started, released = release.get_future().share()] { return started->set_value(), released.wait(), true; },
-        [](bool) { ADD_FAILURE() << "a handler ran after its worker was gone"; });
+    const auto block = [started, released = release.get_future().share()] {
+      started->set_value();
+      released.wait();
+      return true;
+    };
+    worker.run(block, [](bool) { ADD_FAILURE() << "a handler ran after its worker was gone"; });
     started->get_future().wait();
   }
   release.set_value();

@@ -26,7 +26,9 @@ class Guarded : public Served {
     const std::string host = std::to_string(server->pid());
     std::istringstream children(read_file("/proc/" + host + "/task/" + host + "/children"));
     int newest_other = 0;
-    for (int pid = 0; children >> pid;) newest_other = pid == plugin ? newest_other : pid;
+    for (int pid = 0; children >> pid;) {
+      if (pid != plugin) newest_other = pid;
+    }
     return newest_other;
   }
   void expect_all_to_end_with_the_host() {
