@@ -114,7 +114,8 @@ TEST_F(GatewayQuestions, OfASharedServerGoToTheirOwnCallers) {
   HttpClient second_call = second.open("tools/call", call_params("p__ask", R"({"text":"second"})"));
   const std::string first_question = event_with(first_call, "elicitation/create");
   const std::string second_question = event_with(second_call, "elicitation/create");
-  EXPECT_EQ(text_at(first_question, "params.message") + text_at(second_question, "params.message"), "firstsecond");
+  EXPECT_EQ(text_at(first_question, "params.message"), "first");
+  EXPECT_EQ(text_at(second_question, "params.message"), "second");
 
   EXPECT_EQ(second.post(wire::encode_result(at(second_question, "id"), kAccepted)).receive().status, 202);
   EXPECT_CONTAINS(event_with(second_call, "result"), "Ada");

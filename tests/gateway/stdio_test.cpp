@@ -138,7 +138,7 @@ TEST_F(GatewayOnStdio, TakesAHandshakeAfterAProbeAndThenBatches) {
   client.gateway.write("[" + client.persona.request(8, "tools/call", call_params("echo")) +
                        R"(,{"jsonrpc":"2.0","method":"n"},)" + client.persona.request(9, "ping", "{}") + "]\n");
   const std::string batch = client.take("[{");
-  EXPECT_EQ(at(batch, "0.id") + at(batch, "1.id") + at(batch, "2.id"), "98");
+  EXPECT_EQ((Words{at(batch, "0.id"), at(batch, "1.id"), at(batch, "2.id")}), (Words{"9", "8", ""}));
 }
 
 TEST_F(GatewayOnStdio, DropsAResultThatHasNoRoom) {

@@ -61,7 +61,8 @@ TEST_P(OrcaServed, AWholeCollaboration) {
     site.mock({"finish", "--dispatch", worker});
   }
   const std::string next = use("ack_messages", "{" + inbox + ",'deliveryId':" + at(delivery, "deliveryId") + "}");
-  EXPECT_EQ(at(next, "result.count") + text_at(next, "result.messages.2.type"), "3worker_done");
+  EXPECT_EQ(at(next, "result.count"), "3");
+  EXPECT_EQ(text_at(next, "result.messages.2.type"), "worker_done");
   EXPECT_EQ(at(use("ack_messages", "{" + inbox + ",'deliveryId':" + at(next, "result.deliveryId") + "}"),
                "result.deliveryId"),
             "null");

@@ -66,8 +66,9 @@ TEST_P(OrcaJournal, RecordsOfTheNodePluginOpenAsTheyAre) {
     store(status);
     const std::string refusal = call("start_worker", launch());
     EXPECT_EQ(text_at(refusal, "code"), "operation_unresolved");
-    EXPECT_EQ(text_at(refusal, "status") + text_at(refusal, "key") + text_at(refusal, "runId"),
-              status + std::string(kKey) + "run_1");
+    EXPECT_EQ(text_at(refusal, "status"), status);
+    EXPECT_EQ(text_at(refusal, "key"), kKey);
+    EXPECT_EQ(text_at(refusal, "runId"), "run_1");
   }
   EXPECT_EQ(count("workers"), 0);
   fs::remove(record);

@@ -42,7 +42,9 @@ TEST_F(MockOrca, ADeliveryComesAgainUntilItIsAcknowledged) {
   mock({"ask", "--dispatch=ctx_1", "--body=first"});
   EXPECT_EQ(at(check(), "replayed"), "false");
   mock({"ask", "--dispatch=ctx_1", "--body=second"});
-  EXPECT_EQ(at(check(), "replayed") + at(check(), "count") + at(check("--peek"), "count"), "true12");
+  EXPECT_EQ(at(check(), "replayed"), "true");
+  EXPECT_EQ(at(check(), "count"), "1");
+  EXPECT_EQ(at(check("--peek"), "count"), "2");
   EXPECT_EQ(check("--ack=delivery_9"), "stale_delivery");
   for (int repeat = 0; repeat < 2; ++repeat) EXPECT_EQ(text_at(check("--ack=delivery_1"), "messages.0.body"), "second");
   orchestration({"run-create", "--objective=another", "--from=term_1"});
@@ -91,7 +93,8 @@ TEST_F(MockOrca, AReadStartsAtTheNewestRowsAndItsCursorBelongsToItsSource) {
   start("antigravity");
   mock({"say", "--dispatch=ctx_1", "--text=last"});
   const std::string page = orchestration({"worker-read", "--dispatch=ctx_1", "--limit=1"});
-  EXPECT_EQ(text_at(page, "transcript.messages.0.blocks.0.text") + at(page, "transcript.limited"), "lasttrue");
+  EXPECT_EQ(text_at(page, "transcript.messages.0.blocks.0.text"), "last");
+  EXPECT_EQ(at(page, "transcript.limited"), "true");
   const std::string cursor = "--cursor=" + text_at(page, "cursor");
   EXPECT_EQ(at(orchestration({"worker-read", "--dispatch=ctx_1", cursor}), "cursor"), at(page, "cursor"));
   EXPECT_EQ(orchestration({"worker-read", "--dispatch=ctx_1", "--source=terminal", cursor}), "source_changed");

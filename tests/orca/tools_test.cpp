@@ -86,7 +86,8 @@ TEST_P(OrcaTools, ABrokenCliIsAnErrorForAReadAndUnknownForAnEffect) {
     EXPECT_EQ(outcome("receive_delivery", kInbox), code);
     fault("run-create", kind);
     const Finished finished = exchange("create_run", "{'objective':'o','fromTerminal':'term_1'}");
-    EXPECT_EQ(finished.out + std::to_string(finished.status), "1");
+    EXPECT_EQ(finished.out, "");
+    EXPECT_EQ(finished.status, 1);
     EXPECT_CONTAINS(finished.err, code);
   }
   for (const char* reply : {"[]", R"({"ok":1})", R"({"ok":true})"}) {
@@ -262,8 +263,11 @@ TEST_P(OrcaMends, ATranscriptIsReadToItsEnd) {
   mock({"say", "--dispatch=ctx_1", "--text=done"});
   const std::string read = at(call("read_worker_pages", kFirst), "result");
   EXPECT_EQ(text_at(read, "content.0.blocks.0.text") + " " + text_at(read, "content.1.blocks.0.text"), "hello done");
-  EXPECT_EQ(at(read, "pages.0.items") + at(read, "pages.1.items") + text_at(read, "stopReason"), "20end_of_pages");
-  EXPECT_EQ(at(read, "integrity.complete") + at(read, "integrity.warning"), "truenull");
+  EXPECT_EQ(at(read, "pages.0.items"), "2");
+  EXPECT_EQ(at(read, "pages.1.items"), "0");
+  EXPECT_EQ(text_at(read, "stopReason"), "end_of_pages");
+  EXPECT_EQ(at(read, "integrity.complete"), "true");
+  EXPECT_EQ(at(read, "integrity.warning"), "null");
 }
 
 TEST_P(OrcaMends, NoWindowsShellIsAskedFor) {
@@ -357,7 +361,8 @@ TEST_P(OrcaMends, EveryResultFitsTheRunnersLimits) {
   EXPECT_EQ(at(call("read_worker_pages", kFirst), "result.integrity.complete"), "true");
   mock({"say", "--dispatch=ctx_1", "--times=4", "--text", repeated("界", 33'000)});
   const std::string cut = call("read_worker_pages", kFirst);
-  EXPECT_EQ(at(cut, "shortened.textIsWhole") + at(cut, "result.integrity.complete"), "falsefalse");
+  EXPECT_EQ(at(cut, "shortened.textIsWhole"), "false");
+  EXPECT_EQ(at(cut, "result.integrity.complete"), "false");
   EXPECT_TRUE(text_at(cut, "result.content.7.blocks.0.text").ends_with("界…"));
 
   mock({"fault", "--on=status", "--kind=reply", "--stdout",

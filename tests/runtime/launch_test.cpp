@@ -80,7 +80,8 @@ TEST_F(Starting, ABrokenBareFolderIsDormantAndNeverDisplacesAManifest) {
   const Words reasons{"[project.scripts]", "invalid TOML", "needs an executa.json", "build", "duplicate id"};
   for (std::size_t i = 0; i < reasons.size(); ++i)
     EXPECT_CONTAINS(text_at(scanned.out, "dormant." + std::to_string(i) + ".reason"), reasons[i]);
-  EXPECT_EQ(at(scanned.out, "dormant.5") + at(scanned.out, "plugins.1"), "");
+  EXPECT_EQ(at(scanned.out, "dormant.5"), "");
+  EXPECT_EQ(at(scanned.out, "plugins.1"), "");
   EXPECT_EQ(text_at(scanned.out, "plugins.0.kind"), "workbench");
   EXPECT_CONTAINS(plugboard({"call", "c"}).err, "needs an executa.json");
 }
@@ -90,7 +91,8 @@ TEST_F(Starting, ADisabledPluginRunsOnlyWhenItIsNamed) {
   data.write("plugins/a-unbuilt/executa.json", R"({"tool_id": "t", "type": "node", "enabled": false})");
   data.write("plugins/off/executa.json", R"({"tool_id": "t", "type": "any", "enabled": false, )" + command + "}");
   const std::string scanned = get("/scan").body;
-  EXPECT_EQ(at(scanned, "plugins") + at(scanned, "problems"), "[][]");
+  EXPECT_EQ(at(scanned, "plugins"), "[]");
+  EXPECT_EQ(at(scanned, "problems"), "[]");
   EXPECT_CONTAINS(text_at(scanned, "dormant.1.reason"), "enabled");
   EXPECT_EQ(call(start("t"), "echo").status, 200);
   EXPECT_EQ(plugboard({"call", plugins / "off"}).status, 0);

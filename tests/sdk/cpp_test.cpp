@@ -161,7 +161,8 @@ TEST(CppSdkCommands, LeaveNoStateAndGiveStructuredHelpAndErrors) {
   EXPECT_CONTAINS(text_at(help, "result.data.output"), "Usage: counter");
   EXPECT_EQ(at(help, "result.data.help.subcommands.0"), R"({"description":"Prints the count","name":"show"})");
   const std::string misuse = piped(command(R"(["show","--wrong"])")).out;
-  EXPECT_EQ(at(misuse, "error.code") + at(misuse, "error.data.help.path"), R"(-32602["show"])");
+  EXPECT_EQ(at(misuse, "error.code"), "-32602");
+  EXPECT_EQ(at(misuse, "error.data.help.path"), R"(["show"])");
   EXPECT_EQ(
       at(piped(command(R"(["quit"])")).out, "error"),
       R"({"code":-32603,"message":"no disk","data":{"exit_code":3,"output":"","stderr":"no disk\nsecond line\n"}})");
