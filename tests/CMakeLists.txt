@@ -6,39 +6,43 @@ plugboard_program(plugboard-tests
   SOURCES support/described.cpp support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp
           ${dialect_tests}
           cli/cli_test.cpp cli/inspect_test.cpp cli/service_test.cpp cli/trace_test.cpp cli/unused_flags_test.cpp
-          conformance/acp_test.cpp
-          conformance/acp_shapes_test.cpp conformance/checker_test.cpp conformance/generated_test.cpp
-          conformance/interrupt_test.cpp conformance/proof_test.cpp conformance/reports_test.cpp
-          conformance/selection_test.cpp conformance/every_fault_test.cpp conformance/samples_test.cpp
-          conformance/start_test.cpp conformance/tools_test.cpp conformance/project_test.cpp
-          conformance/watch_test.cpp
-          dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp
-          dialects/storage_test.cpp dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
+          conformance/acp_shapes_test.cpp conformance/acp_test.cpp conformance/checker_test.cpp
+          conformance/every_fault_test.cpp conformance/generated_test.cpp conformance/interrupt_test.cpp
+          conformance/json_subset_test.cpp conformance/machine_test.cpp conformance/port_test.cpp
+          conformance/project_test.cpp conformance/proof_test.cpp conformance/reports_test.cpp
+          conformance/samples_test.cpp conformance/selection_test.cpp conformance/start_test.cpp
+          conformance/tools_test.cpp conformance/watch_test.cpp
+          dialects/executa_test.cpp dialects/ora_ipc_protocol_test.cpp dialects/ora_test.cpp dialects/storage_test.cpp
+          dialects/webcodex_schema_test.cpp dialects/webcodex_test.cpp
           fuzz/corpus_test.cpp
           gateway/checked_test.cpp gateway/clients.cpp gateway/features_test.cpp gateway/http_test.cpp
           gateway/names_test.cpp gateway/questions_test.cpp gateway/results_test.cpp gateway/sharing_test.cpp
           gateway/stdio_test.cpp
-          http/agents_test.cpp http/basics_test.cpp http/exhaustion_test.cpp http/explanations_test.cpp
-          http/fairness_test.cpp http/field_faults_test.cpp http/large_messages_test.cpp http/memory_test.cpp
-          http/mounting_test.cpp http/operation_test.cpp http/plugins_test.cpp http/server_test.cpp
-          http/stopping_test.cpp http/supervision_test.cpp
+          http/agents_test.cpp http/basics_test.cpp http/credentials_test.cpp http/events_test.cpp
+          http/exhaustion_test.cpp http/explanations_test.cpp http/fairness_test.cpp http/field_faults_test.cpp
+          http/large_messages_test.cpp http/memory_test.cpp http/mounting_test.cpp http/operation_test.cpp
+          http/plugins_test.cpp http/reload_test.cpp http/server_test.cpp http/soak_test.cpp http/stopping_test.cpp
+          http/supervision_test.cpp
           http/apps/client_services_test.cpp http/apps/detached_test.cpp http/apps/pages_test.cpp
           http/apps/server_sent_events_test.cpp http/apps/typed_api_test.cpp
           mocks/agent_test.cpp mocks/replay_test.cpp mocks/script_test.cpp mocks/transcript_test.cpp
-          orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
-          orca/hosted_test.cpp orca/journal_test.cpp orca/mail_test.cpp orca/mock_current_test.cpp orca/mock_test.cpp
-          orca/tools_test.cpp
+          orca/checked_test.cpp orca/flow_test.cpp orca/follow_up_test.cpp orca/generations_test.cpp
+          orca/hosted_test.cpp orca/journal_test.cpp orca/kills_test.cpp orca/mail_test.cpp orca/mends_test.cpp
+          orca/mock_current_test.cpp orca/mock_test.cpp orca/tools_test.cpp
           pages/browsers_test.cpp
           plugins/tunnel_test.cpp
+          process/capture_test.cpp process/coarse_clock_test.cpp process/diagnosis_test.cpp process/log_ring_test.cpp
+          process/pipe_test.cpp process/secrets_test.cpp process/worker_test.cpp
           process/posix/child_test.cpp process/posix/guardian_test.cpp process/posix/output_test.cpp
-          process/secrets_test.cpp
           released/lists_test.cpp released/orca_test.cpp released/routes_test.cpp released/stored_test.cpp
-          rpc/peer_test.cpp
-          runtime/discovery_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/model_test.cpp
-          runtime/posix/stuck_file_test.cpp runtime/waiting_test.cpp
+          rpc/peer_test.cpp rpc/redactor_test.cpp rpc/traffic_tap_test.cpp
+          runtime/discovery_test.cpp runtime/handles_test.cpp runtime/host_test.cpp runtime/launch_test.cpp
+          runtime/model_test.cpp runtime/restarts_test.cpp runtime/waiting_test.cpp
+          runtime/posix/stuck_file_test.cpp
           schema/plain_schema_test.cpp schema/validator_test.cpp
-          sdk/core_test.cpp sdk/cpp_test.cpp sdk/examples_test.cpp sdk/scaffold_test.cpp sdk/typescript_test.cpp
-          wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp
+          sdk/core_test.cpp sdk/cpp_test.cpp sdk/examples_test.cpp sdk/executa_test.cpp sdk/limits_test.cpp
+          sdk/scaffold_test.cpp sdk/schemas_test.cpp sdk/typescript_test.cpp
+          wire/framing_test.cpp wire/json_test.cpp wire/properties_test.cpp wire/scanner_test.cpp wire/text_test.cpp
   LINK plugboard_conformance plugboard_fuzz plugboard_gateway plugboard_schema plugboard_sdk GTest::gmock
        GTest::gtest_main nlohmann_json::nlohmann_json pugixml::pugixml rapidcheck)
 target_include_directories(plugboard-tests PRIVATE .)

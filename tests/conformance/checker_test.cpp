@@ -1,7 +1,5 @@
 #include "support/checker.hpp"
 
-#include "plugboard/conformance/rules/host/port.hpp"
-
 namespace plugboard::test {
 namespace {
 
@@ -133,15 +131,6 @@ TEST_F(Checker, FindsTheMocksOtherFaultsToo) {
                                                                       {"stdout-flood", "framing/no-stray-text"}}) {
     check_mock({fault}, {"--exercise", "--only", rule, "--timeout", "60"});
     EXPECT_EQ(rules_with("fail"), Words{rule}) << fault;
-  }
-}
-
-TEST(HostUnderTest, NeverSharesItsPortWithAnother) {
-  const auto loop = process::make_event_loop();
-  std::map<std::uint16_t, std::shared_ptr<const std::uint16_t>> reserved;
-  for (int count = 0; count < 600; ++count) {
-    const auto port = conformance::reserve_port(*loop);
-    EXPECT_TRUE(reserved.emplace(*port, port).second) << *port;
   }
 }
 

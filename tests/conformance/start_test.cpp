@@ -1,4 +1,3 @@
-#include "plugboard/conformance/machine.hpp"
 #include "support/checker.hpp"
 
 // What is wrong with the machine, or with a launcher, is not the plugin's fault.
@@ -123,21 +122,6 @@ TEST_F(CheckerStart, TakesAUsageTextForTheReasonAndNotForASecondFault) {
   const Finished finished = check_after("echo 'usage: weather --stdio'; exit 64", {}, "acp");
   EXPECT_EQ(rules_with("fail"), Words{"initialize/answered"});
   EXPECT_CONTAINS(finished.out, "usage: weather --stdio");
-}
-
-TEST(MachineTrouble, IsReadOnlyFromWholeWords) {
-  EXPECT_EQ(conformance::machine_trouble("getaddrinfo ENOTFOUND api"), "a service that cannot be reached");
-  EXPECT_EQ(conformance::machine_trouble("set OPENAI_API_KEY"), "a login or a key");
-  EXPECT_EQ(conformance::machine_trouble("FileNotFoundError: state.tmp"), std::nullopt);
-}
-
-TEST(MachineTrouble, NeedsMoreThanTheNameOfAKey) {
-  EXPECT_EQ(conformance::machine_trouble("Cannot read properties of undefined (reading 'apiKey')"), std::nullopt);
-  EXPECT_EQ(conformance::machine_trouble("KeyError: 'api_key'"), std::nullopt);
-  EXPECT_EQ(conformance::machine_trouble("KeyError: 'GITHUB_TOKEN'"), "a variable in its environment");
-  EXPECT_EQ(conformance::machine_trouble("GITHUB_TOKEN environment variable is required"),
-            "a variable in its environment");
-  EXPECT_EQ(conformance::machine_trouble("Please run `agent login` first"), "a login or a key");
 }
 
 // With this timeout, waiting it out would outlast the test.

@@ -5,20 +5,14 @@
 
 #include <rapidcheck.h>
 
-#include "plugboard/dialects/acp/protocol.hpp"
-#include "plugboard/process/log_ring.hpp"
 #include "plugboard/process/secrets/fingerprints.hpp"
-#include "plugboard/rpc/traffic_tap.hpp"
 #include "plugboard/wire/encodings.hpp"
-#include "plugboard/wire/json_writer.hpp"
 #include "support/harness.hpp"
 
 namespace plugboard::test {
 namespace {
 
 using process::Secrets;
-using Pairs = std::vector<std::pair<std::string, std::string>>;
-
 const std::string kKey = "sk-SECRETabcdef0123456789";
 
 Secrets knowing(const std::string& secret, int later_ones = 0) {
@@ -97,7 +91,7 @@ TEST(Secrets, ACopyLearnsAlone) {
 }
 
 TEST(Secrets, AreKnownByTheirNameInAnyText) {
-  const Pairs texts{
+  const std::pair<std::string, std::string> texts[] = {
       {R"({"n": NaN, "access_token": "a\"b", "x": 1})", R"({"n": NaN, "access_token": "[redacted]", "x": 1})"},
       {R"("{\"password\":\"a\\\"b\",\"x\":1}")", R"("{\"password\":\"[redacted]\",\"x\":1}")"},
       {"{'client_secret': {'value': 'abc', 'n': [12]}, 'x': 'y'}",
@@ -142,82 +136,6 @@ TEST(Secrets, NoneShowsInAnyText) {
     RC_ASSERT(!contains(secrets.redacted(text), "abcdef"));
     RC_ASSERT(!contains(secrets.redacted_excerpt(text), "abcdef"));
   }));
-}
-
-TEST(LogRing, ShowsNoPartOfASecretThatItsLimitOrAWriteHasCut) {
-  process::LogRing log;
-  log.conceal(kKey);
-  log.append(std::string(100'000, '.') + kKey + std::string(process::LogRing::kKeptBytes - 30, '.') +
-             "\nkey sk-SECRETab");
-  const Words lines = log.last_lines();
-  EXPECT_LACKS(lines.front(), "6789");
-  EXPECT_EQ(lines.back(), "key [redacted]");
-}
-
-TEST(Redactor, HidesMembersOfAnyTypeAndLeavesSchemasAlone) {
-  const Pairs messages{
-      {R"({"set-cookie": ["sid=abc"], "n": 1})", R"({"set-cookie": ["[redacted]"], "n": 1})"},
-      {R"({"client_secret":{"type":"x","on":true},"type":"x"})",
-       R"({"client_secret":{"type":"[redacted]","on":true},"type":"x"})"},
-      {R"({"password":987654321012,"again":[987654321012,-1.5e3]})",
-       R"({"password":"[redacted]","again":["[redacted]",-1.5e3]})"},
-      {R"({"text":"{\"token\": \"abc\"}"})", R"({"text":"{\"token\": \"[redacted]\"}"})"},
-      {R"({"token":"0123456789abcdef","0123456789abcdef":1})", R"({"token":"[redacted]","[redacted]":1})"}};
-  for (const auto& [message, shown] : messages) EXPECT_EQ(rpc::Redactor().message(wire::JsonView(message)), shown);
-  const std::string schema =
-      R"({"properties":{"api_key":{"type":"string","minLength":8}},"credentials":[{"name":"A"}]})";
-  EXPECT_EQ(rpc::Redactor().message(wire::JsonView(schema)), schema);
-}
-
-TEST(Redactor, LearnsFromACommandLine) {
-  rpc::Redactor redactor;
-  redactor.learn_from_command({"env", "API_TOKEN=first,one&1", "run", "--api-key", "second-one", "--password=third-one",
-                               "-c", "MY_SECRET='fourth one' prog --token fifthone", "--output", "ordinary-word"});
-  EXPECT_EQ(redactor.text("first,one&1 second-one third-one fourth one fifthone ordinary-word"),
-            "[redacted] [redacted] [redacted] [redacted] [redacted] ordinary-word");
-}
-
-TEST(Redactor, LearnsFromARequestWhatIsLikelySecretAndNoProse) {
-  rpc::Redactor redactor;
-  redactor.learn_from_message(wire::JsonView(R"({"OPENAI_KEY": "0123456789abcdef", "lookup_key": "customer", "sort_key":
-    "created_at_and_then_name", "password": ["This field is required."]})"));
-  EXPECT_EQ(redactor.text("0123456789abcdef customer created_at_and_then_name This field is required."),
-            "[redacted] customer created_at_and_then_name This field is required.");
-}
-
-TEST(Redactor, FindsEachKindOfNameWhereverItStandsInARequest) {
-  for (const std::string name : {"password", "PASSWD", "Cookie", "passphrase", "client_secret", "apiKey",
-                                 "X-Auth-Token", "Authorization", "toke_n", "toke-n"}) {
-    for (std::size_t shift = 0; shift < 64; ++shift) {
-      const std::string json = R"({"a\"\\":")" + std::string(shift, 'x') + R"(",")" + name + R"(":"swordfish-1234"})";
-      EXPECT_EQ(rpc::find_evident_secrets(wire::JsonView(json)).size(), 1) << json;
-    }
-  }
-  EXPECT_EQ(rpc::find_evident_secrets(wire::JsonView(R"({"credentials":{"A":"swordfish-1234"}})")).size(), 1);
-}
-
-TEST(TrafficTap, CutsNoSecretInALineTooLongToWaitFor) {
-  rpc::Redactor redactor;
-  redactor.log().conceal(kKey);
-  std::string shown;
-  rpc::TrafficTap tap(dialects::acp::protocol(), redactor, [&](const rpc::Traffic& entry) { shown += entry.data; });
-  std::string line;
-  for (int i = 0; i < 20'000; ++i) line += kKey + "/";
-  for (std::size_t at = 0; at < line.size(); at += 4001)
-    tap.wrote(rpc::Side::log, std::string_view(line).substr(at, 4001));
-  tap.flush();
-  EXPECT_EQ(shown.find_first_not_of("[redacted]/"), std::string::npos);
-  EXPECT_EQ(std::ranges::count(shown, '/'), 20'000);
-}
-
-TEST(TrafficTap, WaitsForAllTheLinesOfASecret) {
-  rpc::Redactor redactor;
-  redactor.log().conceal(kKey);
-  std::string shown;
-  rpc::TrafficTap tap(dialects::acp::protocol(), redactor, [&](const rpc::Traffic& entry) { shown += entry.data; });
-  for (const std::string_view write : {"key sk-SECRETab\n", "  cdef0123456789\n", "next\n"})
-    tap.wrote(rpc::Side::log, write);
-  EXPECT_EQ(shown, "key [redacted]\nnext\n");
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "plugboard/rpc/peer.hpp"
 
 #include "plugboard/dialects/acp/protocol.hpp"
-#include "plugboard/process/coarse_clock.hpp"
 #include "support/harness.hpp"
 
 namespace plugboard::test {
@@ -63,15 +62,6 @@ TEST_F(PeerTest, MatchesRepliesBetweenOpenCallsAndEndsThoseInTheirOrder) {
   EXPECT_EQ(ended,
             (Words{"first: plugin_manager_stopping outcome_unknown", "second: plugin_manager_stopping outcome_unknown",
                    "third: plugin_manager_stopping outcome_unknown"}));
-}
-
-TEST(Deadline, ALongOneIsOnTheSameClockAsAShortOne) {
-  for (const Duration length : {Duration(1s), Duration(1h)}) {
-    const auto before = Clock::now();
-    const auto end = process::end_of_wait(length);
-    EXPECT_GT(end, before + length * 99 / 100);
-    EXPECT_LE(end, Clock::now() + length + 20ms);
-  }
 }
 
 TEST_F(PeerTest, ServesThePeersCallsWhileOursAreOpenEvenUnderTheSameId) {

@@ -1,55 +1,13 @@
 #include "plugboard/runtime/host.hpp"
 
-#include <boost/asio/io_context.hpp>
-
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/rpc/waiting.hpp"
-#include "support/harness.hpp"
+#include "runtime/embedded.hpp"
 
 namespace plugboard::test {
 namespace {
 
 using namespace runtime;
-
-// The host as another program embeds it, on that program's own io_context.
-class Embedded : public ::testing::Test {
- protected:
-  template <typename Value, typename Begin>
-  Result<Value> await(Begin begin) {
-    return wait_for<Value>(io, [&](const auto& done) {
-      begin([this, done](Result<Value> result) {
-        EXPECT_TRUE(process::is_running_here(io)) << "a handler ran inside the call that it was given to";
-        done(std::move(result));
-      });
-    });
-  }
-
-  std::shared_ptr<Instance> start(const std::string& id) {
-    options.data_dir = data.path();
-    if (!host) host.emplace(io, options);
-    return *await<std::shared_ptr<Instance>>([&](const auto& done) { host->start(id, Activation::at_start, done); });
-  }
-
-  std::shared_ptr<TurnStream> prompt(Instance& agent, const std::string& text) {
-    const auto created =
-        await<Reply>([&](const auto& done) { agent.forward({"", "session/new", R"({"cwd":"/"})"}, done); });
-    return *await<std::shared_ptr<TurnStream>>(
-        [&](const auto& done) { agent.prompt(text_at(created->result, "response.sessionId"), text, done); });
-  }
-
-  template <typename Event>
-  Event next(Stream<Event>& stream) {
-    while (true) {
-      if (auto event = stream.next()) return std::move(*event);
-      io.run_one();
-    }
-  }
-
-  DataFolder data;
-  boost::asio::io_context io;
-  HostOptions options;
-  std::optional<Host> host;
-};
 
 TEST_F(Embedded, InvokesAndHearsNotifications) {
   data.add_mock("plain");
@@ -111,22 +69,6 @@ TEST_F(Embedded, ServesAReverseCallWithItsOwnHandler) {
             R"(["tool",{"n":1}])");
 }
 
-TEST(RestartSchedule, DoublesTheDelayAndGivesUpWithinTheWindowOnly) {
-  using enum dialects::Driver::Retry;
-  const dialects::RestartPolicy policy{
-      .max_restarts = 3, .window = 60s, .first_delay = 250ms, .max_delay = 1500ms, .success_resets_delay = true};
-  const Clock::time_point start;
-  RestartSchedule schedule;
-  for (const Duration expected : {250ms, 500ms, 1000ms, 1500ms, 1500ms})
-    EXPECT_EQ(schedule.after_failure(policy, uncounted, start), expected);
-  schedule.after_success();
-  for (const Duration expected : {250ms, 500ms, 1000ms})
-    EXPECT_EQ(schedule.after_failure(policy, counted, start), expected);
-  EXPECT_FALSE(RestartSchedule(schedule).after_failure(policy, counted, start + 60s));
-  EXPECT_TRUE(schedule.after_failure(policy, counted, start + 61s));
-  EXPECT_FALSE(schedule.after_failure(policy, never, start + 1h));
-}
-
 TEST_F(Embedded, ForgetsAFailedInstanceAfterAWhile) {
   options.failed_instance_retention = 10ms;
   data.add_mock("plain", R"({"on": [{"method": "die", "exit": 1}]})");
@@ -176,79 +118,6 @@ TEST_F(Embedded, APluginGetsAnErrorWhenTheHandlerOfItsRequestThrows) {
   EXPECT_THROW(process::run_until(io, for_ever, kPatience), std::logic_error);
   process::run_until(io, [&] { return !result.empty(); }, kPatience);
   EXPECT_EQ(result, "-32603");
-}
-
-// A plugin of each dialect, with "work" as a method or a tool.
-class Handles : public Embedded, public ::testing::WithParamInterface<std::string> {
- protected:
-  void open(const std::string& steps, const std::string& more_toml = "") {
-    const std::string opening = dialect_has_tools(GetParam()) ? R"({"tools": [{"name")" : R"({"on": [{"method")";
-    data.add_mock("p", opening + R"(: "work", "do": )" + steps + "}]}", {}, GetParam(), more_toml);
-    plugin = start("p");
-  }
-  void work(const ReplyHandler& done) {
-    if (plugin->has_tools()) {
-      plugin->call_tool({.tool = "work", .handle = handle}, done);
-    } else {
-      plugin->call_method("work", "{}", handle, done);
-    }
-  }
-  std::string ending(const std::function<void()>& meanwhile) {
-    std::vector<Result<Reply>> ends;
-    work([&](Result<Reply> reply) { ends.push_back(std::move(reply)); });
-    meanwhile();
-    process::run_until(io, [&] { return !ends.empty(); }, kPatience);
-    handle->cancel();
-    EXPECT_EQ(ends.size(), 1);
-    return ends.at(0) ? "answered" : code_and_outcome(ends[0].failure());
-  }
-
-  std::shared_ptr<Instance> plugin;
-  std::shared_ptr<CallHandle> handle = std::make_shared<CallHandle>();
-};
-
-INSTANTIATE_TEST_SUITE_P(, Handles, ::testing::ValuesIn(every_dialect()), param_as_name);
-
-TEST_P(Handles, ACancelEndsTheCallWithTheOutcomeThatItHasByThen) {
-  open(R"([{"log": "working"}, "hang"])");
-  EXPECT_EQ(ending([&] { handle->cancel(); }), "call_cancelled not_started");
-  EXPECT_EQ(ending([] {}), "call_cancelled not_started");
-  handle = std::make_shared<CallHandle>();
-  const auto cancel_once_it_works = [&] {
-    process::run_until(io, [&] { return !plugin->logs().empty(); }, kPatience);
-    handle->cancel();
-  };
-  EXPECT_EQ(ending(cancel_once_it_works), "call_cancelled outcome_unknown");
-  EXPECT_EQ(plugin->logs(), Words{"working"});
-}
-
-TEST_P(Handles, ACancelEndsACallThatWaitsForARestart) {
-  open(R"({"exit": 1})", "restart = {max = 1, delay = 600}");
-  EXPECT_EQ(ending([] {}), "plugin_eof outcome_unknown");
-  handle = std::make_shared<CallHandle>();
-  EXPECT_EQ(ending([&] { handle->cancel(); }), "call_cancelled not_started");
-}
-
-TEST_P(Handles, TheTimeoutHookMayGiveMoreTime) {
-  open(R"("hang")", "timeouts = {call = 0.3, start = 60}");
-  int asked = 0;
-  handle->on_timeout = [&] { return ++asked < 3 ? std::optional<Duration>(1ms) : std::nullopt; };
-  EXPECT_EQ(ending([] {}), "plugin_timeout outcome_unknown");
-  EXPECT_EQ(asked, 3);
-}
-
-TEST_F(Embedded, ProgressGoesToTheHandleOfItsOwnCall) {
-  data.add_mock("p", R"({"tools": [{"name": "work", "do": [
-    {"notify": "executa/progress", "with": {"data": "another's", "context": {"invoke_id": "x"}}},
-    {"notify": "executa/progress", "with": {"data": {"done": 1}, "context": {"invoke_id": "${outer.params.context.invoke_id}"}}},
-    {"reply": 1}]}]})",
-                {}, "executa");
-  const auto plugin = start("p");
-  const auto handle = std::make_shared<CallHandle>();
-  Words progress;
-  handle->on_progress = [&](std::string_view json) { progress.emplace_back(json); };
-  EXPECT_TRUE(await<Reply>([&](const auto& done) { plugin->call_tool({.tool = "work", .handle = handle}, done); }));
-  EXPECT_EQ(progress, Words{R"({"done":1})"});
 }
 
 // Its plugin announces a new catalogue with a notification, as an MCP server does.

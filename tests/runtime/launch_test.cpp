@@ -1,4 +1,3 @@
-#include "plugboard/process/diagnosis.hpp"
 #include "plugboard/runtime/discovery.hpp"
 #include "support/served.hpp"
 
@@ -194,12 +193,6 @@ TEST_F(Starting, ALauncherThatWaitsForAnAnswerIsQuoted) {
     EXPECT_CONTAINS(caller.err, "seems to wait for an answer");
     EXPECT_CONTAINS(plugboard({"call", "p", "m", "--start-timeout=2"}).err, "Install it now? [y/N]");
   }
-}
-
-TEST(UnfinishedQuestion, IsOnlyALastLineThatAsks) {
-  EXPECT_EQ(process::unfinished_question("Need x\nOk to proceed? (y) "), "Ok to proceed? (y) ");
-  for (const char* output : {"Proceed?\n", "Downloading 45%", R"({"text": "Why? "})", ""})
-    EXPECT_FALSE(process::unfinished_question(output)) << output;
 }
 
 TEST_F(Starting, OnlyTheHighestInstalledVersionOfAnOraPluginCounts) {

@@ -7,6 +7,50 @@ namespace {
 
 namespace fs = std::filesystem;
 
+class NewPlugin : public Checker {
+ protected:
+  Finished plugboard(Words arguments) {
+    arguments.insert(arguments.begin(), {"env", "-C", data.path(), program("plugboard")});
+    return run(arguments, "", bun);
+  }
+
+  process::Environment bun{{"ORA_BUN_PATH", tool("tools/bun")}};
+};
+
+TEST_F(NewPlugin, InCppBuildsPassesItsCheckAndIsHosted) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "a project of its own is not built with the sanitizers that these libraries need";
+#endif
+  ASSERT_EQ(plugboard({"new", "webcodex", "greeter"}).status, 0);
+  const Finished built =
+      run({"sh", "-ec",
+           R"(cd "$0/greeter"; cmake -G Ninja -B build; cmake --build build; ctest --test-dir build --no-tests=error)",
+           data.path()});
+  ASSERT_EQ(built.status, 0) << built.out << built.err;
+  EXPECT_CONTAINS(plugboard({"call", "./greeter", "greet", R"({"who":"you"})"}).out, "Hello, you");
+}
+
+TEST_F(NewPlugin, InTypeScriptAndForAcpWorksAtOnce) {
+  plugboard({"new", "ora-ipc", "scripted", "--typescript"});
+  EXPECT_CONTAINS(plugboard({"call", "./scripted", "greet", R"({"who":"you"})"}).out, "Hello, you");
+  const std::string scripted = data.path() / "scripted";
+  const Finished checked = check({"--calls", scripted + "/calls.json", "--fail-on", "should,untested", scripted}, bun);
+  EXPECT_EQ(checked.status, 0) << checked.out;
+  plugboard({"new", "acp", "agent"});
+  EXPECT_EQ(plugboard({"prompt", "./agent", "hi"}).out, "You said: hi\n");
+  EXPECT_CONTAINS(check({"--exercise", data.path() / "agent"}).out, " 0 failed, 0 warned");
+}
+
+TEST_F(NewPlugin, RefusesABadNameAndAFolderInUse) {
+  data.write("taken/notes.txt", "mine");
+  EXPECT_CONTAINS(plugboard({"new", "executa", "taken"}).err, "exists already");
+  EXPECT_CONTAINS(plugboard({"new", "executa", "My \"Plugin\""}).err, "name must be");
+  EXPECT_CONTAINS(plugboard({"new", "ora", "x", "--typescript"}).err, "--typescript is only for ");
+  EXPECT_CONTAINS(plugboard({"new", "acp", "x", "--python"}).err, "--python is only for ");
+  EXPECT_CONTAINS(plugboard({"new", "executa", "x", "--python", "--typescript"}).err, "excludes");
+  EXPECT_FALSE(fs::exists(data.path() / "x"));
+}
+
 // The parameter is "DIALECT-LANGUAGE".
 class NewToolPlugin : public Checker, public ::testing::WithParamInterface<std::string> {
  protected:
@@ -149,19 +193,6 @@ TEST_P(NewWebCodexPlugin, HasAnEntryForTheRunnerThatWorks) {
                        folder + "/runner.toml", "my-tool.v2", "greet", R"({"who": "you"})"})
                       .out,
                   "Hello, you");
-}
-
-TEST(InstalledSdk, ImportsUnderPlainNode) {
-  const TempFolder folder;
-  fs::create_directories(folder.path() / "node_modules/@plugboard");
-  fs::copy(program("../share/plugboard/sdk-ts"), folder.path() / "node_modules/@plugboard/plugin-sdk",
-           fs::copy_options::recursive);
-  const std::string main = folder.write("main.mjs", R"(
-    import { definePlugin } from "@plugboard/plugin-sdk";
-    import { runAgentBootstrap } from "@plugboard/plugin-sdk/bootstrap/agent";
-    import { serveTools } from "@plugboard/plugin-sdk/tools";
-    console.error(definePlugin.name, runAgentBootstrap.name, serveTools.name);)");
-  EXPECT_EQ(run({"node", main}).err, "definePlugin runAgentBootstrap serveTools\n");
 }
 
 }  // namespace

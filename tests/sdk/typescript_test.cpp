@@ -78,6 +78,19 @@ TEST_P(PackedSdk, TunnelsAnAgentWithNoneOfUpstreamsFaults) {
                   "exited with status 7; its last stderr lines: fatal: told to crash");
 }
 
+TEST(InstalledSdk, ImportsUnderPlainNode) {
+  const TempFolder folder;
+  fs::create_directories(folder.path() / "node_modules/@plugboard");
+  fs::copy(program("../share/plugboard/sdk-ts"), folder.path() / "node_modules/@plugboard/plugin-sdk",
+           fs::copy_options::recursive);
+  const std::string main = folder.write("main.mjs", R"(
+    import { definePlugin } from "@plugboard/plugin-sdk";
+    import { runAgentBootstrap } from "@plugboard/plugin-sdk/bootstrap/agent";
+    import { serveTools } from "@plugboard/plugin-sdk/tools";
+    console.error(definePlugin.name, runAgentBootstrap.name, serveTools.name);)");
+  EXPECT_EQ(run({"node", main}).err, "definePlugin runAgentBootstrap serveTools\n");
+}
+
 }  // namespace
 
 }  // namespace plugboard::test

@@ -3,7 +3,6 @@
 #include "plugboard/wire/json_members.hpp"
 #include "plugboard/wire/json_view.hpp"
 #include "plugboard/wire/json_writer.hpp"
-#include "plugboard/wire/text.hpp"
 
 namespace plugboard::wire {
 namespace {
@@ -71,23 +70,6 @@ TEST(JsonWriter, AlwaysWritesValidStrings) {
   EXPECT_EQ(ObjectWriter().string("k\"", "a\n\xff").json("gone", "").integer("n", -1).boolean("b", true).finish(),
             "{\"k\\\"\":\"a\\n\uFFFD\",\"n\":-1,\"b\":true}");
   EXPECT_EQ(ArrayWriter().string("x").json(" [ ] ").finish(), R"(["x",[]])");
-}
-
-TEST(Text, CannotSteerATerminal) {
-  EXPECT_EQ(printable("é\x1b[2J\r\n\xff\xc2\x9b"), "é\\x1b[2J\\r\\n\\xff\\xc2\\x9b");
-  EXPECT_EQ(printable_lines("a\n\tb\x07"), "a\n\tb\\x07");
-  EXPECT_EQ(printable("ééé", 3), "éé...");
-}
-
-TEST(Text, CountsColumnsInCharacters) {
-  const TextPosition position = position_of("a\r\néé!", 7);
-  EXPECT_EQ(std::pair(position.line, position.column), std::pair(2UL, 3UL));
-}
-
-TEST(Text, SuggestsTheNearestWord) {
-  const std::vector<std::string_view> known{"command", "dialect"};
-  EXPECT_EQ(suggest("comand", known), " (did you mean \"command\"?)");
-  EXPECT_EQ(suggest("xyz", known), " (expected one of: command, dialect)");
 }
 
 TEST(JsonView, StaysInsideAStringWhoseEscapeIsCutShort) {

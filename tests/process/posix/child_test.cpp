@@ -1,12 +1,8 @@
 #include <csignal>
-#include <future>
 
 #include <fcntl.h>
 #include <sys/wait.h>
 
-#include "plugboard/process/capture.hpp"
-#include "plugboard/process/log_ring.hpp"
-#include "plugboard/process/worker.hpp"
 #include "support/harness.hpp"
 
 namespace plugboard::test {
@@ -98,22 +94,6 @@ TEST(Subprocess, DeliversAllOutputBeforeTheExitAndMayBeDroppedByAHandler) {
   EXPECT_EQ(seen, "hello\nexited with status 3");
 }
 
-TEST(Capture, GivesBothStreamsAndSaysWhichLimitEndedIt) {
-  const auto capture = [](const std::string& script, const CaptureOptions& options) {
-    return std::get<Captured>(run_and_capture({{"sh", "-c", script}}, options));
-  };
-  const Captured whole = capture("cat; echo oops >&2; exit 4", {.input = std::string(1'000'000, 'x')});
-  EXPECT_EQ(whole.output.size(), 1'000'000);
-  EXPECT_EQ(whole.errors, "oops\n");
-  EXPECT_EQ(whole.status.code, 4);
-  EXPECT_EQ(capture("exec sleep 600", {.timeout = 10ms}).end, Captured::End::timed_out);
-  const auto over_1000 = [](const Captured& so_far) { return so_far.output.size() > 1000; };
-  EXPECT_EQ(capture("exec yes", {.is_too_much = over_1000}).end, Captured::End::printed_too_much);
-  std::stop_source stop;
-  stop.request_stop();
-  EXPECT_EQ(capture("exec sleep 600", {.stop = stop.get_token()}).status.signal, SIGTERM);
-}
-
 TEST(Launch, NamesTheCauseOfAFailure) {
   const TempFolder folder;
   EXPECT_CONTAINS(launch_error({"no-such-program"}), "\"no-such-program\": no executable of that name is on PATH");
@@ -124,79 +104,6 @@ TEST(Launch, NamesTheCauseOfAFailure) {
   EXPECT_CONTAINS(launch_error({folder.write_program("bom", "\xef\xbb\xbf#!/bin/sh\n")}), "byte order mark");
   EXPECT_CONTAINS(launch_error({folder.write_program("bare", "print(1)\n")}), "nor a script with a #! line");
   EXPECT_CONTAINS(launch_error({folder.write_program("lost", "#!/no/python\n")}), "(#!/no/python) was not found");
-}
-
-TEST(Writer, WithdrawsOnlyAMessageOfWhichNoByteHasLeft) {
-  const auto loop = make_event_loop();
-  auto pipe = make_pipe();
-  Writer writer(*loop, std::move(pipe->write_end), nullptr);
-  const std::string large(1024 * 1024, 'a');
-  writer.cork();
-  const auto first = writer.push(large);
-  const auto second = writer.push("withdrawn");
-  writer.push("z");
-  writer.uncork();
-  EXPECT_FALSE(writer.withdraw(first));
-  EXPECT_TRUE(writer.withdraw(second));
-  writer.finish();
-
-  std::string received;
-  bool ended = false;
-  const Reader reader(
-      *loop, std::move(pipe->read_end), [&](std::string_view bytes) { received += bytes; }, [&] { ended = true; });
-  ASSERT_TRUE(run_until(*loop, [&] { return ended; }, kPatience));
-  EXPECT_TRUE(received == large + "z");
-}
-
-TEST(LogRing, HidesASecretEvenWhereOnlyItsStartIsQuoted) {
-  LogRing log;
-  log.append("sk-0123456789 found \"sk-01234...\" and so on...");
-  log.conceal("sk-0123456789");
-  EXPECT_EQ(log.last_lines(), Words{"[redacted] found \"[redacted]...\" and so on..."});
-}
-
-TEST(Worker, IsNotWaitedForWhileItsJobBlocks) {
-  const auto loop = make_event_loop();
-  const auto started = std::make_shared<std::promise<void>>();
-  std::promise<void> release;
-  {
-    Worker worker(*loop);
-    const auto block = [started, released = release.get_future().share()] {
-      started->set_value();
-      released.wait();
-      return true;
-    };
-    worker.run(block, [](bool) { ADD_FAILURE() << "a handler ran after its worker was gone"; });
-    started->get_future().wait();
-  }
-  release.set_value();
-}
-
-TEST(Worker, PassesWhatAJobThrowsToTheLoopAndGoesOn) {
-  const auto loop = make_event_loop();
-  Worker worker(*loop);
-  Words seen;
-  const auto full_disk = []() -> std::string { throw std::runtime_error("no room"); };
-  const auto note = [&](const std::string& result) { seen.push_back(result); };
-  worker.run(full_disk, note, [&](const std::exception_ptr& thrown) { seen.push_back(describe(thrown)); });
-  worker.run(full_disk, note);
-  worker.run([] { return std::string("fine"); }, note);
-
-  const auto wait = [&] { run_until(*loop, [&] { return worker.backlog() == 0; }, kPatience); };
-  EXPECT_THROW(wait(), std::runtime_error);
-  wait();
-  EXPECT_EQ(seen, (Words{"no room", "fine"}));
-}
-
-TEST(LogRing, KeepsTheLastLinesWithinItsLimit) {
-  LogRing log;
-  for (int i = 0; i < 100'000; ++i) log.append("line " + std::to_string(i) + "\r\n");
-  log.append("unfinished");
-  log.note("ours");
-  EXPECT_EQ(log.last_lines(3), (Words{"line 99999", "unfinished", "ours"}));
-
-  log.append(std::string(1'000'000, 'x'));
-  EXPECT_TRUE(log.last_lines() == Words{std::string(LogRing::kKeptBytes, 'x')});
 }
 
 }  // namespace
