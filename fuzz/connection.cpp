@@ -94,7 +94,9 @@ void connection(std::string_view input) {
   // Whatever came in, only whole frames went out.
   wire::FrameDecoder decoder(protocol.framing, protocol.max_message_bytes);
   for (std::string_view message : outbox.messages) {
-    if (!message.empty()) require(!wire::scan(std::get<wire::Frame>(decoder.next(message)).payload) && message.empty());
+    if (message.empty()) continue;
+    const auto event = decoder.next(message);
+    require(wire::is_valid_json(std::get<wire::Frame>(event).payload) && message.empty());
   }
 }
 

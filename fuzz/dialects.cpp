@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/executa/catalogue.hpp"
 #include "plugboard/dialects/executa/protocol.hpp"
@@ -37,8 +35,10 @@ std::optional<Envelope> admitted(const rpc::Protocol& protocol, std::string_view
     const std::string compact = wire::compact(input);
     require(protocol.read({compact}, same).value_or(wire::Finding()).code == finding.value_or(wire::Finding()).code);
   }
-  if (finding) require_reportable(*finding);
-  if (finding) return std::nullopt;
+  if (finding) {
+    require_reportable(*finding);
+    return std::nullopt;
+  }
   require(message.jsonrpc.equals("2.0"));
   if (message.kind() == wire::MessageKind::response) require(!(message.result.present() && message.error.present()));
   return message;
@@ -106,7 +106,7 @@ void executa(std::string_view input) {
   namespace spec = dialects::executa;
   const auto message = admitted(spec::protocol(), input);
   if (!message) return;
-  require(!wire::scan(spec::refusal_of(message->method.string(), true).json));
+  require(wire::is_valid_json(spec::refusal_of(message->method.string(), true).json));
   const auto read = spec::Catalogue::read(message->result);
   if (const auto* finding = std::get_if<wire::Finding>(&read)) return require_reportable(*finding);
   const auto& catalogue = std::get<spec::Catalogue>(read);

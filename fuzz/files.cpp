@@ -44,7 +44,7 @@ void require_usable(const dialects::Manifest& manifest) {
   for (const std::string& word : manifest.command) require(word.find('\0') == std::string::npos);
 }
 
-bool has_mark(std::string_view input) {
+bool may_have_byte_order_mark(std::string_view input) {
   return input.starts_with("\xef") || input.starts_with("\xfe") || input.starts_with("\xff");
 }
 
@@ -88,22 +88,23 @@ void scripts(std::string_view input) {
     });
   };
   const std::string plain = verdict(std::string(input));
-  if (plain == "ok" && !has_mark(input))
+  if (plain == "ok" && !may_have_byte_order_mark(input))
     require(verdict("\xef\xbb\xbf/* comment */" + std::string(input) + "\r\n// end") == "ok");
 }
 
 void transcripts(std::string_view input) {
   using transcript::Transcript;
-  verdict_of([&] {
-    const std::string written = Transcript::parse(input, "transcript").text();
-    require(verdict_of([&] {
-              const Transcript again = Transcript::parse(written, "transcript");
-              require(again.text() == written);
-              // Cut anywhere after its header, it still opens, with the entries before the cut.
-              const std::size_t cut = again.header().size() + input.size() % (written.size() - again.header().size());
-              require(written.starts_with(Transcript::parse(written.substr(0, cut), "transcript").text()));
-            }) == "ok");
-  });
+  std::string written;
+  if (verdict_of([&] { written = Transcript::parse(input, "transcript").text(); }) == "ok") {
+    const auto read_again = [&] {
+      const Transcript again = Transcript::parse(written, "transcript");
+      require(again.text() == written);
+      // Cut anywhere after its header, it still opens, with the entries before the cut.
+      const std::size_t cut = again.header().size() + input.size() % (written.size() - again.header().size());
+      require(written.starts_with(Transcript::parse(written.substr(0, cut), "transcript").text()));
+    };
+    require(verdict_of(read_again) == "ok");
+  }
 
   // Whatever a plugin writes, its recording opens.
   Transcript recorded{dialects::all_dialects()[input.size() % dialects::all_dialects().size()]};

@@ -88,12 +88,22 @@ std::size_t count_members(const json& value) {
   return count;
 }
 
+std::string encoded_again(const Envelope& message) {
+  const std::string_view id = message.id.raw();
+  const std::string method = message.method.string();
+  if (message.kind() == MessageKind::request) return encode_request(id, method, message.params.raw());
+  if (message.kind() == MessageKind::notification) return encode_notification(method, message.params.raw());
+  if (message.result.present()) return encode_result(id, message.result.raw());
+  const auto [code, text, data] = message.error.pick("code", "message", "data");
+  return encode_error(id, error_object(*code.integer(), text.string(), data.raw()));
+}
+
 void text_stays_text(std::string_view bytes) {
   const std::string line = printable(bytes, 64);
   require(!find_invalid_utf8(line) &&
           std::ranges::none_of(line, [](unsigned char c) { return c < 0x20 || c == 0x7f; }));
   require(printable_lines(bytes).find('\x1b') == std::string::npos);
-  require(!scan(json_string(bytes)));
+  require(is_valid_json(json_string(bytes)));
   require(position_of(bytes, bytes.size()).line == 1 + static_cast<std::size_t>(std::ranges::count(bytes, '\n')));
   require(from_base64(to_base64(bytes)) == bytes);
   if (const auto decoded = from_base64(bytes)) require(to_base64(*decoded) == bytes);
@@ -142,18 +152,11 @@ void envelopes(std::string_view input) {
     require(slice.present() ? tree.at(key) == json::parse(slice.raw()) : !tree.contains(key));
   if (const auto finding = check_plain_jsonrpc(message)) return require(finding->offset.value_or(0) < input.size());
 
-  const std::string_view id = message.id.raw();
-  const std::string method = message.method.string();
-  const auto [code, text, data] = message.error.pick("code", "message", "data");
-  const std::string again =
-      message.kind() == MessageKind::request        ? encode_request(id, method, message.params.raw())
-      : message.kind() == MessageKind::notification ? encode_notification(method, message.params.raw())
-      : message.result.present()                    ? encode_result(id, message.result.raw())
-                                 : encode_error(id, error_object(*code.integer(), text.string(), data.raw()));
+  const std::string again = encoded_again(message);
   Envelope second;
   require(!parse_envelope(again, {}, second) && !check_plain_jsonrpc(second));
-  require(second.kind() == message.kind() && second.id.raw() == id &&
-          second.method.equals(method) == message.method.present());
+  require(second.kind() == message.kind() && second.id.raw() == message.id.raw() &&
+          second.method.equals(message.method.string()) == message.method.present());
 }
 
 }  // namespace plugboard::fuzz
