@@ -11,7 +11,7 @@ type Side = () => Promise<number>;
 interface Row {
   name: string;
   variant: string;
-  reach?: number; // A row with none is only reported.
+  reach?: number; // The ratio that is aimed at. A row with none is only reported.
   ours: Side;
   theirs: Side;
 }
@@ -129,7 +129,9 @@ const rows: Row[] = [
 const samples = new Map(rows.flatMap((row) => [row.ours, row.theirs]).map((side) => [side, [] as number[]]));
 for (let round = 1; round <= Number(options.rounds); round++) {
   console.error(`round ${round} of ${options.rounds}`);
-  for (const [side, rates] of round % 2 ? samples : [...samples].reverse()) rates.push(await side());
+  // Every other round runs backwards, so that no side always comes first.
+  const order = round % 2 === 1 ? [...samples] : [...samples].reverse();
+  for (const [side, rates] of order) rates.push(await side());
 }
 await Promise.all([host, bare, gateway.server, proxy.server].map((server) => server.stop()));
 

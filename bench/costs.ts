@@ -68,7 +68,8 @@ async function orphans(): Promise<void> {
   const killAndWait = async (): Promise<void> => {
     host.child.kill("SIGKILL");
     await once(host.child, "exit");
-    for (const end = performance.now() + 10_000; pids.some(isAlive) && performance.now() < end; ) await sleep(1);
+    const deadline = performance.now() + 10_000;
+    while (pids.some(isAlive) && performance.now() < deadline) await sleep(1);
     if (pids.some(isAlive)) throw new Error("processes outlived the host");
   };
   note(

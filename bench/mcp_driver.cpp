@@ -50,8 +50,10 @@ class Driver {
  private:
   void send_calls(int count) {
     std::string lines;
-    for (; count > 0; --count)
-      lines.append(wire::encode_request(std::to_string(++last_id_), "tools/call", params_)) += '\n';
+    for (; count > 0; --count) {
+      lines += wire::encode_request(std::to_string(++last_id_), "tools/call", params_);
+      lines += '\n';
+    }
     if (!lines.empty()) server_.write(lines);
   }
 

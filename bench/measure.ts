@@ -1,4 +1,4 @@
-// What both reports need: programs to run, a scratch folder, and statistics.
+// What the benchmark scripts share: programs to run, a scratch folder, and statistics.
 import { execFile, execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -59,7 +59,8 @@ export function rounded(value: number): string {
 export function withSpread(numbers: number[]): string {
   const middle = median(numbers);
   const halfRange = (Math.max(...numbers) - Math.min(...numbers)) / 2;
-  return `${rounded(middle)} ±${middle === 0 ? rounded(halfRange) : `${Math.round((100 * halfRange) / middle)}%`}`;
+  const spread = middle === 0 ? rounded(halfRange) : `${Math.round((100 * halfRange) / middle)}%`;
+  return `${rounded(middle)} ±${spread}`;
 }
 
 // As Markdown. The first row is the head.

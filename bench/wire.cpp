@@ -16,7 +16,7 @@ using simdjson::dom::element;
 using simdjson::dom::element_type;
 using wire::Framing;
 
-void count(State& state, std::size_t bytes) {
+void report_throughput(State& state, std::size_t bytes) {
   state.SetItemsProcessed(state.iterations());
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(bytes));
 }
@@ -30,7 +30,7 @@ void scan(State& state, const std::string& params) {
       return state.SkipWithError("refused");
     benchmark::DoNotOptimize(envelope);
   }
-  count(state, message.size());
+  report_throughput(state, message.size());
 }
 
 // `keys` is a stack that is kept between messages, as the scanner's is.
@@ -70,7 +70,7 @@ void scan_simdjson(State& state, const std::string& params) {
     }
     benchmark::DoNotOptimize(members);
   }
-  count(state, message.size());
+  report_throughput(state, message.size());
 }
 
 // A stream of `messages` requests, decoded in reads of `read_size` bytes.
@@ -89,7 +89,7 @@ void decode(State& state, Framing framing, const std::string& params, int messag
     }
     if (frames != messages) return state.SkipWithError("frames were lost");
   }
-  count(state, stream.size());
+  report_throughput(state, stream.size());
 }
 
 BENCHMARK_CAPTURE(scan, 200B, small_params());

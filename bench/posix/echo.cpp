@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t kRoom = 32 << 20;
 constexpr std::string_view kLength = "Content-Length: ";
 constexpr std::string_view kParams = R"("params")";
+constexpr std::string_view kResponseType = "\2";
 char input[kRoom];
 char output[kRoom];
 char* output_end = output;
@@ -26,11 +27,12 @@ void put_header(std::uint32_t size) {
   if (is_lsp) {
     put(kLength);
     output_end = std::to_chars(output_end, output_end + 10, size).ptr;
-    return put("\r\n\r\n");
+    put("\r\n\r\n");
+  } else {
+    size = htonl(size);
+    put({reinterpret_cast<const char*>(&size), sizeof size});
+    put(kResponseType);
   }
-  size = htonl(size);
-  put({reinterpret_cast<const char*>(&size), sizeof size});
-  put("\2");
 }
 
 // Empty until a whole one has come.
@@ -72,7 +74,7 @@ int main(int argc, char** /*argv*/) {
   std::size_t held = 0;
   for (ssize_t count = 0; (count = ::read(STDIN_FILENO, input + held, kRoom - held)) > 0;) {
     std::string_view unread(input, held + count);
-    for (std::string_view request; !(request = take_payload(unread)).empty();) answer(request);
+    for (auto request = take_payload(unread); !request.empty(); request = take_payload(unread)) answer(request);
     held = unread.size();
     if (unread.data() != input) std::memmove(input, unread.data(), held);
     for (const char* from = output; from != output_end; from += count) {

@@ -59,8 +59,9 @@ int serve(int more_tools) {
       const auto event = decoder.next(unread);
       const auto* const frame = std::get_if<wire::Frame>(&event);
       wire::Envelope message;
-      if (frame && !wire::parse_envelope(frame->payload, {}, message) && message.id.present())
-        output.append(response_to(message, more_tools)) += '\n';
+      if (!frame || wire::parse_envelope(frame->payload, {}, message) || !message.id.present()) continue;
+      output += response_to(message, more_tools);
+      output += '\n';
     }
     if (!output.empty() && ::write(STDOUT_FILENO, output.data(), output.size()) != std::ssize(output)) return 1;
   }
