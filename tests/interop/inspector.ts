@@ -1,7 +1,6 @@
 // Started by ci/interop-inspector, with the programs on PATH and nothing to reach but loopback.
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import type { AddressInfo } from "node:net";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { audit } from "../pages/audit.ts";
@@ -82,12 +81,11 @@ function agentScenario(name: string, words: string[]): Scenario {
 }
 
 const model = await startModelServer();
-Object.assign(process.env, agentEnvironment(`http://127.0.0.1:${(model.address() as AddressInfo).port}`));
+Object.assign(process.env, agentEnvironment(model.url));
 mkdirSync(join(homedir(), "files"));
 await runScenarios({
   ...Object.fromEntries(SERVERS.map((server) => [`the server ${server.name}`, serverScenario(server)])),
   "OpenCode through the tunnel": agentScenario("opencode", [resolve("host/plugins/agents/ora.opencode")]),
   "the Codex adapter": agentScenario("codex", ["--dialect", "acp", "--", "codex-acp"]),
 });
-model.closeAllConnections();
-model.close();
+model.stop();

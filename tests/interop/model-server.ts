@@ -1,5 +1,6 @@
 // A stand-in for a model, in the three streaming APIs that the agents speak. What it does depends on the prompt.
-import { createServer, type Server, type ServerResponse } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
 export const GREETING = ["Hello ", "from the ", "stand-in."];
@@ -163,7 +164,7 @@ const APIS: Record<string, (response: ServerResponse, answer: Answer) => void> =
   "/v1/responses": answerAsResponses,
 };
 
-export async function startModelServer(): Promise<Server> {
+export async function startModelServer(): Promise<{ url: string; stop: () => void }> {
   const server = createServer(async (request, response) => {
     const path = new URL(request.url ?? "", "http://localhost").pathname;
     const respond = APIS[path];
@@ -175,5 +176,11 @@ export async function startModelServer(): Promise<Server> {
     respond(response.writeHead(200, { "content-type": "text/event-stream" }), answer);
   });
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
-  return server;
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    stop: () => {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
 }

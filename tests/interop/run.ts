@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -57,10 +56,9 @@ async function runCommand(program: string, args: string[], env: NodeJS.ProcessEn
 }
 
 const model = await startModelServer();
-const modelUrl = `http://127.0.0.1:${(model.address() as AddressInfo).port}`;
-const env = { ...process.env, ...agentEnvironment(modelUrl) };
+const env = { ...process.env, ...agentEnvironment(model.url) };
 const [program, ...args] = process.argv.slice(2);
-const manifests = program ? {} : serviceManifests(modelUrl);
+const manifests = program ? {} : serviceManifests(model.url);
 for (const { pluginId, command } of AGENTS) {
   if (command) manifests[pluginId] = `dialect = "acp"\ncommand = ${JSON.stringify(command)}\n`;
 }
@@ -74,6 +72,5 @@ try {
 } finally {
   host.kill();
   await hostExited;
-  model.closeAllConnections();
-  model.close();
+  model.stop();
 }

@@ -1,6 +1,5 @@
 // Started by ci/interop-gateway, with the programs on PATH and nothing to reach but loopback:  run.ts FOLDER [FILTER]
 import { writeFileSync } from "node:fs";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { startModelServer } from "../model-server.ts";
 import { Tally } from "../tally.ts";
@@ -63,7 +62,7 @@ for (const era of ["modern", "legacy"]) {
 }
 
 const model = await startModelServer();
-const modelUrl = `http://127.0.0.1:${(model.address() as AddressInfo).port}`;
+const modelUrl = model.url;
 const shared = await Host.start(["--data-dir", data, "--token", TOKEN]);
 for (const agent of AGENTS) {
   for (const tool of ["shop__greet", "desk__greet"]) {
@@ -74,8 +73,7 @@ for (const agent of AGENTS) {
   }
 }
 await shared.stop();
-model.closeAllConnections();
-model.close();
+model.stop();
 
 await tally.attempt("two hosts behind nginx", () => surviveKill(folder, data));
 process.exitCode = tally.finish();

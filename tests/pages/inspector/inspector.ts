@@ -12,7 +12,9 @@ export class Inspector {
   readonly end: () => Promise<void>;
 
   constructor(page: Page, address: string, end: () => Promise<void>) {
-    [this.page, this.address, this.end] = [page, address, end];
+    this.page = page;
+    this.address = address;
+    this.end = end;
   }
 
   get view(): Locator {
