@@ -1,5 +1,5 @@
 // The MCP clients of a soak. All use the same request id and progress token, so that any mix-up shows.
-import { OUTCOMES } from "./load.ts";
+import { countOne, OUTCOMES } from "./load.ts";
 import { type Method, Plugin } from "./plugin.ts";
 import type { Random } from "./random.ts";
 import type { Server } from "./server.ts";
@@ -41,10 +41,10 @@ export class GatewayLoad {
   // A few calls of one client, of either era.
   async visit(): Promise<void> {
     try {
-      const session = this.random.below(2) === 0 ? await this.openSession() : undefined;
-      if (this.random.below(20) === 0) await this.list(session);
+      const session = this.random.oneIn(2) ? await this.openSession() : undefined;
+      if (this.random.oneIn(20)) await this.list(session);
       for (let left = this.random.below(20); left > 0; left--) {
-        if (this.random.below(this.callsPerFault) === 0) await this.injure(session);
+        if (this.random.oneIn(this.callsPerFault)) await this.causeFault(session);
         else await this.call(this.random.pick(this.plugins), "say", session);
       }
       if (session) await this.endSession(session);
@@ -101,7 +101,7 @@ export class GatewayLoad {
     const { result } = messages.pop();
     const failure = result?._meta?.["plugboard/failure"];
     const outcome = failure ? `${failure.code} ${failure.outcome}` : "ok";
-    this.outcomes[outcome] = (this.outcomes[outcome] ?? 0) + 1;
+    countOne(this.outcomes, outcome);
 
     const reports = messages.map((message) => message.params?.message);
     const reportsDue = plugin.kind === "mcp" && method === "say" && !failure ? 1 : 0;
@@ -112,7 +112,7 @@ export class GatewayLoad {
       this.problems.push(`${plugin.id}: ${text} got ${response.status} ${JSON.stringify([reports, result])}`);
   }
 
-  private async injure(session?: string): Promise<void> {
+  private async causeFault(session?: string): Promise<void> {
     const plugin = this.random.pick(this.plugins.filter((each) => !each.isSpared));
     const fault = this.random.pick(FAULTS);
     if (fault === "disconnect") {
@@ -128,6 +128,6 @@ export class GatewayLoad {
     } else {
       await this.call(plugin, fault, session);
     }
-    this.faults[fault] = (this.faults[fault] ?? 0) + 1;
+    countOne(this.faults, fault);
   }
 }

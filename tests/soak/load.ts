@@ -6,6 +6,10 @@ import type { Answer, Server } from "./server.ts";
 const FAULTS = ["kill", "freeze", "hang", "late", "garbage", "twice", "crash", "disconnect", "half-request"] as const;
 export const OUTCOMES = ["completed", "not_started", "outcome_unknown"];
 
+export function countOne(counts: Record<string, number>, name: string): void {
+  counts[name] = (counts[name] ?? 0) + 1;
+}
+
 export class Load {
   readonly problems: string[] = [];
   readonly outcomes: Record<string, number> = {};
@@ -25,9 +29,9 @@ export class Load {
   async step(): Promise<void> {
     const plugin = this.random.pick(this.plugins);
     try {
-      if (this.random.below(this.callsPerFault) === 0)
-        await this.injure(this.random.pick(this.plugins.filter((it) => !it.isSpared)));
-      else if (!plugin.hasTools && !plugin.isPrompting && this.random.below(50) === 0) await this.prompt(plugin);
+      if (this.random.oneIn(this.callsPerFault))
+        await this.causeFault(this.random.pick(this.plugins.filter((it) => !it.isSpared)));
+      else if (!plugin.hasTools && !plugin.isPrompting && this.random.oneIn(50)) await this.prompt(plugin);
       else await this.call(plugin, "say");
     } catch (error) {
       this.problems.push(`a request was lost, or its answer was unreadable: ${error}`);
@@ -35,12 +39,12 @@ export class Load {
   }
 
   countFault(name: string): void {
-    this.faults[name] = (this.faults[name] ?? 0) + 1;
+    countOne(this.faults, name);
   }
 
   // No two are alike, and a few need several reads. All are small enough to pass when memory is short.
   private newText(): string {
-    return `${++this.serial}:${"é界x".repeat(this.random.below(500) === 0 ? 4000 : this.random.below(30))}`;
+    return `${++this.serial}:${"é界x".repeat(this.random.oneIn(500) ? 4000 : this.random.below(30))}`;
   }
 
   private async send(path: string, body: object): Promise<Answer> {
@@ -73,7 +77,7 @@ export class Load {
   }
 
   private judgeEcho(plugin: HostedPlugin, sent: string, echoed: unknown): void {
-    this.outcomes.ok = (this.outcomes.ok ?? 0) + 1;
+    countOne(this.outcomes, "ok");
     if (echoed !== sent) this.problems.push(`${plugin.id}: ${sent.slice(0, 40)} got ${String(echoed).slice(0, 40)}`);
   }
 
@@ -83,20 +87,19 @@ export class Load {
   ): Promise<void> {
     const code = error.reason ?? error.code;
     const name = `${code} ${error.outcome}`;
-    this.outcomes[name] = (this.outcomes[name] ?? 0) + 1;
+    countOne(this.outcomes, name);
     // Its dialect allows one call at a time.
     if (plugin.kind === "webcodex" && name === "plugin_provider_busy not_started") return;
     if (plugin.isSpared || (!OUTCOMES.includes(error.outcome) && code !== "instance_not_found"))
       this.problems.push(`${plugin.id}: ${JSON.stringify(error)}`);
-    if (code !== "instance_not_found" && code !== "plugin_manager_stopping")
-      await plugin.replace(this.random.below(2) === 0);
+    if (code !== "instance_not_found" && code !== "plugin_manager_stopping") await plugin.replace(this.random.oneIn(2));
   }
 
-  private async injure(plugin: HostedPlugin): Promise<void> {
+  private async causeFault(plugin: HostedPlugin): Promise<void> {
     const fault = this.random.pick(FAULTS);
     if (fault === "kill" || fault === "freeze") {
       const pid = await plugin.pid();
-      if (!pid || !this.server.signalPlugin(pid, fault === "kill" ? "SIGKILL" : "SIGSTOP")) return;
+      if (!pid || !this.server.signalChild(pid, fault === "kill" ? "SIGKILL" : "SIGSTOP")) return;
     } else if (fault === "disconnect") {
       this.abandoned++;
       await this.server.abandon(...plugin.requestFor("late", this.newText()), 0);

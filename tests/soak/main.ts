@@ -64,8 +64,10 @@ async function soak(server: Server, folder: string, shared: Plugin[]): Promise<s
   const sampler = setInterval(() => samples.push(server.usage()), 1000);
   const end = performance.now() + Number(options.seconds) * 1000;
   const client = async (_: unknown, index: number): Promise<void> => {
-    while (performance.now() < end && load.calls < Number(options.calls) && load.problems.length < 20)
-      await (index % 4 === 3 ? gatewayLoad.visit() : load.step());
+    while (performance.now() < end && load.calls < Number(options.calls) && load.problems.length < 20) {
+      if (index % 4 === 3) await gatewayLoad.visit();
+      else await load.step();
+    }
   };
   const loadEnded = new AbortController();
   const clients = Promise.all(Array.from({ length: Number(options.clients) }, client));

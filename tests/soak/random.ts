@@ -7,6 +7,10 @@ export class Random {
     return this.seed % limit;
   }
 
+  oneIn(chances: number): boolean {
+    return this.below(chances) === 0;
+  }
+
   pick<Item>(items: readonly Item[]): Item {
     return items[this.below(items.length)] as Item;
   }

@@ -91,7 +91,7 @@ export class Server {
   }
 
   // Only while it is still a child of the host, as its id may have gone to a stranger.
-  signalPlugin(pid: number, signal: NodeJS.Signals): boolean {
+  signalChild(pid: number, signal: NodeJS.Signals): boolean {
     try {
       const parent = /PPid:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
       return Number(parent) === this.child.pid && process.kill(pid, signal);

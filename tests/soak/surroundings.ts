@@ -79,7 +79,7 @@ export class Surroundings {
 
   private async killGuardian(): Promise<void> {
     const replaced = this.server.logShows("a new one has taken over");
-    this.expect(this.server.signalPlugin(this.server.guardian(), "SIGKILL"), "the host has no guardian");
+    this.expect(this.server.signalChild(this.server.guardian(), "SIGKILL"), "the host has no guardian");
     await replaced;
   }
 
