@@ -62,8 +62,8 @@ export class Api {
    * @returns {Promise<void>}
    */
   async follow(path, onLine, onConnection) {
-    let after = "0";
-    for (;;) {
+    let after = "0"; // The number of the last line that has come.
+    while (true) {
       // EventSource sends no headers, so a short-lived ticket stands in for the token.
       /** @type {{ticket: string}} */
       const { ticket } = await this.request("/api/tickets", { path });
@@ -83,7 +83,10 @@ export class Api {
           if (line.type === "end" || line.type === "error") resolve(true);
         };
         // It reconnects by itself, until the host refuses it, as it does once the ticket has expired.
-        source.onerror = () => (source.readyState === EventSource.CLOSED ? resolve(false) : onConnection(false));
+        source.onerror = () => {
+          if (source.readyState === EventSource.CLOSED) resolve(false);
+          else onConnection(false);
+        };
       });
       source.close();
       if (hasEnded) return;

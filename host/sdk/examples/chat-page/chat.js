@@ -8,7 +8,8 @@ import { attempt, byId, showLogins, showProblem, showQuestion, TurnView } from "
 export class Chat {
   /** @type {Set<string>} */
   #shownTurns = new Set();
-  #permissionLists = 0;
+  // Counts the requests for the list of permissions, since their replies may come out of order.
+  #latestListRequest = 0;
 
   /**
    * @param {Api} api
@@ -56,9 +57,7 @@ export class Chat {
     byId("logins").replaceChildren();
     showWorking(true);
     try {
-      const onConnection = (/** @type {boolean} */ isUp) =>
-        showProblem(isUp ? "" : "The host does not answer. Trying again…");
-      await this.api.follow(`${this.path}/turns/${turnId}`, (line) => this.#receive(line, view), onConnection);
+      await this.api.follow(`${this.path}/turns/${turnId}`, (line) => this.#receive(line, view), showConnection);
     } finally {
       showWorking(false);
     }
@@ -73,30 +72,28 @@ export class Chat {
     // Some agents ask for a login only at the first prompt.
     if (line.type === "error")
       showLogins(line.error, (methodId) => this.api.request(`${this.path}/authenticate`, { methodId }));
-    // A request in the stream may have been answered long ago, and one that waits may lie in a gap.
+    // The stream cannot tell which permission requests still wait: one in it may have been answered long ago, and one
+    // that waits may lie in a gap. So the host is asked.
     const mayAsk = line.type === "gap" || (line.type === "data" && line.data.type === "permission_request");
     if (mayAsk || byId("permissions").hasChildNodes()) attempt(() => this.#showPermissions());
   }
 
   async #showPermissions() {
-    const list = ++this.#permissionLists;
+    this.#latestListRequest += 1;
+    const thisRequest = this.#latestListRequest;
     /** @type {{permissions: {permissionId: string, permission: Permission}[]}} */
     const { permissions } = await this.api.request(`${this.path}/permissions?${this.query}`);
-    if (list !== this.#permissionLists) return;
+    if (thisRequest !== this.#latestListRequest) return;
     byId("permissions").replaceChildren();
     for (const { permissionId, permission } of permissions) {
-      const { title = "", ...facts } = permission.toolCall;
+      const { title = "", rawInput, content, locations } = permission.toolCall;
       const choices = permission.options.map(({ optionId, name }) => ({
         name,
         choose: () => this.#answer(permissionId, optionId),
       }));
-      const details = facts.rawInput ?? facts.content ?? facts.locations;
-      showQuestion(
-        byId("permissions"),
-        `May it do this? ${title}`,
-        choices,
-        details && JSON.stringify(details, null, 2),
-      );
+      const details = rawInput ?? content ?? locations;
+      const detailsText = details && JSON.stringify(details, null, 2);
+      showQuestion(byId("permissions"), `May it do this? ${title}`, choices, detailsText);
     }
   }
 
@@ -122,8 +119,15 @@ export class Chat {
   }
 }
 
+/** @param {boolean} isUp */
+function showConnection(isUp) {
+  showProblem(isUp ? "" : "The host does not answer. Trying again…");
+}
+
 /** @param {boolean} isWorking */
 function showWorking(isWorking) {
-  Object.assign(byId("send"), { hidden: isWorking, disabled: isWorking });
+  const send = /** @type {HTMLButtonElement} */ (byId("send"));
+  send.hidden = isWorking;
+  send.disabled = isWorking;
   byId("stop").hidden = !isWorking;
 }

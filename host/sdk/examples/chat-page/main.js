@@ -1,4 +1,5 @@
-// Opens a session, or goes back to this tab's own.
+// Where the page starts: it opens a session with an agent, or goes back to the one that this tab had before a reload.
+// chat.js holds the conversation, view.js draws it, and api.js speaks to the host.
 
 import { Api, ApiError } from "./api.js";
 import { Chat } from "./chat.js";
@@ -12,6 +13,7 @@ import { attempt, byId, showLogins, showProblem } from "./view.js";
 const setup = /** @type {HTMLFormElement} */ (byId("setup"));
 const compose = /** @type {HTMLFormElement} */ (byId("compose"));
 const message = /** @type {HTMLInputElement} */ (byId("message"));
+const startButton = /** @type {HTMLButtonElement} */ (byId("start"));
 
 /**
  * An instance of the agent, which is started if there is none.
@@ -27,10 +29,9 @@ async function instanceOf(api, agent) {
     if (!(error instanceof ApiError && causes.includes(error.failure.code))) throw error;
     /** @type {{running: {instanceId: string, pluginId: string, status: string}[]}} */
     const { running } = await api.request("/api/plugins");
-    return (
-      running.find((each) => each.pluginId === agent && each.status === "running") ??
-      api.request("/api/plugins", { id: agent })
-    );
+    const instance = running.find((each) => each.pluginId === agent && each.status === "running");
+    if (instance) return instance;
+    return api.request("/api/plugins", { id: agent });
   }
 }
 
@@ -42,19 +43,21 @@ async function start(settings, methodId) {
   const api = new Api(settings.host, settings.token);
   sessionStorage.setItem("settings", JSON.stringify(settings));
   showProblem("");
-  Object.assign(byId("start"), { disabled: true, textContent: "Starting…" });
+  startButton.disabled = true;
+  startButton.textContent = "Starting…";
   try {
     const { instanceId } = await instanceOf(api, settings.agent);
     if (methodId) await api.request(`/api/plugins/${instanceId}/authenticate`, { methodId });
     const request = { method: "session/new", params: { cwd: settings.folder, mcpServers: [] } };
     /** @type {{result: {response: {sessionId: string}}}} */
     const { result } = await api.request(`/api/plugins/${instanceId}/forward`, { message: request });
-    open(settings, { instanceId, agentSessionId: result.response.sessionId });
+    openChat(settings, { instanceId, agentSessionId: result.response.sessionId });
   } catch (error) {
     if (error instanceof ApiError) showLogins(error.failure, (chosen) => start(settings, chosen));
     throw error;
   } finally {
-    Object.assign(byId("start"), { disabled: false, textContent: "Start" });
+    startButton.disabled = false;
+    startButton.textContent = "Start";
   }
 }
 
@@ -62,12 +65,13 @@ async function start(settings, methodId) {
  * @param {Settings} settings
  * @param {Session} session
  */
-function open({ host, token, agent, folder }, session) {
+function openChat({ host, token, agent, folder }, session) {
   sessionStorage.setItem("session", JSON.stringify(session));
   const chat = new Chat(new Api(host, token), session.instanceId, session.agentSessionId);
   byId("title").textContent = `${agent} in ${folder}`;
   setup.hidden = true;
-  compose.hidden = byId("leave").hidden = false;
+  compose.hidden = false;
+  byId("leave").hidden = false;
   message.focus();
 
   compose.addEventListener("submit", (event) => {
@@ -87,11 +91,13 @@ function open({ host, token, agent, folder }, session) {
 
 setup.addEventListener("submit", (event) => {
   event.preventDefault();
-  attempt(() => start(/** @type {Settings} */ (Object.fromEntries(new FormData(setup)))));
+  const settings = /** @type {Settings} */ (Object.fromEntries(new FormData(setup)));
+  attempt(() => start(settings));
 });
 
+// After a reload, the form has what was last typed, and the chat goes on.
 const savedSettings = JSON.parse(sessionStorage.getItem("settings") ?? "{}");
 const savedSession = sessionStorage.getItem("session");
 for (const input of Array.from(setup.querySelectorAll("input"))) input.value = savedSettings[input.name] ?? input.value;
 setup.hidden = false;
-if (savedSession) open(savedSettings, JSON.parse(savedSession));
+if (savedSession) openChat(savedSettings, JSON.parse(savedSession));

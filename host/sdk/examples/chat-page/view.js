@@ -1,25 +1,34 @@
-// What the agent says is only ever set as text, never as HTML.
+// Draws the page. What the agent says is only ever set as text, never as HTML.
 
 import { ApiError } from "./api.js";
 
-/** @import { Block, Line, Problem, Update } from "./api.js" */
+/** @import { Block, Line, Problem, TurnEvent, Update } from "./api.js" */
 
-export const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/**
+ * @param {string} id
+ * @returns {HTMLElement}
+ */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
 
 /** @param {string} text */
 export function showProblem(text) {
   byId("problem").textContent = text;
 }
 
-/** @param {() => Promise<unknown>} work */
+/**
+ * Runs `work`, and shows on the page why it failed, if it does.
+ * @param {() => Promise<unknown>} work
+ */
 export async function attempt(work) {
   try {
     await work();
   } catch (error) {
-    const isOver =
+    const agentHasEnded =
       error instanceof ApiError && ["instance_not_found", "plugin_provider_unavailable"].includes(error.failure.code);
     const cause = error instanceof Error ? error.message : String(error);
-    showProblem(isOver ? `The agent has ended, so begin a new chat. The host says: ${cause}` : cause);
+    showProblem(agentHasEnded ? `The agent has ended, so begin a new chat. The host says: ${cause}` : cause);
   }
 }
 
@@ -31,7 +40,11 @@ export async function attempt(work) {
  * @returns {HTMLElement}
  */
 function add(parent, tag, text = "", className = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
+  const element = document.createElement(tag);
+  element.textContent = text;
+  element.className = className;
+  parent.appendChild(element);
+  return element;
 }
 
 /**
@@ -44,7 +57,10 @@ export function showQuestion(parent, title, choices, details) {
   const question = add(parent, "fieldset");
   add(question, "legend", title);
   if (details) add(question, "pre", details);
-  for (const { name, choose } of choices) add(question, "button", name).onclick = () => attempt(choose);
+  for (const { name, choose } of choices) {
+    const button = add(question, "button", name);
+    button.onclick = () => attempt(choose);
+  }
 }
 
 /**
@@ -65,6 +81,7 @@ export function showLogins(problem, logIn) {
   if (choices.length > 0) showQuestion(logins, "The agent needs a login", choices);
 }
 
+// One prompt, and all that the agent does in answer to it.
 export class TurnView {
   /** @type {HTMLElement | undefined} The paragraph that the agent's words go to. */
   #words;
@@ -77,22 +94,28 @@ export class TurnView {
    */
   constructor(parent, prompt) {
     this.element = add(parent, "article");
-    add(
-      this.element,
-      "p",
-      prompt?.map((block) => block.text ?? `[${block.type}]`).join("\n") ?? "(a long prompt)",
-      "prompt",
-    );
+    const texts = prompt?.map((block) => block.text ?? `[${block.type}]`) ?? ["(a long prompt)"];
+    add(this.element, "p", texts.join("\n"), "prompt");
   }
 
   /** @param {Line} line */
   show(line) {
-    if (line.type === "gap") this.#note(`(${line.dropped} events are no longer kept)`);
-    if (line.type === "error")
+    if (line.type === "gap") {
+      this.#note(`(${line.dropped} events are no longer kept)`);
+    } else if (line.type === "error") {
       add(this.element, "p", `The turn failed: ${line.error.explanation ?? line.error.message}`, "failure");
-    if (line.type === "data" && line.data.type === "session_update") this.#showUpdate(line.data.update);
-    if (line.type === "data" && line.data.type === "completed" && line.data.stopReason !== "end_turn")
-      this.#note(`The turn ended: ${line.data.stopReason}`);
+    } else if (line.type === "data") {
+      this.#showEvent(line.data);
+    }
+  }
+
+  /** @param {TurnEvent} event */
+  #showEvent(event) {
+    if (event.type === "session_update") {
+      this.#showUpdate(event.update);
+    } else if (event.type === "completed" && event.stopReason !== "end_turn") {
+      this.#note(`The turn ended: ${event.stopReason}`);
+    }
   }
 
   /** @param {Update} update */
