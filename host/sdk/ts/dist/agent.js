@@ -11,7 +11,7 @@ const CANCELLED = '{"outcome":"cancelled"}';
 const MAX_OPEN_PERMISSIONS = 256;
 const GIVEN_UP = new Error("the host has given up on the turn");
 // The host reads `data.plugboard` as the tunnel's word on the outcome, so an agent's error that has it travels inside it.
-function quoted(error) {
+function wrapIfReserved(error) {
     if (!(error instanceof RelayedError) || !members(members(error.text).get("data")).has("plugboard"))
         return error;
     return new RpcError(error.code, error.message, { plugboard: { agentError: error.text } });
@@ -43,7 +43,11 @@ class Tunnel {
                 turn.abort(why);
         };
         const refuse = agent.onRequest;
-        agent.onRequest = async (method, params) => method === "session/request_permission" ? object({ outcome: await this.ask(params) }) : refuse(method);
+        agent.onRequest = async (method, params) => {
+            if (method !== "session/request_permission")
+                return refuse(method);
+            return object({ outcome: await this.askPermission(params) });
+        };
         this.connected = this.initialize();
         this.ended = new Promise((resolve) => {
             agent.onEnded = resolve;
@@ -74,22 +78,28 @@ class Tunnel {
     async forward(request) {
         const texts = request.paramTexts();
         const message = members(texts.get("message"));
-        const [method, params] = [textOf(message.get("method")), message.get("params")];
+        const method = textOf(message.get("method"));
+        const params = message.get("params");
         if (!method)
             throw new RpcError(INVALID_PARAMS, '"message.method" must be a string');
         const agentSessionId = texts.get("agentSessionId") ?? '""';
         const session = textOf(members(params).get("sessionId") ?? agentSessionId);
         const ask = () => this.connected.then(() => this.request(method, params));
+        const emit = (event) => this.host.notify("acp/event", object({ agentSessionId, requestId: JSON.stringify(request.id), event: object(event) }));
         let response;
-        if (method === "session/cancel")
+        if (method === "session/cancel") {
             response = this.cancel(session).then(() => "null");
-        // A second one could tell the agent of capabilities that we do not have.
-        else if (method === "initialize")
+        }
+        else if (method === "initialize") {
+            // A second one could tell the agent of capabilities that we do not have.
             response = this.connected;
-        else if (method !== "session/prompt" && method !== "session/load")
+        }
+        else if (method === "session/prompt" || method === "session/load") {
+            response = this.runTurn(session, ask, emit);
+        }
+        else {
             response = ask();
-        else
-            response = this.runTurn(session, ask, (event) => this.host.notify("acp/event", object({ agentSessionId, requestId: JSON.stringify(request.id), event: object(event) })));
+        }
         return object({ agentSessionId, response: await response });
     }
     // The turn stays open: the agent may still send updates, and only its answer ends the turn.
@@ -108,7 +118,8 @@ class Tunnel {
     }
     async answerPermission(request) {
         const texts = request.paramTexts();
-        const [id, outcome] = [textOf(texts.get("permissionId")), texts.get("outcome")];
+        const id = textOf(texts.get("permissionId"));
+        const outcome = texts.get("outcome");
         const permission = this.permissions.get(id);
         if (permission?.session !== textOf(texts.get("agentSessionId")) || !outcome?.startsWith("{"))
             throw new RpcError(INVALID_PARAMS, "no such permission request is open, or there is no outcome");
@@ -132,7 +143,7 @@ class Tunnel {
         this.agent.notify("session/cancel", JSON.stringify({ sessionId: session }));
     }
     request(method, params) {
-        return this.agent.request(method, params).catch((error) => Promise.reject(quoted(error)));
+        return this.agent.request(method, params).catch((error) => Promise.reject(wrapIfReserved(error)));
     }
     async runTurn(session, ask, emit) {
         // Updates name only their session, so two turns of one session could not be told apart.
@@ -190,21 +201,26 @@ class Tunnel {
             turn?.abort(error);
         }
     }
-    ask(params) {
+    askPermission(params) {
         const session = textOf(members(params).get("sessionId"));
         const turn = this.turns.get(session);
         const open = [...this.permissions.values()].filter((permission) => permission.turn === turn);
-        if ((turn ? turn.isCancelled : !this.isSubscribed) || open.length >= MAX_OPEN_PERMISSIONS) {
+        // Outside a turn, only a host that has subscribed hears of it.
+        const canAsk = turn ? !turn.isCancelled : this.isSubscribed;
+        if (!canAsk || open.length >= MAX_OPEN_PERMISSIONS) {
             log("warn", `answered a permission request of session ${JSON.stringify(session)} as cancelled`);
             return CANCELLED;
         }
         // Agents reuse their ids, and a stale answer must never approve a new request.
-        const id = `permission-${++this.permissionsAsked}`;
+        this.permissionsAsked += 1;
+        const id = `permission-${this.permissionsAsked}`;
         const event = { type: '"permission_request"', permissionId: JSON.stringify(id), permission: params };
-        if (turn)
+        if (turn) {
             turn.emit(event);
-        else
+        }
+        else {
             this.host.notify("acp/outside_event", object({ agentSessionId: JSON.stringify(session), event: object(event) }));
+        }
         return new Promise((answer) => this.permissions.set(id, { session, turn, answer }));
     }
     withdraw(isOver) {
@@ -216,11 +232,16 @@ class Tunnel {
         }
     }
 }
+function agentInManifest() {
+    if (!existsSync("package.json"))
+        return undefined;
+    // A TextDecoder drops a byte order mark, which JSON.parse would refuse.
+    const text = new TextDecoder().decode(readFileSync("package.json"));
+    return JSON.parse(text).ora?.agent;
+}
 // Starts the agent at once, serves the host, and ends the process when the host is done.
 export function runAgentBootstrap() {
-    const manifest = existsSync("package.json")
-        ? JSON.parse(new TextDecoder().decode(readFileSync("package.json"))).ora?.agent
-        : undefined;
+    const manifest = agentInManifest();
     const { agentPath = manifest?.cli ?? "opencode", agentArgs = manifest?.args ?? ["acp"] } = definedPlugin();
     const plugin = new Lifecycle();
     const agent = new AgentPeer(agentPath, agentArgs);

@@ -2,6 +2,8 @@ import { checkStructure } from "./json-text.js";
 export const REQUEST = 1;
 export const RESPONSE = 2;
 export const NOTIFICATION = 3;
+// A header is the payload's size in four bytes, and then the type.
+const TYPE_OFFSET = 4;
 const HEADER_BYTES = 5;
 const MAX_PAYLOAD_BYTES = 8 * 1024 * 1024;
 // Throws for a message that a host would reject.
@@ -12,7 +14,7 @@ export function encodeFrame(type, text) {
     checkStructure(text);
     const frame = Buffer.allocUnsafe(HEADER_BYTES + size);
     frame.writeInt32BE(size);
-    frame[4] = type;
+    frame[TYPE_OFFSET] = type;
     frame.write(text, HEADER_BYTES);
     return frame;
 }
@@ -28,17 +30,19 @@ export async function* decodeFrames(input) {
         if (held < wanted)
             continue;
         let bytes = Buffer.concat(pieces);
-        for (wanted = HEADER_BYTES; bytes.length >= HEADER_BYTES; wanted = HEADER_BYTES) {
-            const [size, type] = [bytes.readInt32BE(), bytes.readUInt8(4)];
+        while (bytes.length >= HEADER_BYTES) {
+            const size = bytes.readInt32BE();
+            const type = bytes.readUInt8(TYPE_OFFSET);
             if (size < 1 || size > MAX_PAYLOAD_BYTES)
                 throw new Error(`the host sent a frame of length ${size}`);
             if (type < REQUEST || type > NOTIFICATION)
                 throw new Error(`the host sent a frame of type ${type}`);
-            wanted += size;
+            wanted = HEADER_BYTES + size;
             if (bytes.length < wanted)
                 break;
             yield { type, text: decoder.decode(bytes.subarray(HEADER_BYTES, wanted)) };
             bytes = bytes.subarray(wanted);
+            wanted = HEADER_BYTES;
         }
         pieces = [bytes];
         held = bytes.length;

@@ -1,3 +1,4 @@
+// First, so that stdout is taken for the protocol before anything can print.
 import "./stdio.js";
 export { AgentPeer, runAgentBootstrap } from "./agent.js";
 export { runBootstrap } from "./bootstrap.js";

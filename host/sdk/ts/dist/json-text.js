@@ -1,4 +1,5 @@
 // Work on JSON as text, since a parse would round large integers. All of it takes text that JSON.parse has accepted.
+const MAX_DEPTH = 64;
 function endOfString(text, start) {
     for (let quote = text.indexOf('"', start + 1);; quote = text.indexOf('"', quote + 1)) {
         let backslashes = 0;
@@ -20,10 +21,12 @@ function* tokens(text) {
 // The members of an object, each as its own text. Anything else has none.
 export function members(text = "") {
     const found = new Map();
+    if (!text.trimStart().startsWith("{"))
+        return found;
     let depth = 0;
     let key;
     let valueStart = 0;
-    for (const [kind, start, end] of text.trimStart().startsWith("{") ? tokens(text) : []) {
+    for (const [kind, start, end] of tokens(text)) {
         if (depth === 1 && kind === '"')
             key ??= JSON.parse(text.slice(start, end));
         if (depth === 1 && kind === ":")
@@ -32,7 +35,10 @@ export function members(text = "") {
             found.set(key, text.slice(valueStart, start).trim());
             key = undefined;
         }
-        depth += "{[".includes(kind) ? 1 : "}]".includes(kind) ? -1 : 0;
+        if ("{[".includes(kind))
+            depth += 1;
+        if ("}]".includes(kind))
+            depth -= 1;
     }
     return found;
 }
@@ -43,13 +49,15 @@ export function object(texts) {
 }
 // Throws for what is valid JSON, but not valid in ora-ipc.
 export function checkStructure(text) {
-    const open = [];
+    const open = []; // The keys so far of each object or array that has not ended.
     let lastString = "";
     for (const [kind, start, end] of tokens(text)) {
         if (kind === '"')
             lastString = text.slice(start, end);
-        if ("{[".includes(kind) && open.push(new Set()) > 64)
-            throw new Error("the message nests deeper than 64 levels");
+        if ("{[".includes(kind))
+            open.push(new Set());
+        if (open.length > MAX_DEPTH)
+            throw new Error(`the message nests deeper than ${MAX_DEPTH} levels`);
         if ("}]".includes(kind))
             open.pop();
         if (kind !== ":")

@@ -9,11 +9,12 @@ export declare class Lifecycle {
     onActive: () => void;
     readonly shutdown: AbortController;
     private phase;
-    private told;
+    private initializeParams;
     private cleaningUp?;
     private exiting?;
     run(): Promise<never>;
     private serve;
+    private ping;
     private initialize;
     private activate;
     private context;

@@ -2,8 +2,10 @@
 import { HostLink, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, VERSION, } from "./link.js";
 import { definedPlugin, RpcError, } from "./plugin.js";
 import { log } from "./stdio.js";
-// For the requests that were open at the end of stdin; for the clean-up; for the host to take the last output.
-const [LAST_REQUESTS_MS, CLEAN_UP_MS, LAST_OUTPUT_MS] = [1500, 3000, 1000];
+const LAST_REQUESTS_MS = 1500; // For the requests that were open at the end of stdin.
+const CLEAN_UP_MS = 3000;
+const LAST_OUTPUT_MS = 1000; // For the host to take it.
+// What `work` gives, or undefined if that takes longer than `ms`.
 export function within(ms, work) {
     return Promise.race([work, new Promise((resolve) => setTimeout(resolve, ms))]);
 }
@@ -19,14 +21,15 @@ export class Lifecycle {
     onActive = () => { };
     shutdown = new AbortController();
     phase = "created";
-    told;
+    initializeParams;
     cleaningUp;
     exiting;
     async run() {
         for (const signal of ["SIGTERM", "SIGINT"])
             process.on(signal, () => this.exit());
         try {
-            if ((await this.host.read((request) => this.serve(request))) === "end")
+            const endedBy = await this.host.read((request) => this.serve(request));
+            if (endedBy === "end")
                 await within(LAST_REQUESTS_MS, this.host.settled());
             return this.exit();
         }
@@ -49,17 +52,22 @@ export class Lifecycle {
         const served = this.methods.get(method);
         if (served)
             return served(request);
-        if (method !== "ping")
-            throw new RpcError(METHOD_NOT_FOUND, `method not found: ${method}`);
+        if (method === "ping")
+            return this.ping();
+        throw new RpcError(METHOD_NOT_FOUND, `method not found: ${method}`);
+    }
+    ping() {
         const timestamp = Date.now();
-        setImmediate(() => this.host.notify("$/hello", JSON.stringify({ message: `Hello from ${textAt(this.told, "plugin", "id")}`, timestamp })));
+        const message = `Hello from ${textAt(this.initializeParams, "plugin", "id")}`;
+        // After the response.
+        setImmediate(() => this.host.notify("$/hello", JSON.stringify({ message, timestamp })));
         return JSON.stringify({ pong: true, timestamp });
     }
     initialize(params) {
         if (params?.wireVersion !== 1)
             throw new RpcError(INVALID_PARAMS, "this plugin speaks only wireVersion 1");
         this.phase = "initialized";
-        this.told = params;
+        this.initializeParams = params;
         return JSON.stringify({
             wireVersion: 1,
             runtimeVersion: VERSION,
@@ -86,10 +94,10 @@ export class Lifecycle {
     context() {
         const logger = (level) => (message) => log(level, message);
         return {
-            extensionId: textAt(this.told, "plugin", "id"),
-            extensionPath: textAt(this.told, "paths", "extensionPath"),
-            storagePath: textAt(this.told, "paths", "storagePath"),
-            sessionId: textAt(this.told, "sessionId"),
+            extensionId: textAt(this.initializeParams, "plugin", "id"),
+            extensionPath: textAt(this.initializeParams, "paths", "extensionPath"),
+            storagePath: textAt(this.initializeParams, "paths", "storagePath"),
+            sessionId: textAt(this.initializeParams, "sessionId"),
             logger: { debug: logger("debug"), info: logger("info"), warn: logger("warn"), error: logger("error") },
             subscriptions: {
                 add: (disposable) => {

@@ -8,6 +8,7 @@ export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
+const MAX_METHOD_BYTES = 256;
 // An error that is passed on as its sender wrote it.
 export class RelayedError extends RpcError {
     text;
@@ -41,7 +42,8 @@ export class HostLink {
                 continue;
             if (typeof id !== "string" || typeof method !== "string")
                 throw new Error("the host sent a request with no id or method");
-            const answered = this.answer(id, serve({ id, method, params, paramTexts: () => members(members(text).get("params")) }));
+            const paramTexts = () => members(members(text).get("params"));
+            const answered = this.answer(id, serve({ id, method, params, paramTexts }));
             this.open.add(answered);
             answered.then(() => this.open.delete(answered));
         }
@@ -50,8 +52,8 @@ export class HostLink {
     // Throws if it would be no valid message. The promise says when the host has room for more.
     notify(method, params) {
         const size = Buffer.byteLength(method);
-        if (size < 1 || size > 256 || method.includes("\0"))
-            throw new Error("a method must be 1 to 256 bytes without NUL");
+        if (size < 1 || size > MAX_METHOD_BYTES || method.includes("\0"))
+            throw new Error(`a method must be 1 to ${MAX_METHOD_BYTES} bytes without NUL`);
         if (params !== undefined && !params.startsWith("{"))
             throw new Error("params must be an object");
         return this.send(NOTIFICATION, { method: JSON.stringify(method), params });

@@ -7,10 +7,21 @@ import { log } from "./stdio.ts";
 
 const MAX_LINE_BYTES = 32 * 1024 * 1024;
 const STOP_STAGE_MS = 500;
+// How much of the agent's stderr is kept, and how much of that a failure quotes.
+const KEPT_LOG_CHARACTERS = 1000;
+const QUOTED_LOG_LINES = 5;
+const LINE_FEED = 0x0a;
 
 interface OpenRequest {
   resolve(result: string): void;
   reject(error: Error): void;
+}
+
+// From the "error" of a response that has no result.
+function errorFrom(text = "null"): Error {
+  const { code, message } = JSON.parse(text) ?? {};
+  if (Number.isInteger(code) && typeof message === "string") return new RelayedError(text);
+  return new Error("the agent's response is not valid");
 }
 
 // An ACP agent as a child process. Params and results are JSON text, so that they pass through unchanged.
@@ -46,25 +57,30 @@ export class AgentPeer {
     this.child.stdin.on("error", () => {});
     this.child.stderr.on("data", (bytes: Buffer) => {
       process.stderr.write(bytes);
-      this.lastLog = (this.lastLog + bytes).slice(-1000);
+      this.lastLog = (this.lastLog + bytes).slice(-KEPT_LOG_CHARACTERS);
     });
-    const reading = this.read().catch((error) => this.child.pid && this.fail(`broke the protocol: ${error.message}`));
+    const reading = this.read().catch((error) => {
+      // With no pid it never started, and `exited` has the reason.
+      if (this.child.pid) this.fail(`broke the protocol: ${error.message}`);
+    });
     const logged = new Promise((resolve) => this.child.stderr.on("close", resolve));
     // What it wrote before its exit is delivered, but a child of its own may keep the pipes open.
     this.exited.then((how) => within(STOP_STAGE_MS, Promise.all([reading, logged])).then(() => this.fail(how)));
-    reading.then(() => within(STOP_STAGE_MS * 3, new Promise(() => {}))).then(() => this.fail("closed its stdout"));
+    // An exit explains more than the end of stdout does, so it gets the time to be reported first.
+    reading.then(() => setTimeout(() => this.fail("closed its stdout"), STOP_STAGE_MS * 3));
   }
 
   // Rejects with the agent's own error, or with why there will be no answer.
   request(method: string, params?: string): Promise<string> {
     if (this.failure) return Promise.reject(this.failure);
-    const id = String(++this.requests);
+    this.requests += 1;
+    const id = String(this.requests);
     this.send({ id, method: JSON.stringify(method), params });
     return new Promise((resolve, reject) => this.open.set(id, { resolve, reject }));
   }
 
   notify(method: string, params?: string): void {
-    if (this.failure) throw this.failure;
+    this.checkAlive();
     this.send({ method: JSON.stringify(method), params });
   }
 
@@ -87,10 +103,10 @@ export class AgentPeer {
   }
 
   private fail(how: string): void {
-    const lastWords =
-      this.lastLog.trim() && `; its last stderr lines: ${this.lastLog.trim().split("\n").slice(-5).join(" | ")}`;
     if (this.failure) return;
-    this.failure = new RpcError(INTERNAL_ERROR, `the agent ${JSON.stringify(this.program)} ${how}${lastWords}`, {
+    const lastLines = this.lastLog.trim().split("\n").slice(-QUOTED_LOG_LINES).join(" | ");
+    const quotedLog = lastLines ? `; its last stderr lines: ${lastLines}` : "";
+    this.failure = new RpcError(INTERNAL_ERROR, `the agent ${JSON.stringify(this.program)} ${how}${quotedLog}`, {
       plugboard: { kind: "plugin", code: "plugin_eof", outcome: "outcome_unknown" },
     });
     for (const { reject } of this.open.values()) reject(this.failure);
@@ -102,9 +118,11 @@ export class AgentPeer {
     let pieces: Buffer[] = [];
     let held = 0;
     for await (let bytes of this.child.stdout as AsyncIterable<Buffer>) {
-      for (let end = bytes.indexOf(0x0a); end >= 0; end = bytes.indexOf(0x0a)) {
+      for (let end = bytes.indexOf(LINE_FEED); end >= 0; end = bytes.indexOf(LINE_FEED)) {
         await this.take(Buffer.concat([...pieces, bytes.subarray(0, end)]));
-        [pieces, held, bytes] = [[], 0, bytes.subarray(end + 1)];
+        pieces = [];
+        held = 0;
+        bytes = bytes.subarray(end + 1);
       }
       pieces.push(bytes);
       held += bytes.length;
@@ -118,15 +136,19 @@ export class AgentPeer {
     try {
       const text = new TextDecoder("utf-8", { fatal: true }).decode(line);
       if (!text.trim()) return;
-      JSON.parse(text);
+      JSON.parse(text); // Only to throw: `members` takes nothing but valid JSON.
       message = members(text);
     } catch (error) {
       return this.skip(line.toString(), new Error(`the agent sent a damaged message: ${error}`));
     }
     const [id, method, params] = ["id", "method", "params"].map((key) => message.get(key));
     if (method === undefined) return this.settle(id ?? "", message);
-    if (id === undefined) return void (await this.onNotification(String(JSON.parse(method)), params));
-    this.onRequest(String(JSON.parse(method)), params).then(
+    const name = String(JSON.parse(method));
+    if (id === undefined) {
+      await this.onNotification(name, params);
+      return;
+    }
+    this.onRequest(name, params).then(
       (result) => this.send({ id, result }),
       (error) => this.send({ id, error: errorText(error) }),
     );
@@ -134,20 +156,15 @@ export class AgentPeer {
 
   // Its caller gets to act on the answer before the next line is read, which keeps the agent's order.
   private async settle(id: string, response: Map<string, string>): Promise<void> {
-    const [result, error] = [response.get("result"), response.get("error")];
-    const { code, message } = JSON.parse(error ?? "null") ?? {};
+    const result = response.get("result");
     const request = this.open.get(id);
     this.open.delete(id);
     if (result !== undefined) request?.resolve(result);
-    else
-      request?.reject(
-        Number.isInteger(code) && typeof message === "string"
-          ? new RelayedError(error ?? "")
-          : new Error("the agent's response is not valid"),
-      );
+    else request?.reject(errorFrom(response.get("error")));
     await new Promise(setImmediate);
   }
 
+  // A line that looks like a damaged update or response fails what waits for it. Any other is only logged.
   private skip(line: string, why: Error): void {
     log("warn", `skipped a line of the agent's stdout: ${line.slice(0, 200)}`);
     if (!line.startsWith("{") || !line.includes('"jsonrpc"')) return;

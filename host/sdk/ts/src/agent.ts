@@ -35,7 +35,7 @@ interface Permission {
 }
 
 // The host reads `data.plugboard` as the tunnel's word on the outcome, so an agent's error that has it travels inside it.
-function quoted(error: unknown): unknown {
+function wrapIfReserved(error: unknown): unknown {
   if (!(error instanceof RelayedError) || !members(members(error.text).get("data")).has("plugboard")) return error;
   return new RpcError(error.code, error.message, { plugboard: { agentError: error.text } });
 }
@@ -68,8 +68,10 @@ class Tunnel {
       for (const turn of this.turns.values()) turn.abort(why);
     };
     const refuse = agent.onRequest;
-    agent.onRequest = async (method, params) =>
-      method === "session/request_permission" ? object({ outcome: await this.ask(params) }) : refuse(method);
+    agent.onRequest = async (method, params) => {
+      if (method !== "session/request_permission") return refuse(method);
+      return object({ outcome: await this.askPermission(params) });
+    };
     this.connected = this.initialize();
     this.ended = new Promise((resolve) => {
       agent.onEnded = resolve;
@@ -101,23 +103,28 @@ class Tunnel {
   async forward(request: Request): Promise<string> {
     const texts = request.paramTexts();
     const message = members(texts.get("message"));
-    const [method, params] = [textOf(message.get("method")), message.get("params")];
+    const method = textOf(message.get("method"));
+    const params = message.get("params");
     if (!method) throw new RpcError(INVALID_PARAMS, '"message.method" must be a string');
     const agentSessionId = texts.get("agentSessionId") ?? '""';
     const session = textOf(members(params).get("sessionId") ?? agentSessionId);
     const ask = (): Promise<string> => this.connected.then(() => this.request(method, params));
-    let response: Promise<string>;
-    if (method === "session/cancel") response = this.cancel(session).then(() => "null");
-    // A second one could tell the agent of capabilities that we do not have.
-    else if (method === "initialize") response = this.connected;
-    else if (method !== "session/prompt" && method !== "session/load") response = ask();
-    else
-      response = this.runTurn(session, ask, (event) =>
-        this.host.notify(
-          "acp/event",
-          object({ agentSessionId, requestId: JSON.stringify(request.id), event: object(event) }),
-        ),
+    const emit: Turn["emit"] = (event) =>
+      this.host.notify(
+        "acp/event",
+        object({ agentSessionId, requestId: JSON.stringify(request.id), event: object(event) }),
       );
+    let response: Promise<string>;
+    if (method === "session/cancel") {
+      response = this.cancel(session).then(() => "null");
+    } else if (method === "initialize") {
+      // A second one could tell the agent of capabilities that we do not have.
+      response = this.connected;
+    } else if (method === "session/prompt" || method === "session/load") {
+      response = this.runTurn(session, ask, emit);
+    } else {
+      response = ask();
+    }
     return object({ agentSessionId, response: await response });
   }
 
@@ -138,7 +145,8 @@ class Tunnel {
 
   async answerPermission(request: Request): Promise<string> {
     const texts = request.paramTexts();
-    const [id, outcome] = [textOf(texts.get("permissionId")), texts.get("outcome")];
+    const id = textOf(texts.get("permissionId"));
+    const outcome = texts.get("outcome");
     const permission = this.permissions.get(id);
     if (permission?.session !== textOf(texts.get("agentSessionId")) || !outcome?.startsWith("{"))
       throw new RpcError(INVALID_PARAMS, "no such permission request is open, or there is no outcome");
@@ -164,7 +172,7 @@ class Tunnel {
   }
 
   private request(method: string, params?: string): Promise<string> {
-    return this.agent.request(method, params).catch((error) => Promise.reject(quoted(error)));
+    return this.agent.request(method, params).catch((error) => Promise.reject(wrapIfReserved(error)));
   }
 
   private async runTurn(session: string, ask: () => Promise<string>, emit: Turn["emit"]): Promise<string> {
@@ -214,20 +222,25 @@ class Tunnel {
     }
   }
 
-  private ask(params?: string): Promise<string> | string {
+  private askPermission(params?: string): Promise<string> | string {
     const session = textOf(members(params).get("sessionId"));
     const turn = this.turns.get(session);
     const open = [...this.permissions.values()].filter((permission) => permission.turn === turn);
-    if ((turn ? turn.isCancelled : !this.isSubscribed) || open.length >= MAX_OPEN_PERMISSIONS) {
+    // Outside a turn, only a host that has subscribed hears of it.
+    const canAsk = turn ? !turn.isCancelled : this.isSubscribed;
+    if (!canAsk || open.length >= MAX_OPEN_PERMISSIONS) {
       log("warn", `answered a permission request of session ${JSON.stringify(session)} as cancelled`);
       return CANCELLED;
     }
     // Agents reuse their ids, and a stale answer must never approve a new request.
-    const id = `permission-${++this.permissionsAsked}`;
+    this.permissionsAsked += 1;
+    const id = `permission-${this.permissionsAsked}`;
     const event = { type: '"permission_request"', permissionId: JSON.stringify(id), permission: params };
-    if (turn) turn.emit(event);
-    else
+    if (turn) {
+      turn.emit(event);
+    } else {
       this.host.notify("acp/outside_event", object({ agentSessionId: JSON.stringify(session), event: object(event) }));
+    }
     return new Promise((answer) => this.permissions.set(id, { session, turn, answer }));
   }
 
@@ -240,11 +253,16 @@ class Tunnel {
   }
 }
 
+function agentInManifest(): { cli?: string; args?: string[] } | undefined {
+  if (!existsSync("package.json")) return undefined;
+  // A TextDecoder drops a byte order mark, which JSON.parse would refuse.
+  const text = new TextDecoder().decode(readFileSync("package.json"));
+  return JSON.parse(text).ora?.agent;
+}
+
 // Starts the agent at once, serves the host, and ends the process when the host is done.
 export function runAgentBootstrap(): Promise<void> {
-  const manifest = existsSync("package.json")
-    ? JSON.parse(new TextDecoder().decode(readFileSync("package.json"))).ora?.agent
-    : undefined;
+  const manifest = agentInManifest();
   const { agentPath = manifest?.cli ?? "opencode", agentArgs = manifest?.args ?? ["acp"] } = definedPlugin();
   const plugin = new Lifecycle();
   const agent = new AgentPeer(agentPath, agentArgs);

@@ -1,3 +1,4 @@
+// First, so that stdout is taken for the protocol before anything can print.
 import "./stdio.ts";
 
 export { AgentPeer, runAgentBootstrap } from "./agent.ts";

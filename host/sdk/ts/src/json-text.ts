@@ -1,4 +1,6 @@
 // Work on JSON as text, since a parse would round large integers. All of it takes text that JSON.parse has accepted.
+const MAX_DEPTH = 64;
+
 function endOfString(text: string, start: number): number {
   for (let quote = text.indexOf('"', start + 1); ; quote = text.indexOf('"', quote + 1)) {
     let backslashes = 0;
@@ -19,17 +21,19 @@ function* tokens(text: string): Generator<[kind: string, start: number, end: num
 // The members of an object, each as its own text. Anything else has none.
 export function members(text = ""): Map<string, string> {
   const found = new Map<string, string>();
+  if (!text.trimStart().startsWith("{")) return found;
   let depth = 0;
   let key: string | undefined;
   let valueStart = 0;
-  for (const [kind, start, end] of text.trimStart().startsWith("{") ? tokens(text) : []) {
+  for (const [kind, start, end] of tokens(text)) {
     if (depth === 1 && kind === '"') key ??= JSON.parse(text.slice(start, end)) as string;
     if (depth === 1 && kind === ":") valueStart = end;
     if (depth === 1 && key !== undefined && (kind === "," || kind === "}")) {
       found.set(key, text.slice(valueStart, start).trim());
       key = undefined;
     }
-    depth += "{[".includes(kind) ? 1 : "}]".includes(kind) ? -1 : 0;
+    if ("{[".includes(kind)) depth += 1;
+    if ("}]".includes(kind)) depth -= 1;
   }
   return found;
 }
@@ -42,11 +46,12 @@ export function object(texts: Record<string, string | undefined>): string {
 
 // Throws for what is valid JSON, but not valid in ora-ipc.
 export function checkStructure(text: string): void {
-  const open: Set<string>[] = [];
+  const open: Set<string>[] = []; // The keys so far of each object or array that has not ended.
   let lastString = "";
   for (const [kind, start, end] of tokens(text)) {
     if (kind === '"') lastString = text.slice(start, end);
-    if ("{[".includes(kind) && open.push(new Set()) > 64) throw new Error("the message nests deeper than 64 levels");
+    if ("{[".includes(kind)) open.push(new Set());
+    if (open.length > MAX_DEPTH) throw new Error(`the message nests deeper than ${MAX_DEPTH} levels`);
     if ("}]".includes(kind)) open.pop();
     if (kind !== ":") continue;
     const key = JSON.parse(lastString) as string;

@@ -18,12 +18,14 @@ import {
 } from "./plugin.ts";
 import { log } from "./stdio.ts";
 
-// For the requests that were open at the end of stdin; for the clean-up; for the host to take the last output.
-const [LAST_REQUESTS_MS, CLEAN_UP_MS, LAST_OUTPUT_MS] = [1500, 3000, 1000];
+const LAST_REQUESTS_MS = 1500; // For the requests that were open at the end of stdin.
+const CLEAN_UP_MS = 3000;
+const LAST_OUTPUT_MS = 1000; // For the host to take it.
 
 // Gives its result as JSON text.
 export type Method = (request: Request) => Promise<string>;
 
+// What `work` gives, or undefined if that takes longer than `ms`.
 export function within(ms: number, work: Promise<unknown>): Promise<unknown> {
   return Promise.race([work, new Promise((resolve) => setTimeout(resolve, ms))]);
 }
@@ -41,15 +43,15 @@ export class Lifecycle {
   onActive: () => void = () => {};
   readonly shutdown = new AbortController();
   private phase: "created" | "initialized" | "activating" | "running" | "deactivated" = "created";
-  private told: Params;
+  private initializeParams: Params;
   private cleaningUp?: Promise<void>;
   private exiting?: Promise<never>;
 
   async run(): Promise<never> {
     for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => this.exit());
     try {
-      if ((await this.host.read((request) => this.serve(request))) === "end")
-        await within(LAST_REQUESTS_MS, this.host.settled());
+      const endedBy = await this.host.read((request) => this.serve(request));
+      if (endedBy === "end") await within(LAST_REQUESTS_MS, this.host.settled());
       return this.exit();
     } catch (error) {
       return this.exit(error);
@@ -66,21 +68,22 @@ export class Lifecycle {
     if (this.phase !== "running") throw new RpcError(INTERNAL_ERROR, `the plugin is ${this.phase}, not running`);
     const served = this.methods.get(method);
     if (served) return served(request);
-    if (method !== "ping") throw new RpcError(METHOD_NOT_FOUND, `method not found: ${method}`);
+    if (method === "ping") return this.ping();
+    throw new RpcError(METHOD_NOT_FOUND, `method not found: ${method}`);
+  }
+
+  private ping(): string {
     const timestamp = Date.now();
-    setImmediate(() =>
-      this.host.notify(
-        "$/hello",
-        JSON.stringify({ message: `Hello from ${textAt(this.told, "plugin", "id")}`, timestamp }),
-      ),
-    );
+    const message = `Hello from ${textAt(this.initializeParams, "plugin", "id")}`;
+    // After the response.
+    setImmediate(() => this.host.notify("$/hello", JSON.stringify({ message, timestamp })));
     return JSON.stringify({ pong: true, timestamp });
   }
 
   private initialize(params: Params): string {
     if (params?.wireVersion !== 1) throw new RpcError(INVALID_PARAMS, "this plugin speaks only wireVersion 1");
     this.phase = "initialized";
-    this.told = params;
+    this.initializeParams = params;
     return JSON.stringify({
       wireVersion: 1,
       runtimeVersion: VERSION,
@@ -106,10 +109,10 @@ export class Lifecycle {
   private context(): ExtensionContext {
     const logger = (level: string) => (message: string) => log(level, message);
     return {
-      extensionId: textAt(this.told, "plugin", "id"),
-      extensionPath: textAt(this.told, "paths", "extensionPath"),
-      storagePath: textAt(this.told, "paths", "storagePath"),
-      sessionId: textAt(this.told, "sessionId"),
+      extensionId: textAt(this.initializeParams, "plugin", "id"),
+      extensionPath: textAt(this.initializeParams, "paths", "extensionPath"),
+      storagePath: textAt(this.initializeParams, "paths", "storagePath"),
+      sessionId: textAt(this.initializeParams, "sessionId"),
       logger: { debug: logger("debug"), info: logger("info"), warn: logger("warn"), error: logger("error") },
       subscriptions: {
         add: (disposable) => {

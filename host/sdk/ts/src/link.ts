@@ -9,6 +9,7 @@ export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
+const MAX_METHOD_BYTES = 256;
 
 export interface Request {
   id: string;
@@ -47,10 +48,8 @@ export class HostLink {
       if (type !== REQUEST) continue;
       if (typeof id !== "string" || typeof method !== "string")
         throw new Error("the host sent a request with no id or method");
-      const answered = this.answer(
-        id,
-        serve({ id, method, params, paramTexts: () => members(members(text).get("params")) }),
-      );
+      const paramTexts = (): Map<string, string> => members(members(text).get("params"));
+      const answered = this.answer(id, serve({ id, method, params, paramTexts }));
       this.open.add(answered);
       answered.then(() => this.open.delete(answered));
     }
@@ -60,7 +59,8 @@ export class HostLink {
   // Throws if it would be no valid message. The promise says when the host has room for more.
   notify(method: string, params?: string): Promise<void> {
     const size = Buffer.byteLength(method);
-    if (size < 1 || size > 256 || method.includes("\0")) throw new Error("a method must be 1 to 256 bytes without NUL");
+    if (size < 1 || size > MAX_METHOD_BYTES || method.includes("\0"))
+      throw new Error(`a method must be 1 to ${MAX_METHOD_BYTES} bytes without NUL`);
     if (params !== undefined && !params.startsWith("{")) throw new Error("params must be an object");
     return this.send(NOTIFICATION, { method: JSON.stringify(method), params });
   }

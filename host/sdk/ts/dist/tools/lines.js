@@ -8,7 +8,7 @@ export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
-// A member that is an object, or absent.
+// The member `name`, which must be an object. An absent one counts as empty.
 export function objectIn(params, name) {
     const value = params[name] ?? {};
     if (!isObject(value))
@@ -75,7 +75,8 @@ async function answer(line, connection) {
         return encodeError(id, METHOD_NOT_FOUND, "there is no such method");
     awaited.add(request.id);
     const response = await run(id, handler, request);
-    return awaited.delete(request.id) || !cancelMethod ? response : "";
+    const isStillAwaited = awaited.delete(request.id);
+    return isStillAwaited || !cancelMethod ? response : "";
 }
 // Not node:readline, which also ends a line at U+2028.
 async function* readLines() {

@@ -12,7 +12,7 @@ const INTERNAL_ERROR = -32603;
 
 export type Methods = Record<string, (params: JsonObject) => unknown>;
 
-// A member that is an object, or absent.
+// The member `name`, which must be an object. An absent one counts as empty.
 export function objectIn(params: JsonObject, name: string): JsonObject {
   const value = params[name] ?? {};
   if (!isObject(value)) throw new RpcError(INVALID_PARAMS, `${name} must be an object`);
@@ -90,7 +90,8 @@ async function answer(line: string, connection: Connection): Promise<string> {
   if (!handler) return encodeError(id, METHOD_NOT_FOUND, "there is no such method");
   awaited.add(request.id);
   const response = await run(id, handler, request);
-  return awaited.delete(request.id) || !cancelMethod ? response : "";
+  const isStillAwaited = awaited.delete(request.id);
+  return isStillAwaited || !cancelMethod ? response : "";
 }
 
 // Not node:readline, which also ends a line at U+2028.
