@@ -1,6 +1,5 @@
 #include "plugboard/sdk/agent_bootstrap.hpp"
 
-#include <cstdio>
 #include <map>
 
 #include <fmt/core.h>
@@ -23,6 +22,7 @@ using wire::JsonView;
 // Both stages together fit into the time that a host gives $/deactivate.
 constexpr auto kAgentStopPatience = std::chrono::milliseconds(500);
 
+// The failure code of a turn that the host has given up on. The host gets no last event for it.
 constexpr std::string_view kGivenUp = "turn_given_up";
 
 void report_decision(const dialects::PermissionDecided& decided) {
@@ -52,7 +52,7 @@ class Tunnel final : public OraIpcServer {
     start_agent(options);
   }
 
-  int carry() {
+  int run_until_exit() {
     return run({.clean_up = [this](std::function<void()> done) { stop_agent(std::move(done)); }});
   }
 
@@ -88,10 +88,10 @@ class Tunnel final : public OraIpcServer {
   }
 
   void on_agent_ended(Failure why) {
-    if (ending_ || stopping_) return;
+    if (ended_params_ || stopping_) return;
     why.rpc.clear();
-    ending_ = wire::ObjectWriter().json("error", ora_ipc::to_tunnel_error(why)).finish();
-    if (is_subscribed_) notify(ora_ipc::kEnded, *ending_);
+    ended_params_ = wire::ObjectWriter().json("error", ora_ipc::to_tunnel_error(why)).finish();
+    if (is_subscribed_) notify(ora_ipc::kEnded, *ended_params_);
   }
 
   void activate(std::function<void(std::string_view error)> done) override {
@@ -103,14 +103,15 @@ class Tunnel final : public OraIpcServer {
     is_subscribed_ = true;
     const auto pass_on = [this](const std::string& session, const std::string& /*turn_id*/,
                                 const dialects::TurnEvent& event) {
-      if (!notify(ora_ipc::kOutsideEvent, ora_ipc::event_params(session, "", event))) return;
+      const auto unsent = notify(ora_ipc::kOutsideEvent, ora_ipc::event_params(session, "", event));
+      if (!unsent) return;
       client_->withdraw_permissions(session);
       process::print_aside(
           fmt::format("[plugboard] a permission request of session {} cannot pass the tunnel\n", wire::quote(session)));
     };
     client_->configure({.publish = pass_on, .on_decided = report_decision});
     respond(id, "{}");
-    if (ending_) notify(ora_ipc::kEnded, *ending_);
+    if (ended_params_) notify(ora_ipc::kEnded, *ended_params_);
   }
 
   void stop_agent(std::function<void()> done) {
@@ -142,6 +143,7 @@ class Tunnel final : public OraIpcServer {
   }
 
   void dispatch(Method method, const std::string& id, JsonView params) {
+    // `forward` reports a failed start itself, since a turn must also get its last event.
     if (!start_failure_ || method == &Tunnel::forward) return (this->*method)(id, params);
     reply(id, *start_failure_);
   }
@@ -192,7 +194,8 @@ class Tunnel final : public OraIpcServer {
     }
   }
 
-  // While the host is behind, the agent is not read, so that it slows down and our queue does not grow.
+  // Gives the failure if it was not sent. While the host is behind, the agent is not read, so that it slows down and
+  // our queue does not grow.
   std::optional<Failure> notify(std::string_view method, std::string_view params) {
     auto unsent = connection().notify(method, params);
     if (agent_ && !hold_ && is_far_ahead()) {
@@ -223,7 +226,7 @@ class Tunnel final : public OraIpcServer {
   std::shared_ptr<rpc::Peer> agent_;
   std::vector<std::function<void()>> waiting_;
   std::optional<Failure> start_failure_;
-  std::optional<std::string> ending_;  // The params of acp/ended.
+  std::optional<std::string> ended_params_;  // Of acp/ended, once the agent has.
   process::Hold hold_;
   bool is_subscribed_ = false;
   bool starting_ = true;
@@ -234,7 +237,7 @@ class Tunnel final : public OraIpcServer {
 
 int run_agent_bootstrap(const AgentOptions& options) {
   const auto loop = process::make_event_loop();
-  return Tunnel(*loop, options).carry();
+  return Tunnel(*loop, options).run_until_exit();
 }
 
 }  // namespace plugboard::sdk

@@ -14,12 +14,14 @@
 namespace plugboard::sdk {
 namespace {
 
+// This variable tells a copy of the program which tool it is started for.
 constexpr const char* kMarker = "PLUGBOARD_SDK_COMMAND";
 // These go to stderr, which leaves stdout and the exit status to the command. What comes before the first is from
 // `main`.
 constexpr std::string_view kStartMark = "\x1eplugboard-start:";
 constexpr std::string_view kReportMark = "\x1eplugboard-report:";
 constexpr std::size_t kMaxOutputBytes = 32 * 1024 * 1024;
+constexpr int kSignalExitBase = 128;  // As a shell reports a signal.
 
 CommandContext context_of_command;
 
@@ -64,15 +66,17 @@ Json call_command(const std::string& tool, Call& call) {
   const std::string output = without_last_newline(printed);
   if (status.code != 0) {
     const std::string first_line = logged.substr(0, logged.find('\n'));
-    throw Error(
-        wire::error_codes::kInternalError, first_line.empty() ? "the command " + status.describe() : first_line,
-        {{"exit_code", status.code.value_or(128 + status.signal.value_or(0))}, {"output", output}, {"stderr", logged}});
+    const std::string message = first_line.empty() ? "the command " + status.describe() : first_line;
+    const int exit_code = status.code.value_or(kSignalExitBase + status.signal.value_or(0));
+    throw Error(wire::error_codes::kInternalError, message,
+                {{"exit_code", exit_code}, {"output", output}, {"stderr", logged}});
   }
   if (!logged.empty()) call.plugin.log(LogLevel::info, without_last_newline(logged));
   return {{"output", output}};
 }
 
-int be_command(const Command& command, const Json& request) {
+// What the copy does in place of serving. Returns its exit status.
+int run_as_command(const Command& command, const Json& request) {
   context_of_command = {request["cwd"], request["credentials"]};
   std::cerr << kStartMark;
   try {
@@ -100,10 +104,12 @@ Tool command_tool(std::string name, std::string description, Command command) {
       .description = std::move(description),
       .parameters = {{"args", Type::array,
                       R"(The command line, without the program's name. ["--help"] lists the commands.)"},
-                     {"cwd", Type::string, "The working directory", false}},
+                     {.name = "cwd", .type = Type::string, .description = "The working directory", .required = false}},
       .handler = std::move(handler),
       .one_at_a_time = true,  // As the commands of a shell script are.
-      .in_own_process = [command = std::move(command)](const Json& request) { return be_command(command, request); }};
+      .in_own_process = [command = std::move(command)](const Json& request) {
+        return run_as_command(command, request);
+      }};
 }
 
 std::string take_command_marker() {

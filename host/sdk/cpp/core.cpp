@@ -52,8 +52,10 @@ std::optional<Ending> ending_of(const std::function<Ending()>& work, Context& pl
 }  // namespace
 
 std::optional<std::string> Call::credential(const std::string& name) const {
-  const Json found = context.is_object() ? context.value("credentials", Json::object()).value(name, Json()) : Json();
-  return found.is_string() ? std::optional(found.get<std::string>()) : std::nullopt;
+  if (!context.is_object()) return std::nullopt;
+  const Json found = context.value("credentials", Json::object()).value(name, Json());
+  if (!found.is_string()) return std::nullopt;
+  return found.get<std::string>();
 }
 
 Json Call::ask_host(const std::string& method, Json params) const {
@@ -83,8 +85,14 @@ void Core::call(const RegisteredTool& tool, wire::JsonView arguments, wire::Json
     }
     return run_handler(tool.handler, std::move(checked), to_tree(wire::JsonView(from_host)), control);
   };
-  const void* const own_queue = tool.one_at_a_time ? &tool : nullptr;
-  submit({std::move(work), std::move(on_ended), definition_.info.one_at_a_time ? this : own_queue, control.cancel});
+  // A queue is known by the address of what its calls have in common.
+  const void* queue = nullptr;
+  if (definition_.info.one_at_a_time) {
+    queue = this;
+  } else if (tool.one_at_a_time) {
+    queue = &tool;
+  }
+  submit({std::move(work), std::move(on_ended), queue, control.cancel});
 }
 
 void Core::cancel(const CallControl& control) {
@@ -100,7 +108,7 @@ void Core::cancel(const CallControl& control) {
 }
 
 bool Core::call_handler(const std::string& method, wire::JsonView params, EndingHandler on_ended) {
-  std::unique_lock lock(shared_);
+  std::unique_lock lock(mutex_);
   const auto found = handlers_.find(method);
   if (found == handlers_.end()) return false;
   const auto work = [this, handler = found->second, given = std::string(params.raw_or("{}"))] {
@@ -161,9 +169,7 @@ Ending Core::run_handler(const Handler& handler, Json arguments, Json context, c
   for (const Credential& declared : definition_.info.credentials) {
     if (const auto value = process::variable(declared.name.c_str())) credentials.emplace(declared.name, *value);
   }
-  for (const std::lock_guard lock(shared_); const Json& secret : credentials) {
-    if (secret.is_string()) secrets_.conceal(secret.get<std::string>());
-  }
+  conceal(credentials);
   activate_once();
   Call call(*this, std::move(arguments), std::move(context));
   call.cancel_signal = control.cancel.get_token();
@@ -172,8 +178,15 @@ Ending Core::run_handler(const Handler& handler, Json arguments, Json context, c
   return {Ending::Kind::value, std::move(value), std::move(call.text)};
 }
 
+void Core::conceal(const Json& credentials) {
+  const std::lock_guard lock(mutex_);
+  for (const Json& secret : credentials) {
+    if (secret.is_string()) secrets_.conceal(secret.get<std::string>());
+  }
+}
+
 void Core::activate_once() {
-  const std::lock_guard lock(activation_);
+  const std::lock_guard lock(activation_mutex_);
   if (!is_active_ && definition_.activate) definition_.activate(*this);
   is_active_ = true;
 }
@@ -195,7 +208,7 @@ void Core::clean_up(std::function<void()> done) {
 
 // One that fails must not keep the others from running.
 void Core::deactivate() {
-  std::unique_lock lock(shared_);
+  std::unique_lock lock(mutex_);
   std::vector<std::function<void()>> steps = std::exchange(subscriptions_, {});
   lock.unlock();
   if (is_active_ && definition_.deactivate) steps.push_back(definition_.deactivate);
@@ -207,20 +220,20 @@ void Core::deactivate() {
 
 void Core::log(LogLevel level, std::string_view message) {
   constexpr const char* kNames[] = {"debug", "info", "warn", "error"};
-  const std::lock_guard lock(shared_);
+  const std::lock_guard lock(mutex_);
   link_.write_log(
       fmt::format("[plugin:{}] {}\n", kNames[static_cast<int>(level)], secrets_.redacted(std::string(message))));
 }
 
 void Core::subscribe(std::function<void()> dispose) {
-  const std::lock_guard lock(shared_);
+  const std::lock_guard lock(mutex_);
   subscriptions_.push_back(std::move(dispose));
 }
 
 void Core::register_handler(const std::string& method, Handler handler) {
   if (method.starts_with("$/") || definition_.find(method))
     throw std::invalid_argument("the method " + wire::quote(method) + " is taken");
-  const std::lock_guard lock(shared_);
+  const std::lock_guard lock(mutex_);
   handlers_.insert_or_assign(method, std::move(handler));
 }
 

@@ -92,6 +92,7 @@ class Core : public Context {
   void start(Job job);
   void finish(std::list<Job>::iterator running, std::error_code no_thread);
   Ending run_handler(const Handler& handler, Json arguments, Json context, const CallControl& control = {});
+  void conceal(const Json& credentials);
   void activate_once();
   void deactivate();
 
@@ -104,9 +105,9 @@ class Core : public Context {
   std::set<const void*> busy_queues_;
   std::function<void()> when_idle_;
 
-  std::mutex activation_;
+  std::mutex activation_mutex_;
   bool is_active_ = false;
-  std::mutex shared_;  // For the three below.
+  std::mutex mutex_;  // For the three below.
   std::map<std::string, Handler> handlers_;
   std::vector<std::function<void()>> subscriptions_;
   process::Secrets secrets_;

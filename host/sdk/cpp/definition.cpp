@@ -13,6 +13,7 @@ namespace plugboard::sdk {
 namespace {
 
 const char* name_of(Type type) {
+  // In the order of Type.
   constexpr const char* kNames[] = {"string", "integer", "number", "boolean", "array", "object"};
   return kNames[static_cast<int>(type)];
 }
@@ -22,8 +23,8 @@ Json schema_of(const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : parameters) {
     if (parameter.name.empty() || schema["properties"].contains(parameter.name))
       throw std::invalid_argument("each parameter needs a name of its own");
-    Json& property = schema["properties"][parameter.name] = {{"type", name_of(parameter.type)},
-                                                             {"description", parameter.description}};
+    Json& property = schema["properties"][parameter.name];
+    property = {{"type", name_of(parameter.type)}, {"description", parameter.description}};
     if (parameter.type == Type::array) property["items"] = {{"type", name_of(parameter.item_type)}};
     if (!parameter.choices.empty()) property["enum"] = parameter.choices;
     if (parameter.default_value.is_null()) {
@@ -43,7 +44,8 @@ Json schema_of(const std::vector<Parameter>& parameters) {
 Json with_properties(Json schema) {
   if (!schema.is_object() || wire::find_mismatch({{"type", schema.value("type", Json())}}, Json::object(), ""))
     throw std::invalid_argument("its input_schema must be the schema of an object");
-  if (!schema.emplace("properties", Json::object()).first->is_object())
+  if (!schema.contains("properties")) schema["properties"] = Json::object();
+  if (!schema["properties"].is_object())
     throw std::invalid_argument("the properties of its input_schema must be an object");
   return schema;
 }

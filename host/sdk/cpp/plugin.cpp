@@ -16,6 +16,8 @@ namespace plugboard::sdk {
 #include "server_declarations.inc"
 namespace {
 
+constexpr int kCannotServe = 2;  // An exit status.
+
 struct ServedDialect {
   std::string_view name;
   int (*serve)(Service);
@@ -25,6 +27,7 @@ constexpr ServedDialect kServedDialects[] = {
 };
 
 std::string dialect_of(const ServeOptions& options) {
+  // In the order of Dialect.
   constexpr const char* kEnumerators[] = {"ora-ipc", "ora", "webcodex", "executa", "mcp"};
   return options.dialect_name.empty() ? kEnumerators[static_cast<int>(options.dialect)] : options.dialect_name;
 }
@@ -89,7 +92,7 @@ int Plugin::serve(const ServeOptions& options) {
     return dialect->serve({state_->definition, options, *loop, *std::exchange(state_->streams, std::nullopt)});
   } catch (const std::invalid_argument& problem) {
     process::print_aside(fmt::format("{}: {}\n", state_->definition.info.name, problem.what()));
-    return 2;
+    return kCannotServe;
   }
 }
 

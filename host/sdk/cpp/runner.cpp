@@ -39,8 +39,9 @@ int Runner::serve() {
     fail_requests();
     shutdown_timer_.start(kTimeToSignal, [this] { signal_shutdown(); });
   };
-  const int status =
-      server_.run({on_input_ended, [this](std::function<void()> done) { clean_up(std::move(done)); }, kTimeToFinish});
+  const int status = server_.run({.on_input_ended = on_input_ended,
+                                  .clean_up = [this](std::function<void()> done) { clean_up(std::move(done)); },
+                                  .time_for_last_requests = kTimeToFinish});
   if (is_idle()) return status;
   // A thread cannot be taken from a handler, and must not outlive what `main` owns.
   log(LogLevel::warn, "exiting while a handler is still running");
@@ -50,6 +51,7 @@ int Runner::serve() {
 
 void Runner::fail_requests() {
   host_is_gone_ = true;
+  // Over a copy, since each removes itself as it ends.
   for (const auto id : std::set(requests_)) server_.connection().abandon(id, {.message = "the host has gone"});
 }
 

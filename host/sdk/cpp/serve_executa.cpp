@@ -18,6 +18,9 @@ namespace {
 namespace executa = dialects::executa;
 namespace codes = wire::error_codes;
 
+constexpr std::size_t kManifestEnvelopeBytes = 256;
+constexpr int kLevelsAroundTool = 3;  // The message, its "result", and the "tools" in that.
+
 bool has_reference(const Json& schema) {
   return schema.is_structured() && (schema.contains("$ref") || std::ranges::any_of(schema, has_reference));
 }
@@ -44,12 +47,12 @@ std::string manifest_of(const Definition& definition) {
   for (const auto& [family, grant] : grants) {
     if (std::ranges::count(info.host_capabilities, family) > 0) manifest["host_capabilities"].push_back(grant);
   }
-  // The manifest goes in one message, whose envelope takes some bytes and levels.
-  std::size_t bytes = to_text(manifest).size() + 256;
+  // The manifest goes in one message.
+  std::size_t bytes = to_text(manifest).size() + kManifestEnvelopeBytes;
   for (const auto& [name, tool] : definition.tools) {
     manifest["tools"].push_back(tool.as_executa_lists_it());
     const std::string listed = to_text(manifest["tools"].back());
-    if (const auto finding = wire::scan(listed, {.max_depth = executa::protocol().json.max_depth - 3}))
+    if (const auto finding = wire::scan(listed, {.max_depth = executa::protocol().json.max_depth - kLevelsAroundTool}))
       throw cannot_carry(tool, finding->message);
     bytes += listed.size() + 1;
     if (bytes > executa::protocol().max_message_bytes) throw cannot_carry(tool, "the manifest would be over 16 MiB");
@@ -94,8 +97,12 @@ class Executa final : public Server {
                                                    {"version", definition_.info.version},
                                                    {"tools_count", definition_.tools.size()}})));
     }
-    if (method != executa::kInvoke) return send(wire::encode_error(id, wire::method_not_found(method)));
-    const auto [name, arguments, context, invoke_id] = request.params.pick("tool", "arguments", "context", "invoke_id");
+    if (method == executa::kInvoke) return invoke(id, request.params);
+    send(wire::encode_error(id, wire::method_not_found(method)));
+  }
+
+  void invoke(const std::string& id, wire::JsonView params) {
+    const auto [name, arguments, context, invoke_id] = params.pick("tool", "arguments", "context", "invoke_id");
     const RegisteredTool* const tool = definition_.find(name.string());
     if (!tool) {
       return send(wire::encode_error(
@@ -103,7 +110,8 @@ class Executa final : public Server {
                                : wire::error_object(codes::kInvalidParams, R"("tool" must be a string)")));
     }
     // Earlier hosts have the context's members directly in the params.
-    runner.call(*tool, arguments, context.present() || !invoke_id.present() ? context : request.params,
+    const bool context_is_in_params = !context.present() && invoke_id.present();
+    runner.call(*tool, arguments, context_is_in_params ? params : context,
                 [this, id, tool](const sdk::Ending& ending) { answer(id, *tool, ending); });
   }
 
@@ -128,7 +136,7 @@ class Executa final : public Server {
     const std::string response = ending.kind == sdk::Ending::Kind::error ? wire::encode_error(id, ending.error())
                                                                          : wire::encode_result(id, result.finish());
     try {
-      send(carrier_of(response, id, tool.file_transport));
+      send(response_or_pointer(response, id, tool.file_transport));
     } catch (const std::runtime_error& problem) {
       send(wire::encode_error(
           id, wire::error_object(codes::kInternalError,
@@ -136,8 +144,9 @@ class Executa final : public Server {
     }
   }
 
-  // The response itself, or a pointer to its file.
-  static std::string carrier_of(const std::string& response, std::string_view id, const FileTransport& transport) {
+  // Writes the response to a file, if it is to go by one. Throws std::runtime_error if it can go neither way.
+  static std::string response_or_pointer(const std::string& response, std::string_view id,
+                                         const FileTransport& transport) {
     if (const auto finding = wire::scan(response)) throw std::runtime_error(finding->message);
     const bool by_file = goes_by_file(transport, response.size());
     const std::size_t limit = by_file ? executa::kMaxResponseFileBytes : executa::protocol().max_message_bytes;

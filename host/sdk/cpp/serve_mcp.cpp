@@ -38,7 +38,7 @@ class McpServer final : public Server {
   using Send = std::function<void(std::string response)>;
 
   struct OpenCall {
-    Send send;
+    Send send;  // Null once the call has been answered or cancelled.
     CallControl control;
     std::optional<double> progress = {};
   };
@@ -192,7 +192,8 @@ class McpServer final : public Server {
 
   // Progress must rise, and end with its call. A client that is far behind loses some.
   void report(OpenCall& call, std::string_view token, double done, double total) {
-    if (!call.send || !std::isfinite(done) || (call.progress && done <= *call.progress) || is_far_ahead()) return;
+    const bool has_risen = std::isfinite(done) && (!call.progress || done > *call.progress);
+    if (!call.send || !has_risen || is_far_ahead()) return;
     call.progress = done;
     connection().notify(spec::kProgress,
                         wire::ObjectWriter()

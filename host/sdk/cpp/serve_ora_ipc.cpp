@@ -35,7 +35,11 @@ class ToolsAsMethods final : public OraIpcServer {
     const Runner::EndingHandler answer = plain_answer(*this, request);
     if (const RegisteredTool* tool = definition_.find(method)) return runner.call(*tool, request.params, {}, answer);
     if (runner.call_handler(method, request.params, answer)) return;
-    if (method != "ping") return respond_error(request.id.raw(), wire::method_not_found(method));
+    if (method == "ping") return answer_ping(request);
+    respond_error(request.id.raw(), wire::method_not_found(method));
+  }
+
+  void answer_ping(const wire::Envelope& request) {
     const auto now = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
     respond(request.id.raw(), wire::ObjectWriter().boolean("pong", true).integer("timestamp", now).finish());
     connection().notify("$/hello", wire::ObjectWriter()

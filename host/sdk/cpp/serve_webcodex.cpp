@@ -15,9 +15,14 @@ namespace {
 namespace webcodex = dialects::webcodex;
 namespace codes = wire::error_codes;
 
-// An error's message must be 1 to 512 bytes, and escapes make a text longer.
+constexpr std::size_t kListEnvelopeBytes = 64;
+constexpr std::size_t kShortErrorBytes = 400;
+constexpr std::size_t kMaxFailureTextBytes = 4096;
+
+// An error's message must be 1 to 512 bytes. It is cut twice, since the escapes of the first pass make it longer.
 std::string short_error(int code, std::string_view message) {
-  return wire::error_object(code, wire::printable(wire::printable(message.empty() ? "failed" : message, 400), 400));
+  const std::string escaped = wire::printable(message.empty() ? "failed" : message, kShortErrorBytes);
+  return wire::error_object(code, wire::printable(escaped, kShortErrorBytes));
 }
 
 std::string result_of(std::string_view text, const Json& structured, bool is_error) {
@@ -32,7 +37,7 @@ std::string result_of(std::string_view text, const Json& structured, bool is_err
 
 // By the host's own checks.
 webcodex::Catalogue admit(const Definition& definition, const std::string& list) {
-  std::size_t bytes = 64;  // For the envelope.
+  std::size_t bytes = kListEnvelopeBytes;
   for (const auto& [name, tool] : definition.tools) {
     bytes += to_text(tool.as_webcodex_lists_it()).size() + 1;
     if (bytes > webcodex::host_protocol().max_message_bytes)
@@ -94,17 +99,17 @@ class Provider final : public Server {
       std::string result = result_of(text, ending.value, is_error);
       auto fault = fault_in(result);
       if (fault && !ending.text && ending.value.is_object()) {
-        result = result_of("See structuredContent.", ending.value, false);
+        result = result_of("See structuredContent.", ending.value, /*is_error=*/false);
         fault = fault_in(result);
       }
       if (!fault) return respond(id, result);
       reason = fault->message;
     }
 
-    const std::string problem =
-        is_error ? wire::printable(text, 4096) : "the tool ran, but its result cannot be sent: " + reason;
+    const std::string problem = is_error ? wire::printable(text, kMaxFailureTextBytes)
+                                         : "the tool ran, but its result cannot be sent: " + reason;
     runner.log(LogLevel::error, tool + ": " + problem);
-    const std::string result = result_of(problem, {}, true);
+    const std::string result = result_of(problem, {}, /*is_error=*/true);
     if (!fault_in(result)) return respond(id, result);
     respond_error(id, short_error(is_error ? ending.code : codes::kInternalError, problem));
   }

@@ -72,7 +72,9 @@ void Server::stop_reading() {
 }
 
 void Server::give_up(std::string_view why) {
-  if (std::exchange(exit_status_, 1) == 0) process::print_aside(fmt::format("{}\n", why));
+  const bool is_first_failure = exit_status_ == 0;
+  exit_status_ = 1;
+  if (is_first_failure) process::print_aside(fmt::format("{}\n", why));
   exit_now();
 }
 

@@ -15,8 +15,10 @@ ThreadPool::~ThreadPool() {
 void ThreadPool::run(std::function<void()> work, std::function<void(std::error_code)> on_done) {
   std::unique_lock lock(mutex_);
   queued_.push_back({std::move(work), std::move(on_done)});
-  // The other calls of the same read go together. A thread that is woken for each may take the core each time.
-  if (std::exchange(is_start_posted_, true)) return;
+  // Only the first call of a read wakes a thread at once, and the others wait for the posted wake-up. A thread that is
+  // woken for each might take the processor from this one each time.
+  if (is_start_posted_) return;
+  is_start_posted_ = true;
   post_([this] {
     is_start_posted_ = false;
     std::unique_lock later(mutex_);

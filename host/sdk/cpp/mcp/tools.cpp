@@ -14,6 +14,7 @@ namespace revisions = dialects::mcp::revisions;
 
 // Clients on the TypeScript SDK give up on a longer line.
 constexpr std::size_t kMaxResultBytes = 10 * 1024 * 1024 - 4096;
+constexpr std::size_t kMaxNameBytes = 128;
 
 std::string text_blocks(const std::vector<std::string>& texts) {
   std::string blocks = "[";
@@ -34,7 +35,7 @@ bool lists_output_schema(const RegisteredTool& tool, std::string_view revision) 
 
 Tools::Result cannot_send(std::string_view reason) {
   const std::string problem = fmt::format("the tool ran, but its result cannot be sent: {}", reason);
-  return {text_blocks({problem}), "", true, problem};
+  return {.content = text_blocks({problem}), .data = "", .is_error = true, .problem = problem};
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ Tools::Result cannot_send(std::string_view reason) {
 Tools::Tools(const Definition& definition) : definition_(definition) {
   constexpr std::string_view kAllowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
   for (const auto& [name, tool] : definition.tools) {
-    if (name.size() > 128 || name.find_first_not_of(kAllowed) != std::string::npos)
+    if (name.size() > kMaxNameBytes || name.find_first_not_of(kAllowed) != std::string::npos)
       throw cannot_carry(tool, "a name must be 1 to 128 of A-Z a-z 0-9 _ . -");
     if (tool.output_schema.is_null()) continue;
     if (!tool.output_schema.is_object()) throw cannot_carry(tool, "its output_schema must be an object");
@@ -72,7 +73,7 @@ Tools::Result Tools::result_of(const RegisteredTool& tool, const Ending& ending,
     const auto judgement = schema->second.check(wire::JsonView(json), "structuredContent", std::chrono::seconds(1));
     if (judgement.is_mismatch() && !is_error) return cannot_send(judgement.message);
     // Clients hold the details of a failure to the schema too.
-    has_data &= !judgement.is_mismatch();
+    if (judgement.is_mismatch()) has_data = false;
   }
   // Some clients show a model only the content, so that has the data as well as the words.
   std::vector<std::string> texts;
