@@ -49,9 +49,12 @@ bool is_concise(const Envelope& reply) { return reply.json.contains("result") &&
 }  // namespace
 
 CliSettings CliSettings::from_environment() {
-  double seconds = kDefaultSecondsPerCall;
   const auto given = process::variable("ORCA_PLUGIN_TIMEOUT_SECS");
-  if (given && !(boost::conversion::try_lexical_convert(*given, seconds) && seconds > 0 && seconds <= kMaxSeconds))
+  if (!given) return {from_seconds(kDefaultSecondsPerCall)};
+  double seconds = 0;
+  const bool is_number = boost::conversion::try_lexical_convert(*given, seconds);
+  const bool is_in_range = seconds > 0 && seconds <= kMaxSeconds;
+  if (!is_number || !is_in_range)
     throw std::invalid_argument("ORCA_PLUGIN_TIMEOUT_SECS must be seconds above 0, but is " + wire::quote(*given));
   return {from_seconds(seconds)};
 }
@@ -72,6 +75,7 @@ Json Cli::mutate(const Command& command) const {
 }
 
 bool Cli::ask_if_orca_is_older() const {
+  // The flag is written out because g++ 14 at -O3 gives a false warning for `with_full_flag` on this command.
   const Command probe{"orchestration", "run-list", {{"limit", 1}, {"full", true}}};
   settings_->orca_is_older = is_usage_error(run_read(probe));
   return settings_->orca_is_older;
