@@ -40,6 +40,7 @@ std::vector<Json> all_runs(const Request& request) {
   throw Failure("run_list_incomplete", "Orca has over 500 Runs, and a coordinator may be among those not read");
 }
 
+// Adds one, with this source, if the handle has none yet.
 Json& candidate_for(Json& candidates, const Json& handle, const char* source) {
   for (Json& candidate : candidates) {
     if (candidate["terminal"] == handle) return candidate;

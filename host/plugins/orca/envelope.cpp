@@ -91,7 +91,8 @@ Json judge_read(const Envelope& reply, const Command& command) {
 Json judge_mutation(const Envelope& reply, const Command& command) {
   if (!has_result(reply)) {
     const Effect effect = effect_of(at(reply.json, "error"), command);
-    throw effect == Effect::unknown ? unknown_outcome(reply, at(reply.json, "error.code")) : rejection(reply, effect);
+    if (effect == Effect::unknown) throw unknown_outcome(reply, at(reply.json, "error.code"));
+    throw rejection(reply, effect);
   }
   const Json& result = reply.json["result"];
   if (!result.is_object()) throw unknown_outcome(reply, "ok with the result " + in_words(result));

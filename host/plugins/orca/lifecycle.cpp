@@ -37,7 +37,7 @@ Obstacle obstacle_to_stop(const Json& worker, const Json& lifecycle) {
 Obstacle obstacle_to_release(const Json& worker, const Json& lifecycle) {
   if (Obstacle obstacle = obstacle_to_stop(worker, lifecycle); !obstacle.empty()) return obstacle;
   if (lifecycle["settled"] != true) return "it has not ended: its phase is " + in_words(lifecycle["phase"]);
-  // A resource has the first word, and a row of the list the others.
+  // "not_requested" is the releaseState of a resource. The other two are the terminalState of a row of worker-list.
   if (is_one_of(lifecycle["releaseState"], {"not_requested", "reclaimable", "active"})) return "";
   return "its release state is " + in_words(lifecycle["releaseState"]);
 }

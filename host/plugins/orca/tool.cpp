@@ -46,9 +46,9 @@ Json answer(const Tool& tool, CliSettings& settings, sdk::Call& call) {
 }  // namespace
 
 Argument text(std::string name, int max_length, const std::string& description) {
-  return {std::move(name),
-          {{"type", "string"}, {"minLength", 1}, {"maxLength", max_length}, {"description", description}},
-          true};
+  return {.name = std::move(name),
+          .schema = {{"type", "string"}, {"minLength", 1}, {"maxLength", max_length}, {"description", description}},
+          .required = true};
 }
 
 Argument optional(Argument argument) {
@@ -60,12 +60,14 @@ Argument number(std::string name, std::pair<int, int> range, const Json& default
                 const std::string& description) {
   const Json schema{{"type", "integer"},
                     {"description", fmt::format("{}, from {} to {}", description, range.first, range.second)}};
-  return {std::move(name), schema, false, default_value, range};
+  return {.name = std::move(name), .schema = schema, .default_value = default_value, .range = range};
 }
 
 Argument choice(std::string name, const std::vector<std::string>& words, const Json& default_value,
                 const std::string& description) {
-  return {std::move(name), {{"type", "string"}, {"enum", words}, {"description", description}}, false, default_value};
+  return {.name = std::move(name),
+          .schema = {{"type", "string"}, {"enum", words}, {"description", description}},
+          .default_value = default_value};
 }
 
 Argument run_id() { return text("runId", 128, "The id of the Run"); }
@@ -102,7 +104,8 @@ sdk::Tool to_sdk(Tool tool, std::shared_ptr<CliSettings> settings) {
   Json schema{
       {"type", "object"}, {"properties", Json::object()}, {"required", Json::array()}, {"additionalProperties", false}};
   for (const Argument& argument : tool.arguments) {
-    Json& property = schema["properties"][argument.name] = argument.schema;
+    Json& property = schema["properties"][argument.name];
+    property = argument.schema;
     if (argument.required) schema["required"].push_back(argument.name);
     if (!argument.default_value.is_null())
       property["description"] = in_words(property["description"]) + ". Default: " + in_words(argument.default_value);

@@ -39,6 +39,7 @@ struct Request {
   [[nodiscard]] Json mutate(Command command) const;
   // For a result that the plugin has put together.
   [[nodiscard]] Json local(const Json& result) const { return stamped({{"result", result}}); }
+  // Adds what every successful result has: "ok" and "operation".
   [[nodiscard]] Json stamped(Json value) const;
 
   std::string operation;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kMaxRowBytes = 1024 * 1024;
 
-void unite(std::vector<Json>& known, const Json& more) {
+void append_new(std::vector<Json>& known, const Json& more) {
   for (const Json& item : more) {
     if (std::ranges::count(known, item) == 0) known.push_back(item);
   }
@@ -27,18 +27,14 @@ class Provenance {
     is_whole_ = is_whole_ && at(page, "contentComplete") == true && at(page, "transcript.limited") != true;
     const Json& promised = at(page, "transcript.returnedMessageCount");
     is_whole_ = is_whole_ && (promised.is_null() || promised == at(page, "transcript.messages").size());
-    unite(clipping_, at(page, "clipping"));
+    append_new(clipping_, at(page, "clipping"));
     if (!is_text(fallback_)) fallback_ = at(page, "fallbackReason");
   }
 
   [[nodiscard]] bool is_terminal() const { return source_ == "terminal"; }
 
   [[nodiscard]] Json integrity(bool exhausted) const {
-    const Json warning = !is_exact_           ? "not_exact_transcript"
-                         : !is_whole_         ? "underlying_source_incomplete"
-                         : !clipping_.empty() ? "clipped"
-                         : !exhausted         ? "pagination_incomplete"
-                                              : Json();
+    const Json warning = worst_warning(exhausted);
     return {{"complete", warning.is_null()}, {"source", source_.is_null() ? "unknown" : source_},
             {"sourceExact", is_exact_},      {"contentComplete", is_whole_},
             {"pageExhausted", exhausted},    {"clipping", clipping_},
@@ -46,6 +42,15 @@ class Provenance {
   }
 
  private:
+  // Null if there is none.
+  [[nodiscard]] Json worst_warning(bool exhausted) const {
+    if (!is_exact_) return "not_exact_transcript";
+    if (!is_whole_) return "underlying_source_incomplete";
+    if (!clipping_.empty()) return "clipped";
+    if (!exhausted) return "pagination_incomplete";
+    return nullptr;
+  }
+
   Json source_;
   Json identity_;
   bool is_exact_ = true;
@@ -67,7 +72,7 @@ Json read_worker(const Request& request) {
   Json receipt = read_page(request, request["cursor"]);
   Provenance provenance(receipt["result"]);
   provenance.add(receipt["result"]);
-  receipt["integrity"] = provenance.integrity(false);
+  receipt["integrity"] = provenance.integrity(/*exhausted=*/false);
   return receipt;
 }
 
@@ -115,7 +120,7 @@ Json read_worker_pages(const Request& request) {
     bytes += sdk::to_text(rows).size();
     if (bytes > kMaxRowBytes)
       throw Failure("output_limit", "the pages have over 1 MiB of rows; read them singly with orca_read_worker");
-    unite(warnings, at(page, "warnings"));
+    append_new(warnings, at(page, "warnings"));
 
     const Json next = next_cursor_of(page);
     const bool is_last = next.is_null();

@@ -54,8 +54,11 @@ Json list_workers(const Request& request) {
                                 {"include-remote", request["includeRemote"]},
                                 {"terminal-state", request["terminalState"]}}});
   Json lifecycles = Json::array();
-  for (const Json& row : at(receipt, "result.workers"))
-    lifecycles.emplace_back(lifecycle_of(row))["dispatchId"] = at(row, "dispatchId");
+  for (const Json& row : at(receipt, "result.workers")) {
+    Json lifecycle = lifecycle_of(row);
+    lifecycle["dispatchId"] = at(row, "dispatchId");
+    lifecycles.push_back(std::move(lifecycle));
+  }
   receipt["lifecycle"] = lifecycles;
   return receipt;
 }
