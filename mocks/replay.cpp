@@ -45,12 +45,13 @@ struct Address {
 
   // Empty for progress that the live request has not asked for.
   [[nodiscard]] std::string put_in(const Envelope& recorded) const {
-    if (recorded.method.equals(mcp::kProgress))
-      return progress_token.empty() ? ""
-                                    : transcript::with_member(recorded.whole, "params.progressToken", progress_token);
+    if (recorded.method.equals(mcp::kProgress)) {
+      if (progress_token.empty()) return "";
+      return transcript::with_member(recorded.whole, "params.progressToken", progress_token);
+    }
+    // Its key has dots, so no path can name it.
     if (const JsonView tag = recorded.params["_meta"][mcp::meta::kSubscription]; tag.present())
-      return std::string(recorded.whole.raw())
-          .replace(tag.raw().data() - recorded.whole.raw().data(), tag.raw().size(), id);
+      return transcript::with_part_replaced(recorded.whole, tag, id);
     if (recorded.method.equals(ora_ipc::kEvent)) return transcript::with_member(recorded.whole, "params.requestId", id);
     std::string response = transcript::with_id(recorded, id);
     if (!recorded.result.is_object()) return response;
@@ -74,11 +75,13 @@ class Replayer {
   }
 
   int run() {
-    for (advance(); !exit_status_ && !streams_.input_ended(); advance()) {
+    advance();
+    while (!exit_status_ && !streams_.input_ended()) {
       for (std::string_view bytes = streams_.read(std::nullopt); !bytes.empty();) {
         const auto event = decoder_.next(bytes);
         if (const auto* frame = std::get_if<wire::Frame>(&event)) receive(frame->payload);
       }
+      advance();
     }
     streams_.finish();
     return saw_unexpected_ ? kExpectationFailed : exit_status_.value_or(0);
@@ -110,7 +113,7 @@ class Replayer {
     const Envelope inner = innermost(message);
     if (inner.kind() != MessageKind::request) return;
     // The error tells an MCP client to go on with the handshake, which is what was recorded.
-    saw_unexpected_ |= !inner.method.equals(mcp::kDiscover);
+    if (!inner.method.equals(mcp::kDiscover)) saw_unexpected_ = true;
     const std::string problem = fmt::format("the transcript has no further {}", expected_.describe(message));
     Streams::log(fmt::format("plugboard-mock: {}\n", problem));
     std::string error =
@@ -184,8 +187,8 @@ class Replayer {
   std::map<std::size_t, Address> live_;                       // The host's messages that have come.
   std::map<std::size_t, std::deque<std::size_t>> postponed_;  // By their owner.
   std::size_t next_ = 0;
-  std::size_t bad_inputs_ = 0;  // How many have come.
-  std::size_t furthest_ = 0;
+  std::size_t bad_inputs_ = 0;       // How many have come.
+  std::size_t furthest_ = 0;         // Of the host's messages that have come.
   std::size_t furthest_answer_ = 0;  // To a request that has come. No other request holds it up.
   std::optional<int> exit_status_;
   bool saw_unexpected_ = false;

@@ -19,4 +19,10 @@ std::string with_member(JsonView json, std::string_view path, std::string_view v
   return object.finish();
 }
 
+std::string with_part_replaced(JsonView json, JsonView part, std::string_view value) {
+  std::string text(json.raw());
+  text.replace(part.raw().data() - json.raw().data(), part.raw().size(), value);
+  return text;
+}
+
 }  // namespace plugboard::transcript

@@ -24,8 +24,8 @@ Entry read_entry(const Config& line) {
     entry.kind = Entry::Kind::message;
     entry.data = message.json().raw();
     for (const Config& offset : line["splits"].elements()) {
-      entry.splits.push_back(
-          offset.integer(entry.splits.empty() ? 1 : static_cast<std::int64_t>(entry.splits.back()) + 1, INT32_MAX));
+      const auto previous = entry.splits.empty() ? 0 : static_cast<std::int64_t>(entry.splits.back());
+      entry.splits.push_back(offset.integer(previous + 1, INT32_MAX));
     }
     entry.joins_next = line["joinsNext"].boolean_or(false);
   } else if (line["end"]) {
@@ -96,9 +96,8 @@ std::string Transcript::text() const {
 
 std::string with_id(const wire::Envelope& message, std::string_view id) {
   const wire::JsonView old = innermost(message).id;
-  std::string text(message.whole.raw());
-  if (old.present()) text.replace(old.raw().data() - message.whole.raw().data(), old.raw().size(), id);
-  return text;
+  if (!old.present()) return std::string(message.whole.raw());
+  return with_part_replaced(message.whole, old, id);
 }
 
 }  // namespace plugboard::transcript

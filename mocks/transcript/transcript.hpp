@@ -11,7 +11,7 @@
 #include "plugboard/rpc/traffic.hpp"
 #include "plugboard/wire/envelope.hpp"
 
-// A conversation as JSON lines: a header, then an entry a line. docs/mock.md has the format.
+// A conversation as JSON lines: a header, then an entry a line. docs/transcripts.md has the format.
 namespace plugboard::transcript {
 
 inline constexpr int kFormatVersion = 1;
