@@ -58,15 +58,14 @@ class TranscriptFile {
   void wrote(Side side, std::string_view bytes) {
     if (tap_) return tap_->wrote(side, bytes);
     undecided_.emplace_back(side, bytes);
-    std::string& first = first_bytes_[static_cast<std::size_t>(side)] += bytes;
-    const std::string_view name = recognise(first_bytes_[0], first_bytes_[1]);
+    first_bytes_of(side) += bytes;
+    const std::string_view name = recognise(first_bytes_of(Side::host), first_bytes_of(Side::plugin));
     if (!name.empty()) return begin(*dialects::find_dialect(name));
-    if (first.size() > kMaxUndecidedBytes) tap();
+    if (first_bytes_of(side).size() > kMaxUndecidedBytes) begin_as_text();
   }
 
-  // If no message has told the dialect, there is only text to keep, for which any line dialect will do.
   rpc::TrafficTap& tap() {
-    if (!tap_) begin(*dialects::find_dialect("acp"));
+    if (!tap_) begin_as_text();
     return *tap_;
   }
 
@@ -88,6 +87,11 @@ class TranscriptFile {
     tap_.emplace(dialect.protocol, redactor_, [this](const transcript::Entry& entry) { write_line(entry.to_json()); });
     for (const auto& [side, bytes] : std::exchange(undecided_, {})) tap_->wrote(side, bytes);
   }
+
+  // If no message has told the dialect, there is only text to keep, for which any line dialect will do.
+  void begin_as_text() { begin(*dialects::find_dialect("acp")); }
+
+  std::string& first_bytes_of(Side side) { return first_bytes_[static_cast<std::size_t>(side)]; }
 
   fs::path path_;
   process::Descriptor file_;
@@ -115,17 +119,17 @@ int record(const std::vector<std::string>& command, const fs::path& file, const 
     has_lost_output = true;
     plugin->output().close();
   });
-  const auto pass_down = [&](std::string_view bytes, process::Reader& from) {
+  const auto pass_to_plugin = [&](std::string_view bytes, process::Reader& from) {
     transcript.wrote(Side::host, bytes);
     relay(bytes, from, plugin->input());
   };
   process::Reader from_host(
-      *loop, std::move(host.input), [&](std::string_view bytes) { pass_down(bytes, from_host); },
+      *loop, std::move(host.input), [&](std::string_view bytes) { pass_to_plugin(bytes, from_host); },
       [&] {
         transcript.tap().host_closed_stdin();
         plugin->input().finish();
       });
-  const auto pass_up = [&](std::string_view bytes) {
+  const auto pass_to_host = [&](std::string_view bytes) {
     transcript.wrote(Side::plugin, bytes);
     relay(bytes, plugin->output(), to_host);
   };
@@ -134,7 +138,7 @@ int record(const std::vector<std::string>& command, const fs::path& file, const 
     Streams::log(bytes);
   };
   auto outcome = process::Subprocess::start(*loop, {command, {}, process::own_environment()}, nullptr,
-                                            {.on_output = pass_up,
+                                            {.on_output = pass_to_host,
                                              .on_errors = pass_log_on,
                                              .on_output_end = [&] { to_host.finish(); },
                                              .on_input_broken = [&] { from_host.close(); }});

@@ -57,7 +57,7 @@ void Counterparts::add(const Envelope& recorded, std::size_t index) {
 void Counterparts::prefer(const Envelope& recorded, std::size_t index) {
   const std::string key = exact_key(recorded);
   by_key_[key].indexes.push_back(index);
-  // An earlier release hid less than is hidden in a live message now.
+  // A transcript of an earlier release may show what is now hidden, so it is also known by its redacted form.
   const Entry redacted{transcript::Side::host, Entry::Kind::message, rpc::Redactor().message(recorded.whole)};
   if (const std::string other = exact_key(redacted.envelope()); other != key) by_key_[other].indexes.push_back(index);
 }
@@ -94,7 +94,10 @@ std::optional<std::size_t> Counterparts::take_first(const std::string& key) {
   if (found == by_key_.end()) return std::nullopt;
   auto& [indexes, next] = found->second;
   while (next < indexes.size()) {
-    if (const std::size_t index = indexes[next++]; taken_.insert(index).second) return index;
+    const std::size_t index = indexes[next++];
+    // An entry is under several keys, so it may have been taken under another.
+    const bool was_free = taken_.insert(index).second;
+    if (was_free) return index;
   }
   return std::nullopt;
 }

@@ -12,14 +12,14 @@ using transcript::Entry;
 using transcript::innermost;
 using transcript::Side;
 using wire::Envelope;
-using wire::MessageKind;
-
 using wire::JsonView;
+using wire::MessageKind;
 namespace mcp = dialects::mcp;
 
 // Of an MCP request, or of the progress for one.
 JsonView progress_token_of(const Envelope& message) {
-  return (message.method.equals(mcp::kProgress) ? message.params : message.params["_meta"])[mcp::meta::kProgressToken];
+  const JsonView holder = message.method.equals(mcp::kProgress) ? message.params : message.params["_meta"];
+  return holder[mcp::meta::kProgressToken];
 }
 
 // What tells apart the messages of requests that overlap.
@@ -37,14 +37,14 @@ Links::Links(const std::vector<Entry>& entries) {
     if (entries[i].from == Side::host && entries[i].kind == Entry::Kind::bytes) bad_inputs.push_back(i);
     if (entries[i].kind != Entry::Kind::message) continue;
     if (entries[i].from == Side::host) {
-      add_hosts(entries[i].envelope(), i);
+      add_host_message(entries[i].envelope(), i);
     } else {
-      add_plugins(entries[i].envelope(), i);
+      add_plugin_message(entries[i].envelope(), i);
     }
   }
 }
 
-void Links::add_hosts(const Envelope& message, std::size_t index) {
+void Links::add_host_message(const Envelope& message, std::size_t index) {
   const MessageKind kind = innermost(message).kind();
   if (kind == MessageKind::request) {
     hosts_requests_[transcript::pairing_key(message)] = index;
@@ -63,19 +63,22 @@ void Links::add_hosts(const Envelope& message, std::size_t index) {
   }
 }
 
-void Links::add_plugins(const Envelope& message, std::size_t index) {
+void Links::add_plugin_message(const Envelope& message, std::size_t index) {
   const MessageKind kind = innermost(message).kind();
   if (kind == MessageKind::request) plugins_requests_[transcript::pairing_key(message)] = index;
   if (kind == MessageKind::response && message.id.is_null() && !bad_inputs.empty()) {
     owner_of[index] = bad_inputs.back();
   } else if (kind == MessageKind::response || message.method.equals(dialects::ora_ipc::kEvent)) {
-    const auto request =
-        hosts_requests_.find(kind == MessageKind::response ? transcript::pairing_key(message)
-                                                           : std::string(message.params["requestId"].raw()));
+    const std::string key = kind == MessageKind::response ? transcript::pairing_key(message)
+                                                          : std::string(message.params["requestId"].raw());
+    const auto request = hosts_requests_.find(key);
     if (request == hosts_requests_.end()) return;
     owner_of[index] = request->second;
     addressed.insert(index);
-    if (kind == MessageKind::response && open_.erase(request->second) > 0) answer_to[request->second] = index;
+    if (kind == MessageKind::response && open_.contains(request->second)) {
+      open_.erase(request->second);
+      answer_to[request->second] = index;
+    }
   } else if (const auto subscription =
                  hosts_requests_.find(std::string(message.params["_meta"][mcp::meta::kSubscription].raw()));
              subscription != hosts_requests_.end()) {

@@ -21,8 +21,8 @@ struct Links {
   std::vector<std::size_t> bad_inputs;
 
  private:
-  void add_hosts(const wire::Envelope& message, std::size_t index);
-  void add_plugins(const wire::Envelope& message, std::size_t index);
+  void add_host_message(const wire::Envelope& message, std::size_t index);
+  void add_plugin_message(const wire::Envelope& message, std::size_t index);
 
   std::map<std::string, std::size_t> hosts_requests_;  // By pairing key, as are the plugin's.
   std::map<std::string, std::size_t> plugins_requests_;
