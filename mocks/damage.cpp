@@ -46,7 +46,8 @@ void Outgoing::corrupt(JsonView damage, const Scope& scope) {
   before_ += evaluate_bytes(damage["before"], scope);
   after_ += evaluate_bytes(damage["after"], scope);
   if (const JsonView length = damage["length"]; length.equals("characters")) {
-    length_ = wire::count_characters(payload_) + (framing_ == wire::Framing::counted_frames ? 1 : 0);
+    const bool counts_type_byte = framing_ == wire::Framing::counted_frames;
+    length_ = wire::count_characters(payload_) + (counts_type_byte ? 1 : 0);
   } else if (length.present()) {
     length_ = length.integer();
   }
@@ -55,7 +56,7 @@ void Outgoing::corrupt(JsonView damage, const Scope& scope) {
   little_endian_ |= damage["littleEndian"].is_true();
   cut_ += damage["cut"].integer().value_or(0);
   copies_ *= damage["copies"].integer().value_or(1);
-  piece_size_ = static_cast<std::size_t>(damage["split"].integer().value_or(static_cast<std::int64_t>(piece_size_)));
+  if (const auto split = damage["split"].integer()) piece_size_ = static_cast<std::size_t>(*split);
   late_ |= damage["late"].is_true();
 }
 
@@ -101,8 +102,10 @@ void check_damage(const Config& damage) {
       std::ignore = value.boolean();
     } else if (key == "length" && value.json().is_string()) {
       std::ignore = value.choice({"characters"});
+    } else if (key == "length" || key == "lengthPlus") {
+      std::ignore = value.integer(-2 * kMost, 4 * kMost);  // All that 32 bits hold, with a sign or without.
     } else {
-      std::ignore = key.starts_with("length") ? value.integer(-2 * kMost, 4 * kMost) : value.integer(0, kMost);
+      std::ignore = value.integer(0, kMost);
     }
   }
 }

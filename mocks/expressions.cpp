@@ -31,7 +31,8 @@ std::size_t find_outside_braces(std::string_view text, char wanted) {
   int depth = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (depth == 0 && text[at] == wanted) return at;
-    depth += text[at] == '{' ? 1 : text[at] == '}' ? -1 : 0;
+    if (text[at] == '{') ++depth;
+    if (text[at] == '}') --depth;
   }
   return kNone;
 }
@@ -45,7 +46,7 @@ std::string_view take_until(std::string_view& text, char separator) {
 // Calls `literal` and `reference` for the parts of `text`. False if a reference is never closed.
 template <typename Literal, typename Reference>
 bool split_references(std::string_view text, Literal literal, Reference reference) {
-  for (std::size_t open = 0; (open = text.find("${")) != kNone;) {
+  for (std::size_t open = text.find("${"); open != kNone; open = text.find("${")) {
     const bool escaped = open > 0 && text[open - 1] == '$';
     literal(text.substr(0, open));
     text.remove_prefix(open + 2);
@@ -61,6 +62,8 @@ bool split_references(std::string_view text, Literal literal, Reference referenc
   return true;
 }
 
+const Scope& root_of(const Scope& scope) { return scope.outer() ? root_of(*scope.outer()) : scope; }
+
 JsonView step_into(JsonView value, const std::string& key) {
   if (!value.is_array()) return value[key];
   const std::vector<JsonView> elements = value.elements();
@@ -68,11 +71,12 @@ JsonView step_into(JsonView value, const std::string& key) {
   return index < elements.size() ? elements[index] : JsonView();
 }
 
+// The value at `path` in `subject`. References inside the path are read in `own`.
 JsonView follow(std::string_view path, const Scope& own, const Scope* subject) {
   std::string_view name = take_until(path, '.');
-  for (; subject && (name == "outer" || name == "root"); name = path.empty() ? "message" : take_until(path, '.')) {
-    if (name == "outer") subject = subject->outer();
-    while (name == "root" && subject->outer()) subject = subject->outer();
+  while (subject && (name == "outer" || name == "root")) {
+    subject = name == "outer" ? subject->outer() : &root_of(*subject);
+    name = path.empty() ? "message" : take_until(path, '.');
   }
   if (!subject) return {};
   JsonView value = name == "state" ? subject->state(interpolate(take_until(path, '.'), own)) : subject->variable(name);
@@ -81,6 +85,14 @@ JsonView follow(std::string_view path, const Scope& own, const Scope* subject) {
 }
 
 std::string text_of(JsonView value) { return value.is_string() ? value.string() : wire::compact(value.raw()); }
+
+// 0 if there is none.
+std::size_t first_number_in(const std::string& text) {
+  std::size_t number = 0;
+  const char* const end = text.data() + text.size();
+  std::from_chars(std::find_if(text.data(), end, wire::is_digit), end, number);
+  return number;
+}
 
 std::string apply_filter(std::string_view filter, JsonView value) {
   std::string_view argument = filter;
@@ -93,14 +105,14 @@ std::string apply_filter(std::string_view filter, JsonView value) {
   if (filter == "length") return std::to_string(value.is_array() ? value.elements().size() : text_of(value).size());
   const std::string text = text_of(value);
   if (filter == "rest") return wire::json_string(std::string_view(text).substr(text.find(' ') + 1));
-  std::size_t number = 0;
-  const char* const end = text.data() + text.size();
-  std::from_chars(std::find_if(text.data(), end, wire::is_digit), end, number);
-  return filter == "number" ? std::to_string(number) : '"' + std::string(number, 'x') + '"';
+  if (filter == "number") return std::to_string(first_number_in(text));
+  // Only "fill" is left.
+  return '"' + std::string(first_number_in(text), 'x') + '"';
 }
 
 std::string resolve(std::string_view reference, const Scope& scope) {
   const std::string_view path = take_until(reference, '|');
+  // A number stands for itself, as in ${600|fill}.
   std::string value(JsonView(path).integer() ? path : follow(path, scope, &scope).raw());
   while (!reference.empty()) value = apply_filter(take_until(reference, '|'), JsonView(value));
   return value;
@@ -113,6 +125,7 @@ bool matches_operator(const std::string& name, JsonView operand, JsonView value)
   if (name == "$above") return value.number() > operand.number();
   if (name == "$has")
     return std::ranges::any_of(value.elements(), [&](JsonView each) { return matches(operand, each); });
+  // Only "$any" is left.
   return std::ranges::any_of(operand.elements(), [&](JsonView choice) { return matches(choice, value); });
 }
 

@@ -40,7 +40,11 @@ JsonView Player::Task::variable(std::string_view name) const {
   if (name == "id") return envelope.id;
   if (name == "method") return envelope.method;
   if (name == "message") return envelope.whole;
-  const auto computed = [&](std::string json) { return JsonView(variables[std::string(name)] = std::move(json)); };
+  const auto computed = [&](std::string json) {
+    std::string& kept = variables[std::string(name)];
+    kept = std::move(json);
+    return JsonView(kept);
+  };
   if (name == "now") {
     return computed(std::to_string(std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1)));
   }
@@ -59,18 +63,25 @@ JsonView Player::Task::state(std::string_view name) const {
   return found == player.state_.end() ? JsonView() : JsonView(found->second);
 }
 
+bool Player::Task::awaited_condition_holds() const {
+  return awaiting == Awaiting::condition && holds(condition, *this, *this);
+}
+
+bool Player::Task::is_descendant_of(const Task& other) const {
+  return parent && (parent.get() == &other || parent->is_descendant_of(other));
+}
+
 Player::Player(const rpc::Protocol& protocol, std::vector<Script> scripts)
     : protocol_(protocol),
       scripts_(std::move(scripts)),
       decoder_(protocol.framing, protocol.max_message_bytes),
       next_id_(protocol.first_id) {
-  std::ptrdiff_t count_of_first = 0;
   for (Script& script : scripts_) {
-    for (Handler& handler : script.handlers)
-      handlers_.insert(handler.goes_first ? handlers_.begin() + count_of_first++ : handlers_.end(), &handler);
+    for (Handler& handler : script.handlers) handlers_.push_back(&handler);
     for (const auto& [name, value] : script.source["state"].members()) state_.emplace(name, value.json().raw());
     if (const Config damage = script.source["damage"]) lasting_damage_.push_back(damage.json());
   }
+  std::stable_partition(handlers_.begin(), handlers_.end(), [](const Handler* handler) { return handler->goes_first; });
   for (const auto& [name, json] : declarations(scripts_)) state_.emplace(name, json);
 }
 
@@ -89,7 +100,8 @@ int Player::run() {
     // Work that is under way at the end of input is finished first, unless it waits for more input.
     if (exits_when_idle && !next_wake_time()) break;
     receive(streams_.read(next_wake_time()));
-    if (streams_.input_ended() && !std::exchange(eof_handled, true)) {
+    if (streams_.input_ended() && !eof_handled) {
+      eof_handled = true;
       if (const auto finding = decoder_.finish()) report_bad_input(*finding);
       const TaskPtr task = make_event(kOnEof);
       exits_when_idle = !enter_next_handler(*task);
@@ -105,7 +117,7 @@ int Player::run() {
 bool Player::report_missed_expectations() const {
   bool missed = false;
   for (const Handler* handler : handlers_) {
-    if (handler->expected.value_or(handler->runs) == handler->runs) continue;
+    if (!handler->expected || *handler->expected == handler->runs) continue;
     missed = true;
     const std::string with_params =
         handler->params.present() ? " with params like " + wire::compact(handler->params.raw()) : "";
@@ -196,21 +208,29 @@ void Player::begin(const TaskPtr& task) {
   if (task->envelope.method.present()) enter_next_handler(*task);
 }
 
+bool Player::applies_to(const Handler& handler, std::string_view name, const Task& task) {
+  if (std::ranges::none_of(handler.methods, [&](const std::string& glob) { return is_handled_by(glob, name); }))
+    return false;
+  if (handler.only_delivered && !task.parent) return false;
+  if (handler.times == handler.runs) return false;
+  if (!holds(handler.when, task, task)) return false;
+  return !handler.params.present() || matches(JsonView(evaluate(handler.params, task)), task.envelope.params);
+}
+
 bool Player::enter_next_handler(Task& task) {
-  // Names with @ are the script's own, so a host cannot call them.
   const bool is_message = task.envelope.method.present();
-  const bool reachable = !is_message || task.parent || !task.method.starts_with('@');
-  // The handlers are gone through twice: for the method, and then for "otherwise".
-  for (; task.next_handler < (is_message ? 2 : 1) * handlers_.size(); ++task.next_handler) {
+  // Names with @ are the script's own: a host cannot call them, and "otherwise" does not get those that are delivered.
+  const bool is_own_name = task.method.starts_with('@');
+  const bool may_match_by_name = !is_message || task.parent || !is_own_name;
+  const bool may_fall_back = !(is_own_name && task.parent);
+  // For a message the handlers are gone through twice: for its method, and then for "otherwise".
+  const std::size_t passes = is_message ? 2 : 1;
+  for (; task.next_handler < passes * handlers_.size(); ++task.next_handler) {
     const bool is_fallback = task.next_handler >= handlers_.size();
     Handler& handler = *handlers_[task.next_handler % handlers_.size()];
-    if (is_fallback ? task.method.starts_with('@') && task.parent : !reachable) continue;
+    const bool may_match = is_fallback ? may_fall_back : may_match_by_name;
     const std::string_view name = is_fallback ? kOnUnknownMethod : task.method;
-    if (std::ranges::none_of(handler.methods, [&](const std::string& glob) { return is_handled_by(glob, name); }))
-      continue;
-    if ((handler.only_delivered && !task.parent) || handler.times == handler.runs || !holds(handler.when, task, task))
-      continue;
-    if (handler.params.present() && !matches(JsonView(evaluate(handler.params, task)), task.envelope.params)) continue;
+    if (!may_match || !applies_to(handler, name, task)) continue;
     ++handler.runs;
     task.blocks.push_back({&handler.steps});
     ++task.next_handler;
@@ -245,7 +265,10 @@ void Player::run_ready() {
 const Step* Player::next_step(Task& task) {
   for (; !task.blocks.empty(); task.blocks.pop_back()) {
     Block& block = task.blocks.back();
-    if (block.next_step == block.steps->size() && ++block.round < block.rounds.value_or(0)) block.next_step = 0;
+    if (block.next_step == block.steps->size()) {
+      ++block.round;
+      if (block.round < block.rounds.value_or(0)) block.next_step = 0;
+    }
     if (block.next_step == block.steps->size()) continue;
     if (block.rounds) task.variables["index"] = std::to_string(block.round);
     if (!block.items.empty()) task.variables["item"] = block.items[static_cast<std::size_t>(block.round)];
@@ -265,19 +288,18 @@ void Player::wake(const TaskPtr& task) {
   task->awaited_id.clear();
   task->awaited_task = nullptr;
   // One that is still there is nearly always at the end.
-  if (std::exchange(task->is_in_ready, true))
-    ready_.erase(std::next(std::find(ready_.rbegin(), ready_.rend(), task)).base());
+  if (task->is_in_ready) ready_.erase(std::next(std::find(ready_.rbegin(), ready_.rend(), task)).base());
+  task->is_in_ready = true;
   ready_.push_back(task);
 }
 
 void Player::wake_those_due() {
   const auto now = Clock::now();
   // Newest first, so that the oldest ends up on top and runs first.
-  for (auto task = tasks_.rbegin(); task != tasks_.rend(); ++task) {
-    if (((*task)->awaiting == Task::Awaiting::time && (*task)->wake_time <= now) ||
-        ((*task)->awaiting == Task::Awaiting::condition && holds((*task)->condition, **task, **task))) {
-      wake(*task);
-    }
+  for (auto place = tasks_.rbegin(); place != tasks_.rend(); ++place) {
+    const TaskPtr& task = *place;
+    const bool time_has_come = task->awaiting == Task::Awaiting::time && task->wake_time <= now;
+    if (time_has_come || task->awaited_condition_holds()) wake(task);
   }
 }
 
@@ -286,7 +308,7 @@ std::optional<Clock::time_point> Player::next_wake_time() const {
   std::optional<Clock::time_point> first;
   for (const TaskPtr& task : tasks_) {
     if (task->awaiting == Task::Awaiting::time) first = std::min(first.value_or(task->wake_time), task->wake_time);
-    if (task->awaiting == Task::Awaiting::condition && holds(task->condition, *task, *task)) return Clock::now();
+    if (task->awaited_condition_holds()) return Clock::now();
   }
   return first;
 }

@@ -46,6 +46,9 @@ class Player {
     [[nodiscard]] const Scope* outer() const override { return parent.get(); }
     // The task of the message that came from the host.
     Task& root() { return parent ? parent->root() : *this; }
+    // Whether `other` has delivered its message, directly or through other tasks.
+    [[nodiscard]] bool is_descendant_of(const Task& other) const;
+    [[nodiscard]] bool awaited_condition_holds() const;
 
     const Player& player;
     std::string method;
@@ -76,6 +79,8 @@ class Player {
   TaskPtr make_task(std::string message, TaskPtr parent) const;
   TaskPtr make_event(std::string_view name) const;
   void begin(const TaskPtr& task);
+  static bool applies_to(const Handler& handler, std::string_view name, const Task& task);
+  // False if none is left. A task that owes an answer has then got "method not found".
   bool enter_next_handler(Task& task);
   void run_ready();
   [[nodiscard]] bool report_missed_expectations() const;

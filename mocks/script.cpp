@@ -100,14 +100,15 @@ std::vector<Step> read_steps(const Config& steps);
 // `sibling_keys` are the keys that may stand beside the step's own, as when a handler holds its one step itself.
 Step read_step(const Config& step, const Words& sibling_keys = {}) {
   if (step.json().is_string()) {
-    const Words bare = words_of(true);
-    return {std::ranges::find(verbs(), bare[step.choice(bare)], &Verb::word)->action, step};
+    const Words bare = words_of(/*bare=*/true);
+    const std::string_view word = bare[step.choice(bare)];
+    return {std::ranges::find(verbs(), word, &Verb::word)->action, step};
   }
   if (!step.json().is_object()) step.fail(R"(must be a step, such as {"reply": 1} or "hang")");
   const auto verb =
       std::ranges::find_if(verbs(), [&](const Verb& each) { return each.check && step.json()[each.word].present(); });
   if (verb == verbs().end()) {
-    step.allow_only(joined(joined(words_of(false), sibling_keys), {"with", "then", "else", "do"}));
+    step.allow_only(joined(joined(words_of(/*bare=*/false), sibling_keys), {"with", "then", "else", "do"}));
     step.fail(R"(has no step in it, such as "reply")");
   }
   for (const Verb& other : verbs()) {
@@ -140,7 +141,8 @@ void collect_notifications(const std::vector<Step>& steps, std::set<std::string>
 // The steps of a handler or a tool: those under "do", or the one that stands beside its `own` keys.
 std::vector<Step> read_body(const Config& source, const Words& own) {
   source.expect(wire::JsonKind::object);
-  if (!source["do"] || source["repeat"] || source["each"] || source["interrupt"]) return {read_step(source, own)};
+  const bool step_has_own_do = source["repeat"] || source["each"] || source["interrupt"];
+  if (!source["do"] || step_has_own_do) return {read_step(source, own)};
   source.allow_only(joined(own, {"do"}));
   return read_steps(source["do"]);
 }
@@ -178,7 +180,7 @@ Script Script::read(const Config& source) {
   }
   source.allow_only({"version", "about", "state", "damage", "tools", "on", "start", "eof", "badInput", "blankLine",
                      "strayResponse", "otherwise", "files"});
-  std::ignore = source["state"].members();
+  std::ignore = source["state"].members();  // Throws if it is no object.
   if (source["damage"]) check_damage(source["damage"]);
 
   Script script{source};

@@ -58,7 +58,8 @@ void append_to_list(std::string& list, std::string_view element) {
 int signal_named(const std::string& name) {
   if (name == "SIGSEGV") return SIGSEGV;
   if (name == "SIGABRT") return SIGABRT;
-  return name == "SIGTERM" ? SIGTERM : process::signals::kKill;
+  if (name == "SIGTERM") return SIGTERM;
+  return process::signals::kKill;
 }
 
 }  // namespace
@@ -87,12 +88,18 @@ void Player::perform(const TaskPtr& running, const Step& step) {
     case Action::payload: {
       std::string payload = step.action == Action::send ? value_of(step, task) : evaluate_bytes(value, task);
       const MessageKind kind = kind_of(payload);
-      task.owes_answer &= kind != MessageKind::response || task.parent;
+      if (kind == MessageKind::response && !task.parent) task.owes_answer = false;
       return send(task, kind, std::move(payload));
     }
     case Action::raw: return streams_.write(evaluate_bytes(value, task));
     case Action::log: return Streams::log(evaluate_bytes(value, task) + (value.is_string() ? "\n" : ""));
-    case Action::damage: return (value["always"].is_true() ? lasting_damage_ : task.root().damage).push_back(value);
+    case Action::damage:
+      if (value["always"].is_true()) {
+        lasting_damage_.push_back(value);
+      } else {
+        task.root().damage.push_back(value);
+      }
+      return;
     case Action::branch: return task.blocks.push_back({holds(value, task, task) ? &step.body : &step.otherwise});
     case Action::repeat:
     case Action::each: return loop(task, step);
@@ -156,6 +163,7 @@ void Player::answer(Task& task, std::string_view member, std::string_view json) 
                 member == "result" ? wire::encode_result(id, json) : wire::encode_error(id, json));
   }
   if (task.parent->awaited_task != &task) return;
+  // Streaming leaves `answer` as it is, so that later steps can still read it.
   if (task.method != "@say" && task.method != "@update") {
     task.parent->variables["answer"] = wire::ObjectWriter().json(member, json).finish();
   }
@@ -181,9 +189,10 @@ void Player::loop(Task& task, const Step& step) {
   if (step.action == Action::each) {
     const std::string list = value_of(step, task);
     for (const JsonView item : JsonView(list).elements()) block.items.emplace_back(item.raw());
+    block.rounds = std::ssize(block.items);
+  } else {
+    block.rounds = static_cast<std::int64_t>(number_of(step, task));
   }
-  block.rounds =
-      step.action == Action::each ? std::ssize(block.items) : static_cast<std::int64_t>(number_of(step, task));
   if (block.rounds > 0) task.blocks.push_back(std::move(block));
 }
 
@@ -207,12 +216,10 @@ void Player::interrupt(const Task& by, const Step& step) {
     if (task.get() == &by || !task->owes_answer || !holds(step.value.json(), *task, by)) continue;
     // What it had delivered, and was waiting for, ends with it.
     for (const TaskPtr& other : tasks_) {
-      for (const Task* above = other->parent.get(); above; above = above->parent.get()) {
-        if (above != task.get()) continue;
-        other->blocks.clear();
-        other->owes_answer = false;
-        wake(other);
-      }
+      if (!other->is_descendant_of(*task)) continue;
+      other->blocks.clear();
+      other->owes_answer = false;
+      wake(other);
     }
     task->blocks = {{&step.body}};
     wake(task);
@@ -226,6 +233,7 @@ void Player::send(Task& task, MessageKind kind, std::string payload) {
     if (is_target) message.corrupt(damage, task);
     return is_target;
   };
+  // A request's own damage is used up by the first message that it applies to.
   std::erase_if(task.root().damage, apply);
   std::ranges::for_each(lasting_damage_, apply);
 
