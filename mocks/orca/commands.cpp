@@ -78,9 +78,14 @@ Call Command::parse(const std::vector<std::string>& words) const {
     const std::string flag = word->substr(2, equals - 2);
     if (!known.contains(flag)) refuse_flag(*this, flag, known);
     const bool value_follows = !known.at(flag).value.empty() && word + 1 != words.end() && !word[1].starts_with("--");
-    call.flags[flag] = equals != std::string::npos ? Json(word->substr(equals + 1))
-                       : value_follows             ? Json(*++word)
-                                                   : Json(true);
+    if (equals != std::string::npos) {
+      call.flags[flag] = word->substr(equals + 1);
+    } else if (value_follows) {
+      ++word;
+      call.flags[flag] = *word;
+    } else {
+      call.flags[flag] = true;
+    }
   }
   for (const auto& [flag, declared] : known) check(flag, declared, call[flag]);
   call.prints_concise_view = has_concise_view() && call["full"].is_null();

@@ -40,10 +40,10 @@ Json take_over(World& world, const Call& call) {
 }
 
 Json patch(World& world, const Call& call) {
-  const Json changes = Json::parse(call.text("with"), nullptr, false);
+  const Json changes = Json::parse(call.text("with"), nullptr, /*allow_exceptions=*/false);
   if (!changes.is_object()) throw Refusal("invalid_argument", "--with must be a JSON object");
   Json& worker = world.worker(call["dispatch"]);
-  worker.update(changes, true);
+  worker.update(changes, /*merge_objects=*/true);
   return worker;
 }
 

@@ -9,9 +9,9 @@ constexpr std::size_t kMaxPeeked = 100;
 constexpr std::size_t kMaxDelivered = 50;
 
 // The newest of the workers that have followed this one up, or else itself.
-Json last_in_line(World& world, const Json& dispatch_id) {
+Json latest_follow_up(World& world, const Json& dispatch_id) {
   for (const Json& worker : world["workers"]) {
-    if (worker.value("followUpOf", Json()) == dispatch_id) return last_in_line(world, worker["dispatchId"]);
+    if (worker.value("followUpOf", Json()) == dispatch_id) return latest_follow_up(world, worker["dispatchId"]);
   }
   return world.worker(dispatch_id);
 }
@@ -27,7 +27,7 @@ Json post_mail(World& world, const Call& call, const Json& run, const std::strin
 
 // As a current Orca does it.
 Json send_to_worker(World& world, const Call& call, const Json& run, const std::string& dispatch_id) {
-  const Json worker = last_in_line(world, dispatch_id);
+  const Json worker = latest_follow_up(world, dispatch_id);
   if (worker["dispatchStatus"] == "pending" || worker["dispatchStatus"] == "dispatched")
     return post_mail(world, call, run, "dispatch:" + worker["dispatchId"].get<std::string>());
   const std::string type = call.text("type", "status");
@@ -42,6 +42,7 @@ Json send(World& world, const Call& call) {
     throw Refusal("sender_not_assignee", "only a worker sends a message of the type " + call.text("type"));
   const std::string to = call.text("to");
   const std::string id = to.substr(to.find(':') + 1);
+  // Each look-up throws if there is no such recipient.
   if (to.starts_with("run:")) {
     world.run(id);
   } else if (to.starts_with("dispatch:")) {
@@ -62,14 +63,18 @@ Json reply(World& world, const Call& call) {
     throw Refusal("dispatch_inactive", "a worker reads no reply to its last report", {{"effectsApplied", false}});
   const bool is_question = original["type"] == "question";
   const Json* const earlier = is_question ? world.find("messages", "thread_id", original["id"]) : nullptr;
-  Json result{{"message", earlier ? *earlier
-                                  : world.post({{"run_id", original["run_id"]},
-                                                {"from_handle", from},
-                                                {"to_handle", original["from_handle"]},
-                                                {"subject", "Re: " + original["subject"].get<std::string>()},
-                                                {"body", call["body"]},
-                                                {"type", "status"},
-                                                {"thread_id", original["id"]}})}};
+  Json result;
+  if (earlier) {
+    result["message"] = *earlier;
+  } else {
+    result["message"] = world.post({{"run_id", original["run_id"]},
+                                    {"from_handle", from},
+                                    {"to_handle", original["from_handle"]},
+                                    {"subject", "Re: " + original["subject"].get<std::string>()},
+                                    {"body", call["body"]},
+                                    {"type", "status"},
+                                    {"thread_id", original["id"]}});
+  }
   if (!is_question) return result;
   result["question"] = {{"message_id", original["id"]}, {"status", "answered"}};
   result["duplicate"] = earlier != nullptr;
@@ -88,7 +93,10 @@ void acknowledge(World& world, const std::string& run, const Json& id) {
   Json* const delivery = world.find("deliveries", "id", id);
   if (!delivery || (*delivery)["runId"] != run) throw Refusal("stale_delivery", "that is no Delivery of this Run");
   (*delivery)["openFor"] = nullptr;
-  for (const Json& message : (*delivery)["messages"]) (*world.find("messages", "id", message["id"]))["read"] = 1;
+  for (const Json& message : (*delivery)["messages"]) {
+    Json& stored = *world.find("messages", "id", message["id"]);
+    stored["read"] = 1;
+  }
 }
 
 // The Delivery that is not yet acknowledged, or else a new one if there is mail.

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "plugboard/mock_orca/commands.hpp"
 #include "plugboard/mock_orca/generation.hpp"
 

@@ -71,6 +71,24 @@ Json list(World& world, const Call& call) {
           {"page", {{"limit", limit}, {"total", rows.size()}, {"hasMore", has_more}, {"nextCursor", next}}}};
 }
 
+Json transcript_of(Json rows, bool limited) {
+  Json messages = Json::array();
+  for (Json& row : rows) {
+    const Json block{{"type", "text"}, {"text", row["text"]}};
+    messages.push_back({{"role", row["role"]}, {"blocks", Json::array({block})}});
+  }
+  return {{"messages", messages}, {"limited", limited}, {"returnedMessageCount", messages.size()}};
+}
+
+Json terminal_tail_of(const Json& worker, Json rows, bool limited) {
+  Json tail = Json::array();
+  for (Json& row : rows) tail.push_back(row["text"]);
+  return {{"handle", worker["agentTerminalHandle"]},
+          {"status", is_settled(worker) ? "exited" : "running"},
+          {"tail", tail},
+          {"truncated", limited}};
+}
+
 Json read(World& world, const Call& call) {
   const Json& worker = world.worker(call["dispatch"]);
   const std::string wanted = call.text("source", "auto");
@@ -85,7 +103,7 @@ Json read(World& world, const Call& call) {
   const std::size_t total = worker["rows"].size();
   const std::size_t limit = call.number("limit", 50);
   const std::size_t from = call["cursor"].is_null() ? total - std::min(total, limit) : position_in(call, identity);
-  Json rows = slice(worker["rows"], from, limit);
+  const Json rows = slice(worker["rows"], from, limit);
   const bool limited = call["cursor"].is_null() ? from > 0 : from + rows.size() < total;
   const std::string cursor = identity + std::to_string(from + rows.size());
   const bool fell_back = wanted == "auto" && !is_exact;
@@ -99,15 +117,7 @@ Json read(World& world, const Call& call) {
             {"contentComplete", is_exact && !limited},
             {"warnings", Json::array()}};
   if (fell_back) page["clipping"] = {"terminal_fallback"};
-  for (Json& row : rows) {
-    const Json text = row["text"];
-    row = is_exact ? Json{{"role", row["role"]}, {"blocks", Json::array({{{"type", "text"}, {"text", text}}})}} : text;
-  }
-  page[source] = is_exact ? Json{{"messages", rows}, {"limited", limited}, {"returnedMessageCount", rows.size()}}
-                          : Json{{"handle", worker["agentTerminalHandle"]},
-                                 {"status", is_settled(worker) ? "exited" : "running"},
-                                 {"tail", rows},
-                                 {"truncated", limited}};
+  page[source] = is_exact ? transcript_of(rows, limited) : terminal_tail_of(worker, rows, limited);
   page[source]["nextCursor"] = cursor;
   return page;
 }

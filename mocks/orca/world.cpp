@@ -18,6 +18,14 @@ constexpr const char* kNewWorld = R"({
   "terminals": [], "runs": [], "workers": [], "messages": [], "deliveries": [], "requests": [], "faults": [], "log": []
 })";
 
+// For what stands before the colon in a selector of a worktree.
+const char* member_selected_by(const std::string& kind) {
+  if (kind == "path") return "path";
+  if (kind == "branch") return "branch";
+  if (kind == "name") return "displayName";
+  return "id";
+}
+
 }  // namespace
 
 void World::transact(const std::function<void(World&)>& change) {
@@ -62,8 +70,7 @@ Json& World::worktree(const std::string& selector) {
   if (selector == "active" || selector == "current") return state_["worktrees"][0];
   const std::size_t colon = selector.find(':');
   const std::string kind = colon == std::string::npos ? "id" : selector.substr(0, colon);
-  const char* const key = kind == "path" ? "path" : kind == "branch" ? "branch" : kind == "name" ? "displayName" : "id";
-  return require("worktrees", key, selector.substr(colon + 1), "selector_not_found");
+  return require("worktrees", member_selected_by(kind), selector.substr(colon + 1), "selector_not_found");
 }
 
 std::string World::new_id(const std::string& prefix) {
