@@ -47,7 +47,8 @@ function scan(): { plugins: Json[]; problems: object[] } {
 async function start(pluginId: string): Promise<object> {
   const found = scan().plugins.find(({ id }) => id === pluginId);
   if (!found) throw new Refusal(404, "no such plugin");
-  const [instanceId, sessionId] = [randomUUID(), randomUUID()];
+  const instanceId = randomUUID();
+  const sessionId = randomUUID();
   const storagePath = has("relative-storage") ? "plugin-data" : join(data, "plugin-data", pluginId);
   mkdirSync(join(data, "plugin-data", pluginId), { recursive: true });
   const plugin = new Plugin(found.main, () => instances.has(instanceId));
@@ -62,12 +63,9 @@ async function start(pluginId: string): Promise<object> {
     },
     "$/activate": { reason: "manualStart" },
   };
+  const seconds = has("no-start-deadline") || has("hangs-on-early-exit") ? undefined : deadlineSeconds;
   for (const [method, params] of Object.entries(handshake)) {
-    const { message } = await plugin.call(
-      method,
-      params,
-      has("no-start-deadline") || has("hangs-on-early-exit") ? undefined : deadlineSeconds,
-    );
+    const { message } = await plugin.call(method, params, seconds);
     if (!message.error || has("ignores-handshake-errors")) continue;
     plugin.kill();
     throw new Refusal(502, message.error.message);
@@ -86,7 +84,7 @@ function find(prefix: string): [string, Plugin] {
 }
 
 // A host with one of these faults has no deadline to rescue it.
-const HANGS = [
+const FAULTS_WITHOUT_DEADLINE = [
   "no-call-deadline",
   "hangs-on-exit",
   "watches-only-stdout",
@@ -98,13 +96,19 @@ const HANGS = [
   "registers-late",
 ];
 
+// Calls with the same lock wait for each other. A sound host gives each its own.
+function lockFor(instanceId: string): string {
+  if (has("one-plugin-at-a-time")) return "all";
+  if (has("one-call-at-a-time")) return instanceId;
+  return randomUUID();
+}
+
 async function call(instanceId: string, plugin: Plugin, method: string, params: unknown): Promise<Json> {
   if (Array.isArray(params) && !has("sends-array-params")) throw new Refusal(400, "params must be an object");
-  const lock = has("one-plugin-at-a-time") ? "all" : has("one-call-at-a-time") ? instanceId : randomUUID();
+  const lock = lockFor(instanceId);
   const sent = params ?? (has("sends-null-params") ? null : undefined);
-  const answer = Promise.resolve(locks.get(lock)).then(() =>
-    plugin.call(method, sent, HANGS.some(has) ? undefined : deadlineSeconds),
-  );
+  const seconds = FAULTS_WITHOUT_DEADLINE.some(has) ? undefined : deadlineSeconds;
+  const answer = Promise.resolve(locks.get(lock)).then(() => plugin.call(method, sent, seconds));
   locks.set(lock, answer);
   const { id, message } = await answer;
   if (message.error && !has("swallows-errors")) throw new Refusal(502, message.error.message);

@@ -18,6 +18,11 @@ function connect(): Connection {
   return new Connection(otherArguments[1] ?? "", answer);
 }
 
+// Unlike `forever`, its timer keeps the process alive.
+function hang(): Promise<void> {
+  return new Promise((wake) => setTimeout(wake, 1e6));
+}
+
 async function answer(method: string, params: Json): Promise<Json> {
   if (method === "ping") return has("ignores-ping") ? forever() : { result: {} };
   if (method === "roots/list") return { result: { roots: [] } };
@@ -97,7 +102,8 @@ function listen(offered: Json): void {
 
 async function listTools(): Promise<Json[]> {
   const tools: Json[] = [];
-  for (let cursor: string | undefined; ; ) {
+  let cursor: string | undefined;
+  while (true) {
     const page = await request("tools/list", { cursor });
     tools.push(...page.tools);
     cursor = has("trims-cursor") ? page.nextCursor?.trim() : page.nextCursor;
@@ -123,7 +129,7 @@ async function checkOutput(schema: Json, data: Json): Promise<void> {
   if (!schema || has("trusts-output")) return;
   const isKnownDraft = schema.$schema?.includes("2020-12") ? !has("knows-only-draft-7") : !schema.$schema;
   if (!isKnownDraft && !has("ignores-draft")) throw new Error("the schema's draft is unknown");
-  if (schema.$ref && has("validates-for-ever")) await new Promise((wake) => setTimeout(wake, 1e6));
+  if (schema.$ref && has("validates-for-ever")) await hang();
   for (const [name, { type, $ref }] of Object.entries<Json>(schema.properties ?? {})) {
     if ($ref?.startsWith("http") && has("fetches-refs")) await fetch($ref);
     if (type === "number" && typeof data[name] !== "number") throw new Error(`${name} is no number`);
@@ -135,7 +141,7 @@ async function converse(): Promise<void> {
   if (has("ignores-capabilities")) await request("prompts/list", {});
   const [tool] = await listTools();
   const result = await callTool(tool.name).catch(async (failure) => {
-    if (failure === EXIT && has("misses-exit")) await new Promise((wake) => setTimeout(wake, 1e6));
+    if (failure === EXIT && has("misses-exit")) await hang();
     if (failure !== EXIT) throw failure;
     // The call may have had its effect, so it is not made again.
     connection = connect();

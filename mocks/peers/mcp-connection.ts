@@ -19,7 +19,9 @@ export class Connection {
   ) {
     this.server = spawn(program);
     this.server.stdin.on("error", () => {});
-    this.server.stderr.on("data", () => has("fails-on-stderr") && process.exit(1));
+    this.server.stderr.on("data", () => {
+      if (has("fails-on-stderr")) process.exit(1);
+    });
     this.server.stdout.setEncoding("utf8").on("data", (text: string) => this.read(text));
     this.server.on("close", () => {
       for (const settle of this.open.values()) settle(EXIT);
@@ -33,7 +35,9 @@ export class Connection {
 
   // With no `seconds`, it waits for ever.
   request(method: string, params: Json, seconds?: number): Promise<Json> {
-    const id = has("one-id") && method.startsWith("tools/") ? 7 : ++this.lastId;
+    const reusesId = has("one-id") && method.startsWith("tools/");
+    if (!reusesId) this.lastId += 1;
+    const id = reusesId ? 7 : this.lastId;
     this.send({ id, method, params });
     return new Promise((answered) => {
       const settle = (response: Json): void => {

@@ -3,7 +3,10 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { deadlineSeconds, has, type Json } from "./faults.ts";
 
 const MAX_PAYLOAD = 8 * 1024 * 1024;
-const [REQUEST, RESPONSE, NOTIFICATION] = [1, 2, 3];
+const HEADER_BYTES = 5;
+const REQUEST = 1;
+const RESPONSE = 2;
+const NOTIFICATION = 3;
 // The runtime reads ahead on a pipe, and reaps every child, so these faults take a shell around the plugin.
 const WRAPPERS = {
   "ignores-stderr": 'exec 3>&1; "$@" 2>&1 >&3 | sleep 100',
@@ -68,7 +71,9 @@ export class Plugin {
     if (has("interleaves-writes") && payload.length > 65536) {
       this.child.stdin.write(header);
       setTimeout(write, 200, payload);
-    } else write(Buffer.concat([header, payload]));
+    } else {
+      write(Buffer.concat([header, payload]));
+    }
   }
 
   nextId(): string {
@@ -85,7 +90,9 @@ export class Plugin {
         if (has("kills-on-deadline") && this.open.has(id)) this.kill();
         this.open.get(id)?.({ error: { code: -32603, message: "timed out" } });
       };
-      const startClock = (): unknown => seconds && setTimeout(expire, seconds * 1000);
+      const startClock = (): void => {
+        if (seconds) setTimeout(expire, seconds * 1000);
+      };
       if (has("registers-late") && this.calls % 20 === 0) setTimeout(register, 200);
       else register();
       if (!has("deadline-after-write")) startClock();
@@ -124,15 +131,15 @@ export class Plugin {
       return;
     }
     try {
-      while (this.buffer.length >= 5) {
+      while (this.buffer.length >= HEADER_BYTES) {
         const length = this.buffer.readInt32BE();
         if (length > (has("small-messages-only") ? 65536 : MAX_PAYLOAD) && !has("awaits-any-length"))
           throw new Error("bad length");
-        if (this.buffer.length < 5 + length) return;
-        const text = new TextDecoder("utf-8", { fatal: !has("repairs-bad-utf8"), ignoreBOM: true }).decode(
-          this.buffer.subarray(5, 5 + length),
-        );
-        this.buffer = this.buffer.subarray(has("drops-joined-frames") ? this.buffer.length : 5 + length);
+        const end = HEADER_BYTES + length;
+        if (this.buffer.length < end) return;
+        const decoder = new TextDecoder("utf-8", { fatal: !has("repairs-bad-utf8"), ignoreBOM: true });
+        const text = decoder.decode(this.buffer.subarray(HEADER_BYTES, end));
+        this.buffer = this.buffer.subarray(has("drops-joined-frames") ? this.buffer.length : end);
         if (has("refuses-trailing-space") && !text.endsWith("}")) throw new Error("text after the message");
         if (!(has("drops-marked-messages") && text.startsWith("\ufeff"))) this.take(parse(text), isRunning);
       }

@@ -21,9 +21,16 @@ export async function streamTurn(plugin: Plugin, body: Json, response: ServerRes
   const listener = ({ requestId: id, event }: Json): void => {
     if (id !== requestId && !has("routes-by-session")) return;
     if (event.type === "permission_request" && has("drops-permissions")) return;
-    if (event.type === "session_update" && ++updates > 1000 && has("drops-updates")) return;
-    if (event.type !== "error") send({ type: "data", data: event });
-    if (event.type === "completed" || event.type === "error") end(event.type === "error" ? event : undefined);
+    if (event.type === "session_update") {
+      updates += 1;
+      if (updates > 1000 && has("drops-updates")) return;
+    }
+    if (event.type === "error") {
+      end(event);
+      return;
+    }
+    send({ type: "data", data: event });
+    if (event.type === "completed") end();
   };
 
   response.writeHead(200, { "content-type": "application/x-ndjson" });
@@ -33,6 +40,7 @@ export async function streamTurn(plugin: Plugin, body: Json, response: ServerRes
     agentSessionId: body.agentSessionId,
     message: { method: "session/prompt", params },
   });
-  if (plugin.listeners.has(listener) && !has(message.error?.ended ? "hangs-on-crashed-turn" : "hangs-on-refused-turn"))
-    end(message.error);
+  // The response ends a turn that no event has ended.
+  const hangs = has(message.error?.ended ? "hangs-on-crashed-turn" : "hangs-on-refused-turn");
+  if (plugin.listeners.has(listener) && !hangs) end(message.error);
 }
