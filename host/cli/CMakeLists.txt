@@ -4,4 +4,5 @@ plugboard_library(cli
   PRIVATE spdlog::spdlog)
 plugboard_embed(plugboard_cli templates.inc ${CMAKE_CURRENT_SOURCE_DIR}/templates)
 plugboard_embed(plugboard_cli sdk_ts.inc ${PROJECT_SOURCE_DIR}/host/sdk/ts package.json dist/* src/*)
-plugboard_program(plugboard SOURCES main.cpp settings_file.cpp LINK plugboard_cli CLI11::CLI11)
+plugboard_program(plugboard SOURCES arguments.cpp main.cpp option_groups.cpp settings_file.cpp
+  LINK plugboard_cli CLI11::CLI11)

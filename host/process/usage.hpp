@@ -1,12 +1,21 @@
 #pragma once
 
 #include <sstream>
+#include <string>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 
 #include "plugboard/process/output.hpp"
 
 namespace plugboard::process {
+
+// The end of a --help. The empty lines keep the examples apart in the manual page that is made from it.
+inline std::string examples(const std::vector<std::string>& commands) {
+  std::string text = "Examples:";
+  for (const std::string& command : commands) text += "\n  " + command + "\n";
+  return text;
+}
 
 // Prints the help, the version or the mistake that has ended the reading of a command line. Gives the exit status.
 inline int print_usage(const CLI::App& app, const CLI::ParseError& reason) {
