@@ -1,13 +1,13 @@
 #include "plugboard/conformance/cli/arguments.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <thread>
 
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/process/command_line.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/rpc/credential_option.hpp"
 #include "plugboard/wire/version.hpp"
@@ -15,19 +15,13 @@
 namespace plugboard::conformance {
 namespace {
 
-void add_seconds(CLI::App& app, const std::string& name, Duration& setting, double least, const std::string& about) {
-  const auto set = [name, &setting](double seconds) {
-    if (std::isnan(seconds)) throw CLI::ValidationError(name, "must be a number");
-    setting = from_seconds(seconds);
-  };
-  app.add_option_function<double>(name, set, about)
-      ->check(CLI::Range(least, 86400.0).description(""))
-      ->type_name("SECONDS");
-}
+using process::examples;
+
+constexpr double kSecondsInADay = 86400;
 
 void add_conversation_options(CLI::App& app, Arguments& arguments) {
-  add_seconds(app, "--timeout", arguments.options.timeout, 0.001,
-              "For each answer, 10 by default; a first start, agents, tools and prompts get a multiple");
+  process::add_seconds(app, "--timeout", arguments.options.timeout, {.least = 0.001, .most = kSecondsInADay},
+                       "For each answer, 10 by default; a first start, agents, tools and prompts get a multiple");
   app.add_flag("--trace", arguments.traces, "Print each message on stderr as it passes");
 }
 
@@ -117,30 +111,43 @@ void add_other_side_options(CLI::App& command, Arguments& arguments) {
   add_verdict_options(command, arguments);
 }
 
-void add_subcommands(CLI::App& app, Arguments& arguments) {
+void add_rules(CLI::App& app, Arguments& arguments) {
   CLI::App& list = add_job(app, arguments, Job::list_rules, "rules", "List the rules");
   list.add_flag("--json", arguments.lists_as_json, "As JSON");
   list.add_flag("--markdown", arguments.lists_as_markdown, "As the manual's page")->excludes("--json");
   list.add_option("--dialect", arguments.dialect, "Only those of this dialect, or of host, client or mcp-client");
+  list.footer(examples({"plugboard-check rules --dialect mcp"}));
+}
 
+void add_explain(CLI::App& app, Arguments& arguments) {
   CLI::App& explanation = add_job(app, arguments, Job::explain, "explain", "Describe one rule");
   explanation.add_option("rule", arguments.rule_id, "Its id")->required();
   explanation.add_option("--dialect", arguments.dialect, "Only for this dialect");
+  explanation.footer(examples({"plugboard-check explain framing/no-stray-text"}));
+}
 
+void add_host(CLI::App& app, Arguments& arguments) {
   CLI::App& host = add_job(app, arguments, Job::check_host, "host", "Check a server of the ora-ipc REST API");
   add_other_side_options(host, arguments);
   host.footer(
       "Its command follows, after --. It gets ORA_DATA_DIR, ORA_PORT, ORA_HOST and ORA_BUN_PATH,\n"
-      "and {data} and {port} in it are replaced.");
+      "and {data} and {port} in it are replaced.\n\n" +
+      examples({"plugboard-check host -- plugboard serve --port {port} --data-dir {data} --call-timeout 5"}));
+}
 
+void add_client(CLI::App& app, Arguments& arguments) {
   CLI::App& client = add_job(app, arguments, Job::check_client, "client", "Check an ACP or MCP client");
   add_other_side_options(client, arguments);
   client.footer(
       "A command that makes it start an agent and prompt it follows, after --. In it, {agent} becomes\n"
       "the agent's program, {plugin} a plugin folder for that, and {cwd} a folder to work in.\n"
-      "An MCP client (--dialect mcp) is to list the tools of {server}, or of the .mcp.json {config}, and to call "
-      "echo.");
+      "An MCP client (--dialect mcp) is to list the tools of {server}, or of the .mcp.json {config},\n"
+      "and to call echo.\n\n" +
+      examples({"plugboard-check client -- plugboard prompt {plugin} Hello",
+                R"(plugboard-check client --dialect mcp -- plugboard call {plugin} echo '{"text": "Hello"}')"}));
+}
 
+void add_fuzz(CLI::App& app, Arguments& arguments) {
   CLI::App& fuzzing =
       add_job(app, arguments, Job::fuzz, "fuzz", "Try generated conversations, and shrink one that fails");
   add_plugin_options(fuzzing, arguments);
@@ -149,11 +156,15 @@ void add_subcommands(CLI::App& app, Arguments& arguments) {
   fuzzing.add_option("--runs", arguments.fuzz.runs, "Conversations to try (default: 100, or as many as fit in 20 s)")
       ->check(CLI::Range(1, 100'000'000));
   fuzzing.add_option("-o,--output", arguments.transcript_file, "For the failing one (default: fuzz-seed-N.jsonl)");
+  fuzzing.footer(examples({"plugboard-check fuzz --exercise --runs 20 greeter"}));
+}
 
+void add_replay(CLI::App& app, Arguments& arguments) {
   CLI::App& replaying =
       add_job(app, arguments, Job::replay, "replay", "Play the host of a transcript; with no plugin, only validate it");
   replaying.add_option("transcript", arguments.transcript_file, "Its file")->required();
   add_plugin_options(replaying, arguments);
+  replaying.footer(examples({"plugboard-check replay transcript.jsonl greeter"}));
 }
 
 // An option may stand before a subcommand that has it too, since both set the same thing.
@@ -205,25 +216,27 @@ std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   add_plugin_options(app, arguments);
   add_revision_option(app, arguments);
   add_permission_options(app, arguments);
-  add_seconds(app, "--idle", arguments.options.idle, 0,
-              "How long one process is left alone and watched, 3.5 by default");
+  process::add_seconds(app, "--idle", arguments.options.idle, {.least = 0, .most = kSecondsInADay},
+                       "How long one process is left alone and watched, 3.5 by default");
   add_rule_options(app, arguments);
   add_verdict_options(app, arguments);
   app.add_flag("--watch", arguments.watches, "Check again whenever the plugin's folder changes, until Ctrl-C");
   app.add_flag("--progress", arguments.prints_progress, "For programs: print a JSON line on stderr at each step");
-  add_subcommands(app, arguments);
+  add_rules(app, arguments);
+  add_explain(app, arguments);
+  add_host(app, arguments);
+  add_client(app, arguments);
+  add_fuzz(app, arguments);
+  add_replay(app, arguments);
   app.require_subcommand(0, 1);
-  app.footer(
-      "Examples:\n  plugboard-check my-plugin/\n\n  plugboard-check --dialect executa -- python3 plugin.py\n\n"
-      "  plugboard-check --mcp-config .mcp.json\n\n"
-      "Exit status: 0 conformant, 1 not conformant or failed by --fail-on, 2 could not run.");
+  app.footer(examples({"plugboard-check --exercise greeter", "plugboard-check --dialect mcp -- python3 server.py",
+                       "plugboard-check --mcp-config .mcp.json"}) +
+             "\nExit status: 0 conformant, 1 not conformant or failed by --fail-on, 2 could not run.");
 
-  // What follows -- is the plugin's own, even words that are subcommands here.
-  char** const end = argv + argc;
-  char** const dashes = std::find(argv, end, std::string_view("--"));
-  arguments.command.assign(std::min(dashes + 1, end), end);
+  const process::SplitCommandLine split = process::split_at_dashes(argc, argv);
+  arguments.command = split.command;
   try {
-    app.parse(static_cast<int>(dashes - argv), argv);
+    app.parse(split.own_count, argv);
     weigh_options_together(app, arguments);
   } catch (const CLI::ParseError& error) {
     return process::print_usage(app, error);
