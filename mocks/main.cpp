@@ -6,6 +6,7 @@
 #include "plugboard/mocks/player.hpp"
 #include "plugboard/mocks/record.hpp"
 #include "plugboard/mocks/replay.hpp"
+#include "plugboard/process/command_line.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/wire/version.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 using namespace plugboard;
 using namespace plugboard::mocks;
+using process::examples;
 
 constexpr int kCouldNotRun = 2;
 
@@ -21,6 +23,8 @@ struct Arguments {
   std::string script;
   std::vector<std::string> faults;
   std::string folder;
+  std::string dialect;  // For record and faults. A mock's own is its subcommand.
+  std::string transcript_file = "transcript.jsonl";
 };
 
 int play(const Personality& personality, const Arguments& arguments) {
@@ -51,55 +55,76 @@ void list_faults(const std::string& dialect) {
   }
 }
 
+CLI::Validator is_dialect() {
+  std::vector<std::string> names;
+  for (const Personality& personality : personalities()) names.emplace_back(personality.dialect);
+  return CLI::IsMember(names);
+}
+
+void add_mock(CLI::App& app, const std::string& dialect, Arguments& arguments) {
+  CLI::App& mock = *app.add_subcommand(dialect, fmt::format("Speak {} on stdio", dialect));
+  mock.add_option("script", arguments.script, "JSON with comments; without one, the mock is well-behaved");
+  mock.add_option("--fault", arguments.faults, "A named fault; may be repeated")->allow_extra_args(false);
+  mock.add_option("--install", arguments.folder, "Do not run; make this folder a plugin that runs such a mock");
+  mock.footer(examples({fmt::format("plugboard-check --dialect {0} -- plugboard-mock {0} --fault banner", dialect),
+                        fmt::format("plugboard-mock {} script.jsonc --install my-mock", dialect)}));
+}
+
+CLI::App& add_record(CLI::App& app, Arguments& arguments) {
+  CLI::App& recording = *app.add_subcommand("record", "Stand between a host and a plugin, and write a transcript");
+  recording.add_option("-o,--output", arguments.transcript_file, "If it exists, a number is added to the name")
+      ->capture_default_str();
+  recording.add_option("--dialect", arguments.dialect, "By default, the first message tells")->check(is_dialect());
+  recording.footer(
+      "The plugin's command follows, after --. Give all of this to the host, in place of that command.\n\n" +
+      examples({"plugboard-mock record -o server.jsonl -- python3 server.py"}));
+  return recording;
+}
+
+CLI::App& add_replay(CLI::App& app, Arguments& arguments) {
+  CLI::App& replaying = *app.add_subcommand("replay", "Play the plugin of a transcript on stdio");
+  replaying.add_option("transcript", arguments.transcript_file, "Its file")->required();
+  replaying.footer(examples({"plugboard inspect --dialect mcp -- plugboard-mock replay transcript.jsonl"}));
+  return replaying;
+}
+
+void add_faults(CLI::App& app, Arguments& arguments) {
+  CLI::App& faults = *app.add_subcommand("faults", "List the named faults");
+  faults.add_option("dialect", arguments.dialect, "Only this dialect's")->check(is_dialect());
+  faults.footer(examples({"plugboard-mock faults mcp"}));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   CLI::App app("A plugin or agent that behaves, or misbehaves, as it is told.", "plugboard-mock");
   app.set_version_flag("--version", "plugboard-mock " + std::string(version()));
   app.require_subcommand(1);
-
   Arguments arguments;
-  std::vector<std::string> dialects;
-  for (const Personality& personality : personalities()) {
-    const std::string& name = dialects.emplace_back(personality.dialect);
-    CLI::App& command = *app.add_subcommand(name, fmt::format("Speak {} on stdio", name));
-    command.add_option("script", arguments.script, "JSON with comments; without one, the mock is well-behaved");
-    command.add_option("--fault", arguments.faults, "A named fault; may be repeated")->allow_extra_args(false);
-    command.add_option("--install", arguments.folder, "Do not run; make this folder a plugin that runs such a mock");
-  }
-  std::string listed_dialect;
-  std::string transcript_file = "transcript.jsonl";
-  std::vector<std::string> recorded_command;
-  CLI::App& recording = *app.add_subcommand("record", "Stand between a host and a plugin, and write a transcript");
-  recording.add_option("-o,--output", transcript_file, "If it exists, a number is added to the name")
-      ->capture_default_str();
-  recording.add_option("--dialect", listed_dialect, "By default, the first message tells")
-      ->check(CLI::IsMember(dialects));
-  recording.footer("The plugin's command follows, after --");
-  CLI::App& replaying = *app.add_subcommand("replay", "Play the plugin of a transcript on stdio");
-  replaying.add_option("transcript", transcript_file, "Its file")->required();
-  CLI::App& faults = *app.add_subcommand("faults", "List the named faults");
-  faults.add_option("dialect", listed_dialect, "Only this dialect's")->check(CLI::IsMember(dialects));
+  for (const Personality& personality : personalities()) add_mock(app, std::string(personality.dialect), arguments);
+  const CLI::App& recording = add_record(app, arguments);
+  const CLI::App& replaying = add_replay(app, arguments);
+  add_faults(app, arguments);
+  app.footer(examples({"plugboard-mock faults mcp", "plugboard-mock mcp --fault banner --install noisy"}));
 
-  // What follows -- is the plugin's own, even words that are subcommands here.
-  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
-  recorded_command.assign(std::min(dashes + 1, argv + argc), argv + argc);
+  const process::SplitCommandLine split = process::split_at_dashes(argc, argv);
   try {
-    app.parse(static_cast<int>(dashes - argv), argv);
+    app.parse(split.own_count, argv);
   } catch (const CLI::ParseError& error) {
     return process::print_usage(app, error);
   }
-  if (!recording && !recorded_command.empty())
+  if (!recording && !split.command.empty())
     process::print_aside("plugboard-mock: what follows -- is ignored, since only record runs a command\n");
   try {
     for (const Personality& personality : personalities()) {
       if (app.got_subcommand(std::string(personality.dialect))) return play(personality, arguments);
     }
-    if (recording && recorded_command.empty())
-      throw std::invalid_argument("record needs the plugin's command, after --");
-    if (recording) return record(recorded_command, transcript_file, plugboard::dialects::find_dialect(listed_dialect));
-    if (replaying) return replay(transcript::Transcript::load(transcript_file));
-    list_faults(listed_dialect);
+    if (recording) {
+      if (split.command.empty()) throw std::invalid_argument("record needs the plugin's command, after --");
+      return record(split.command, arguments.transcript_file, dialects::find_dialect(arguments.dialect));
+    }
+    if (replaying) return replay(transcript::Transcript::load(arguments.transcript_file));
+    list_faults(arguments.dialect);
     return 0;
   } catch (const std::exception& error) {
     process::print_aside(fmt::format("plugboard-mock: {}\n", error.what()));
