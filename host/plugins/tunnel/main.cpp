@@ -1,8 +1,6 @@
-#include <cmath>
-
 #include <CLI/CLI.hpp>
 
-#include "plugboard/process/event_loop.hpp"
+#include "plugboard/process/command_line.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/sdk/agent_bootstrap.hpp"
 #include "plugboard/wire/version.hpp"
@@ -13,15 +11,7 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "plugboard-tunnel " + std::string(version()));
   sdk::AgentOptions options;
   const auto add_seconds = [&](const std::string& name, Duration& target, const std::string& help) {
-    app.add_option_function<double>(
-           name,
-           [&target, name](double seconds) {
-             if (std::isnan(seconds)) throw CLI::ValidationError(name, "must be a number");
-             target = from_seconds(seconds);
-           },
-           help)
-        ->check(CLI::Range(0.001, kMaxSeconds).description(""))
-        ->type_name("SECONDS");
+    process::add_seconds(app, name, target, {.least = 0.001, .most = kMaxSeconds}, help);
   };
   add_seconds("--start-timeout", options.start_timeout, "For the agent to answer initialize (default: 120)");
   add_seconds("--call-timeout", options.call_timeout, "For it to answer anything else but a prompt (default: 600)");
@@ -30,6 +20,7 @@ int main(int argc, char** argv) {
   app.add_flag("--terminal", options.has_terminals, "Let it run commands through terminal/*");
   add_seconds("--terminal-timeout", options.terminal_timeout, "Such a command is killed after this (default: 3600)");
   app.add_option("command", options.command, "The agent and its arguments, after --")->required();
+  app.footer(process::examples({"plugboard-check --dialect ora-ipc -- plugboard-tunnel --fs -- plugboard-mock acp"}));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -106,6 +106,8 @@ int Plugin::run(int argc, char** argv, ServeOptions defaults) {
       ->capture_default_str();
   app.add_flag("--one-shot", defaults.one_shot, "Executa: answer one request, and exit");
   app.add_flag("--pretty", defaults.pretty, "Executa: indent each response");
+  const std::string program = argc > 0 ? argv[0] : info.name;
+  app.footer(process::examples({fmt::format("plugboard-check --dialect {} -- {}", defaults.dialect_name, program)}));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
