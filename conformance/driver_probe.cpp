@@ -23,8 +23,8 @@ void DriverProbe::launch(std::vector<std::string> command, const std::map<std::s
   process::Environment environment = variables;
   environment.merge(process::inherited_environment());
   const auto keep = [this](std::string_view bytes) { log_.append(bytes); };
-  auto outcome = process::Subprocess::start(*loop_, {std::move(command), {}, std::move(environment)}, bench().guardian,
-                                            {.on_output = keep, .on_errors = keep});
+  auto outcome = process::Subprocess::start(*loop_, {std::move(command), {}, std::move(environment)},
+                                            run_context().guardian, {.on_output = keep, .on_errors = keep});
   if (const auto* error = std::get_if<process::LaunchError>(&outcome)) throw CannotRun(redactor().text(error->message));
   process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
   process_->input().close();

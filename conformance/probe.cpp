@@ -13,11 +13,11 @@ constexpr std::size_t kUsualTranscriptBytes = 1024 * 1024;
 
 }  // namespace
 
-Probe::Probe(const Bench& bench)
-    : Subject(bench),
-      conversation_(bench.suite.make_conversation()),
+Probe::Probe(const RunContext& run_context)
+    : Subject(run_context),
+      conversation_(run_context.suite.make_conversation()),
       decoder_(protocol().framing, protocol().max_message_bytes),
-      transcript_{&bench.suite.dialect},
+      transcript_{&run_context.suite.dialect},
       tap_(protocol(), redactor(), [this](transcript::Entry entry) { keep_entry(std::move(entry)); }) {
   // It takes a wait to find that a plugin ends no lines, so only one conversation does that.
   if (ledger().has(kLineEnded)) read_again_by_braces("");
@@ -27,7 +27,7 @@ Probe::Probe(const Bench& bench)
 
 void Probe::start() {
   if (process_ || speaker_ == Speaker::offline_transcript) return;
-  auto outcome = process::Subprocess::start(*loop_, command_for(target().manifest), bench().guardian,
+  auto outcome = process::Subprocess::start(*loop_, command_for(target().manifest), run_context().guardian,
                                             {.on_output = [this](std::string_view bytes) { on_output(bytes); },
                                              .on_errors = [this](std::string_view bytes) { on_log(bytes); },
                                              .on_output_end = [this] { stdout_closed_ = true; },
@@ -56,7 +56,7 @@ void Probe::set_up(const std::function<void()>& steps) {
 
 Verdict Probe::start_over(const std::function<Verdict(Probe&)>& converse) {
   if (process_) process_->child().reap();
-  Probe fresh(bench());
+  Probe fresh(run_context());
   Verdict verdict;
   try {
     verdict = converse(fresh);
@@ -153,7 +153,7 @@ void Probe::notify(std::string_view method, std::string_view params) {
 
 std::string_view Probe::idle_method() const {
   const std::string_view spare = ledger().spare_method();
-  return spare.empty() ? bench().suite.traits.idle_method : spare;
+  return spare.empty() ? run_context().suite.traits.idle_method : spare;
 }
 
 std::string Probe::idle_message(const std::string& id, std::string_view params) const {

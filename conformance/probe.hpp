@@ -27,13 +27,13 @@ inline constexpr int kTurnPatience = 12;
 // Every message is read through the host's own framing and validator.
 class Probe final : public Subject {
  public:
-  explicit Probe(const Bench& bench);
+  explicit Probe(const RunContext& run_context);
 
-  [[nodiscard]] const rpc::Protocol& protocol() const { return bench().suite.dialect.protocol; }
+  [[nodiscard]] const rpc::Protocol& protocol() const { return run_context().suite.dialect.protocol; }
   // The suite's idle method, or what stands in for it with this plugin.
   [[nodiscard]] std::string_view idle_method() const;
   // Whether that is the shutdown method. Then `idle_message` and `await_idle` work only as a conversation's last step.
-  [[nodiscard]] bool idle_is_shutdown() const { return idle_method() == bench().suite.traits.shutdown_method; }
+  [[nodiscard]] bool idle_is_shutdown() const { return idle_method() == run_context().suite.traits.shutdown_method; }
   [[nodiscard]] EventLoop& loop() const { return *loop_; }
   template <typename Dialect>
   Dialect& conversation() {

@@ -92,7 +92,7 @@ void Probe::refuse_if_it_cannot_start() const {
 void Probe::look_for_unflushed_greeting(const std::function<bool()>& is_over) {
   refuse_if_it_asks();
   if (ledger().first_start() || is_offline() || is_busy()) return;
-  Probe second(bench());
+  Probe second(run_context());
   second.set_speaker(Speaker::transcript);
   for (const Message& message : messages_) second.write(second.frame(message.payload));
   second.close_stdin();

@@ -76,11 +76,11 @@ Signs signs_in(std::string_view text) {
   return found;
 }
 
-Subject::Subject(const Bench& bench) : bench_(bench) {
+Subject::Subject(const RunContext& run_context) : run_context_(run_context) {
   redactor_.learn_from(process::own_environment());
-  redactor_.learn_from(bench.target.manifest.environment);
-  redactor_.learn_from_command(bench.target.manifest.command);
-  for (const auto& [name, value] : bench.options.credentials) {
+  redactor_.learn_from(run_context.target.manifest.environment);
+  redactor_.learn_from_command(run_context.target.manifest.command);
+  for (const auto& [name, value] : run_context.options.credentials) {
     const std::string json = wire::json_string(value);
     redactor_.learn(wire::JsonView(json));
   }
@@ -108,7 +108,7 @@ std::string Subject::write_file(const std::string& relative, std::string_view co
   return file;
 }
 
-Duration Subject::exit_patience() const { return std::min(options().timeout, bench_.suite.traits.exit_patience); }
+Duration Subject::exit_patience() const { return std::min(options().timeout, run_context_.suite.traits.exit_patience); }
 
 void Subject::observe(wire::Finding finding, const Message& message, wire::JsonView part) {
   record({std::move(finding), message.evidence(part)});
@@ -131,8 +131,8 @@ void Subject::trace(const transcript::Entry& entry) {
   static std::atomic<std::size_t> traced_conversations = 0;
   if (!options().on_traffic) return;
   if (number_in_trace_ == 0) number_in_trace_ = ++traced_conversations;
-  const std::string_view writers[] = {bench_.suite.asker, bench_.suite.answerer, "stderr"};  // By Side.
-  options().on_traffic({number_in_trace_, bench_.rule, writers[static_cast<std::size_t>(entry.from)], entry});
+  const std::string_view writers[] = {run_context_.suite.asker, run_context_.suite.answerer, "stderr"};  // By Side.
+  options().on_traffic({number_in_trace_, run_context_.rule, writers[static_cast<std::size_t>(entry.from)], entry});
 }
 
 Verdict Subject::redacted(Verdict verdict) const {

@@ -55,7 +55,7 @@ struct Interrupted {
 };
 
 // What all probes of one run share.
-struct Bench {
+struct RunContext {
   const Target& target;
   const Suite& suite;
   const CheckOptions& options;
@@ -67,15 +67,15 @@ struct Bench {
 // A program under test, for the length of one conversation, and what has been found wrong with it.
 class Subject {
  public:
-  explicit Subject(const Bench& bench);
+  explicit Subject(const RunContext& run_context);
   Subject(const Subject&) = delete;
   Subject& operator=(const Subject&) = delete;
   virtual ~Subject();
 
-  [[nodiscard]] const Bench& bench() const { return bench_; }
-  [[nodiscard]] const Target& target() const { return bench_.target; }
-  [[nodiscard]] const CheckOptions& options() const { return bench_.options; }
-  [[nodiscard]] Ledger& ledger() const { return *bench_.ledger; }
+  [[nodiscard]] const RunContext& run_context() const { return run_context_; }
+  [[nodiscard]] const Target& target() const { return run_context_.target; }
+  [[nodiscard]] const CheckOptions& options() const { return run_context_.options; }
+  [[nodiscard]] Ledger& ledger() const { return *run_context_.ledger; }
   // Says that a watching rule's `occasion` has come up.
   void saw(std::string_view occasion) const { ledger().note(occasion); }
   // Ends the conversation as blocked if that rule, which must be in `informed_by` or before `after`, has failed.
@@ -114,7 +114,7 @@ class Subject {
   void trace(const transcript::Entry& entry);
 
  private:
-  const Bench& bench_;
+  const RunContext& run_context_;
   std::filesystem::path scratch_;
   rpc::Redactor redactor_;
   std::vector<Observation> normal_findings_;

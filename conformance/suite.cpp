@@ -18,7 +18,7 @@ SafeCall Conversation::echo_request(Probe& plugin, std::string_view text) {
 }
 
 std::size_t Conversation::largest_request(Probe& plugin) {
-  const std::size_t limit = plugin.bench().suite.traits.largest_request;
+  const std::size_t limit = plugin.run_context().suite.traits.largest_request;
   return limit > 0 ? limit : plugin.protocol().max_message_bytes;
 }
 

@@ -14,7 +14,7 @@ namespace plugboard::conformance {
 // No plugin has this method, so calling it is safe. ACP keeps names with an underscore for such extensions.
 inline constexpr std::string_view kUnknownMethod = "_plugboard/no-such-method";
 
-struct Bench;
+struct RunContext;
 struct Message;
 class Dice;
 
@@ -81,7 +81,7 @@ struct DialectTraits {
 struct RevisionTraits {
   std::span<const std::string_view> known = {};  // Newest first.
   // Those that the plugin speaks, the one that it prefers first. Without `finds_all`, it may stop at that one.
-  std::vector<std::string_view> (*find_spoken)(const Bench& bench, bool finds_all) = nullptr;
+  std::vector<std::string_view> (*find_spoken)(const RunContext& run_context, bool finds_all) = nullptr;
   std::string_view usual = {};  // For a plugin that shows none, whose faults the rules then tell.
   DialectTraits (*traits_in)(std::string_view revision) = nullptr;
 };

@@ -34,8 +34,8 @@ rc::Gen<Plan> any_plan() {
                                      set(&Move::cut, oneOf(below(8), below(400))), set(&Move::overlaps)));
 }
 
-std::optional<FailedTrial> try_plan(const Bench& bench, const Plan& plan) {
-  return run_trial(bench, [&](Probe& plugin) {
+std::optional<FailedTrial> try_plan(const RunContext& run_context, const Plan& plan) {
+  return run_trial(run_context, [&](Probe& plugin) {
     play_plan(plugin, plan);
     plugin.stop_politely();
     plugin.finish();
@@ -48,10 +48,11 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   if (target.manifest_problem) throw CannotRun(*target.manifest_problem);
   const auto guardian = std::make_shared<const process::Guardian>();
   const Suite suite = suite_in_chosen_revision({target, suite_for(*target.manifest.dialect), options, guardian});
-  const Bench bench{target, suite, options, guardian};
+  const RunContext run_context{target, suite, options, guardian};
   // A silence costs a whole timeout, and shrinking meets dozens. What it finds is confirmed with the real one.
   CheckOptions shrinking_options = options;
-  const Bench shrinking_bench{target, bench.suite, shrinking_options, bench.guardian, bench.ledger};
+  const RunContext shrinking_bench{target, run_context.suite, shrinking_options, run_context.guardian,
+                                   run_context.ledger};
 
   FuzzReport report{options.seed, options.exercise};
   Plan smallest;
@@ -65,7 +66,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
     if (cannot_run || started > deadline) return true;
     if (fuzz_options.on_progress) fuzz_options.on_progress(report.conversations, report.failure.has_value());
     try {
-      auto failure = try_plan(report.failure ? shrinking_bench : bench, plan);
+      auto failure = try_plan(report.failure ? shrinking_bench : run_context, plan);
       if (report.failure) {
         if (!failure || failure->rule != report.failure->rule) return true;
       } else {
@@ -97,10 +98,10 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent,
                             std::unordered_map<std::string, rc::detail::Reproduce>());
   if (cannot_run) std::rethrow_exception(cannot_run);
-  report.unused_replies = unused_reverse_replies(bench);
+  report.unused_replies = unused_reverse_replies(run_context);
   if (!report.failure) return report;
 
-  if (auto confirmed = try_plan(bench, smallest)) {
+  if (auto confirmed = try_plan(run_context, smallest)) {
     report.failure = std::move(confirmed);
     report.moves = smallest.size();
   }

@@ -132,8 +132,9 @@ std::optional<FailedTrial> replay(const transcript::Transcript& recorded, const 
   if (target.manifest_problem) throw CannotRun(*target.manifest_problem);
   if (target.manifest.dialect != recorded.dialect)
     throw CannotRun(fmt::format("the transcript is in the {} dialect", recorded.dialect->name));
-  const Bench bench{target, suite_for(*recorded.dialect), options, std::make_shared<const process::Guardian>()};
-  return run_trial(bench, [&](Probe& plugin) { HostPlayer(plugin).play(valid_part_of(recorded).entries); });
+  const RunContext run_context{target, suite_for(*recorded.dialect), options,
+                               std::make_shared<const process::Guardian>()};
+  return run_trial(run_context, [&](Probe& plugin) { HostPlayer(plugin).play(valid_part_of(recorded).entries); });
 }
 
 std::optional<FailedTrial> validate(const transcript::Transcript& recorded, const CheckOptions& options) {

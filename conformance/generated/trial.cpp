@@ -10,8 +10,8 @@ bool is_only_a_warning(const Suite& suite, std::string_view code) {
 
 }  // namespace
 
-std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<void(Probe&)>& converse) {
-  Probe plugin(bench);
+std::optional<FailedTrial> run_trial(const RunContext& run_context, const std::function<void(Probe&)>& converse) {
+  Probe plugin(run_context);
   plugin.keep_whole_transcript();
   std::optional<Verdict> interruption;
   try {
@@ -23,7 +23,7 @@ std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<voi
   }
   for (const Observation& seen : plugin.normal_findings()) {
     const wire::Finding& finding = seen.finding;
-    if (is_only_a_warning(bench.suite, finding.code)) continue;
+    if (is_only_a_warning(run_context.suite, finding.code)) continue;
     return FailedTrial{plugin.redacted(failure_from(finding, seen.evidence)), std::string(finding.code),
                        plugin.transcript()};
   }

@@ -16,6 +16,6 @@ struct FailedTrial {
 
 // Has one conversation that belongs to no rule. It fails if it is interrupted, or gives a finding that a host would
 // not live with.
-std::optional<FailedTrial> run_trial(const Bench& bench, const std::function<void(Probe&)>& converse);
+std::optional<FailedTrial> run_trial(const RunContext& run_context, const std::function<void(Probe&)>& converse);
 
 }  // namespace plugboard::conformance

@@ -18,7 +18,7 @@ Attempt converse(Subject& subject, const std::function<Verdict()>& check) {
   }
   for (const Observation& seen : subject.provoked_findings()) {
     const wire::Finding& finding = seen.finding;
-    const Rule* const watcher = subject.bench().suite.find(finding.code);
+    const Rule* const watcher = subject.run_context().suite.find(finding.code);
     if (made.verdict.status != Status::pass || !watcher || watcher->level != Level::must) continue;
     made = {.verdict = failure_from(finding, seen.evidence), .finding_code = finding.code, .passed_otherwise = true};
     made.verdict.has_workaround = true;
@@ -32,17 +32,17 @@ Attempt converse(Subject& subject, const std::function<Verdict()>& check) {
 }
 
 template <typename Kind>
-Attempt converse(const Bench& bench, Verdict (*check)(Kind&)) {
-  Kind subject(bench);
+Attempt converse(const RunContext& run_context, Verdict (*check)(Kind&)) {
+  Kind subject(run_context);
   return converse(subject, [&] { return check(subject); });
 }
 
-Attempt converse(const Bench& /*bench*/, std::monostate /*no_check*/) { return {}; }
+Attempt converse(const RunContext& /*run_context*/, std::monostate /*no_check*/) { return {}; }
 
 }  // namespace
 
-Attempt attempt(const Rule& rule, const Bench& bench) {
-  Bench for_rule = bench;
+Attempt attempt(const Rule& rule, const RunContext& run_context) {
+  RunContext for_rule = run_context;
   for_rule.rule = rule.id;
   return std::visit([&](auto check) { return converse(for_rule, check); }, rule.check);
 }

@@ -20,6 +20,6 @@ struct Attempt {
 };
 
 // With a fresh process. Throws CannotRun.
-Attempt attempt(const Rule& rule, const Bench& bench);
+Attempt attempt(const Rule& rule, const RunContext& run_context);
 
 }  // namespace plugboard::conformance

@@ -19,14 +19,14 @@ LogLines frames_of(const Verdict& verdict) {
 }
 
 // Why the options do not let a rule with these needs run.
-std::optional<std::string> reason_to_skip(Needs needs, const Bench& bench) {
-  const bool may_exercise = bench.options.exercise;
-  const bool has_calls = bench.options.calls && !bench.options.calls->empty();
-  if (needs == Needs::manifest && !bench.target.is_folder) return "a command has no manifest";
+std::optional<std::string> reason_to_skip(Needs needs, const RunContext& run_context) {
+  const bool may_exercise = run_context.options.exercise;
+  const bool has_calls = run_context.options.calls && !run_context.options.calls->empty();
+  if (needs == Needs::manifest && !run_context.target.is_folder) return "a command has no manifest";
   if (needs == Needs::exercise && !may_exercise) return "prompts may cost money, and need --exercise";
   if (needs == Needs::made_up_calls && !may_exercise) return "calls with wrong arguments need --exercise";
   if (needs == Needs::generated_moves && !may_exercise) return "generated conversations need --exercise";
-  if (needs == Needs::idle_time && bench.options.idle == Duration::zero()) return "--idle is 0";
+  if (needs == Needs::idle_time && run_context.options.idle == Duration::zero()) return "--idle is 0";
   if (needs == Needs::calls && !has_calls) return "the plugin's own methods are called only as --calls lists them";
   if (needs == Needs::calls_or_exercise && !has_calls && !may_exercise)
     return "a tool may do harm, and needs --calls or --exercise";
@@ -41,7 +41,7 @@ void Judge::take(const Rule& rule, Attempt made) {
     findings_.emplace(code, FirstObservation{std::move(seen), &rule});
   }
   if (made.verdict.status == Status::fail && (!made.passed_otherwise || made.finding_code == rule.id))
-    bench_.ledger->note(rule.id);
+    run_context_.ledger->note(rule.id);
   attempts_.emplace(&rule, std::move(made));
 }
 
@@ -51,8 +51,9 @@ const Attempt* Judge::attempt_of(const Rule& rule) const {
 }
 
 bool Judge::has_all_failed() const {
-  return std::ranges::all_of(
-      bench_.suite.rules, [&](const Rule& rule) { return !selection_.is_named(rule) || findings_.contains(rule.id); });
+  return std::ranges::all_of(run_context_.suite.rules, [&](const Rule& rule) {
+    return !selection_.is_named(rule) || findings_.contains(rule.id);
+  });
 }
 
 // A watching rule of another shard is reported here too, if that shard may not see what was seen here.
@@ -63,18 +64,18 @@ bool Judge::is_reported(const Rule& rule) const {
 }
 
 std::optional<Verdict> Judge::obstacle_to(const Rule& rule) const {
-  if (!bench_.suite.applies(rule)) return skip("only for " + rule.revisions.describe());
-  const Rule* const earlier = bench_.suite.find(rule.after);
+  if (!run_context_.suite.applies(rule)) return skip("only for " + rule.revisions.describe());
+  const Rule* const earlier = run_context_.suite.find(rule.after);
   Verdict before = earlier ? verdict_on(*earlier) : pass();
   const Attempt* const made = earlier ? attempt_of(*earlier) : nullptr;
   const bool is_clear =
       before.status == Status::pass || (made && (made->verdict.status == Status::pass || made->verdict.has_workaround));
   // That a command has no manifest stops nothing else.
   if (before.status == Status::skip && !is_clear && earlier->needs != Needs::manifest) return before;
-  if (const auto reason = reason_to_skip(rule.needs, bench_))
+  if (const auto reason = reason_to_skip(rule.needs, run_context_))
     return Verdict{.status = Status::skip, .message = *reason, .unmet_need = rule.needs};
   if (!is_clear && before.status != Status::skip) return blocked(rule, *earlier);
-  if (!rule.occasion.empty() && !bench_.ledger->has(rule.occasion))
+  if (!rule.occasion.empty() && !run_context_.ledger->has(rule.occasion))
     return skip(fmt::format("no {} came up", rule.occasion));
   const Rule* const breakdown = rule.needs == Needs::generated_moves ? first_breakdown() : nullptr;
   return breakdown ? std::optional(blocked(rule, *breakdown)) : std::nullopt;
@@ -119,13 +120,13 @@ const Rule* Judge::idle_exit_behind(const Rule& rule, const Verdict& failure) co
 
 const Rule* Judge::same_cause_as(const Rule& rule, const Verdict& failure) const {
   for (const std::string_view id : rule.follows_from) {
-    const Rule* const cause = bench_.suite.find(id);
+    const Rule* const cause = run_context_.suite.find(id);
     const Attempt* const made = cause ? attempt_of(*cause) : nullptr;
     if (!cause || (made && made->finding_code == rule.id)) continue;
     if (verdict_on(*cause).status == Status::fail) return cause;
   }
   // Silence says nothing about a plugin that does not flush.
-  if (failure.ending == Ending::silence && findings_.contains(kUnflushed)) return bench_.suite.find(kUnflushed);
+  if (failure.ending == Ending::silence && findings_.contains(kUnflushed)) return run_context_.suite.find(kUnflushed);
   if (const Rule* const idle = idle_exit_behind(rule, failure)) return idle;
   if (!failure.has_thrown() || frames_of(failure).empty()) return nullptr;
   // The strictest rule to meet an exception reports it, and of those the first.
@@ -148,10 +149,10 @@ Verdict Judge::verdict_on(const Rule& rule) const {
   if (verdict.status != Status::fail) return verdict;
 
   // If a finding of another rule decided the conversation, and that rule fails too, it is reported only there.
-  const Rule* const other = has_finding ? nullptr : bench_.suite.find(made->finding_code);
+  const Rule* const other = has_finding ? nullptr : run_context_.suite.find(made->finding_code);
   const bool other_has_failed =
       other && other != &rule &&
-      (findings_.contains(other->id) || (attempt_of(*other) && bench_.ledger->has(other->id)));
+      (findings_.contains(other->id) || (attempt_of(*other) && run_context_.ledger->has(other->id)));
   if (other_has_failed) return made->passed_otherwise ? pass() : blocked(rule, *other);
   const Rule* const cause = same_cause_as(rule, verdict);
   return cause ? blocked(rule, *cause) : verdict;
@@ -169,7 +170,7 @@ RuleResult Judge::result_of(const Rule& rule) const {
 
 std::vector<RuleResult> Judge::results() const {
   std::vector<RuleResult> results;
-  for (const Rule& rule : bench_.suite.rules) {
+  for (const Rule& rule : run_context_.suite.rules) {
     if (is_reported(rule)) results.push_back(result_of(rule));
   }
   return results;
@@ -177,7 +178,7 @@ std::vector<RuleResult> Judge::results() const {
 
 std::vector<RuleResult> Judge::unreported_blockers_of(const std::vector<RuleResult>& results) const {
   std::vector<RuleResult> blockers;
-  for (const Rule& rule : bench_.suite.rules) {
+  for (const Rule& rule : run_context_.suite.rules) {
     const auto is_blocked_by_it = [&](const RuleResult& result) { return result.verdict.blocked_by == &rule; };
     if (!is_reported(rule) && std::ranges::any_of(results, is_blocked_by_it)) blockers.push_back(result_of(rule));
   }

@@ -11,7 +11,7 @@ namespace plugboard::conformance {
 // Weighs the conversations so far against each other, so that each fault is reported, and only once.
 class Judge {
  public:
-  Judge(const Bench& bench, const Selection& selection) : bench_(bench), selection_(selection) {}
+  Judge(const RunContext& run_context, const Selection& selection) : run_context_(run_context), selection_(selection) {}
 
   void take(const Rule& rule, Attempt made);
   // Null if it has had no conversation.
@@ -38,7 +38,7 @@ class Judge {
   [[nodiscard]] const Rule* same_cause_as(const Rule& rule, const Verdict& failure) const;
   [[nodiscard]] const Rule* first_breakdown() const;
 
-  const Bench& bench_;
+  const RunContext& run_context_;
   const Selection& selection_;
   std::map<const Rule*, Attempt> attempts_;
   std::map<std::string_view, FirstObservation> findings_;  // The first of each kind, from normal use.

@@ -17,22 +17,23 @@ namespace {
 
 class Run {
  public:
-  Run(const Bench& bench, const ProgressHandler& on_progress) : bench_(bench), on_progress_(on_progress) {}
+  Run(const RunContext& run_context, const ProgressHandler& on_progress)
+      : run_context_(run_context), on_progress_(on_progress) {}
 
   Report report() {
     while (!judge_.has_all_failed()) {
       if (!run_next_batch()) break;
     }
     collect_idle_conversation();
-    Report report{&bench_.suite, bench_.target.manifest.id, judge_.results()};
+    Report report{&run_context_.suite, run_context_.target.manifest.id, judge_.results()};
     report.blockers = judge_.unreported_blockers_of(report.results);
-    report.untested = untested_parts(report.results, bench_);
+    report.untested = untested_parts(report.results, run_context_);
     return report;
   }
 
  private:
   [[nodiscard]] bool must_wait(const Rule& rule) const {
-    const auto is_waiting = [&](std::string_view id) { return waiting_.contains(bench_.suite.find(id)); };
+    const auto is_waiting = [&](std::string_view id) { return waiting_.contains(run_context_.suite.find(id)); };
     if (rule.needs == Needs::generated_moves) return waiting_.size() > 1;
     return is_waiting(rule.after) || std::ranges::any_of(rule.informed_by, is_waiting);
   }
@@ -48,12 +49,12 @@ class Run {
     done_ += std::erase_if(batch, [&](const Rule* rule) { return judge_.obstacle_to(*rule).has_value(); });
 
     const auto idle = std::ranges::find(batch, Needs::idle_time, &Rule::needs);
-    if (idle != batch.end() && bench_.options.jobs > 1) {
+    if (idle != batch.end() && run_context_.options.jobs > 1) {
       idle_rule_ = *idle;
       idle_attempt_ = std::async(std::launch::async, [this] { return attempt_and_count(*idle_rule_); });
       batch.erase(idle);
     }
-    const bool is_concurrent = bench_.options.jobs > 1 && (batch.size() > 1 || idle_attempt_.valid());
+    const bool is_concurrent = run_context_.options.jobs > 1 && (batch.size() > 1 || idle_attempt_.valid());
     std::vector<Attempt> made = attempt_all(batch);
     for (std::size_t i = 0; i < batch.size(); ++i) settle(*batch[i], std::move(made[i]), is_concurrent);
     return true;
@@ -61,7 +62,7 @@ class Run {
 
   Attempt attempt_and_count(const Rule& rule) {
     report_progress([&] { running_.push_back(rule.id); });
-    Attempt made = attempt(rule, bench_);
+    Attempt made = attempt(rule, run_context_);
     report_progress([&] { done_ += std::erase(running_, rule.id); });
     return made;
   }
@@ -69,7 +70,7 @@ class Run {
   void report_progress(const std::function<void()>& step) {
     const std::lock_guard lock(progress_mutex_);
     step();
-    if (on_progress_) on_progress_({done_, total_, running_, bench_.suite.revision});
+    if (on_progress_) on_progress_({done_, total_, running_, run_context_.suite.revision});
   }
 
   std::vector<Attempt> attempt_all(const std::vector<const Rule*>& rules) {
@@ -78,7 +79,7 @@ class Run {
     const auto work = [&] {
       for (std::size_t i = next++; i < rules.size(); i = next++) made[i] = attempt_and_count(*rules[i]);
     };
-    std::vector<std::future<void>> workers(std::min<std::size_t>(bench_.options.jobs, rules.size()));
+    std::vector<std::future<void>> workers(std::min<std::size_t>(run_context_.options.jobs, rules.size()));
     for (auto& worker : workers) worker = std::async(std::launch::async, work);
     for (auto& worker : workers) worker.get();
     return made;
@@ -93,15 +94,15 @@ class Run {
     if (made.failed_opening && !bad_start_ && was_concurrent) {
       // It may be slow under our load, or allow only one copy of itself.
       collect_idle_conversation();
-      made = attempt(rule, bench_);
+      made = attempt(rule, run_context_);
     }
     if (made.failed_opening && made.finding_code.empty() && control && made.verdict.status == Status::fail) {
       // If what passed before fails now, the fault is not this rule's.
-      if (!bad_start_) bad_start_ = reason_for_bad_start(attempt(*control, bench_).verdict);
+      if (!bad_start_) bad_start_ = reason_for_bad_start(attempt(*control, run_context_).verdict);
       if (bad_start_) made.verdict = gap(*bad_start_);
     }
     if (made.verdict.is_gap && !has_judged_any_)
-      throw CannotRun(fmt::format("could not check {}: {}", bench_.target.manifest.id, made.verdict.message));
+      throw CannotRun(fmt::format("could not check {}: {}", run_context_.target.manifest.id, made.verdict.message));
     has_judged_any_ |= rule.needs != Needs::manifest;
     judge_.take(rule, std::move(made));
   }
@@ -113,17 +114,17 @@ class Run {
 
   // The nearest rule on the way to this one that started a process and passed.
   [[nodiscard]] const Rule* last_passed_before(const Rule& rule) const {
-    for (const Rule* each = bench_.suite.find(rule.after); each; each = bench_.suite.find(each->after)) {
+    for (const Rule* each = run_context_.suite.find(rule.after); each; each = run_context_.suite.find(each->after)) {
       const Attempt* const made = judge_.attempt_of(*each);
       if (made && each->needs != Needs::manifest && made->verdict.status == Status::pass) return each;
     }
     return nullptr;
   }
 
-  const Bench& bench_;
+  const RunContext& run_context_;
   const ProgressHandler& on_progress_;
-  Selection selection_{bench_.suite, bench_.options};
-  Judge judge_{bench_, selection_};
+  Selection selection_{run_context_.suite, run_context_.options};
+  Judge judge_{run_context_, selection_};
   std::set<const Rule*> waiting_ = selection_.conversations();
   std::optional<std::string> bad_start_;  // Why the plugin no longer starts as it did.
   bool has_judged_any_ = false;
@@ -137,13 +138,16 @@ class Run {
 
 }  // namespace
 
-Report run_suite(const Bench& bench, const ProgressHandler& on_progress) { return Run(bench, on_progress).report(); }
+Report run_suite(const RunContext& run_context, const ProgressHandler& on_progress) {
+  return Run(run_context, on_progress).report();
+}
 
 Report check(const Suite& suite, const Target& target, const CheckOptions& options,
              const ProgressHandler& on_progress) {
   const auto started = Clock::now();
-  const Bench bench{target, suite, options, std::make_shared<const process::Guardian>()};
-  Report report = suite.revisions.known.empty() ? run_suite(bench, on_progress) : check_revisions(bench, on_progress);
+  const RunContext run_context{target, suite, options, std::make_shared<const process::Guardian>()};
+  Report report =
+      suite.revisions.known.empty() ? run_suite(run_context, on_progress) : check_revisions(run_context, on_progress);
   report.time = Clock::now() - started;
   return report;
 }

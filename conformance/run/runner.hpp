@@ -18,8 +18,8 @@ struct Progress {
 // Called from one thread at a time.
 using ProgressHandler = std::function<void(const Progress&)>;
 
-// Holds the conversations of `bench.suite`. Throws CannotRun.
-Report run_suite(const Bench& bench, const ProgressHandler& on_progress);
+// Holds the conversations of `run_context.suite`. Throws CannotRun.
+Report run_suite(const RunContext& run_context, const ProgressHandler& on_progress);
 
 // The same from the start, which for a dialect with revisions is to find out which to check.
 Report check(const Suite& suite, const Target& target, const CheckOptions& options,

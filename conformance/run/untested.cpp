@@ -37,15 +37,15 @@ void add_gaps(std::vector<std::string>& parts, const std::vector<RuleResult>& re
 
 }  // namespace
 
-std::set<std::string> unused_reverse_replies(const Bench& bench) {
+std::set<std::string> unused_reverse_replies(const RunContext& run_context) {
   std::set<std::string> methods;
-  for (const ReverseReply& reply : bench.options.reverse) {
-    if (!bench.ledger->has(reply.method)) methods.insert(reply.method);
+  for (const ReverseReply& reply : run_context.options.reverse) {
+    if (!run_context.ledger->has(reply.method)) methods.insert(reply.method);
   }
   return methods;
 }
 
-std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, const Bench& bench) {
+std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, const RunContext& run_context) {
   constexpr std::pair<Needs, std::string_view> kOptional[] = {
       {Needs::exercise, "prompts (--exercise)"},
       {Needs::calls, "the plugin's own methods (--calls)"},
@@ -60,15 +60,15 @@ std::vector<std::string> untested_parts(const std::vector<RuleResult>& results, 
   if (std::ranges::any_of(results, [](const RuleResult& result) {
         return result.rule->needs == Needs::calls || result.rule->needs == Needs::calls_or_exercise;
       })) {
-    add_tools(parts, *bench.ledger);
+    add_tools(parts, *run_context.ledger);
   }
   std::set<std::string> unused;
-  for (const std::string& method : unused_reverse_replies(bench)) unused.insert(wire::quote(method));
+  for (const std::string& method : unused_reverse_replies(run_context)) unused.insert(wire::quote(method));
   if (!unused.empty())
     parts.push_back(fmt::format("the answers to {} in --reverse (never used)", fmt::join(unused, " ")));
   add_gaps(parts, results);
-  if (const std::size_t others = bench.suite.rules.size() - results.size(); others > 0)
-    parts.push_back(fmt::format("{} other rules ({})", others, bench.options.shards > 1 ? "--shard" : "--only"));
+  if (const std::size_t others = run_context.suite.rules.size() - results.size(); others > 0)
+    parts.push_back(fmt::format("{} other rules ({})", others, run_context.options.shards > 1 ? "--shard" : "--only"));
   return parts;
 }
 

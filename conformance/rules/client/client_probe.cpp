@@ -120,7 +120,7 @@ void ClientProbe::take(const Entry& entry) {
   Message& message = messages_.emplace_back();
   message.payload = entry.data;
   message.number = messages_.size();
-  if (const auto finding = bench().suite.dialect.protocol.read({message.payload}, message)) {
+  if (const auto finding = run_context().suite.dialect.protocol.read({message.payload}, message)) {
     const wire::Finding cause = diagnose_bad_line(*finding, message.payload, "");
     if (is_client)
       record({{client::findings::kBadMessage, rpc::describe(cause)}, excerpt(message.payload, cause.offset)});

@@ -39,7 +39,7 @@ class ClientProbe final : public DriverProbe {
   void take(const transcript::Entry& entry);
 
   std::uintmax_t bytes_read_ = 0;
-  transcript::Transcript transcript_{&bench().suite.dialect};
+  transcript::Transcript transcript_{&run_context().suite.dialect};
   std::deque<Message> messages_;
   std::vector<const Message*> from_client_;
   std::vector<const Message*> from_agent_;

@@ -12,7 +12,7 @@ Verdict reads_any_spelling(Probe& plugin) {
   plugin.write(plugin.frame(fmt::format(
       R"( {{ "params" : {{ "note": "\u00e9\/\ud83d\ude00", "n": -1.5E+2 }}, "method": "{}", {}"jsonrpc": "2.0" }}{})",
       plugin.idle_method(), plugin.idle_is_shutdown() ? "" : fmt::format(R"("id": {}, )", id),
-      plugin.bench().suite.traits.ends_at_closing_brace ? "" : " ")));
+      plugin.run_context().suite.traits.ends_at_closing_brace ? "" : " ")));
   plugin.await_idle(id);
   return pass();
 }

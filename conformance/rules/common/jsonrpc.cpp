@@ -8,7 +8,7 @@ constexpr std::string_view kUnknownNotification = "_plugboard/no-such-notificati
 
 // Most rules need a request that does nothing. Looks for another, and says whether there is one.
 bool finds_spare_method(Probe& plugin) {
-  const DialectTraits& traits = plugin.bench().suite.traits;
+  const DialectTraits& traits = plugin.run_context().suite.traits;
   std::vector<std::string_view> methods = traits.spare_methods;
   if (!traits.shutdown_method.empty()) methods.push_back(traits.shutdown_method);
   for (const std::string_view method : methods) {
@@ -60,7 +60,7 @@ void send_unknown_notification(Probe& plugin) {
 
 Verdict notification_gets_no_reply(Probe& plugin) {
   send_unknown_notification(plugin);
-  const std::string_view query = plugin.bench().suite.traits.query;
+  const std::string_view query = plugin.run_context().suite.traits.query;
   if (!query.empty()) plugin.write_pieces({plugin.frame(wire::encode_notification(query, "{}"))});
   // Replies may be reordered, so a later answer does not yet show that none is coming. The end of its output does.
   if (!plugin.idle_is_shutdown()) plugin.reply_unless_gone(plugin.request(plugin.idle_method(), "{}"));

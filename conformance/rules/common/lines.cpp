@@ -57,7 +57,7 @@ Verdict refuses_with(Probe& plugin, std::string_view line, int code) {
   const Culprit sent{Culprit::Kind::line_of_host, std::string(line)};
   if (!reply)
     return {.status = Status::fail, .message = "it did not answer the line " + wire::quote(line), .about = sent};
-  const bool omits_id = !reply->id.present() && plugin.bench().suite.traits.may_omit_null_id;
+  const bool omits_id = !reply->id.present() && plugin.run_context().suite.traits.may_omit_null_id;
   if (reply->is_error(code) && (reply->id.is_null() || omits_id)) return pass();
   Verdict verdict = fail(fmt::format("it answered the line {} with {}, and the id is {}", wire::quote(line),
                                      reply->describe_answer(), describe(reply->id)));
@@ -85,7 +85,7 @@ Verdict answers_line(Probe& plugin, std::string_view params, std::string_view li
 Verdict survives_null_params(Probe& plugin) {
   plugin.open();
   plugin.collect_strays();
-  const std::string_view method = plugin.bench().suite.traits.method_with_params;
+  const std::string_view method = plugin.run_context().suite.traits.method_with_params;
   try {
     plugin.write_pieces({plugin.frame(wire::encode_request(plugin.next_id(), method, "null"))});
     plugin.round_trip();

@@ -27,7 +27,7 @@ std::string complaint_in(const Message& reply) {
 }
 
 void look_for_exception(Probe& plugin, const SafeCall& call, const Message& reply) {
-  const std::string_view code = plugin.bench().suite.traits.exception_finding;
+  const std::string_view code = plugin.run_context().suite.traits.exception_finding;
   if (code.empty() || !reply.is_error(wire::error_codes::kInternalError)) return;
   const LogLines log = plugin.traceback_of_request();
   if (log.empty() || machine_trouble(final_output_in(log))) return;

@@ -119,7 +119,7 @@ transcript::Transcript HostProbe::transcript() {
   for (const auto& [what, call] : std::exchange(unfinished_, {})) {
     if (call->status != 0) note(Side::plugin, fmt::format("{} {}", call->status, call->body));
   }
-  return {&bench().suite.dialect, std::nullopt, entries_};
+  return {&run_context().suite.dialect, std::nullopt, entries_};
 }
 
 }  // namespace plugboard::conformance

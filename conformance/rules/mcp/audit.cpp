@@ -56,7 +56,7 @@ void audit_blocks(const Audited& response) {
 
 std::string_view Audit::revision_in(const Probe& server) const {
   if (!revision_.empty()) return revision_;
-  const std::string_view checked = server.bench().suite.revision;
+  const std::string_view checked = server.run_context().suite.revision;
   return checked.empty() ? spec::revisions::kLastLegacy : checked;
 }
 
@@ -86,7 +86,7 @@ void Audit::take_capabilities(Probe& server, JsonView capabilities) {
                                                                          {"prompts", occasions::kPrompts},
                                                                          {"logging", occasions::kLogging}};
   // Another era may have other features.
-  if (is_modern(server.bench().suite.revision) != (revision_ == spec::revisions::kModern)) return;
+  if (is_modern(server.run_context().suite.revision) != (revision_ == spec::revisions::kModern)) return;
   for (const auto& [feature, occasion] : kFeatures) {
     if (capabilities[feature].is_object()) server.saw(occasion);
   }

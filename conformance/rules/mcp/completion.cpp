@@ -45,7 +45,7 @@ Verdict completes_arguments(Probe& server) {
     const Message& reply = server.reply_to(id);
     if (is_declared && reply.is_error(wire::error_codes::kMethodNotFound)) return finds_method(spec::kComplete, reply);
     if (is_declared || reply.result["completion"]["values"].elements().empty()) continue;
-    if (server.bench().suite.revision >= spec::revisions::kWithBatches)
+    if (server.run_context().suite.revision >= spec::revisions::kWithBatches)
       server.observe({findings::kExtrasDeclared, R"(it completes arguments, but does not declare "completions")"},
                      reply);
     return pass();

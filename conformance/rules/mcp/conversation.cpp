@@ -72,7 +72,7 @@ const Message& McpConversation::greet(Probe& server) {
   if (is_modern(server)) meta_ = spec::modern_meta(capabilities(server));
   const std::string_view method = is_modern(server) ? spec::kDiscover : spec::kInitialize;
   const std::string params =
-      is_modern(server) ? "{}" : spec::initialize_params(server.bench().suite.revision, capabilities(server));
+      is_modern(server) ? "{}" : spec::initialize_params(server.run_context().suite.revision, capabilities(server));
   const Message& reply = server.call(method, params, kStartPatience);
   const bool lists_revision = !is_modern(server) || spec::has_modern(reply.result["supportedVersions"]);
   if (reply.result.present() && lists_revision) return reply;

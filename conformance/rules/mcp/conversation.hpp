@@ -75,7 +75,7 @@ class McpConversation final : public PairingConversation {
 
 // The conversation of a server that is open.
 McpConversation& opened(Probe& server);
-inline bool is_modern(const Probe& server) { return is_modern(server.bench().suite.revision); }
+inline bool is_modern(const Probe& server) { return is_modern(server.run_context().suite.revision); }
 // The params of a modern request that has nothing else.
 std::string modern_params(std::string_view revision = spec::revisions::kModern);
 void send_cancel(Probe& server, const std::string& id);

@@ -10,7 +10,7 @@ bool has_empty_result(const Message& reply) {
 }
 
 void Audited::observe(std::string_view code, std::string problem, wire::JsonView part, std::string sign) const {
-  const Suite& suite = subject.bench().suite;
+  const Suite& suite = subject.run_context().suite;
   const Rule* const rule = suite.find(code);
   if (!rule || !rule->revisions.has(revision) || !suite.applies(*rule)) return;
   // A replay has no one revision, and takes only a `must` for a fault.

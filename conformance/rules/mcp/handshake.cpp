@@ -12,7 +12,7 @@ const Message& offer_revision(Probe& server, std::string_view revision) {
 }
 
 Verdict negotiates_revision(Probe& server) {
-  const std::string_view checked = server.bench().suite.revision;
+  const std::string_view checked = server.run_context().suite.revision;
   const Message& own = offer_revision(server, checked);
   const wire::JsonView named = own.result["protocolVersion"];
   if (spec::is_legacy(named.string()) && !named.equals(checked))
@@ -64,7 +64,7 @@ Verdict refuses_early_request(Probe& server) {
 Verdict refuses_second_handshake(Probe& server) {
   server.open();
   server.provoke();
-  const Message& reply = offer_revision(server, server.bench().suite.revision);
+  const Message& reply = offer_revision(server, server.run_context().suite.revision);
   server.discard_provoked_findings();
   return expect_answer(reply.error.present(), "a second initialize", reply);
 }

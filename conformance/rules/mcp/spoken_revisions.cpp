@@ -13,7 +13,8 @@ using wire::JsonView;
 
 class RevisionSearch {
  public:
-  explicit RevisionSearch(const Bench& bench) : bench_{bench.target, bench.suite, bench.options, bench.guardian} {}
+  explicit RevisionSearch(const RunContext& run_context)
+      : run_context_{run_context.target, run_context.suite, run_context.options, run_context.guardian} {}
 
   std::vector<std::string_view> run(bool finds_all) {
     probe();
@@ -24,20 +25,20 @@ class RevisionSearch {
     if (spoken_.empty() && refuses_handshake_as_modern_) spoken_.push_back(spec::revisions::kModern);
     if (!spoken_.empty() || unknown_revisions_.empty()) return spoken_;
     throw CannotRun(fmt::format("could not check {}: it speaks only {}, and the checker knows {} to {}",
-                                bench_.target.manifest.id, unknown_revisions_, spec::revisions::kFirst,
+                                run_context_.target.manifest.id, unknown_revisions_, spec::revisions::kFirst,
                                 spec::revisions::kModern));
   }
 
  private:
   void probe() {
-    Probe server(bench_);
+    Probe server(run_context_);
     try {
       const std::string id = server.request(spec::kDiscover, modern_params());
-      if (!server.answers_within(id, std::min<Duration>(bench_.options.timeout, std::chrono::seconds(2)))) {
+      if (!server.answers_within(id, std::min<Duration>(run_context_.options.timeout, std::chrono::seconds(2)))) {
         // It is slow, or ignores the probe. The next answer tells which.
         server.reply_unless_gone(server.request(spec::kInitialize, spec::initialize_params(next_offer_, "{}")),
                                  kStartPatience);
-        server.answers_within(id, std::min<Duration>(bench_.options.timeout, std::chrono::milliseconds(200)));
+        server.answers_within(id, std::min<Duration>(run_context_.options.timeout, std::chrono::milliseconds(200)));
       }
       if (const Message* const reply = server.reply_so_far(id)) take_discovery(*reply);
     } catch (const Interrupted&) {
@@ -56,7 +57,7 @@ class RevisionSearch {
   }
 
   void try_offer(std::string_view offer) {
-    Probe server(bench_);
+    Probe server(run_context_);
     try {
       const Message& reply = server.call(spec::kInitialize, spec::initialize_params(offer, "{}"), kStartPatience);
       const std::string named = reply.result["protocolVersion"].string();
@@ -81,7 +82,7 @@ class RevisionSearch {
       refuses_handshake_as_modern_ = server.call(spec::kListTools, modern_params()).result["resultType"].present();
   }
 
-  Bench bench_;  // With a ledger of its own.
+  RunContext run_context_;  // With a ledger of its own.
   std::vector<std::string_view> spoken_;
   std::string_view next_offer_ = spec::revisions::kLastLegacy;  // The newest that is still worth making.
   std::string unknown_revisions_;
@@ -90,8 +91,8 @@ class RevisionSearch {
 
 }  // namespace
 
-std::vector<std::string_view> find_spoken_revisions(const Bench& bench, bool finds_all) {
-  return RevisionSearch(bench).run(finds_all);
+std::vector<std::string_view> find_spoken_revisions(const RunContext& run_context, bool finds_all) {
+  return RevisionSearch(run_context).run(finds_all);
 }
 
 }  // namespace plugboard::conformance::mcp

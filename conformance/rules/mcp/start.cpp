@@ -34,7 +34,8 @@ Verdict survives_probe(Probe& server) {
   try {
     server.call(spec::kDiscover, modern_params());
     server.discard_provoked_findings();
-    const Message& reply = server.call(spec::kInitialize, spec::initialize_params(server.bench().suite.revision, "{}"));
+    const Message& reply =
+        server.call(spec::kInitialize, spec::initialize_params(server.run_context().suite.revision, "{}"));
     server.discard_provoked_findings();
     return expect_answer(reply.result.present(), "initialize, after server/discover,", reply);
   } catch (Interrupted& interrupted) {

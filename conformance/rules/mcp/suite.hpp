@@ -29,7 +29,7 @@ common::Rules question_rules();
 common::Rules feature_rules();
 
 // A RevisionTraits::find_spoken.
-std::vector<std::string_view> find_spoken_revisions(const Bench& bench, bool finds_all);
+std::vector<std::string_view> find_spoken_revisions(const RunContext& run_context, bool finds_all);
 // One call of each tool that has succeeded, and has not taken long.
 std::vector<SafeCall> quick_good_calls(const Probe& server);
 // The first allowed call of each tool that has not taken long, whether or not it has succeeded.

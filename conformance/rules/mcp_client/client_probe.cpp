@@ -155,7 +155,7 @@ void McpClientProbe::take_message(Connection& connection, std::string payload, b
   Message& message = messages_.emplace_back();
   message.payload = std::move(payload);
   message.number = messages_.size();
-  if (const auto finding = bench().suite.dialect.protocol.read({message.payload}, message)) {
+  if (const auto finding = run_context().suite.dialect.protocol.read({message.payload}, message)) {
     const wire::Finding cause = diagnose_bad_line(*finding, message.payload, "");
     // That is how a line that could not be read is answered.
     const bool is_error_without_id = !message.id.present() && message.error.is_object();

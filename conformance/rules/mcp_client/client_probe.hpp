@@ -50,7 +50,7 @@ class McpClientProbe final : public DriverProbe {
   void take(Connection& connection, const transcript::Entry& entry);
   void take_message(Connection& connection, std::string payload, bool is_from_client);
 
-  transcript::Transcript transcript_{&bench().suite.dialect};
+  transcript::Transcript transcript_{&run_context().suite.dialect};
   std::deque<Connection> connections_;
   std::deque<Message> messages_;
 };

@@ -33,7 +33,7 @@ std::shared_ptr<spec::ChildProcesses> make_child_processes(Probe& plugin) {
   };
   return std::make_shared<spec::ChildProcesses>(
       spec::ChildProcesses::Owner{.loop = plugin.loop(),
-                                  .guardian = plugin.bench().guardian,
+                                  .guardian = plugin.run_context().guardian,
                                   .package = manifest.folder,
                                   .command = [&manifest] { return command_for(manifest); },
                                   .notify = notify,

@@ -28,7 +28,7 @@ Verdict refuses_other_version(Probe& plugin) {
 // The catalogue of a further process, started while `first` runs.
 std::string catalogue_of_second(Probe& first) {
   first.open();
-  Probe second(first.bench());
+  Probe second(first.run_context());
   try {
     second.open();
   } catch (Interrupted& interrupted) {
