@@ -1,7 +1,7 @@
 plugboard_dialect_sources(dialect_sources rules/@id@/*.cpp)
 plugboard_library(conformance
-  SOURCES agent_moves.cpp causes.cpp dice.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp json_subset.cpp
-          ledger.cpp listed_calls.cpp log_lines.cpp machine.cpp probe.cpp probe_output.cpp probe_start.cpp
+  SOURCES agent_moves.cpp causes.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp json_subset.cpp ledger.cpp
+          listed_calls.cpp log_lines.cpp machine.cpp move_choices.cpp probe.cpp probe_output.cpp probe_start.cpp
           probe_waiting.cpp repair.cpp rule.cpp scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp watcher.cpp
           samples/pattern.cpp samples/samples.cpp samples/scalars.cpp samples/schema.cpp
           generated/fuzz.cpp generated/plan.cpp generated/replay.cpp generated/trial.cpp generated/valid_part.cpp

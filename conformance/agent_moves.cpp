@@ -8,14 +8,14 @@ namespace plugboard::conformance {
 
 namespace acp = dialects::acp;
 
-dialects::AgentRequest AgentMoves::choose(Probe& plugin, Dice& dice) {
+dialects::AgentRequest AgentMoves::choose(Probe& plugin, MoveChoices& choices) {
   enum Move { open, cancel, prompt, custom, count };
-  const std::size_t move = dice.move(count);
-  if (move == custom) return {"", std::string(kUnknownMethod), dice.any_object()};
+  const std::size_t move = choices.move(count);
+  if (move == custom) return {"", std::string(kUnknownMethod), choices.any_object()};
   if (move == open || sessions_.empty()) return {"", "session/new", acp::new_session_params(plugin.scratch().string())};
-  const std::string& session = sessions_[dice.below(sessions_.size())];
+  const std::string& session = sessions_[choices.below(sessions_.size())];
   if (move == prompt && plugin.options().exercise && busy_.insert(session).second) {
-    const std::string text = std::string(kShortPrompt) + " " + wire::JsonView(dice.any_text()).string();
+    const std::string text = std::string(kShortPrompt) + " " + wire::JsonView(choices.any_text()).string();
     return dialects::AgentRequest::prompt(session, acp::text_content(wire::json_string(text)));
   }
   return {session, "session/cancel", wire::ObjectWriter().string("sessionId", session).finish()};

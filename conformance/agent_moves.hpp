@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "plugboard/conformance/dice.hpp"
+#include "plugboard/conformance/move_choices.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/dialects/agent.hpp"
 
@@ -16,7 +16,7 @@ inline constexpr std::string_view kShortPrompt = "Reply with one word, and use n
 class AgentMoves {
  public:
   // A request, or the notification session/cancel.
-  dialects::AgentRequest choose(Probe& plugin, Dice& dice);
+  dialects::AgentRequest choose(Probe& plugin, MoveChoices& choices);
   // `request` has the method and params that `result` answers. `result` is absent for an error.
   void on_answer(wire::JsonView request, wire::JsonView result);
 

@@ -16,7 +16,7 @@ inline constexpr std::string_view kUnknownMethod = "_plugboard/no-such-method";
 
 struct RunContext;
 struct Message;
-class Dice;
+class MoveChoices;
 
 // What is particular to a dialect, for one conversation. Shared rules use it to get to the point, and it sees every
 // message.
@@ -45,9 +45,9 @@ class Conversation {
   // Checks what the envelope's validator cannot, and answers what needs an answer.
   virtual void on_received(Probe& plugin, const Message& message) = 0;
 
-  // Sends one thing that a host may legally send now, chosen by the dice, without waiting for its answer. It calls
+  // Sends one thing that a host may legally send now, picked by `choices`, without waiting for its answer. It calls
   // none of the plugin's own tools or methods, and sends no prompt, unless the options allow that.
-  virtual void send_random_message(Probe& plugin, Dice& dice) = 0;
+  virtual void send_random_message(Probe& plugin, MoveChoices& choices) = 0;
   // Whether a host may have several calls in flight.
   [[nodiscard]] virtual bool allows_overlap() const { return true; }
   // After `open`: the size of the largest request that a host may send to this plugin.

@@ -51,8 +51,8 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
   const RunContext run_context{target, suite, options, guardian};
   // A silence costs a whole timeout, and shrinking meets dozens. What it finds is confirmed with the real one.
   CheckOptions shrinking_options = options;
-  const RunContext shrinking_bench{target, run_context.suite, shrinking_options, run_context.guardian,
-                                   run_context.ledger};
+  const RunContext shrinking_context{target, run_context.suite, shrinking_options, run_context.guardian,
+                                     run_context.ledger};
 
   FuzzReport report{options.seed, options.exercise};
   Plan smallest;
@@ -66,7 +66,7 @@ FuzzReport fuzz(const Target& target, const CheckOptions& options, const FuzzOpt
     if (cannot_run || started > deadline) return true;
     if (fuzz_options.on_progress) fuzz_options.on_progress(report.conversations, report.failure.has_value());
     try {
-      auto failure = try_plan(report.failure ? shrinking_bench : run_context, plan);
+      auto failure = try_plan(report.failure ? shrinking_context : run_context, plan);
       if (report.failure) {
         if (!failure || failure->rule != report.failure->rule) return true;
       } else {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "plugboard/conformance/dice.hpp"
+#include "plugboard/conformance/move_choices.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -48,8 +48,8 @@ class PlanPlayer {
     may_join_ = conversation.allows_overlap();
     for (const Move& move : plan) {
       move_ = move;
-      Dice dice(move.kind, move.seed, move.size);
-      conversation.send_random_message(plugin_, dice);
+      MoveChoices choices(move.kind, move.seed, move.size);
+      conversation.send_random_message(plugin_, choices);
       if (held_.empty() && !(move.overlaps && may_join_)) plugin_.await_all(patience_);
     }
     move_ = {};

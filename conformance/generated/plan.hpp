@@ -16,7 +16,7 @@ struct Move {
   static constexpr std::uint32_t kSizes = 64;
   static constexpr std::uint32_t kDeliveries = 4;
 
-  // These three make its Dice.
+  // These three make its MoveChoices.
   std::uint32_t kind = 0;
   std::uint32_t seed = 0;
   std::uint32_t size = 0;

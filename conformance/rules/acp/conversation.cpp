@@ -23,8 +23,8 @@ void AcpConversation::open(Probe& plugin) {
 
 void AcpConversation::get_ready_for_work(Probe& plugin) { create_session(plugin, session_params(plugin)); }
 
-void AcpConversation::send_random_message(Probe& plugin, Dice& dice) {
-  const dialects::AgentRequest request = moves_.choose(plugin, dice);
+void AcpConversation::send_random_message(Probe& plugin, MoveChoices& choices) {
+  const dialects::AgentRequest request = moves_.choose(plugin, choices);
   if (request.method == "session/cancel") return plugin.notify(request.method, request.params);
   plugin.request(request.method, request.params);
 }

@@ -17,7 +17,7 @@ class AcpConversation final : public PairingConversation {
 
   void open(Probe& plugin) override;
   void get_ready_for_work(Probe& plugin) override;
-  void send_random_message(Probe& plugin, Dice& dice) override;
+  void send_random_message(Probe& plugin, MoveChoices& choices) override;
 
   [[nodiscard]] bool agent_has(std::string_view capability) const {
     return has_capability(initialize_result_["agentCapabilities"], capability);

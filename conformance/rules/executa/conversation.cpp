@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "plugboard/conformance/dice.hpp"
+#include "plugboard/conformance/move_choices.hpp"
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/executa/suite.hpp"
 #include "plugboard/dialects/executa/dialect.hpp"
@@ -103,16 +103,16 @@ void ExecutaConversation::warm_up(Probe& plugin) {
   plugin.succeed(spec::kDescribe, "{}");
 }
 
-void ExecutaConversation::send_random_message(Probe& plugin, Dice& dice) {
-  switch (dice.move(5)) {
-    case 0: plugin.request(spec::kHealth, dice.below(2) == 0 ? "{}" : ""); return;
-    case 1: plugin.request(spec::kDescribe, dice.below(2) == 0 ? "{}" : ""); return;
-    case 2: plugin.request(kUnknownMethod, dice.any_object()); return;
+void ExecutaConversation::send_random_message(Probe& plugin, MoveChoices& choices) {
+  switch (choices.move(5)) {
+    case 0: plugin.request(spec::kHealth, choices.below(2) == 0 ? "{}" : ""); return;
+    case 1: plugin.request(spec::kDescribe, choices.below(2) == 0 ? "{}" : ""); return;
+    case 2: plugin.request(kUnknownMethod, choices.any_object()); return;
     default: break;
   }
-  const auto call = dice.tool_call(plugin.options(), tools());
+  const auto call = choices.tool_call(plugin.options(), tools());
   if (!call) return;
-  const bool has_context = dice.below(4) != 0;
+  const bool has_context = choices.below(4) != 0;
   const std::string context = has_context ? full_context(plugin, *call) : "";
   plugin.request(spec::kInvoke, invoke_params(*call, context));
 }

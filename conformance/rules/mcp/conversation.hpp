@@ -51,7 +51,7 @@ class McpConversation final : public PairingConversation {
   [[nodiscard]] bool allows_batches() const override { return audit.revision() == spec::revisions::kWithBatches; }
   SafeCall echo_request(Probe& server, std::string_view text) override;
   void warm_up(Probe& server) override { tools(server); }
-  void send_random_message(Probe& server, Dice& dice) override;
+  void send_random_message(Probe& server, MoveChoices& choices) override;
   std::vector<SafeCall> allowed_calls(Probe& server) override;
   const Message& make_call(Probe& server, const SafeCall& call) override;
   [[nodiscard]] bool has_succeeded(const Message& reply) const override;

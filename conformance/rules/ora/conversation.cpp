@@ -32,15 +32,15 @@ void OraConversation::stop_politely(Probe& plugin) {
   plugin.notify(spec::kShutdown);
 }
 
-void OraConversation::send_random_message(Probe& plugin, Dice& dice) {
-  if (dice.move(3) != 0 && has_started_agent_) {
-    carry(plugin, moves_.choose(plugin, dice));
+void OraConversation::send_random_message(Probe& plugin, MoveChoices& choices) {
+  if (choices.move(3) != 0 && has_started_agent_) {
+    carry(plugin, moves_.choose(plugin, choices));
     return;
   }
   const std::vector<std::string> own = page_methods(plugin);
-  const SafeCall* const listed = dice.safe_call(plugin.options());
-  if (plugin.options().exercise && !own.empty() && (!listed || dice.move(2) == 0)) {
-    plugin.request(own[dice.move(own.size())], params_for(plugin, dice.any_object()));
+  const SafeCall* const listed = choices.safe_call(plugin.options());
+  if (plugin.options().exercise && !own.empty() && (!listed || choices.move(2) == 0)) {
+    plugin.request(own[choices.move(own.size())], params_for(plugin, choices.any_object()));
   } else if (listed) {
     plugin.request(listed->method, params_for(plugin, listed->params));
   }

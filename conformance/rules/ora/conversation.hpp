@@ -31,7 +31,7 @@ class OraConversation final : public PairingConversation, public common::Calling
   void open(Probe& plugin) override { await_greeting(plugin); }
   void warm_up(Probe& plugin) override;
   void stop_politely(Probe& plugin) override;
-  void send_random_message(Probe& plugin, Dice& dice) override;
+  void send_random_message(Probe& plugin, MoveChoices& choices) override;
   std::vector<SafeCall> allowed_calls(Probe& plugin) override;
   const Message& make_call(Probe& plugin, const SafeCall& call) override;
 

@@ -81,16 +81,16 @@ void OraIpcConversation::stop_politely(Probe& plugin) {
   plugin.notify(spec::kExit);
 }
 
-void OraIpcConversation::send_random_message(Probe& plugin, Dice& dice) {
-  switch (dice.move(6)) {
-    case 0: plugin.request(kUnknownMethod, dice.any_object()); return;
-    case 1: plugin.request(dice.below(2) == 0 ? "ping" : spec::kConnect, "{}"); return;
+void OraIpcConversation::send_random_message(Probe& plugin, MoveChoices& choices) {
+  switch (choices.move(6)) {
+    case 0: plugin.request(kUnknownMethod, choices.any_object()); return;
+    case 1: plugin.request(choices.below(2) == 0 ? "ping" : spec::kConnect, "{}"); return;
     case 2:
-      if (const SafeCall* call = dice.safe_call(plugin.options())) plugin.request(call->method, call->params);
+      if (const SafeCall* call = choices.safe_call(plugin.options())) plugin.request(call->method, call->params);
       return;
     default: break;
   }
-  const dialects::AgentRequest request = moves_.choose(plugin, dice);
+  const dialects::AgentRequest request = moves_.choose(plugin, choices);
   if (request.method == "session/cancel") {
     plugin.request(spec::kCancel, spec::session_params(request.session_id));
   } else {

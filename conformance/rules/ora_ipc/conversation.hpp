@@ -39,7 +39,7 @@ class OraIpcConversation final : public Conversation {
   void stop_politely(Probe& plugin) override;
   void on_sent(Probe& plugin, const Message& message) override;
   void on_received(Probe& plugin, const Message& message) override;
-  void send_random_message(Probe& plugin, Dice& dice) override;
+  void send_random_message(Probe& plugin, MoveChoices& choices) override;
 
  private:
   struct Sent {

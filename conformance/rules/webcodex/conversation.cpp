@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "plugboard/conformance/dice.hpp"
+#include "plugboard/conformance/move_choices.hpp"
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/dialects/webcodex/json_limits.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -64,8 +64,8 @@ void WebCodexConversation::open(Probe& plugin) {
 }
 
 // The Runner sends nothing else, and no call that its own checks refuse.
-void WebCodexConversation::send_random_message(Probe& plugin, Dice& dice) {
-  const auto call = dice.tool_call(plugin.options(), tools());
+void WebCodexConversation::send_random_message(Probe& plugin, MoveChoices& choices) {
+  const auto call = choices.tool_call(plugin.options(), tools());
   if (!call) return;
   if (!plugin.ledger().tools().contains(call->method))
     throw CannotRun("--calls lists " + wire::quote(call->method) + ", which is none of the plugin's tools");

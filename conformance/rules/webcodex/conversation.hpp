@@ -19,7 +19,7 @@ inline constexpr std::string_view kFailureAsError = "result/failure-as-result";
 class WebCodexConversation final : public PairingConversation {
  public:
   void open(Probe& plugin) override;
-  void send_random_message(Probe& plugin, Dice& dice) override;
+  void send_random_message(Probe& plugin, MoveChoices& choices) override;
   [[nodiscard]] bool allows_overlap() const override { return false; }
   std::size_t largest_request(Probe& plugin) override;
   std::vector<SafeCall> allowed_calls(Probe& plugin) override;

@@ -10,12 +10,13 @@
 namespace plugboard::conformance {
 
 // The choices of one generated move. With `size` 0 its values are the simplest there are, so shrinking makes sense.
-class Dice {
+class MoveChoices {
  public:
-  Dice(std::uint32_t kind, std::uint32_t seed, std::uint32_t size) : kind_(kind), size_(size), random_(seed + 1) {}
+  MoveChoices(std::uint32_t kind, std::uint32_t seed, std::uint32_t size)
+      : kind_(kind), size_(size), random_(seed + 1) {}
 
   // What to do. Unlike `below`, it does not change when the seed is shrunk.
-  std::size_t move(std::size_t choices);
+  std::size_t move(std::size_t count);
   std::size_t below(std::size_t limit) { return limit == 0 ? 0 : random_() % limit; }
 
   // These give JSON.

@@ -1,4 +1,4 @@
-#include "plugboard/conformance/dice.hpp"
+#include "plugboard/conformance/move_choices.hpp"
 
 #include <algorithm>
 
@@ -29,13 +29,13 @@ bool is_constrained(JsonView schema) {
 
 }  // namespace
 
-std::size_t Dice::move(std::size_t choices) {
-  const std::size_t choice = kind_ % choices;
-  kind_ /= static_cast<std::uint32_t>(choices);
+std::size_t MoveChoices::move(std::size_t count) {
+  const std::size_t choice = kind_ % count;
+  kind_ /= static_cast<std::uint32_t>(count);
   return choice;
 }
 
-std::string Dice::any_text(std::size_t least, std::size_t most) {
+std::string MoveChoices::any_text(std::size_t least, std::size_t most) {
   // No slash, which a tool might take for the root folder.
   constexpr std::string_view kCharacters[] = {"a", "Z", "7", " ",  "\"", "\\",    "\n",
                                               "{", "%", "é", "会", "😀", "\u2028"};
@@ -46,7 +46,7 @@ std::string Dice::any_text(std::size_t least, std::size_t most) {
   return wire::json_string(text);
 }
 
-std::string Dice::any_value(int depth) {
+std::string MoveChoices::any_value(int depth) {
   constexpr const char* kScalars[] = {"0", "null", "true", "-1", "2.5", "1e-7", "9007199254740993", "[]"};
   const std::size_t kind = below(depth > 0 ? 4 : 2);
   if (kind == 0) return kScalars[below(std::size(kScalars))];
@@ -55,14 +55,14 @@ std::string Dice::any_value(int depth) {
   return kind == 2 ? "[" + inner + "]" : R"({"inner":)" + inner + "}";
 }
 
-std::string Dice::any_object() {
+std::string MoveChoices::any_object() {
   wire::ObjectWriter object;
   for (std::size_t left = below(std::min<std::size_t>(size_, 4) + 1); left > 0; --left)
     object.json("key" + std::to_string(left), any_value(3));
   return object.finish();
 }
 
-std::string Dice::object_for(JsonView schema) {
+std::string MoveChoices::object_for(JsonView schema) {
   const std::vector<JsonView> required = schema["required"].elements();
   const JsonView properties = schema["properties"];
   wire::ObjectWriter object;
@@ -76,7 +76,7 @@ std::string Dice::object_for(JsonView schema) {
   return object.finish();
 }
 
-std::string Dice::value_for(JsonView schema) {
+std::string MoveChoices::value_for(JsonView schema) {
   // Small ones, as a number is often a count of things to make or of seconds to wait.
   constexpr const char* kNumbers[] = {"0", "1", "-1", "7", "0.5", "-1e3"};
   constexpr std::size_t kIntegers = 4;  // They come first.
@@ -99,12 +99,12 @@ std::string Dice::value_for(JsonView schema) {
   return array.finish();
 }
 
-const SafeCall* Dice::safe_call(const CheckOptions& options) {
+const SafeCall* MoveChoices::safe_call(const CheckOptions& options) {
   if (!options.calls || options.calls->empty()) return nullptr;
   return &(*options.calls)[move(options.calls->size())];
 }
 
-std::optional<SafeCall> Dice::tool_call(const CheckOptions& options, JsonView tools) {
+std::optional<SafeCall> MoveChoices::tool_call(const CheckOptions& options, JsonView tools) {
   const std::vector<JsonView> all = tools.elements();
   const SafeCall* const listed = safe_call(options);
   if (!options.exercise || all.empty() || (listed && move(2) == 0)) {
