@@ -82,7 +82,7 @@ const Message& Probe::keep(std::string payload) {
 }
 
 std::string Probe::frame(std::string payload) {
-  if (speaks_for_host()) payload = conversation_->completed(std::move(payload));
+  if (speaks_for_host()) payload = conversation_->with_dialect_members(std::move(payload));
   const Message& message = keep(payload);
   if (const wire::Envelope inner = innermost(message); inner.kind() == wire::MessageKind::request) {
     requests_[transcript::pairing_key(message)] = {inner.method.string(), &message};

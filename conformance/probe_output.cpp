@@ -198,7 +198,7 @@ void Probe::on_response(const Message& response) {
   }
   log_since_answer_ = {};
   last_answer_ = &response;
-  auto meant = conversation_->follow(*this, response);
+  auto meant = conversation_->resolve_reference(*this, response);
   if (auto inner = unwrapped(response)) {
     meant = std::move(inner);
     observe({kWrappedTwice, fmt::format("its result for {} is a whole response, wrapped a second time",

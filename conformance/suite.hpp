@@ -36,12 +36,14 @@ class Conversation {
   // Says what a host says before it expects the process to exit.
   virtual void stop_politely(Probe& plugin) = 0;
   // Adds what the dialect puts into each of a rule's messages, leaving the rest as it is spelt.
-  [[nodiscard]] virtual std::string completed(std::string payload) const { return payload; }
+  [[nodiscard]] virtual std::string with_dialect_members(std::string payload) const { return payload; }
   // Whether the plugin may send several messages in one array.
   [[nodiscard]] virtual bool allows_batches() const { return false; }
   virtual void on_sent(Probe& plugin, const Message& message) = 0;
   // The response that this one only points to, if it does.
-  virtual std::optional<std::string> follow(Probe& /*plugin*/, const Message& /*response*/) { return std::nullopt; }
+  virtual std::optional<std::string> resolve_reference(Probe& /*plugin*/, const Message& /*response*/) {
+    return std::nullopt;
+  }
   // Checks what the envelope's validator cannot, and answers what needs an answer.
   virtual void on_received(Probe& plugin, const Message& message) = 0;
 

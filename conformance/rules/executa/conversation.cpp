@@ -170,7 +170,7 @@ int ExecutaConversation::patience_for(const std::string& tool) const {
   return static_cast<int>(std::ceil(to_seconds(limit) / to_seconds(CheckOptions().timeout)));
 }
 
-std::optional<std::string> ExecutaConversation::follow(Probe& plugin, const Message& response) {
+std::optional<std::string> ExecutaConversation::resolve_reference(Probe& plugin, const Message& response) {
   if (response.payload.size() > spec::kSoftResponseBytes) {
     plugin.observe(
         {findings::kLargeLine, fmt::format("a response of {} bytes is sent as a line", response.payload.size())},

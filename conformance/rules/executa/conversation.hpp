@@ -41,7 +41,7 @@ class ExecutaConversation final : public PairingConversation, public common::Cal
   void open(Probe& plugin) override;
   // Asks for describe, unless that has been done.
   void warm_up(Probe& plugin) override;
-  std::optional<std::string> follow(Probe& plugin, const Message& response) override;
+  std::optional<std::string> resolve_reference(Probe& plugin, const Message& response) override;
   void send_random_message(Probe& plugin, MoveChoices& choices) override;
   std::vector<SafeCall> allowed_calls(Probe& plugin) override;
   const Message& make_call(Probe& plugin, const SafeCall& call) override;

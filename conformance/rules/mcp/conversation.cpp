@@ -89,7 +89,7 @@ void McpConversation::open(Probe& server) {
 }
 
 // The "_meta" goes in as text, since some rules are about the spelling of a request.
-std::string McpConversation::completed(std::string payload) const {
+std::string McpConversation::with_dialect_members(std::string payload) const {
   if (meta_.empty()) return payload;
   wire::Envelope request;
   const bool is_valid = !wire::parse_envelope(payload, {}, request);

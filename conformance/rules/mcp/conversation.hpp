@@ -47,7 +47,7 @@ class McpConversation final : public PairingConversation {
   // `params` again, with the answers to an input_required result. Empty if the client refuses a question.
   std::string with_input(Probe& server, wire::JsonView params, wire::JsonView result) const;
 
-  [[nodiscard]] std::string completed(std::string payload) const override;
+  [[nodiscard]] std::string with_dialect_members(std::string payload) const override;
   [[nodiscard]] bool allows_batches() const override { return audit.revision() == spec::revisions::kWithBatches; }
   SafeCall echo_request(Probe& server, std::string_view text) override;
   void warm_up(Probe& server) override { tools(server); }

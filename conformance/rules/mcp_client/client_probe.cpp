@@ -15,7 +15,6 @@ using transcript::Entry;
 using transcript::Side;
 
 // In timeouts.
-constexpr int kOpeningPatience = 3;
 constexpr int kFinishPatience = 3;
 
 // The recorder numbers the transcripts of further processes.
@@ -57,7 +56,7 @@ bool McpClientProbe::happens_within(const std::function<bool()>& done, Duration 
 }
 
 void McpClientProbe::wait_until(const std::function<bool()>& done, const std::string& what) {
-  const Duration limit = options().timeout * (is_opening() ? kOpeningPatience : 1);
+  const Duration limit = options().timeout * (is_opening() ? kStartPatience : 1);
   if (happens_within(done, limit)) return;
   Interrupted interrupted = gave_up(what, limit);
   // The server refuses such messages, and the client may have stopped at that.
