@@ -9,6 +9,7 @@
 #include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/scratch.hpp"
 #include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/utf8.hpp"
 
 namespace plugboard::conformance {
 
@@ -17,7 +18,7 @@ namespace fs = std::filesystem;
 Evidence excerpt(std::string_view bytes, std::optional<std::size_t> offset) {
   constexpr std::size_t kContext = 200;
   std::size_t start = offset.value_or(0) - std::min(offset.value_or(0), kContext);
-  while (start > 0 && (bytes[start] & 0xc0) == 0x80) --start;
+  while (start > 0 && wire::continues_character(bytes[start])) --start;
   return {std::string(bytes.substr(start, 2 * kContext)), offset ? std::optional(*offset - start) : std::nullopt};
 }
 

@@ -6,6 +6,7 @@
 
 #include "plugboard/process/self.hpp"
 #include "plugboard/wire/json_writer.hpp"
+#include "plugboard/wire/utf8.hpp"
 
 namespace plugboard::mocks {
 namespace {
@@ -23,7 +24,7 @@ bool is_handled_by(const std::string& glob, std::string_view method) {
 // Turns a character that the read before began into another one, of the same length so that the framing holds.
 std::string with_split_character_garbled(std::string_view bytes) {
   std::string text(bytes);
-  if (text.size() > 1 && (text[0] & 0xc0) == 0x80) text[0] ^= 1;
+  if (text.size() > 1 && wire::continues_character(text[0])) text[0] ^= 1;
   return text;
 }
 

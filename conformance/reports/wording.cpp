@@ -6,6 +6,7 @@
 
 #include "plugboard/conformance/causes.hpp"
 #include "plugboard/conformance/shell.hpp"
+#include "plugboard/wire/utf8.hpp"
 
 namespace plugboard::conformance {
 
@@ -95,7 +96,7 @@ MarkedText marked(const Evidence& evidence, std::size_t context_bytes) {
   if (!evidence.offset) return {wire::printable(bytes, 2 * context_bytes), "", false};
   const std::size_t mark = std::min(*evidence.offset, bytes.size());
   std::size_t start = mark - std::min(mark, context_bytes);
-  while (start > 0 && (bytes[start] & 0xc0) == 0x80) --start;
+  while (start > 0 && wire::continues_character(bytes[start])) --start;
   return {(start > 0 ? "..." : "") + wire::printable(bytes.substr(start, mark - start)),
           wire::printable(bytes.substr(mark), context_bytes), true};
 }

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cstdint>
 
+#include "plugboard/wire/utf8.hpp"
+
 namespace plugboard::conformance {
 namespace {
 
@@ -88,7 +90,7 @@ class PatternReader {
       return group;
     }
     std::string character{take()};
-    while (!rest_.empty() && (rest_.front() & 0xc0) == 0x80) character += take();
+    while (!rest_.empty() && wire::continues_character(rest_.front())) character += take();
     return character;
   }
 

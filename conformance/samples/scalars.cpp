@@ -9,6 +9,7 @@
 #include "plugboard/conformance/samples/pattern.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
+#include "plugboard/wire/utf8.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -34,7 +35,7 @@ constexpr std::pair<std::string_view, std::string_view> kFormats[] = {{"date", "
 // Filled up or cut to between `least` and `most` characters.
 std::string fitted(std::string text, std::size_t least, std::size_t most) {
   while (wire::count_characters(text) > most) {
-    while ((text.back() & 0xc0) == 0x80) text.pop_back();
+    while (wire::continues_character(text.back())) text.pop_back();
     text.pop_back();
   }
   return text.append(least - std::min(least, wire::count_characters(text)), 'a');

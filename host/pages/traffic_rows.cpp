@@ -7,6 +7,7 @@
 #include "plugboard/dialects/pairing.hpp"
 #include "plugboard/process/exit_status.hpp"
 #include "plugboard/wire/text.hpp"
+#include "plugboard/wire/utf8.hpp"
 
 namespace plugboard::pages {
 namespace {
@@ -57,7 +58,8 @@ std::string without_colours(std::string_view line) {
 std::size_t start_of_character(std::string_view bytes, std::size_t offset) {
   constexpr std::size_t kLongestCharacter = 4;
   std::size_t start = offset;
-  while (start > 0 && start < bytes.size() && offset - start < kLongestCharacter - 1 && (bytes[start] & 0xc0) == 0x80)
+  while (start > 0 && start < bytes.size() && offset - start < kLongestCharacter - 1 &&
+         wire::continues_character(bytes[start]))
     --start;
   return start;
 }

@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include "plugboard/wire/utf8.hpp"
+
 namespace plugboard::wire {
 namespace {
 
@@ -17,8 +19,6 @@ std::size_t character_length(std::string_view bytes) {
   if (length == 0) return 1;
   return length <= bytes.size() && simdjson::validate_utf8(bytes.data(), length) ? length : 0;
 }
-
-bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
 bool is_control(std::string_view character) {
   const auto lead = static_cast<unsigned char>(character.front());
@@ -76,7 +76,7 @@ std::string printable_but(std::string_view bytes, std::string_view kept) {
 std::string quote(std::string_view bytes, std::size_t max_bytes) { return '"' + printable(bytes, max_bytes) + '"'; }
 
 std::size_t count_characters(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return starts_character(byte); }));
+  return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return !continues_character(byte); }));
 }
 
 TextPosition position_of(std::string_view text, std::size_t offset) {
@@ -84,7 +84,7 @@ TextPosition position_of(std::string_view text, std::size_t offset) {
   for (const char byte : text.substr(0, offset)) {
     if (byte == '\n') {
       position = {position.line + 1, 1};
-    } else if (starts_character(byte)) {
+    } else if (!continues_character(byte)) {
       ++position.column;
     }
   }

@@ -6,16 +6,15 @@
 #include "plugboard/process/signals.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
+#include "plugboard/wire/utf8.hpp"
 
 namespace plugboard::dialects::acp {
 namespace {
 
 constexpr std::size_t kMaxContinuationBytes = 3;
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
-
 std::string_view from_first_whole_character(std::string_view text) {
-  for (std::size_t i = 0; i < kMaxContinuationBytes && !text.empty() && continues_character(text.front()); ++i)
+  for (std::size_t i = 0; i < kMaxContinuationBytes && !text.empty() && wire::continues_character(text.front()); ++i)
     text.remove_prefix(1);
   return text;
 }

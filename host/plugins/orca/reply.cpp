@@ -7,6 +7,7 @@
 #include "plugboard/sdk/json.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
+#include "plugboard/wire/utf8.hpp"
 
 namespace plugboard::orca {
 namespace {
@@ -51,7 +52,7 @@ Json cut_down(const Json& value, Cut cut) {
     const auto& text = value.get_ref<const std::string&>();
     if (text.size() <= cut.text_bytes) return value;
     std::size_t end = cut.text_bytes;
-    while ((text[end] & 0xc0) == 0x80) --end;  // Back to the start of a character.
+    while (wire::continues_character(text[end])) --end;
     return text.substr(0, end) + "…";
   }
   if (!value.is_structured()) return value;
