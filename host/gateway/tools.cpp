@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/failures.hpp"
 #include "plugboard/gateway/failures.hpp"
 #include "plugboard/gateway/gathering.hpp"
 #include "plugboard/gateway/relay.hpp"
@@ -87,7 +88,7 @@ Result<std::string> check_arguments(const SharedPlugin& plugin, JsonView argumen
   std::string rest = without_nulls.finish();
   auto mismatch = find_mismatch(JsonView(rest));
   if (!mismatch) return rest;
-  return refusal(FailureKind::bad_request, "plugin_arguments_schema_invalid", std::move(*mismatch));
+  return dialects::arguments_mismatch(std::move(*mismatch));
 }
 
 // A tool that the last call has added may be called before the new list has come. The host then waits for that.
