@@ -3,6 +3,7 @@
 #include <boost/url/grammar/ci_string.hpp>
 
 #include "plugboard/gateway/client.hpp"
+#include "plugboard/http/accept.hpp"
 #include "plugboard/process/memory_budget.hpp"
 
 namespace plugboard::gateway {
@@ -16,13 +17,17 @@ int modern_status_for(int error_code) {
   return is_of_transport ? 400 : 200;
 }
 
-// Unlike in http::stream_format_for, a wildcard counts and a weight does not.
+// The most exact range that the header lists decides. A weight of 0 refuses.
+bool allows(std::string_view accept, std::string_view type, std::string_view family) {
+  for (const std::string_view range : {type, family, std::string_view("*/*")}) {
+    if (const auto weight = http::weight_of(range, accept)) return *weight > 0;
+  }
+  return false;
+}
+
 Accepted accepted_by(const http::Request& request) {
-  std::string accept(request.header("Accept").value_or("*/*"));
-  for (char& letter : accept) letter = boost::urls::grammar::to_lower(letter);
-  const auto has = [&accept](std::string_view type) { return accept.find(type) != std::string::npos; };
-  return {has("application/json") || has("application/*") || has("*/*"),
-          has("text/event-stream") || has("text/*") || has("*/*")};
+  const std::string_view accept = request.header("Accept").value_or("*/*");
+  return {allows(accept, "application/json", "application/*"), allows(accept, "text/event-stream", "text/*")};
 }
 
 }  // namespace

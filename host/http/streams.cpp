@@ -1,26 +1,12 @@
 #include "plugboard/http/streams.hpp"
 
-#include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/split.hpp>
-#include <boost/algorithm/string/trim.hpp>
-
+#include "plugboard/http/accept.hpp"
 #include "plugboard/http/line_body.hpp"
 #include "plugboard/http/representation.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::http {
 namespace {
-
-// The weight that an Accept header gives a media type by name. A wildcard gives it none.
-double weight_of(std::string_view type, std::string_view accept) {
-  std::vector<std::string> ranges;
-  for (const std::string& range : boost::split(ranges, accept, boost::is_any_of(","))) {
-    if (!boost::iequals(boost::trim_copy(range.substr(0, range.find(';'))), type)) continue;
-    const std::size_t weight = range.find("q=");
-    return weight == std::string::npos ? 1 : std::strtod(range.c_str() + weight + 2, nullptr);
-  }
-  return 0;
-}
 
 // Its lines are numbered from 1.
 template <typename Event>
@@ -90,8 +76,9 @@ class InstanceEventsBody final : public LineBody {
 
 StreamFormat stream_format_for(const Request& request) {
   const std::string_view accept = request.header("Accept").value_or("");
-  const double for_events = weight_of("text/event-stream", accept);
-  const bool wants_events = for_events > 0 && for_events >= weight_of("application/x-ndjson", accept);
+  // A wildcard asks for neither.
+  const double for_events = weight_of("text/event-stream", accept).value_or(0);
+  const bool wants_events = for_events > 0 && for_events >= weight_of("application/x-ndjson", accept).value_or(0);
   return wants_events ? StreamFormat::server_sent_events : StreamFormat::ndjson;
 }
 

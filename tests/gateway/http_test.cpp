@@ -86,6 +86,18 @@ TEST_F(GatewayOverHttp, RefusesWhatIsNoMessage) {
   EXPECT_EQ(browser.receive().status, 405);
 }
 
+TEST_F(GatewayOverHttp, ATypeWithTheWeightZeroIsNotSent) {
+  serve({"--mcp"});
+  const WebClient client(port, {kLegacy});
+  const auto type_for = [&](const std::string& accept) {
+    return client.send("ping", "{}", {{"Accept", accept}}).receive().headers.at("Content-Type");
+  };
+  EXPECT_CONTAINS(type_for("application/json;q=0, text/event-stream"), "text/event-stream");
+  EXPECT_CONTAINS(type_for("*/*, Application/JSON ; Q=0.0"), "text/event-stream");
+  EXPECT_CONTAINS(type_for("text/*;q=0,application/*;q=0.5"), "application/json");
+  EXPECT_EQ(verdict(client.send("ping", "{}", {{"Accept", "*/*;q=0"}})), "406 -32600");
+}
+
 TEST_F(GatewayOverHttp, ALegacyClientNeedsItsSession) {
   serve({"--mcp"});
   const WebClient client(port, {kLegacy});
