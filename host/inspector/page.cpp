@@ -16,7 +16,6 @@ http::Response page_response(std::string body, std::string_view type, std::strin
           .content_type = std::string(type),
           .headers = {{"Content-Security-Policy", std::string(policy)},
                       {"Referrer-Policy", "same-origin"},
-                      {"X-Content-Type-Options", "nosniff"},
                       {"Cache-Control", "no-store"}}};
 }
 

@@ -85,6 +85,11 @@ TEST_F(Inspect, NothingIsServedWithoutTheSecretOrToAnotherSite) {
   EXPECT_CONTAINS(policy, "default-src 'none'; script-src 'self'; style-src 'self'");
   EXPECT_CONTAINS(policy, "frame-ancestors 'none'");
   EXPECT_LACKS(policy, "unsafe");
+  HttpClient raw(port);
+  raw.send("HEAD", prefix, "", {{"Connection", "close"}});
+  const std::string head = raw.read_to_end();
+  EXPECT_CONTAINS(head, "X-Content-Type-Options: nosniff");
+  EXPECT_EQ(head.find("nosniff"), head.rfind("nosniff"));
 
   const std::string first = prefix;
   start({"--no-open", "p"});
