@@ -79,10 +79,19 @@ Verdict tells_model_of_wrong_input(Probe& server) {
   return judge_wrong_calls(server, [](const Message& reply) { return reply.result.present(); });
 }
 
-Verdict refuses_unknown_tool(Probe& server) {
+const Message& call_unknown_tool(Probe& server) {
   const std::string id = opened(server).send_call(server, {std::string(common::kUnknownTool), "{}"});
   server.provoke();
-  const Message& reply = server.reply_to(id);
+  try {
+    return server.reply_to(id);
+  } catch (const Interrupted& interrupted) {
+    if (!interrupted.finding) server.ledger().note(kStopsAtUnknownTool);
+    throw;
+  }
+}
+
+Verdict refuses_unknown_tool(Probe& server) {
+  const Message& reply = call_unknown_tool(server);
   server.discard_provoked_findings();
   Verdict verdict =
       expect_answer(reply.is_error(wire::error_codes::kInvalidParams), "the call of an unknown tool", reply);
@@ -146,7 +155,7 @@ common::Rules call_rules() {
         .after = kCallAnswered,
         .causes = {{signs::kToolThrew, common::kToolThrows, "tool-throws",
                     "mend what the traceback points at; for a failure that you expect, answer a result with isError"}}},
-       {.id = "tools/call/unknown-tool",
+       {.id = kUnknownToolRefused,
         .level = Level::should,
         .requirement = "the call of an unknown tool gets the error -32602",
         .usual_cause = "all failures share one code",

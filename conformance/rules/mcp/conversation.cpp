@@ -6,6 +6,7 @@
 
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/mcp/question_audit.hpp"
+#include "plugboard/conformance/rules/mcp/suite.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::mcp {
@@ -185,7 +186,9 @@ const Message& McpConversation::call_in_rounds(Probe& server, std::string_view m
 // Most servers name the tool that they did not find.
 SafeCall McpConversation::echo_request(Probe& server, std::string_view text) {
   server.open();
-  if (!declares("tools")) return {std::string(server.idle_method()), ObjectWriter().string("text", text).finish()};
+  // Most servers name the tool that they did not find. One that stops there would seem to stop at the text.
+  if (!declares("tools") || server.ledger().has(kStopsAtUnknownTool))
+    return {std::string(server.idle_method()), ObjectWriter().string("text", text).finish()};
   return {
       std::string(spec::kCallTool),
       ObjectWriter().string("name", fmt::format("{}-{}", common::kUnknownTool, text)).json("arguments", "{}").finish()};

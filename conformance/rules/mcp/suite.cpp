@@ -1,5 +1,6 @@
 #include "plugboard/conformance/rules/mcp/suite.hpp"
 
+#include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/mcp/conversation.hpp"
 #include "plugboard/dialects/mcp/dialect.hpp"
@@ -31,6 +32,7 @@ common::Rules shared_rules() {
     if (rule.after == common::kUnknownMethodAnswered && !rule.id.starts_with("jsonrpc/unknown-method/"))
       rule.after = kKeepsServing;
   }
+  common::find(shared, kNonAsciiText).informed_by = {kUnknownToolRefused};
   common::find(shared, "jsonrpc/params/optional").revisions = kLegacy;
   common::find(shared, wire::findings::kTextOnStdout).fix =
       "write logs to stderr (TypeScript: console.error in place of console.log; Python: the logging module, or "

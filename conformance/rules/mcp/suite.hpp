@@ -14,6 +14,9 @@ inline constexpr std::string_view kEarlyPing = "ping/during-handshake";
 inline constexpr std::string_view kToolsListed = "tools/list/answered";
 inline constexpr std::string_view kListsAnswered = "lists/answered";
 inline constexpr std::string_view kCallAnswered = "tools/call/answered";
+inline constexpr std::string_view kUnknownToolRefused = "tools/call/unknown-tool";
+// A fact for the ledger: the server ends, or falls silent, at the call of an unknown tool.
+inline constexpr std::string_view kStopsAtUnknownTool = "stops at an unknown tool";
 
 common::Rules start_rules();
 common::Rules handshake_rules();
