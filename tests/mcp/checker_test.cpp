@@ -114,6 +114,37 @@ TEST_F(McpChecker, SurvivesHostileSchemas) {
   EXPECT_CONTAINS(member_of("tools/output/conforms", "message"), R"(structuredContent.a does not fit its "pattern")");
 }
 
+TEST_F(McpChecker, DoesNotBlameTextOutsideAsciiForAnExitAtAnUnknownTool) {
+  check_script(R"({"on": [{"method": "tools/call", "params": {"name": {"$not": "echo"}}, "exit": 1}]})",
+               {"--only", "framing/*", "--only", "tools/call/unknown-tool"});
+  EXPECT_EQ(rules_with("fail"), Words{"tools/call/unknown-tool"});
+  EXPECT_EQ(member_of("framing/non-ascii-text", "status"), "pass");
+}
+
+TEST_F(McpChecker, JudgesAClientThatEndsBeforeItListsTheTools) {
+  const std::string client = data.write("client.py", R"py(
+import json, subprocess, sys
+server = subprocess.Popen([sys.argv[1]], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+prefix = "io.modelcontextprotocol/"
+meta = {prefix + "protocolVersion": "2026-07-28", prefix + "clientCapabilities": {}}
+def send(id, method, **params):
+    request = {"jsonrpc": "2.0", "id": id, "method": method, "params": {**params, "_meta": meta}}
+    print(json.dumps(request), file=server.stdin, flush=True)
+def call(id, method, **params):
+    send(id, method, **params)
+    for line in server.stdout:
+        if "not-yours" in line: sys.exit(1)
+        if json.loads(line).get("id") == id: return
+call(1, "server/discover")
+send(2, "subscriptions/listen", notifications={"toolsListChanged": True})
+call(3, "tools/call", name="echo", arguments={"text": "Hello"})
+call(4, "tools/list")
+)py");
+  const Finished finished =
+      check({"client", "--only", "client/subscriptions/routed", "--", "python3", client, "{server}"});
+  EXPECT_EQ(member_of("client/subscriptions/routed", "status"), "pass") << finished.out << finished.err;
+}
+
 TEST_F(McpChecker, FindsOurOwnHostASoundClient) {
   const Finished finished = check({"client", "--dialect", "mcp", "--fail-on", "must", "--", program("plugboard"),
                                    "call", "--data-dir", data.path(), "--call-timeout", "3", "{plugin}", "echo"});

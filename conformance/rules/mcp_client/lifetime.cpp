@@ -83,7 +83,9 @@ Verdict routes_by_subscription(McpClientProbe& client) {
       {"delay": 0.5}, "next"]})");
   const Message& call = client.await(spec::kCallTool);
   client.let_finish();
-  const Message& last_list = *client.all_sent(spec::kListTools).back();
+  const auto lists = client.all_sent(spec::kListTools);
+  if (lists.empty()) return pass();
+  const Message& last_list = *lists.back();
   const auto& answers = client.connections().back().from_server;
   const auto answer = std::ranges::find_if(
       answers, [&](const Message* each) { return !each->method.present() && same_value(each->id, call.id); });
