@@ -16,6 +16,7 @@ class Checker : public ::testing::Test {
     if (is_of_plugin && std::ranges::count(arguments, "--idle") == 0)
       arguments.insert(arguments.begin(), {"--idle", "0.01"});
     arguments.insert(arguments.begin(), {program("plugboard-check"), "--json", report_file});
+    std::filesystem::remove(report_file);
     Finished finished = run(arguments, "", environment);
     report = read_file(report_file);
     return finished;
@@ -28,6 +29,7 @@ class Checker : public ::testing::Test {
   }
 
   [[nodiscard]] Words rules_with(const std::string& status) const {
+    EXPECT_NE(report, "") << "the checker has written no report";
     Words ids;
     for (const wire::JsonView rule : wire::JsonView(report)["rules"].elements()) {
       if (rule["status"].equals(status)) ids.push_back(rule["id"].string());
