@@ -6,6 +6,7 @@
 #include "plugboard/cli/settings_file.hpp"
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/process/command_line.hpp"
+#include "plugboard/process/self.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/rpc/credential_option.hpp"
 #include "plugboard/wire/version.hpp"
@@ -124,6 +125,10 @@ void warn_of_unused_timeout(const CLI::App& command, const Arguments& arguments)
 std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   CLI::App app("Hosts JSON-RPC plugins and ACP agents.", "plugboard");
   app.set_version_flag("--version", "plugboard " + std::string(version()));
+  // CLI11 prints the text of that exception, and nothing else runs.
+  app.add_flag_callback(
+      "--prefix", [] { throw CLI::CallForVersion(process::own_folder().parent_path().string(), 0); },
+      "Print the folder in which Plugboard is installed, whose share/ has the examples and the manual");
   app.require_subcommand(0, 1);
   Arguments arguments;
   CLI::App& serve = add_serve(app, arguments);
