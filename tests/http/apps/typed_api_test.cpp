@@ -45,7 +45,7 @@ TEST_F(TypedApi, AGeneratedClientCompilesAndUsesEveryOperation) {
 
 TEST_F(TypedApi, TheManualsClientCompilesAndRuns) {
   data.add_tunnel("demo.agent");
-  const std::string manual = read_file(source_path("docs/apps.md"));
+  const std::string manual = read_file(source_path("docs/rest-api.md"));
   const std::size_t begin = manual.find("```ts\n") + 6;
   data.write("client/hello.mts", manual.substr(begin, manual.find("```", begin) - begin));
   const Finished hello = run_client("hello.mts", "nodenext");
@@ -54,8 +54,8 @@ TEST_F(TypedApi, TheManualsClientCompilesAndRuns) {
 
 TEST_F(TypedApi, TheManualAndTheDescriptionHaveTheSameErrorCodes) {
   const std::string manual = read_file(source_path("docs/rest-api.md"));
-  const std::string table = manual.substr(manual.find("| Status | Codes |"));
-  const std::regex code(R"(`([a-z_]+)`)");
+  const std::string table = manual.substr(manual.find("| Status | Code | Meaning |"));
+  const std::regex code(R"(\| \d+ \| `([a-z_]+)`)");
   const std::set<std::string> documented(std::sregex_token_iterator(table.begin(), table.end(), code, 1),
                                          std::sregex_token_iterator());
   const std::string codes = at(exchange("GET", "/openapi.json").body, "components.schemas.ErrorCode.enum");
