@@ -9,7 +9,7 @@ namespace plugboard::wire {
 
 // The first way in which `value`, which is called `name`, fails a JSON Schema. It quotes no value.
 //
-// `schema` may be any JSON. Only the keywords that docs/sdk.md lists are enforced, and one whose own value has the
+// `schema` may be any JSON. Only the keywords that docs/sdk-cpp.md lists are enforced, and one whose own value has the
 // wrong type is passed over.
 std::optional<std::string> find_mismatch(const nlohmann::json& schema, const nlohmann::json& value,
                                          const std::string& name);

@@ -12,7 +12,7 @@
 
 #include <nlohmann/json.hpp>
 
-// Write a tool once, and serve it in any dialect. docs/sdk.md is the manual.
+// Write a tool once, and serve it in any dialect. docs/sdk-cpp.md is the manual.
 namespace plugboard::sdk {
 
 using Json = nlohmann::json;
