@@ -64,6 +64,9 @@ add_dependencies(plugboard-tests awkward-plugin example-cli example-echo kill-po
 gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 
+if(PLUGBOARD_INSTALL)
+  add_subdirectory(manual)
+endif()
 add_subdirectory(released)
 
 # The function that projects use for their own plugins.
