@@ -8,6 +8,8 @@ import { basename, dirname, join } from "node:path";
 import { type Block, blocksOf } from "./markdown.ts";
 import { Terminal } from "./terminal.ts";
 
+const KNOWN_MARK = /^(exits=\d+|keeps-running=|after-ctrl-c=|needs=(claude|systemd)|file=.+)$/;
+
 function patternFor(line: string): RegExp {
   const pieces = line.split("…").map((piece) => piece.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
   return new RegExp(`^${pieces.join(".*")}$`);
@@ -62,7 +64,10 @@ class Reader {
   }
 
   async closeOtherTerminals(): Promise<void> {
-    for (const terminal of this.#otherTerminals.splice(0)) await terminal.pressCtrlC();
+    for (const terminal of this.#otherTerminals.splice(0)) {
+      assert.ok(!terminal.hasEnded, `it has ended by itself, after this output:\n${terminal.output}`);
+      await terminal.pressCtrlC();
+    }
   }
 
   // All of these commands share one terminal, and so their variables.
@@ -101,21 +106,24 @@ async function follow(page: string, programsAtHand: string[]): Promise<void> {
   const blocks = blocksOf(readFileSync(page, "utf8"));
   assert.notEqual(blocks.length, 0, `${page} has no steps`);
   const reader = new Reader();
-  try {
-    for (let block = blocks.shift(); block; block = blocks.shift()) {
-      const shown = block.language === "sh" && blocks[0]?.language === "text" ? blocks.shift()?.text : "";
-      const needed = block.marks.get("needs");
-      const file = block.marks.get("file");
-      const isLeftOut = needed !== undefined && !programsAtHand.includes(needed);
-      console.log(`${page}:${block.line}${isLeftOut ? ` is left out, since it needs ${needed}` : ""}`);
-      if (isLeftOut) continue;
-      if (file) await reader.save(block, file);
-      else if (block.language === "sh") await reader.run(block, shown ?? "");
-      else assert.fail("this block is neither commands, their output, nor a file");
+  for (let block = blocks.shift(); block; block = blocks.shift()) {
+    const place = `${page}:${block.line}`;
+    for (const [name, value] of block.marks)
+      assert.match(`${name}=${value}`, KNOWN_MARK, `${place} has an unknown mark`);
+    const showsOutput = block.language === "sh" && blocks[0]?.language === "text";
+    const shown = showsOutput ? blocks.shift()?.text : undefined;
+    const needed = block.marks.get("needs");
+    if (needed !== undefined && !programsAtHand.includes(needed)) {
+      console.log(`${place} is left out, since it needs ${needed}`);
+      continue;
     }
-  } finally {
-    await reader.closeOtherTerminals();
+    console.log(place);
+    const file = block.marks.get("file");
+    if (file) await reader.save(block, file);
+    else if (block.language === "sh") await reader.run(block, shown ?? "");
+    else assert.fail("this block is neither commands, their output, nor a file");
   }
+  await reader.closeOtherTerminals();
 }
 
 const [page = "", ...programsAtHand] = process.argv.slice(2);

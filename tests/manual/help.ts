@@ -45,8 +45,9 @@ async function tryExample(example: string): Promise<void> {
   const isServing = (output: string): boolean => /^(listening on )?http:\/\/127\.0\.0\.1:/m.test(output);
   await terminal.waitForOutput(isServing);
   await terminal.pressCtrlC();
-  const expectedStatus = /^\s*plugboard-check .* --fault /.test(example) ? 1 : 0;
-  assert.equal(await terminal.status, expectedStatus, `${example} ended so:\n${terminal.output}`);
+  const checksFaultyMock = /plugboard-check .* --fault banner/.test(example);
+  assert.equal(await terminal.status, checksFaultyMock ? 1 : 0, `${example} ended so:\n${terminal.output}`);
+  if (checksFaultyMock) assert.match(terminal.output, /^FAIL framing\/no-stray-text/m);
 }
 
 async function tryHelp(command: string): Promise<void> {
