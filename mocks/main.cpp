@@ -84,7 +84,8 @@ CLI::App& add_record(CLI::App& app, Arguments& arguments) {
 CLI::App& add_replay(CLI::App& app, Arguments& arguments) {
   CLI::App& replaying = *app.add_subcommand("replay", "Play the plugin of a transcript on stdio");
   replaying.add_option("transcript", arguments.transcript_file, "Its file")->required();
-  replaying.footer(examples({"plugboard inspect --dialect mcp -- plugboard-mock replay transcript.jsonl"}));
+  replaying.footer(examples({"plugboard-mock replay transcript.jsonl < requests.jsonl",
+                             "plugboard inspect --dialect mcp -- plugboard-mock replay transcript.jsonl"}));
   return replaying;
 }
 

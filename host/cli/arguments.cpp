@@ -106,11 +106,12 @@ void add_new(CLI::App& app, Arguments& arguments) {
   create.add_option("dialect", own.dialect, "The protocol that it speaks")->required()->check(is_dialect());
   const auto set_folder = [&own](const std::string& path) { own.folder = path; };
   create.add_option_function<std::string>("name", set_folder, "Its folder, whose name is its id")->required();
-  CLI::Option* const typescript = create.add_flag_callback(
-      "--typescript", [&own] { own.language = Language::typescript; }, "In TypeScript, not C++");
-  create.add_flag_callback(
-            "--python", [&own] { own.language = Language::python; }, "In Python, not C++")
-      ->excludes(typescript);
+  const auto add_language = [&](const std::string& name, Language language, const std::string& help) {
+    return create.add_flag_callback(name, [&own, language] { own.language = language; }, help);
+  };
+  CLI::Option* const python = add_language("--python", Language::python, "In Python, not C++");
+  CLI::Option* const typescript = add_language("--typescript", Language::typescript, "In TypeScript, not C++");
+  python->excludes(typescript);
   create.footer(examples({"plugboard new mcp weather --python", "plugboard new executa notes --typescript"}));
 }
 

@@ -14,9 +14,9 @@ Output help() {
       "MOCK_ORCA_GENERATION says which Orca it plays: older, the default, or current.\n\n";
   for (const Command& command : all_commands())
     text += fmt::format("  {} {}{}\n", command.name, command.usage, command.has_concise_view() ? " [--full]" : "");
-  text +=
-      "\nExamples:\n  plugboard-mock-orca worktree list\n\n  plugboard-mock-orca mock fault --on worker-start --kind "
-      "hang\n";
+  text += "\nExamples:\n";
+  text += "  plugboard-mock-orca worktree list\n\n";
+  text += "  plugboard-mock-orca mock fault --on worker-start --kind hang\n";
   return {text};
 }
 

@@ -17,6 +17,7 @@ echo '{"mcpServers": {"server": {"command": "python3", "args": ["server.py"]}}}'
 echo 'autostart = ["greeter"]' > serve.toml
 echo '{"on": [{"method": "greet", "reply": {}}]}' > script.jsonc
 echo Hello > question.txt
+echo '{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}' > requests.jsonl
 echo '{"mcpServers": {"it": {"command": "plugboard-mock", "args": ["record", "--", "python3", "server.py"]}}}' > recorded.json
 plugboard call --mcp-config recorded.json it greet '{"who": "world"}'
 `;
