@@ -20,8 +20,9 @@ using process::examples;
 constexpr double kSecondsInADay = 86400;
 
 void add_conversation_options(CLI::App& app, Arguments& arguments) {
-  process::add_seconds(app, "--timeout", arguments.options.timeout, {.least = 0.001, .most = kSecondsInADay},
-                       "For each answer, 10 by default; a first start, agents, tools and prompts get a multiple");
+  process::add_seconds_in_range(
+      app, "--timeout", arguments.options.timeout, {.least = 0.001, .most = kSecondsInADay},
+      "For each answer, 10 by default; a first start, agents, tools and prompts get a multiple");
   app.add_flag("--trace", arguments.traces, "Print each message on stderr as it passes");
 }
 
@@ -216,8 +217,8 @@ std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   add_plugin_options(app, arguments);
   add_revision_option(app, arguments);
   add_permission_options(app, arguments);
-  process::add_seconds(app, "--idle", arguments.options.idle, {.least = 0, .most = kSecondsInADay},
-                       "How long one process is left alone and watched, 3.5 by default");
+  process::add_seconds_in_range(app, "--idle", arguments.options.idle, {.least = 0, .most = kSecondsInADay},
+                                "How long one process is left alone and watched, 3.5 by default");
   add_rule_options(app, arguments);
   add_verdict_options(app, arguments);
   app.add_flag("--watch", arguments.watches, "Check again whenever the plugin's folder changes, until Ctrl-C");

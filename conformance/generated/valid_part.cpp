@@ -46,8 +46,9 @@ class MistakeFilter {
     if (inner.kind() == MessageKind::request && open_.contains(transcript::pairing_key(message))) return false;
     if (message.kind() == MessageKind::notification) {
       // These hosts send no other notification, so it is a request that lacks its id.
-      const bool has_tools = &dialect_ == &dialects::executa::dialect() || &dialect_ == &dialects::webcodex::dialect();
-      return !has_tools || message.method.equals("agent/session.frame");
+      const bool sends_only_requests =
+          &dialect_ == &dialects::executa::dialect() || &dialect_ == &dialects::webcodex::dialect();
+      return !sends_only_requests || message.method.equals("agent/session.frame");
     }
     // The id must be one that a response may repeat.
     const Entry echo{Side::plugin, Entry::Kind::message, wire::encode_result(message.id.raw(), "{}")};

@@ -85,8 +85,8 @@ void check(const Call& call) {
 void reload(const Call& call) {
   const JsonView id = call.body["id"];
   if (!call.expect("id", id, JsonKind::string)) return;
-  const auto on_reloaded = [responder =
-                                call.responder](const Result<std::vector<std::shared_ptr<Instance>>>& reloaded) {
+  using Instances = std::vector<std::shared_ptr<Instance>>;
+  const auto on_reloaded = [responder = call.responder](const Result<Instances>& reloaded) {
     if (!reloaded) return responder->respond(not_ready(reloaded.failure()));
     wire::ArrayWriter ids;
     for (const auto& instance : *reloaded) ids.string(instance->id());

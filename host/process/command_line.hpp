@@ -30,8 +30,8 @@ struct SecondsRange {
   double most;
 };
 
-inline void add_seconds(CLI::App& command, const std::string& name, Duration& target, SecondsRange range,
-                        const std::string& help) {
+inline void add_seconds_in_range(CLI::App& command, const std::string& name, Duration& target, SecondsRange range,
+                                 const std::string& help) {
   const auto set = [name, &target](double seconds) {
     if (std::isnan(seconds)) throw CLI::ValidationError(name, "must be a number");
     target = from_seconds(seconds);

@@ -75,7 +75,7 @@ export class Feed {
     return this.connection === "open" && this.plugin?.state === "running" ? this.plugin.instance : undefined;
   }
 
-  // A check can start at the same times.
+  // Also whether a check can start.
   get canRestart(): boolean {
     return this.connection === "open" && this.plugin?.state !== "stopping" && this.plugin?.state !== "paused";
   }

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "plugboard-tunnel " + std::string(version()));
   sdk::AgentOptions options;
   const auto add_seconds = [&](const std::string& name, Duration& target, const std::string& help) {
-    process::add_seconds(app, name, target, {.least = 0.001, .most = kMaxSeconds}, help);
+    process::add_seconds_in_range(app, name, target, {.least = 0.001, .most = kMaxSeconds}, help);
   };
   add_seconds("--start-timeout", options.start_timeout, "For the agent to answer initialize (default: 120)");
   add_seconds("--call-timeout", options.call_timeout, "For it to answer anything else but a prompt (default: 600)");

@@ -35,7 +35,8 @@ class Fingerprints {
   // By a secret's first four bytes: bit N says that it is worth hashing N + 1 bytes.
   boost::unordered_flat_map<std::uint32_t, std::uint64_t> lengths_to_try_;
   std::bitset<4096> may_be_start_;  // Spares most places that look-up.
-  // Once no more can be kept, every word is hidden that is as long as the longest of one that came too late.
+  // Once no more can be kept, a later secret is known only by the length of its longest word. Every word of at
+  // least that length is then hidden.
   std::size_t shortest_late_word_ = SIZE_MAX;
 };
 

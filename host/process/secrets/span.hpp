@@ -29,7 +29,7 @@ inline Spans parts_of(std::string_view text, std::string_view separators) {
   return parts;
 }
 
-// All of a text that is shorter.
+// The last `count` bytes, or all of a shorter text.
 inline std::string_view last_bytes(std::string_view text, std::size_t count) {
   return text.substr(text.size() - std::min(text.size(), count));
 }

@@ -226,7 +226,7 @@ class Tunnel final : public OraIpcServer {
   std::shared_ptr<rpc::Peer> agent_;
   std::vector<std::function<void()>> waiting_;
   std::optional<Failure> start_failure_;
-  std::optional<std::string> ended_params_;  // Of acp/ended, once the agent has.
+  std::optional<std::string> ended_params_;  // The params of acp/ended, once the agent has ended.
   process::Hold hold_;
   bool is_subscribed_ = false;
   bool starting_ = true;
