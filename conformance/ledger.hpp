@@ -13,6 +13,9 @@ namespace plugboard::conformance {
 // A call that takes this long can be cancelled while it works.
 inline constexpr Duration kLastingTime = std::chrono::milliseconds(500);
 
+// A call that takes less may be repeated for each rule that needs it.
+inline constexpr Duration kQuickCallTime = std::chrono::seconds(2);
+
 // How the calls of one of the plugin's tools, or of its own methods, have gone.
 struct ToolRecord {
   std::size_t calls = 0;
@@ -27,6 +30,8 @@ struct ToolRecord {
   Duration total_time = {};
   std::size_t calls_left_out = 0;        // Generated ones, since it is slow.
   bool has_succeeded_otherwise = false;  // With a host that offers more than the usual one.
+
+  [[nodiscard]] bool has_quick_good_call() const { return good_call && !is_broken && good_call_time < kQuickCallTime; }
 };
 
 // What the conversations of one run have learnt so far. Any thread may use it.

@@ -46,13 +46,11 @@ void keep_what_differs(Suite& suite, const RevisionList& checked) {
 
 // One quick call of each tool shows what its results are like in another revision.
 CheckOptions options_for_others(const RunContext& first) {
-  constexpr auto kQuickCall = std::chrono::seconds(2);
   CheckOptions options = first.options;
   options.exercise = false;
   options.calls.emplace();
   for (const auto& [name, tool] : first.ledger->tools()) {
-    if (tool.good_call && !tool.is_broken && tool.good_call_time < kQuickCall)
-      options.calls->push_back({name, tool.good_call->params});
+    if (tool.has_quick_good_call()) options.calls->push_back({name, tool.good_call->params});
   }
   return options;
 }

@@ -13,7 +13,6 @@ namespace {
 using wire::JsonView;
 
 constexpr std::string_view kInputValidated = "tools/input/validated";
-constexpr Duration kQuickCallTime = std::chrono::seconds(2);
 
 // `arguments` with another value for one of them, or without it if `value` is empty.
 std::string with_argument(JsonView arguments, const std::string& name, std::string_view value) {
@@ -112,7 +111,7 @@ Verdict refuses_nameless_call(Probe& server) {
 std::vector<SafeCall> quick_good_calls(const Probe& server) {
   std::vector<SafeCall> calls;
   for (const auto& [name, tool] : server.ledger().tools()) {
-    if (tool.good_call && !tool.is_broken && tool.good_call_time < kQuickCallTime) calls.push_back(*tool.good_call);
+    if (tool.has_quick_good_call()) calls.push_back(*tool.good_call);
   }
   return calls;
 }
