@@ -1,10 +1,11 @@
 plugboard_dialect_sources(dialect_sources rules/@id@/*.cpp)
 plugboard_library(conformance
   SOURCES agent_moves.cpp causes.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp json_subset.cpp ledger.cpp
-          listed_calls.cpp log_lines.cpp machine.cpp move_choices.cpp probe.cpp probe_output.cpp probe_start.cpp
-          probe_waiting.cpp repair.cpp rule.cpp scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp watcher.cpp
+          listed_calls.cpp log_lines.cpp machine.cpp move_choices.cpp plan.cpp probe.cpp probe_output.cpp
+          probe_start.cpp probe_waiting.cpp repair.cpp rule.cpp scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp
+          watcher.cpp
           samples/pattern.cpp samples/samples.cpp samples/scalars.cpp samples/schema.cpp
-          generated/fuzz.cpp generated/plan.cpp generated/replay.cpp generated/trial.cpp generated/valid_part.cpp
+          generated/fuzz.cpp generated/replay.cpp generated/trial.cpp generated/valid_part.cpp
           run/attempt.cpp run/baseline.cpp run/judge.cpp run/report.cpp run/revisions.cpp run/runner.cpp
           run/selection.cpp run/untested.cpp
           reports/fault_place.cpp reports/github.cpp reports/html.cpp reports/json.cpp reports/junit.cpp

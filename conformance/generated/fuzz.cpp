@@ -5,7 +5,7 @@
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 
-#include "plugboard/conformance/generated/plan.hpp"
+#include "plugboard/conformance/plan.hpp"
 #include "plugboard/conformance/rules/table.hpp"
 #include "plugboard/conformance/run/revisions.hpp"
 #include "plugboard/conformance/run/untested.hpp"

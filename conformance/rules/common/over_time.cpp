@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "plugboard/conformance/generated/plan.hpp"
+#include "plugboard/conformance/plan.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 

@@ -1,4 +1,4 @@
-#include "plugboard/conformance/generated/plan.hpp"
+#include "plugboard/conformance/plan.hpp"
 
 #include <algorithm>
 #include <random>
