@@ -26,9 +26,8 @@ TEST_P(Fuzz, RaisesNothingOnTheSoundMock) {
 }
 
 TEST_P(Fuzz, CallsNoToolAndSendsNoPromptUnlessAllowed) {
-  const std::string plugin =
-      data.add_mock("touchy", R"({"on": [{"method": ["echo", "invoke", "tools/call", "session/prompt"], "exit": 1}]})",
-                    {}, GetParam());
+  const std::string plugin = data.add_mock(
+      "touchy", R"({"on": [{"method": ["echo", "@tool:echo", "session/prompt"], "exit": 1}]})", {}, GetParam());
   EXPECT_EQ(fuzz(plugin, {"--runs", "25"}).status, 0);
   EXPECT_EQ(fuzz(plugin, {"--exercise"}).status, 1);
 }
