@@ -39,7 +39,7 @@ class Embedded : public ::testing::Test {
   Event next(runtime::Stream<Event>& stream) {
     while (true) {
       if (auto event = stream.next()) return std::move(*event);
-      io.run_one();
+      if (io.run_one_for(kPatience) == 0) throw std::runtime_error("no event has come");
     }
   }
 
