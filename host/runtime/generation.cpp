@@ -75,7 +75,7 @@ void Generation::initialize(DoneHandler done) {
   };
   const std::filesystem::path storage = plugin_data_dir(*services_.options) / manifest_->id;
   std::error_code error;
-  std::filesystem::create_directories(storage, error);
+  if (manifest_->dialect->needs_storage_at_start) std::filesystem::create_directories(storage, error);
   driver_ = manifest_->dialect->make_driver(driver_context(storage));
   watch_start();
   if (!error) return driver_->start(on_initialized);

@@ -54,6 +54,20 @@ TEST_F(Cli, CallRunsAToolOfEitherDialectAndFailsWithIt) {
   EXPECT_EQ(plugboard({"call", "executa", "--method", "health"}).out, "{\"status\":\"ready\"}\n");
 }
 
+TEST_F(Cli, CallMakesNoDataFolderUntilAPluginUsesItsStorage) {
+  const std::string unused = data.path() / "unused";
+  const auto call = [&](const std::string& dialect, const std::string& tool) {
+    const std::string plugin = data.add_mock(dialect, "", {}, dialect);
+    return run({program("plugboard"), "call", "--data-dir", unused, plugin, tool, R"({"text":"a"})"});
+  };
+  for (const std::string dialect : {"mcp", "webcodex", "executa"})
+    EXPECT_EQ(call(dialect, "echo").status, 0) << dialect;
+  EXPECT_FALSE(std::filesystem::exists(unused));
+  const Finished recalled = call("executa", "recall");
+  EXPECT_EQ(recalled.status, 0) << recalled.out << recalled.err;
+  EXPECT_TRUE(std::filesystem::is_directory(unused + "/plugin-data/executa"));
+}
+
 TEST_F(Cli, CallTellsAFailureFromAMistake) {
   data.add_mock("p");
   const Finished failed = plugboard({"call", "p", "nope"});

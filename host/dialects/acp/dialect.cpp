@@ -59,7 +59,8 @@ const Dialect& dialect() {
                            .make_driver = make_driver<AcpDriver>,
                            .read_settings = read_offer_into,
                            .agent_place = Dialect::AgentPlace::on_stdio,
-                           .recognises = recognises};
+                           .recognises = recognises,
+                           .needs_storage_at_start = false};
   return acp;
 }
 

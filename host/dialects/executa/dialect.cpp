@@ -127,7 +127,8 @@ const Dialect& dialect() {
                                .read_settings = read_settings,
                                .prepare_environment = prepare_environment,
                                .read_bare_folder = read_bare_folder,
-                               .tool_call = ToolCallForm{kInvoke, "tool"}};
+                               .tool_call = ToolCallForm{kInvoke, "tool"},
+                               .needs_storage_at_start = false};
   return executa;
 }
 

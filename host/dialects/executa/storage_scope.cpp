@@ -37,7 +37,9 @@ std::invoke_result_t<Action> unless_absent(const Action& action) {
 std::int64_t now_in_ms() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1); }
 
 StorageScope::StorageScope(const std::filesystem::path& data_folder, std::string name)
-    : folder_(data_folder), name_(std::move(name)), path_(data_folder / "storage" / name_) {
+    : folder_(process::ConfinedFolder::make(data_folder)),
+      name_(std::move(name)),
+      path_(data_folder / "storage" / name_) {
   folder_.lock();
 }
 

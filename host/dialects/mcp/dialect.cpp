@@ -187,7 +187,8 @@ const Dialect& dialect() {
                            .played_protocol = server_protocol(),
                            .tool_call = ToolCallForm{kCallTool, "name"},
                            .recognises = recognises,
-                           .tells_of_cancel = true};
+                           .tells_of_cancel = true,
+                           .needs_storage_at_start = false};
   return mcp;
 }
 

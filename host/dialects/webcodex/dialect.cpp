@@ -176,7 +176,8 @@ const Dialect& dialect() {
                                 .played_protocol = plugin_protocol(),
                                 .tool_call = ToolCallForm{kCallTool, "name"},
                                 .recognises = recognises,
-                                .is_serial = true};
+                                .is_serial = true,
+                                .needs_storage_at_start = false};
   return webcodex;
 }
 
