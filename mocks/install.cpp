@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/dialects/manifest.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -34,6 +35,11 @@ void install(const fs::path& folder, const std::vector<std::string>& arguments, 
   for (const auto& [name, content] : files) {
     if (fs::exists(folder / name))
       throw std::invalid_argument(fmt::format("{} exists already", (folder / name).string()));
+  }
+  // The mock's manifest would hide that of another dialect.
+  if (const auto present = dialects::read_manifest(folder); present && !present->dormant)
+    throw std::invalid_argument(fmt::format("{} is a plugin already", folder.string()));
+  for (const auto& [name, content] : files) {
     if (!(std::ofstream(folder / name, std::ios::binary) << content << std::flush)) {
       throw std::system_error(errno, std::generic_category(), "cannot write " + (folder / name).string());
     }

@@ -103,6 +103,15 @@ TEST_F(Scripts, AMistakeIsRefusedWithItsPlaceAndTheNearestWord) {
   EXPECT_CONTAINS(run(mock(R"({"version": 2})")).err, "newer than this program");
 }
 
+TEST(Install, DoesNotHideAPluginOfAnotherManifest) {
+  const TempFolder folder;
+  folder.write("executa.json", R"({"tool_id": "real", "type": "python", "command": ["true"]})");
+  const Finished installed = run({program("plugboard-mock"), "executa", "--install", folder.path()});
+  EXPECT_EQ(installed.status, 2);
+  EXPECT_CONTAINS(installed.err, "is a plugin already");
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "plugboard.toml"));
+}
+
 TEST(NamedFaults, AllAreValidScriptsAndSayWhatTheyDo) {
   for (const mocks::Personality& personality : mocks::personalities()) {
     for (const auto& [name, script] : personality.faults()) {
