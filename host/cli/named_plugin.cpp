@@ -22,8 +22,9 @@ Result<dialects::Manifest> find_named_plugin(runtime::Host& host, const std::str
   try {
     on_folder();
     if (auto manifest = dialects::read_manifest(plugin)) return std::move(*manifest);
-    return Failure{FailureKind::not_found, std::string(failure_codes::kUnknownPlugin),
-                   fmt::format("{} is not a folder with a plugin manifest", plugin)};
+    return Failure{
+        FailureKind::not_found, std::string(failure_codes::kUnknownPlugin),
+        fmt::format("{} {}", plugin, is_folder ? "is not a folder with a plugin manifest" : "is not a folder")};
   } catch (const dialects::ConfigError& error) {
     return Failure{FailureKind::bad_request, "invalid_manifest", error.what()};
   }

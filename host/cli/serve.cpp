@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/cli/commands.hpp"
 #include "plugboard/cli/log.hpp"
@@ -6,6 +6,7 @@
 #include "plugboard/process/burst_tuner.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/process/self.hpp"
+#include "plugboard/wire/text.hpp"
 
 namespace plugboard::cli {
 
@@ -27,6 +28,21 @@ void keep_running(EventLoop& loop, const runtime::Log& log, const std::function<
       has_failed = !has_failed;
     }
   }
+}
+
+void explain_missing_gateway(http::Server& server) {
+  server.router().add(
+      "POST", std::string(gateway::kHttpPath), [](const http::Request& /*request*/, const auto& responder) {
+        responder->respond(
+            http::error_response({FailureKind::not_found, "route_not_found",
+                                  "there is no route \"/mcp\", since the host was started without --mcp"}));
+      });
+}
+
+// For the end of a line of the log.
+std::string describe_offer(const McpArguments& mcp) {
+  if (mcp.plugins.empty()) return "every plugin that has any";
+  return wire::printable(fmt::format("{}", fmt::join(mcp.plugins, ", ")));
 }
 
 }  // namespace
@@ -66,9 +82,17 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
     gateway.emplace(host, host_options, std::move(*options));
   }
   const auto server = http::Server::start(host, std::move(server_options));
-  if (!server) return give_up(server.failure());
+  if (!server) {
+    Failure why = server.failure();
+    if (why.code == "cannot_listen") why.message += "; --port chooses another";
+    return give_up(why);
+  }
   std::optional<gateway::HttpEndpoint> endpoint;
-  if (gateway) endpoint.emplace(*gateway, **server);
+  if (gateway) {
+    endpoint.emplace(*gateway, **server);
+  } else {
+    explain_missing_gateway(**server);
+  }
 
   const process::StopSignals signals(*loop, [&](int /*signal*/) {
     impatient = signalled;
@@ -79,9 +103,16 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
   });
 
   process::print(fmt::format("listening on {}\n", (*server)->url()));
-  if (endpoint) log({LogLevel::info, "mcp", fmt::format("serving MCP at {}{}", (*server)->url(), gateway::kHttpPath)});
+  if (mcp) {
+    log({LogLevel::info, "mcp",
+         fmt::format("serving MCP at {}{}, with the tools of {}", (*server)->url(), gateway::kHttpPath,
+                     describe_offer(*mcp))});
+  }
   const auto on_scanned = [&](const Result<runtime::Scan>& found) {
-    if (found || !signalled) log_scan(host_options, found);
+    // With --mcp-plugin, an empty folder is no news, and to tell of it would read as a failure.
+    const bool is_beside_the_point = mcp && !mcp->plugins.empty() && found && found->plugins.empty() &&
+                                     found->problems.empty() && found->dormant.empty();
+    if ((found || !signalled) && !is_beside_the_point) log_scan(host_options, found);
   };
   // Else a plugin that the gateway offers would have two instances.
   host.autostart(on_scanned, [&](const dialects::Manifest& plugin, const DoneHandler& done) {

@@ -11,6 +11,16 @@ std::string path_from(const std::filesystem::path& file, const std::string& path
   return home ? *home + path.substr(1) : (file.parent_path() / path).string();
 }
 
+// CLI11 does not tell the cause.
+std::optional<std::string> why_unreadable(const std::string& file) {
+  try {
+    std::ignore = dialects::Config::load(file, dialects::Config::Syntax::toml);
+    return std::nullopt;
+  } catch (const dialects::ConfigError& error) {
+    return error.what();
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<SettingsFile> SettingsFile::add_to(CLI::App& command, IsPath is_path) {
@@ -73,6 +83,7 @@ std::vector<std::string> SettingsFile::words_of(const std::string& key, const di
 }
 
 std::optional<std::string> SettingsFile::locate(const CLI::ParseError& mistake) const {
+  if (dynamic_cast<const CLI::FileError*>(&mistake)) return why_unreadable(command_.get_config_ptr()->results().back());
   const std::string_view said = mistake.what();
   for (const auto& [flag, value] : applied_) {
     if (said.starts_with(flag + ':') || said.starts_with(flag + ' ') ||

@@ -106,9 +106,10 @@ std::optional<Response> Guard::screen(const Request& request) const {
       return fault ? std::optional(unauthorized(*fault)) : std::nullopt;
     }
   }
-  return unauthorized(request.header("Authorization").value_or("").empty()
-                          ? "this server needs the header Authorization: Bearer TOKEN"
-                          : "the bearer token is wrong");
+  if (request.header("Authorization").value_or("").empty())
+    return unauthorized("this server needs the header Authorization: Bearer TOKEN");
+  return unauthorized(bearer_token_of(request).empty() ? "the Authorization header has no bearer token"
+                                                       : "the bearer token is wrong");
 }
 
 }  // namespace plugboard::http

@@ -152,12 +152,10 @@ Result<dialects::Manifest> Finder::choose(const Scan& found, const std::string& 
   std::string message =
       fmt::format("there is no plugin {} in {}", wire::quote(plugin_id), options_->plugins_dir().string());
   for (const auto& list : options_->plugin_lists) message += " or in " + wire::printable(list.file.string());
-  if (!options_->plugin_lists.empty()) {
-    std::vector<std::string_view> ids;
-    ids.reserve(found.plugins.size());
-    for (const dialects::Manifest& plugin : found.plugins) ids.push_back(plugin.id);
-    message += wire::suggest(plugin_id, ids);
-  }
+  std::vector<std::string_view> ids;
+  ids.reserve(found.plugins.size());
+  for (const dialects::Manifest& plugin : found.plugins) ids.push_back(plugin.id);
+  message += wire::suggest(plugin_id, ids);
   if (!found.problems.empty()) {
     const Problem& likeliest = likeliest_problem(found.problems, plugin_id, options_->plugins_dir());
     message += fmt::format("; {} of the manifests there could not be used, such as {}: {}", found.problems.size(),

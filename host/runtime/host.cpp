@@ -127,10 +127,10 @@ Result<std::shared_ptr<Instance>> Host::find_instance(std::string_view id) const
                    fmt::format("there is no instance {}{}", wire::quote(id), more));
   };
   if (const auto failure = autostart_->failure_of(plugin_id))
-    return not_found("; its start with the host failed: " + failure->message);
+    return not_found("; its start with the host failed: " + failure->message + "; reload it to try again");
   if (full_id)
     return not_found("; that is a plugin's id, so start the plugin first, or have it start with the host (autostart)");
-  if (found.empty()) return not_found("");
+  if (found.empty()) return not_found("; if that is a plugin's id, start the plugin first");
   if (found.size() == 1) return std::move(found.front());
   return refusal(
       FailureKind::wrong_state, "ambiguous_instance",

@@ -221,6 +221,32 @@ TEST_F(Service, AMistakeInTheSettingsIsNamedWithItsPlace) {
   EXPECT_CONTAINS(missing.err, "none.toml");
 }
 
+TEST_F(Service, ANewcomersMistakeIsToldWithTheWayOut) {
+  data.add_mock("greeter");
+  serve({"--token", "sesame", "--autostart", "greter"});
+  const Headers token{{"Authorization", "Bearer sesame"}};
+  const std::string failed = text_at(post("/greter/invoke", R"({"method":"echo"})", token).body, "error.message");
+  EXPECT_CONTAINS(failed, R"(did you mean "greeter"?)");
+  EXPECT_CONTAINS(failed, "reload it to try again");
+  data.add_mock("late");
+  EXPECT_CONTAINS(post("/late/invoke", R"({"method":"echo"})", token).body, "start the plugin first");
+  EXPECT_CONTAINS(get("", {{"Authorization", "Bearer "}}).body, "has no bearer token");
+  HttpClient mcp_client = connect();
+  mcp_client.send("POST", "/mcp", "{}", token);
+  EXPECT_CONTAINS(mcp_client.receive().body, "started without --mcp");
+
+  EXPECT_CONTAINS(run({program("plugboard"), "serve", "--port", std::to_string(port)}).err, "--port chooses another");
+  EXPECT_CONTAINS(run({program("plugboard"), "serve", "--config", "none.toml"}).err, "plugboard: none.toml: ");
+  EXPECT_EQ(run({program("plugboard"), "call", "./greter"}).err, "plugboard: ./greter is not a folder\n");
+}
+
+TEST_F(Service, TheLogSaysWhoseToolsAreServed) {
+  const DataFolder elsewhere;
+  const std::string plugin = elsewhere.add_mock("greeter", "", {}, "executa");
+  serve({"--mcp", "--mcp-plugin", plugin});
+  server->wait_for_error_output("/mcp, with the tools of " + plugin);
+}
+
 TEST_F(Service, AStartThatFailsIsAJsonLineToo) {
   serve();
   const Finished refused = run(with_settings("log-format = 'json'\ndata-dir = '.'\nport = " + std::to_string(port)));

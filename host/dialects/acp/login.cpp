@@ -31,7 +31,7 @@ std::string advice_from(JsonView methods) {
   for (const JsonView method : methods.elements()) {
     if (ways.size() < kMaxMethods) ways.push_back(describe_login(method));
   }
-  if (ways.empty()) return "the agent needs a login, and names no way: log in with its own program first";
+  if (ways.empty()) return "the agent needs a login: log in with its own program, and then try again";
   return fmt::format("the agent needs a login, and offers: {}", fmt::join(ways, " | "));
 }
 
