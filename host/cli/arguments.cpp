@@ -140,7 +140,7 @@ std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   add_prompt(app, arguments);
   add_inspect(app, arguments);
   add_new(app, arguments);
-  app.footer(examples({"plugboard new mcp weather --python", R"(plugboard call greeter greet '{"who": "world"}')"}) +
+  app.footer(examples({"plugboard new mcp weather --python", R"(plugboard call weather greet '{"who": "world"}')"}) +
              "\nEach subcommand has its own --help. To check a plugin, run plugboard-check.");
 
   const std::string_view first_word = argc > 1 ? argv[1] : "";

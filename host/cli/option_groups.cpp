@@ -169,7 +169,9 @@ void add_serve_options(CLI::App& serve, runtime::HostOptions& host, http::Server
         return origin ? "" : origin.failure().message;
       })
       ->type_name("ORIGIN");
-  serve.add_option("--autostart", host.autostart, "Start the plugin with this id at once; may be repeated")
+  serve
+      .add_option("--autostart", host.autostart,
+                  "Start the plugin with this id in the data folder at once; may be repeated")
       ->allow_extra_args(false)
       ->type_name("PLUGIN");
   add_plugin_options(serve, host);

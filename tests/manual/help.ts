@@ -38,9 +38,7 @@ function sectionOf(help: string, heading: string): string[] {
   return section.split("\n").filter((line) => /^ {2}\S/.test(line));
 }
 
-async function tryExample(example: string): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), "example-"));
-  await outputOf(SET_UP, folder);
+async function tryExample(example: string, folder: string): Promise<void> {
   console.log(example);
   const terminal = start(example, folder);
   const isServing = (output: string): boolean => /^(listening on )?http:\/\/127\.0\.0\.1:/m.test(output);
@@ -56,7 +54,10 @@ async function tryHelp(command: string): Promise<void> {
   const examples = sectionOf(help, "Examples");
   const showsCommand = examples.some((example) => example.includes(command));
   assert.ok(showsCommand, `${command} --help has no example of it:\n${help}`);
-  for (const example of examples) await tryExample(example);
+  // In their order and in one folder, as a reader would type them.
+  const folder = mkdtempSync(join(tmpdir(), "examples-"));
+  await outputOf(SET_UP, folder);
+  for (const example of examples) await tryExample(example, folder);
   for (const line of sectionOf(help, "Subcommands")) await tryHelp(`${command} ${line.trim().split(" ")[0]}`);
 }
 
