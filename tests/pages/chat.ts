@@ -68,8 +68,10 @@ async function chat(page: Page): Promise<void> {
 
   await send(page, "/wait");
   await page.getByText("waiting").waitFor();
+  await page.getByText("The agent is working").waitFor();
   await button("Stop").click();
   await button("Send").waitFor();
+  assert.equal(await page.locator("#working:visible, #not-running").count(), 0);
   const bothTurns = [...firstTurn, "/wait", "waiting", "The turn ended: cancelled"];
   assert.deepEqual(await paragraphs(), bothTurns);
 

@@ -49,6 +49,7 @@ export class Api {
       // A browser does not tell a page which of the two it was.
       throw new Error(`Cannot reach ${this.host}. Is it running, with --allow-origin ${location.origin}?`);
     });
+    if (response.status === 401 && !this.token) throw new Error("This host needs its token.");
     const reply = await response.json();
     if (!response.ok) throw new ApiError(reply.error);
     return reply;

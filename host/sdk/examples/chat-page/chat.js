@@ -130,4 +130,5 @@ function showWorking(isWorking) {
   send.hidden = isWorking;
   send.disabled = isWorking;
   byId("stop").hidden = !isWorking;
+  byId("working").hidden = !isWorking;
 }

@@ -99,5 +99,6 @@ setup.addEventListener("submit", (event) => {
 const savedSettings = JSON.parse(sessionStorage.getItem("settings") ?? "{}");
 const savedSession = sessionStorage.getItem("session");
 for (const input of Array.from(setup.querySelectorAll("input"))) input.value = savedSettings[input.name] ?? input.value;
+byId("not-running").remove();
 setup.hidden = false;
 if (savedSession) openChat(savedSettings, JSON.parse(savedSession));
