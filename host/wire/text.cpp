@@ -45,19 +45,6 @@ std::string escape_controls(std::string_view bytes, std::size_t max_bytes, std::
   return out;
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter == to[i - 1] ? 0 : 1)});
-      diagonal = std::exchange(row[i], best);
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 std::optional<std::size_t> find_invalid_utf8(std::string_view bytes) {
@@ -89,17 +76,6 @@ TextPosition position_of(std::string_view text, std::size_t offset) {
     }
   }
   return position;
-}
-
-std::string suggest(std::string_view word, std::span<const std::string_view> known) {
-  if (known.empty()) return "";
-  const auto distance = [start = word.substr(0, 128)](std::string_view other) { return edit_distance(start, other); };
-  const std::string_view nearest = *std::ranges::min_element(known, {}, distance);
-  constexpr std::size_t kListable = 16;
-  if (distance(nearest) <= std::max<std::size_t>(2, word.size() / 3) || known.size() > kListable) {
-    return fmt::format(" (did you mean \"{}\"?)", nearest);
-  }
-  return fmt::format(" (expected one of: {})", fmt::join(known, ", "));
 }
 
 }  // namespace plugboard::wire
