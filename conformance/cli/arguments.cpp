@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/conformance/cli/slips.hpp"
 #include "plugboard/process/command_line.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/rpc/credential_option.hpp"
@@ -197,6 +198,7 @@ void weigh_options_together(const CLI::App& app, Arguments& arguments) {
   }
   if (arguments.traces && !was_given(app, "--jobs")) arguments.options.jobs = 1;
 
+  arguments.notices = slips_in_command(arguments);
   if (arguments.job == Job::check_plugin && was_given(app, "--seed") && !arguments.options.exercise)
     arguments.notices.emplace_back("--seed has no effect without --exercise");
   if (was_given(app, "--credential") && !arguments.options.exercise && arguments.calls_file.empty())
@@ -205,6 +207,16 @@ void weigh_options_together(const CLI::App& app, Arguments& arguments) {
   const bool has_plugin = !arguments.folder.empty() || !arguments.command.empty() || !arguments.mcp_config_file.empty();
   if (arguments.job == Job::replay && was_given(app, "--timeout") && !has_plugin)
     arguments.notices.emplace_back("--timeout has no effect without a plugin");
+}
+
+CLI::ExtrasError with_advice(const CLI::App& app, const CLI::ExtrasError& error) {
+  const CLI::App& used = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  std::vector<std::string> options;
+  for (const CLI::Option* const option : used.get_options()) options.push_back(option->get_name());
+  const std::vector<std::string> extra_words = app.remaining(/*recurse=*/true);
+  const std::string advice = extra_words.empty() ? "" : advice_on_extra_word(extra_words.front(), options);
+  if (advice.empty()) return error;
+  return {fmt::format("{}\n{}", error.what(), advice), CLI::ExitCodes::ExtrasError};
 }
 
 }  // namespace
@@ -239,6 +251,8 @@ std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   try {
     app.parse(split.own_count, argv);
     weigh_options_together(app, arguments);
+  } catch (const CLI::ExtrasError& error) {
+    return process::print_usage(app, with_advice(app, error));
   } catch (const CLI::ParseError& error) {
     return process::print_usage(app, error);
   }

@@ -68,6 +68,8 @@ std::string explain_missing_program(const Command& command, const fs::path& cwd)
     return fmt::format("{}; for the file in its folder, write ./{}", kCause, name);
   if (is_one_of(name, {"uv", "uvx", "python", "python3", "node", "npx", "bun", "deno", "go", "cargo", "java"}))
     return fmt::format("{}; install {}, or add its folder to PATH", kCause, name);
+  if (name.find(' ') != std::string::npos)
+    return fmt::format("{}; if that is a program with its arguments, give each as a word of its own", kCause);
   return std::string(kCause);
 }
 

@@ -74,6 +74,19 @@ TEST_F(UnusedFlags, ThoseWithNoEffectAreNamed) {
   }
 }
 
+TEST_F(UnusedFlags, ASlipInTheCheckersCommandLineIsPointedOut) {
+  const std::pair<Words, std::string> cases[] = {
+      {{"--excercise", plugin}, "Did you mean --exercise?"},
+      {{"--dialect", "mcp", "python3", "server.py"}, "goes after --"},
+      {{"--dialect", "mcp", "--", "python3 server.py"}, "give each as a word of its own"},
+      {{"--dialect", "mcp", "--", "false", "--exercise"}, "--exercise stands after --"},
+      {{"client", "--", "false"}, "for an MCP client, put {server} in it"},
+      {{"client", "--", "false", "{sever}"}, "did you mean {server}?"}};
+  for (const auto& [arguments, advice] : cases)
+    EXPECT_CONTAINS(run_ours(concat({"plugboard-check"}, arguments)).err, advice);
+  EXPECT_LACKS(run_ours({"plugboard-check", "client", "--", "false", "{server}"}).err, "ACP client");
+}
+
 TEST_F(UnusedFlags, TheOrcaPluginReadsThoseThatItsHelpLists) {
   const Finished finished =
       run_ours({"plugboard-orca", "--dialect", "executa"}, R"({"jsonrpc":"2.0","id":1,"method":"describe"})"
