@@ -20,7 +20,10 @@ class TerminalReport {
  public:
   TerminalReport(const Report& report, const TerminalStyle& style) : report_(report), style_(style) {}
 
+  // The findings stand next to the verdict, since the start of a long report scrolls away.
   std::string text() {
+    if (!style_.verbose) add_counts_by_reason(Status::skip);
+    if (!text_.empty() && has_findings()) text_ += '\n';
     for (const Label label : {Label::fail, Label::stale, Label::warn, Label::note, Label::known}) {
       for (const RuleResult& result : report_.results) {
         if (label_of(result) == label) add_finding(result);
@@ -30,9 +33,10 @@ class TerminalReport {
     if (style_.verbose) {
       add_every_rule();
     } else {
-      add_rules_not_run();
+      add_counts_by_reason(Status::blocked);
     }
     add_blockers();
+    add_reminder_of_failures();
     return fmt::format("{}{}: {} as {}. {}\n", text_,
                        report_.conformant() ? paint(Colour::green, "CONFORMANT") : paint(Colour::red, "NOT CONFORMANT"),
                        wire::printable(report_.plugin), report_.suite->title(), summary_of(report_));
@@ -78,14 +82,32 @@ class TerminalReport {
     }
   }
 
-  void add_rules_not_run() {
+  [[nodiscard]] bool has_findings() const {
+    return std::ranges::any_of(report_.results, [](const RuleResult& result) {
+      return result.verdict.status == Status::fail || result.is_stale;
+    });
+  }
+
+  void add_counts_by_reason(Status status) {
+    const std::string prefix = status == Status::skip ? "skipped: " : "";
     std::map<std::string, int> by_reason;
     for (const RuleResult& result : report_.results) {
-      if (result.verdict.status == Status::blocked) ++by_reason[result.verdict.message];
-      if (result.verdict.status == Status::skip) ++by_reason["skipped: " + result.verdict.message];
+      if (result.verdict.status == status) ++by_reason[prefix + result.verdict.message];
     }
     for (const auto& [reason, count] : by_reason)
       text_ += fmt::format("{} {} {}\n", count, count == 1 ? "rule" : "rules", wire::printable(reason));
+  }
+
+  // Warnings and notes may have pushed them out of view.
+  void add_reminder_of_failures() {
+    std::vector<std::string_view> failed;
+    bool has_lesser_findings = false;
+    for (const RuleResult& result : report_.results) {
+      const Label label = label_of(result);
+      if (label == Label::fail) failed.push_back(result.rule->id);
+      has_lesser_findings |= label == Label::warn || label == Label::note;
+    }
+    if (!failed.empty() && has_lesser_findings) text_ += fmt::format("Fix first: {}\n", fmt::join(failed, ", "));
   }
 
   void add_blockers() {

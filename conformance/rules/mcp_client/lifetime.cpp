@@ -12,7 +12,7 @@ constexpr std::string_view kRestarts = "client/restart";
 constexpr std::string_view kTimesOut = "client/timeout/cancels";
 
 Verdict still_waiting(const McpClientProbe& client) {
-  return gap(fmt::format("it was still waiting after {:g} s; give it a shorter timeout, or raise --timeout",
+  return gap(fmt::format("it had not given up after {:g} s; the client's own timeout must be shorter than --timeout",
                          to_seconds(client.options().timeout)));
 }
 
