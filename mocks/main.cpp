@@ -1,5 +1,5 @@
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugboard/mocks/catalogue.hpp"
 #include "plugboard/mocks/install.hpp"
@@ -9,6 +9,7 @@
 #include "plugboard/process/command_line.hpp"
 #include "plugboard/process/output.hpp"
 #include "plugboard/process/usage.hpp"
+#include "plugboard/wire/spelling.hpp"
 #include "plugboard/wire/version.hpp"
 
 namespace {
@@ -27,6 +28,36 @@ struct Arguments {
   std::string transcript_file = "transcript.jsonl";
 };
 
+// Such a handler never runs, and a test that relies on its fault passes for no reason.
+void warn_of_misspelt_methods(const Script& script, const Personality& personality) {
+  const std::vector<Script> well_behaved = personality.scripts();
+  std::vector<std::string_view> known;
+  for (const Script& each : well_behaved) {
+    for (const Handler& handler : each.handlers)
+      known.insert(known.end(), handler.methods.begin(), handler.methods.end());
+  }
+  for (const Handler& handler : script.handlers) {
+    for (const std::string& method : handler.methods) {
+      // Any other name may well be a method of the script's own.
+      const bool looks_standard = method.find('/') != std::string::npos && method.find('*') == std::string::npos;
+      const auto meant = looks_standard ? wire::likely_meant(method, known) : std::nullopt;
+      if (!meant) continue;
+      process::print_aside(fmt::format("plugboard-mock: the script handles {}; did you mean {}?\n", wire::quote(method),
+                                       wire::quote(*meant)));
+    }
+  }
+}
+
+Script read_script(const std::string& file, const Personality& personality) {
+  const bool is_fault =
+      std::ranges::any_of(personality.faults(), [&](const auto& fault) { return fault.first == file; });
+  if (is_fault && !std::filesystem::exists(file))
+    throw std::invalid_argument(fmt::format("there is no script {0}; for the fault, write --fault {0}", file));
+  Script script = Script::read(Config::load(file, Config::Syntax::json_with_comments));
+  warn_of_misspelt_methods(script, personality);
+  return script;
+}
+
 int play(const Personality& personality, const Arguments& arguments) {
   std::vector<Script> scripts;
   std::vector<std::string> command{std::string(personality.dialect)};
@@ -35,7 +66,7 @@ int play(const Personality& personality, const Arguments& arguments) {
     command.push_back("--fault=" + name);
   }
   if (!arguments.script.empty()) {
-    scripts.push_back(Script::read(Config::load(arguments.script, Config::Syntax::json_with_comments)));
+    scripts.push_back(read_script(arguments.script, personality));
     command.push_back(std::filesystem::absolute(arguments.script).string());
   }
   if (!arguments.folder.empty()) {
@@ -100,7 +131,7 @@ void add_faults(CLI::App& app, Arguments& arguments) {
 int main(int argc, char** argv) {
   CLI::App app("A plugin or agent that behaves, or misbehaves, as it is told.", "plugboard-mock");
   app.set_version_flag("--version", "plugboard-mock " + std::string(version()));
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   Arguments arguments;
   for (const Personality& personality : personalities()) add_mock(app, std::string(personality.dialect), arguments);
   const CLI::App& recording = add_record(app, arguments);
@@ -111,6 +142,12 @@ int main(int argc, char** argv) {
   const process::SplitCommandLine split = process::split_at_dashes(argc, argv);
   try {
     app.parse(split.own_count, argv);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
+  } catch (const CLI::ExtrasError& error) {
+    if (app.get_subcommands().empty())
+      process::print_aside(
+          fmt::format("plugboard-mock: name the dialect first: {}\n", fmt::join(dialects::dialect_names(), ", ")));
+    return process::print_usage(app, error);
   } catch (const CLI::ParseError& error) {
     return process::print_usage(app, error);
   }

@@ -103,6 +103,20 @@ TEST_F(Scripts, AMistakeIsRefusedWithItsPlaceAndTheNearestWord) {
   EXPECT_CONTAINS(run(mock(R"({"version": 2})")).err, "newer than this program");
 }
 
+TEST(MockCommandLine, ASlipIsPointedOut) {
+  const TempFolder folder;
+  const auto complaint_at = [](const Words& arguments) {
+    return run(concat({program("plugboard-mock")}, arguments)).err;
+  };
+  const std::string misspelt = folder.write("a.jsonc", R"({"on": [{"method": "tool/call", "exit": 1}]})");
+  EXPECT_CONTAINS(complaint_at({"mcp", misspelt}), R"(did you mean "tools/call"?)");
+  const std::string sound =
+      folder.write("b.jsonc", R"({"on": [{"method": ["tools/call", "pong", "my/own"], "exit": 1}]})");
+  EXPECT_EQ(complaint_at({"mcp", sound}), "");
+  EXPECT_CONTAINS(complaint_at({"mcp", "banner"}), "write --fault banner");
+  EXPECT_CONTAINS(complaint_at({sound}), "name the dialect first");
+}
+
 TEST(Install, DoesNotHideAPluginOfAnotherManifest) {
   const TempFolder folder;
   folder.write("executa.json", R"({"tool_id": "real", "type": "python", "command": ["true"]})");
