@@ -12,7 +12,7 @@ Result<dialects::Manifest> find_named_plugin(runtime::Host& host, const std::str
   // An id may have a slash too, but is never absolute and never starts with "./".
   if (!is_path || (!is_folder && !plugin.starts_with('/') && !plugin.starts_with('.'))) {
     auto installed = host.find_plugin(plugin);
-    if (installed || (!is_folder && !is_path)) return installed;
+    if (installed || (!is_folder && installed.failure().kind != FailureKind::not_found)) return installed;
     if (!is_folder) {
       Failure failure = installed.failure();
       failure.message = fmt::format("{} is not a folder, and {}", plugin, failure.message);

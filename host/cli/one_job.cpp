@@ -1,5 +1,6 @@
 #include "plugboard/cli/one_job.hpp"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/cli/commands.hpp"
@@ -8,6 +9,7 @@
 #include "plugboard/dialects/mcp/dialect.hpp"
 #include "plugboard/process/blocking_stdio.hpp"
 #include "plugboard/process/output.hpp"
+#include "plugboard/rpc/peer.hpp"
 
 namespace plugboard::cli {
 namespace {
@@ -61,8 +63,14 @@ int OneJob::run(const std::string& plugin, const std::function<int(runtime::Inst
 int OneJob::report(const Failure& failure) {
   const bool is_mistake = failure.kind == FailureKind::bad_request || failure.kind == FailureKind::not_found;
   const std::string outcome = failure.outcome ? fmt::format(", {}", to_string(*failure.outcome)) : "";
-  return complain(fmt::format("{} [{}{}]", failure.message, failure.code, outcome),
-                  is_mistake ? kCouldNotRun : kFailed);
+  const int status = is_mistake ? kCouldNotRun : kFailed;
+  if (failure.log_lines.size() <= 1)
+    return complain(fmt::format("{} [{}{}]", failure.message, failure.code, outcome), status);
+  // A traceback can be read only with each line on its own.
+  const std::string message = boost::erase_first_copy(failure.message, rpc::quote_log_lines(failure.log_lines));
+  complain(fmt::format("{} [{}{}]; its last stderr lines:", message, failure.code, outcome), status);
+  for (const std::string& line : failure.log_lines) process::print_aside(fmt::format("  {}\n", wire::printable(line)));
+  return status;
 }
 
 std::string argument_or_stdin(const std::string& argument) {

@@ -68,6 +68,14 @@ TEST_F(Cli, CallMakesNoDataFolderUntilAPluginUsesItsStorage) {
   EXPECT_TRUE(std::filesystem::is_directory(unused + "/plugin-data/executa"));
 }
 
+TEST_F(Cli, CallShowsATracebackLineByLine) {
+  data.add_mock("p", R"({"on": [{"method": "echo", "do": [{"log": "Traceback:\n  line 3\nKeyError"}, {"exit": 1}]}]})");
+  const std::string told = plugboard({"call", "p", "echo"}).err;
+  EXPECT_CONTAINS(told,
+                  "[plugin_eof, outcome_unknown]; its last stderr lines:\n  Traceback:\n    line 3\n  KeyError\n");
+  EXPECT_EQ(told.find("KeyError"), told.rfind("KeyError"));
+}
+
 TEST_F(Cli, CallTellsAFailureFromAMistake) {
   data.add_mock("p");
   const Finished failed = plugboard({"call", "p", "nope"});
