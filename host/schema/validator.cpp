@@ -18,8 +18,14 @@ using wire::JsonView;
 using Kind = Judgement::Kind;
 using CompiledSchema = jsonschema::json_schema<Json>;
 
+// What jsoncons calls a schema that has no "$id".
+constexpr std::string_view kDefaultAddress = "https://jsoncons.com";
+
 // A message of jsoncons's, which may quote any amount of the schema.
-std::string shortened(std::string_view message) { return wire::printable(message, 200); }
+std::string shortened(std::string_view message) {
+  if (message.starts_with(kDefaultAddress)) message.remove_prefix(kDefaultAddress.size());
+  return wire::printable(message, 200);
+}
 
 // Not by jsoncons's parser, which refuses half of a surrogate pair.
 Json to_tree(JsonView value) {
@@ -70,8 +76,8 @@ CompiledSchema compile(JsonView schema) {
   if (draft.empty()) throw Unsupported{fmt::format("the schema's draft {} is unknown", describe(schema["$schema"]))};
   Json tree = to_tree(schema);
   if (tree.contains("$schema")) tree["$schema"] = draft;
-  // jsoncons also asks for what it misses in the schema itself, which has this address unless it gives one.
-  const jsoncons::uri own(schema["$id"].is_string() ? schema["$id"].string() : "https://jsoncons.com");
+  // jsoncons also asks for what it misses in the schema itself, by its address.
+  const jsoncons::uri own(schema["$id"].is_string() ? schema["$id"].string() : std::string(kDefaultAddress));
   const auto refuse_to_fetch = [&own](const jsoncons::uri& uri) -> Json {
     if (uri.base() == own.base())
       throw std::runtime_error(fmt::format(R"(its "$ref" to #{} leads nowhere)", uri.fragment()));

@@ -41,6 +41,13 @@ TEST_F(NewPlugin, InTypeScriptAndForAcpWorksAtOnce) {
   EXPECT_CONTAINS(check({"--exercise", data.path() / "agent"}).out, " 0 failed, 0 warned");
 }
 
+TEST_F(NewPlugin, InPythonNamesATypeThatDoesNotExist) {
+  const std::string folder = data.path() / "typo";
+  ASSERT_EQ(run({program("plugboard"), "new", "mcp", folder, "--python"}).status, 0);
+  data.write("typo/plugin.py", boost::replace_first_copy(read_file(folder + "/plugin.py"), R"("string")", R"("text")"));
+  EXPECT_CONTAINS(run({program("plugboard"), "call", folder}).err, "who: 'text' is not one of string, integer");
+}
+
 TEST_F(NewPlugin, RefusesABadNameAndAFolderInUse) {
   data.write("taken/notes.txt", "mine");
   EXPECT_CONTAINS(plugboard({"new", "executa", "taken"}).err, "exists already");
