@@ -72,6 +72,10 @@ await runScenarios({
         `{"tags":["b","c"],"unknown":1.0,"return":true,${start},"ticket":${BIG}}`,
       );
 
+      await inspector.button("Add an item to nights").click();
+      await page.keyboard.type("4");
+      assert.equal(await inspector.field("nights 1").inputValue(), "4");
+
       await inspector.field("Arguments as JSON").fill("{oops");
       await inspector.shows("This is not JSON");
       await inspector.button("Call").click();

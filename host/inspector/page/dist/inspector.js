@@ -814,7 +814,10 @@ function groupField(field) {
     field.onChange(value);
     draw(value);
     const inputs = [...group.querySelectorAll("input, textarea, select")];
-    (inputs.at(field.shape.kind === "list" ? -1 : 0) ?? group.querySelector("button"))?.focus();
+    const next = inputs.at(field.shape.kind === "list" ? -1 : 0) ?? group.querySelector("button");
+    next?.focus();
+    if (next instanceof HTMLInputElement)
+      next.select();
   };
   const draw = (value) => {
     const isSet = value !== undefined;
@@ -836,7 +839,7 @@ function schemaForm(schema, value, onChange) {
   if (shape.kind !== "object")
     return h("p", "muted", "Its schema lists no arguments.");
   if (value !== undefined && !isObject(value))
-    return h("p", "muted", "The form is for an object, and the JSON is none.");
+    return h("p", "muted", "The arguments must be a JSON object.");
   return memberFields({ name: "", shape, root, value, onChange });
 }
 

@@ -84,7 +84,10 @@ function groupField(field: Field): HTMLElement {
     field.onChange(value);
     draw(value);
     const inputs = [...group.querySelectorAll<HTMLElement>("input, textarea, select")];
-    (inputs.at(field.shape.kind === "list" ? -1 : 0) ?? group.querySelector("button"))?.focus();
+    const next = inputs.at(field.shape.kind === "list" ? -1 : 0) ?? group.querySelector("button");
+    next?.focus();
+    // So that typing replaces the 0 with which a new number starts.
+    if (next instanceof HTMLInputElement) next.select();
   };
   const draw = (value: Json | undefined) => {
     const isSet = value !== undefined;
@@ -113,6 +116,6 @@ export function schemaForm(schema: Json | undefined, value: Json | undefined, on
   const shape = shapeOf(root, root);
   if (shape.kind !== "object") return h("p", "muted", "Its schema lists no arguments.");
   if (value !== undefined && !isObject(value))
-    return h("p", "muted", "The form is for an object, and the JSON is none.");
+    return h("p", "muted", "The arguments must be a JSON object.");
   return memberFields({ name: "", shape, root, value, onChange });
 }
