@@ -29,8 +29,7 @@ struct Arguments {
 };
 
 // Such a handler never runs, and a test that relies on its fault passes for no reason.
-void warn_of_misspelt_methods(const Script& script, const Personality& personality) {
-  const std::vector<Script> well_behaved = personality.scripts();
+void warn_of_misspelt_methods(const Script& script, const std::vector<Script>& well_behaved) {
   std::vector<std::string_view> known;
   for (const Script& each : well_behaved) {
     for (const Handler& handler : each.handlers)
@@ -49,16 +48,14 @@ void warn_of_misspelt_methods(const Script& script, const Personality& personali
 }
 
 Script read_script(const std::string& file, const Personality& personality) {
-  const bool is_fault =
-      std::ranges::any_of(personality.faults(), [&](const auto& fault) { return fault.first == file; });
-  if (is_fault && !std::filesystem::exists(file))
+  const auto is_named_so = [&](const auto& fault) { return fault.first == file; };
+  if (!std::filesystem::exists(file) && std::ranges::any_of(personality.faults(), is_named_so))
     throw std::invalid_argument(fmt::format("there is no script {0}; for the fault, write --fault {0}", file));
-  Script script = Script::read(Config::load(file, Config::Syntax::json_with_comments));
-  warn_of_misspelt_methods(script, personality);
-  return script;
+  return Script::read(Config::load(file, Config::Syntax::json_with_comments));
 }
 
 int play(const Personality& personality, const Arguments& arguments) {
+  std::vector<Script> well_behaved = personality.scripts();
   std::vector<Script> scripts;
   std::vector<std::string> command{std::string(personality.dialect)};
   for (const std::string& name : arguments.faults) {
@@ -67,13 +64,14 @@ int play(const Personality& personality, const Arguments& arguments) {
   }
   if (!arguments.script.empty()) {
     scripts.push_back(read_script(arguments.script, personality));
+    warn_of_misspelt_methods(scripts.back(), well_behaved);
     command.push_back(std::filesystem::absolute(arguments.script).string());
   }
   if (!arguments.folder.empty()) {
     install(arguments.folder, command, scripts);
     return 0;
   }
-  std::ranges::move(personality.scripts(), std::back_inserter(scripts));
+  std::ranges::move(well_behaved, std::back_inserter(scripts));
   return Player(personality.protocol, std::move(scripts)).run();
 }
 
