@@ -31,12 +31,17 @@ void keep_running(EventLoop& loop, const runtime::Log& log, const std::function<
 }
 
 void explain_missing_gateway(http::Server& server) {
-  server.router().add(
-      "POST", std::string(gateway::kHttpPath), [](const http::Request& /*request*/, const auto& responder) {
-        responder->respond(
-            http::error_response({FailureKind::not_found, "route_not_found",
-                                  "there is no route \"/mcp\", since the host was started without --mcp"}));
-      });
+  const auto explain = [](const http::Request& /*request*/, const auto& responder) {
+    const Failure missing{FailureKind::not_found, "route_not_found",
+                          R"(there is no route "/mcp", since the host was started without --mcp)"};
+    responder->respond(http::error_response(missing));
+  };
+  for (const char* const method : {"GET", "POST", "DELETE"})
+    server.router().add(method, std::string(gateway::kHttpPath), explain);
+}
+
+bool has_found_nothing(const Result<runtime::Scan>& found) {
+  return found && found->plugins.empty() && found->problems.empty() && found->dormant.empty();
 }
 
 // For the end of a line of the log.
@@ -109,10 +114,9 @@ int serve(runtime::HostOptions host_options, http::ServerOptions server_options,
                      describe_offer(*mcp))});
   }
   const auto on_scanned = [&](const Result<runtime::Scan>& found) {
-    // With --mcp-plugin, an empty folder is no news, and to tell of it would read as a failure.
-    const bool is_beside_the_point = mcp && !mcp->plugins.empty() && found && found->plugins.empty() &&
-                                     found->problems.empty() && found->dormant.empty();
-    if ((found || !signalled) && !is_beside_the_point) log_scan(host_options, found);
+    // With --mcp-plugin, "plugins found: 0" would read as a failure.
+    if (mcp && !mcp->plugins.empty() && has_found_nothing(found)) return;
+    if (found || !signalled) log_scan(host_options, found);
   };
   // Else a plugin that the gateway offers would have two instances.
   host.autostart(on_scanned, [&](const dialects::Manifest& plugin, const DoneHandler& done) {
