@@ -109,6 +109,7 @@ TEST(JsonSchema, SaysWhereASchemaIsWrong) {
   EXPECT_CONTAINS(validity_of(R"({"items":[true]})"), "schema.items");
   EXPECT_EQ(validity_of(R"({"type":"integer","maximum":18446744073709551615})"), "fits");
   EXPECT_CONTAINS(validity_of(R"({"$ref":"#/$defs/gone"})"), "#/$defs/gone");
+  EXPECT_LACKS(judged(R"({"properties":{"a":{"type":"list"}}})", "{}"), "jsoncons");
 }
 
 TEST(SchemaFault, HasItsPlaceAndNamesTheTypes) {
