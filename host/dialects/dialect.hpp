@@ -55,8 +55,8 @@ struct Dialect {
 
   bool tells_of_cancel = false;  // A call can be cancelled at no cost to the plugin, which then stops its work.
   bool is_serial = false;        // A call is refused while another is open.
-  bool needs_storage_at_start =
-      true;  // Its folder in plugin-data/. Otherwise the driver makes that, if ever it uses it.
+  // Whether the host makes a plugin's folder in plugin-data/ before it starts. If not, a driver that uses it must.
+  bool needs_storage_at_start = true;
 };
 
 // In the order in which their manifests are looked for.
