@@ -36,7 +36,8 @@ plugboard_dialect_lines(plugboard_conformance suite_headers.inc [[#include "plug
                         ${PLUGBOARD_DIALECTS})
 plugboard_dialect_lines(plugboard_conformance suites.inc "@id@::suite()," ${PLUGBOARD_DIALECTS})
 plugboard_program(plugboard-check
-  SOURCES cli/arguments.cpp cli/commands.cpp cli/console.cpp cli/listed_servers.cpp cli/main.cpp cli/outputs.cpp cli/slips.cpp
+  SOURCES cli/arguments.cpp cli/commands.cpp cli/console.cpp cli/listed_servers.cpp cli/main.cpp cli/outputs.cpp
+          cli/slips.cpp
   LINK plugboard_conformance CLI11::CLI11)
 # A rule for agents, and those for hosts and clients, start the mock.
 add_dependencies(plugboard-check plugboard-mock)
