@@ -56,14 +56,14 @@ TEST_F(Cli, CallRunsAToolOfEitherDialectAndFailsWithIt) {
 
 TEST_F(Cli, CallMakesNoDataFolderUntilAPluginUsesItsStorage) {
   const std::string unused = data.path() / "unused";
-  const auto call = [&](const std::string& dialect, const std::string& tool) {
+  const auto call = [&](const std::string& dialect, const std::string& tool, const std::string& arguments) {
     const std::string plugin = data.add_mock(dialect, "", {}, dialect);
-    return run({program("plugboard"), "call", "--data-dir", unused, plugin, tool, R"({"text":"a"})"});
+    return run({program("plugboard"), "call", "--data-dir", unused, plugin, tool, arguments});
   };
   for (const std::string dialect : {"mcp", "webcodex", "executa"})
-    EXPECT_EQ(call(dialect, "echo").status, 0) << dialect;
+    EXPECT_EQ(call(dialect, "echo", R"({"text":"a"})").status, 0) << dialect;
   EXPECT_FALSE(std::filesystem::exists(unused));
-  const Finished recalled = call("executa", "recall");
+  const Finished recalled = call("executa", "recall", R"({"key":"k"})");
   EXPECT_EQ(recalled.status, 0) << recalled.out << recalled.err;
   EXPECT_TRUE(std::filesystem::is_directory(unused + "/plugin-data/executa"));
 }

@@ -243,7 +243,7 @@ TEST_F(Service, ANewcomersMistakeIsToldWithTheWayOut) {
 TEST_F(Service, TheLogSaysWhoseToolsAreServed) {
   const DataFolder elsewhere;
   const std::string plugin = elsewhere.add_mock("greeter", "", {}, "executa");
-  serve({"--mcp", "--mcp-plugin", plugin});
+  serve({"--mcp", "--mcp-plugin", plugin, "--log-level", "info"});
   server->wait_for_error_output("/mcp, with the tools of " + plugin);
 }
 
