@@ -115,7 +115,6 @@ export function schemaForm(schema: Json | undefined, value: Json | undefined, on
   const root = asObject(schema);
   const shape = shapeOf(root, root);
   if (shape.kind !== "object") return h("p", "muted", "Its schema lists no arguments.");
-  if (value !== undefined && !isObject(value))
-    return h("p", "muted", "The arguments must be a JSON object.");
+  if (value !== undefined && !isObject(value)) return h("p", "muted", "The arguments must be a JSON object.");
   return memberFields({ name: "", shape, root, value, onChange });
 }
