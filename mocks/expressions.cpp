@@ -62,7 +62,7 @@ bool split_references(std::string_view text, Literal literal, Reference referenc
   return true;
 }
 
-const Scope& root_of(const Scope& scope) { return scope.outer() ? root_of(*scope.outer()) : scope; }
+const Scope* root_of(const Scope* scope) { return scope->outer() ? root_of(scope->outer()) : scope; }
 
 JsonView step_into(JsonView value, const std::string& key) {
   if (!value.is_array()) return value[key];
@@ -75,7 +75,7 @@ JsonView step_into(JsonView value, const std::string& key) {
 JsonView follow(std::string_view path, const Scope& own, const Scope* subject) {
   std::string_view name = take_until(path, '.');
   while (subject && (name == "outer" || name == "root")) {
-    subject = name == "outer" ? subject->outer() : &root_of(*subject);
+    subject = name == "outer" ? subject->outer() : root_of(subject);
     name = path.empty() ? "message" : take_until(path, '.');
   }
   if (!subject) return {};

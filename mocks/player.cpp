@@ -77,12 +77,16 @@ Player::Player(const rpc::Protocol& protocol, std::vector<Script> scripts)
       scripts_(std::move(scripts)),
       decoder_(protocol.framing, protocol.max_message_bytes),
       next_id_(protocol.first_id) {
+  std::vector<Handler*> later;
   for (Script& script : scripts_) {
-    for (Handler& handler : script.handlers) handlers_.push_back(&handler);
+    for (Handler& handler : script.handlers) {
+      std::vector<Handler*>& list = handler.goes_first ? handlers_ : later;
+      list.push_back(&handler);
+    }
     for (const auto& [name, value] : script.source["state"].members()) state_.emplace(name, value.json().raw());
     if (const Config damage = script.source["damage"]) lasting_damage_.push_back(damage.json());
   }
-  std::stable_partition(handlers_.begin(), handlers_.end(), [](const Handler* handler) { return handler->goes_first; });
+  handlers_.insert(handlers_.end(), later.begin(), later.end());
   for (const auto& [name, json] : declarations(scripts_)) state_.emplace(name, json);
 }
 
