@@ -18,12 +18,13 @@ class PeerTest : public ::testing::Test {
   }
 
   // Each result is logged as "method: result" or "method: code outcome".
-  void call(const std::string& method, const std::string& params = "{}", Duration limit = kPatience) {
+  std::optional<rpc::Connection::CallId> call(const std::string& method, const std::string& params = "{}",
+                                              Duration limit = kPatience) {
     const auto note_ending = [this, method](const Result<Reply>& reply) {
       if (!reply) last_message = reply.failure().message;
       ended.push_back(method + ": " + (reply ? reply->result : code_and_outcome(reply.failure())));
     };
-    peer->connection().call(method, params, rpc::Deadline{limit, "the-setting"}, note_ending);
+    return peer->connection().call(method, params, rpc::Deadline{limit, "the-setting"}, note_ending);
   }
 
   const Words& wait_for(std::size_t calls) {
@@ -93,8 +94,13 @@ TEST_F(PeerTest, ADeadlineEndsOnlyItsCallAndTheLateReplyIsCounted) {
 
 TEST_F(PeerTest, TheDeadlineCoversTheWriteAndTellsWhatWasNeverSent) {
   start(R"({"start": "stop-reading"})");
-  call("half-written", kLargeParams, 50ms);
-  call("queued", "{}", 50ms);
+  const auto half_written = call("half-written", kLargeParams);
+  ASSERT_TRUE(half_written);
+  // A large request is checked on another thread first, so its write may begin at any time.
+  const auto has_begun = [this] { return peer->connection().outbox().queued_bytes() < kLargeParams.size(); };
+  ASSERT_TRUE(process::run_until(*loop, has_begun, kPatience));
+  peer->connection().limit(*half_written, {1ms, "the-setting"});
+  call("queued", "{}", 1ms);
   EXPECT_EQ(wait_for(2), (Words{"half-written: plugin_timeout outcome_unknown", "queued: plugin_timeout not_started"}));
 }
 
