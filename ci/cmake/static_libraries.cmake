@@ -2,7 +2,7 @@
 set(usr ${PLUGBOARD_STATIC_LIBRARIES}/usr)
 find_package(Threads REQUIRED)
 include_directories(SYSTEM ${usr}/include ${usr}/include/${CMAKE_LIBRARY_ARCHITECTURE})
-add_compile_options(-ffunction-sections -fdata-sections)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections>")
 add_link_options(-static -Wl,--gc-sections)
 
 function(plugboard_from_headers target)
@@ -34,6 +34,16 @@ target_link_libraries(OpenSSL::Crypto INTERFACE ${compressors})
 # And these only if RE2 does. They need each other.
 file(GLOB abseil ${usr}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libabsl_*.a)
 target_link_libraries(re2::re2 INTERFACE -Wl,--start-group ${abseil} -Wl,--end-group)
+
+if(WIN32)
+  add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOGDI BOOST_URL_STATIC_LINK)
+  # A folder's unit has more sections than a plain object file can hold.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>)
+  # Threads get as much stack as on Linux, which the limits on nesting count on.
+  add_link_options(-Wl,--stack,8388608)
+  target_link_libraries(OpenSSL::Crypto INTERFACE crypt32 ws2_32)
+  set(GTest_DIR ${usr}/lib/cmake/GTest)
+endif()
 
 set(simdjson ${PLUGBOARD_STATIC_LIBRARIES}/simdjson)
 add_library(simdjson STATIC ${simdjson}/src/simdjson.cpp)
