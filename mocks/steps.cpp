@@ -57,7 +57,7 @@ void append_to_list(std::string& list, std::string_view element) {
 
 int signal_named(const std::string& name) {
   if (name == "SIGSEGV") return SIGSEGV;
-  if (name == "SIGABRT") return SIGABRT;
+  if (name == "SIGABRT") return process::signals::kAbort;
   if (name == "SIGTERM") return SIGTERM;
   return process::signals::kKill;
 }

@@ -9,6 +9,7 @@
 #include "plugboard/http/origins.hpp"
 #include "plugboard/http/session.hpp"
 #include "plugboard/process/name_lookup.hpp"
+#include "plugboard/process/sockets.hpp"
 
 namespace plugboard::http {
 namespace {
@@ -124,7 +125,7 @@ Result<std::unique_ptr<Server>> Server::start(EventLoop& loop, ServerOptions opt
 
   auto state = std::make_shared<State>(loop, std::move(options));
   try {
-    state->acceptor = {loop, *endpoint};
+    state->acceptor = {loop, *endpoint, process::listener_needs_address_reuse()};
   } catch (const boost::system::system_error& error) {
     return Failure{
         FailureKind::wrong_state, "cannot_listen",

@@ -1,5 +1,5 @@
 #include "plugboard/http/beast_session.hpp"
-#include "plugboard/process/pipe_ends.hpp"
+#include "plugboard/process/sockets.hpp"
 
 namespace plugboard::http {
 
@@ -31,9 +31,7 @@ void BeastSession::watch_client() {
 // shows that, so a silence with no end of its own needs a limit from here on.
 void BeastSession::probe_client(std::string_view harmless) {
   if (!has_input_ended_ || std::exchange(has_probed_, true)) return;
-  socket_.async_wait(Socket::wait_error, while_alive(weak_from_this(), [](BeastSession& self, error_code error) {
-                       if (error != asio::error::operation_aborted) self.close();
-                     }));
+  process::when_reset({shared_from_this(), &socket_}, while_alive(weak_from_this(), &BeastSession::close));
   error_code ignored;
   sent_ahead_ = socket_.write_some(asio::buffer(harmless), ignored);
 }
@@ -51,7 +49,7 @@ bool BeastSession::look_at_client() {
   if (is_waiting_) watch_client();
   const bool has_begun = awaited_request_ && awaited_request_->got_some();
   if (has_begun) awaited_request_ = nullptr;
-  const std::size_t in_transit = process::unacknowledged_bytes(socket_.native_handle());
+  const std::size_t in_transit = process::unacknowledged_bytes(socket_);
   const bool has_taken_bytes = in_transit < in_transit_;
   in_transit_ = in_transit;
   return has_taken_bytes || has_begun;

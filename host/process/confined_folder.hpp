@@ -71,6 +71,7 @@ class ConfinedFolder {
   [[nodiscard]] Descriptor open_parent(const Path& path, unsigned mode = 0) const;
 
   Descriptor root_;
+  mutable Descriptor lock_;  // Where the folder itself cannot be locked.
 };
 
 }  // namespace plugboard::process

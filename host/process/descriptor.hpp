@@ -6,7 +6,7 @@
 
 namespace plugboard::process {
 
-// An open file descriptor, closed with its owner.
+// An open file descriptor, or a handle on Windows, closed with its owner.
 class Descriptor {
  public:
   Descriptor() = default;

@@ -1,58 +1,25 @@
 #include "plugboard/process/diagnosis.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <sstream>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
-#include "plugboard/process/file_start.hpp"
-#include "plugboard/process/search_path.hpp"
+#include "plugboard/process/program_name.hpp"
 
 namespace plugboard::process {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kCrLfShebang = "its #! line ends in CR LF; save the file with LF line ends";
-
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
-}
-
-// As much of it as the kernel reads.
-std::string first_line_of(const fs::path& file) {
-  constexpr std::size_t kLongestShebang = 255;
-  const std::string start = read_start_of(file, kLongestShebang);
-  return start.substr(0, start.find_first_of(std::string_view("\n\0", 2)));
-}
-
-std::string not_executable(fs::file_status file) {
-  return fmt::format("is not executable (mode {:o}); try chmod +x", static_cast<unsigned>(file.permissions()));
-}
-
-std::string missing_file(const fs::path& file, const fs::path& cwd) {
-  const bool needs_build = is_build_output(file.lexically_relative(cwd));
-  return fmt::format("there is no file {}{}", file.string(), needs_build ? "; build the plugin first" : "");
-}
-
-// NAME in "#!/usr/bin/env NAME". Nothing for any other line, or one that gives env options or variables.
-std::optional<std::string> interpreter_through_env(const std::string& first_line) {
-  if (!first_line.starts_with("#!")) return std::nullopt;
-  std::istringstream words(first_line.substr(2));
-  std::string env;
-  std::string name;
-  words >> env >> name;
-  if (name == "-S") words >> name;
-  const bool is_plain = !name.empty() && !name.starts_with('-') && name.find_first_of("=/$\"'") == std::string::npos;
-  return fs::path(env).filename() == "env" && is_plain ? std::optional(name) : std::nullopt;
 }
 
 // The file in a command such as `node dist/index.js`.
 std::optional<fs::path> script_of(const Command& command, const fs::path& cwd) {
   if (command.argv.size() < 2 || command.argv[1].starts_with('-')) return std::nullopt;
-  const std::string interpreter = fs::path(command.argv.front()).filename().string();
+  const std::string interpreter = program_name(command.argv.front());
   if (!is_one_of(interpreter, {"node", "bun"}) && !interpreter.starts_with("python")) return std::nullopt;
   const fs::path script = (cwd / command.argv[1]).lexically_normal();
   return is_one_of(script.extension().string(), {".js", ".mjs", ".cjs", ".py"}) ? std::optional(script) : std::nullopt;
@@ -73,44 +40,22 @@ std::string explain_missing_program(const Command& command, const fs::path& cwd)
   return std::string(kCause);
 }
 
-std::string explain_exec_error(int error, const fs::path& program, const fs::path& cwd) {
-  std::error_code unknown;
-  if (!fs::is_directory(cwd, unknown)) return fmt::format("its working directory {} does not exist", cwd.string());
-  const fs::file_status file = fs::status(program, unknown);
-  if (error == ENOENT && !fs::exists(file)) return missing_file(program, cwd);
-  if (error == EACCES && fs::is_directory(file)) return "it is a directory";
-  if (error == EACCES && fs::exists(file)) return "it " + not_executable(file);
-  if (error != ENOENT && error != ENOEXEC) return std::generic_category().message(error);
-
-  const std::string first_line = first_line_of(program);
-  if (first_line.starts_with("\xef\xbb\xbf#!")) return "a byte order mark stands before its #! line";
-  if (!first_line.starts_with("#!")) return "it is neither a program for this machine nor a script with a #! line";
-  if (first_line.ends_with('\r')) return std::string(kCrLfShebang);
-  return fmt::format("the interpreter in its first line ({}) was not found", first_line);
+std::string explain_missing_file(const fs::path& file, const fs::path& cwd) {
+  const bool needs_build = is_build_output(file.lexically_relative(cwd));
+  return fmt::format("there is no file {}{}", file.string(), needs_build ? "; build the plugin first" : "");
 }
 
-std::optional<std::string> find_script_fault(const Command& command, const fs::path& program, const fs::path& cwd) {
-  std::error_code unknown;
-  if (const auto script = script_of(command, cwd)) {
-    // Any other missing script is named well enough by its interpreter.
-    if (is_build_output(script->lexically_relative(cwd)) && !fs::exists(*script, unknown) &&
-        fs::is_directory(cwd, unknown)) {
-      return missing_file(*script, cwd);
-    }
-  }
-  const std::string first_line = first_line_of(program);
-  const auto interpreter = interpreter_through_env(first_line);
-  if (!interpreter) return std::nullopt;
-  // With -S, env itself takes the CR for white space.
-  if (first_line.ends_with('\r') && first_line.find(" -S ") == std::string::npos) return std::string(kCrLfShebang);
+std::string explain_missing_folder(const fs::path& cwd) {
+  return fmt::format("its working directory {} does not exist", cwd.string());
+}
 
-  // With the ":", an empty last entry is read too. It means the working directory.
-  std::istringstream folders(search_path(command.environment) + ":");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (fs::exists(cwd / folder / *interpreter, unknown)) return std::nullopt;
-  }
-  return fmt::format("the interpreter in its first line ({}) was not found: no {} is on PATH", first_line,
-                     *interpreter);
+std::optional<std::string> find_unbuilt_script(const Command& command, const fs::path& cwd) {
+  const auto script = script_of(command, cwd);
+  std::error_code unknown;
+  // Any other missing script is named well enough by its interpreter.
+  const bool is_unbuilt = script && is_build_output(script->lexically_relative(cwd)) && !fs::exists(*script, unknown) &&
+                          fs::is_directory(cwd, unknown);
+  return is_unbuilt ? std::optional(explain_missing_file(*script, cwd)) : std::nullopt;
 }
 
 bool is_build_output(const fs::path& relative) {

@@ -4,11 +4,22 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace plugboard::process {
 
-using Environment = std::map<std::string, std::string, std::less<>>;
+#ifdef _WIN32
+// There the names of variables ignore case.
+struct VariableOrder {
+  using is_transparent = void;
+  bool operator()(std::string_view left, std::string_view right) const;
+};
+#else
+using VariableOrder = std::less<>;
+#endif
+
+using Environment = std::map<std::string, std::string, VariableOrder>;
 
 Environment own_environment();
 
@@ -20,8 +31,8 @@ Environment inherited_environment(const std::optional<std::vector<std::string>>&
 std::optional<std::string> variable(const char* name);
 void unset_variable(const char* name);
 
-// The folder that `own_variable` names, or else plugboard/`name` in the user's XDG state directory.
-// Throws std::runtime_error if the environment has no home either.
+// The folder that `own_variable` names, or else plugboard/`name` in the user's XDG state directory, which on Windows
+// is LOCALAPPDATA. Throws std::runtime_error if the environment has no home either.
 std::filesystem::path state_folder(const char* own_variable, const std::string& name);
 
 }  // namespace plugboard::process

@@ -85,8 +85,9 @@ class Timer {
   std::shared_ptr<State> state_;
 };
 
-// Owns a descriptor, keeps it non-blocking, and calls back once after each `arm()` when it is ready. Only POSIX
-// has readiness, so this is for the folder of that name: other code uses Reader and Writer.
+// Owns a descriptor, keeps it non-blocking, and calls back once after each `arm()` when it is ready. On Windows it
+// takes no pipe, only a process or an event. So this is for the folders of the systems: other code uses Reader and
+// Writer.
 class Watch {
  public:
   enum class For { reading, writing };
@@ -106,7 +107,8 @@ class Watch {
   std::shared_ptr<State> state_;
 };
 
-// Takes over SIGINT and SIGTERM while it lives, and SIGHUP unless that is ignored, as under nohup.
+// Takes over SIGINT and SIGTERM while it lives, and SIGHUP unless that is ignored, as under nohup. On Windows,
+// Ctrl-C comes as SIGINT, and Ctrl-Break and the closing of the console as SIGTERM.
 class StopSignals {
  public:
   StopSignals(EventLoop& loop, std::function<void(int signal)> on_signal);

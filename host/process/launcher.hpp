@@ -13,7 +13,7 @@ namespace plugboard::process {
 
 struct Command {
   // No shell is involved. A bare program name is looked for in the environment's PATH, then beside the running
-  // program. A relative path starts from `cwd`.
+  // program. A relative path starts from `cwd`. On Windows it may lack an extension of PATHEXT.
   std::vector<std::string> argv;
   std::filesystem::path cwd = {};  // Empty for this process's own.
   Environment environment = {};
@@ -21,6 +21,8 @@ struct Command {
   bool check_script = false;
   // Its stderr goes into the pipe of its stdout, which keeps the two in order.
   bool merges_errors = false;
+  // On Windows, a .cmd or .bat file is run through cmd.exe, or else refused.
+  bool runs_batch_files = true;
 };
 
 struct LaunchError {

@@ -34,9 +34,6 @@ class ReadEnd {
   std::shared_ptr<State> state_;
 };
 
-// Bytes that were written to a socket, and that its peer has not acknowledged.
-std::size_t unacknowledged_bytes(int socket);
-
 class WriteEnd {
  public:
   WriteEnd(EventLoop& loop, Descriptor pipe, std::function<void()> on_room);

@@ -6,8 +6,13 @@
 namespace plugboard::process {
 
 namespace signals {
-inline constexpr int kKill = 9;  // Standard C++ names the others that we use.
-}
+// Standard C++ names the others that we use, and Windows has the same numbers for those.
+inline constexpr int kAbort = 6;
+inline constexpr int kKill = 9;
+}  // namespace signals
+
+// Whether any child can be sent SIGTERM. Where not, it gets the nearest thing that reaches it, which may be a kill.
+bool has_signals();
 
 // Ends this process by a signal, leaving no core file.
 [[noreturn]] void die_of(int signal);

@@ -1,7 +1,6 @@
 #include "plugboard/process/blocking_stdio.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 
 #include <fcntl.h>
@@ -24,13 +23,6 @@ std::optional<std::size_t> read_stdin(std::span<char> buffer, std::optional<Dura
   if (count == 0 || (errno != EINTR && errno != EAGAIN)) return std::nullopt;
   if (errno == EAGAIN && !limit) ::poll(&input, 1, -1);
   return 0;
-}
-
-std::string read_all_of_stdin() {
-  std::string text;
-  std::array<char, 16 * 1024> buffer;
-  while (const auto count = read_stdin(buffer, std::nullopt)) text.append(buffer.data(), *count);
-  return text;
 }
 
 void wait_until_stdout_is_read() {

@@ -20,6 +20,7 @@
 
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/process/posix/descriptor_gap.hpp"
+#include "plugboard/process/posix/exec_faults.hpp"
 #include "plugboard/process/posix/other_descriptors.hpp"
 #include "plugboard/process/search_path.hpp"
 #include "plugboard/process/self.hpp"

@@ -89,11 +89,6 @@ std::string ReadEnd::take_available() {
 
 void ReadEnd::close() { state_->watch.close(); }
 
-std::size_t unacknowledged_bytes(int socket) {
-  int count = 0;
-  return ::ioctl(socket, TIOCOUTQ, &count) == 0 ? static_cast<std::size_t>(count) : 0;
-}
-
 struct WriteEnd::State : Watch {
   using Watch::Watch;
 };

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "plugboard/process/environment.hpp"
+#include "plugboard/process/system_name.hpp"
 
 namespace plugboard::process {
 namespace {
@@ -24,18 +25,6 @@ void replace_handler(int signal, void (*from)(int), void (*to)(int)) {
 }
 
 }  // namespace
-
-Environment own_environment() {
-  Environment environment;
-  for (char** entry = environ; entry && *entry; ++entry) {
-    const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos) environment.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return environment;
-}
-
-void unset_variable(const char* name) { ::unsetenv(name); }
 
 void prepare_for_children() {
   replace_handler(SIGPIPE, SIG_DFL, SIG_IGN);
@@ -57,6 +46,8 @@ void raise_descriptor_limit() {
 void restore_descriptor_limit() {
   if (original_descriptor_limit) ::setrlimit(RLIMIT_NOFILE, &*original_descriptor_limit);
 }
+
+std::string_view system_name() { return "linux"; }
 
 int own_pid() { return ::getpid(); }
 

@@ -22,7 +22,7 @@ bool is_ignored(int signal) {
 
 }  // namespace
 
-static_assert(signals::kKill == SIGKILL);
+static_assert(signals::kAbort == SIGABRT && signals::kKill == SIGKILL);
 
 struct StopSignals::State : std::enable_shared_from_this<State> {
   State(EventLoop& loop, std::function<void(int)> handler)
@@ -47,6 +47,8 @@ StopSignals::StopSignals(EventLoop& loop, std::function<void(int signal)> on_sig
 }
 
 StopSignals::~StopSignals() = default;
+
+bool has_signals() { return true; }
 
 void die_of(int signal) {
   const rlimit no_core_file{};
