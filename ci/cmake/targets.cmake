@@ -71,7 +71,7 @@ endfunction()
 function(plugboard_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
   add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE fmt::fmt ${arg_LINK})
+  target_link_libraries(${name} PRIVATE fmt::fmt ${arg_LINK} $<$<PLATFORM_ID:Windows>:plugboard_program_start>)
   plugboard_compile_settings(${name})
 endfunction()
 
