@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/manifest.hpp"
-#include "plugboard/process/self.hpp"
+#include "plugboard/process/program_name.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::mocks {
@@ -26,7 +26,7 @@ void install(const fs::path& folder, const std::vector<std::string>& arguments, 
   if (files.empty()) {
     // JSON's strings and arrays are valid TOML too.
     wire::ArrayWriter command;
-    command.string((process::own_folder() / "plugboard-mock").string());
+    command.string(process::own_program("plugboard-mock").string());
     for (const std::string& argument : arguments) command.string(argument);
     files["plugboard.toml"] = fmt::format("id = {}\ndialect = {}\ncommand = {}\n",
                                           wire::json_string(fs::canonical(folder).filename().string()),

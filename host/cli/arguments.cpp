@@ -6,6 +6,7 @@
 #include "plugboard/cli/settings_file.hpp"
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/process/command_line.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/rpc/credential_option.hpp"
@@ -22,7 +23,7 @@ CLI::Validator is_dialect() {
 }
 
 bool is_path_setting(std::string_view key, std::string_view value) {
-  if (key == "mcp-plugin") return value.find('/') != std::string_view::npos;
+  if (key == "mcp-plugin") return process::has_folder(value);
   return key == "data-dir" || key == "runner-toml" || key == "mcp-config";
 }
 

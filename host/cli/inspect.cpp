@@ -7,6 +7,7 @@
 #include "plugboard/inspector/inspector.hpp"
 #include "plugboard/process/browser.hpp"
 #include "plugboard/process/output.hpp"
+#include "plugboard/process/paths.hpp"
 
 namespace plugboard::cli {
 namespace {
@@ -29,7 +30,7 @@ Result<dialects::Manifest> manifest_to_inspect(const InspectArguments& arguments
       dialects::manifest_for_command(*dialects::find_dialect(arguments.dialect), arguments.command);
   manifest.display_name = dialects::name_of_command(arguments.command);
   // The id also names the plugin's storage folder.
-  manifest.id = manifest.display_name.substr(manifest.display_name.rfind('/') + 1);
+  manifest.id = manifest.display_name.substr(manifest.display_name.find_last_of(process::folder_separators()) + 1);
   return manifest;
 }
 

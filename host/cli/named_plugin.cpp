@@ -2,15 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/process/paths.hpp"
+
 namespace plugboard::cli {
 
 Result<dialects::Manifest> find_named_plugin(runtime::Host& host, const std::string& plugin,
                                              const std::function<void()>& on_folder) {
-  const bool is_path = plugin.find('/') != std::string::npos || plugin == "." || plugin == "..";
+  const bool is_path = process::has_folder(plugin) || plugin == "." || plugin == "..";
   std::error_code unreadable;
   const bool is_folder = std::filesystem::is_directory(plugin, unreadable);
   // An id may have a slash too, but is never absolute and never starts with "./".
-  if (!is_path || (!is_folder && !plugin.starts_with('/') && !plugin.starts_with('.'))) {
+  if (!is_path || (!is_folder && !process::is_absolute_path(plugin) && !plugin.starts_with('.'))) {
     auto installed = host.find_plugin(plugin);
     if (installed || (!is_folder && installed.failure().kind != FailureKind::not_found)) return installed;
     if (!is_folder) {

@@ -10,7 +10,9 @@
 #include "plugboard/cli/log.hpp"
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/process/output.hpp"
+#include "plugboard/process/program_name.hpp"
 #include "plugboard/process/self.hpp"
+#include "plugboard/process/shell.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -40,7 +42,7 @@ Files moved(const Files& files, const std::string& from, const std::string& to =
 Files layer(const std::string& name) {
   Files files;
   for (const auto& [path, text] : moved(kTemplates, name + "/"))
-    files.emplace(fs::path(path).replace_extension(), text);
+    files.emplace(fs::path(path).replace_extension().string(), text);
   return files;
 }
 
@@ -98,7 +100,7 @@ void write_files(const fs::path& folder, const Files& files, const std::map<std:
 
 int create(const NewArguments& arguments) {
   const fs::path folder = (arguments.folder / "").parent_path();
-  const std::string name = folder.filename();
+  const std::string name = folder.filename().string();
   // Safe as a plugin's id, and as a name in CMake, npm and Python's packaging.
   if (name.size() > 63 || !std::regex_match(name, std::regex("[a-z0-9]+([-_.][a-z0-9]+)*"))) {
     return complain(fmt::format("a plugin's name must be up to 63 of a-z 0-9, with - _ or . inside, which {} is not",
@@ -120,12 +122,14 @@ int create(const NewArguments& arguments) {
   write_files(folder, scaffold.files,
               {{"@NAME@", name},
                {"@DIALECT@", arguments.dialect},
-               {"@PREFIX@", prefix.string()},
+               {"@PREFIX@", prefix.generic_string()},
+               {"@PYTHON@", process::name_of_python()},
                {"@QUOTED_FOLDER@", wire::json_string(fs::weakly_canonical(fs::absolute(folder)).string())}});
   const bool is_agent = dialect.default_kind == "agent";
-  process::print(fmt::format("Wrote {}. Its code is in {}. Next, in that folder:\n  {}\n  {}\n",
-                             wire::printable(folder.string()), scaffold.main_file, scaffold.check,
-                             is_agent ? "plugboard prompt . Hello" : R"(plugboard call . greet '{"who": "world"}')"));
+  process::print(fmt::format(
+      "Wrote {}. Its code is in {}. Next, in that folder:\n  {}\n  {}\n", wire::printable(folder.string()),
+      scaffold.main_file, scaffold.check,
+      is_agent ? "plugboard prompt . Hello" : "plugboard call . greet " + process::shell_word(R"({"who": "world"})")));
   if (scaffold.needs_cpp_sdk && !fs::exists(prefix / "lib/cmake/Plugboard")) {
     complain(
         "to build it you need the C++ SDK, which only the Debian package and a build from source have; a plugin made "

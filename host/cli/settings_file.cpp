@@ -1,13 +1,15 @@
 #include "plugboard/cli/settings_file.hpp"
 
-#include "plugboard/process/environment.hpp"
+#include "plugboard/process/paths.hpp"
+#include "plugboard/process/user_folders.hpp"
 
 namespace plugboard::cli {
 namespace {
 
 // No shell has seen the file.
 std::string path_from(const std::filesystem::path& file, const std::string& path) {
-  const auto home = path.starts_with("~/") ? process::variable("HOME") : std::nullopt;
+  const bool starts_at_home = path.starts_with('~') && process::has_folder(path.substr(1, 1));
+  const auto home = starts_at_home ? process::home_folder() : std::nullopt;
   return home ? *home + path.substr(1) : (file.parent_path() / path).string();
 }
 

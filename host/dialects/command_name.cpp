@@ -8,6 +8,8 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/process/paths.hpp"
+#include "plugboard/process/program_name.hpp"
 #include "plugboard/rpc/redactor.hpp"
 
 namespace plugboard::dialects {
@@ -18,8 +20,8 @@ namespace fs = std::filesystem;
 bool runs_other_programs(const std::string& word) {
   static const std::regex launcher(
       R"((python|pypy|ruby|perl|php|lua)[\d.]*|node(js)?|deno|bunx?|npx|npm|pnpm|yarn|tsx|)"
-      R"(uvx?|pipx|poetry|go|cargo|java|dotnet|(ba|da|z)?sh|env|run|exec|dlx)");
-  const std::string name = fs::path(word).filename();
+      R"(uvx?|pipx|poetry|go|cargo|java|dotnet|(ba|da|z)?sh|env|cmd|py|run|exec|dlx)");
+  const std::string name = process::program_name(word);
   // std::regex recurses once for each character, and no launcher has a longer name.
   constexpr std::size_t kMaxLauncherBytes = 15;
   return name.size() <= kMaxLauncherBytes && std::regex_match(name, launcher);
@@ -32,7 +34,8 @@ bool is_file(const std::string& word) {
 
 // A file, or else a word that is no option, assignment or inline script.
 bool is_plain_word(const std::string& word) {
-  return is_file(word) || (!word.empty() && !word.starts_with('-') && word.find_first_of(" =\n") == std::string::npos);
+  const bool is_option = word.starts_with('-') || (word.starts_with('/') && word.size() == 2);
+  return is_file(word) || (!word.empty() && !is_option && word.find_first_of(" =\n") == std::string::npos);
 }
 
 // The words of a command that may name what it runs.
@@ -55,7 +58,7 @@ std::vector<std::string> possible_names(const std::vector<std::string>& command)
 }  // namespace
 
 std::string name_of_command(const std::vector<std::string>& command) {
-  std::string program = fs::path(command.front()).filename();
+  std::string program = fs::path(command.front()).filename().string();
   if (!runs_other_programs(program)) return program;
   const std::vector<std::string> words = possible_names(command);
   if (words.empty()) return command.size() > 1 ? fmt::format("inline {} script", program) : program;
@@ -63,7 +66,7 @@ std::string name_of_command(const std::vector<std::string>& command) {
   const auto script = std::ranges::find_if(words, is_file);
   const std::string& word = script == words.end() ? words.front() : *script;
   std::error_code unreadable;
-  return fs::exists(word, unreadable) ? fs::canonical(word, unreadable).filename().string() : word;
+  return fs::exists(word, unreadable) ? process::real_path(word, unreadable).filename().string() : word;
 }
 
 }  // namespace plugboard::dialects

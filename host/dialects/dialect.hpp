@@ -57,6 +57,7 @@ struct Dialect {
   bool is_serial = false;        // A call is refused while another is open.
   // Whether the host makes a plugin's folder in plugin-data/ before it starts. If not, a driver that uses it must.
   bool needs_storage_at_start = true;
+  bool runs_batch_files = true;  // As a plugin's command, on Windows.
 };
 
 // In the order in which their manifests are looked for.

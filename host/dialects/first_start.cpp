@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/manifest.hpp"
+#include "plugboard/process/program_name.hpp"
 
 namespace plugboard::dialects {
 namespace {
@@ -30,7 +31,7 @@ std::vector<std::string> words_in(const std::vector<std::string>& command) {
   std::vector<std::string> words;
   for (const std::string& argument : command) {
     std::istringstream text(argument);
-    for (std::string word; text >> word;) words.push_back(word.substr(word.rfind('/') + 1));
+    for (std::string word; text >> word;) words.push_back(process::program_name(word));
   }
   return words;
 }

@@ -8,6 +8,7 @@
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/dialects/variable_name.hpp"
 #include "plugboard/process/diagnosis.hpp"
+#include "plugboard/process/paths.hpp"
 
 namespace plugboard::dialects {
 namespace {
@@ -62,7 +63,11 @@ std::vector<fs::path> list_folders(const fs::path& parent, std::vector<ConfigErr
 process::Command Manifest::launch_command(process::Environment inherited) const {
   if (dialect->prepare_environment) dialect->prepare_environment(*this, inherited);
   for (const auto& [name, value] : environment) inherited[name] = value;
-  return {.argv = command, .cwd = cwd, .environment = std::move(inherited), .check_script = true};
+  return {.argv = command,
+          .cwd = cwd,
+          .environment = std::move(inherited),
+          .check_script = true,
+          .runs_batch_files = dialect->runs_batch_files};
 }
 
 std::optional<Manifest> read_manifest(const fs::path& folder) {
@@ -162,7 +167,7 @@ process::Environment read_environment(const Config& table) {
 // A variable may give a path from the host's directory, but the plugin starts in its own.
 std::string program_from(const char* variable, const std::string& fallback) {
   const std::string program = process::variable(variable).value_or(fallback);
-  return program.find('/') == std::string::npos ? program : fs::absolute(program).string();
+  return process::has_folder(program) ? fs::absolute(program).string() : program;
 }
 
 }  // namespace plugboard::dialects

@@ -51,7 +51,7 @@ const Problem& likeliest_problem(const std::vector<Problem>& problems, const std
     // In a file that lists several, the path of a member names its entry.
     const bool is_in_its_entry = problem.message.find("." + id + ".") != std::string::npos;
     const bool is_in_its_folder =
-        problem.path.string().find("/" + id + "/", plugins_dir.string().size()) != std::string::npos;
+        problem.path.generic_string().find("/" + id + "/", plugins_dir.generic_string().size()) != std::string::npos;
     if (is_in_its_entry || is_in_its_folder) return problem;
   }
   return problems.front();

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/runtime/ids.hpp"
 
 namespace plugboard::runtime {
@@ -73,7 +74,7 @@ void Generation::initialize(DoneHandler done) {
     if (failure) failure = self->explain_start(std::move(*failure));
     done(self->end_start_step(std::move(failure)));
   };
-  const std::filesystem::path storage = plugin_data_dir(*services_.options) / manifest_->id;
+  const std::filesystem::path storage = plugin_data_dir(*services_.options) / process::as_file_name(manifest_->id);
   std::error_code error;
   if (manifest_->dialect->needs_storage_at_start) std::filesystem::create_directories(storage, error);
   driver_ = manifest_->dialect->make_driver(driver_context(storage));

@@ -1,5 +1,6 @@
 #include "plugboard/mock_orca/commands.hpp"
 #include "plugboard/mock_orca/generation.hpp"
+#include "plugboard/process/system_name.hpp"
 
 namespace plugboard::mock_orca {
 namespace {
@@ -25,7 +26,8 @@ Json list_terminals(World& world, const Call& call) {
 }
 
 Json create_terminal(World& world, const Call& call) {
-  if (!call["shell"].is_null()) throw Refusal("invalid_argument", "--shell works only on a local Windows host");
+  if (!call["shell"].is_null() && process::system_name() != "win32")
+    throw Refusal("invalid_argument", "--shell works only on a local Windows host");
   return {{"terminal", world.open_terminal(call.text("worktree", "active"), call.text("title", "Terminal"))}};
 }
 

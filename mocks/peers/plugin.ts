@@ -7,6 +7,8 @@ const HEADER_BYTES = 5;
 const REQUEST = 1;
 const RESPONSE = 2;
 const NOTIFICATION = 3;
+// On Windows, Node itself ends a child with its parent.
+const HAS_GROUPS = process.platform !== "win32";
 // The runtime reads ahead on a pipe, and reaps every child, so these faults take a shell around the plugin.
 const WRAPPERS = {
   "ignores-stderr": 'exec 3>&1; "$@" 2>&1 >&3 | sleep 100',
@@ -41,7 +43,7 @@ export class Plugin {
     const runtime = [process.env.ORA_BUN_PATH ?? "bun", main];
     const wrapper = Object.entries(WRAPPERS).find(([fault]) => has(fault))?.[1];
     const [program = "", ...args] = wrapper ? ["sh", "-c", wrapper, "sh", ...runtime] : runtime;
-    this.child = spawn(program, args, { detached: true });
+    this.child = spawn(program, args, { detached: HAS_GROUPS });
     this.exited = new Promise((done) => this.child.on("exit", done));
     this.child.stdin.on("error", () => {});
     this.child.stderr.resume();
@@ -52,7 +54,7 @@ export class Plugin {
     this.child.on("exit", () => {
       if (!has("watches-only-stdout") && !has("spares-children")) this.kill();
     });
-    if (has("orphans-on-sigkill") || has("orphans-on-sigterm")) return;
+    if (!HAS_GROUPS || has("orphans-on-sigkill") || has("orphans-on-sigterm")) return;
     const guardian = spawn("sh", ["-c", `read -r _; kill -9 -${this.child.pid}`], { detached: true });
     this.child.on("exit", () => guardian.kill("SIGKILL"));
   }
@@ -112,7 +114,7 @@ export class Plugin {
 
   kill(): void {
     try {
-      if (this.child.pid) process.kill(-this.child.pid, "SIGKILL");
+      if (this.child.pid) process.kill(HAS_GROUPS ? -this.child.pid : this.child.pid, "SIGKILL");
     } catch {
       // Its group is gone already.
     }

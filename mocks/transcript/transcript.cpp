@@ -30,7 +30,7 @@ Entry read_entry(const Config& line) {
     entry.joins_next = line["joinsNext"].boolean_or(false);
   } else if (line["end"]) {
     entry.kind = Entry::Kind::end;
-    if (line["status"]) entry.exit_code = line["status"].integer(0, 255);
+    if (line["status"]) entry.exit_code = line["status"].integer(INT32_MIN, INT32_MAX);
     if (line["signal"]) entry.signal = line["signal"].integer(1, 127);
   } else if (line["base64"]) {
     const auto bytes = wire::from_base64(line["base64"].string());

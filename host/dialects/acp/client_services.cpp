@@ -7,6 +7,7 @@
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/dialects/acp/request_error.hpp"
 #include "plugboard/dialects/variable_name.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/shell.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -39,7 +40,7 @@ Folders folders_in(JsonView params) {
   Folders folders;
   for (const JsonView folder : named) {
     const std::string text = folder.string();
-    if (std::filesystem::path(text).is_absolute() && text.find('\0') == std::string::npos) folders.emplace_back(text);
+    if (process::is_absolute_path(text) && text.find('\0') == std::string::npos) folders.emplace_back(text);
   }
   return folders;
 }
@@ -62,7 +63,7 @@ std::vector<std::string> words_of_command(JsonView command, JsonView args) {
   for (const JsonView argument : args.elements()) words.push_back(argument_from("args[]", argument));
   std::error_code absent;
   const bool is_program =
-      words.size() > 1 || (words.front().starts_with('/') && std::filesystem::exists(words.front(), absent));
+      words.size() > 1 || (process::is_absolute_path(words.front()) && std::filesystem::exists(words.front(), absent));
   return is_program ? words : process::shell_command(words.front());
 }
 

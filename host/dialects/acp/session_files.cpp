@@ -7,6 +7,7 @@
 #include "plugboard/dialects/acp/request_error.hpp"
 #include "plugboard/dialects/manifest.hpp"
 #include "plugboard/process/confined_folder.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -29,12 +30,12 @@ struct Place {
 // Links are followed here, to see where they lead. ConfinedFolder then follows none, so a later swap gains nothing.
 Place locate(const Folders& folders, std::string_view name, wire::JsonView value) {
   const fs::path path = argument_from(name, value);
-  if (!path.is_absolute() || path.string().size() > kMaxPathBytes)
+  if (!process::is_absolute_path(path.string()) || path.string().size() > kMaxPathBytes)
     throw RequestError(must_be(name, fmt::format("an absolute path of up to {} bytes", kMaxPathBytes), value));
   std::error_code error;
-  fs::path target = fs::weakly_canonical(path, error);
+  fs::path target = process::weakly_real_path(path, error);
   // A ".." after a folder that does not exist has been dropped, and may have hidden a link.
-  if (!error) target = fs::weakly_canonical(target, error);
+  if (!error) target = process::weakly_real_path(target, error);
   // Opening it will say what is wrong, if it is inside. Of one outside, nothing is told.
   if (error) target = path.lexically_normal();
 
@@ -42,7 +43,7 @@ Place locate(const Folders& folders, std::string_view name, wire::JsonView value
   std::vector<std::string> quoted_folders;
   for (const fs::path& folder : folders) {
     quoted_folders.push_back(wire::quote(folder.string(), kMaxPathBytes));
-    place.root = fs::weakly_canonical(folder, error);
+    place.root = process::weakly_real_path(folder, error);
     if (error || !lies_inside(target, place.root)) continue;
     for (const fs::path& step : target.lexically_relative(place.root)) {
       if (!step.empty() && step != ".") place.names.push_back(step.string());
@@ -98,7 +99,7 @@ std::string write_text_file(const Folders& folders, wire::JsonView params) {
   const auto [path, content, meta] = params.pick("path", "content", "_meta");
   if (!content.is_string()) throw RequestError(must_be("content", "a string", content));
   const Place place = locate(folders, "path", path);
-  if (path.string().ends_with('/') || path.string().ends_with("/."))
+  if (const fs::path last = fs::path(path.string()).filename(); last.empty() || last == ".")
     throw RequestError(fmt::format("cannot write {}: that names a folder", place.quoted));
   std::string text = content.string();
   // Qwen Code edits with LF, and leaves it to its client to put the file's own line ends back.

@@ -1,12 +1,11 @@
 #include "plugboard/dialects/executa/file_transport.hpp"
 
-#include <climits>
-
 #include <fmt/core.h>
 
 #include "plugboard/dialects/executa/protocol.hpp"
 #include "plugboard/dialects/manifest.hpp"
 #include "plugboard/process/confined_folder.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::dialects::executa {
@@ -16,6 +15,8 @@ namespace fs = std::filesystem;
 using process::ConfinedFolder;
 using process::FileError;
 
+constexpr std::size_t kMaxPathBytes = 4096;
+
 struct Location {
   fs::path root;
   ConfinedFolder::Path path;
@@ -24,13 +25,15 @@ struct Location {
 // Links above the file are resolved first, since a temporary folder is itself often one.
 std::optional<Location> locate(const fs::path& file, const std::vector<fs::path>& allowed) {
   std::error_code error;
-  const fs::path folder = fs::canonical(file.parent_path(), error);
+  const fs::path folder = process::real_path(file.parent_path(), error);
   if (error || file.filename().empty() || file.filename() == "." || file.filename() == "..") return std::nullopt;
   for (const fs::path& each : allowed) {
-    const fs::path root = fs::canonical(each, error);
+    const fs::path root = process::real_path(each, error);
     const fs::path within = (folder / file.filename()).lexically_relative(root);
-    if (!error && lies_inside(folder / file.filename(), root) && within != ".")
-      return Location{root, {within.begin(), within.end()}};
+    if (error || !lies_inside(folder / file.filename(), root) || within == ".") continue;
+    Location location{root};
+    for (const fs::path& name : within) location.path.push_back(name.string());
+    return location;
   }
   return std::nullopt;
 }
@@ -46,7 +49,7 @@ Failure refusal_of_file(const FilePointer& pointer, std::string_view why) {
 
 Result<Reply> collect(const FilePointer& pointer, const std::vector<fs::path>& allowed) {
   const auto refused = [&](std::string_view why) { return refusal_of_file(pointer, why); };
-  if (pointer.file.size() > PATH_MAX || pointer.file.find('\0') != std::string::npos)
+  if (pointer.file.size() > kMaxPathBytes || pointer.file.find('\0') != std::string::npos)
     return refused("that is no file name");
   const auto location = locate(pointer.plugin_cwd / pointer.file, allowed);
   if (!location) return refused("it is not in the temporary folder, the plugin's own, or one of its file_folders");

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/executa/dialect.hpp"
+#include "plugboard/process/paths.hpp"
+#include "plugboard/process/program_name.hpp"
 
 namespace plugboard::dialects::executa {
 namespace {
@@ -27,8 +29,9 @@ std::optional<std::string> first_python_script(const fs::path& folder) {
 std::vector<std::string> uv_command(const fs::path& folder, const std::string& tool_id) {
   // uv takes the ".." in a dependency's path by name, and so would lose its way from a link to the folder.
   std::error_code unreadable;
-  const fs::path real = fs::canonical(folder, unreadable);
-  return {"uv", "run", "--project", unreadable ? folder : real, first_python_script(folder).value_or(tool_id)};
+  const fs::path real = process::real_path(folder, unreadable);
+  return {"uv", "run", "--project", (unreadable ? folder : real).string(),
+          first_python_script(folder).value_or(tool_id)};
 }
 
 std::optional<Config> node_entry(const Config& package, const std::string& tool_id) {
@@ -93,7 +96,7 @@ std::optional<Manifest> read_project(const fs::path& folder) {
     throw ConfigError(file,
                       R"(names no tool, so a Go plugin needs an executa.json: {"tool_id": "NAME", "type": "go"})");
   }
-  const fs::path program = folder / "bin" / folder.filename();
+  const fs::path program = folder / "bin" / process::file_of_program(folder.filename().string());
   if (std::error_code unreadable; !fs::is_regular_file(program, unreadable)) return std::nullopt;
   return project_manifest(ProjectType::binary, folder.filename().string(), program, folder);
 }

@@ -5,6 +5,7 @@
 #include "plugboard/dialects/executa/credentials.hpp"
 #include "plugboard/dialects/executa/file_transport.hpp"
 #include "plugboard/dialects/executa/protocol.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/rpc/redactor.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -20,10 +21,8 @@ constexpr auto kHealthTimeout = std::chrono::seconds(3);
 constexpr std::size_t kInvokeIdLength = 32;
 
 std::vector<fs::path> usual_file_folders(const DriverContext& context) {
-  const process::Environment environment = context.command().environment;
-  const auto own_temporary = environment.find("TMPDIR");
   std::error_code none;
-  return {fs::temp_directory_path(none), own_temporary == environment.end() ? "/tmp" : own_temporary->second,
+  return {fs::temp_directory_path(none), process::temporary_folder_of(context.command().environment),
           context.manifest->folder, context.storage};
 }
 

@@ -7,6 +7,7 @@
 
 #include "plugboard/dialects/mcp/config_entry.hpp"
 #include "plugboard/dialects/mcp/dialect.hpp"
+#include "plugboard/process/user_folders.hpp"
 
 // Where each client keeps its servers in its file, and which folder they run in.
 namespace plugboard::dialects::mcp {
@@ -34,7 +35,7 @@ fs::path workspace_of(const fs::path& file) {
   fs::path folder = file.parent_path();
   const bool is_in_client_folder = std::ranges::count(kClientFolders, folder.filename().string()) > 0;
   if (is_in_client_folder) folder = folder.parent_path();
-  const fs::path home = (fs::path(process::variable("HOME").value_or("/")) / "").parent_path();
+  const fs::path home = (fs::path(process::home_folder().value_or("/")) / "").parent_path();
   const bool is_users_own = lies_inside(file, home / ".config") ||
                             (folder == home && (is_in_client_folder || file.filename() == ".claude.json"));
   return is_users_own ? fs::current_path() : folder;

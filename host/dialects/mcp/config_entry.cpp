@@ -6,6 +6,7 @@
 #include "plugboard/dialects/mcp/env_file.hpp"
 #include "plugboard/dialects/mcp/settings.hpp"
 #include "plugboard/dialects/variable_name.hpp"
+#include "plugboard/process/paths.hpp"
 
 namespace plugboard::dialects::mcp {
 namespace {
@@ -106,7 +107,7 @@ void read_entry(const Config& entry, const Variables& variables, Manifest& manif
   if (entry["cwd"]) manifest.cwd = (variables.workspace / variables.expand(entry["cwd"])).lexically_normal();
   manifest.command = read_command(entry, variables);
   const std::string& program = manifest.command.front();
-  const bool has_space_before_slash = program.find(' ') < program.find('/');
+  const bool has_space_before_slash = program.find(' ') < program.find_first_of(process::folder_separators());
   if (has_space_before_slash && !has_file(manifest.cwd / program))
     entry["command"].fail(R"(has a space, but no shell splits it; put all that follows the program in "args")");
   manifest.environment = read_variables(entry, variables);

@@ -7,6 +7,9 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/mcp/config_entry.hpp"
+#include "plugboard/process/search_path.hpp"
+#include "plugboard/process/system_name.hpp"
+#include "plugboard/process/user_folders.hpp"
 
 // A server as its author publishes it: in the registry's server.json, or in the manifest.json of a bundle.
 namespace plugboard::dialects::mcp {
@@ -92,14 +95,14 @@ void read_package(const Config& package, Manifest& manifest) {
   add_registry_arguments(package["packageArguments"], command);
 }
 
-// An input's values. In its variable, those of a list have colons between them.
+// An input's values. In its variable, those of a list are separated as the folders of PATH are.
 Words bundle_values(const std::string& key, const Config& option, const Variables& variables) {
   const Config preset = option["default"];
   const bool is_required = option["required"].boolean_or(false) && !preset;
   Words values;
   if (const auto given = input_or_none(key, std::nullopt, is_required)) {
     if (!option["multiple"].boolean_or(false)) return {*given};
-    return boost::split(values, *given, boost::is_any_of(":"));
+    return boost::split(values, *given, boost::is_any_of(std::string{process::search_path_separator()}));
   }
   for (const Config& each : preset.json().is_array() ? preset.elements() : std::vector{preset}) {
     if (each) values.push_back(each.json().is_string() ? variables.expand(each) : std::string(each.json().raw()));
@@ -108,10 +111,10 @@ Words bundle_values(const std::string& key, const Config& option, const Variable
 }
 
 void read_bundle(const Config& root, Manifest& manifest) {
-  const std::string home = process::variable("HOME").value_or("");
+  const std::string home = process::home_folder().value_or("");
   Variables variables{.spelling = Variables::Spelling::braces,
                       .workspace = manifest.folder,
-                      .own = {{"__dirname", manifest.folder},
+                      .own = {{"__dirname", manifest.folder.string()},
                               {"DESKTOP", home + "/Desktop"},
                               {"DOCUMENTS", home + "/Documents"},
                               {"DOWNLOADS", home + "/Downloads"}}};
@@ -119,10 +122,10 @@ void read_bundle(const Config& root, Manifest& manifest) {
   for (const auto& [key, option] : root["user_config"].members()) {
     const Words values = bundle_values(key, option, variables);
     inputs["${user_config." + key + "}"] = values;
-    variables.own["user_config." + key] = boost::join(values, ":");
+    variables.own["user_config." + key] = boost::join(values, std::string{process::search_path_separator()});
   }
   const Config usual = root["server"]["mcp_config"];
-  const Config ours = usual["platform_overrides"]["linux"];
+  const Config ours = usual["platform_overrides"][process::system_name()];
   manifest.command = {variables.expand(ours["command"] ? ours["command"] : usual["command"])};
   for (const Config& argument : (ours["args"] ? ours["args"] : usual["args"]).elements()) {
     const auto input = inputs.find(argument.argument());

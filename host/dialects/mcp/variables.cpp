@@ -5,6 +5,9 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/process/paths.hpp"
+#include "plugboard/process/user_folders.hpp"
+
 namespace plugboard::dialects::mcp {
 namespace {
 
@@ -42,8 +45,8 @@ std::optional<std::string> Variables::value_of(const std::string& reference) con
     return input_named(reference.substr(reference.find('.') + 1), std::nullopt);
   if (reference == "workspaceFolder" || reference == "workspaceRoot" || reference == "cwd") return workspace.string();
   if (reference == "workspaceFolderBasename") return workspace.filename().string();
-  if (reference == "userHome") return from_environment("HOME");
-  if (reference == "pathSeparator" || reference == "/") return "/";
+  if (reference == "userHome") return process::home_folder();
+  if (reference == "pathSeparator" || reference == "/") return std::string{process::folder_separators().front()};
   const std::size_t dash = reference.find(":-");
   if (dash == std::string::npos) return from_environment(reference);
   return process::variable(reference.substr(0, dash).c_str()).value_or(reference.substr(dash + 2));
@@ -63,7 +66,7 @@ std::string Variables::expand_for_open_code(std::string_view text) const {
     if (text.starts_with("{env:")) {
       expanded += from_environment(name).value_or("");
     } else {
-      if (name.starts_with("~/")) name.replace(0, 1, from_environment("HOME").value_or("~"));
+      if (name.starts_with("~/")) name.replace(0, 1, process::home_folder().value_or("~"));
       if (!has_file(file_folder / name)) throw ConfigError(file_folder / name, "there is no such file");
       expanded += boost::trim_copy(read_file(file_folder / name, kMaxConfigBytes));
     }

@@ -1,7 +1,6 @@
 #include "plugboard/dialects/ora/child_processes.hpp"
 
 #include <algorithm>
-#include <climits>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
@@ -10,6 +9,7 @@
 #include "plugboard/dialects/ora/paths.hpp"
 #include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/dialects/variable_name.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/subprocess.hpp"
 #include "plugboard/rpc/memory_failures.hpp"
 #include "plugboard/wire/encodings.hpp"
@@ -31,7 +31,7 @@ constexpr std::size_t kMaxPluginBacklogBytes = 1024 * 1024;
 
 bool is_argument(JsonView value) { return value.is_string() && value.string().find('\0') == std::string::npos; }
 
-bool is_path(JsonView value) { return is_argument(value) && value.string().size() <= PATH_MAX; }
+bool is_path(JsonView value) { return is_argument(value) && value.string().size() <= kMaxPathBytes; }
 
 ReverseAnswer invalid_params(std::string_view message) { return host_error("invalid_params", message); }
 
@@ -40,10 +40,10 @@ std::variant<std::string, ReverseAnswer> program_in_package(const fs::path& pack
   if (!names || names->empty())
     return host_error("invalid_package_command", "packageCommand must be a path inside the package");
   std::error_code error;
-  const fs::path root = fs::canonical(package, error);
+  const fs::path root = process::real_path(package, error);
   fs::path program = root;
   for (const std::string& name : *names) program /= name;
-  program = fs::canonical(program, error);
+  program = process::real_path(program, error);
   if (error) return host_error("package_command_missing", "the package has no " + wire::quote(relative));
   if (!lies_inside(program, root) || !fs::is_regular_file(program, error)) {
     return host_error("invalid_package_command", wire::quote(relative) + " is not a regular file inside the package");

@@ -8,6 +8,7 @@
 #include "plugboard/dialects/ora/protocol.hpp"
 #include "plugboard/dialects/ora/registration.hpp"
 #include "plugboard/dialects/ora/storage.hpp"
+#include "plugboard/process/user_folders.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::dialects::ora {
@@ -31,7 +32,7 @@ class OraDriver final : public Driver {
       return bad_handshake(*finding, finding->code == findings::kAcpVersion ? failure_codes::kWrongVersion
                                                                             : failure_codes::kBadHandshake);
     };
-    const std::string params = agent_start_params(process::variable("HOME").value_or(context().storage.string()));
+    const std::string params = agent_start_params(process::home_folder().value_or(context().storage.string()));
     agent_asked_to_start_ = true;
     connection().call(kAgentStart, params, context().call_deadline,
                       checked(check, [this, done = std::move(done)](const std::optional<Failure>& failure) {

@@ -7,6 +7,7 @@
 
 #include "plugboard/dialects/ora/dialect.hpp"
 #include "plugboard/dialects/ora/registration.hpp"
+#include "plugboard/process/paths.hpp"
 
 namespace plugboard::dialects::ora {
 namespace {
@@ -83,8 +84,8 @@ fs::path main_js(const Config& root, const fs::path& folder) {
                         "there is no main.js beside it; build the package first, and use the folder "
                         "that has both files");
   }
-  const fs::path real = fs::canonical(folder / "main.js", error);
-  if (error || !fs::is_regular_file(real, error) || !lies_inside(real, fs::canonical(folder, error))) {
+  const fs::path real = process::real_path(folder / "main.js", error);
+  if (error || !fs::is_regular_file(real, error) || !lies_inside(real, process::real_path(folder, error))) {
     throw ConfigError(root.file(), "the package must have a main.js, as a regular file inside it");
   }
   return folder / "main.js";

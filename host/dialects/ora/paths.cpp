@@ -6,7 +6,6 @@
 namespace plugboard::dialects::ora {
 namespace {
 
-constexpr std::size_t kMaxPathBytes = 4096;
 constexpr std::size_t kMaxPathNames = 128;
 
 bool is_device_name(std::string_view name) {

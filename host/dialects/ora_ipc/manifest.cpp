@@ -5,7 +5,7 @@
 
 #include "plugboard/dialects/acp/offer.hpp"
 #include "plugboard/dialects/ora_ipc/dialect.hpp"
-#include "plugboard/process/self.hpp"
+#include "plugboard/process/program_name.hpp"
 
 namespace plugboard::dialects::ora_ipc {
 namespace {
@@ -19,7 +19,7 @@ bool is_script(const fs::path& main) {
 
 std::vector<std::string> tunnel_command(const std::string& cli, const Config& arguments, const acp::Offer& offer) {
   // The tunnel that was built with this program is preferred to any other on PATH.
-  const fs::path sibling = process::own_folder() / "plugboard-tunnel";
+  const fs::path sibling = process::own_program("plugboard-tunnel");
   std::error_code unreadable;
   const fs::path tunnel = fs::exists(sibling, unreadable) ? sibling : sibling.filename();
   std::vector<std::string> command{program_from("PLUGBOARD_TUNNEL", tunnel.string())};

@@ -177,7 +177,8 @@ const Dialect& dialect() {
                                 .tool_call = ToolCallForm{kCallTool, "name"},
                                 .recognises = recognises,
                                 .is_serial = true,
-                                .needs_storage_at_start = false};
+                                .needs_storage_at_start = false,
+                                .runs_batch_files = false};
   return webcodex;
 }
 

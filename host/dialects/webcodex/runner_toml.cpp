@@ -5,6 +5,8 @@
 
 #include "plugboard/dialects/webcodex/dialect.hpp"
 #include "plugboard/dialects/webcodex/json_limits.hpp"
+#include "plugboard/process/paths.hpp"
+#include "plugboard/process/search_path.hpp"
 
 namespace plugboard::dialects::webcodex {
 namespace {
@@ -101,7 +103,7 @@ Manifest read_provider(const Config& root, const Config& provider) {
   manifest.command = read_command(provider);
   manifest.cwd = provider["cwd"] ? std::filesystem::path(read_bounded_text(provider["cwd"], kMaxCwdBytes))
                                  : std::filesystem::current_path();
-  if (!manifest.cwd.is_absolute()) provider["cwd"].fail("must be an absolute path");
+  if (!process::is_absolute_path(manifest.cwd.string())) provider["cwd"].fail("must be an absolute path");
   manifest.entry = entry_of(manifest);
 
   const auto shared_timeout = read_timeout(root["plugins"]["request_timeout_secs"]);
@@ -135,10 +137,11 @@ void prepare_environment(const Manifest& manifest, process::Environment& inherit
   remove_secrets(inherited);
   const auto* const settings = std::any_cast<Settings>(&manifest.settings);
   if (!settings) return;
-  if (settings->isolated) inherited = {{"PATH", "/usr/bin:/bin"}};
+  if (settings->isolated) inherited = {{"PATH", process::default_search_path()}};
   std::vector<std::string> path = settings->path_prepend;
   if (inherited.contains("PATH")) path.push_back(inherited["PATH"]);
-  if (!path.empty()) inherited["PATH"] = fmt::format("{}", fmt::join(path, ":"));
+  if (!path.empty())
+    inherited["PATH"] = fmt::format("{}", fmt::join(path, std::string{process::search_path_separator()}));
 }
 
 }  // namespace plugboard::dialects::webcodex

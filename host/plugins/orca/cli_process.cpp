@@ -4,6 +4,7 @@
 
 #include "plugboard/orca/failure.hpp"
 #include "plugboard/process/capture.hpp"
+#include "plugboard/process/system_name.hpp"
 #include "plugboard/wire/text.hpp"
 
 namespace plugboard::orca {
@@ -18,7 +19,9 @@ bool is_too_long(std::string_view bytes, std::size_t max_characters) {
 }
 
 process::Command command_for(const std::vector<std::string>& arguments) {
-  const std::string program = process::variable("ORCA_BIN").value_or("orca-ide");
+  // On Linux, `orca` is the screen reader.
+  const std::string program =
+      process::variable("ORCA_BIN").value_or(process::system_name() == "linux" ? "orca-ide" : "orca");
   process::Command command{{program}, {}, process::own_environment()};
   if (program.ends_with(".js") || program.ends_with(".mjs") || program.ends_with(".cjs")) {
     // Node would start and fail, which looks like a command that may have been sent.

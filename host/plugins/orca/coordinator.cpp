@@ -4,6 +4,7 @@
 
 #include "plugboard/orca/documents.hpp"
 #include "plugboard/orca/journal.hpp"
+#include "plugboard/process/system_name.hpp"
 
 namespace plugboard::orca {
 namespace {
@@ -106,8 +107,10 @@ Json ensure_coordinator(const Request& request) {
                       in_words(creation_intent(request).record()["key"]),
                   {{"previousHandle", found["previousHandle"]}});
   }
-  // No --shell: Orca takes it only on Windows.
-  const Command create{"terminal", "create", {{"worktree", request["worktree"]}, {"title", kTitle}}, kLongWait};
+  // Orca refuses --shell on any other system.
+  const Json shell = process::system_name() == "win32" ? Json("git-bash") : Json();
+  const Command create{
+      "terminal", "create", {{"worktree", request["worktree"]}, {"shell", shell}, {"title", kTitle}}, kLongWait};
   return creation_intent(request).once([&] { return request.mutate(create); });
 }
 

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
+#include "plugboard/process/paths.hpp"
 #include "plugboard/sdk/json.hpp"
 #include "plugboard/wire/schema.hpp"
 #include "plugboard/wire/text.hpp"
@@ -77,7 +78,7 @@ void Definition::add(Tool tool) {
     if (!tool.handler) throw std::invalid_argument("it has no handler");
     if (!tool.input_schema.is_null() && !tool.parameters.empty())
       throw std::invalid_argument("it has both parameters and an input_schema");
-    if (tool.file_transport.prefix.find('/') != std::string::npos)
+    if (process::has_folder(tool.file_transport.prefix))
       throw std::invalid_argument("the prefix of its files has a slash");
     if (!tool.annotations.is_null() && !tool.annotations.is_object())
       throw std::invalid_argument("annotations must be an object");

@@ -25,7 +25,7 @@ export class Lifecycle {
     cleaningUp;
     exiting;
     async run() {
-        for (const signal of ["SIGTERM", "SIGINT"])
+        for (const signal of ["SIGTERM", "SIGINT", "SIGBREAK"])
             process.on(signal, () => this.exit());
         try {
             const endedBy = await this.host.read((request) => this.serve(request));

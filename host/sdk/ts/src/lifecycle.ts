@@ -48,7 +48,7 @@ export class Lifecycle {
   private exiting?: Promise<never>;
 
   async run(): Promise<never> {
-    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => this.exit());
+    for (const signal of ["SIGTERM", "SIGINT", "SIGBREAK"]) process.on(signal, () => this.exit());
     try {
       const endedBy = await this.host.read((request) => this.serve(request));
       if (endedBy === "end") await within(LAST_REQUESTS_MS, this.host.settled());
