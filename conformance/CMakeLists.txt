@@ -3,7 +3,7 @@ plugboard_library(conformance
   SOURCES agent_moves.cpp causes.cpp driver_probe.cpp embedded.cpp frame_diagnosis.cpp json_subset.cpp ledger.cpp
           listed_calls.cpp log_lines.cpp machine.cpp move_choices.cpp plan.cpp probe.cpp probe_output.cpp
           probe_start.cpp probe_waiting.cpp repair.cpp rule.cpp scratch.cpp shell.cpp subject.cpp suite.cpp target.cpp
-          watcher.cpp
+          stream_diagnosis.cpp watcher.cpp
           samples/pattern.cpp samples/samples.cpp samples/scalars.cpp samples/schema.cpp
           generated/fuzz.cpp generated/replay.cpp generated/trial.cpp generated/valid_part.cpp
           run/attempt.cpp run/baseline.cpp run/judge.cpp run/report.cpp run/revisions.cpp run/runner.cpp
@@ -20,7 +20,7 @@ plugboard_library(conformance
           rules/common/calling_back.cpp rules/common/common.cpp rules/common/frames.cpp rules/common/ids.cpp
           rules/common/json.cpp rules/common/jsonrpc.cpp rules/common/lines.cpp rules/common/not_a_number.cpp
           rules/common/over_time.cpp rules/common/overlap.cpp rules/common/process.cpp rules/common/shapes.cpp
-          rules/common/tool_calls.cpp rules/common/transport.cpp
+          rules/common/text_mode.cpp rules/common/tool_calls.cpp rules/common/transport.cpp
           rules/host/agents.cpp rules/host/calls.cpp rules/host/discovery.cpp rules/host/failures.cpp
           rules/host/host_probe.cpp rules/host/http_call.cpp rules/host/lifecycle.cpp rules/host/pipes.cpp
           rules/host/port.cpp rules/host/suite.cpp

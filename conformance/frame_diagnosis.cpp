@@ -118,11 +118,16 @@ std::optional<wire::Finding> diagnose_unfinished_frame(wire::Framing framing, st
 std::optional<wire::Finding> diagnose_garbled_text(std::string_view response) {
   constexpr Hint kOneByte{"UTF-8 was read as a one-byte code page", signs::kReadAsCodePage};
   constexpr Hint kAscii{"its bytes outside ASCII were each replaced", signs::kReadAsAscii};
+  constexpr Hint kQuestionMarks{"what lies outside a code page was replaced with ?", signs::kQuestionMarks};
   // What becomes of "séance-", as it is or as JSON escapes it.
   constexpr std::pair<std::string_view, Hint> kGarbled[] = {{"Ã©ance", kOneByte},
                                                             {"u00c3u00a9ance", kOneByte},
                                                             {"├⌐ance", kOneByte},
                                                             {"u251cu2310ance", kOneByte},
+                                                            {"├®ance", kOneByte},
+                                                            {"u251cu00aeance", kOneByte},
+                                                            {"s?ance-?", kQuestionMarks},
+                                                            {"s??ance-?", kQuestionMarks},
                                                             {"udcc3udca9ance", kAscii},
                                                             {"\ufffd\ufffdance-\ufffd", kAscii},
                                                             {"ufffdufffdance-ufffd", kAscii}};

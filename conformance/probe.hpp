@@ -174,6 +174,7 @@ class Probe final : public Subject {
   void on_bad_frame(const wire::Frame& frame, const wire::Finding& finding, std::string_view following);
   void on_stray_text(const wire::Finding& finding, std::string_view text);
   bool go_on_with_repaired(const wire::Frame& frame, wire::Finding finding);
+  bool is_spoilt_by_text_mode(const wire::Frame& frame, std::string_view following);
   void read_again_by_braces(std::string bytes);
   void break_off(wire::Finding finding, std::string_view bytes);
   void judge_unfinished_output();

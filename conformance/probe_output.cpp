@@ -3,6 +3,7 @@
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/repair.hpp"
+#include "plugboard/conformance/stream_diagnosis.hpp"
 
 namespace plugboard::conformance {
 
@@ -15,6 +16,7 @@ void Probe::on_output(std::string_view bytes) {
   if (!has_spoken_) {
     early_output_ += bytes;
     early_output_.erase(0, early_output_.size() - std::min(early_output_.size(), kEarlyBytes));
+    if (const auto finding = diagnose_utf16(early_output_)) return break_off(*finding, early_output_);
   }
   decode(bytes);
 }
@@ -42,10 +44,14 @@ void Probe::decode(std::string_view bytes) {
       if (!is_framed) return break_off(*finding, before);
       joined = header + std::string(before);
       bytes = joined;
+      if (const auto text_mode = diagnose_text_mode(protocol().framing, bytes)) return break_off(*text_mode, bytes);
       wire::Finding cause = diagnose_short_text(bytes).value_or(*finding);
       if (cause.code != wire::findings::kTextOnStdout) return break_off(cause, bytes);
       if (bytes.starts_with(R"({"jsonrpc)")) cause.detail = signs::kUnframedMessage;
-      if (!stray_text_) stray_text_ = {cause, excerpt(bytes.substr(0, bytes.find('\0')), std::nullopt)};
+      const std::string_view text = bytes.substr(0, bytes.find('\0'));
+      if (wire::without_byte_order_mark(text).empty())
+        cause = {wire::findings::kByteOrderMark, "a byte order mark (EF BB BF) stands before a frame"};
+      if (!stray_text_) stray_text_ = {cause, excerpt(text, std::nullopt)};
       decoder_ = {protocol().framing, protocol().max_message_bytes};
       is_in_stray_text_ = true;
       continue;
@@ -55,10 +61,22 @@ void Probe::decode(std::string_view bytes) {
       record({{kLineFeedOnly, "a line ends with CR LF"},
               excerpt(std::string(frame.payload) + "\r\n", frame.payload.size())});
     }
+    if (is_framed && is_spoilt_by_text_mode(frame, bytes)) return;
     if (!try_set_aside(frame)) on_frame(frame, bytes);
     if (kept_bytes_ > kMaxKeptBytes)
       broken_ = {fail(fmt::format("it floods its stdout: over {} bytes", kMaxKeptBytes))};
   }
+}
+
+// With a CR before each LF, a payload is longer than its header says, though what fits may still be valid JSON.
+bool Probe::is_spoilt_by_text_mode(const wire::Frame& frame, std::string_view following) {
+  if (following.empty() || following.front() == '\0') return false;
+  const std::string bytes = wire::encode_frame(protocol().framing, frame.kind.value_or(wire::MessageKind::request),
+                                               std::string(frame.payload))
+                                .append(following);
+  const auto finding = diagnose_text_mode(protocol().framing, bytes);
+  if (finding) break_off(*finding, bytes);
+  return finding.has_value();
 }
 
 // For a plugin that does not keep to a message a line.
@@ -124,6 +142,7 @@ void Probe::on_bad_frame(const wire::Frame& frame, const wire::Finding& finding,
   wire::Finding cause = is_framed ? finding : diagnose_bad_line(finding, payload, following);
   if (may_be_length) cause = diagnose_bad_payload(payload, following).value_or(finding);
   if (cause.code == wire::findings::kBadJson) cause = with_bad_token_named(cause, payload);
+  if (cause.code == wire::findings::kBadUtf8) cause = with_code_page_named(cause, payload);
 
   if (cause.code == wire::findings::kTextOnStdout) {
     // Text with no line end of its own shares the line of the next message.

@@ -13,6 +13,7 @@ namespace signs {
 // In the plugin's own text: see `signs_in`.
 inline constexpr auto kDenoPermission = "deno-permission";
 inline constexpr auto kDecodeError = "decode-error";
+inline constexpr auto kCodePageError = "code-page-error";
 inline constexpr auto kLengthHeader = "length-header";
 
 // In its process.
@@ -27,6 +28,11 @@ inline constexpr auto kCountsCharacters = "counts-characters";
 inline constexpr auto kNotFinite = "not-finite";
 inline constexpr auto kReadAsCodePage = "read-as-code-page";
 inline constexpr auto kReadAsAscii = "read-as-ascii";
+inline constexpr auto kWrittenInCodePage = "written-in-code-page";
+inline constexpr auto kQuestionMarks = "question-marks";
+inline constexpr auto kUtf16 = "utf-16";
+inline constexpr auto kCarriageReturnAdded = "carriage-return-added";
+inline constexpr auto kEndsAtControlZ = "ends-at-control-z";
 
 // In an answer. The first two are set by Executa's Catalogue::find_faults.
 inline constexpr auto kObject = "object";

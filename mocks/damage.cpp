@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/endian/conversion.hpp>
+#include <boost/nowide/utf/convert.hpp>
 
 #include "plugboard/transcript/json_edit.hpp"
 
@@ -10,6 +12,21 @@ namespace plugboard::mocks {
 
 using transcript::with_member;
 using wire::JsonView;
+
+namespace {
+
+constexpr std::string_view kTextMode = "text-mode";
+constexpr std::string_view kUtf16 = "utf-16";
+
+// Little-endian, as Windows has it.
+std::string in_utf16(const std::string& text) {
+  std::string bytes;
+  for (const char16_t unit : boost::nowide::utf::convert_string<char16_t>(text.data(), text.data() + text.size()))
+    bytes.append({static_cast<char>(unit), static_cast<char>(unit >> 8)});
+  return bytes;
+}
+
+}  // namespace
 
 Outgoing::Outgoing(wire::Framing framing, wire::MessageKind kind, std::string payload)
     : framing_(framing), kind_(kind), payload_(std::move(payload)) {}
@@ -58,6 +75,7 @@ void Outgoing::corrupt(JsonView damage, const Scope& scope) {
   copies_ *= damage["copies"].integer().value_or(1);
   if (const auto split = damage["split"].integer()) piece_size_ = static_cast<std::size_t>(*split);
   late_ |= damage["late"].is_true();
+  if (damage["stream"].present()) stream_ = damage["stream"].string();
 }
 
 void Outgoing::corrupt_header(std::string& frame) const {
@@ -78,13 +96,15 @@ std::string Outgoing::bytes() && {
   frame.resize(frame.size() - std::min(frame.size(), static_cast<std::size_t>(cut_)));
   std::string all = before_;
   for (std::int64_t i = 0; i < copies_; ++i) all += frame;
-  return all + after_;
+  all += after_;
+  if (stream_ == kTextMode) boost::replace_all(all, "\n", "\r\n");
+  return stream_ == kUtf16 ? in_utf16(all) : all;
 }
 
 void check_damage(const Config& damage) {
   damage.expect(wire::JsonKind::object);
   damage.allow_only({"only", "always", "set", "remove", "replace", "prefix", "suffix", "pad", "before", "after",
-                     "length", "lengthPlus", "littleEndian", "frameType", "cut", "copies", "split", "late"});
+                     "length", "lengthPlus", "littleEndian", "frameType", "cut", "copies", "split", "late", "stream"});
   constexpr std::int64_t kMost = 1 << 30;
   for (const auto& [key, value] : damage.members()) {
     if (key == "only") {
@@ -100,6 +120,8 @@ void check_damage(const Config& damage) {
       check_bytes(value);
     } else if (key == "always" || key == "littleEndian" || key == "late") {
       std::ignore = value.boolean();
+    } else if (key == "stream") {
+      std::ignore = value.choice({kTextMode, kUtf16});
     } else if (key == "length" && value.json().is_string()) {
       std::ignore = value.choice({"characters"});
     } else if (key == "length" || key == "lengthPlus") {

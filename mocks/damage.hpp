@@ -42,6 +42,7 @@ class Outgoing {
   std::int64_t copies_ = 1;
   std::size_t piece_size_ = 0;
   bool late_ = false;
+  std::string stream_;  // What rewrites all the bytes on their way.
 };
 
 void check_damage(const Config& damage);

@@ -19,8 +19,13 @@ Rules under(std::string_view clause, Rules rules) {
 }
 
 Rules rules_for_frames(const Milestones& after) {
-  return joined({process_rules(after), transport_rules(after), frame_rules(after), json_rules(after),
-                 jsonrpc_rules(after), rules_over_time(after)});
+  return joined({process_rules(after),
+                 transport_rules(after),
+                 frame_rules(after),
+                 {text_mode_rule()},
+                 json_rules(after),
+                 jsonrpc_rules(after),
+                 rules_over_time(after)});
 }
 
 Rules rules_for_lines(const Milestones& after) {

@@ -12,6 +12,10 @@ namespace plugboard::conformance::common {
 inline constexpr std::string_view kManifestValid = "manifest/valid";
 inline constexpr std::string_view kExitsAtEof = "process/exits-at-eof";
 inline constexpr std::string_view kUnknownMethodAnswered = "jsonrpc/unknown-method/answered";
+// The fix for each cause that has to do with a code page.
+inline constexpr std::string_view kUseUtf8 =
+    "set both streams to UTF-8 (Python: sys.stdin.reconfigure(encoding=\"utf-8\"), and stdout too; .NET: read and "
+    "write Console.OpenStandardInput() and OpenStandardOutput())";
 
 // The dialect's own rules that the shared ones come after.
 struct Milestones {
@@ -41,6 +45,7 @@ Verdict exits_soon_after(Probe& plugin, std::string_view what);
 
 // The parts of the above.
 Rules frame_rules(const Milestones& after);
+Rule text_mode_rule();
 Rules line_rules(const Milestones& after);
 Rules transport_rules(const Milestones& after);
 Rules json_rules(const Milestones& after);
