@@ -4,14 +4,13 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/log_lines.hpp"
-#include "plugboard/conformance/shell.hpp"
 #include "plugboard/process/process_table.hpp"
-#include "plugboard/process/self.hpp"
+#include "plugboard/process/program_name.hpp"
 
 namespace plugboard::conformance {
 namespace {
 
-std::string mock_program() { return shell_word(process::own_folder() / "plugboard-mock"); }
+std::string mock_program() { return process::own_program("plugboard-mock").string(); }
 
 }  // namespace
 
@@ -39,15 +38,19 @@ bool DriverProbe::poll_until(const std::function<bool()>& done, Duration limit) 
   return true;
 }
 
-std::string DriverProbe::mock_command(const std::string& dialect, const std::string& name, const std::string& script,
-                                      const std::string& options) {
+std::vector<std::string> DriverProbe::mock_command(const std::string& dialect, const std::string& name,
+                                                   const std::string& script, const std::string& fault) {
   scripts_[name] = write_file(name + ".jsonc", script);
-  return fmt::format("{} {} {} {}", mock_program(), dialect, shell_word(scripts_[name]), options);
+  std::vector<std::string> command{mock_program(), dialect, scripts_[name]};
+  if (!fault.empty()) command.insert(command.end(), {"--fault", fault});
+  return command;
 }
 
-std::string DriverProbe::recorded(const std::string& dialect, const std::string& name, const std::string& command) {
-  return fmt::format("{} record --dialect {} -o {} -- {}", mock_program(), dialect,
-                     shell_word(scratch() / (name + ".jsonl")), command);
+std::vector<std::string> DriverProbe::recorded(const std::string& dialect, const std::string& name,
+                                               std::vector<std::string> command) {
+  const std::string file = (scratch() / (name + ".jsonl")).string();
+  command.insert(command.begin(), {mock_program(), "record", "--dialect", dialect, "-o", file, "--"});
+  return command;
 }
 
 std::optional<transcript::Transcript> DriverProbe::recording(const std::string& name) {

@@ -29,11 +29,12 @@ class DriverProbe : public Subject {
               const process::Environment& variables = {});
   [[nodiscard]] bool is_launched() const { return process_ != nullptr; }
   [[nodiscard]] EventLoop& loop() const { return *loop_; }
-  // Writes a mock's script, and returns the shell command that runs it. Such mocks are killed with the probe.
-  std::string mock_command(const std::string& dialect, const std::string& name, const std::string& script,
-                           const std::string& options);
+  // Writes a mock's script, and returns the command that runs it. Such mocks are killed with the probe.
+  std::vector<std::string> mock_command(const std::string& dialect, const std::string& name, const std::string& script,
+                                        const std::string& fault = "");
   // The same command, with its conversation recorded in the scratch file NAME.jsonl.
-  std::string recorded(const std::string& dialect, const std::string& name, const std::string& command);
+  std::vector<std::string> recorded(const std::string& dialect, const std::string& name,
+                                    std::vector<std::string> command);
   // Null until the mock has started.
   std::optional<transcript::Transcript> recording(const std::string& name);
   [[nodiscard]] bool is_mock_running(const std::string& name) const;

@@ -88,6 +88,7 @@ struct Verdict {
 Verdict pass();
 Verdict fail(std::string message, std::optional<Evidence> evidence = std::nullopt, Signs signs = {});
 Verdict skip(std::string reason);
+inline Verdict skip_without_signals() { return skip("it needs SIGTERM, and this system has no signals"); }
 // A skip that the verdict line must own up to.
 Verdict gap(std::string reason);
 // Passes if `holds`.

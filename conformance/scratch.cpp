@@ -18,7 +18,7 @@ std::set<fs::path> folders;
 void clear_away(const fs::path& folder) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().extension() == ".jsonc") process::kill_those_with_argument(entry.path());
+    if (entry.path().extension() == ".jsonc") process::kill_those_with_argument(entry.path().string());
   }
   fs::remove_all(folder, ignored);
 }

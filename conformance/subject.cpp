@@ -8,6 +8,7 @@
 
 #include "plugboard/conformance/machine.hpp"
 #include "plugboard/conformance/scratch.hpp"
+#include "plugboard/process/scripts.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "plugboard/wire/utf8.hpp"
 
@@ -73,6 +74,7 @@ Signs signs_in(std::string_view text) {
   Signs found;
   if (text.find("NotCapable") != std::string_view::npos) found.insert(signs::kDenoPermission);
   if (text.find("codec can't decode") != std::string_view::npos) found.insert(signs::kDecodeError);
+  if (text.find("'charmap' codec") != std::string_view::npos) found.insert(signs::kCodePageError);
   if (text.find("Content-Length") != std::string_view::npos) found.insert(signs::kLengthHeader);
   return found;
 }
@@ -101,12 +103,20 @@ const fs::path& Subject::scratch() {
 }
 
 std::string Subject::write_file(const std::string& relative, std::string_view content) {
-  const fs::path file = scratch() / relative;
+  const fs::path file = scratch() / fs::path(relative).make_preferred();
   fs::create_directories(file.parent_path());
   if (!(std::ofstream(file, std::ios::binary) << content << std::flush))
     throw CannotRun("cannot write " + file.string());
-  if (content.starts_with("#!")) fs::permissions(file, fs::perms::owner_all);
-  return file;
+  return file.string();
+}
+
+std::string Subject::write_program(const std::string& relative, const std::string& script) {
+  try {
+    fs::create_directories((scratch() / relative).parent_path());
+    return process::write_program(scratch() / relative, script).string();
+  } catch (const std::system_error& error) {
+    throw CannotRun(error.what());
+  }
 }
 
 Duration Subject::exit_patience() const { return std::min(options().timeout, run_context_.suite.traits.exit_patience); }

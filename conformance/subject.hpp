@@ -82,8 +82,10 @@ class Subject {
   void require(std::string_view rule) const;
   // An empty folder that is removed with the probe.
   const std::filesystem::path& scratch();
-  // Makes a file there, executable if it starts with #!, and returns its path.
+  // Makes a file there, and returns its path.
   std::string write_file(const std::string& relative, std::string_view content);
+  // The same for a script of process/scripts.hpp. The path may have gained an extension.
+  std::string write_program(const std::string& relative, const std::string& script);
   // How long a host waits for an exit before it takes the next step.
   [[nodiscard]] Duration exit_patience() const;
 

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/target.hpp"
+#include "plugboard/process/paths.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -23,7 +24,7 @@ constexpr int kMostLooksForRest = 20;
 // What tools and editors leave beside the source.
 bool is_by_product(const fs::path& path) {
   static const std::set<std::string> kFolders{"node_modules", "__pycache__", "venv"};
-  const std::string name = path.filename();
+  const std::string name = path.filename().string();
   return (name.starts_with('.') && name != ".env") || name.ends_with('~') || name.ends_with(".log") ||
          kFolders.contains(name);
 }
@@ -35,7 +36,7 @@ bool is_source(const fs::path& file) {
   static const std::set<std::string> kManifests{"executa.json", "package.json"};
   std::error_code gone;
   const bool is_program = (fs::status(file, gone).permissions() & fs::perms::owner_exec) != fs::perms::none;
-  return kExtensions.contains(file.extension()) || kManifests.contains(file.filename()) ||
+  return kExtensions.contains(file.extension().string()) || kManifests.contains(file.filename().string()) ||
          (is_program && !file.has_extension());
 }
 
@@ -89,7 +90,7 @@ Watcher::Stamps Watcher::read_stamps() const {
   Stamps stamps;
   std::error_code gone;
   const auto add = [&](const fs::path& file) {
-    stamps[file] = {fs::last_write_time(file, gone), fs::file_size(file, gone)};
+    stamps[file] = {process::time_of_last_write(file), fs::file_size(file, gone)};
   };
   std::ranges::for_each(files_.inputs, add);
   fs::recursive_directory_iterator entry(files_.folder, fs::directory_options::skip_permission_denied, gone);

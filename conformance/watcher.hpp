@@ -26,7 +26,7 @@ class Watcher {
   [[nodiscard]] std::filesystem::path wait_for_change() const;
 
  private:
-  using Stamps = std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, std::uintmax_t>>;
+  using Stamps = std::map<std::filesystem::path, std::pair<std::int64_t, std::uintmax_t>>;
   using Hashes = std::map<std::filesystem::path, std::size_t>;
 
   [[nodiscard]] Stamps read_stamps() const;

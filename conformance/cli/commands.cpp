@@ -12,6 +12,7 @@
 #include "plugboard/conformance/run/baseline.hpp"
 #include "plugboard/conformance/watcher.hpp"
 #include "plugboard/process/output.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::conformance {
@@ -92,7 +93,9 @@ fs::path folder_to_watch(const Arguments& arguments) {
 
 Watcher::Files files_to_watch(const Arguments& arguments) {
   // This program's own output may be redirected into the folder.
-  Watcher::Files files{.folder = folder_to_watch(arguments), .outputs = {"/dev/stdout", "/dev/stderr"}};
+  Watcher::Files files{.folder = folder_to_watch(arguments),
+                       .outputs = {process::file_behind(process::StandardStream::output),
+                                   process::file_behind(process::StandardStream::error)}};
   std::ranges::copy(output_files(arguments), std::back_inserter(files.outputs));
   std::vector<std::string> named = arguments.command;
   named.insert(named.end(),

@@ -7,6 +7,7 @@
 #include "plugboard/conformance/rules/acp/negotiation.hpp"
 #include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -105,7 +106,7 @@ bool AcpConversation::is_edit_in_scratch(Probe& plugin, JsonView tool_call) cons
   }
   const auto is_in_scratch = [&](const std::string& path) {
     std::error_code unreadable;
-    return std::filesystem::weakly_canonical(path, unreadable).string().starts_with(plugin.scratch().string() + "/");
+    return process::weakly_real_path(path, unreadable).string().starts_with((plugin.scratch() / "").string());
   };
   return kind == "edit" && !paths.empty() && std::ranges::all_of(paths, is_in_scratch);
 }

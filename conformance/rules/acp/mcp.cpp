@@ -4,8 +4,8 @@
 
 #include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
-#include "plugboard/conformance/shell.hpp"
-#include "plugboard/process/self.hpp"
+#include "plugboard/process/program_name.hpp"
+#include "plugboard/process/scripts.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -20,30 +20,39 @@ constexpr std::string_view kKeepsSecret = "mcp/secret-kept";
 // Its variable's name marks it as a credential, so reports hide it.
 constexpr std::string_view kServerSecret = "plugboard-canary-6f1d2c9e7b4a";
 
-// The mock stands in for a server with no tools. The script around it keeps its arguments and its input.
+// The mock stands in for a server with no tools. Its arguments and its input are noted.
 std::string session_with_server(Probe& plugin) {
   const std::string script =
       plugin.write_file("mcp/server.jsonc", R"({"on": [{"method": "tools/list", "reply": {"tools": []}},
     {"method": "initialize", "reply": {"protocolVersion": "${params.protocolVersion}", "capabilities": {"tools": {}},
                                        "serverInfo": {"name": "plugboard", "version": "1"}}}]})");
-  const std::string mock = shell_command({(process::own_folder() / "plugboard-mock").string(), "executa", script});
-  const std::string launcher = plugin.write_file(
-      "mcp/server.sh", fmt::format("cd \"${{0%/*}}\"\necho \"$@\" >>arguments\ntee -a input | {}\n", mock));
+  const std::string mock = process::own_program("plugboard-mock").string();
+  const std::filesystem::path notes = plugin.scratch() / "mcp";
+  const std::vector<std::string> recorded{mock, "record", "--dialect", "mcp", "-o", (notes / "input").string(),
+                                          "--", mock,     "executa",   script};
+  const std::vector<std::string> words =
+      process::words_to_start(plugin.write_program("mcp/server", process::script_for(recorded, notes / "arguments")));
+  wire::ArrayWriter arguments;
+  for (std::size_t i = 1; i < words.size(); ++i) arguments.string(words[i]);
   const std::string server =
       wire::ObjectWriter()
           .string("name", "plugboard")
-          .string("command", "/bin/sh")
-          .json("args", wire::ArrayWriter().string(launcher).finish())
+          .string("command", words.front())
+          .json("args", arguments.finish())
           .json("env", fmt::format(R"([{{"name":"PLUGBOARD_CHECK_TOKEN","value":"{}"}}])", kServerSecret))
           .finish();
   const std::string params = with_member(JsonView(session_params(plugin)), "mcpServers", "[" + server + "]");
   return create_session(plugin, params).result["sessionId"].string();
 }
 
-bool server_has_noted(Probe& plugin, std::string_view file, std::string_view text) {
-  std::ifstream notes(plugin.scratch() / "mcp" / file);
-  for (std::string line; std::getline(notes, line);) {
-    if (line.find(text) != std::string::npos) return true;
+// Each start of the server has a transcript of its own, with a number after `name`.
+bool server_has_noted(Probe& plugin, std::string_view name, std::string_view text) {
+  for (const auto& entry : std::filesystem::directory_iterator(plugin.scratch() / "mcp")) {
+    if (!entry.path().filename().string().starts_with(name)) continue;
+    std::ifstream notes(entry.path());
+    for (std::string line; std::getline(notes, line);) {
+      if (line.find(text) != std::string::npos) return true;
+    }
   }
   return false;
 }

@@ -4,6 +4,7 @@
 
 #include "plugboard/conformance/rules/acp/steps.hpp"
 #include "plugboard/conformance/rules/acp/suite.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/transcript/json_edit.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
@@ -29,7 +30,7 @@ Verdict accepts_blocks(Probe& plugin, std::string_view blocks, std::string_view 
 }
 
 std::string note_uri(Probe& plugin) {
-  return wire::json_string("file://" + plugin.write_file("note.txt", "A note.\n"));
+  return wire::json_string(process::file_uri(plugin.write_file("note.txt", "A note.\n")));
 }
 
 Verdict takes_link(Probe& plugin) {

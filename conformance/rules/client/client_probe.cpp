@@ -6,6 +6,7 @@
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/rules/client/audit.hpp"
+#include "plugboard/process/scripts.hpp"
 
 namespace plugboard::conformance {
 namespace {
@@ -22,8 +23,8 @@ const Message* first(const std::vector<const Message*>& messages,
 }  // namespace
 
 void ClientProbe::run(std::string_view handlers) {
-  const std::string mock = mock_command("acp", "agent", fmt::format(R"({{"on": [{}]}})", handlers), "");
-  const std::string agent = write_file("plugin/agent", "#!/bin/sh\nexec " + recorded("acp", "agent", mock) + "\n");
+  const auto mock = mock_command("acp", "agent", fmt::format(R"({{"on": [{}]}})", handlers));
+  const std::string agent = write_program("plugin/agent", process::script_for(recorded("acp", "agent", mock)));
   write_file("plugin/plugboard.toml", "id = \"mock\"\ndialect = \"acp\"\ncommand = [\"./agent\"]\n");
   std::filesystem::create_directory(scratch() / "work");
   std::vector<std::string> command = target().manifest.command;
@@ -31,7 +32,8 @@ void ClientProbe::run(std::string_view handlers) {
     return word.find("{agent}") != std::string::npos || word.find("{plugin}") != std::string::npos;
   };
   if (std::ranges::none_of(command, names_agent)) command.emplace_back("{agent}");
-  launch(std::move(command), {{"{agent}", agent}, {"{plugin}", scratch() / "plugin"}, {"{cwd}", scratch() / "work"}});
+  launch(std::move(command),
+         {{"{agent}", agent}, {"{plugin}", (scratch() / "plugin").string()}, {"{cwd}", (scratch() / "work").string()}});
 }
 
 void ClientProbe::run_turn(std::string_view steps) {

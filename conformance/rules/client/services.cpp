@@ -5,6 +5,7 @@
 #include "plugboard/conformance/rules/client/client_probe.hpp"
 #include "plugboard/conformance/rules/client/suite.hpp"
 #include "plugboard/dialects/acp/protocol.hpp"
+#include "plugboard/process/scripts.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::client {
@@ -50,7 +51,7 @@ void run_with(ClientProbe& client, std::string_view capability, const std::strin
 // A client may keep an agent inside the session's folder, so that has to be ours.
 const Message& use_file(ClientProbe& client, std::string_view capability, std::string_view method,
                         const std::string& name, std::string_view more) {
-  const std::string path = client.scratch() / "work" / name;
+  const std::string path = (client.scratch() / "work" / name).string();
   run_with(client, capability,
            request(capability, method, fmt::format(R"("path": {}{})", wire::json_string(path), more)));
   const Message& reply = client.await_answer_to(method);
@@ -82,9 +83,15 @@ Verdict misses_file(ClientProbe& client) {
   return expect_answer(reply.is_error(kResourceNotFound), "the read of a missing file", reply);
 }
 
+std::string members_for(const std::vector<std::string>& command) {
+  wire::ArrayWriter arguments;
+  for (std::size_t i = 1; i < command.size(); ++i) arguments.string(command[i]);
+  return fmt::format(R"("command": {}, "args": {})", wire::json_string(command.front()), arguments.finish());
+}
+
 Verdict creates_terminal_at_once(ClientProbe& client) {
   run_with(client, "terminal",
-           request("terminal", "terminal/create", R"("command": "sleep", "args": ["100"])") + ", " +
+           request("terminal", "terminal/create", members_for(process::command_to_sleep(100))) + ", " +
                request("terminal", "terminal/release", R"("terminalId": "${answer.result.terminalId}")"));
   const Message& reply = client.await_answer_to("terminal/create");
   if (reply.error.present()) return skip("the client refuses to run a command");
@@ -93,13 +100,13 @@ Verdict creates_terminal_at_once(ClientProbe& client) {
 }
 
 Verdict trims_output(ClientProbe& client) {
+  const std::string print = members_for(process::command_to_print(client.write_file("work/output.txt", "start会话")));
   const std::string terminal = R"("terminalId": "${state.terminal}")";
-  run_with(
-      client, "terminal",
-      fmt::format(
-          R"({}, {{"set": {{"terminal": "${{answer.result.terminalId}}"}}}}, {}, {})",
-          request("terminal", "terminal/create", R"("command": "printf", "args": ["start会话"], "outputByteLimit": 5)"),
-          request("terminal", "terminal/wait_for_exit", terminal), request("terminal", "terminal/output", terminal)));
+  run_with(client, "terminal",
+           fmt::format(R"({}, {{"set": {{"terminal": "${{answer.result.terminalId}}"}}}}, {}, {})",
+                       request("terminal", "terminal/create", print + R"(, "outputByteLimit": 5)"),
+                       request("terminal", "terminal/wait_for_exit", terminal),
+                       request("terminal", "terminal/output", terminal)));
   const Message& reply = client.await_answer_to("terminal/output");
   return expect_answer(reply.result["output"].equals("话") && reply.result["truncated"].is_true(),
                        "terminal/output, for start会话 and a limit of 5 bytes,", reply);

@@ -2,6 +2,7 @@
 
 #include "plugboard/conformance/probe.hpp"
 #include "plugboard/conformance/rules/common/common.hpp"
+#include "plugboard/process/signals.hpp"
 
 namespace plugboard::conformance::common {
 namespace {
@@ -17,6 +18,7 @@ Verdict exits_at_eof(Probe& plugin) {
 }
 
 Verdict exits_on_sigterm(Probe& plugin) {
+  if (!process::has_signals()) return skip_without_signals();
   plugin.open();
   // Otherwise the signal would meet it at another point of its work each time.
   for (int looks = 0; looks < 200 && plugin.is_busy(); ++looks) plugin.wait_for_exit(std::chrono::milliseconds(5));

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "plugboard/conformance/embedded.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/wire/encodings.hpp"
 
 namespace plugboard::conformance::common {
@@ -77,7 +78,8 @@ Faults Shapes::check_type(std::string_view type, const Place& place) const {
       append(faults, check_type(inside_brackets(type), {member, place.name_of(key.string())}));
     return faults;
   }
-  if (type == "path" && value.is_string() && !value.string().starts_with('/')) {
+  if (type == "path" && value.is_string() && !value.string().starts_with('/') &&
+      !process::is_absolute_path(value.string())) {
     return {{Kind::relative_path, fmt::format("{} is {}, which is not absolute", place.name, describe(value)), value}};
   }
   if (type == "base64" && value.is_string() && !is_base64(value.string()))

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/conformance/rules/host/port.hpp"
+#include "plugboard/process/scripts.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance {
@@ -17,25 +18,25 @@ Verdict HostProbe::Exchange::failure() const {
   return fail(fmt::format("it answered {} with {} {}", what, call->status, wire::printable(call->body, 400)));
 }
 
-// Every server runs a plugin's `main` under ORA_BUN_PATH, which here hands it to the shell.
+// Every server runs a plugin's `main` under ORA_BUN_PATH, which here takes it for a script of ours.
 void HostProbe::add(const std::string& id, const Mock& mock) {
-  const std::string command = mock_command("ora-ipc", id, mock.script, mock.options);
+  const auto command = mock_command("ora-ipc", id, mock.script, mock.fault);
   write_file("data/plugins/" + id + "/main.js",
-             "#!/bin/sh\nexec " + (mock.is_recorded ? recorded("ora-ipc", id, command) : command) + "\n");
+             process::script_for(mock.is_recorded ? recorded("ora-ipc", id, command) : command));
   write_file("data/plugins/" + id + "/package.json",
              fmt::format(R"({{"version":"1.2.3","ora":{{"id":"{}","main":"main.js"{}}}}})", id, mock.manifest));
 }
 
 void HostProbe::launch_server() {
   port_ = reserve_port(loop());
-  const std::string data = scratch() / "data";
+  const std::string data = (scratch() / "data").string();
   const std::string port = std::to_string(*port_);
   std::filesystem::create_directories(data + "/plugins");
   launch(target().manifest.command, {{"{data}", data}, {"{port}", port}},
          {{"ORA_DATA_DIR", data},
           {"ORA_HOST", "127.0.0.1"},
           {"ORA_PORT", port},
-          {"ORA_BUN_PATH", write_file("bun", "#!/bin/sh\nfor main; do :; done\nexec /bin/sh \"$main\"\n")}});
+          {"ORA_BUN_PATH", write_program("bun", process::script_of_interpreter())}});
   std::shared_ptr<HttpCall> call;
   const auto is_listening = [&] {
     if (!call || (call->is_over && call->status == 0))

@@ -120,6 +120,7 @@ Verdict stop_ends(HostProbe& host, const Mock& mock, std::string_view what) {
 }
 
 Verdict ends_plugins_on(HostProbe& host, int signal, std::string_view name) {
+  if (signal != process::signals::kKill && !process::has_signals()) return skip_without_signals();
   host.start(kStubborn);
   host.signal(signal);
   host.wait_until([&] { return host.exit().has_value(); }, fmt::format("exiting on {}", name), kDeadlinePatience);
@@ -169,7 +170,7 @@ common::Rules lifecycle_rules() {
        .fix = "check the reply for an error",
        .broken_by = "ignores-handshake-errors",
        .after = kStarts,
-       .check = [](HostProbe& host) { return fails_to_start(host, {.options = "--fault activate-fails"}); }},
+       .check = [](HostProbe& host) { return fails_to_start(host, {.fault = "activate-fails"}); }},
       {.id = "host/handshake/exit-fails-start",
        .level = Level::must,
        .requirement = "a start fails if the plugin exits during the handshake",
@@ -177,7 +178,7 @@ common::Rules lifecycle_rules() {
        .fix = "fail the open requests when the process ends",
        .broken_by = "hangs-on-early-exit",
        .after = kStarts,
-       .check = [](HostProbe& host) { return fails_to_start(host, {.options = "--fault exits-at-start"}); }},
+       .check = [](HostProbe& host) { return fails_to_start(host, {.fault = "exits-at-start"}); }},
       {.id = "host/handshake/deadline",
        .level = Level::should,
        .requirement = "a start fails within a minute if the plugin never answers",
@@ -185,7 +186,7 @@ common::Rules lifecycle_rules() {
        .fix = "give each step 10 s, then kill the process",
        .broken_by = "no-start-deadline",
        .after = kStarts,
-       .check = [](HostProbe& host) { return fails_to_start(host, {.options = "--fault silent"}, kDeadlinePatience); }},
+       .check = [](HostProbe& host) { return fails_to_start(host, {.fault = "silent"}, kDeadlinePatience); }},
       {.id = "host/ids/prefix",
        .level = Level::must,
        .requirement = "a prefix of an instance's id stands for it",
@@ -234,8 +235,7 @@ common::Rules lifecycle_rules() {
        .fix = "start each plugin in a process group, and signal the group",
        .broken_by = "spares-children",
        .after = kStops,
-       .check =
-           [](HostProbe& host) { return stop_ends(host, {.options = "--fault leaves-child"}, "the plugin's child"); }},
+       .check = [](HostProbe& host) { return stop_ends(host, {.fault = "leaves-child"}, "the plugin's child"); }},
       {.id = "host/exit/on-sigterm",
        .level = Level::should,
        .requirement = "on SIGTERM the host exits, and its plugins end too",

@@ -7,6 +7,7 @@
 #include "plugboard/conformance/rules/common/tool_calls.hpp"
 #include "plugboard/conformance/rules/mcp/question_audit.hpp"
 #include "plugboard/conformance/rules/mcp/suite.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance::mcp {
@@ -19,7 +20,7 @@ using wire::ObjectWriter;
 std::string stand_in_for(Probe& server, const std::string& method) {
   if (method == "roots/list") {
     const std::string root =
-        ObjectWriter().string("uri", "file://" + server.scratch().string()).string("name", "scratch").finish();
+        ObjectWriter().string("uri", process::file_uri(server.scratch())).string("name", "scratch").finish();
     return fmt::format(R"({{"roots":[{}]}})", root);
   }
   if (method == "elicitation/create") return R"({"action":"decline"})";

@@ -6,6 +6,7 @@
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
 #include "plugboard/conformance/rules/mcp_client/audit.hpp"
+#include "plugboard/process/scripts.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::conformance {
@@ -24,16 +25,16 @@ std::string recording_name(std::size_t index) { return index == 0 ? "server" : f
 
 void McpClientProbe::run(Eras eras, std::string_view handlers, std::string_view more) {
   const std::string script = fmt::format(R"({{"on": [{}]{}{}}})", handlers, more.empty() ? "" : ", ", more);
-  const std::string mock = mock_command("mcp", "server", script, eras == Eras::legacy ? "--fault legacy-only" : "");
-  const std::string server = write_file("plugin/server", "#!/bin/sh\nexec " + recorded("mcp", "server", mock) + "\n");
+  const auto mock = mock_command("mcp", "server", script, eras == Eras::legacy ? "legacy-only" : "");
+  const std::string server = write_program("plugin/server", process::script_for(recorded("mcp", "server", mock)));
   write_file("plugin/plugboard.toml", "id = \"mock\"\ndialect = \"mcp\"\ncommand = [\"./server\"]\n");
   const std::string config = write_file(
       "work/.mcp.json", fmt::format(R"({{"mcpServers": {{"mock": {{"command": {}}}}}}})", wire::json_string(server)));
   const std::map<std::string, std::string> ways_to_server{{"{server}", server},
                                                           {"{agent}", server},
-                                                          {"{plugin}", scratch() / "plugin"},
+                                                          {"{plugin}", (scratch() / "plugin").string()},
                                                           {"{config}", config},
-                                                          {"{cwd}", scratch() / "work"}};
+                                                          {"{cwd}", (scratch() / "work").string()}};
   std::vector<std::string> command = target().manifest.command;
   const auto leads_to_server = [&](const std::string& word) {
     return std::ranges::any_of(ways_to_server,
