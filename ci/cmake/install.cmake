@@ -5,9 +5,11 @@ set(other_programs plugboard plugboard-mock plugboard-mock-orca plugboard-orca p
 install(TARGETS ${other_programs})
 add_custom_target(installed-programs DEPENDS plugboard-check ${other_programs})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/plugboard DESTINATION share)
-# systemd looks for a user's units there under /usr, /usr/local and ~/.local alike.
-configure_file(ci/packages/plugboard.service share/systemd/user/plugboard.service COPYONLY)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/systemd DESTINATION share)
+if(NOT WIN32)
+  # systemd looks for a user's units there under /usr, /usr/local and ~/.local alike.
+  configure_file(ci/packages/plugboard.service share/systemd/user/plugboard.service COPYONLY)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/systemd DESTINATION share)
+endif()
 install(DIRECTORY docs DESTINATION share/doc/plugboard)
 install(FILES README.md DESTINATION share/doc/plugboard)
 install(FILES LICENSE DESTINATION share/doc/plugboard RENAME copyright)
