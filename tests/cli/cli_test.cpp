@@ -9,7 +9,7 @@ class Cli : public ::testing::Test {
  protected:
   Finished plugboard(Words arguments, const std::string& input = "") {
     arguments.insert(arguments.begin(), program("plugboard"));
-    return run(arguments, input, {{"ORA_DATA_DIR", data.path()}});
+    return run(arguments, input, {{"ORA_DATA_DIR", data.path().string()}});
   }
 
   DataFolder data;
@@ -55,7 +55,7 @@ TEST_F(Cli, CallRunsAToolOfEitherDialectAndFailsWithIt) {
 }
 
 TEST_F(Cli, CallMakesNoDataFolderUntilAPluginUsesItsStorage) {
-  const std::string unused = data.path() / "unused";
+  const std::string unused = (data.path() / "unused").string();
   const auto call = [&](const std::string& dialect, const std::string& tool, const std::string& arguments) {
     const std::string plugin = data.add_mock(dialect, "", {}, dialect);
     return run({program("plugboard"), "call", "--data-dir", unused, plugin, tool, arguments});
@@ -87,7 +87,9 @@ TEST_F(Cli, CallTellsAFailureFromAMistake) {
   data.add_mock("dead", "", {"exits-at-start"});
   EXPECT_CONTAINS(plugboard({"call", "dead", "echo"}).err, "[plugin_eof, not_started]");
   EXPECT_EQ(
-      run({"sh", "-c", R"("$0" call p echo --data-dir "$1" >/dev/full)", program("plugboard"), data.path()}).status, 1);
+      run({"sh", "-c", R"("$0" call p echo --data-dir "$1" >/dev/full)", program("plugboard"), data.path().string()})
+          .status,
+      1);
   for (const char* seconds : {"0", "-1", "nan", "soon"})
     EXPECT_EQ(plugboard({"call", "p", "echo", "--call-timeout", seconds}).status, 2);
 }
@@ -108,7 +110,8 @@ TEST_F(Cli, PromptRejectsWhatItCannotAskAbout) {
 }
 
 TEST_F(Cli, AnInterruptCancelsThePrompt) {
-  Program prompt({program("plugboard"), "prompt", "--data-dir", data.path(), data.add_tunnel("agent"), "/wait"});
+  Program prompt(
+      {program("plugboard"), "prompt", "--data-dir", data.path().string(), data.add_tunnel("agent"), "/wait"});
   prompt.wait_for_output("waiting");
   prompt.signal(SIGINT);
   EXPECT_EQ(prompt.wait().code, 130);

@@ -12,7 +12,7 @@ namespace {
 class Inspect : public ::testing::Test {
  protected:
   void start(Words arguments, const process::Environment& environment = {}) {
-    arguments.insert(arguments.begin(), {program("plugboard"), "inspect", "--data-dir", data.path()});
+    arguments.insert(arguments.begin(), {program("plugboard"), "inspect", "--data-dir", data.path().string()});
     inspector.emplace(arguments, environment);
     inspector->wait_for_output("\n");
     std::smatch parts;
@@ -107,7 +107,7 @@ TEST_F(Inspect, AMistakeIsNamed) {
                                                     {{"nothing"}, "nothing"},
                                                     {{"--port", std::to_string(port), "p"}, "cannot listen"}};
   for (auto [words, advice] : mistakes) {
-    words.insert(words.begin(), {program("plugboard"), "inspect", "--no-open", "--data-dir", data.path()});
+    words.insert(words.begin(), {program("plugboard"), "inspect", "--no-open", "--data-dir", data.path().string()});
     const Finished refused = run(words);
     EXPECT_EQ(refused.status, 2) << advice;
     EXPECT_EQ(refused.out, "");
@@ -119,9 +119,9 @@ TEST_F(Inspect, TheBrowserIsGivenTheAddress) {
   data.add_mock("p");
   const std::filesystem::path opened = data.path() / "opened";
   make_fifo(opened);
-  start({"p"},
-        {{"BROWSER", data.write_program("my browser", "#!/bin/sh\necho \"$1\" >\"$OPENED\"")}, {"OPENED", opened}});
-  EXPECT_EQ(run({"cat", opened}).out, inspector->out);
+  start({"p"}, {{"BROWSER", data.write_program("my browser", "#!/bin/sh\necho \"$1\" >\"$OPENED\"")},
+                {"OPENED", opened.string()}});
+  EXPECT_EQ(run({"cat", opened.string()}).out, inspector->out);
 
   start({"p"}, {{"BROWSER", "no-such-browser"}});
   inspector->wait_for_error_output("no-such-browser is not installed; open that address yourself");
@@ -133,13 +133,13 @@ TEST_F(Inspect, ASignalEndsThePluginAndTheCheck) {
   make_fifo(pids);
   // Only its first start, which makes the folder, gets an answer.
   const std::string script = R"(mkdir "$1" && exec "$0" executa; echo $$ >"$2"; exec sleep 600)";
-  for (const int signal : {SIGINT, SIGKILL}) {
+  for (const int signal : {SIGINT, process::signals::kKill}) {
     start({"--no-open", "--dialect", "executa", "--", "sh", "-c", script, program("plugboard-mock"),
-           data.path() / std::to_string(signal), pids});
+           (data.path() / std::to_string(signal)).string(), pids.string()});
     HttpClient feed = open_feed();
     const int own = std::stoi(at(await_start(feed), "instance.pid"));
     exchange("POST", prefix + "check");
-    const int checked = std::stoi(run({"cat", pids}).out);
+    const int checked = std::stoi(run({"cat", pids.string()}).out);
     EXPECT_FALSE(is_running(own));
     EXPECT_EQ(exchange("POST", prefix + "check").status, 409);
     EXPECT_EQ(exchange("POST", prefix + "restart").status, 409);
@@ -188,7 +188,7 @@ TEST_F(Inspect, AStartThatHangsShowsWhereItStopsAndCanBeGivenUp) {
   const std::string script =
       R"(mkdir "$1" || exec "$0" acp; printf '{"jsonrpc":'; printf "Use $MY_TOKEN? " >&2; exec sleep 600)";
   start({"--no-open", "--start-timeout", "600", "--dialect", "acp", "--", "sh", "-c", script, program("plugboard-mock"),
-         data.path() / "once"},
+         (data.path() / "once").string()},
         {{"MY_TOKEN", "not-to-be-shown"}});
   EXPECT_CONTAINS(open_feed().line_with("Its stdout"), R"(has stopped with no line end: {\"jsonrpc\":)");
   HttpClient feed = open_feed();
@@ -226,7 +226,7 @@ TEST_F(Inspect, LeavingACallDoesNotEndAPluginThatCannotBeToldSo) {
   const std::string script =
       R"("$0" webcodex | { for n in 1 2; do read -r line; echo "$line"; done; read -r line; cat "$1"; echo "$line"; cat; })";
   start({"--no-open", "--call-timeout", "600", "--dialect", "webcodex", "--", "sh", "-c", script,
-         program("plugboard-mock"), gate});
+         program("plugboard-mock"), gate.string()});
   HttpClient feed = open_feed();
   await_start(feed);
   HttpClient caller(port);
@@ -234,7 +234,7 @@ TEST_F(Inspect, LeavingACallDoesNotEndAPluginThatCannotBeToldSo) {
   caller.receive_head();
   caller.close();
   EXPECT_CONTAINS(exchange("POST", prefix + "call", R"({"tool":"echo"})").body, "plugin_provider_busy");
-  run({"tee", gate});
+  run({"tee", gate.string()});
   EXPECT_CONTAINS(feed.line_with("structuredContent"), R"("answers":)");
 }
 

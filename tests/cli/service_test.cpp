@@ -17,7 +17,7 @@ class Service : public Served {
 TEST_F(Service, APluginStartsWithTheHostAndACallWaitsForIt) {
   make_fifo(data.path() / "gate");
   data.add("slow", "ora-ipc",
-           {"sh", "-c", R"([ -e "$0/opened" ] || read line < "$0/gate"; exec "$1" ora-ipc)", data.path(),
+           {"sh", "-c", R"([ -e "$0/opened" ] || read line < "$0/gate"; exec "$1" ora-ipc)", data.path().string(),
             program("plugboard-mock")},
            "autostart = true");
   data.add_mock("quick", "", {}, "executa", "autostart = true");
@@ -147,7 +147,9 @@ TEST_F(Service, ASettingsFileIsReadAsUsersSaveIt) {
 }
 
 TEST_F(Service, ASettingMayNameTheHomeAndASizeItsUnit) {
-  launch(with_settings("port = 0\ndata-dir = '~/mine'\nmax-body-bytes = '1KiB'"), {{"HOME", data.path() / "home"}});
+  const std::string home = (data.path() / "home").string();
+  launch(with_settings("port = 0\ndata-dir = '~/mine'\nmax-body-bytes = '1KiB'"),
+         {{"HOME", home}, {"USERPROFILE", home}});
   server->wait_for_error_output("their folder is " + (data.path() / "home/mine/plugins").string());
   EXPECT_CONTAINS(post("", std::string(2000, ' ')).body, "over the limit of 1024 bytes");
 }
@@ -216,7 +218,7 @@ TEST_F(Service, AMistakeInTheSettingsIsNamedWithItsPlace) {
     EXPECT_CONTAINS(refused.err, "serve.toml: line 2");
     EXPECT_CONTAINS(refused.err, cause);
   }
-  const Finished missing = run({program("plugboard"), "serve", "--config", data.path() / "none.toml"});
+  const Finished missing = run({program("plugboard"), "serve", "--config", (data.path() / "none.toml").string()});
   EXPECT_EQ(missing.status, 2);
   EXPECT_CONTAINS(missing.err, "none.toml");
 }
@@ -267,7 +269,7 @@ TEST_F(Service, TheUnitsCommandsServeWithNoSettingsFile) {
   data.write(".local/share/plugboard-host/plugins/p/plugboard.toml",
              "id = 'p'\ndialect = 'ora-ipc'\nautostart = true\ncommand = ['plugboard-mock', 'ora-ipc']");
   process::Environment environment{{"ORA_PORT", "0"}};
-  const std::string home = data.path();
+  const std::string home = data.path().string();
   Words command;
   for (std::string line : lines_of(read_file(source_path("ci/packages/plugboard.service")))) {
     boost::replace_all(line, "%E", "%h/.config");

@@ -10,7 +10,7 @@ class Trace : public Checker {
  protected:
   Finished plugboard(Words arguments, const process::Environment& environment = {}) {
     arguments.insert(arguments.begin(), program("plugboard"));
-    arguments.insert(arguments.end(), {"--data-dir", data.path()});
+    arguments.insert(arguments.end(), {"--data-dir", data.path().string()});
     return run(arguments, "", environment);
   }
 
@@ -39,7 +39,7 @@ TEST_F(Trace, ComesAsTheMessagesPass) {
   Program checker({program("plugboard-check"), "--trace", "--timeout", "600", plugin});
   checker.wait_for_error_output(R"("method":"initialize")");
   EXPECT_CONTAINS(checker.err, "== conversation 1, init");
-  Program prompt({program("plugboard"), "prompt", "--trace", "--data-dir", data.path(),
+  Program prompt({program("plugboard"), "prompt", "--trace", "--data-dir", data.path().string(),
                   data.add_mock("a", "", {}, "acp"), "/wait"});
   prompt.wait_for_error_output(R"("text":"waiting")");
   EXPECT_CONTAINS(prompt.err, R"("method":"session/prompt")");
@@ -56,10 +56,10 @@ TEST_F(Trace, CutsALongMessageAndGoesOnPastTheTranscriptsLimit) {
 TEST_F(Trace, CoversTheCheckersOtherJobs) {
   const std::string checker = program("plugboard-check");
   EXPECT_CONTAINS(run({checker, "fuzz", "--trace", "--runs", "2", data.add_mock("p")}).err, "== conversation 2\n");
-  EXPECT_CONTAINS(run({checker, "replay", "--trace", source_path("tests/released/stored/transcript.jsonl")}).err,
-                  " -> {");
+  EXPECT_CONTAINS(
+      run({checker, "replay", "--trace", source_path("tests/released/stored/transcript.jsonl").string()}).err, " -> {");
   EXPECT_CONTAINS(run({checker, "client", "--trace", "--shard", "1/20", "--", program("plugboard"), "prompt",
-                       "--data-dir", data.path(), "{plugin}", "Hello"})
+                       "--data-dir", data.path().string(), "{plugin}", "Hello"})
                       .err,
                   R"(client -> {"jsonrpc")");
   EXPECT_CONTAINS(run({checker, "host", "--trace", "--shard", "1/50", "--", program("plugboard"), "serve"}).err,

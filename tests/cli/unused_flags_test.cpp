@@ -12,7 +12,7 @@ class UnusedFlags : public ::testing::Test {
 
   DataFolder data;
   std::string plugin = data.add_mock("p");
-  std::string transcript = source_path("tests/released/stored/transcript.jsonl");
+  std::string transcript = source_path("tests/released/stored/transcript.jsonl").string();
 };
 
 TEST_F(UnusedFlags, ThoseThatDoNotApplyAreRefused) {
@@ -46,7 +46,7 @@ TEST_F(UnusedFlags, OneThatASubcommandHasMayStandBeforeIt) {
   EXPECT_CONTAINS(run_ours({"plugboard-check", "--seed", "7", "fuzz", "--runs", "1", plugin}).out, "of seed 7");
   const Finished client =
       run_ours({"plugboard-check", "--dialect", "acp", "--json", "-", "client", "--shard", "1/20", "--",
-                program("plugboard"), "prompt", "--data-dir", data.path(), "{plugin}", "Hello"});
+                program("plugboard"), "prompt", "--data-dir", data.path().string(), "{plugin}", "Hello"});
   EXPECT_EQ(at(client.out, "conformant"), "true") << client.err;
 }
 
@@ -58,12 +58,12 @@ TEST_F(UnusedFlags, ThoseWithNoEffectAreNamed) {
       {{"plugboard-check", "replay", "--timeout", "2", transcript}, "--timeout has no effect"},
       {{"plugboard-check", "fuzz", "--runs", "1", "--reverse", reverse, plugin},
        "\"no/such\" in --reverse was never used"},
-      {{"plugboard", "prompt", "--permissions", "allow", "--permission-timeout", "1", "--data-dir", data.path(),
-        data.add_mock("a", "", {}, "acp"), "Hello"},
+      {{"plugboard", "prompt", "--permissions", "allow", "--permission-timeout", "1", "--data-dir",
+        data.path().string(), data.add_mock("a", "", {}, "acp"), "Hello"},
        "--permission-timeout has no effect"},
       {{"plugboard-check", "--credential", "A=b", "--idle", "0", tools}, "--credential reaches no tool"},
       {{"plugboard-check", "--credential", "A=b", "--idle", "0", "--exercise", tools}, "the plugin does not declare"},
-      {{"plugboard", "call", "--runner-toml", reverse, "--data-dir", data.path(), tools},
+      {{"plugboard", "call", "--runner-toml", reverse, "--data-dir", data.path().string(), tools},
        "--runner-toml has no effect"},
       {{"plugboard-mock", "executa", "--", "--fault", "banner"}, "what follows -- is ignored"},
       {{"plugboard-orca", "dist/plugin.js"}, "ignored"}};

@@ -50,7 +50,7 @@ TEST_F(AcpChecker, PutsACancelThatIsLostOnlyOnceDownToTheRuleOnCancels) {
       data.write("deaf.jsonc", R"({"on": [{"method": "session/prompt", "do": [{"say": "Hm"}, "hang"]},
                                                               {"method": "session/cancel", "do": []}]})");
   // With one job the rules run in their order, so the last start is that of the second rule.
-  const std::string starts = data.path() / "starts";
+  const std::string starts = (data.path() / "starts").string();
   // Gives the number of starts. With 0, none of them is deaf.
   const auto check_with = [&](std::size_t deaf_at) {
     std::filesystem::remove(starts);

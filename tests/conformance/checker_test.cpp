@@ -225,7 +225,7 @@ TEST_F(Checker, SaysWhyItCouldNotRun) {
       {{"--", "plugboard-mock"}, "choose one with --dialect"},
       {{"--dialect", "oraipc", "--", "plugboard-mock"}, "did you mean \"ora-ipc\""},
       {{"--dialect", "ora-ipc", "--", "no-such-program"}, "no executable of that name"},
-      {{data.path()}, "has no plugin manifest"},
+      {{data.path().string()}, "has no plugin manifest"},
       {{data.add_mock("p"), "--only", "nothing"}, "matches no rule"},
       {{data.add_mock("p"), "--calls", data.write("calls.json", R"([{"metod": "x"}])")}, "did you mean \"method\""}};
   for (const auto& [arguments, reason] : cases) {

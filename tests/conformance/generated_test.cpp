@@ -14,7 +14,7 @@ class Fuzz : public ::testing::TestWithParam<std::string> {
   }
 
   DataFolder data;
-  std::string saved = data.path() / "saved.jsonl";
+  std::string saved = (data.path() / "saved.jsonl").string();
 };
 
 INSTANTIATE_TEST_SUITE_P(, Fuzz, ::testing::ValuesIn(every_dialect()), param_as_name);

@@ -12,7 +12,7 @@ class Interrupt : public ::testing::Test {
     make_fifo(fifo);
     const TempFolder temporary;
     arguments.insert(arguments.begin(), program("plugboard-check"));
-    Program checker(arguments, {{"TMPDIR", temporary.path()}, {"FIFO", fifo}});
+    Program checker(arguments, {{"TMPDIR", temporary.path().string()}, {"FIFO", fifo}});
     const std::string pids = run({"cat", fifo}).out;
     checker.signal(SIGINT);
     EXPECT_EQ(checker.wait().signal, SIGINT);
@@ -22,7 +22,7 @@ class Interrupt : public ::testing::Test {
   }
 
   TempFolder folder;
-  std::string fifo = folder.path() / "pids";
+  std::string fifo = (folder.path() / "pids").string();
 };
 
 TEST_F(Interrupt, EndsAPluginThatReadsNothingAndItsChild) {

@@ -37,9 +37,9 @@ class CheckerInProject : public Checker {
     return names;
   }
 
-  std::string baseline = data.path() / "baseline.txt";
-  std::string junit = data.path() / "junit.xml";
-  std::string summary = data.path() / "summary.md";
+  std::string baseline = (data.path() / "baseline.txt").string();
+  std::string junit = (data.path() / "junit.xml").string();
+  std::string summary = (data.path() / "summary.md").string();
 };
 
 TEST_F(CheckerInProject, AWarningFailsOnlyWhenAsked) {
@@ -120,7 +120,8 @@ TEST_F(CheckerInProject, UnderActionsEachFindingIsAnnotatedAndSummarised) {
 
   EXPECT_CONTAINS(check_under_actions({"--fail-on", "should", plugin}).out, "::error title=framing/no-crlf");
   EXPECT_CONTAINS(check_under_actions({"--fail-on", "untested", plugin}).out, "::error title=Left untested in p::");
-  EXPECT_CONTAINS(check_under_actions({data.path() / "none"}).err, "::error title=plugboard-check could not run::");
+  EXPECT_CONTAINS(check_under_actions({(data.path() / "none").string()}).err,
+                  "::error title=plugboard-check could not run::");
 }
 
 TEST_F(CheckerInProject, UnderActionsAPluginsTextIsNeitherACommandNorMarkup) {

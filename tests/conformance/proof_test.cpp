@@ -48,9 +48,10 @@ Report check_mock(const Suite& suite, const Words& faults, const Words& only, Du
   CheckOptions options = options_for(suite, only, timeout);
   options.revision = revision;
   const TempFolder folder;
-  Words command = suite.mock.empty()
-                      ? Words{program("plugboard-mock"), std::string(suite.name), "--install", folder.path() / "mock"}
-                      : Words{tool("tools/bun"), source_path("mocks/peers/" + std::string(suite.name) + ".ts")};
+  Words command =
+      suite.mock.empty()
+          ? Words{program("plugboard-mock"), std::string(suite.name), "--install", (folder.path() / "mock").string()}
+          : Words{typescript_runtime(), source_path("mocks/peers/" + std::string(suite.name) + ".ts").string()};
   for (const std::string& fault : faults) command.insert(command.end(), {"--fault", fault});
   if (suite.name == "executa" || suite.name == "webcodex") command.emplace_back("--fault=takes-numbers");
   if (suite.name == "ora") command.emplace_back("--fault=lists-its-storage");

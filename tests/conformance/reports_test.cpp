@@ -18,8 +18,8 @@ class Reports : public Checker {
 
   [[nodiscard]] std::string xpath(const char* query) const { return pugi::xpath_query(query).evaluate_string(junit); }
 
-  std::string junit_file = data.path() / "report.xml";
-  std::string html_file = data.path() / "report.html";
+  std::string junit_file = (data.path() / "report.xml").string();
+  std::string html_file = (data.path() / "report.html").string();
   pugi::xml_document junit;
 };
 
@@ -59,7 +59,7 @@ TEST_F(Reports, APluginsBytesStayTextInAllFour) {
 
 TEST_F(Reports, TheRepeatCommandKeepsEveryByteOfAWord) {
   const std::string word = "It's\n\n \n\tcaf\xc3\xa9 \xff\x1b $HOME\\\n";
-  const std::string summary = data.path() / "summary.md";
+  const std::string summary = (data.path() / "summary.md").string();
   const Finished finished = check({"--dialect", "executa", "--", "sh", "-c", R"(exec "$0" executa --fault banner)",
                                    program("plugboard-mock"), word},
                                   {{"GITHUB_ACTIONS", "true"}, {"GITHUB_STEP_SUMMARY", summary}});

@@ -28,7 +28,7 @@ TEST_F(Checker, RefusesBadOptions) {
   const std::pair<Words, std::string> cases[] = {
       {{"--baseline", data.write("typo.txt", "\njson/utf8")}, "line 2"},
       {{"--baseline", data.write("wide.txt", std::string("\xff\xfej\0", 4))}, "UTF-16"},
-      {{"--baseline", data.path() / "none.txt"}, "cannot be read"},
+      {{"--baseline", (data.path() / "none.txt").string()}, "cannot be read"},
       {{"--timeout", "nan"}, "must be a number"},
       {{"--html", report_file}, "cannot both go"},
       {{"--shard", "0/2"}, "from 1 to N"},

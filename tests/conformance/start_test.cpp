@@ -29,7 +29,8 @@ TEST_F(CheckerStart, NamesTheScriptAndNotItsInterpreter) {
 
 TEST_F(CheckerStart, PointsToAPluginFurtherDown) {
   const auto folder = data.add_mock("p", "{}");
-  EXPECT_CONTAINS(check({std::filesystem::path(folder).parent_path()}).err, "did you mean " + std::string(folder));
+  EXPECT_CONTAINS(check({std::filesystem::path(folder).parent_path().string()}).err,
+                  "did you mean " + std::string(folder));
 }
 
 TEST_F(CheckerStart, GivesAFirstStartTheTimeToInstallAndSaysSo) {

@@ -128,7 +128,7 @@ TEST_F(Executa, LeavesAnyOtherFileUntouched) {
   int id = 2;
   const auto reply = [&] { return R"({"jsonrpc":"2.0","id":)" + std::to_string(id) + R"(,"result":"private"})"; };
   const auto expect_refused = [&](const fs::path& path, const std::string& cause) {
-    const Answer answer = point(plugin, path);
+    const Answer answer = point(plugin, path.string());
     ++id;
     EXPECT_EQ(summary(answer), "502 plugin_file_transport_refused outcome_unknown") << path;
     EXPECT_CONTAINS(answer.body, cause);

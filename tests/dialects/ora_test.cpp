@@ -132,7 +132,7 @@ TEST_F(Ora, StorageReachesNothingOutsideItsFolder) {
   fs::create_symlink(outside, storage / "downloads/to-file");
   fs::create_directory_symlink(outside.parent_path(), storage / "downloads/to-folder");
   for (const std::string& path :
-       Words{"../../outside/file", outside, "a/../../x", "C:x", "\\x", "Nul.txt", "web-profile/x",
+       Words{"../../outside/file", outside.string(), "a/../../x", "C:x", "\\x", "Nul.txt", "web-profile/x",
              std::string("a\0b", 3), "downloads/to-file", "downloads/to-folder/file", "downloads/to-folder/new"}) {
     for (const std::string method : {"read", "write", "remove", "list"}) {
       EXPECT_EQ(ask(plugin, "storage/" + method,

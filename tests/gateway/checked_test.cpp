@@ -9,7 +9,7 @@ class GatewayChecked : public Checker {
   Words with_gateway(Words arguments) {
     for (const std::string dialect : {"executa", "webcodex", "mcp"}) data.add_mock(dialect, "", {}, dialect);
     arguments.insert(arguments.end(), {"--exercise", "--dialect", "mcp", "--", program("plugboard"), "mcp",
-                                       "--data-dir", data.path(), "--list-timeout=600"});
+                                       "--data-dir", data.path().string(), "--list-timeout=600"});
     return arguments;
   }
 };

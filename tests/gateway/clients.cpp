@@ -9,7 +9,7 @@ namespace plugboard::test {
 namespace {
 
 Words gateway_command(const DataFolder& data, const Words& arguments) {
-  return concat({program("plugboard"), "mcp", "--data-dir", data.path(), "--log-level=warning"}, arguments);
+  return concat({program("plugboard"), "mcp", "--data-dir", data.path().string(), "--log-level=warning"}, arguments);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ TEST_F(GatewayOverHttp, IsThereOnlyIfAskedFor) {
                                                     {{"--mcp", "--bare-names"}, "exactly one --mcp-plugin"},
                                                     {{"--mcp", "--mcp-plugin=none"}, "none"}};
   for (auto [argv, complaint] : mistakes) {
-    argv.insert(argv.begin(), {program("plugboard"), "serve", "--port=0", "--data-dir", data.path()});
+    argv.insert(argv.begin(), {program("plugboard"), "serve", "--port=0", "--data-dir", data.path().string()});
     const Finished finished = run(argv);
     EXPECT_EQ(finished.status, 2);
     EXPECT_CONTAINS(finished.err, complaint);

@@ -99,7 +99,7 @@ TEST_F(GatewaySharing, ABrokenOrSlowPluginHidesNoOther) {
   const std::filesystem::path gate = data.path() / "gate";
   make_fifo(gate);
   data.add("slow", "webcodex",
-           {"sh", "-c", R"(read -r line <"$0"; exec "$1" webcodex)", gate, program("plugboard-mock")},
+           {"sh", "-c", R"(read -r line <"$0"; exec "$1" webcodex)", gate.string(), program("plugboard-mock")},
            "timeouts.start = 600");
   data.add("broken", "mcp", {"sh", "-c", "echo no such module >&2; exit 1"});
   data.add_mock("sound", "", {}, "webcodex");
@@ -113,7 +113,7 @@ TEST_F(GatewaySharing, ABrokenOrSlowPluginHidesNoOther) {
   EXPECT_EQ(tool_names(listed), Words{"sound__echo"});
   EXPECT_CONTAINS(at(listed, "result._meta.plugboard/missing.broken"), "no such module");
   EXPECT_CONTAINS(at(listed, "result._meta.plugboard/missing.slow"), "(list-timeout)");
-  run({"sh", "-c", R"(echo >"$0")", gate});
+  run({"sh", "-c", R"(echo >"$0")", gate.string()});
   event_with(changes, "tools/list_changed");
   EXPECT_EQ(tool_names(client.ask("tools/list")), (Words{"slow__echo", "sound__echo"}));
 }

@@ -12,7 +12,7 @@ const std::string kTellsItsPid =
 class GatewayOnStdio : public ::testing::Test {
  protected:
   Finished run_gateway(Words arguments, const std::string& input = "") {
-    arguments.insert(arguments.begin(), {program("plugboard"), "mcp", "--data-dir", data.path()});
+    arguments.insert(arguments.begin(), {program("plugboard"), "mcp", "--data-dir", data.path().string()});
     return run(arguments, input);
   }
 
@@ -88,7 +88,7 @@ TEST_F(GatewayOnStdio, RefusesPluginsThatItCannotOffer) {
 }
 
 TEST_F(GatewayOnStdio, DoesNotStartItselfWithoutEnd) {
-  const std::string file = data.path() / "mcp.json";
+  const std::string file = (data.path() / "mcp.json").string();
   data.write("mcp.json", R"({"mcpServers": {"notes": {"command": ")" + program("plugboard-mock") +
                              R"(", "args": ["mcp"]},
     "self": {"command": ")" + program("plugboard") +
@@ -149,7 +149,8 @@ TEST_F(GatewayOnStdio, DropsAResultThatHasNoRoom) {
 
 TEST_F(GatewayOnStdio, ABrokenManifestHidesNoOtherPlugin) {
   data.add_mock("sound", "", {}, "webcodex");
-  const std::string broken = std::filesystem::path(data.write("plugins/broken/plugboard.toml", "id = ")).parent_path();
+  const std::string broken =
+      std::filesystem::path(data.write("plugins/broken/plugboard.toml", "id = ")).parent_path().string();
   StdioClient client(data, {broken, "sound"});
   EXPECT_EQ(tool_names(client.ask("tools/list")), Words{"sound__echo"});
   client.gateway.wait_for_error_output("plugboard.toml");

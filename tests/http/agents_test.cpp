@@ -19,14 +19,14 @@ class Agents : public Served, public ::testing::WithParamInterface<std::string> 
   }
 
   void add_typescript_tunnel(const std::string& script) const {
-    const std::string sdk = source_path("host/sdk/ts/src");
+    const std::string sdk = source_path("host/sdk/ts/src").string();
     const std::string main = data.write(
         "tunnel.ts",
         "import { definePlugin } from '" + sdk + "/index.ts';\n" + "import { runAgentBootstrap } from '" + sdk +
             "/agent.ts';\n" +
             "definePlugin({ agentPath: process.argv[2], agentArgs: process.argv.slice(3) });\nrunAgentBootstrap();");
     data.add("agent", "ora-ipc",
-             {tool("tools/bun"), "--no-install", main, program("plugboard-mock"), "acp",
+             {typescript_runtime(), "--no-install", main, program("plugboard-mock"), "acp",
               data.write("script.jsonc", script)});
   }
 

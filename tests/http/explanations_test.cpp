@@ -11,7 +11,7 @@ class AgentFailure : public Served, public ::testing::WithParamInterface<std::st
     return data.add_mock("a", script, {}, GetParam(), "kind = \"agent\"");
   }
   Finished prompt_once(const std::string& folder) {
-    return run({program("plugboard"), "prompt", folder, "hi", "--data-dir", data.path()});
+    return run({program("plugboard"), "prompt", folder, "hi", "--data-dir", data.path().string()});
   }
 };
 

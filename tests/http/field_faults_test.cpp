@@ -143,7 +143,7 @@ TEST_P(FieldFaults, NothingOutlivesAKilledHost) {
       R"("leave-child", "ignore-sigterm", "stop-reading", {"reply": {"text": "pid=${pid} child=${state.child}"}})");
   const std::string body = begin(instance, "act").receive().body;
   const int leader = pid_of(instance);
-  server->signal(SIGKILL);
+  server->signal(process::signals::kKill);
   EXPECT_TRUE(ends(leader));
   EXPECT_TRUE(ends(number_after("pid=", body)));
   EXPECT_TRUE(ends(number_after("child=", body)));

@@ -110,7 +110,7 @@ TEST_F(Memory, CountsCallsThatWaitForARestart) {
   serve_with("16MiB");
   const std::string p = start("slow");
   HttpClient states = events(p);
-  send_signal(pid_of(p), SIGKILL);
+  send_signal(pid_of(p), process::signals::kKill);
   states.line_with("restarting");
   HttpClient waiting = begin_post(p + "/invoke", padded_call(10 * kMegabyte));
   wait_for_metric("calls_waiting", 1);

@@ -73,7 +73,7 @@ TEST_F(Operation, MetricsCountEachCallOnceByItsOutcome) {
       begin_post(p + "/invoke", R"({"method":"echo","params":{"text":")" + std::string(4'000'000, 'x') + "\"}}");
   wait_until([&] { return sample("calls_in_flight{plugin='p'}") != "1"; });
   EXPECT_GT(std::stoi(sample("queued_bytes{plugin='p'}")), 2'000'000);
-  send_signal(pid_of(p), SIGKILL);
+  send_signal(pid_of(p), process::signals::kKill);
 }
 
 TEST_F(Operation, TheJsonLogHasAnObjectOnEachLineAndNoSecret) {

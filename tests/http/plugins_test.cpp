@@ -233,7 +233,7 @@ TEST_F(Plugins, InheritTheEnvironmentLessTheHostsOwnVariables) {
 }
 
 TEST_F(Plugins, AScriptMainRunsUnderBun) {
-  const std::string bun = tool("tools/bun");
+  const std::string bun = typescript_runtime();
   if (bun.empty()) GTEST_SKIP() << "ci/test installs Bun";
   data.write("plugins/p/package.json", R"({"ora":{"id":"p","main":"index.ts"}})");
   data.write("plugins/p/index.ts",

@@ -18,7 +18,7 @@ class Stopping : public Served {
                                while :; do wait; done)",
               program("plugboard-mock"), script},
              "timeouts.stop = 0.5");
-    return data.path() / "plugins/p/stages";
+    return (data.path() / "plugins/p/stages").string();
   }
 };
 
@@ -75,7 +75,7 @@ TEST_F(Stopping, NothingOutlivesAHostThatIsKilled) {
   const std::string agents =
       at(post(start("agent") + "/forward", R"({"message":{"method":"pids"}})").body, "result.response");
 
-  server->signal(SIGKILL);
+  server->signal(process::signals::kKill);
   for (const std::string& pid : {at(own, "0"), at(own, "1"), at(agents, "0"), at(agents, "1")})
     EXPECT_TRUE(ends(std::stoi(pid)));
   server.reset();

@@ -78,7 +78,7 @@ TEST_P(Supervision, ACallInFlightEndsOnItsOldProcess) {
   install(1);
   const std::string plugin = start("p");
   const int old_pid = pid_of(plugin);
-  send_signal(old_pid, SIGSTOP);
+  pause_process(old_pid);
   // The two requests of one connection are read in order, so once the first is answered the second is as good as sent.
   HttpClient in_flight = connect();
   in_flight.send("GET", "/api/plugins/scan");
@@ -89,7 +89,7 @@ TEST_P(Supervision, ACallInFlightEndsOnItsOldProcess) {
   install(2);
   EXPECT_EQ("/" + text_at(reload("p").body, "instanceId"), plugin);
   EXPECT_CONTAINS(use(plugin, "which").body, R"("version":2)");
-  send_signal(old_pid, SIGCONT);
+  resume_process(old_pid);
   EXPECT_CONTAINS(in_flight.receive().body, R"("version":1)");
   EXPECT_TRUE(ends(old_pid));
   EXPECT_EQ(at(get("").body, "running.1"), "");

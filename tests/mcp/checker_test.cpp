@@ -146,8 +146,9 @@ call(4, "tools/list")
 }
 
 TEST_F(McpChecker, FindsOurOwnHostASoundClient) {
-  const Finished finished = check({"client", "--dialect", "mcp", "--fail-on", "must", "--", program("plugboard"),
-                                   "call", "--data-dir", data.path(), "--call-timeout", "3", "{plugin}", "echo"});
+  const Finished finished =
+      check({"client", "--dialect", "mcp", "--fail-on", "must", "--", program("plugboard"), "call", "--data-dir",
+             data.path().string(), "--call-timeout", "3", "{plugin}", "echo"});
   EXPECT_EQ(finished.status, 0) << finished.out;
   EXPECT_EQ(rules_with("blocked"), Words());
   // It lets a result pass that it cannot check, with a warning in the log, and reads no batch.

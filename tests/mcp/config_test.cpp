@@ -18,9 +18,10 @@ class McpConfig : public Checker {
 
   Finished plugboard(const std::string& subcommand, const std::string& config, Words more,
                      process::Environment variables = {}) {
-    more.insert(more.begin(),
-                {program("plugboard"), subcommand, "--data-dir", data.path() / "data", "--mcp-config", config});
-    variables.insert({{"V", "value"}, {"HOME", data.path() / "home"}});
+    more.insert(more.begin(), {program("plugboard"), subcommand, "--data-dir", (data.path() / "data").string(),
+                               "--mcp-config", config});
+    const std::string home = (data.path() / "home").string();
+    variables.insert({{"V", "value"}, {"HOME", home}, {"USERPROFILE", home}});
     return run(more, "", variables);
   }
 
@@ -149,7 +150,7 @@ TEST_F(McpConfig, SaysWhatItLeavesOut) {
   EXPECT_CONTAINS(scanned.out, "good");
   EXPECT_CONTAINS(scanned.err, R"("far" in )" + data.path().string() + "/mcp.json is left out: it is a remote server");
   EXPECT_CONTAINS(scanned.err, "it is disabled");
-  EXPECT_EQ(plugboard("call", data.path() / "mcp.json", {"off"}).status, 0);
+  EXPECT_EQ(plugboard("call", (data.path() / "mcp.json").string(), {"off"}).status, 0);
 
   const Finished broken =
       plugboard("scan", write_config("b.json", R"({"mcpServers": {"a": {"args": []}, "b": {"command": "x"}}})"), {});
@@ -162,7 +163,7 @@ TEST_F(McpConfig, SaysWhatItLeavesOut) {
 TEST_F(McpConfig, TheCheckerTakesOneServerOrEndsWithATableOfAll) {
   const std::string config = write_config("mcp.json", kMixed);
   const Finished all =
-      check({"--mcp-config", config, "--only", "ping/empty-result", "--junit", data.path() / "junit.xml"});
+      check({"--mcp-config", config, "--only", "ping/empty-result", "--junit", (data.path() / "junit.xml").string()});
   EXPECT_EQ(all.status, 1);
   EXPECT_TRUE(
       all.out.ends_with("SERVER  VERDICT         REVISION    FAILED  WARNED  WHY\n"

@@ -17,7 +17,7 @@ class McpHost : public Served {
 
   // The methods that the host sends to open a server and list its tools.
   std::string opening_of(const std::string& id) {
-    const Finished finished = run({program("plugboard"), "call", "--trace", "--data-dir", data.path(), id});
+    const Finished finished = run({program("plugboard"), "call", "--trace", "--data-dir", data.path().string(), id});
     EXPECT_EQ(finished.status, 0) << finished.err;
     const std::regex method(R"re("method":"([^"]*))re");
     const std::string& trace = finished.err;

@@ -7,11 +7,11 @@ namespace {
 class McpRecording : public ::testing::TestWithParam<std::string> {
  protected:
   Finished call(const std::string& id, const std::string& tool) const {
-    return run({program("plugboard"), "call", "--trace", "--data-dir", data.path(), id, tool});
+    return run({program("plugboard"), "call", "--trace", "--data-dir", data.path().string(), id, tool});
   }
 
   DataFolder data;
-  std::string transcript = data.path() / "recorded.jsonl";
+  std::string transcript = (data.path() / "recorded.jsonl").string();
 };
 
 INSTANTIATE_TEST_SUITE_P(, McpRecording, ::testing::Values("legacy-only", "modern-only"), param_as_name);

@@ -27,7 +27,7 @@ class Replay : public ::testing::Test {
   }
 
   TempFolder folder;
-  std::string file = folder.path() / "recorded.jsonl";
+  std::string file = (folder.path() / "recorded.jsonl").string();
   Words mock{program("plugboard-mock"), "replay", file};
 };
 

@@ -120,7 +120,7 @@ TEST(MockCommandLine, ASlipIsPointedOut) {
 TEST(Install, DoesNotHideAPluginOfAnotherManifest) {
   const TempFolder folder;
   folder.write("executa.json", R"({"tool_id": "real", "type": "python", "command": ["true"]})");
-  const Finished installed = run({program("plugboard-mock"), "executa", "--install", folder.path()});
+  const Finished installed = run({program("plugboard-mock"), "executa", "--install", folder.path().string()});
   EXPECT_EQ(installed.status, 2);
   EXPECT_CONTAINS(installed.err, "is a plugin already");
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "plugboard.toml"));

@@ -24,7 +24,7 @@ class Transcripts : public Served {
     return lines;
   }
 
-  std::string file = data.path() / "recorded.jsonl";
+  std::string file = (data.path() / "recorded.jsonl").string();
 };
 
 TEST_F(Transcripts, RecordingChangesNoByteAndNoExitStatus) {
@@ -40,7 +40,7 @@ TEST_F(Transcripts, RecordingChangesNoByteAndNoExitStatus) {
 TEST_F(Transcripts, ATurnReplaysWithTheSameEventsInEachAgentDialect) {
   serve({"--permissions", "allow"});
   for (const std::string dialect : {"acp", "ora-ipc", "ora"}) {
-    file = data.path() / (dialect + ".jsonl");
+    file = (data.path() / (dialect + ".jsonl")).string();
     const std::string kind = dialect == "ora" ? "kind = 'agent'\n" : "";
     data.add("live-" + dialect, dialect, recording({"plugboard-mock", dialect}), kind);
     data.add("replayed-" + dialect, dialect, {"plugboard-mock", "replay", file}, kind);
@@ -70,7 +70,7 @@ TEST_F(Transcripts, OneThatAKillOrACrashCutShortStillOpens) {
   Program recorder(recording({"plugboard-mock", "executa"}));
   recorder.write("{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"health\"}\n");
   recorder.wait_for_output("ready");
-  recorder.signal(SIGKILL);
+  recorder.signal(process::signals::kKill);
   recorder.wait();
   const std::string text = read_file(file);
   EXPECT_EQ(Transcript::parse(text, file).entries.size(), 2);

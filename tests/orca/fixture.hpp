@@ -112,8 +112,8 @@ struct OrcaSite {
   std::filesystem::path journal = folder.path() / "new/journal";
   std::filesystem::path record = journal / (kKey + std::string(".json"));
   process::Environment environment{{"ORCA_BIN", program("plugboard-mock-orca")},
-                                   {"MOCK_ORCA_DIR", folder.path() / "orca"},
-                                   {"ORCA_PLUGIN_STATE_DIR", journal}};
+                                   {"MOCK_ORCA_DIR", (folder.path() / "orca").string()},
+                                   {"ORCA_PLUGIN_STATE_DIR", journal.string()}};
 };
 
 // A call in another copy of the plugin, whose first run of the CLI waits until `finish`.
@@ -130,11 +130,11 @@ exec "$MOCK" "$@")");
     make_fifo(folder_.path() / "go");
     const std::string request = folder_.write("request", OrcaSite::request(tool, arguments));
     plugin_.emplace(Words{"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), request}, environment);
-    run({"cat", folder_.path() / "started"});
+    run({"cat", (folder_.path() / "started").string()});
   }
 
   std::string finish() {
-    run({"tee", folder_.path() / "go"}, "\n");
+    run({"tee", (folder_.path() / "go").string()}, "\n");
     plugin_->wait_for_output("\n");
     return at(plugin_->out, "result.structuredContent");
   }

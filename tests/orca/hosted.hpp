@@ -10,7 +10,7 @@ struct HostedOrca : Served {
   explicit HostedOrca(const std::string& orca) : site(orca == "wrapper" ? "older" : orca) {
     if (orca != "wrapper") return;
     site.environment["MOCK"] = program("plugboard-mock-orca");
-    site.environment["ORCA_BIN"] = source_path("tests/orca/concise-orca.mjs");
+    site.environment["ORCA_BIN"] = source_path("tests/orca/concise-orca.mjs").string();
   }
 
   void SetUp() override {

@@ -12,8 +12,8 @@ struct OrcaJournal : OrcaRun {
       "'model':null,'effort':null}");
 
   void store(const std::string& status, const std::string& more = "", const std::string& key = kKey) const {
-    folder.write(record, json("{'status':'" + status + "','kind':'worker_start','identity':" + identity + more +
-                              ",'key':'" + key + "','updatedAt':'2026-10-13T08:00:00.000Z'}"));
+    folder.write(record.string(), json("{'status':'" + status + "','kind':'worker_start','identity':" + identity +
+                                       more + ",'key':'" + key + "','updatedAt':'2026-10-13T08:00:00.000Z'}"));
   }
 };
 ON_BOTH_GENERATIONS(OrcaJournal);
@@ -51,10 +51,10 @@ TEST_P(OrcaJournal, ARepeatGetsTheFirstReceipt) {
 }
 
 TEST_P(OrcaJournal, RecordsOfTheNodePluginOpenAsTheyAre) {
-  folder.write(journal / (kKey + std::string(".123.tmp")), "{");
+  folder.write((journal / (kKey + std::string(".123.tmp"))).string(), "{");
   store("confirmed", R"(,'receipt':{'ok':true,'operation':'start_worker','result':{'cut':'\ud83d'},'requestId':null})");
   EXPECT_EQ(text_at(call("start_worker", launch()), "result.cut"), "\uFFFD");
-  folder.write(record, "\xef\xbb\xbf \r\n" + read_file(record) + "\r\n");
+  folder.write(record.string(), "\xef\xbb\xbf \r\n" + read_file(record) + "\r\n");
   EXPECT_EQ(outcome("start_worker", launch()), "ok");
   store("rejected", ",'error':'no such agent'");
   EXPECT_EQ(outcome("start_worker", launch()), "previously_rejected");
@@ -76,7 +76,7 @@ TEST_P(OrcaJournal, ADamagedRecordLaunchesNothing) {
     EXPECT_EQ(outcome("start_worker", launch()), "journal_unreadable");
     EXPECT_CONTAINS(text_at(call("worker_launch_intent", launch()), "message"), cause);
   };
-  folder.write(record, "");
+  folder.write(record.string(), "");
   expect_unreadable("is not JSON");
   store("pending", "", "another");
   expect_unreadable("another key");
@@ -94,11 +94,11 @@ TEST_P(OrcaJournal, NothingIsLaunchedThatCannotBeRecorded) {
 }
 
 TEST_P(OrcaJournal, ItsDefaultPlaceIsTheXdgStateDirectory) {
-  environment.insert({{"HOME", folder.path()}, {"XDG_STATE_HOME", "relative"}});
+  environment.insert({{"HOME", folder.path().string()}, {"XDG_STATE_HOME", "relative"}});
   environment["ORCA_PLUGIN_STATE_DIR"] = "";
   call("start_worker", launch());
   EXPECT_TRUE(fs::exists(folder.path() / ".local/state/plugboard/orca" / record.filename()));
-  environment["XDG_STATE_HOME"] = folder.path() / "xdg";
+  environment["XDG_STATE_HOME"] = (folder.path() / "xdg").string();
   call("start_worker", launch());
   EXPECT_TRUE(fs::exists(folder.path() / "xdg/plugboard/orca" / record.filename()));
 }

@@ -213,10 +213,10 @@ TEST_P(OrcaMail, ADamagedFileIsNamedAndNoMailIsTaken) {
   post("a");
   for (const char* damaged :
        {"", "{}", R"({"runId":"run_1","requestId":"r","fromTerminal":"t","acknowledged":0,"receipt":7})"}) {
-    folder.write(inbox_file, damaged);
+    folder.write(inbox_file.string(), damaged);
     const std::string refusal = receive();
     EXPECT_EQ(text_at(refusal, "code"), "journal_unreadable");
-    EXPECT_CONTAINS(text_at(refusal, "message"), inbox_file);
+    EXPECT_CONTAINS(text_at(refusal, "message"), inbox_file.string());
   }
   EXPECT_EQ(count("deliveries"), 0);
 }

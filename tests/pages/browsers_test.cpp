@@ -9,7 +9,7 @@ class InBrowser : public ::testing::TestWithParam<std::tuple<std::string, std::s
 
 TEST_P(InBrowser, ThePageWorks) {
   const auto& [browser, scenarios] = GetParam();
-  const std::string programs = std::filesystem::path(program("plugboard")).parent_path();
+  const std::string programs = std::filesystem::path(program("plugboard")).parent_path().string();
   const Finished driven = run(typescript_command("tests/pages/" + scenarios + ".ts", {browser}), "",
                               {{"PATH", programs + ":" + process::variable("PATH").value_or("")}});
   EXPECT_EQ(driven.status, 0) << driven.out << driven.err;

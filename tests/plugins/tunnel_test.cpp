@@ -105,7 +105,7 @@ TEST_F(Tunnel, AnotherAgentPluginsBrokenStreamStillEnds) {
 
 TEST_F(Tunnel, CarriesTheExampleAgentOfTheAcpSdk) {
   const std::string example = tool("node_modules/@agentclientprotocol/sdk/dist/examples/agent.js");
-  const std::string isolated = source_path("ci/isolated");
+  const std::string isolated = source_path("ci/isolated").string();
   if (example.empty()) GTEST_SKIP() << "ci/test installs the ACP SDK";
   if (run({isolated, "true"}).status != 0) GTEST_SKIP() << "this machine cannot make a network namespace";
   // Debian 12 has Node 18, which needs the option for the global `crypto`.

@@ -119,7 +119,7 @@ TEST(ReleasedLists, ExportsOfTheTypeScriptSdk) {
                                             data.path() / "node_modules/@plugboard/plugin-sdk");
   const std::string main = data.write("main.ts", read_file(source_path("tests/released/plugin/main.ts")));
   const Finished called =
-      run({program("plugboard"), "call", data.add("old", "ora-ipc", {tool("tools/bun"), main}), "exports"});
+      run({program("plugboard"), "call", data.add("old", "ora-ipc", {typescript_runtime(), main}), "exports"});
   ASSERT_EQ(called.status, 0) << called.err;
   expect_kept("typescript.txt", [&](const std::string& entry) {
     Names names;

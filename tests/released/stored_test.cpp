@@ -94,7 +94,7 @@ TEST_F(ReleasedDataFolder, OraStorageIsRead) {
 
 TEST(ReleasedCheckerFiles, ABaselineExcusesItsRules) {
   const auto check = [](const std::string& rule) {
-    return run({program("plugboard-check"), "--baseline", stored("baseline.txt"), "--only", rule, "--dialect",
+    return run({program("plugboard-check"), "--baseline", stored("baseline.txt").string(), "--only", rule, "--dialect",
                 "executa", "--", "plugboard-mock", "executa", "--fault", "banner"});
   };
   const Finished known = check("framing/no-stray-text");
@@ -108,10 +108,10 @@ TEST(ReleasedCheckerFiles, ABaselineExcusesItsRules) {
 TEST(ReleasedCheckerFiles, TheListedCallsAreMade) {
   const TempFolder logs;
   const auto sent_to = [&](const std::string& dialect, const std::string& rule) {
-    const std::string log = logs.path() / dialect;
+    const std::string log = (logs.path() / dialect).string();
     const Finished checked =
-        run({program("plugboard-check"), "--calls", stored("calls.json"), "--only", rule, "--dialect", dialect, "--",
-             "sh", "-c", R"(tee -a "$0" | "$1" "$2")", log, program("plugboard-mock"), dialect});
+        run({program("plugboard-check"), "--calls", stored("calls.json").string(), "--only", rule, "--dialect", dialect,
+             "--", "sh", "-c", R"(tee -a "$0" | "$1" "$2")", log, program("plugboard-mock"), dialect});
     EXPECT_EQ(checked.status, 0) << checked.out << checked.err;
     return read_file(log);
   };
@@ -128,7 +128,7 @@ TEST(ReleasedTranscript, OpensWholeHoweverItWasSaved) {
 }
 
 TEST(ReleasedTranscript, ReplayAnswersUnderTheLiveIdAndRefusesWhatWasNotRecorded) {
-  const Words replay{program("plugboard-mock"), "replay", stored("transcript.jsonl")};
+  const Words replay{program("plugboard-mock"), "replay", stored("transcript.jsonl").string()};
   const Finished mapped = run(replay, "{\"jsonrpc\":\"2.0\",\"id\":\"x\",\"method\":\"health\"}\n");
   EXPECT_EQ(mapped.out, R"({"jsonrpc":"2.0","id":"x","result":{"status":"ready","n":9007199254740993}})"
                         "\n");
@@ -139,8 +139,8 @@ TEST(ReleasedTranscript, ReplayAnswersUnderTheLiveIdAndRefusesWhatWasNotRecorded
 }
 
 TEST(ReleasedTranscript, PassesTheChecker) {
-  const Finished finished =
-      run({program("plugboard-check"), "replay", stored("transcript.jsonl"), "--", "plugboard-mock", "executa"});
+  const Finished finished = run(
+      {program("plugboard-check"), "replay", stored("transcript.jsonl").string(), "--", "plugboard-mock", "executa"});
   EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
 }
 

@@ -132,13 +132,14 @@ TEST_F(Discovery, HoldsOraxTomlToOrasRules) {
 }
 
 TEST_F(Discovery, KnowsTheDefaultCommandsOfExecutaJson) {
-  const std::string plugin = folder.path() / "p";
+  const std::string plugin = (folder.path() / "p").string();
   const std::string script = folder.write("p/cli.js", "");
   folder.write("p/package.json", R"({"main": "gone.js", "bin": {"t": "./cli.js"}})");
   const auto command = [&](const std::string& members) {
     return read("executa.json", R"({"tool_id": "t", )" + members + "}").command;
   };
-  EXPECT_EQ(command(R"("type": "python")"), (Words{"uv", "run", "--project", std::filesystem::canonical(plugin), "t"}));
+  EXPECT_EQ(command(R"("type": "python")"),
+            (Words{"uv", "run", "--project", std::filesystem::canonical(plugin).string(), "t"}));
   EXPECT_EQ(command(R"("type": "node")"), (Words{"node", script}));
   EXPECT_EQ(command(R"("type": "go")"), (Words{"go", "run", "."}));
   EXPECT_EQ(command(R"("type": "binary")"), Words{plugin + "/bin/t"});

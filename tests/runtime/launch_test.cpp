@@ -12,7 +12,7 @@ class Starting : public Served {
     data.write_program("path/" + name, "#!/bin/sh\n" + script + "\n");
   }
   [[nodiscard]] process::Environment environment() const {
-    return {{"ORA_DATA_DIR", data.path()},
+    return {{"ORA_DATA_DIR", data.path().string()},
             {"MOCK", program("plugboard-mock")},
             {"PATH", (data.path() / "path").string() + ":/usr/bin:/bin"}};
   }
@@ -56,7 +56,7 @@ TEST_F(Starting, NodeTakesItsScriptAndItsIdInTheLaunchersOrder) {
   for (const auto& [package, id, script] : cases) {
     data.write("plugins/p/package.json", package);
     EXPECT_EQ(read("p").id, id) << package;
-    EXPECT_EQ(read("p").command, (Words{"node", plugins / "p" / script})) << package;
+    EXPECT_EQ(read("p").command, (Words{"node", (plugins / "p" / script).string()})) << package;
   }
 }
 
@@ -94,8 +94,8 @@ TEST_F(Starting, ADisabledPluginRunsOnlyWhenItIsNamed) {
   EXPECT_EQ(at(scanned, "problems"), "[]");
   EXPECT_CONTAINS(text_at(scanned, "dormant.1.reason"), "enabled");
   EXPECT_EQ(call(start("t"), "echo").status, 200);
-  EXPECT_EQ(plugboard({"call", plugins / "off"}).status, 0);
-  EXPECT_CONTAINS(plugboard({"call", plugins / "a-unbuilt"}).err, "package.json: is missing");
+  EXPECT_EQ(plugboard({"call", (plugins / "off").string()}).status, 0);
+  EXPECT_CONTAINS(plugboard({"call", (plugins / "a-unbuilt").string()}).err, "package.json: is missing");
 
   data.write("plugins/on/executa.json", R"({"tool_id": "t", "type": "go", "command": ["false"]})");
   EXPECT_CONTAINS(plugboard({"call", "t"}).err, "exited with status 1");
@@ -159,7 +159,8 @@ TEST_F(Starting, AFailedStartNamesItsCause) {
     EXPECT_CONTAINS(plugboard({"call", "p"}).err, cause);
   }
   data.write("plugins/q/pyproject.toml", "project.scripts.q = 'q:main'");
-  EXPECT_CONTAINS(run({program("plugboard"), "call", plugins / "q"}, "", {{"PATH", "/nowhere"}}).err, "install uv");
+  EXPECT_CONTAINS(run({program("plugboard"), "call", (plugins / "q").string()}, "", {{"PATH", "/nowhere"}}).err,
+                  "install uv");
 }
 
 TEST_F(Starting, APackageThatIsNotBuiltSaysSo) {
@@ -169,7 +170,7 @@ TEST_F(Starting, APackageThatIsNotBuiltSaysSo) {
   data.write("plugins/executa/package.json", R"({"bin": "lib/cli.js", "scripts": {"build": "tsc"}})");
   for (const std::string name : {"ora", "ora-ipc", "executa"}) {
     EXPECT_THROW(std::ignore = read(name), dialects::NotBuiltError) << name;
-    EXPECT_CONTAINS(plugboard({"call", plugins / name}).err, "build the package first");
+    EXPECT_CONTAINS(plugboard({"call", (plugins / name).string()}).err, "build the package first");
   }
 }
 

@@ -184,7 +184,7 @@ struct Crash : OnInstance {
   }
   void apply(Model& model) const override { become(model, Phase::crashed); }
   void run(const Model& /*model*/, System& system) const override {
-    if (variant > 0) send_signal(in(system).pid(), SIGKILL);
+    if (variant > 0) send_signal(in(system).pid(), process::signals::kKill);
     // The host has not yet heard of the kill.
     if (variant < 2) RC_ASSERT(!system.answers(in(system), "crash"));
     system.until([&] { return in(system).state() == State::failed; });
@@ -224,7 +224,7 @@ TEST(HostModel, EveryCallEndsOnceAndTruthfullyAndNothingIsLeft) {
   for (const std::string& dialect : kDialects) {
     data.add(dialect, dialect,
              {"sh", "-c", R"(exec "$0" "$1" "$2" 2>>"$3")", program("plugboard-mock"), dialect,
-              data.write("script.jsonc", std::string(kScript)), data.path() / "record"},
+              data.write("script.jsonc", std::string(kScript)), (data.path() / "record").string()},
              std::string(dialect == "ora" ? "kind = 'agent'\n" : "") + "[restart]\nmax = 0\n");
   }
   const auto children = [] { return read_file("/proc/thread-self/children"); };

@@ -17,12 +17,12 @@ class Examples : public Checker, public ::testing::WithParamInterface<std::strin
     EXPECT_EQ(rules_with("blocked"), Words{});
     EXPECT_GT(rules_with("pass").size(), 50);
     target.insert(target.begin(),
-                  {program("plugboard-check"), "fuzz", "--runs", "15", "-o", data.path() / "fuzz.jsonl"});
+                  {program("plugboard-check"), "fuzz", "--runs", "15", "-o", (data.path() / "fuzz.jsonl").string()});
     const Finished fuzzed = run(target, "", bun);
     EXPECT_EQ(fuzzed.status, 0) << fuzzed.out;
   }
 
-  process::Environment bun{{"ORA_BUN_PATH", tool("tools/bun")}};
+  process::Environment bun{{"ORA_BUN_PATH", typescript_runtime()}};
 };
 
 INSTANTIATE_TEST_SUITE_P(, Examples, ::testing::ValuesIn(sdk::served_dialects()), param_as_name);
@@ -37,21 +37,23 @@ TEST_P(Examples, CliIsFlawless) {
                   R"([{"method": "demo_cli", "params": {"args": ["echo", "é"]}}])");
 }
 
-TEST_F(Examples, TheTypeScriptPluginIsFlawless) { expect_flawless({shipped("example-ts")}, R"([{"method": "echo"}])"); }
+TEST_F(Examples, TheTypeScriptPluginIsFlawless) {
+  expect_flawless({shipped("example-ts").string()}, R"([{"method": "echo"}])");
+}
 
 TEST_F(Examples, TheTypeScriptAgentIsFlawless) {
   fs::create_symlink(program("plugboard-mock"), data.path() / "opencode");
   bun["PATH"] = data.path().string() + ":" + *process::variable("PATH");
-  expect_flawless({shipped("example-ts-agent")});
+  expect_flawless({shipped("example-ts-agent").string()});
   EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "calls/expected", "idle/after-calls"}));
 }
 
 TEST_F(Examples, TheirManifestsWork) {
-  EXPECT_EQ(run({program("plugboard"), "call", "--data-dir", data.path(), shipped("example-echo"), "echo",
-                 R"({"text":"hi"})"})
+  EXPECT_EQ(run({program("plugboard"), "call", "--data-dir", data.path().string(), shipped("example-echo").string(),
+                 "echo", R"({"text":"hi"})"})
                 .out,
             "{\"text\":\"hi\"}\n");
-  EXPECT_EQ(check({shipped("example-cli")}).status, 0);
+  EXPECT_EQ(check({shipped("example-cli").string()}).status, 0);
 }
 
 TEST_F(Examples, CliAnswersAsTheGoSdkDoes) {

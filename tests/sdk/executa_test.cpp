@@ -40,8 +40,8 @@ TEST(CppSdkExecuta, SendsByFileAsEachToolSays) {
   const TempFolder folder;
   const auto file_of = [&](const std::string& tool, int bytes) {
     const Finished finished =
-        run({"env", "-C", folder.path(), program("awkward-plugin"), "--dialect", "executa"},
-            invoke_line(tool, R"({"bytes":)" + std::to_string(bytes) + "}"), {{"TMPDIR", folder.path()}});
+        run({"env", "-C", folder.path().string(), program("awkward-plugin"), "--dialect", "executa"},
+            invoke_line(tool, R"({"bytes":)" + std::to_string(bytes) + "}"), {{"TMPDIR", folder.path().string()}});
     return std::filesystem::path(text_at(finished.out, "__file_transport"));
   };
   EXPECT_EQ(file_of("large", 500000), "");

@@ -10,11 +10,11 @@ namespace fs = std::filesystem;
 class NewPlugin : public Checker {
  protected:
   Finished plugboard(Words arguments) {
-    arguments.insert(arguments.begin(), {"env", "-C", data.path(), program("plugboard")});
+    arguments.insert(arguments.begin(), {"env", "-C", data.path().string(), program("plugboard")});
     return run(arguments, "", bun);
   }
 
-  process::Environment bun{{"ORA_BUN_PATH", tool("tools/bun")}};
+  process::Environment bun{{"ORA_BUN_PATH", typescript_runtime()}};
 };
 
 TEST_F(NewPlugin, InCppBuildsPassesItsCheckAndIsHosted) {
@@ -25,7 +25,7 @@ TEST_F(NewPlugin, InCppBuildsPassesItsCheckAndIsHosted) {
   const Finished built =
       run({"sh", "-ec",
            R"(cd "$0/greeter"; cmake -G Ninja -B build; cmake --build build; ctest --test-dir build --no-tests=error)",
-           data.path()});
+           data.path().string()});
   ASSERT_EQ(built.status, 0) << built.out << built.err;
   EXPECT_CONTAINS(plugboard({"call", "./greeter", "greet", R"({"who":"you"})"}).out, "Hello, you");
 }
@@ -33,16 +33,16 @@ TEST_F(NewPlugin, InCppBuildsPassesItsCheckAndIsHosted) {
 TEST_F(NewPlugin, InTypeScriptAndForAcpWorksAtOnce) {
   plugboard({"new", "ora-ipc", "scripted", "--typescript"});
   EXPECT_CONTAINS(plugboard({"call", "./scripted", "greet", R"({"who":"you"})"}).out, "Hello, you");
-  const std::string scripted = data.path() / "scripted";
+  const std::string scripted = (data.path() / "scripted").string();
   const Finished checked = check({"--calls", scripted + "/calls.json", "--fail-on", "should,untested", scripted}, bun);
   EXPECT_EQ(checked.status, 0) << checked.out;
   plugboard({"new", "acp", "agent"});
   EXPECT_EQ(plugboard({"prompt", "./agent", "hi"}).out, "You said: hi\n");
-  EXPECT_CONTAINS(check({"--exercise", data.path() / "agent"}).out, " 0 failed, 0 warned");
+  EXPECT_CONTAINS(check({"--exercise", (data.path() / "agent").string()}).out, " 0 failed, 0 warned");
 }
 
 TEST_F(NewPlugin, InPythonNamesATypeThatDoesNotExist) {
-  const std::string folder = data.path() / "typo";
+  const std::string folder = (data.path() / "typo").string();
   ASSERT_EQ(run({program("plugboard"), "new", "mcp", folder, "--python"}).status, 0);
   data.write("typo/plugin.py", boost::replace_first_copy(read_file(folder + "/plugin.py"), R"("string")", R"("text")"));
   EXPECT_CONTAINS(run({program("plugboard"), "call", folder}).err, "who: 'text' is not one of string, integer");
@@ -74,12 +74,13 @@ class NewToolPlugin : public Checker, public ::testing::WithParamInterface<std::
   }
 
   Finished greet(const std::string& arguments, const Words& more = {}) const {
-    return run(concat({program("plugboard"), "call", "--data-dir", data.path(), folder, "greet", arguments}, more));
+    return run(
+        concat({program("plugboard"), "call", "--data-dir", data.path().string(), folder, "greet", arguments}, more));
   }
 
   std::string dialect = GetParam().substr(0, GetParam().find('-'));
   bool is_python = GetParam().ends_with("python");
-  std::string folder = data.path() / "my-tool.v2";
+  std::string folder = (data.path() / "my-tool.v2").string();
 };
 
 INSTANTIATE_TEST_SUITE_P(, NewToolPlugin,
@@ -154,7 +155,8 @@ TEST_P(NewToolPlugin, GetsACredentialFromItsHostOrItsEnvironment) {
     edit("{ who })", "{ who }, { credentials })");
     edit("{who}", "{credentials.PHRASE.length}");
   }
-  const Words call{program("plugboard"), "call", "--data-dir", data.path(), folder, "greet", R"({"who": "you"})"};
+  const Words call{program("plugboard"), "call", "--data-dir", data.path().string(), folder, "greet",
+                   R"({"who": "you"})"};
   EXPECT_CONTAINS(run(call, "", {{"PHRASE", "four"}}).out, "Hello, 4");
   if (dialect != "executa") return;
   EXPECT_CONTAINS(greet(R"({"who": "you"})", {"--credential", "PHRASE=seventy"}).out, "Hello, 7");
@@ -196,7 +198,7 @@ INSTANTIATE_TEST_SUITE_P(, NewWebCodexPlugin, ::testing::Values("webcodex-python
                          param_as_name);
 
 TEST_P(NewWebCodexPlugin, HasAnEntryForTheRunnerThatWorks) {
-  EXPECT_CONTAINS(run({program("plugboard"), "call", "--data-dir", data.path(), "--runner-toml",
+  EXPECT_CONTAINS(run({program("plugboard"), "call", "--data-dir", data.path().string(), "--runner-toml",
                        folder + "/runner.toml", "my-tool.v2", "greet", R"({"who": "you"})"})
                       .out,
                   "Hello, you");

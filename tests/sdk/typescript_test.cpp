@@ -13,10 +13,10 @@ class PackedSdk : public Served, public ::testing::WithParamInterface<std::strin
     const Finished packed =
         run({"sh", "-ec", R"(cd "$0/sdk"; npm pack --silent; mkdir -p ../node_modules/@plugboard/plugin-sdk
                                                  tar xf *.tgz -C ../node_modules/@plugboard/plugin-sdk --strip-components=1)",
-             data.path()});
+             data.path().string()});
     ASSERT_EQ(packed.status, 0) << packed.out << packed.err;
   }
-  [[nodiscard]] std::string runtime() const { return GetParam() == "bun" ? tool("tools/bun") : "node"; }
+  [[nodiscard]] std::string runtime() const { return GetParam() == "bun" ? typescript_runtime() : "node"; }
 };
 
 INSTANTIATE_TEST_SUITE_P(, PackedSdk, ::testing::Values("bun", "node"), param_as_name);

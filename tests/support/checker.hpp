@@ -47,7 +47,7 @@ class Checker : public ::testing::Test {
   }
 
   DataFolder data;
-  std::string report_file = data.path() / "report.json";
+  std::string report_file = (data.path() / "report.json").string();
   std::string report;
 };
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "plugboard/dialects/dialect.hpp"
+#include "plugboard/process/program_name.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/process/temporary_file.hpp"
 #include "plugboard/wire/json_writer.hpp"
@@ -30,7 +31,7 @@ wire::JsonView member_or_element(wire::JsonView parent, const std::string& key) 
 
 }  // namespace
 
-std::string program(const std::string& name) { return process::own_folder() / name; }
+std::string program(const std::string& name) { return process::own_program(name).string(); }
 
 fs::path source_path(const std::string& relative) { return fs::absolute(relative); }
 
@@ -101,7 +102,7 @@ TempFolder::~TempFolder() {
 std::string TempFolder::write(const std::string& relative, const std::string& content) const {
   fs::create_directories((path_ / relative).parent_path());
   std::ofstream(path_ / relative, std::ios::binary) << content;
-  return path_ / relative;
+  return (path_ / relative).make_preferred().string();
 }
 
 std::string TempFolder::write_program(const std::string& relative, const std::string& content) const {
@@ -114,7 +115,7 @@ std::string DataFolder::add(const std::string& id, const std::string& dialect, c
                             const std::string& more_toml) const {
   write("plugins/" + id + "/plugboard.toml",
         "id = '" + id + "'\ndialect = '" + dialect + "'\ncommand = " + json_array(command) + "\n" + more_toml);
-  return path() / "plugins" / id;
+  return (path() / "plugins" / id).string();
 }
 
 Words DataFolder::mock_command(const std::string& id, const std::string& dialect, const std::string& script,
@@ -139,7 +140,7 @@ std::string DataFolder::add_tunnel_to(const std::string& id, const Words& agent,
   write("plugins/" + id + "/package.json",
         R"({"ora":{"id":")" + id + R"(","kind":"agent","agent":{"cli":)" + wire::json_string(agent.front()) +
             R"(,"args":)" + json_array({agent.begin() + 1, agent.end()}) + R"(,"acp":)" + acp_settings + "}}}");
-  return path() / "plugins" / id;
+  return (path() / "plugins" / id).string();
 }
 
 Program::Program(const Words& argv, const process::Environment& extra) {
@@ -153,7 +154,7 @@ Program::Program(const Words& argv, const process::Environment& extra) {
   process_ = std::get<std::shared_ptr<process::Subprocess>>(std::move(outcome));
 }
 
-void Program::signal(int number) const { process_->child().signal_alone(number); }
+void Program::signal(int number) const { send_signal(pid(), number); }
 
 void Program::wait_until(const std::function<bool()>& done, const std::string& what, Duration limit) {
   process::run_until(*loop_, [&] { return process_->exit() || done(); }, limit);
@@ -187,7 +188,9 @@ Finished run(const Words& argv, const std::string& input, const process::Environ
 }
 
 Words typescript_command(const std::string& relative, const Words& arguments) {
-  return concat({tool("tools/bun"), "--no-install", source_path(relative)}, arguments);
+  Words command{typescript_runtime(), source_path(relative).string()};
+  if (process::program_name(command.front()) == "bun") command.insert(command.begin() + 1, "--no-install");
+  return concat(command, arguments);
 }
 
 Words every_dialect(const Words& more) {

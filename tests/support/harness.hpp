@@ -8,6 +8,7 @@
 
 #include <gtest/gtest.h>
 
+#include "plugboard/process/signals.hpp"
 #include "plugboard/process/subprocess.hpp"
 #include "plugboard/rpc/result.hpp"
 #include "plugboard/wire/json_view.hpp"
@@ -112,7 +113,9 @@ struct Finished {
 };
 Finished run(const Words& argv, const std::string& input = "", const process::Environment& extra = {});
 
-// The command that runs a TypeScript file of the source tree, under Bun.
+// Bun. Under Wine, where that does not run, it is a Node that takes TypeScript.
+std::string typescript_runtime();
+// The command that runs a TypeScript file, of the source tree if its path is relative.
 Words typescript_command(const std::string& relative, const Words& arguments = {});
 
 // From the table of dialects, and then `more`.
@@ -127,6 +130,8 @@ std::string param_as_name(const ::testing::TestParamInfo<std::string>& info);
 bool ends(int pid);
 bool is_running(int pid);
 void send_signal(int pid, int signal);
+void pause_process(int pid);
+void resume_process(int pid);
 enum class Resource { address_space, descriptors, file_size };
 void limit_process(int pid, Resource resource, std::uint64_t most);
 void make_fifo(const std::filesystem::path& path);

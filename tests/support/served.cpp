@@ -22,7 +22,7 @@ std::size_t sum_of_samples(const std::string& metrics, const std::string& name) 
 using wire::ObjectWriter;
 
 void Served::serve(const Words& options, const process::Environment& environment) {
-  Words argv = concat(launcher, {program("plugboard"), "serve", "--data-dir", data.path(), "--port", "0"});
+  Words argv = concat(launcher, {program("plugboard"), "serve", "--data-dir", data.path().string(), "--port", "0"});
   if (std::ranges::count(options, "--log-level") == 0) argv.emplace_back("--log-level=warning");
   launch(concat(argv, options), environment);
 }

@@ -13,7 +13,7 @@ TEST(Text, CannotSteerATerminal) {
 
 TEST(Text, CountsColumnsInCharacters) {
   const TextPosition position = position_of("a\r\néé!", 7);
-  EXPECT_EQ(std::pair(position.line, position.column), std::pair(2UL, 3UL));
+  EXPECT_EQ(std::pair(position.line, position.column), std::pair(std::size_t{2}, std::size_t{3}));
 }
 
 TEST(Text, SuggestsTheNearestWord) {

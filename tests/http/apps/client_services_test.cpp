@@ -141,7 +141,7 @@ TEST_P(ClientServicesByWay, TerminalsDieWithTheirAgent) {
 TEST_P(ClientServicesByWay, TerminalsDieWithTheHost) {
   open_all();
   const int pid = start_child_in_terminal();
-  server->signal(SIGKILL);
+  server->signal(process::signals::kKill);
   EXPECT_TRUE(ends(pid));
   server.reset();
 }

@@ -87,8 +87,8 @@ TEST_F(Pages, WhatIsNoOriginStopsTheStart) {
       {"", "SCHEME://HOST"},
       {"http://localhost:5173/chat", "write http://localhost:5173"}};
   for (const auto& [origin, advice] : mistakes) {
-    const Finished refused =
-        run({program("plugboard"), "serve", "--port", "0", "--data-dir", data.path(), "--allow-origin", origin});
+    const Finished refused = run(
+        {program("plugboard"), "serve", "--port", "0", "--data-dir", data.path().string(), "--allow-origin", origin});
     EXPECT_EQ(refused.status, 2) << origin;
     EXPECT_CONTAINS(refused.err, advice);
   }
@@ -137,8 +137,8 @@ TEST_F(Pages, TheExampleChatOutlivesAReloadInABrowser) {
                 {}, "acp");
   const std::filesystem::path page =
       std::filesystem::path(program("plugboard")).parent_path() / "../share/plugboard/chat-page";
-  const Finished driven =
-      run(typescript_command("tests/pages/chat.ts", {page, program("plugboard"), "serve", "--data-dir", data.path()}));
+  const Finished driven = run(typescript_command(
+      "tests/pages/chat.ts", {page.string(), program("plugboard"), "serve", "--data-dir", data.path().string()}));
   EXPECT_EQ(driven.status, 0) << driven.err;
 }
 

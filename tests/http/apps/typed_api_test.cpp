@@ -12,7 +12,7 @@ class TypedApi : public Served {
  protected:
   // Generates api.ts in the folder "client", and then compiles and runs a program there.
   Finished run_client(const std::string& main, const std::string& module) {
-    const std::string folder = data.path() / "client";
+    const std::string folder = (data.path() / "client").string();
     serve({"--token", "sesame"});
     fs::create_directory_symlink(tool("node_modules"), folder + "/node_modules");
     const std::string description = exchange("GET", "/openapi.json", "", {{"Authorization", "Bearer sesame"}}).body;
@@ -25,8 +25,8 @@ class TypedApi : public Served {
         run({tool("node_modules/.bin/tsc"), "--strict", "--noEmit", "--target", "es2022", "--module", module,
              "--typeRoots", tool("node_modules/@types"), "--types", "node", folder + "/" + main});
     EXPECT_EQ(compiled.status, 0) << compiled.out;
-    return run({tool("tools/bun"), "--no-install", folder + "/" + main, "http://127.0.0.1:" + std::to_string(port)}, "",
-               {{"PLUGBOARD_TOKEN", "sesame"}});
+    return run({typescript_runtime(), "--no-install", folder + "/" + main, "http://127.0.0.1:" + std::to_string(port)},
+               "", {{"PLUGBOARD_TOKEN", "sesame"}});
   }
 };
 

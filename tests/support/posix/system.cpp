@@ -28,6 +28,12 @@ void send_signal(int pid, int signal) {
   ::kill(pid, signal);
 }
 
+void pause_process(int pid) { send_signal(pid, SIGSTOP); }
+
+void resume_process(int pid) { send_signal(pid, SIGCONT); }
+
+std::string typescript_runtime() { return tool("tools/bun"); }
+
 void limit_process(int pid, Resource resource, std::uint64_t most) {
   const auto which = std::array{RLIMIT_AS, RLIMIT_NOFILE, RLIMIT_FSIZE}.at(static_cast<std::size_t>(resource));
   rlimit now{};
