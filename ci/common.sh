@@ -77,7 +77,7 @@ own_apt() { apt-get -qq "${own_apt_options[@]}" "$@"; }
 
 install_node() { command -v npm >/dev/null || install_packages nodejs npm ca-certificates; }
 
-# install_npm FOLDER LINK: installs the packages that FOLDER's lock file pins, and points LINK at their node_modules.
+# install_npm FOLDER LINK [OPTION...]: installs the packages that FOLDER's lock file pins, and points LINK at their node_modules.
 install_npm() {
   local target
   install_node
@@ -86,7 +86,7 @@ install_npm() {
     mkdir -p "$target"
     cp "$1/package.json" "$1/package-lock.json" "$target"
     # Not `npm ci`, which refuses a lock file that leaves out the native packages of other platforms.
-    (cd "$target" && npm install --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+    (cd "$target" && npm install --ignore-scripts --no-audit --no-fund --loglevel=error "${@:3}" >&2)
     touch "$target/complete"
   fi
   mkdir -p "$(dirname "$2")"
@@ -143,3 +143,7 @@ install_mcp_servers() {
   # shellcheck disable=SC2034 # Its callers use it.
   mcp_runtimes=$(install_conda python=3.12 mcp=1.28.1 nodejs=22)
 }
+
+# The real node.exe, with npm and reference MCP servers, in build/windows/node_modules. npm must be forced to take
+# another system's program.
+install_windows_node() { install_npm tests/windows build/windows/node_modules --force; }

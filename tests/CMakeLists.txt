@@ -1,10 +1,17 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+if(WIN32)
+  set(system_tests support/windows/system.cpp process/windows/child_test.cpp process/windows/command_test.cpp
+                   process/windows/files_test.cpp process/windows/streams_test.cpp)
+else()
+  set(system_tests support/posix/system.cpp process/posix/child_test.cpp process/posix/guardian_test.cpp
+                   process/posix/output_test.cpp runtime/posix/stuck_file_test.cpp)
+endif()
 plugboard_dialect_sources(dialect_tests @id@/*.cpp)
 plugboard_program(plugboard-tests
-  SOURCES support/described.cpp support/harness.cpp support/http_client.cpp support/posix/system.cpp support/served.cpp
-          ${dialect_tests}
+  SOURCES support/described.cpp support/harness.cpp support/http_client.cpp support/served.cpp
+          ${dialect_tests} ${system_tests}
           cli/cli_test.cpp cli/inspect_test.cpp cli/service_test.cpp cli/trace_test.cpp cli/unused_flags_test.cpp
           conformance/acp_shapes_test.cpp conformance/acp_test.cpp conformance/checker_test.cpp
           conformance/every_fault_test.cpp conformance/generated_test.cpp conformance/interrupt_test.cpp
@@ -31,14 +38,13 @@ plugboard_program(plugboard-tests
           orca/mock_current_test.cpp orca/mock_test.cpp orca/tools_test.cpp
           pages/browsers_test.cpp
           plugins/tunnel_test.cpp
-          process/capture_test.cpp process/coarse_clock_test.cpp process/diagnosis_test.cpp process/log_ring_test.cpp
-          process/pipe_test.cpp process/secrets_test.cpp process/worker_test.cpp
-          process/posix/child_test.cpp process/posix/guardian_test.cpp process/posix/output_test.cpp
+          process/capture_test.cpp process/coarse_clock_test.cpp process/confined_folder_test.cpp
+          process/diagnosis_test.cpp process/glob_test.cpp process/log_ring_test.cpp process/pipe_test.cpp
+          process/secrets_test.cpp process/worker_test.cpp
           released/lists_test.cpp released/orca_test.cpp released/routes_test.cpp released/stored_test.cpp
           rpc/peer_test.cpp rpc/redactor_test.cpp rpc/traffic_tap_test.cpp
           runtime/discovery_test.cpp runtime/handles_test.cpp runtime/host_test.cpp runtime/launch_test.cpp
           runtime/model_test.cpp runtime/restarts_test.cpp runtime/waiting_test.cpp
-          runtime/posix/stuck_file_test.cpp
           schema/plain_schema_test.cpp schema/validator_test.cpp
           sdk/core_test.cpp sdk/cpp_test.cpp sdk/examples_test.cpp sdk/executa_test.cpp sdk/limits_test.cpp
           sdk/scaffold_test.cpp sdk/schemas_test.cpp sdk/typescript_test.cpp
@@ -50,6 +56,26 @@ target_include_directories(plugboard-tests PRIVATE .)
 target_compile_options(plugboard-tests PRIVATE -O0)
 plugboard_program(awkward-plugin SOURCES sdk/awkward_plugin.cpp LINK plugboard_sdk)
 target_compile_options(awkward-plugin PRIVATE -O0)
+add_dependencies(plugboard-tests awkward-plugin example-cli example-echo plugboard plugboard-check plugboard-mock
+                 plugboard-mock-orca plugboard-orca plugboard-tunnel)
+
+# The tests find the sources from their working directory.
+set(discovery WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+              PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+
+if(WIN32)
+  plugboard_program(windows-child SOURCES process/windows/child.cpp LINK plugboard_process plugboard_wire)
+  add_dependencies(plugboard-tests windows-child)
+  # With nothing inlined, the names of RapidCheck's templates are more than an object file can hold.
+  set_source_files_properties(runtime/model_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
+  # Wine is asked for the tests only when they are run.
+  file(STRINGS windows/left_out.txt left_out REGEX "^[^#]")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS windows/left_out.txt)
+  list(JOIN left_out ":" left_out)
+  gtest_discover_tests(plugboard-tests DISCOVERY_MODE PRE_TEST TEST_FILTER "-${left_out}" ${discovery})
+  return()
+endif()
+
 plugboard_program(without-calls SOURCES process/posix/without_calls.cpp)
 plugboard_program(wire-readings SOURCES wire/readings.cpp LINK plugboard_wire)
 add_library(kill-point MODULE orca/posix/kill_point.cpp)
@@ -57,12 +83,9 @@ set_target_properties(kill-point PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUN
 # It is also loaded into programs that have no sanitizer, and ahead of that of those that do.
 target_compile_options(kill-point PRIVATE -fno-sanitize=all)
 target_link_options(kill-point PRIVATE -fno-sanitize=all)
-add_dependencies(plugboard-tests awkward-plugin example-cli example-echo kill-point plugboard plugboard-check
-                 plugboard-mock plugboard-mock-orca plugboard-orca plugboard-tunnel without-calls)
+add_dependencies(plugboard-tests kill-point without-calls)
 
-# The tests find the sources from their working directory.
-gtest_discover_tests(plugboard-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                     PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+gtest_discover_tests(plugboard-tests ${discovery})
 
 if(PLUGBOARD_INSTALL)
   add_subdirectory(manual)

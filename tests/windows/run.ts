@@ -1,0 +1,29 @@
+// Started by ci/packages/test-windows, with Wine ready and nothing to reach but loopback:  run.ts BUILD [FILTER]
+import { join } from "node:path";
+import { Tally } from "../interop/tally.ts";
+import { leavesNothingWhenKilled, runsReferenceServer, runsTypeScriptPlugin, streamsPrompt } from "./hosting.ts";
+import { filter, home, install, onWindows } from "./machine.ts";
+import { checksOrcaPlugin, installsWithNpm, installsWithPip, needsNoOtherDll } from "./packages.ts";
+import { DIALECTS, failsFaultyMocks, passesSoundMock } from "./verdicts.ts";
+
+const tally = new Tally(filter);
+const script = (name: string): string => `node_modules\\@modelcontextprotocol\\server-${name}\\dist\\index.js`;
+
+install();
+await tally.attempt("package: the zip needs no other DLL", needsNoOtherDll);
+await tally.attempt("package: npm", installsWithNpm);
+await tally.attempt("package: wheel", installsWithPip);
+await tally.attempt("package: the Orca plugin", checksOrcaPlugin);
+await tally.attempt("host: a prompt is streamed", streamsPrompt);
+await tally.attempt("host: a kill leaves nothing", leavesNothingWhenKilled);
+for (const dialect of ["mcp", "executa", "webcodex"])
+  await tally.attempt(`node: TypeScript for ${dialect}`, () => runsTypeScriptPlugin(dialect));
+await tally.attempt("node: the everything server", () =>
+  runsReferenceServer("everything", ["node", script("everything")]),
+);
+await tally.attempt("node: the filesystem server, through npx.cmd", () =>
+  runsReferenceServer("filesystem", ["npx", "--offline", "node", script("filesystem"), onWindows(join(home, "files"))]),
+);
+for (const dialect of DIALECTS) await tally.attempt(`sound: ${dialect}`, () => passesSoundMock(dialect));
+for (const dialect of DIALECTS) await tally.attempt(`faulty: ${dialect}`, () => failsFaultyMocks(dialect));
+process.exitCode = tally.finish();
