@@ -128,6 +128,7 @@ void add_faults(CLI::App& app, Arguments& arguments) {
 
 int main(int argc, char** argv) {
   CLI::App app("A plugin or agent that behaves, or misbehaves, as it is told.", "plugboard-mock");
+  process::read_only_dashes_as_options(app);
   app.set_version_flag("--version", "plugboard-mock " + std::string(version()));
   app.require_subcommand(0, 1);
   Arguments arguments;

@@ -223,6 +223,7 @@ CLI::ExtrasError with_advice(const CLI::App& app, const CLI::ExtrasError& error)
 
 std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   CLI::App app("Checks a plugin against its protocol, and says what is wrong and how to fix it.", "plugboard-check");
+  process::read_only_dashes_as_options(app);
   app.set_version_flag("--version", "plugboard-check " + std::string(version()));
   Arguments arguments{.words = {argv, argv + argc},
                       .options = {.jobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U)}};

@@ -126,6 +126,7 @@ void warn_of_unused_timeout(const CLI::App& command, const Arguments& arguments)
 
 std::variant<Arguments, int> read_arguments(int argc, char** argv) {
   CLI::App app("Hosts JSON-RPC plugins and ACP agents.", "plugboard");
+  process::read_only_dashes_as_options(app);
   app.set_version_flag("--version", "plugboard " + std::string(version()));
   // CLI11 prints the text of that exception, and nothing else runs.
   app.add_flag_callback(

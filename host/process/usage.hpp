@@ -10,6 +10,9 @@
 
 namespace plugboard::process {
 
+// On Windows, CLI11 would take a word such as /plan for an option. Call this before adding subcommands.
+inline void read_only_dashes_as_options(CLI::App& app) { app.allow_windows_style_options(false); }
+
 // The end of a --help. The empty lines keep the examples apart in the manual page that is made from it.
 inline std::string examples(const std::vector<std::string>& commands) {
   std::string text = "Examples:";

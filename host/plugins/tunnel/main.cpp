@@ -8,6 +8,7 @@
 int main(int argc, char** argv) {
   using namespace plugboard;
   CLI::App app("An ora-ipc plugin that carries the traffic of an ACP agent.", "plugboard-tunnel");
+  process::read_only_dashes_as_options(app);
   app.set_version_flag("--version", "plugboard-tunnel " + std::string(version()));
   sdk::AgentOptions options;
   const auto add_seconds = [&](const std::string& name, Duration& target, const std::string& help) {

@@ -100,6 +100,7 @@ int Plugin::run(int argc, char** argv, ServeOptions defaults) {
   const Info& info = state_->definition.info;
   defaults.dialect_name = dialect_of(defaults);
   CLI::App app(info.description + "\nA plugin, which speaks JSON-RPC on stdin and stdout.", info.name);
+  process::read_only_dashes_as_options(app);
   app.set_version_flag("--version", info.name + " " + info.version);
   app.add_option("--dialect", defaults.dialect_name, "The protocol to speak")
       ->check(CLI::IsMember(served_dialects()))
