@@ -10,7 +10,8 @@ namespace {
 std::string path_from(const std::filesystem::path& file, const std::string& path) {
   const bool starts_at_home = path.starts_with('~') && process::has_folder(path.substr(1, 1));
   const auto home = starts_at_home ? process::home_folder() : std::nullopt;
-  return home ? *home + path.substr(1) : (file.parent_path() / path).string();
+  return home ? std::filesystem::path(*home + path.substr(1)).make_preferred().string()
+              : (file.parent_path() / path).string();
 }
 
 // CLI11 does not tell the cause.

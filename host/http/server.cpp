@@ -127,9 +127,11 @@ Result<std::unique_ptr<Server>> Server::start(EventLoop& loop, ServerOptions opt
   try {
     state->acceptor = {loop, *endpoint, process::listener_needs_address_reuse()};
   } catch (const boost::system::system_error& error) {
-    return Failure{
-        FailureKind::wrong_state, "cannot_listen",
-        fmt::format("cannot listen on {} port {}: {}", state->options->host, endpoint->port(), error.code().message())};
+    // Each system has words of its own for that.
+    const bool is_taken = error.code() == boost::asio::error::address_in_use;
+    return Failure{FailureKind::wrong_state, "cannot_listen",
+                   fmt::format("cannot listen on {} port {}: {}", state->options->host, endpoint->port(),
+                               is_taken ? "Address already in use" : error.code().message())};
   }
   state->endpoint = state->acceptor.local_endpoint();
   state->guard = guard;

@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <cstdlib>
 #include <cwchar>
 #include <initializer_list>
@@ -41,6 +42,9 @@ namespace {
   _fmode = _O_BINARY;
   for (const int stream : {0, 1, 2}) ::_setmode(stream, _O_BINARY);
 }
+
+// It would keep a log in a buffer whenever stderr is a pipe.
+[[gnu::constructor(101)]] void write_stderr_at_once() { std::setvbuf(stderr, nullptr, _IONBF, 0); }
 
 // MinGW frees a thread's thread_local objects before it destroys them, unless a destructor is the first to be
 // registered.
