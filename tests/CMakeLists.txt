@@ -3,7 +3,7 @@ include(GoogleTest)
 
 if(WIN32)
   set(system_tests support/windows/system.cpp process/windows/child_test.cpp process/windows/command_test.cpp
-                   process/windows/files_test.cpp process/windows/streams_test.cpp)
+                   process/windows/files_test.cpp process/windows/streams_test.cpp http/windows/host_test.cpp)
 else()
   set(system_tests support/posix/system.cpp process/posix/child_test.cpp process/posix/guardian_test.cpp
                    process/posix/output_test.cpp runtime/posix/stuck_file_test.cpp)

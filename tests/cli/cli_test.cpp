@@ -30,7 +30,7 @@ TEST_F(Cli, ScanListsPluginsAndFailsOnAProblem) {
   data.write("plugins/q/package.json", "{");
   const Finished broken = plugboard({"scan"});
   EXPECT_EQ(broken.status, 1);
-  EXPECT_CONTAINS(broken.err, "q/package.json: line 1, column 2");
+  EXPECT_CONTAINS(broken.err, (std::filesystem::path("q") / "package.json: line 1, column 2").string());
   EXPECT_EQ(text_at(plugboard({"scan", "--json"}).out, "plugins.0.id"), "p");
 }
 

@@ -150,7 +150,7 @@ TEST_F(Service, ASettingMayNameTheHomeAndASizeItsUnit) {
   const std::string home = (data.path() / "home").string();
   launch(with_settings("port = 0\ndata-dir = '~/mine'\nmax-body-bytes = '1KiB'"),
          {{"HOME", home}, {"USERPROFILE", home}});
-  server->wait_for_error_output("their folder is " + (data.path() / "home/mine/plugins").string());
+  server->wait_for_error_output("their folder is " + (data.path() / "home/mine/plugins").make_preferred().string());
   EXPECT_CONTAINS(post("", std::string(2000, ' ')).body, "over the limit of 1024 bytes");
 }
 

@@ -9,7 +9,9 @@ TEST_F(Checker, FindsNothingWrongWithTheBundledTunnel) {
   EXPECT_EQ(at(report, "conformant"), "true");
   EXPECT_EQ(text_at(report, "dialect"), "ora-ipc");
   EXPECT_EQ(rules_with("fail"), Words{});
-  EXPECT_EQ(rules_with("skip"), (Words{"calls/answered", "calls/expected", "idle/after-calls", "ping/shape"}));
+  const Words needs_signals = process::has_signals() ? Words{} : Words{"process/exits-on-sigterm"};
+  EXPECT_EQ(rules_with("skip"),
+            concat(needs_signals, {"calls/answered", "calls/expected", "idle/after-calls", "ping/shape"}));
 }
 
 TEST_F(Checker, RaisesNoAlarmOverWhatIsLegal) {
@@ -120,7 +122,9 @@ TEST_F(Checker, DoesNotFailAPluginForBeingRunBesideItself) {
 
 TEST_F(Checker, FindsNothingWrongWithTheShippedHost) {
   const Finished finished = check({"host", "--jobs", "6", "--", program("plugboard"), "serve", "--call-timeout", "5"});
-  EXPECT_EQ(rules_with("pass").size(), wire::JsonView(report)["rules"].elements().size()) << finished.out;
+  const std::size_t needing_signals = process::has_signals() ? 0 : 1;
+  EXPECT_EQ(rules_with("pass").size() + needing_signals, wire::JsonView(report)["rules"].elements().size())
+      << finished.out;
 }
 
 // The faults that no rule names as its proof.

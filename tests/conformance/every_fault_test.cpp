@@ -22,6 +22,23 @@ TEST_F(CheckerFindings, GoOnPastAFaultInEveryMessage) {
   }
 }
 
+TEST_F(CheckerFindings, NameWhatAStreamHasDoneToSoundMessages) {
+  for (const std::string& dialect : every_dialect()) {
+    check_mock({"utf-16"}, {"--only", "json/utf-8"}, dialect);
+    EXPECT_CONTAINS(member_of("json/utf-8", "cause"), "UTF-16") << dialect;
+    check_mock({"bom-at-start"}, {"--only", "json/no-bom", "--only", "framing/no-stray-text"}, dialect);
+    EXPECT_EQ(rules_with("fail"), Words{"json/no-bom"}) << dialect;
+  }
+}
+
+TEST_F(CheckerFindings, PutALineFeedInAPayloadDownToTextModeAndNotToItsLength) {
+  for (const std::string damage : {R"("suffix": "\n")", R"("replace": ["{", "{\n"])"}) {
+    const std::string script = R"({"damage": {"stream": "text-mode", )" + damage + "}}";
+    check({"--only", "framing/*", data.add_mock("p", script)});
+    EXPECT_EQ(rules_with("fail"), Words{"framing/binary-streams"}) << damage;
+  }
+}
+
 TEST_F(CheckerFindings, GoOnPastAFaultyListOfTools) {
   check_mock({"schema-parameters", "undescribed-tool", "no-manifest-version", "dies-on-non-object", "no-success-flag"},
              {"--exercise"}, "executa");

@@ -101,6 +101,9 @@ TEST_P(EachSuite, TheSoundMockPassesEveryRule) {
     const Report report = check_mock(suite, {}, {}, kPatience, revision);
     EXPECT_EQ(rules_with(report, Status::fail), Words()) << revision;
     std::ranges::copy(rules_with(report, Status::pass), std::inserter(passed, passed.end()));
+    for (const RuleResult& result : report.results) {
+      if (result.verdict.message == skip_without_signals().message) passed.emplace(result.rule->id);
+    }
     reports += terminal_report(report, {});
   }
   EXPECT_EQ(passed.size(), suite.rules.size() - (suite.find(kBeyondTheMock) ? 1 : 0)) << reports;

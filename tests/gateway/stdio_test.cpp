@@ -89,10 +89,8 @@ TEST_F(GatewayOnStdio, RefusesPluginsThatItCannotOffer) {
 
 TEST_F(GatewayOnStdio, DoesNotStartItselfWithoutEnd) {
   const std::string file = (data.path() / "mcp.json").string();
-  data.write("mcp.json", R"({"mcpServers": {"notes": {"command": ")" + program("plugboard-mock") +
-                             R"(", "args": ["mcp"]},
-    "self": {"command": ")" + program("plugboard") +
-                             R"(", "args": ["mcp", "--mcp-config", "mcp.json"]}}})");
+  data.write("mcp.json", R"({"mcpServers": {"notes": {"command": "plugboard-mock", "args": ["mcp"]},
+    "self": {"command": "plugboard", "args": ["mcp", "--mcp-config", "mcp.json"]}}})");
   const std::string listed = StdioClient(data, {"--mcp-config", file, "--list-timeout=600"}).ask("tools/list");
   EXPECT_EQ(tool_names(listed), Words{"notes__echo"});
   EXPECT_LACKS(listed, "plugboard/missing");

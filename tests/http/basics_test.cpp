@@ -1,3 +1,5 @@
+#include <regex>
+
 #include <gmock/gmock.h>
 
 #include "support/served.hpp"
@@ -30,8 +32,8 @@ TEST_F(HttpBasics, HeadGivesTheHeadOfAGetAndUsesUpNoEvent) {
 
 TEST_F(HttpBasics, EveryResponseHasADate) {
   for (const std::string line : {"GET /healthz", "GET /nowhere", "nonsense"}) {
-    EXPECT_THAT(exchange_raw(line),
-                ::testing::ContainsRegex("\r\nDate: [A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} GMT\r\n"));
+    const std::regex date("\r\nDate: [A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} GMT\r\n");
+    EXPECT_TRUE(std::regex_search(exchange_raw(line), date)) << line;
   }
 }
 

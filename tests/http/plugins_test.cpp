@@ -142,7 +142,7 @@ TEST_F(Plugins, ACrashFailsItsCallAndLeavesTheInstanceListedWithItsLog) {
   const Answer died = invoke(plugin, "die");
   EXPECT_EQ(summary(died), "502 plugin_eof outcome_unknown");
   EXPECT_CONTAINS(text_at(died.body, "error.message"),
-                  "killed by signal 11 (SIGSEGV); its last stderr lines: bad byte \\xff");
+                  process::ExitStatus{.signal = SIGSEGV}.describe() + "; its last stderr lines: bad byte \\xff");
   EXPECT_EQ(text_at(watcher.remaining_lines().back(), "status"), "failed");
   EXPECT_EQ(text_at(listed(plugin), "error.code"), "plugin_eof");
   EXPECT_EQ(logs(plugin), "[\"bad byte \uFFFD\"]");

@@ -142,7 +142,7 @@ TEST_F(Discovery, KnowsTheDefaultCommandsOfExecutaJson) {
             (Words{"uv", "run", "--project", std::filesystem::canonical(plugin).string(), "t"}));
   EXPECT_EQ(command(R"("type": "node")"), (Words{"node", script}));
   EXPECT_EQ(command(R"("type": "go")"), (Words{"go", "run", "."}));
-  EXPECT_EQ(command(R"("type": "binary")"), Words{plugin + "/bin/t"});
+  EXPECT_EQ(command(R"("type": "binary")"), Words{(std::filesystem::path(plugin) / "bin" / "t").string()});
   EXPECT_EQ(command(R"("type": "go", "command": ["./run"])"), Words{"./run"});
 
   folder.write("a-disabled-twin/executa.json", R"({"tool_id": "t", "type": "go", "enabled": false})");

@@ -66,7 +66,7 @@ TEST_F(CppSdk, HasTheContextOfOraIpc) {
   HttpClient stream = events(plugin);
   const std::string identity = use(plugin, "whoami").body;
   EXPECT_EQ(text_at(identity, "result.0"), "ora-ipc");
-  EXPECT_EQ(text_at(identity, "result.1"), (data.path() / "plugin-data/ora-ipc").string());
+  EXPECT_EQ(text_at(identity, "result.1"), (data.path() / "plugin-data" / "ora-ipc").string());
   EXPECT_EQ(at(use(plugin, "tells").body, "result"), "true");
   EXPECT_EQ(at(stream.line_with("progress"), "params"), R"({"done":1})");
 

@@ -8,7 +8,7 @@ namespace fs = std::filesystem;
 
 class Examples : public Checker, public ::testing::WithParamInterface<std::string> {
  protected:
-  static fs::path shipped(const std::string& name) { return program("../share/plugboard/plugins") + "/" + name; }
+  static fs::path shipped(const std::string& name) { return shared_files() / "plugins" / name; }
 
   void expect_flawless(Words target, const std::string& calls = "[]") {
     target.insert(target.begin(), {"--exercise", "--calls", data.write("calls.json", calls)});

@@ -81,7 +81,7 @@ TEST_P(PackedSdk, TunnelsAnAgentWithNoneOfUpstreamsFaults) {
 TEST(InstalledSdk, ImportsUnderPlainNode) {
   const TempFolder folder;
   fs::create_directories(folder.path() / "node_modules/@plugboard");
-  fs::copy(program("../share/plugboard/sdk-ts"), folder.path() / "node_modules/@plugboard/plugin-sdk",
+  fs::copy(shared_files() / "sdk-ts", folder.path() / "node_modules/@plugboard/plugin-sdk",
            fs::copy_options::recursive);
   const std::string main = folder.write("main.mjs", R"(
     import { definePlugin } from "@plugboard/plugin-sdk";

@@ -33,6 +33,8 @@ wire::JsonView member_or_element(wire::JsonView parent, const std::string& key) 
 
 std::string program(const std::string& name) { return process::own_program(name).string(); }
 
+fs::path shared_files() { return process::own_folder().parent_path() / "share" / "plugboard"; }
+
 fs::path source_path(const std::string& relative) { return fs::absolute(relative); }
 
 std::string tool(const std::string& relative_to_build) {

@@ -29,6 +29,7 @@ inline constexpr auto kPatienceForAJob = 12min;
 
 // One of the programs of this build.
 std::string program(const std::string& name);
+std::filesystem::path shared_files();
 std::filesystem::path source_path(const std::string& relative);
 // What ci/test has installed from npm. Empty if it is not there.
 std::string tool(const std::string& relative_to_build);

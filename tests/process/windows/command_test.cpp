@@ -18,8 +18,10 @@ class WindowsCommand : public ::testing::Test {
     return std::get<Captured>(outcome).output + std::get<Captured>(outcome).errors;
   }
 
-  Words arguments_seen(const Words& argv) {
-    const std::string list = at(start(argv), "arguments");
+  Words arguments_seen(const Words& argv) { return arguments_in(start(argv)); }
+
+  static Words arguments_in(const std::string& described) {
+    const std::string list = at(described, "arguments");
     Words seen;
     for (const wire::JsonView word : wire::JsonView(list).elements()) seen.push_back(word.string());
     return seen;
@@ -74,8 +76,9 @@ TEST_F(WindowsCommand, EitherRefusesAnArgumentOfABatchFileOrPassesItWhole) {
   const auto word = rc::gen::resize(5, rc::gen::container<std::string>(character));
   EXPECT_TRUE(rc::check([&] {
     const Words words{*word, *word};
-    if (contains(start(concat({"pass"}, words)), "it is run by cmd.exe")) return;
-    RC_ASSERT(arguments_seen(concat({"pass"}, words)) == words);
+    const std::string outcome = start(concat({"pass"}, words));
+    if (contains(outcome, "it is run by cmd.exe")) return;
+    RC_ASSERT(arguments_in(outcome) == words);
     ++passed;
   }));
   EXPECT_GT(passed, 10);
