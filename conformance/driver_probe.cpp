@@ -39,10 +39,10 @@ bool DriverProbe::poll_until(const std::function<bool()>& done, Duration limit) 
 }
 
 std::vector<std::string> DriverProbe::mock_command(const std::string& dialect, const std::string& name,
-                                                   const std::string& script, const std::string& fault) {
+                                                   const std::string& script, const std::vector<std::string>& faults) {
   scripts_[name] = write_file(name + ".jsonc", script);
   std::vector<std::string> command{mock_program(), dialect, scripts_[name]};
-  if (!fault.empty()) command.insert(command.end(), {"--fault", fault});
+  for (const std::string& fault : faults) command.push_back("--fault=" + fault);
   return command;
 }
 

@@ -31,7 +31,7 @@ class DriverProbe : public Subject {
   [[nodiscard]] EventLoop& loop() const { return *loop_; }
   // Writes a mock's script, and returns the command that runs it. Such mocks are killed with the probe.
   std::vector<std::string> mock_command(const std::string& dialect, const std::string& name, const std::string& script,
-                                        const std::string& fault = "");
+                                        const std::vector<std::string>& faults = {});
   // The same command, with its conversation recorded in the scratch file NAME.jsonl.
   std::vector<std::string> recorded(const std::string& dialect, const std::string& name,
                                     std::vector<std::string> command);

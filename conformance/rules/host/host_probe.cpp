@@ -20,7 +20,7 @@ Verdict HostProbe::Exchange::failure() const {
 
 // Every server runs a plugin's `main` under ORA_BUN_PATH, which here takes it for a script of ours.
 void HostProbe::add(const std::string& id, const Mock& mock) {
-  const auto command = mock_command("ora-ipc", id, mock.script, mock.fault);
+  const auto command = mock_command("ora-ipc", id, mock.script, mock.faults);
   write_file("data/plugins/" + id + "/main.js",
              process::script_for(mock.is_recorded ? recorded("ora-ipc", id, command) : command));
   write_file("data/plugins/" + id + "/package.json",

@@ -10,7 +10,7 @@ class HostProbe final : public DriverProbe {
  public:
   struct Mock {
     std::string script = "{}";
-    std::string fault = {};
+    std::vector<std::string> faults = {};
     std::string manifest = {};  // More members of its "ora" object, each after a comma.
     bool is_recorded = false;
   };

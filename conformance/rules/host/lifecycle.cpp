@@ -17,7 +17,7 @@ constexpr std::string_view kStops = "host/stop/answered";
 constexpr std::string_view kHandshake = "host/handshake/params";
 const std::string kStartMock = R"({"id":"mock"})";
 const Mock kStubborn{R"({"on": [{"method": ["$/deactivate", "$/exit"], "do": "hang"}]})",
-                     "--fault ignores-sigterm --fault outlives-stdin"};
+                     {"ignores-sigterm", "outlives-stdin"}};
 
 Verdict starts(HostProbe& host) {
   host.add("mock", {});
@@ -170,7 +170,7 @@ common::Rules lifecycle_rules() {
        .fix = "check the reply for an error",
        .broken_by = "ignores-handshake-errors",
        .after = kStarts,
-       .check = [](HostProbe& host) { return fails_to_start(host, {.fault = "activate-fails"}); }},
+       .check = [](HostProbe& host) { return fails_to_start(host, {.faults = {"activate-fails"}}); }},
       {.id = "host/handshake/exit-fails-start",
        .level = Level::must,
        .requirement = "a start fails if the plugin exits during the handshake",
@@ -178,7 +178,7 @@ common::Rules lifecycle_rules() {
        .fix = "fail the open requests when the process ends",
        .broken_by = "hangs-on-early-exit",
        .after = kStarts,
-       .check = [](HostProbe& host) { return fails_to_start(host, {.fault = "exits-at-start"}); }},
+       .check = [](HostProbe& host) { return fails_to_start(host, {.faults = {"exits-at-start"}}); }},
       {.id = "host/handshake/deadline",
        .level = Level::should,
        .requirement = "a start fails within a minute if the plugin never answers",
@@ -186,7 +186,7 @@ common::Rules lifecycle_rules() {
        .fix = "give each step 10 s, then kill the process",
        .broken_by = "no-start-deadline",
        .after = kStarts,
-       .check = [](HostProbe& host) { return fails_to_start(host, {.fault = "silent"}, kDeadlinePatience); }},
+       .check = [](HostProbe& host) { return fails_to_start(host, {.faults = {"silent"}}, kDeadlinePatience); }},
       {.id = "host/ids/prefix",
        .level = Level::must,
        .requirement = "a prefix of an instance's id stands for it",
@@ -235,7 +235,7 @@ common::Rules lifecycle_rules() {
        .fix = "start each plugin in a process group, and signal the group",
        .broken_by = "spares-children",
        .after = kStops,
-       .check = [](HostProbe& host) { return stop_ends(host, {.fault = "leaves-child"}, "the plugin's child"); }},
+       .check = [](HostProbe& host) { return stop_ends(host, {.faults = {"leaves-child"}}, "the plugin's child"); }},
       {.id = "host/exit/on-sigterm",
        .level = Level::should,
        .requirement = "on SIGTERM the host exits, and its plugins end too",

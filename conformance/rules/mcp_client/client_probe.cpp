@@ -25,7 +25,9 @@ std::string recording_name(std::size_t index) { return index == 0 ? "server" : f
 
 void McpClientProbe::run(Eras eras, std::string_view handlers, std::string_view more) {
   const std::string script = fmt::format(R"({{"on": [{}]{}{}}})", handlers, more.empty() ? "" : ", ", more);
-  const auto mock = mock_command("mcp", "server", script, eras == Eras::legacy ? "legacy-only" : "");
+  std::vector<std::string> faults;
+  if (eras == Eras::legacy) faults.emplace_back("legacy-only");
+  const auto mock = mock_command("mcp", "server", script, faults);
   const std::string server = write_program("plugin/server", process::script_for(recorded("mcp", "server", mock)));
   write_file("plugin/plugboard.toml", "id = \"mock\"\ndialect = \"mcp\"\ncommand = [\"./server\"]\n");
   const std::string config = write_file(
