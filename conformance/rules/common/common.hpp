@@ -12,10 +12,6 @@ namespace plugboard::conformance::common {
 inline constexpr std::string_view kManifestValid = "manifest/valid";
 inline constexpr std::string_view kExitsAtEof = "process/exits-at-eof";
 inline constexpr std::string_view kUnknownMethodAnswered = "jsonrpc/unknown-method/answered";
-// The fix for each cause that has to do with a code page.
-inline constexpr std::string_view kUseUtf8 =
-    "set both streams to UTF-8 (Python: sys.stdin.reconfigure(encoding=\"utf-8\"), and stdout too; .NET: read and "
-    "write Console.OpenStandardInput() and OpenStandardOutput())";
 
 // The dialect's own rules that the shared ones come after.
 struct Milestones {

@@ -9,6 +9,11 @@
 namespace plugboard::conformance::common {
 namespace {
 
+// The fix for each cause that has to do with a code page.
+constexpr std::string_view kUseUtf8 =
+    "set both streams to UTF-8 (Python: sys.stdin.reconfigure(encoding=\"utf-8\"), and stdout too; .NET: read and "
+    "write Console.OpenStandardInput() and OpenStandardOutput())";
+
 // `how` is how the request was sent. Strays have to be collected from before that.
 void await_understood(Probe& plugin, const std::string& id, const std::string& how, int patience = 1) {
   try {
@@ -178,11 +183,13 @@ Rules transport_rules(const Milestones& after) {
                    "decodes-as-latin1", "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
                   {signs::kReadAsAscii, "stdin is decoded as ASCII, as it is in the C locale", "decodes-as-ascii",
                    "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
-                  {signs::kCodePageError, "its streams use the code page of Windows, which lacks most characters",
+                  {signs::kCodePageError, "stdout uses the code page of Windows, which lacks most characters",
                    "cannot-encode", kUseUtf8},
                   {signs::kQuestionMarks,
                    "its text passes through ASCII or a code page, such as that of a Windows console",
                    "writes-question-marks", kUseUtf8},
+                  {signs::kWrittenInCodePage, "stdout is written in a code page, such as that of a Windows console",
+                   "writes-code-page", kUseUtf8},
                   {signs::kDecodeError, "stdin is decoded with an encoding other than UTF-8", "cannot-decode",
                    "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
                   {signs::kCountsCharacters, "the frame's length is taken from the text, before it is encoded",
