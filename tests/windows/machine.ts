@@ -72,7 +72,9 @@ export interface Host {
 }
 
 export async function serve(options: string[]): Promise<Host> {
-  const host = start(["wine", "plugboard.exe", "serve", "--port", "0", "--log-level", "warning", ...options], home);
+  // By a bare name, Wine would start it through another process, and that would get the signal.
+  const program = join(installed, "bin/plugboard.exe");
+  const host = start(["wine", program, "serve", "--port", "0", "--log-level", "warning", ...options], home);
   host.stderr.pipe(process.stderr, { end: false });
   const [line] = await once(createInterface({ input: host.stdout }), "line");
   return {
