@@ -44,8 +44,8 @@ export async function runsTypeScriptPlugin(dialect: string): Promise<void> {
   });
 }
 
-// `start` is how a user's file starts it.
-export async function runsReferenceServer(name: string, start: string[]): Promise<void> {
+// `start` is how a user's file starts it. With `only`, just those rules are tried, and none may warn.
+export async function runsReferenceServer(name: string, start: string[], only: string[] = []): Promise<void> {
   const server = SERVERS.find((each) => each.name === name);
   assert.ok(server);
   const [command, ...args] = start;
@@ -55,7 +55,7 @@ export async function runsReferenceServer(name: string, start: string[]): Promis
   mkdirSync(join(home, "files"), { recursive: true });
   write(join(home, "mcp.json"), config);
   const options = ["--exercise", "--json", "report.json", "--timeout", "15", "--mcp-config", "mcp.json", name];
-  const output = await wine(["plugboard-check.exe", ...options]);
+  const output = await wine(["plugboard-check.exe", ...only.map((rules) => `--only=${rules}`), ...options]);
   console.log(lastLine(output));
   const rules: { id: string; status: string; level: string }[] = JSON.parse(
     readFileSync(join(home, "report.json"), "utf8"),
@@ -65,7 +65,7 @@ export async function runsReferenceServer(name: string, start: string[]): Promis
     warned
       .map(({ id }) => id)
       .sort()
-      .join() !== [...server.warnings].sort().join()
+      .join() !== (only.length > 0 ? [] : [...server.warnings]).sort().join()
   )
     assert.fail(output);
   const call = { ...server.call, gives: server.call.gives.replace("/", "") };

@@ -55,7 +55,7 @@ function start([program = "", ...words]: string[], cwd: string): ChildProcessByS
 export async function run(command: string[], cwd = home): Promise<Finished> {
   const child = start(command, cwd);
   const [output, errors, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-  return { status, output: output + errors };
+  return { status, output: errors + output };
 }
 
 // It must succeed. Gives what it has printed.

@@ -21,8 +21,10 @@ for (const dialect of ["mcp", "executa", "webcodex"])
 await tally.attempt("node: the everything server", () =>
   runsReferenceServer("everything", ["node", script("everything")]),
 );
+// Under Wine, npx takes seconds for each start.
+const throughNpx = ["npx", "--offline", "node", script("filesystem"), onWindows(join(home, "files"))];
 await tally.attempt("node: the filesystem server, through npx.cmd", () =>
-  runsReferenceServer("filesystem", ["npx", "--offline", "node", script("filesystem"), onWindows(join(home, "files"))]),
+  runsReferenceServer("filesystem", throughNpx, ["process/*", "framing/non-ascii-text"]),
 );
 for (const dialect of DIALECTS) await tally.attempt(`sound: ${dialect}`, () => passesSoundMock(dialect));
 for (const dialect of DIALECTS) await tally.attempt(`faulty: ${dialect}`, () => failsFaultyMocks(dialect));
