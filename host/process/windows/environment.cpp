@@ -29,9 +29,10 @@ Environment own_environment() {
 }
 
 std::optional<std::string> variable(const char* name) {
-  const Environment environment = own_environment();
-  const auto found = environment.find(name);
-  return found == environment.end() || found->second.empty() ? std::nullopt : std::optional(found->second);
+  const std::wstring wide_name = widen(name);
+  std::wstring value(::GetEnvironmentVariableW(wide_name.c_str(), nullptr, 0), L'\0');
+  value.resize(::GetEnvironmentVariableW(wide_name.c_str(), value.data(), value.size()));
+  return value.empty() ? std::nullopt : std::optional(narrow(value));
 }
 
 // The C runtime has a copy of the variables, and this changes both.
