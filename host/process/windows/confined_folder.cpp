@@ -153,11 +153,6 @@ Descriptor ConfinedFolder::open_folder(const Path& path, std::size_t steps, unsi
   return folder;
 }
 
-Descriptor ConfinedFolder::open_parent(const Path& path, unsigned mode) const {
-  if (path.empty()) throw FileError(Kind::wrong_type, "the path names the root folder itself");
-  return open_folder(path, path.size() - 1, mode);
-}
-
 std::string ConfinedFolder::read(const Path& file, std::size_t max_bytes) const {
   const Descriptor parent = open_parent(file);
   const Descriptor opened = open_regular_file(parent, file.back(), FILE_READ_DATA);
