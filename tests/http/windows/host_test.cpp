@@ -12,8 +12,8 @@ TEST_F(WindowsHost, StopsAStubbornPluginInStagesAndItsChildWithIt) {
            {"method": "child", "reply": "${state.child}"}]})",
                 {}, "ora-ipc", "timeouts.stop = 0.5");
   const Finished called = run({"plugboard", "call", "--trace", (data.path() / "plugins/p").string(), "child"});
-  const std::size_t exit = called.err.find("stderr    exit", called.err.find("stderr    deactivate"));
-  EXPECT_NE(called.err.find("(was killed)", called.err.find("stderr    eof", exit)), std::string::npos) << called.err;
+  const std::size_t exit = called.err.find("stderr  | exit", called.err.find("stderr  | deactivate"));
+  EXPECT_NE(called.err.find("(was killed)", called.err.find("stderr  | eof", exit)), std::string::npos) << called.err;
   EXPECT_FALSE(is_running(std::stoi(called.out)));
 }
 
