@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
@@ -21,6 +22,8 @@ constexpr std::size_t kLongestLine = 32'766;
 constexpr std::size_t kLongestLineOfCmd = 8'191;
 // Outside quotes, each of these ends a word for cmd.exe, or does worse.
 constexpr std::string_view kSpecialToCmd = "&|<>^() \t";
+constexpr std::array<std::string_view, 8> kVariablesOfCmd{
+    "CD", "CMDCMDLINE", "CMDEXTVERSION", "DATE", "ERRORLEVEL", "HIGHESTNUMANODENUMBER", "RANDOM", "TIME"};
 
 std::string quoted_if_need_be(const std::string& argument) {
   return argument.empty() || argument.find_first_of(" \t\n\v\"") != std::string::npos ? in_quotes(argument) : argument;
@@ -53,7 +56,7 @@ void check_delayed_variables(Words words, const Environment& environment) {
         continue;
       }
       const std::string name = since_mark ? since_mark->substr(0, since_mark->find(':')) : "";
-      if (environment.contains(name) || boost::iequals(name, "CMDCMDLINE"))
+      if (environment.contains(name) || std::ranges::count(kVariablesOfCmd, boost::to_upper_copy(name)) > 0)
         refuse(number, "has a variable's name between two !, which cmd.exe may fill in");
       since_mark = "";
     }
@@ -95,15 +98,19 @@ std::string joined(const fs::path& program, Words arguments) {
 std::string line_for_cmd(const fs::path& cmd, Words arguments, const Environment& environment) {
   const auto is_run_switch = [](const std::string& word) { return boost::iequals(word, "/c"); };
   const auto run_switch = std::ranges::find_if(arguments, is_run_switch);
-  if (run_switch == arguments.end()) {
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      if (quoted_for_cmd(arguments[i]) != arguments[i]) refuse(i + 1, "is neither plain nor behind a /c of its own");
-    }
-    return joined(cmd, arguments);
+  // One of these may begin the command too, as /k and /cnpx do.
+  const Words switches(arguments.begin(), run_switch);
+  for (std::size_t i = 0; i < switches.size(); ++i) {
+    if (quoted_for_cmd(switches[i]) != switches[i]) refuse(i + 1, "is neither plain nor behind a /c of its own");
   }
-  const std::string start = joined(cmd, {arguments.begin(), run_switch});
-  const Words command(run_switch + 1, arguments.end());
-  if (command.size() != 1) return start + ' ' + command_for_cmd(command, environment);
+  const std::string start = joined(cmd, switches);
+  if (run_switch == arguments.end()) return start;
+  std::vector<std::string> command(run_switch + 1, arguments.end());
+  if (command.size() != 1) {
+    // It would take a slash for the start of a switch.
+    if (!command.empty()) std::ranges::replace(command.front(), '/', '\\');
+    return start + ' ' + command_for_cmd(command, environment);
+  }
   if (command.front().find_first_of("\r\n") != std::string::npos)
     throw UnsafeArgument("its command has several lines, of which cmd.exe would run only the first");
   return start + " /c \"" + command.front() + '"';
