@@ -39,19 +39,16 @@ void expect_answer_with_length(Probe& plugin, std::size_t length, std::string_vi
 }
 
 // Most plugins name the method that they do not know, so its name can set the length of their answer.
-void draw_out_line_feed(Probe& plugin) {
-  constexpr std::size_t kMostAdded = 256 - kUnknownMethod.size();
-  const auto answer_length = [&](std::size_t name_bytes) {
-    return length_in_header(plugin,
-                            plugin.call(std::string(kUnknownMethod) + std::string(name_bytes, 'x'), "{}").payload);
-  };
+bool draw_out_line_feed(Probe& plugin) {
+  std::string method(kUnknownMethod);
   // The first try may miss, as when the id gains a digit.
-  std::size_t name_bytes = 0;
-  for (int tries = 0; tries < 3 && name_bytes <= kMostAdded; ++tries) {
-    const std::size_t missing = ('\n' - answer_length(name_bytes)) % 256;
-    if (missing == 0) return;
-    name_bytes = (name_bytes + missing) % 256;
+  for (int tries = 0; tries < 4; ++tries) {
+    const std::size_t missing = ('\n' - length_in_header(plugin, plugin.call(method, "{}").payload)) % 256;
+    if (missing == 0) return true;
+    // A name has from 1 to 256 bytes.
+    method.resize((method.size() + missing - 1) % 256 + 1, 'x');
   }
+  return false;
 }
 
 Verdict passes_bytes_unchanged(Probe& plugin) {
@@ -60,8 +57,8 @@ Verdict passes_bytes_unchanged(Probe& plugin) {
   ask_with_length(plugin, kOrdinaryLength);
   expect_answer_with_length(plugin, kLengthWithControlZ, "the byte 1A");
   expect_answer_with_length(plugin, kLengthWithCrLf, "the bytes 0D 0A");
-  draw_out_line_feed(plugin);
-  return pass();
+  if (draw_out_line_feed(plugin)) return pass();
+  return gap("stdout is tried only if the error for an unknown method names that method");
 }
 
 }  // namespace
