@@ -74,6 +74,8 @@ Signs signs_in(std::string_view text) {
   Signs found;
   if (text.find("NotCapable") != std::string_view::npos) found.insert(signs::kDenoPermission);
   if (text.find("codec can't decode") != std::string_view::npos) found.insert(signs::kDecodeError);
+  // Python keeps a byte that it cannot decode as half a surrogate pair, and fails only when it encodes that.
+  if (text.find("surrogates not allowed") != std::string_view::npos) found.insert(signs::kDecodeError);
   if (text.find("'charmap' codec can't encode") != std::string_view::npos) found.insert(signs::kCodePageError);
   if (text.find("Content-Length") != std::string_view::npos) found.insert(signs::kLengthHeader);
   return found;

@@ -31,12 +31,40 @@ TEST_F(CheckerFindings, NameWhatAStreamHasDoneToSoundMessages) {
   }
 }
 
+TEST_F(CheckerFindings, NameTheCodePageOfARealPython) {
+  const std::pair<Words, std::string> plugins[] = {
+      {{"escapes", "cp1252", "cp1252"}, "stdin is decoded with the locale's encoding"},
+      {{"measures", "cp1252", "cp1252"}, "stdin is decoded with an encoding other than UTF-8"},
+      {{"prints", "cp1252", "cp1252"}, "stdout uses the code page of Windows"},
+      {{"prints", "utf-8", "cp850:replace"}, "stdout is written in a code page"}};
+  const Words start{"--only",
+                    "framing/non-ascii-text",
+                    "--dialect",
+                    "executa",
+                    "--",
+                    "python3",
+                    source_path("tests/conformance/text_streams.py").string()};
+  for (const auto& [arguments, cause] : plugins) {
+    check(concat(start, arguments));
+    EXPECT_CONTAINS(member_of("framing/non-ascii-text", "cause"), cause);
+  }
+  check(concat(start, {"prints", "utf-8", "utf-8"}));
+  EXPECT_EQ(rules_with("pass"), Words{"framing/non-ascii-text"});
+}
+
 TEST_F(CheckerFindings, PutALineFeedInAPayloadDownToTextModeAndNotToItsLength) {
   for (const std::string damage : {R"("suffix": "\n")", R"("replace": ["{", "{\n"])"}) {
     const std::string script = R"({"damage": {"stream": "text-mode", )" + damage + "}}";
     check({"--only", "framing/*", data.add_mock("p", script)});
     EXPECT_EQ(rules_with("fail"), Words{"framing/binary-streams"}) << damage;
   }
+}
+
+TEST_F(CheckerFindings, DoNotPassAStdoutThatCouldNotBeTried) {
+  const std::string script = R"({"otherwise": [{"fail": {"code": -32601, "message": "no such method"}}]})";
+  const Finished finished = check({"--only", "framing/*", data.add_mock("p", script)});
+  EXPECT_EQ(member_of("framing/binary-streams", "status"), "skip");
+  EXPECT_CONTAINS(finished.out, "Left untested: the rule framing/binary-streams (stdout is tried only if");
 }
 
 TEST_F(CheckerFindings, GoOnPastAFaultyListOfTools) {

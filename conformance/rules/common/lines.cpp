@@ -136,7 +136,7 @@ Rules line_rules(const Milestones& after) {
        .level = Level::should,
        .clause = "Lines",
        .requirement = "lines end with LF, not CR LF",
-       .usual_cause = "stdout is in text mode on Windows, or the platform's line end is used",
+       .cause = "stdout is in text mode on Windows, or the platform's line end is used",
        .fix = R"(write bytes, or set the stream's newline to "\n")",
        .broken_by = "crlf",
        .after = after.has_spoken},

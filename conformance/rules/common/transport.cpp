@@ -1,3 +1,4 @@
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "plugboard/conformance/frame_diagnosis.hpp"
@@ -72,12 +73,15 @@ enum class Cut { none, inside_character };
 
 // Null where the sign that it was understood is the exit.
 const Message* echo(Probe& plugin, Cut cut) {
-  const SafeCall request = plugin.conversation<Conversation>().echo_request(plugin, kNonAscii);
+  const SafeCall request = plugin.conversation<Conversation>().echo_request(plugin, fmt::format("{}→", kNonAscii));
   plugin.provoke();
   const std::string id = plugin.next_id();
   const bool is_shutdown = plugin.idle_is_shutdown();
-  const std::string bytes = plugin.frame(is_shutdown ? plugin.idle_message(id, request.params)
-                                                     : wire::encode_request(id, request.method, request.params));
+  std::string payload =
+      is_shutdown ? plugin.idle_message(id, request.params) : wire::encode_request(id, request.method, request.params);
+  // Bytes that are read and written in one code page come back whole. A character from an escape does not.
+  boost::replace_all(payload, "→", "\\u2192");
+  const std::string bytes = plugin.frame(payload);
   const std::size_t at = cut == Cut::inside_character ? bytes.find("😀") + 2 : bytes.size();
   plugin.write_pieces({bytes.substr(0, at), bytes.substr(at)});
   if (!is_shutdown) return &plugin.reply_to(id);
@@ -179,7 +183,8 @@ Rules transport_rules(const Milestones& after) {
        .broken_by = "length-in-characters",
        .after = kUnknownMethodAnswered,
        .check = keeps_non_ascii_text,
-       .causes = {{signs::kReadAsCodePage, "stdin is decoded with the locale's encoding, or as Latin-1",
+       .causes = {{signs::kReadAsCodePage,
+                   "stdin is decoded with the locale's encoding, such as the code page of Windows, or as Latin-1",
                    "decodes-as-latin1", "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
                   {signs::kReadAsAscii, "stdin is decoded as ASCII, as it is in the C locale", "decodes-as-ascii",
                    "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
@@ -190,8 +195,9 @@ Rules transport_rules(const Milestones& after) {
                    "writes-question-marks", kUseUtf8},
                   {signs::kWrittenInCodePage, "stdout is written in a code page, such as that of a Windows console",
                    "writes-code-page", kUseUtf8},
-                  {signs::kDecodeError, "stdin is decoded with an encoding other than UTF-8", "cannot-decode",
-                   "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
+                  {signs::kDecodeError,
+                   "stdin is decoded with an encoding other than UTF-8, such as the code page of Windows",
+                   "cannot-decode", "read bytes and decode them as UTF-8 (Python: sys.stdin.buffer)"},
                   {signs::kCountsCharacters, "the frame's length is taken from the text, before it is encoded",
                    "length-in-characters", "encode the JSON as UTF-8 first, and take the length from those bytes"}}},
       {.id = "framing/split-character",
