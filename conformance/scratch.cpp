@@ -4,6 +4,7 @@
 #include <set>
 
 #include "plugboard/conformance/target.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/process_table.hpp"
 #include "plugboard/process/temporary_file.hpp"
 
@@ -20,7 +21,7 @@ void clear_away(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     if (entry.path().extension() == ".jsonc") process::kill_those_with_argument(entry.path().string());
   }
-  fs::remove_all(folder, ignored);
+  process::remove_tree(folder);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "plugboard/mocks/replay.hpp"
 #include "plugboard/process/command_line.hpp"
 #include "plugboard/process/output.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/usage.hpp"
 #include "plugboard/wire/spelling.hpp"
 #include "plugboard/wire/version.hpp"
@@ -65,7 +66,7 @@ int play(const Personality& personality, const Arguments& arguments) {
   if (!arguments.script.empty()) {
     scripts.push_back(read_script(arguments.script, personality));
     warn_of_misspelt_methods(scripts.back(), well_behaved);
-    command.push_back(std::filesystem::absolute(arguments.script).string());
+    command.push_back(process::absolute_path(arguments.script).string());
   }
   if (!arguments.folder.empty()) {
     install(arguments.folder, command, scripts);

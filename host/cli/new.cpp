@@ -27,6 +27,7 @@ const Files kTemplates{
 #include "templates.inc"
 };
 const Files kTypeScriptSdk{
+#include "plugboard/process/paths.hpp"
 #include "sdk_ts.inc"
 };
 
@@ -124,7 +125,7 @@ int create(const NewArguments& arguments) {
                {"@DIALECT@", arguments.dialect},
                {"@PREFIX@", prefix.generic_string()},
                {"@PYTHON@", process::name_of_python()},
-               {"@QUOTED_FOLDER@", wire::json_string(fs::weakly_canonical(fs::absolute(folder)).string())}});
+               {"@QUOTED_FOLDER@", wire::json_string(fs::weakly_canonical(process::absolute_path(folder)).string())}});
   const bool is_agent = dialect.default_kind == "agent";
   process::print(fmt::format(
       "Wrote {}. Its code is in {}. Next, in that folder:\n  {}\n  {}\n", wire::printable(folder.string()),

@@ -8,6 +8,7 @@
 #include "plugboard/dialects/acp/protocol.hpp"
 #include "plugboard/http/representation.hpp"
 #include "plugboard/process/output.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/self.hpp"
 
 namespace plugboard::cli {
@@ -132,7 +133,7 @@ class Conversation {
 
 int prompt(runtime::HostOptions options, const PromptArguments& arguments) {
   const std::string text = argument_or_stdin(arguments.text);
-  const std::string cwd = std::filesystem::canonical(arguments.cwd).string();
+  const std::string cwd = std::filesystem::canonical(process::absolute_path(arguments.cwd)).string();
   OneJob job(std::move(options));
   return job.run(arguments.plugin, [&](runtime::Instance& agent) {
     const auto created = job.wait<Reply>([&](const auto& done) {

@@ -5,6 +5,7 @@
 #include "plugboard/gateway/http_endpoint.hpp"
 #include "plugboard/process/burst_tuner.hpp"
 #include "plugboard/process/output.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -57,7 +58,7 @@ void log_scan(const runtime::HostOptions& options, const Result<runtime::Scan>& 
   if (!found) return log({LogLevel::warning, "scan_failed", found.failure().message});
   log({LogLevel::info, "scanned",
        fmt::format("plugins found: {}; their folder is {}", found->plugins.size(),
-                   std::filesystem::absolute(options.plugins_dir()).lexically_normal().string())});
+                   process::absolute_path(options.plugins_dir()).lexically_normal().string())});
   for (const dialects::Manifest& plugin : found->dormant) log({LogLevel::info, "dormant", why_left_out(plugin)});
   for (const auto& [path, message] : found->problems)
     log({LogLevel::warning, "bad_manifest", fmt::format("{}: {}", path.string(), message)});

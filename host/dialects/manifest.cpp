@@ -71,7 +71,7 @@ process::Command Manifest::launch_command(process::Environment inherited) const 
 }
 
 std::optional<Manifest> read_manifest(const fs::path& folder) {
-  const fs::path absolute = fs::absolute(folder);
+  const fs::path absolute = process::absolute_path(folder);
   if (auto declared = read_declared(absolute)) return declared;
   // The folder's own name may matter, which "." and "name/" hide.
   const fs::path named = (absolute / "").lexically_normal().parent_path();
@@ -167,7 +167,7 @@ process::Environment read_environment(const Config& table) {
 // A variable may give a path from the host's directory, but the plugin starts in its own.
 std::string program_from(const char* variable, const std::string& fallback) {
   const std::string program = process::variable(variable).value_or(fallback);
-  return process::has_folder(program) ? fs::absolute(program).string() : program;
+  return process::has_folder(program) ? process::absolute_path(program).string() : program;
 }
 
 }  // namespace plugboard::dialects

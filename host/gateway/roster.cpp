@@ -6,6 +6,7 @@
 
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/process/environment.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/wire/encodings.hpp"
 #include "plugboard/wire/text.hpp"
 
@@ -37,7 +38,7 @@ bool is_above_this_gateway(const dialects::Manifest& plugin) {
 
 std::string nothing_to_offer(const runtime::HostOptions& options) {
   return fmt::format("no plugin with tools is in {}; name a folder, or give --data-dir or --mcp-config",
-                     std::filesystem::absolute(options.plugins_dir()).string());
+                     process::absolute_path(options.plugins_dir()).string());
 }
 
 Roster::Roster(ContextPtr context, SharedPlugin::ChangeHandler on_change)

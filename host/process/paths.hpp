@@ -19,9 +19,15 @@ inline bool has_folder(std::string_view word) {
 // For any bytes, even those that are no path.
 bool is_absolute_path(std::string_view text);
 
+// As `absolute`. On Windows it throws std::runtime_error for \\server\share, which std::filesystem would put on a
+// drive.
+std::filesystem::path absolute_path(const std::filesystem::path& path);
 // As `canonical` and `weakly_canonical`. On Windows they also follow junctions, and give each name its stored case.
 std::filesystem::path real_path(const std::filesystem::path& path, std::error_code& error);
 std::filesystem::path weakly_real_path(const std::filesystem::path& path, std::error_code& error);
+
+// As `remove_all`, leaving what cannot be removed. On Windows that one would go through a junction.
+void remove_tree(const std::filesystem::path& folder);
 
 // For an absolute path. Nothing in it is escaped.
 std::string file_uri(const std::filesystem::path& path);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "plugboard/process/paths.hpp"
 #include "plugboard/runtime/autostart.hpp"
 #include "plugboard/runtime/finder.hpp"
 #include "plugboard/runtime/registry.hpp"
@@ -12,7 +13,7 @@ namespace plugboard::runtime {
 namespace {
 
 std::shared_ptr<const HostOptions> with_absolute_paths(HostOptions options) {
-  options.data_dir = std::filesystem::absolute(options.data_dir).lexically_normal();
+  options.data_dir = process::absolute_path(options.data_dir).lexically_normal();
   return std::make_shared<const HostOptions>(std::move(options));
 }
 

@@ -7,6 +7,7 @@
 
 #include "plugboard/dialects/mcp/config_entry.hpp"
 #include "plugboard/dialects/mcp/dialect.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/user_folders.hpp"
 
 // Where each client keeps its servers in its file, and which folder they run in.
@@ -120,7 +121,7 @@ class ClientFile {
 }  // namespace
 
 std::vector<Manifest> read_client_config(const fs::path& file, std::vector<ConfigError>& problems) {
-  const Config root = load_client_file(fs::absolute(file).lexically_normal());
+  const Config root = load_client_file(process::absolute_path(file).lexically_normal());
   root.expect(wire::JsonKind::object);
   if (root["name"] && (root["packages"] || root["remotes"])) return {read_registry_entry(root)};
   if (root["name"] && root.json()["server"]["mcp_config"].present()) return {read_bundle_manifest(root)};

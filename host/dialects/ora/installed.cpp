@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "plugboard/dialects/ora/dialect.hpp"
+#include "plugboard/process/paths.hpp"
 
 // Ora's installer keeps each plugin in installed/NAMESPACE/IDENTIFIER/VERSION.
 namespace plugboard::dialects::ora {
@@ -60,7 +61,7 @@ Manifest read_package(const fs::path& folder) {
 
 std::vector<Manifest> read_installed(const fs::path& plugins_dir, std::vector<ConfigError>& problems) {
   std::vector<Manifest> plugins;
-  const fs::path installed = fs::absolute(plugins_dir) / "installed";
+  const fs::path installed = process::absolute_path(plugins_dir) / "installed";
   if (std::error_code unreadable; !fs::is_directory(installed, unreadable)) return plugins;
   for (const fs::path& plugin_namespace : list_folders(installed, problems)) {
     for (const fs::path& plugin : list_folders(plugin_namespace, problems)) {

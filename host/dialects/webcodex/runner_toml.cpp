@@ -117,7 +117,7 @@ Manifest read_provider(const Config& root, const Config& provider) {
 }  // namespace
 
 std::vector<Manifest> read_runner_toml(const std::filesystem::path& file, std::vector<ConfigError>& problems) {
-  const Config root = Config::load(std::filesystem::absolute(file), Config::Syntax::toml);
+  const Config root = Config::load(process::absolute_path(file), Config::Syntax::toml);
   std::vector<Manifest> providers;
   std::size_t count = 0;
   for (const Config& provider : root["plugins"]["providers"].elements()) {

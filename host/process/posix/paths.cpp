@@ -8,9 +8,16 @@ std::string_view folder_separators() { return "/"; }
 
 bool is_absolute_path(std::string_view text) { return text.starts_with('/'); }
 
+fs::path absolute_path(const fs::path& path) { return fs::absolute(path); }
+
 fs::path real_path(const fs::path& path, std::error_code& error) { return fs::canonical(path, error); }
 
 fs::path weakly_real_path(const fs::path& path, std::error_code& error) { return fs::weakly_canonical(path, error); }
+
+void remove_tree(const fs::path& folder) {
+  std::error_code ignored;
+  fs::remove_all(folder, ignored);
+}
 
 std::string file_uri(const fs::path& path) { return "file://" + path.string(); }
 

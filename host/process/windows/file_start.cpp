@@ -5,7 +5,6 @@
 namespace plugboard::process {
 
 std::string read_start_of(const std::filesystem::path& file, std::size_t bytes) {
-  constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
   const Descriptor opened =
       own_handle(::CreateFileW(file.c_str(), GENERIC_READ, kShareAll, nullptr, OPEN_EXISTING, 0, nullptr));
   return ::GetFileType(handle_of(opened)) == FILE_TYPE_DISK ? read_blocking(handle_of(opened), bytes) : "";

@@ -18,7 +18,7 @@ struct Opening {
   ULONG disposition = FILE_OPEN;
   ULONG options = 0;
   PSECURITY_DESCRIPTOR rights = nullptr;  // For a new one. With none it inherits its folder's.
-  ULONG sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+  ULONG sharing = kShareAll;
 };
 
 // Refuses a link or a junction, and a name that Windows would take for a path, a stream or a device.

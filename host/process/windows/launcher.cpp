@@ -7,6 +7,7 @@
 
 #include "plugboard/process/diagnosis.hpp"
 #include "plugboard/process/file_start.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/windows/children.hpp"
 #include "plugboard/process/windows/command_line.hpp"
 #include "plugboard/process/windows/named_pipe.hpp"
@@ -150,8 +151,27 @@ Launched create_process(const CommandLine& start, const Command& command, const 
   return {pid, std::move(streams.ours)};
 }
 
+// In one that is on no drive, cmd.exe would not stop, but run the command in the folder of Windows.
+fs::path working_directory(const Command& command) {
+  try {
+    return absolute_path(command.cwd.empty() ? "." : command.cwd);
+  } catch (const std::runtime_error& refusal) {
+    throw CannotStart{fmt::format("its working directory {}", refusal.what())};
+  }
+}
+
+// A NUL would cut the command line short inside its quotes, or begin another variable.
+void refuse_nul(const Command& command) {
+  const auto has_nul = [](const std::string& text) { return text.find('\0') != std::string::npos; };
+  if (std::ranges::any_of(command.argv, has_nul)) throw CannotStart{"an argument has a NUL character"};
+  for (const auto& [name, value] : command.environment) {
+    if (has_nul(name) || has_nul(value)) throw CannotStart{"a variable has a NUL character"};
+  }
+}
+
 Launched find_and_start(const Command& command, const Guardian* guardian) {
-  const fs::path cwd = full_path(command.cwd.empty() ? "." : command.cwd);
+  refuse_nul(command);
+  const fs::path cwd = working_directory(command);
   const fs::path program = find_program(command, cwd);
   if (program.empty()) throw CannotStart{explain_missing_program(command, cwd), true};
   std::error_code unknown;

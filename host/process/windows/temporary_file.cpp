@@ -28,8 +28,9 @@ std::filesystem::path write_temporary_file(const std::filesystem::path& folder, 
 std::filesystem::path make_temporary_folder(const std::string& prefix) {
   // TEMP often has short names in it, such as RUNNER~1, which a child would report otherwise.
   std::error_code unreadable;
-  const std::filesystem::path system_folder = real_path(std::filesystem::temp_directory_path(), unreadable);
-  if (unreadable) throw std::system_error(unreadable, "cannot find the temporary folder");
+  std::filesystem::path system_folder = real_path(std::filesystem::temp_directory_path(), unreadable);
+  // Some RAM disks cannot tell a file's path.
+  if (unreadable) system_folder = std::filesystem::temp_directory_path();
   SECURITY_ATTRIBUTES attributes = private_attributes();
   for (;;) {
     const auto name = system_folder / (prefix + random_part());

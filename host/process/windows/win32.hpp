@@ -15,6 +15,8 @@ namespace plugboard::process {
 using boost::nowide::narrow;
 using boost::nowide::widen;
 
+inline constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+
 // A Descriptor holds a handle, of which only 32 bits count. No handle is 0, 1 or 2, so those are the standard streams.
 HANDLE handle_of(int fd);
 inline HANDLE handle_of(const Descriptor& descriptor) { return handle_of(descriptor.get()); }

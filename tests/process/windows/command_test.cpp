@@ -46,6 +46,8 @@ TEST_F(WindowsCommand, PassesArgumentsThroughCmdAsTheyAre) {
                    "^",  "C:\\my folder\\", "a=b,c", R"({"a":[1]})", "é会话",        "*",   "hi!"};
   EXPECT_EQ(arguments_seen(concat({"pass"}, hard)), hard);
   EXPECT_EQ(arguments_seen(concat({"cmd", "/c", program("windows-child"), "describe"}, hard)), hard);
+  folder.write("tools/pass.cmd", read_file(batch));
+  EXPECT_EQ(arguments_seen({"cmd", "/c", "./tools/pass", "a/b"}), Words{"a/b"});
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "ran"));
 }
 
@@ -56,6 +58,7 @@ TEST_F(WindowsCommand, RefusesWhatCmdWouldActOnWithoutQuotingIt) {
                                                         {"%SECRET%", "a %"},
                                                         {"x%20y", "a %"},
                                                         {"%CMDCMDLINE:~-1%&echo.x>ran", "a %"},
+                                                        {"!cd!", "between two !"},
                                                         {"!secret!", "between two !"}};
   for (const auto& [argument, cause] : unsafe) {
     for (const Words& start_of_command : {Words{"pass"}, Words{batch + ". "}, Words{"CMD.EXE", "/d", "/C", "pass"}}) {
@@ -65,9 +68,18 @@ TEST_F(WindowsCommand, RefusesWhatCmdWouldActOnWithoutQuotingIt) {
       EXPECT_LACKS(message, argument);
     }
   }
+  EXPECT_CONTAINS(start({"pass", std::string("&echo.x>ran\0", 12)}), "an argument has a NUL");
   EXPECT_CONTAINS(start({"pass", "ok", "100%"}), "argument 2 has a %");
   EXPECT_CONTAINS(start({"pass", std::string(9000, 'a')}), "cmd.exe takes at most 8191");
   EXPECT_CONTAINS(start({"windows-child", std::string(40'000, 'a')}), "Windows takes at most 32766");
+}
+
+TEST_F(WindowsCommand, RefusesWhatCmdWouldActOnInFrontOfItsCommand) {
+  for (const Words& rest : {Words{}, Words{"/c", "pass", "a"}}) {
+    EXPECT_CONTAINS(start(concat({"cmd", "/k", "pass&echo.x>ran"}, rest)), "argument 2 is neither plain");
+    EXPECT_CONTAINS(start(concat({"cmd", "/cpass&echo.x>ran"}, rest)), "argument 1 is neither plain");
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "ran"));
 }
 
 TEST_F(WindowsCommand, EitherRefusesAnArgumentOfABatchFileOrPassesItWhole) {
@@ -118,6 +130,8 @@ TEST_F(WindowsCommand, NamesTheCauseOfAFailure) {
   EXPECT_CONTAINS(std::get<LaunchError>(refused).message, "is a batch file");
   EXPECT_CONTAINS(std::get<LaunchError>(launch({{batch}, folder.path() / "gone"}, nullptr)).message,
                   "working directory");
+  EXPECT_CONTAINS(std::get<LaunchError>(launch({{batch}, R"(\\?\UNC\localhost\share)"}, nullptr)).message,
+                  R"(\\localhost\share is on no drive)");
 }
 
 TEST_F(WindowsCommand, HasOneVariableForAllSpellingsOfAName) {

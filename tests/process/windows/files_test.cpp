@@ -47,6 +47,22 @@ TEST(WindowsFiles, GoInTheUsersLocalFolder) {
   EXPECT_EQ(state_folder("NO_SUCH_VARIABLE", "orca"), fs::path(*variable("LOCALAPPDATA")) / "plugboard" / "orca");
 }
 
+TEST(WindowsFiles, OnAShareAreRefusedAndNotPutOnADrive) {
+  const TempFolder root;
+  for (const Words& command : {Words{"plugboard", "serve", "--port", "0", "--data-dir"},
+                               Words{"plugboard", "new", "mcp"}, Words{"plugboard-check"}}) {
+    const Finished refused = run(concat(command, {R"(\\localhost\share\data)"}));
+    EXPECT_NE(refused.status, 0);
+    EXPECT_CONTAINS(refused.err, R"(\\localhost\share\data)");
+  }
+  EXPECT_FALSE(fs::exists(root.path().root_path() / "localhost"));
+  EXPECT_FALSE(fs::exists(R"(\localhost)"));
+  std::error_code error;
+  EXPECT_EQ(weakly_real_path(R"(\\.\pipe\any)", error), "");
+  EXPECT_EQ(error, std::errc::not_supported);
+  EXPECT_EQ(weakly_real_path(R"(\\?\)" + (root.path() / "new").string(), error), root.path() / "new");
+}
+
 TEST(WindowsFiles, HaveNoNameThatIsAPathAStreamOrADevice) {
   const TempFolder root;
   const ConfinedFolder folder = ConfinedFolder::make(root.path() / "inner");
