@@ -20,12 +20,12 @@ constexpr std::string_view kDraftPrefix = ".plugboard-draft-";
 constexpr const char* kLockFile = ".plugboard-draft-lock";
 
 // A file that is whole and on disk before it gets its real name. Nobody can remove it for as long as its writer lives.
+// The renaming is written through, since a flush after it would keep readers out of the file meanwhile.
 class Draft {
  public:
   Draft(const Descriptor& folder, std::string meant_for, std::string_view bytes, PSECURITY_DESCRIPTOR rights)
       : Draft(folder, std::move(meant_for), rights) {  // Delegating, so that the destructor runs if the rest throws.
-    if (!write_blocking(handle_of(file_), bytes)) fail_with_file(meant_for_);
-    sync();
+    if (!write_blocking(handle_of(file_), bytes) || !::FlushFileBuffers(handle_of(file_))) fail_with_file(meant_for_);
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -35,7 +35,6 @@ class Draft {
 
   bool take_its_name(bool may_replace) {
     has_its_name_ = rename_entry(file_, folder_, meant_for_, may_replace);
-    if (has_its_name_) sync();
     return has_its_name_;
   }
 
@@ -46,13 +45,9 @@ class Draft {
         file_(open_entry(folder, std::string(kDraftPrefix) + random_id(),
                          {.access = FILE_GENERIC_WRITE | DELETE,
                           .disposition = FILE_CREATE,
-                          .options = FILE_NON_DIRECTORY_FILE,
+                          .options = FILE_NON_DIRECTORY_FILE | FILE_WRITE_THROUGH,
                           .rights = rights,
                           .sharing = FILE_SHARE_READ})) {}
-
-  void sync() const {
-    if (!::FlushFileBuffers(handle_of(file_))) fail_with_file(meant_for_);
-  }
 
   const Descriptor& folder_;
   std::string meant_for_;
@@ -77,11 +72,18 @@ Descriptor file_to_replace(const Descriptor& folder, const std::string& name) {
   }
 }
 
+// By its attribute or its access list. A renaming over it heeds only the first.
+bool is_read_only(const Descriptor& file, const std::string& name) {
+  if (facts_of(file, name).dwFileAttributes & FILE_ATTRIBUTE_READONLY) return true;
+  const Descriptor writable = own_handle(::ReOpenFile(handle_of(file), FILE_WRITE_DATA, kShareAll, 0));
+  return !writable && ::GetLastError() == ERROR_ACCESS_DENIED;
+}
+
 // Those of the file that a user's file is to replace. Empty if there is none.
 std::vector<std::byte> rights_to_keep(const Descriptor& folder, const std::string& name) {
   const Descriptor old = file_to_replace(folder, name);
   if (!old) return {};
-  if (facts_of(old, name).dwFileAttributes & FILE_ATTRIBUTE_READONLY) throw FileError(Kind::io, name + " is read-only");
+  if (is_read_only(old, name)) throw FileError(Kind::io, name + " is read-only");
   DWORD size = 0;
   ::GetKernelObjectSecurity(handle_of(old), DACL_SECURITY_INFORMATION, nullptr, 0, &size);
   std::vector<std::byte> rights(size);

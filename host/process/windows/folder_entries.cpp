@@ -128,6 +128,11 @@ std::vector<FolderEntry> entries_of_folder(const Descriptor& folder) {
 }
 
 bool mark_for_removal(const Descriptor& opened) {
+  // As unlink does it: the name is free at once, though the file is read-only or a virus scanner has it open.
+  constexpr auto kDispositionWithFlags = static_cast<FILE_INFO_BY_HANDLE_CLASS>(21);  // MinGW's headers lack these.
+  DWORD at_once = 0x01 | 0x02 | 0x10;  // Delete, with POSIX semantics, and ignoring the read-only attribute.
+  if (::SetFileInformationByHandle(handle_of(opened), kDispositionWithFlags, &at_once, sizeof at_once)) return true;
+  // FAT has only this.
   FILE_DISPOSITION_INFO removal{TRUE};
   return ::SetFileInformationByHandle(handle_of(opened), FileDispositionInfo, &removal, sizeof removal);
 }
