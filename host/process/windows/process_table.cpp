@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "plugboard/process/program_name.hpp"
+#include "plugboard/process/self.hpp"
 #include "plugboard/process/signals.hpp"
 #include "plugboard/process/windows/children.hpp"
 #include "plugboard/process/windows/exit_codes.hpp"
@@ -18,6 +19,7 @@ namespace {
 struct Sighting {
   ListedProcess listed;
   std::int64_t processor_time = 0;
+  std::int64_t started_at = 0;
 };
 
 std::vector<std::byte> read_process_table() {
@@ -41,7 +43,8 @@ Sighting sighting_of(const SYSTEM_PROCESS_INFORMATION& entry) {
            .name = narrow(entry.ImageName.Buffer, entry.ImageName.Length / sizeof(wchar_t)),
            .state = is_runnable ? 'R' : 'S',
            .parent = ::HandleToLong(entry.InheritedFromUniqueProcessId)},
-          entry.UserTime.QuadPart + entry.KernelTime.QuadPart};
+          entry.UserTime.QuadPart + entry.KernelTime.QuadPart,
+          entry.CreateTime.QuadPart};
 }
 
 std::vector<Sighting> sight_all() {
@@ -93,6 +96,17 @@ bool has_argument(const Descriptor& process, const std::string& path) {
   return boost::contains(line, " \"" + path + "\" ") || boost::contains(line, ' ' + path + ' ');
 }
 
+// No older one can have a path of ours, and security software takes a look into some of those for an attack.
+std::vector<int> younger_pids() {
+  const std::vector<Sighting> all = sight_all();
+  const auto self = std::ranges::find(all, own_pid(), [](const Sighting& each) { return each.listed.pid; });
+  std::vector<int> pids;
+  for (const Sighting& each : all) {
+    if (self != all.end() && each.started_at >= self->started_at) pids.push_back(each.listed.pid);
+  }
+  return pids;
+}
+
 Descriptor open_to_read(int pid, DWORD more_access = 0) {
   return own_handle(::OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_VM_READ | more_access, FALSE, pid));
 }
@@ -106,13 +120,13 @@ std::vector<int> all_pids() {
 }
 
 std::vector<int> running_with_argument(const std::string& argument) {
-  std::vector<int> found = all_pids();
+  std::vector<int> found = younger_pids();
   std::erase_if(found, [&](int pid) { return !has_argument(open_to_read(pid), argument); });
   return found;
 }
 
 void kill_those_with_argument(const std::string& argument) {
-  for (const int pid : all_pids()) {
+  for (const int pid : younger_pids()) {
     // One handle for both, as Windows gives an id out again at once.
     const Descriptor process = open_to_read(pid, PROCESS_TERMINATE);
     if (has_argument(process, argument)) ::TerminateProcess(handle_of(process), exit_code_for(signals::kKill));
