@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "plugboard/dialects/path_hint.hpp"
 #include "plugboard/wire/byte_search.hpp"
 #include "plugboard/wire/scanner.hpp"
 
@@ -108,8 +109,9 @@ Config Config::read(std::string text, Syntax syntax, const fs::path& file, std::
       syntax == Syntax::toml ? toml_to_json(text, file) : Source{file, std::move(text), {}, lines_before});
   if (const auto finding = wire::scan(source->json, {.max_depth = max_depth})) {
     if (syntax == Syntax::toml) throw ConfigError(file, finding->message);
-    throw ConfigError(file, "invalid JSON: " + finding->message,
-                      position_in(source->json, finding->offset.value_or(0), lines_before));
+    const wire::TextPosition position = position_in(source->json, finding->offset.value_or(0), lines_before);
+    const std::string_view hint = hint_about_path(source->json, position.line - lines_before);
+    throw ConfigError(file, fmt::format("invalid JSON: {}{}", finding->message, hint), position);
   }
   const JsonView root(source->json);
   return {std::move(source), root, root, ""};

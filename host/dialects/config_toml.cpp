@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include "plugboard/dialects/config.hpp"
+#include "plugboard/dialects/path_hint.hpp"
 #include "plugboard/wire/json_writer.hpp"
 
 namespace plugboard::dialects {
@@ -57,7 +58,9 @@ Config::Source toml_to_json(std::string_view text, const std::filesystem::path& 
   try {
     append(toml::parse(text), source);
   } catch (const toml::parse_error& error) {
-    throw ConfigError(file, "invalid TOML: " + wire::printable(error.description()), position_of(error.source()));
+    const std::string_view hint = hint_about_path(text, error.source().begin.line);
+    throw ConfigError(file, fmt::format("invalid TOML: {}{}", wire::printable(error.description()), hint),
+                      position_of(error.source()));
   }
   return source;
 }

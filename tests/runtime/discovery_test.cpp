@@ -96,6 +96,20 @@ TEST_F(Discovery, NamesThePlaceAndCauseOfAFaultInToml) {
   EXPECT_CONTAINS(problem("plugboard.toml", repeated("a.", 40'000) + "a = 1"), "more than 4096 dots");
 }
 
+TEST_F(Discovery, TellsHowToWriteAPathOfWindows) {
+  const std::string advice = R"(write each \ of a path twice)";
+  EXPECT_CONTAINS(problem("package.json",
+                          "{\n"
+                          R"("ora": {"main": "D:\users\p.js"}})"),
+                  advice);
+  EXPECT_LACKS(problem("package.json", R"({"ora": {"main": "D:\\users\\p.js",}})"), advice);
+  EXPECT_CONTAINS(problem("plugboard.toml",
+                          "id = 'a'\n"
+                          R"(command = ["C:\Program Files\p.exe"])"),
+                  advice);
+  EXPECT_LACKS(problem("plugboard.toml", R"(command = ['C:\Program Files\p.exe' x])"), advice);
+}
+
 TEST_F(Discovery, RefusesAnIdOrMainThatLeavesTheFolder) {
   folder.write("outside.ts", "");
   EXPECT_CONTAINS(problem("package.json", R"({"ora": {"id": "../a", "kind": "agent"}})"), "would leave");
