@@ -29,6 +29,21 @@ async function whileServing(options: string[], use: (base: string) => Promise<vo
 
 const lastLine = (output: string): string => `     ${output.trimEnd().split("\n").at(-1)}`;
 
+async function checkAndHostGreeter(id: string, folder: string): Promise<void> {
+  console.log(lastLine(await wine(["plugboard-check.exe", "--exercise", "--fail-on", "should", "."], folder)));
+  await whileServing(["--data-dir", "data"], async (base) => {
+    const call = { tool: "greet", arguments: { who: "Zoë 会话" } };
+    assert.match(await (await post(`${await startPlugin(base, id)}/call`, call)).text(), /Zoë 会话/);
+  });
+}
+
+export async function runsPythonPlugin(dialect: string): Promise<void> {
+  const id = `python-${dialect}`;
+  const folder = join(home, "data/plugins", id);
+  await wine(["plugboard.exe", "new", dialect, onWindows(folder), "--python"]);
+  await checkAndHostGreeter(id, folder);
+}
+
 export async function runsTypeScriptPlugin(dialect: string): Promise<void> {
   const id = `greeter-${dialect}`;
   const folder = join(home, "data/plugins", id);
@@ -37,11 +52,7 @@ export async function runsTypeScriptPlugin(dialect: string): Promise<void> {
   const source = join(folder, "src/index.ts");
   write(source, `${readFileSync(source, "utf8")}\nexport const typed: number = 1;\n`);
   cpSync(packages, join(folder, "node_modules"), { recursive: true, filter: (path) => !/node-win|\/npm$/.test(path) });
-  console.log(lastLine(await wine(["plugboard-check.exe", "--exercise", "--fail-on", "should", "."], folder)));
-  await whileServing(["--data-dir", "data"], async (base) => {
-    const call = { tool: "greet", arguments: { who: "Zoë 会话" } };
-    assert.match(await (await post(`${await startPlugin(base, id)}/call`, call)).text(), /Zoë 会话/);
-  });
+  await checkAndHostGreeter(id, folder);
 }
 
 // `start` is how a user's file starts it. With `only`, just those rules are tried, and none may warn.

@@ -5,17 +5,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { home, installed, nodeFolder, onWindows, releaseFile, wine, write } from "./machine.ts";
 
-const PARTS_OF_WINDOWS = [
-  "advapi32",
-  "bcrypt",
-  "crypt32",
-  "kernel32",
-  "msvcrt",
-  "mswsock",
-  "ntdll",
-  "user32",
-  "ws2_32",
-];
+const PARTS_OF_WINDOWS = ["advapi32", "bcrypt", "crypt32", "kernel32", "msvcrt", "mswsock", "ntdll", "ws2_32"];
 const CHECK_OF_MOCK = ["--only", "initialize/*", "--dialect", "executa", "--", "plugboard-mock", "executa"];
 
 export function needsNoOtherDll(): void {
@@ -47,12 +37,10 @@ export async function installsWithNpm(): Promise<void> {
   );
 }
 
-// By this machine's pip, told to install for Windows.
 export async function installsWithPip(): Promise<void> {
-  const target = join(home, "venv");
-  const options = ["--quiet", "--no-index", "--platform=win_amd64", "--only-binary=:all:", "--target", target];
-  execFileSync("/usr/bin/python3", ["-m", "pip", "install", ...options, releaseFile(/win_amd64\.whl$/)]);
-  assert.match(await wine([onWindows(join(target, "bin/plugboard-check.exe")), ...CHECK_OF_MOCK]), /^CONF/m);
+  await wine(["python.exe", "-m", "venv", "venv"]);
+  await wine(["venv\\Scripts\\pip.exe", "install", "--no-index", onWindows(releaseFile(/win_amd64\.whl$/))]);
+  assert.match(await wine(["venv\\Scripts\\plugboard-check.exe", ...CHECK_OF_MOCK]), /^CONF/m);
 }
 
 export async function checksOrcaPlugin(): Promise<void> {

@@ -1,9 +1,16 @@
-// Started by ci/packages/test-windows, with Wine ready and nothing to reach but loopback:  run.ts BUILD [FILTER]
+// Started by ci/packages/test-windows, with Wine ready and nothing to reach but loopback:  run.ts BUILD PYTHON [FILTER]
 import { join } from "node:path";
 import { Tally } from "../interop/tally.ts";
-import { leavesNothingWhenKilled, runsReferenceServer, runsTypeScriptPlugin, streamsPrompt } from "./hosting.ts";
+import {
+  leavesNothingWhenKilled,
+  runsPythonPlugin,
+  runsReferenceServer,
+  runsTypeScriptPlugin,
+  streamsPrompt,
+} from "./hosting.ts";
 import { filter, home, install, onWindows } from "./machine.ts";
 import { checksOrcaPlugin, installsWithNpm, installsWithPip, needsNoOtherDll } from "./packages.ts";
+import { namesCausesInPython } from "./python.ts";
 import { DIALECTS, failsFaultyMocks, passesSoundMock } from "./verdicts.ts";
 
 const tally = new Tally(filter);
@@ -26,6 +33,9 @@ const throughNpx = ["npx", "--offline", "node", script("filesystem"), onWindows(
 await tally.attempt("node: the filesystem server, through npx.cmd", () =>
   runsReferenceServer("filesystem", throughNpx, ["process/*", "framing/non-ascii-text"]),
 );
+for (const dialect of ["mcp", "executa", "webcodex"])
+  await tally.attempt(`python: a new plugin for ${dialect}`, () => runsPythonPlugin(dialect));
+await tally.attempt("python: the causes that come of its streams", namesCausesInPython);
 for (const dialect of DIALECTS) await tally.attempt(`sound: ${dialect}`, () => passesSoundMock(dialect));
 for (const dialect of DIALECTS) await tally.attempt(`faulty: ${dialect}`, () => failsFaultyMocks(dialect));
 process.exitCode = tally.finish();
