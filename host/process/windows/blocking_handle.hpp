@@ -25,8 +25,8 @@ class BlockingHandle {
   void run(Work work, Handler on_done) {
     // The job shares the handle, since closing it would wait for the job.
     worker_.run([handle = handle_, work = std::move(work)] { return work(handle_of(*handle)); },
-                [keep_running = boost::asio::make_work_guard(loop_), on_done = std::move(on_done)](auto result) {
-                  on_done(std::move(result));
+                [keep_running = boost::asio::make_work_guard(loop_), on_done = std::move(on_done)](const auto& result) {
+                  on_done(result);
                 });
   }
 

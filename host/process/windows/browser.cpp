@@ -1,7 +1,5 @@
 #include "plugboard/process/browser.hpp"
 
-#include <bit>
-
 #include "plugboard/process/environment.hpp"
 #include "plugboard/process/windows/command_line.hpp"
 #include "plugboard/process/windows/win32.hpp"
@@ -20,9 +18,8 @@ std::optional<std::string> open_in_browser(const std::string& address) {
                             .lpParameters = arguments.c_str(),
                             .nShow = SW_SHOWNORMAL};
   // Loaded only now, since the shell's libraries would slow every start.
-  const FARPROC open =
-      ::GetProcAddress(::LoadLibraryExW(L"shell32.dll", nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32), "ShellExecuteExW");
-  if (open && std::bit_cast<decltype(&::ShellExecuteExW)>(open)(&request)) return std::nullopt;
+  const auto open = function_in<decltype(::ShellExecuteExW)>(L"shell32.dll", "ShellExecuteExW");
+  if (open && open(&request)) return std::nullopt;
   return chosen ? *chosen + " is not installed" : describe_error();
 }
 

@@ -65,8 +65,9 @@ void check_delayed_variables(Words words, const Environment& environment) {
 
 std::string quoted_for_cmd(const std::string& word) {
   // A batch file compares its arguments with their quotes, so a plain one gets none.
-  const bool is_plain = !word.empty() && std::ranges::all_of(word, [](unsigned char character) {
-    return std::isalnum(character) || std::string_view(R"(#$+-./:@\_)").find(character) != std::string_view::npos;
+  const bool is_plain = !word.empty() && std::ranges::all_of(word, [](char character) {
+    return std::isalnum(static_cast<unsigned char>(character)) ||
+           std::string_view(R"(#$+-./:@\_)").find(character) != std::string_view::npos;
   });
   return is_plain ? word : in_quotes(word);
 }
@@ -103,7 +104,7 @@ std::string line_for_cmd(const fs::path& cmd, Words arguments, const Environment
   for (std::size_t i = 0; i < switches.size(); ++i) {
     if (quoted_for_cmd(switches[i]) != switches[i]) refuse(i + 1, "is neither plain nor behind a /c of its own");
   }
-  const std::string start = joined(cmd, switches);
+  std::string start = joined(cmd, switches);
   if (run_switch == arguments.end()) return start;
   std::vector<std::string> command(run_switch + 1, arguments.end());
   if (command.size() != 1) {

@@ -12,7 +12,8 @@ namespace plugboard::process {
 bool VariableOrder::operator()(std::string_view left, std::string_view right) const {
   const std::wstring first = widen(left.data(), left.size());
   const std::wstring second = widen(right.data(), right.size());
-  return ::CompareStringOrdinal(first.c_str(), first.size(), second.c_str(), second.size(), TRUE) == CSTR_LESS_THAN;
+  return ::CompareStringOrdinal(first.c_str(), static_cast<int>(first.size()), second.c_str(),
+                                static_cast<int>(second.size()), TRUE) == CSTR_LESS_THAN;
 }
 
 Environment own_environment() {

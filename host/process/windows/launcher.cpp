@@ -47,7 +47,7 @@ std::wstring environment_block(Environment environment) {
   // Without it, a program can have neither sockets nor random numbers.
   if (const auto windows = variable("SystemRoot")) environment.emplace("SystemRoot", *windows);
   std::wstring block;
-  for (const auto& [name, value] : environment) block += widen(name + '=' + value) + L'\0';
+  for (const auto& [name, value] : environment) block += widen(fmt::format("{}={}", name, value)) + L'\0';
   return block + L'\0';
 }
 
@@ -91,7 +91,7 @@ struct Streams {
 // It starts inside its job, so there is no moment at which our death would leave it running.
 class StartupInfo {
  public:
-  StartupInfo(std::array<HANDLE, 3>& streams, HANDLE job) : job_(job) {
+  StartupInfo(std::array<HANDLE, 3>& streams, HANDLE job) : jobs_{job} {
     constexpr DWORD kAttributes = 2;
     constexpr DWORD_PTR kJobList = ProcThreadAttributeValue(13, FALSE, TRUE, FALSE);  // MinGW's headers lack it.
     SIZE_T size = 0;
@@ -99,9 +99,9 @@ class StartupInfo {
     attributes_.resize(size);
     auto* const list = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes_.data());
     require(::InitializeProcThreadAttributeList(list, kAttributes, 0, &size));
-    require(::UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, streams.data(), sizeof streams,
-                                        nullptr, nullptr));
-    require(::UpdateProcThreadAttribute(list, 0, kJobList, &job_, sizeof job_, nullptr, nullptr));
+    require(::UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, &streams, sizeof streams, nullptr,
+                                        nullptr));
+    require(::UpdateProcThreadAttribute(list, 0, kJobList, &jobs_, sizeof jobs_, nullptr, nullptr));
     info_ = {.StartupInfo = {.cb = sizeof info_,
                              .dwFlags = STARTF_USESTDHANDLES,
                              .hStdInput = streams[0],
@@ -116,7 +116,7 @@ class StartupInfo {
   STARTUPINFOW* get() { return &info_.StartupInfo; }
 
  private:
-  HANDLE job_;
+  std::array<HANDLE, 1> jobs_;
   std::vector<std::byte> attributes_;
   STARTUPINFOEXW info_{};
 };

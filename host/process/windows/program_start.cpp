@@ -12,10 +12,11 @@
 // Linked into each of our programs, to make the C runtime behave as it does elsewhere.
 
 // An argument with a * in it stays as it is.
-int _dowildcard = 0;
+int _dowildcard = 0;  // NOLINT(bugprone-reserved-identifier): the runtime names it.
 
 // The library of g++ 12 writes a path as UTF-8, but reads one with mbrtowc, for which msvcrt.dll knows no UTF-8. The
 // linker puts this in its place. A character of two units gives up its last byte with the second.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker names it.
 extern "C" std::size_t __wrap_mbrtowc(wchar_t* unit, const char* bytes, std::size_t size, std::mbstate_t* second_unit) {
   namespace utf = boost::nowide::utf;
   if (*second_unit != 0) {

@@ -73,7 +73,7 @@ void die_of(int signal) {
 
 void ignore_signal(int signal) {
   static std::atomic<unsigned> ignored = 0;
-  const PHANDLER_ROUTINE swallow = [](DWORD event) -> BOOL { return (ignored >> signal_for(event)) & 1; };
+  const PHANDLER_ROUTINE swallow = [](DWORD event) -> BOOL { return ((ignored >> signal_for(event)) & 1U) != 0; };
   if (ignored.fetch_or(1U << signal) == 0) ::SetConsoleCtrlHandler(swallow, TRUE);
 }
 

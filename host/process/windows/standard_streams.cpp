@@ -34,7 +34,7 @@ void replace_stream(StandardStream stream, Descriptor replacement) {
     ::_dup2(opened, number);
     ::_close(opened);
   }
-  ::SetStdHandle(kNames[number], reinterpret_cast<HANDLE>(::_get_osfhandle(number)));
+  ::SetStdHandle(kNames[number], ::LongToHandle(static_cast<long>(::_get_osfhandle(number))));
 }
 
 std::optional<std::size_t> read_stdin(std::span<char> buffer, std::optional<Duration> limit) {

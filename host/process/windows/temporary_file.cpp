@@ -15,7 +15,7 @@ std::string random_part() { return random_id().substr(0, 8); }
 std::filesystem::path write_temporary_file(const std::filesystem::path& folder, const std::string& prefix,
                                            const std::string& suffix, std::string_view bytes) {
   for (;;) {
-    const std::filesystem::path name = full_path(folder / (prefix + random_part() + suffix));
+    const std::filesystem::path name = full_path(folder / (prefix + random_part()).append(suffix));
     const auto file = create_private_file(name);
     if (!file) continue;
     if (write_all(file->get(), bytes)) return name;

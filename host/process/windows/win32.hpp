@@ -34,6 +34,13 @@ std::string describe_error(DWORD error = ::GetLastError());
 void set_errno_from(DWORD error = ::GetLastError());
 [[noreturn]] void throw_error(const std::string& what, DWORD error = ::GetLastError());
 
+// Loads that library of Windows. Null if it has no such function.
+template <typename Function>
+Function* function_in(const wchar_t* library, const char* name) {
+  const FARPROC found = ::GetProcAddress(::LoadLibraryExW(library, nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32), name);
+  return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(found));
+}
+
 // Absolute, and as the system reads it, which drops the dots and spaces at the end of a name.
 std::filesystem::path full_path(const std::filesystem::path& path);
 

@@ -90,7 +90,7 @@ int act(const std::string& mode, const Words& arguments) {
   if (mode == "stop-signal") return wait_for_stop_signal();
   if (mode == "console") return show_console();
   if (mode == "exit") ::ExitProcess(std::stoul(arguments.at(0), nullptr, 0));
-  if (mode == "crash") *reinterpret_cast<volatile int*>(arguments.size()) = 0;
+  if (mode == "crash") *static_cast<volatile int*>(::UlongToPtr(arguments.size())) = 0;
   if (mode == "set-event") return ::SetEvent(handle_of(std::stoi(arguments.at(0)))) ? 0 : 1;
   if (mode == "leave-child" || mode == "keep-child") print(std::to_string(start_sleeping_child(600)) + '\n');
   if (mode == "close-stdin") {
