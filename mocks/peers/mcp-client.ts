@@ -1,5 +1,6 @@
 // A small MCP client of both eras that calls the first tool, for `plugboard-check client`:
 //   bun mcp-client.ts [--fault NAME]... SECONDS SERVER
+import { get } from "node:http";
 import { deadlineSeconds, forever, has, type Json, otherArguments } from "./faults.ts";
 import { Connection, EXIT, SILENCE } from "./mcp-connection.ts";
 
@@ -23,11 +24,16 @@ function hang(): Promise<void> {
   return new Promise((wake) => setTimeout(wake, 1e6));
 }
 
+// Under Wine, Node's fetch cannot connect.
+function visit(url: string): Promise<unknown> {
+  return new Promise((done, fail) => get(url, done).on("error", fail));
+}
+
 async function answer(method: string, params: Json): Promise<Json> {
   if (method === "ping") return has("ignores-ping") ? forever() : { result: {} };
   if (method === "roots/list") return { result: { roots: [] } };
   if (method === "elicitation/create") {
-    if (has("opens-urls")) await fetch(params.url);
+    if (has("opens-urls")) await visit(params.url);
     return { result: { action: "decline" } };
   }
   return has("ignores-unknown-methods") ? forever() : { error: { code: -32601, message: "method not found" } };
@@ -131,7 +137,7 @@ async function checkOutput(schema: Json, data: Json): Promise<void> {
   if (!isKnownDraft && !has("ignores-draft")) throw new Error("the schema's draft is unknown");
   if (schema.$ref && has("validates-for-ever")) await hang();
   for (const [name, { type, $ref }] of Object.entries<Json>(schema.properties ?? {})) {
-    if ($ref?.startsWith("http") && has("fetches-refs")) await fetch($ref);
+    if ($ref?.startsWith("http") && has("fetches-refs")) await visit($ref);
     if (type === "number" && typeof data[name] !== "number") throw new Error(`${name} is no number`);
   }
 }

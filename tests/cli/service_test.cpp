@@ -75,7 +75,8 @@ TEST_F(Service, TheGatewaySharesTheInstanceThatStartsWithTheHost) {
 }
 
 TEST_F(Service, AHostCanStopWhileAPluginStartsWithIt) {
-  data.add("stuck", "ora-ipc", {"sleep", "600"}, "autostart = true\n[timeouts]\nstop = 0.01");
+  data.add("stuck", "ora-ipc", {"plugboard-mock", "acp", "--fault=silent"},
+           "autostart = true\n[timeouts]\nstop = 0.01");
   HttpClient waiting = begin_post("/stuck/invoke", R"({"method":"echo"})");
   wait_for_metric("connections", 2);
   stop_server();

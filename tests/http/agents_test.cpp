@@ -1,3 +1,4 @@
+#include "plugboard/process/paths.hpp"
 #include "support/served.hpp"
 
 namespace plugboard::test {
@@ -19,15 +20,14 @@ class Agents : public Served, public ::testing::WithParamInterface<std::string> 
   }
 
   void add_typescript_tunnel(const std::string& script) const {
-    const std::string sdk = source_path("host/sdk/ts/src").string();
+    const std::string sdk = process::file_uri(source_path("host/sdk/ts/src"));
     const std::string main = data.write(
         "tunnel.ts",
         "import { definePlugin } from '" + sdk + "/index.ts';\n" + "import { runAgentBootstrap } from '" + sdk +
             "/agent.ts';\n" +
             "definePlugin({ agentPath: process.argv[2], agentArgs: process.argv.slice(3) });\nrunAgentBootstrap();");
     data.add("agent", "ora-ipc",
-             {typescript_runtime(), "--no-install", main, program("plugboard-mock"), "acp",
-              data.write("script.jsonc", script)});
+             typescript_command(main, {program("plugboard-mock"), "acp", data.write("script.jsonc", script)}));
   }
 
   HttpClient say(const std::string& text) { return prompt(agent, session, text); }

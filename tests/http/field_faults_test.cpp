@@ -193,7 +193,8 @@ TEST_P(FieldFaults, AProcessIsReapedBeforeItsExitIsReported) {
 }
 
 TEST_P(FieldFaults, TheStartDeadlineIsThePluginsOwn) {
-  data.add("own", is_tunnelled() ? "acp" : GetParam(), {"sleep", "600"}, "timeouts.start = 0.25");
+  data.add("own", is_tunnelled() ? "acp" : GetParam(), {"plugboard-mock", "acp", "--fault=silent"},
+           "timeouts.start = 0.25");
   // The tunnel shakes hands without its agent, and has an option of its own for that.
   data.add("outer", "ora-ipc",
            {"plugboard-tunnel", "--start-timeout=0.25", "--", "plugboard-mock", "acp", "--fault=silent"});

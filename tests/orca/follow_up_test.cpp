@@ -12,7 +12,7 @@ std::string message(const std::string& body = "More", const std::string& more = 
 struct OrcaWorkerMail : OrcaRunWithWorker {
   size_t records() const {
     return std::ranges::count_if(std::filesystem::directory_iterator(journal),
-                                 [](const auto& entry) { return entry.is_regular_file(); });
+                                 [](const auto& entry) { return entry.path().extension() == ".json"; });
   }
 };
 ON_BOTH_GENERATIONS(OrcaWorkerMail);

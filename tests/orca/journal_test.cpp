@@ -1,4 +1,5 @@
 #include "orca/fixture.hpp"
+#include "plugboard/process/shell.hpp"
 #include "plugboard/wire/encodings.hpp"
 
 namespace plugboard::test {
@@ -27,10 +28,14 @@ TEST_P(OrcaJournal, ARecordHasTheKnownKeyAndForm) {
   EXPECT_EQ(text, json("{'status':'confirmed','kind':'worker_start','identity':") + identity + json(",'receipt':") +
                       receipt + json(",'key':'" + std::string(kKey) + "','updatedAt':'" + time + "'}"));
   EXPECT_EQ(time.size(), 24);
+  EXPECT_EQ(wire::iso_time(std::chrono::system_clock::time_point(86'400'007ms)), "1970-01-02T00:00:00.007Z");
+}
+
+TEST_P(OrcaJournal, ARecordIsPrivateAndAloneInItsFolder) {
+  call("start_worker", launch());
   EXPECT_EQ(fs::status(journal).permissions(), fs::perms::owner_all);
   EXPECT_EQ(fs::status(record).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(std::distance(fs::directory_iterator(journal), {}), 1);
-  EXPECT_EQ(wire::iso_time(std::chrono::system_clock::time_point(86'400'007ms)), "1970-01-02T00:00:00.007Z");
 }
 
 TEST_P(OrcaJournal, TheKeyEscapesOnlyWhatJavaScriptDoes) {
@@ -128,8 +133,8 @@ TEST_P(OrcaJournal, CopiesOfThePluginLaunchOnceBetweenThem) {
   constexpr int kIntents = 20;
   std::string requests;
   for (int i = 0; i < kIntents; ++i) requests += request("start_worker", launch(std::to_string(i)));
-  const std::string file = folder.write("requests", requests);
-  const Words command{"sh", "-c", R"(cat "$1" | "$0")", program("plugboard-orca"), file};
+  const Words command = process::shell_command(process::shell_word(program("plugboard-orca")) + " < " +
+                                               process::shell_word(folder.write("requests", requests)));
   std::vector<std::unique_ptr<Program>> copies(4);
   for (auto& copy : copies) copy = std::make_unique<Program>(command, environment);
   for (const auto& copy : copies) EXPECT_EQ(copy->wait().code, 0) << copy->err;

@@ -1,5 +1,9 @@
 #include <csignal>
 
+#include <boost/algorithm/string/join.hpp>
+
+#include "plugboard/process/scripts.hpp"
+#include "plugboard/process/shell.hpp"
 #include "plugboard/wire/json_writer.hpp"
 #include "support/served.hpp"
 
@@ -68,8 +72,13 @@ class ClientServices : public Served {
     ask("terminal/wait_for_exit", terminal);
     return at(ask("terminal/output", terminal), "result");
   }
-  // Its command has a child that sleeps.
-  std::string create_with_child() { return create("sleep 600 & echo $!; wait"); }
+  // A line for the shell. Its program prints the pid of a child, and neither ends.
+  std::string line_with_child() {
+    const std::string script = R"({"start": ["leave-child", {"log": "${state.child}"}], "eof": "freeze"})";
+    return process::shell_word(program("plugboard-mock")) + " executa " +
+           process::shell_word(data.write("parent.jsonc", script));
+  }
+  std::string create_with_child() { return create(line_with_child()); }
   // Gives the child's pid.
   int await_child(const std::string& terminal) {
     std::string output;
@@ -113,7 +122,7 @@ TEST_P(ClientServicesByWay, ServeATurn) {
   };
   EXPECT_EQ(say("/write " + (data.path() / "work/new").string()), "written");
   EXPECT_EQ(say("/read " + (data.path() / "work/new").string()), "Hello\n");
-  EXPECT_EQ(say("/run cat new file"), "Hello\nwork");
+  EXPECT_EQ(say("/run " + boost::join(process::command_to_print("new"), " ")), "Hello\n");
 }
 
 TEST_P(ClientServicesByWay, TerminalsDieWithTheirSessionAlone) {
@@ -315,7 +324,7 @@ TEST_F(ClientServices, AKillKeepsTheTerminalAndAReleaseFreesIt) {
 
 TEST_F(ClientServices, TerminalsAreBoundedInTimeAndNumber) {
   open({{"terminal", "true"}, {"terminal_timeout", "0.05"}});
-  const std::string ended = run_to_end("sleep 600");
+  const std::string ended = run_to_end(line_with_child());
   EXPECT_CONTAINS(text_at(ended, "output"), "killed after 0.05 s (terminal_timeout)");
   EXPECT_EQ(text_at(ended, "exitStatus.signal"), "SIGKILL");
   std::string last;

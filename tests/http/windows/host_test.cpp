@@ -40,6 +40,17 @@ TEST_F(WindowsHost, RefusesABatchFileOnlyWhereTheDialectsOwnHostDoes) {
   EXPECT_CONTAINS(try_start("webcodex").body, "is a batch file");
 }
 
+TEST_F(WindowsHost, FillsInAClientsFileWithThePathsAndVariablesOfWindows) {
+  data.write("project/start.cmd", "@echo started: %* %A% in %CD% >&2\r\n@\"%MOCK%\" mcp\r\n");
+  const std::string config = data.write("project/.vscode/mcp.json", R"({"servers": {"s": {
+    "command": "${workspaceFolder}\\start", "args": ["${userHome}${/}notes"], "env": {"a": "${env:value}"}}}})");
+  const Finished called = run({"plugboard", "call", "--mcp-config", config, "--trace", "s"}, "",
+                              {{"MOCK", program("plugboard-mock")}, {"USERPROFILE", R"(D:\home)"}, {"VALUE", "one"}});
+  EXPECT_EQ(called.status, 0);
+  EXPECT_CONTAINS(called.err, R"(started: D:\home\notes one in )");
+  EXPECT_CONTAINS(called.err, R"(\project)");
+}
+
 TEST(WindowsRecorder, ChangesNoByte) {
   const TempFolder folder;
   std::string bytes = "{ \"jsonrpc\": \"2.0\", \"method\": \"m\" }\r\nnot JSON \xff\x1a\n";
