@@ -1,6 +1,8 @@
-"""Answers every request through Python's text streams:  text_streams.py escapes|prints|measures [STDIN [STDOUT]]
+"""Answers every request through Python's text streams.
 
-STDIN and STDOUT are as in PYTHONIOENCODING. Without them, the streams stay as the system has set them.
+    text_streams.py escapes|prints|measures [STDIN [STDOUT]]
+
+STDIN and STDOUT are as in PYTHONIOENCODING. Without them, the system's choice stands.
 """
 
 import json
@@ -16,7 +18,8 @@ for line in sys.stdin:
     if "id" not in request:
         continue
     error = {"code": -32601, "message": f"no method {request['method']}"}
-    answer = json.dumps({"jsonrpc": "2.0", "id": request["id"], "error": error}, ensure_ascii=manner == "escapes")
+    response = {"jsonrpc": "2.0", "id": request["id"], "error": error}
+    answer = json.dumps(response, ensure_ascii=manner == "escapes")
     if manner == "measures":
         print(len(answer.encode()), "bytes", file=sys.stderr)
     print(answer, flush=True)
