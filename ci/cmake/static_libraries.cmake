@@ -37,6 +37,8 @@ target_link_libraries(re2::re2 INTERFACE -Wl,--start-group ${abseil} -Wl,--end-g
 
 if(WIN32)
   add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOGDI BOOST_URL_STATIC_LINK)
+  # The other semaphore of MinGW's g++ 12 loses wake-ups, and std::stop_callback waits on one.
+  add_compile_definitions(_GLIBCXX_USE_POSIX_SEMAPHORE=1)
   # A folder's unit has more sections than a plain object file can hold.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>)
   # Threads get as much stack as on Linux, which the limits on nesting count on.
