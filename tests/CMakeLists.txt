@@ -55,6 +55,7 @@ target_include_directories(plugboard-tests PRIVATE .)
 # The tests spend their time in the product, so optimising them would only slow the build.
 target_compile_options(plugboard-tests PRIVATE -O0)
 plugboard_program(awkward-plugin SOURCES sdk/awkward_plugin.cpp LINK plugboard_sdk)
+target_include_directories(awkward-plugin PRIVATE .)
 target_compile_options(awkward-plugin PRIVATE -O0)
 add_dependencies(plugboard-tests awkward-plugin example-cli example-echo plugboard plugboard-check plugboard-mock
                  plugboard-mock-orca plugboard-orca plugboard-tunnel)

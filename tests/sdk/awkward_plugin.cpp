@@ -4,10 +4,11 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
-#include <latch>
 #include <mutex>
 
 #include <plugboard/sdk/cli.hpp>
+
+#include "support/latch.hpp"
 
 using namespace plugboard::sdk;
 
@@ -19,7 +20,7 @@ struct Point {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, x, tags)
 
-void add_tools(Plugin& plugin, std::latch& two_calls) {
+void add_tools(Plugin& plugin, plugboard::test::Latch& two_calls) {
   const auto add = [&](const char* name, Handler handler, std::vector<Parameter> parameters = {}) {
     plugin.add({name, "A test tool", std::move(parameters), std::move(handler)});
   };
@@ -108,7 +109,7 @@ void add_commands(CLI::App& app, int& count) {
 int main(int argc, char** argv) {
   Plugin plugin({.name = "awkward", .credentials = {{"API_KEY", "A key"}}, .host_capabilities = {"storage"}});
   std::cout << "stray banner" << '\n' << std::flush;
-  std::latch two_calls(2);
+  plugboard::test::Latch two_calls(2);
   add_tools(plugin, two_calls);
   if (const char* file = std::getenv("MORE_TOOLS")) add_tools_from(plugin, file);
   CLI::App app("Counts", "counter");

@@ -1,9 +1,9 @@
 #include "plugboard/sdk/core.hpp"
 
 #include <atomic>
-#include <latch>
 
 #include "support/harness.hpp"
+#include "support/latch.hpp"
 
 namespace plugboard::test {
 namespace {
@@ -82,7 +82,7 @@ TEST_F(CppSdkCore, RunsCallsThatDoNotOverlapOnOneThread) {
 }
 
 TEST_F(CppSdkCore, Runs64AtOnceAndKeepsTheirThreads) {
-  std::latch all(64);
+  Latch all(64);
   std::atomic<int> arrivals;
   add("meet", [&](sdk::Call&) {
     if (++arrivals <= 64) all.arrive_and_wait();
@@ -104,7 +104,7 @@ TEST_F(CppSdkCore, KeepsTheOrderOfCallsThatRunOneAtATime) {
 }
 
 TEST_F(CppSdkCore, RefusesPastItsQueueAndStopsWithEveryThreadTaken) {
-  std::latch all(64);
+  Latch all(64);
   add("linger", [&](sdk::Call& call) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
