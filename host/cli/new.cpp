@@ -10,6 +10,7 @@
 #include "plugboard/cli/log.hpp"
 #include "plugboard/dialects/dialect.hpp"
 #include "plugboard/process/output.hpp"
+#include "plugboard/process/paths.hpp"
 #include "plugboard/process/program_name.hpp"
 #include "plugboard/process/self.hpp"
 #include "plugboard/process/shell.hpp"
@@ -27,7 +28,6 @@ const Files kTemplates{
 #include "templates.inc"
 };
 const Files kTypeScriptSdk{
-#include "plugboard/process/paths.hpp"
 #include "sdk_ts.inc"
 };
 
