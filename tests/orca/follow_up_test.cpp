@@ -11,8 +11,10 @@ std::string message(const std::string& body = "More", const std::string& more = 
 
 struct OrcaWorkerMail : OrcaRunWithWorker {
   size_t records() const {
-    return std::ranges::count_if(std::filesystem::directory_iterator(journal),
-                                 [](const auto& entry) { return entry.path().extension() == ".json"; });
+    return std::ranges::count_if(std::filesystem::directory_iterator(journal), [](const auto& entry) {
+      // Windows locks a folder with that file.
+      return entry.is_regular_file() && entry.path().filename() != ".plugboard-draft-lock";
+    });
   }
 };
 ON_BOTH_GENERATIONS(OrcaWorkerMail);

@@ -122,7 +122,8 @@ TEST_P(ClientServicesByWay, ServeATurn) {
   };
   EXPECT_EQ(say("/write " + (data.path() / "work/new").string()), "written");
   EXPECT_EQ(say("/read " + (data.path() / "work/new").string()), "Hello\n");
-  EXPECT_EQ(say("/run " + boost::join(process::command_to_print("new"), " ")), "Hello\n");
+  const auto print = [](const char* file) { return boost::join(process::command_to_print(file), " "); };
+  EXPECT_EQ(say("/run " + print("new") + "&&" + print("file")), "Hello\nwork");
 }
 
 TEST_P(ClientServicesByWay, TerminalsDieWithTheirSessionAlone) {
