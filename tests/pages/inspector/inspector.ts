@@ -70,6 +70,8 @@ export async function inspect(
   words: string[],
   use: (inspector: Inspector) => Promise<void>,
 ): Promise<void> {
+  // The page of an earlier inspector keeps trying to reach it.
+  await page.goto("about:blank");
   const program = spawn("plugboard", ["inspect", "--no-open", ...words], {
     cwd: folder,
     env: process.env,
