@@ -18,14 +18,15 @@ class CppSdkCore : public ::testing::Test, private sdk::HostLink {
     core.call(*definition.find(tool), wire::JsonView(arguments), {},
               [this](const sdk::Ending& ending) { endings.push_back(ending.text.value_or(ending.value.dump())); });
   }
+  void run_posted() {
+    std::unique_lock lock(mutex_);
+    if (!has_work_.wait_for(lock, kPatience, [this] { return !posted_.empty(); })) std::abort();
+    const auto batch = std::exchange(posted_, {});
+    lock.unlock();
+    for (const auto& work : batch) work();
+  }
   void run_until_idle() {
-    while (!core.is_idle()) {
-      std::unique_lock lock(mutex_);
-      if (!has_work_.wait_for(lock, kPatience, [this] { return !posted_.empty(); })) std::abort();
-      const auto batch = std::exchange(posted_, {});
-      lock.unlock();
-      for (const auto& work : batch) work();
-    }
+    while (!core.is_idle()) run_posted();
   }
 
  private:
@@ -114,6 +115,7 @@ TEST_F(CppSdkCore, RefusesPastItsQueueAndStopsWithEveryThreadTaken) {
   });
   definition.deactivate = [this] { core.log(sdk::LogLevel::info, "deactivated"); };
   for (int i = 0; i < 64 + 1024 + 1; ++i) call("linger");
+  run_posted();  // Wakes the threads for all calls but the first.
   all.wait();
   EXPECT_EQ(endings, Words{"the plugin is busy: 1024 calls are waiting"});
 
