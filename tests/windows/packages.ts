@@ -1,9 +1,9 @@
 // The files of a release for Windows, as they reach a user.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { home, installed, nodeFolder, onWindows, releaseFile, wine, write } from "./machine.ts";
+import { home, installed, nodeFolder, onWindows, releaseFile, run, wine, write } from "./machine.ts";
 
 const PARTS_OF_WINDOWS = ["advapi32", "bcrypt", "crypt32", "kernel32", "msvcrt", "mswsock", "ntdll", "ws2_32"];
 const CHECK_OF_MOCK = ["--only", "initialize/*", "--dialect", "executa", "--", "plugboard-mock", "executa"];
@@ -22,15 +22,20 @@ export function needsNoOtherDll(): void {
   }
 }
 
+// Node cannot write to a pipe that is not Wine's own. Pip makes Wine start its desktop, which would keep a pipe open.
+async function runToFile(line: string, folder: string, ...words: string[]): Promise<void> {
+  write(join(folder, "install.cmd"), `@${line} >install.log 2>&1 <NUL\r\n`);
+  const { status } = await run(["wine", "cmd", "/c", "install.cmd", ...words], folder);
+  assert.equal(status, 0, readFileSync(join(folder, "install.log"), "utf8"));
+}
+
 // By npm on Windows, which writes the batch files that start the programs.
 export async function installsWithNpm(): Promise<void> {
   const project = join(home, "npm project");
   write(join(project, "package.json"), '{"private": true}');
   const npm = onWindows(join(nodeFolder, "node_modules/npm/bin/npm-cli.js"));
   const tarball = onWindows(releaseFile(/^plugboard-windows-.*\.tgz$/));
-  // Node cannot write to a pipe that is not Wine's own.
-  write(join(project, "install.cmd"), "@node %1 install --offline --no-audit %2 >npm.log 2>&1 <NUL\r\n");
-  await wine(["cmd", "/c", "install.cmd", npm, tarball], project);
+  await runToFile("node %1 install --offline --no-audit %2", project, npm, tarball);
   assert.match(
     await wine(["cmd", "/c", "node_modules\\.bin\\plugboard-check.cmd", ...CHECK_OF_MOCK], project),
     /^CONF/m,
@@ -38,8 +43,10 @@ export async function installsWithNpm(): Promise<void> {
 }
 
 export async function installsWithPip(): Promise<void> {
-  await wine(["python.exe", "-m", "venv", "venv"]);
-  await wine(["venv\\Scripts\\pip.exe", "install", "--no-index", onWindows(releaseFile(/win_amd64\.whl$/))]);
+  // In two steps, as venv would read ensurepip's output from a pipe.
+  await runToFile("python -m venv --without-pip venv", home);
+  await runToFile("venv\\Scripts\\python -m ensurepip", home);
+  await runToFile("venv\\Scripts\\pip3 install --no-index %1", home, onWindows(releaseFile(/win_amd64\.whl$/)));
   assert.match(await wine(["venv\\Scripts\\plugboard-check.exe", ...CHECK_OF_MOCK]), /^CONF/m);
 }
 
