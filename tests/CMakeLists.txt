@@ -74,6 +74,7 @@ if(WIN32)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS windows/left_out.txt)
   list(JOIN left_out ":" left_out)
   gtest_discover_tests(plugboard-tests DISCOVERY_MODE PRE_TEST TEST_FILTER "-${left_out}" ${discovery})
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/windows/run_alone.cmake)
   return()
 endif()
 
