@@ -46,10 +46,14 @@ export async function passesSoundMock(dialect: string): Promise<void> {
   console.log(`     ${results.filter(({ status }) => status === "pass").length} rules pass`);
 }
 
-// Many faults are a silence, which costs the whole timeout. On a busy machine a short one may fail a rule for nothing.
+// Many faults are a silence, which costs the whole timeout. On a busy machine a short one may fail a rule for nothing,
+// or keep the check from starting.
 async function judgeOnBoth(dialect: string, id: string, fault: string): Promise<{ linux: string; windows: string }> {
-  const judge = async (system: string, timeout: string): Promise<string> =>
-    inBrief(await check(system, dialect, [fault], ["--only", id, "--timeout", timeout])).join();
+  const judge = (system: string, timeout: string): Promise<string> =>
+    check(system, dialect, [fault], ["--only", id, "--timeout", timeout]).then(
+      (results) => inBrief(results).join(),
+      (error: Error) => `no verdict on ${system}: ${error.message}`,
+    );
   let verdicts = { linux: "", windows: "" };
   for (const timeout of ["1", "5"]) {
     const [linux, windows] = await Promise.all([judge("linux", timeout), judge("windows", timeout)]);
