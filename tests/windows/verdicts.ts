@@ -19,6 +19,7 @@ interface Result {
 export const DIALECTS = ["ora-ipc", "ora", "webcodex", "executa", "acp", "mcp"];
 const NEEDS_SIGNALS = "process/exits-on-sigterm";
 const AT_ONCE = 4;
+const SLOW_START = /could not check .*give it more time with --timeout/;
 
 const program = (system: string, name: string): string[] =>
   system === "windows" ? ["wine", `${name}.exe`] : [join(build, "bin", name)];
@@ -49,11 +50,14 @@ export async function passesSoundMock(dialect: string): Promise<void> {
 // Many faults are a silence, which costs the whole timeout. On a busy machine a short one may fail a rule for nothing,
 // or keep the check from starting.
 async function judgeOnBoth(dialect: string, id: string, fault: string): Promise<{ linux: string; windows: string }> {
-  const judge = (system: string, timeout: string): Promise<string> =>
-    check(system, dialect, [fault], ["--only", id, "--timeout", timeout]).then(
-      (results) => inBrief(results).join(),
-      (error: Error) => `no verdict on ${system}: ${error.message}`,
-    );
+  const judge = async (system: string, timeout: string): Promise<string> => {
+    try {
+      return inBrief(await check(system, dialect, [fault], ["--only", id, "--timeout", timeout])).join();
+    } catch (error) {
+      if (!SLOW_START.test(String(error))) throw error;
+      return `no verdict on ${system}: ${error}`;
+    }
+  };
   let verdicts = { linux: "", windows: "" };
   for (const timeout of ["1", "5"]) {
     const [linux, windows] = await Promise.all([judge("linux", timeout), judge("windows", timeout)]);
